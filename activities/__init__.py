@@ -1,0 +1,1 @@
+"""Thin Temporal activities, and the pool of child processes that they run in."""

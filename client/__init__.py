@@ -1,0 +1,1 @@
+"""The SDK, and the command line on top of it."""

@@ -1,0 +1,1 @@
+"""The vocabulary and every decision, as frozen models and pure functions."""

@@ -1,0 +1,12 @@
+"""Every limit of size. Input past one is refused as `too_large`, before it costs time or memory."""
+
+MAX_SOURCE_BYTES = 2 * 1024**3
+MAX_PAGES = 50_000
+MAX_PICTURE_PIXELS = 500_000_000
+"""The most pixels that one stored picture may decode to."""
+MAX_OCR_PIXELS = 50_000_000
+"""The most pixels handed to OCR for one page. A page that needs more is read at a reduced resolution."""
+MAX_UNPACKED_BYTES = 4 * 1024**3
+"""What the members of an office package may expand to, together."""
+MAX_PACKAGE_MEMBERS = 100_000
+MAX_REDIRECTS = 10

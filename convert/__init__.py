@@ -1,0 +1,1 @@
+"""Bytes to page records. Runs only in child processes."""

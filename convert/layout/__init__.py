@@ -1,0 +1,1 @@
+"""Positioned lines of text to blocks in reading order, for digital and scanned pages alike."""

@@ -1,0 +1,52 @@
+"""A page as positioned text: what a text layer and OCR both give, and what layout starts from."""
+
+from dataclasses import dataclass, field
+
+from ...contract.blocks import Box
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    box: Box
+
+
+@dataclass(slots=True)
+class Span:
+    """Text in one style, with its own spaces."""
+
+    text: str
+    box: Box
+    size: float
+    font: str = ""
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    raised: bool = False
+    link: str | None = None
+
+
+@dataclass(slots=True)
+class Line:
+    """Text on one baseline with no wide gap. `spans` and `words` are the same text, cut two ways."""
+
+    box: Box
+    spans: list[Span]
+    words: list[Word]
+    group: int = 0
+    """The block or paragraph in which the source found it."""
+    upright: bool = True
+
+
+@dataclass(slots=True)
+class Sheet:
+    """Boxes are in points from the top left, with the page turned so that most of its text is upright."""
+
+    width: float
+    height: float
+    lines: list[Line]
+    """In the source's own order: the content stream's, or Tesseract's."""
+    rules: list[Box] = field(default_factory=list)
+    """Horizontal and vertical lines drawn on the page."""
+    scanned: bool = False
+    """From OCR: sizes and boxes are approximate, and there are no fonts."""

@@ -1,0 +1,1 @@
+"""Pictures to positioned lines of text."""

@@ -1,0 +1,1 @@
+"""Documents without fixed pages."""

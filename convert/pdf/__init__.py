@@ -1,0 +1,1 @@
+"""Opening PDFs, and the evidence on which their pages are accepted."""

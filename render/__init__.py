@@ -1,0 +1,1 @@
+"""Page records to Markdown, JSON and chunks. Pure."""

@@ -1,0 +1,1 @@
+"""Sources, checkpoints, results, receipts and the cache, over one small blob interface."""

@@ -1,0 +1,1 @@
+"""What the product says about itself, with no content in it."""
