@@ -7,9 +7,11 @@ from .model import Frozen
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the upright page."""
 
+Kind = Literal["paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin"]
+
 
 class Run(Frozen):
-    """Text in one style. It is the document's own text, unescaped."""
+    """Text in one style. It is the document's own text, unescaped. A line feed in it is a line break."""
 
     text: str
     bold: bool = False
@@ -17,6 +19,10 @@ class Run(Frozen):
     code: bool = False
     raised: bool = False
     link: str | None = None
+    note: bool = False
+    """The text is the label of a footnote, cited here."""
+    formula: bool = False
+    """The text is LaTeX."""
 
 
 class Cell(Frozen):
@@ -28,7 +34,7 @@ class Cell(Frozen):
 
 
 class Block(Frozen):
-    kind: Literal["paragraph", "heading", "list_item", "code", "table", "footnote", "margin"]
+    kind: Kind
     runs: tuple[Run, ...] = ()
     cells: tuple[Cell, ...] = ()
     level: int | None = None
@@ -38,3 +44,9 @@ class Block(Frozen):
     box: Box | None = None
     font: str = ""
     size: float = 0.0
+
+    @property
+    def text(self) -> str:
+        """Every word of the block, its marker and its cells included."""
+        runs = "".join(f" {run.text} " if run.note else run.text for run in self.runs)
+        return " ".join(filter(None, (self.marker, runs, *(cell.text for cell in self.cells))))

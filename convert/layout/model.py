@@ -1,0 +1,5 @@
+"""PyMuPDF's layout model."""
+
+
+def load() -> None:
+    """Make the model ready."""
