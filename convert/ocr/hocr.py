@@ -1,0 +1,65 @@
+"""Tesseract's hOCR output as plain records, in pixels."""
+
+import xml.etree.ElementTree as ElementTree
+from dataclasses import dataclass, field
+
+from ...contract.blocks import Box
+
+_LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
+
+
+@dataclass(slots=True)
+class SeenWord:
+    text: str
+    box: Box
+    confidence: float
+
+
+@dataclass(slots=True)
+class SeenLine:
+    words: list[SeenWord]
+    box: Box
+    size: float
+    """From the top of the ascenders to the foot of the descenders."""
+    slope: float | None
+    """The baseline's fall for each pixel to the right; None for a line that runs up or down the picture."""
+    paragraph: int
+    block: int
+
+
+@dataclass(slots=True)
+class Seen:
+    lines: list[SeenLine] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    """The areas that Tesseract took for pictures and did not read."""
+
+
+def _properties(element: ElementTree.Element) -> dict[str, list[float]]:
+    parts = (part.split() for part in element.get("title", "").split(";"))
+    return {name: [float(value) for value in values] for name, *values in parts}
+
+
+def _box(properties: dict[str, list[float]]) -> Box:
+    left, top, right, bottom = properties["bbox"]
+    return left, top, right, bottom
+
+
+def _word(element: ElementTree.Element) -> SeenWord:
+    properties = _properties(element)
+    return SeenWord("".join(element.itertext()).strip(), _box(properties), properties["x_wconf"][0] / 100)
+
+
+def parse(hocr: str) -> Seen:
+    seen = Seen()
+    paragraph = block = 0
+    for element in ElementTree.fromstring(hocr).iter():
+        kind = element.get("class")
+        block += kind == "ocr_carea"
+        paragraph += kind == "ocr_par"
+        if kind == "ocr_photo":
+            seen.pictures.append(_box(_properties(element)))
+        elif kind in _LINE_CLASSES and (words := [word for word in map(_word, element) if word.text]):
+            properties = _properties(element)
+            slope = properties["baseline"][0] if "baseline" in properties else None
+            seen.lines.append(SeenLine(words, _box(properties), properties["x_size"][0], slope, paragraph, block))
+    return seen

@@ -1,0 +1,98 @@
+"""The one module that runs Tesseract."""
+
+import errno
+import hashlib
+import re
+import subprocess
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import pytesseract
+from PIL import Image
+
+from ...contract.stop import Stopped, StopReason
+
+ORIENTATION_DATA = "osd"
+_SAMPLED_BYTES = 4096
+
+
+@dataclass(frozen=True, slots=True)
+class Orientation:
+    turn: int
+    """Degrees clockwise that bring the picture upright."""
+    turn_confidence: float
+    script: str
+    script_confidence: float
+
+
+def _ask(option: str) -> list[str]:
+    command = [pytesseract.pytesseract.tesseract_cmd, option]
+    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
+    if done.returncode:
+        raise OSError(errno.EIO, f"tesseract {option} ended with status {done.returncode}")
+    return done.stdout.splitlines()
+
+
+@cache
+def installed() -> dict[str, Path]:
+    """The data file of each installed language. pytesseract's own list leaves out `script/` data and the folder."""
+    heading, *codes = _ask("--list-langs")
+    folder = Path(heading.partition('"')[2].rpartition('"')[0])
+    return {code: folder / f"{code}.traineddata" for code in sorted(codes)}
+
+
+def versions() -> dict[str, str]:
+    """Each data file counts by its size and its two ends: hashing all of them would read hundreds of megabytes."""
+    digest = hashlib.sha256()
+    for code, path in installed().items():
+        size = path.stat().st_size
+        with path.open("rb") as data:
+            head = data.read(_SAMPLED_BYTES)
+            data.seek(max(0, size - _SAMPLED_BYTES))
+            digest.update(f"{code} {size} ".encode() + head + data.read())
+    return {"tesseract": _ask("--version")[0].split()[-1], "tessdata": digest.hexdigest()[:12]}
+
+
+def require(lang: str) -> None:
+    if missing := [code for code in lang.split("+") if code not in installed() or code == ORIENTATION_DATA]:
+        raise Stopped(
+            StopReason.LANGUAGE_MISSING,
+            f"Tesseract has no data for the language {', '.join(missing)}. Check the code against "
+            "`tesseract --list-langs` (English is eng, German is deu), or install that data where the worker runs.",
+        )
+
+
+def _run(picture: Image.Image, extension: str, lang: str, config: str) -> str:
+    picture.format = "PPM"  # pytesseract would otherwise spend a quarter of the time on writing a PNG.
+    return str(pytesseract.run_and_get_output(picture, extension, lang, config))
+
+
+def hocr(picture: Image.Image, lang: str, dpi: float, segmentation: int = 3) -> str:
+    config = f"--dpi {round(dpi)} --psm {segmentation} -c tessedit_create_hocr=1"
+    try:
+        output = _run(picture, "hocr", lang, config)
+    except pytesseract.TesseractError as error:
+        raise OSError(errno.EIO, f"Tesseract ended with status {error.status}") from None
+    # On a full disk Tesseract leaves a cut file and still reports success.
+    if not output.rstrip().endswith("</html>"):
+        raise OSError(errno.EIO, "Tesseract could not write its output")
+    return output
+
+
+def orientation(picture: Image.Image, dpi: float) -> Orientation | None:
+    """None where there is too little text to tell, or no data to tell it with."""
+    if ORIENTATION_DATA not in installed():
+        return None
+    try:
+        output = _run(picture, "osd", ORIENTATION_DATA, f"--dpi {round(dpi)} --psm 0 -c min_characters_to_try=10")
+    except pytesseract.TesseractError as error:
+        if error.status > 0 and "Too few characters" in error.message:
+            return None
+        raise OSError(errno.EIO, f"Tesseract ended with status {error.status}") from None
+    found = dict(re.findall(r"^(.+): (.+)$", output, re.MULTILINE))
+    if "Script confidence" not in found:
+        raise OSError(errno.EIO, "Tesseract could not write its output")
+    return Orientation(
+        int(found["Rotate"]), float(found["Orientation confidence"]), found["Script"], float(found["Script confidence"])
+    )
