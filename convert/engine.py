@@ -16,7 +16,16 @@ from .pdf.document import PdfDocument
 CONVERSION_VERSION = 1
 """Raise it with any change to `convert/` or `render/` that can change a page's text or state."""
 
-_LIBRARIES = ("pymupdf", "pymupdf-layout", "onnxruntime", "pypdfium2", "pillow", "firecrawl-anydoc")
+_LIBRARIES = (
+    "pymupdf",
+    "pymupdf-layout",
+    "onnxruntime",
+    "pypdfium2",
+    "pillow",
+    "firecrawl-anydoc",
+    "opencv-python-headless",
+    "py3langid",
+)
 
 
 class Engine:
