@@ -1,5 +1,6 @@
 """A page as positioned text: what a text layer and OCR both give, and what layout starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...contract.blocks import Box
@@ -32,10 +33,16 @@ class Line:
 
     box: Box
     spans: list[Span]
-    words: list[Word]
+    words: Sequence[Word]
     group: int = 0
     """The block or paragraph in which the source found it."""
     upright: bool = True
+    heading: int | None = None
+    """The heading level that the file's tags give it."""
+
+    @property
+    def text(self) -> str:
+        return "".join([span.text for span in self.spans])
 
 
 @dataclass(slots=True)
@@ -50,3 +57,5 @@ class Sheet:
     """Horizontal and vertical lines drawn on the page."""
     scanned: bool = False
     """From OCR: sizes and boxes are approximate, and there are no fonts."""
+    turn: int = 0
+    """Degrees clockwise by which the page, as a viewer shows it, was turned to give this sheet."""
