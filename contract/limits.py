@@ -10,3 +10,12 @@ MAX_UNPACKED_BYTES = 4 * 1024**3
 """What the members of an office package may expand to, together."""
 MAX_PACKAGE_MEMBERS = 100_000
 MAX_REDIRECTS = 10
+MAX_PART_BYTES = 128 * 1024**2
+"""One part of an office package that is held whole, or one CSV, HTML, RTF or legacy Office file's text."""
+MAX_PART_TAGS = 2_000_000
+"""The XML tags held at once. Sheets are streamed, so there it bounds one row."""
+MAX_UNIT_CELLS = 1_000_000
+"""The filled cells of one sheet or CSV file."""
+MAX_UNIT_CHARACTERS = 64 * 1024**2
+"""The text of those cells, together."""
+MAX_HTML_DEPTH = 5_000
