@@ -23,6 +23,9 @@ _LIBRARIES = (
     "pypdfium2",
     "pillow",
     "firecrawl-anydoc",
+    "lxml",
+    "w3lib",
+    "xlrd",
     "opencv-python-headless",
     "py3langid",
 )
