@@ -1,43 +1,82 @@
-"""Documents without fixed pages."""
+"""A document without fixed pages. Its units are its slides, its sheets, or the whole file."""
 
+from dataclasses import replace
 from pathlib import Path
 
-import anydoc
-
-from ...contract import media
-from ...contract.blocks import Block, Run
-from ...contract.profile import Reading
+from ...contract.blocks import Block
+from ...contract.profile import Fallback, Reading
 from ...contract.ranges import PageSet
 from ...contract.records import PageClass, PageRecord, PageState
-from ...contract.stop import Stopped, StopReason
 from ...contract.survey import Shape, Survey
+from . import stops, work
+from .content import Content, Seen
+from .formats import open_reader
+from .pictures import PictureReader
+
+_UNREAD = (Seen.OBJECT, Seen.DRAWING, Seen.OUTSIDE)
 
 
 class OfficeDocument:
     def __init__(self, path: Path, media_type: str, reading: Reading) -> None:
-        self._path = path
-        self.shape = Shape(media_type=media_type, unit="file", total=1)
+        self._file = path.open("rb")
+        self._pictures = PictureReader(reading)
+        try:
+            self._reader = open_reader(self._file, media_type, reading.encoding)
+            if not self._reader.total:
+                raise stops.empty()
+        except BaseException as error:
+            self.close()
+            if isinstance(error, stops.Unreadable):
+                raise stops.malformed() from None
+            raise
+        self.shape = Shape(media_type=self._reader.media_type, unit=self._reader.unit, total=self._reader.total)
 
     def survey(self, pages: PageSet) -> Survey:
-        return Survey(classes={PageClass.OFFICE: pages}, work={PageClass.OFFICE: self._path.stat().st_size / 1e6})
+        try:
+            seconds = work.FILE * len(pages) / self.shape.total + sum(map(self._reader.work, pages))
+        except stops.Unreadable:
+            raise stops.malformed() from None
+        return Survey(classes={PageClass.OFFICE: pages}, work={PageClass.OFFICE: seconds})
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         try:
-            text = anydoc.to_markdown_bytes(
-                self._path.read_bytes(), "csv" if self.shape.media_type == media.CSV else None
-            )
-        except anydoc.EncryptedError:
-            raise Stopped(
-                StopReason.ENCRYPTED, "The file is encrypted. Give its password with --ask-password."
-            ) from None
-        except anydoc.UnsupportedError:
-            raise Stopped(StopReason.UNSUPPORTED, "The file is of a kind that is not read. Save it as a PDF.") from None
-        except anydoc.ConvertError:
-            raise Stopped(StopReason.MALFORMED, "The file is cut short or damaged. Get a fresh copy.") from None
-        blocks = tuple(Block(kind="paragraph", runs=(Run(text=part),)) for part in text.split("\n\n") if part.strip())
-        if not blocks:
-            return PageRecord(number=number, state=PageState.DOUBTFUL, route="office", reason="no text was found")
-        return PageRecord(number=number, state=PageState.ACCEPTED, route="office", blocks=blocks)
+            found = self._reader.read(number)
+        except stops.Unreadable:
+            if self.shape.unit == "file":
+                raise stops.malformed() from None
+            found = Content(damage="it is missing from the file, or damaged")
+        # A reader may keep what it found, and be asked again.
+        content = replace(found, seen=found.seen.copy())
+        pictured, skipped = self._pictures.replace(content, quick=quick)
+        blocks = tuple(item for item in content.items if isinstance(item, Block))
+        fallback = Fallback.QUICK_TEXT if skipped else next((each.fallback for each in pictured if each.fallback), None)
+        state, reason = _judge(content, blocks, fallback)
+        return PageRecord(
+            number=number,
+            state=state,
+            reason=reason,
+            route="office+ocr" if pictured else "office",
+            fallback=fallback,
+            confidence=min((each.confidence for each in pictured if each.confidence is not None), default=None),
+            notes=tuple(f"{what}: {content.seen[what]}" for what in Seen if content.seen[what]),
+            blocks=blocks,
+        )
 
     def close(self) -> None:
-        pass
+        self._file.close()
+
+
+def _judge(content: Content, blocks: tuple[Block, ...], fallback: Fallback | None) -> tuple[PageState, str | None]:
+    if content.damage:
+        return PageState.DAMAGED, content.damage
+    if content.doubt:
+        return PageState.DOUBTFUL, content.doubt
+    if fallback is Fallback.QUICK_TEXT:
+        return PageState.FALLBACK, "its pictures were not read, to meet the deadline"
+    if fallback:
+        return PageState.FALLBACK, "one of its pictures was read by a lesser route"
+    if any(block.kind != "margin" for block in blocks):
+        return PageState.ACCEPTED, None
+    if any(content.seen[what] for what in _UNREAD):
+        return PageState.DOUBTFUL, "it holds only objects or drawings that cannot be read, so save it as a PDF"
+    return PageState.ACCEPTED if blocks or content.seen[Seen.PICTURE] else PageState.BLANK, None

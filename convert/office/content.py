@@ -1,0 +1,88 @@
+"""What a reader finds in one slide, sheet or file, before its pictures are read and its state is decided."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+from ...contract.blocks import Block, Kind, Run
+from ...contract.records import Unit
+from .stops import Unreadable
+
+BULLET = "•"
+
+
+class Seen(StrEnum):
+    """What a record's notes count."""
+
+    OBJECT = "embedded objects or media not read"
+    DRAWING = "pictures or drawings that could not be read"
+    OUTSIDE = "linked pictures or frames not fetched"
+    PICTURE = "pictures in which no text was read"
+    UNCLEAR = "pictures whose text was too unclear to keep"
+    SYMBOL = "symbol-font characters with no known meaning"
+    RECOVERED = "passages recovered without their formatting"
+    HIDDEN = "hidden slides, sheets or text passages included"
+    DELETION = "tracked deletions left out"
+    FORMULA = "cells with no saved value, given as their formula"
+
+
+@dataclass(frozen=True)
+class Picture:
+    load: Callable[[], bytes]
+
+
+Item = Block | Picture
+
+
+@dataclass
+class Content:
+    items: list[Item] = field(default_factory=list)
+    seen: Counter[Seen] = field(default_factory=Counter)
+    damage: str | None = None
+    doubt: str | None = None
+
+    @contextmanager
+    def part(self) -> Iterator[None]:
+        """Read one part of the unit. If it is lost the unit is damaged, and the rest is still read."""
+        try:
+            yield
+        except Unreadable:
+            self.damage = "a part of it is missing from the file, or damaged"
+
+    def add_margins(self, texts: Iterable[str]) -> None:
+        self.items.extend(plain("margin", text) for text in dict.fromkeys(map(str.strip, texts)) if text)
+
+
+class Reader(Protocol):
+    """One format. Making one costs little more than counting the units."""
+
+    media_type: str
+    unit: Unit
+    total: int
+
+    def work(self, number: int) -> float:
+        """The seconds that a unit takes on the reference machine, its pictures included."""
+        ...
+
+    def read(self, number: int) -> Content: ...
+
+
+def plain(kind: Kind, text: str, *, level: int | None = None) -> Block:
+    return Block(kind=kind, runs=(Run(text=text),), level=level)
+
+
+def paragraphs(texts: Iterable[str]) -> list[Block]:
+    return [plain("paragraph", text.strip()) for text in texts if text.strip()]
+
+
+def comment(texts: Iterable[str], about: str | None = None) -> list[Block]:
+    """`about` is the comment's author or its cell."""
+    text = "\n".join(filter(None, map(str.strip, texts)))
+    return [plain("quote", f"Comment ({about}): {text}" if about else f"Comment: {text}")] if text else []
+
+
+def text_of(items: Iterable[Item]) -> str:
+    return "\n".join(item.text for item in items if isinstance(item, Block) and item.kind != "margin")

@@ -1,0 +1,60 @@
+"""EPUB books: the HTML of the spine, in order."""
+
+from functools import partial
+
+from ...contract.blocks import Block
+from ...contract.records import Unit
+from . import html, stops, text, work
+from .content import Content, Picture
+from .package import Package, resolve
+
+CONTAINER = "META-INF/container.xml"
+
+_ENCRYPTION = "META-INF/encryption.xml"
+
+
+class Book:
+    media_type = "application/epub+zip"
+    unit: Unit = "file"
+    total = 1
+
+    def __init__(self, package: Package, encoding: str | None) -> None:
+        self._package, self._encoding = package, encoding
+        entry = package.xml(CONTAINER).find(".//{*}rootfile")
+        base = "" if entry is None else entry.get("full-path", "")
+        root = package.xml(base)
+        manifest = {item.get("id"): item for item in root.iter("{*}item")}
+        parts = {key: resolve(base, item.get("href", "")) for key, item in manifest.items()}
+        self._pictures = [
+            parts[key] for key, item in manifest.items() if item.get("media-type", "").startswith("image/")
+        ]
+        self._chapters = list(dict.fromkeys(parts.get(entry.get("idref"), "?") for entry in root.iter("{*}itemref")))
+        if not self._chapters:
+            raise stops.malformed()
+        # Free books encrypt their fonts, so only an encrypted chapter shows that rights are managed.
+        ciphers = package.xml(_ENCRYPTION).iter("{*}CipherReference") if _ENCRYPTION in package else ()
+        if any(resolve("", cipher.get("URI", "")) in self._chapters for cipher in ciphers):
+            raise stops.sealed()
+
+    def work(self, number: int) -> float:
+        markup = sum(map(self._package.size, self._chapters))
+        return markup * work.HTML + work.of_members(self._package, self._pictures)
+
+    def read(self, number: int) -> Content:
+        content = Content()
+        for name in self._chapters:
+            with content.part():
+                data = self._package.read(name)
+                if name in self._pictures and not name.lower().endswith(".svg"):
+                    content.items.append(Picture(partial(self._package.read, name)))
+                    continue
+                chapter = html.read(text.decode_page(data, self._encoding), partial(self._picture, name))
+                content.items += [
+                    item for item in chapter.items if not isinstance(item, Block) or item.kind != "margin"
+                ]
+                content.seen += chapter.seen
+        return content
+
+    def _picture(self, chapter: str, source: str) -> Picture | None:
+        name = resolve(chapter, source)
+        return Picture(partial(self._package.read, name)) if name in self._package else None
