@@ -1,12 +1,89 @@
-"""Page records to pages of Markdown."""
+"""Page records to pages of Markdown: one pass to learn the document, and one to write it."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
-from ..contract.records import PageRecord, PageStatus
+from ..contract.blocks import Block
+from ..contract.records import PageRecord, PageState, PageStatus
 from ..contract.result import Page, Part
+from . import escape
+from .headings import Headings
+from .hyphens import Spelling
+from .joins import mend_cut, rejoined, runs_on
+from .margins import Margins
+from .parts import Writer
+
+
+@dataclass(slots=True)
+class _Draft:
+    record: PageRecord
+    blocks: list[Block]
+    margins: tuple[str, ...]
+    follows: bool = False
+    """The page before is in the result, and no notice stands between them."""
+    glue: str | None = None
+    """Set where the first block goes on with the last paragraph of the page before."""
 
 
 def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
+    """`records` is called twice, and gives the same records in page order each time."""
+    headings, margins, spelling = Headings(), Margins(), Spelling()
     for record in records():
-        status = {name: getattr(record, name) for name in PageStatus.model_fields}
-        yield Page(**status, parts=tuple(Part(markdown=block.text) for block in record.blocks))
+        headings.learn(record)
+        margins.learn(record)
+        for block in record.blocks:
+            if block.box:
+                spelling.learn(block)
+
+    writer = Writer()
+    before = None
+    for record in records():
+        draft = _draft(record, headings, margins, spelling)
+        if before:
+            _connect(before, draft, spelling)
+            yield _page(before, writer)
+        before = draft
+    if before:
+        yield _page(before, writer)
+
+
+def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: Spelling) -> _Draft:
+    body_size = headings.body_size(record)
+    apart = margins.of(record, body_size)
+    blocks: list[Block] = []
+    running: list[str] = []
+    for index, block in enumerate(map(spelling.mend, record.blocks)):
+        if index in apart:
+            running.append(escape.clean(block.text))
+        elif level := headings.level(block, body_size):
+            blocks.append(block.but(kind="heading", level=level))
+        else:
+            blocks.append(block)
+    return _Draft(record, rejoined(blocks, spelling), tuple(running))
+
+
+def _connect(before: _Draft, after: _Draft, spelling: Spelling) -> None:
+    accepted = before.record.state is after.record.state is PageState.ACCEPTED
+    after.follows = accepted and after.record.number == before.record.number + 1 and after.record.height > 0
+    body = [block for block in before.blocks if block.kind != "footnote"]
+    notes = before.blocks[len(body) :]
+    if not (after.follows and body and after.blocks and runs_on(body[-1], after.blocks[0])):
+        return
+    if notes and len(body) == 1 and before.glue is not None:
+        return
+    last, glue, first = mend_cut(body[-1], after.blocks[0], spelling)
+    # The page's footnotes move up, so that they do not stand in the middle of the sentence.
+    before.blocks = [*body[:-1], *notes, last]
+    if first.text.strip():
+        after.blocks[0], after.glue = first, glue
+    else:
+        del after.blocks[0]
+
+
+def _page(draft: _Draft, writer: Writer) -> Page:
+    writer.start_page(draft.record.number, draft.blocks, follows=draft.follows)
+    parts: list[Part | None] = []
+    for block in draft.blocks:
+        parts.append(writer.part(block) if parts or draft.glue is None else writer.continuation(block, draft.glue))
+    status = {name: getattr(draft.record, name) for name in PageStatus.model_fields}
+    return Page(**status, parts=tuple(filter(None, parts)), margins=draft.margins)

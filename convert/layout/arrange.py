@@ -1,14 +1,30 @@
-"""A sheet to blocks in reading order."""
+"""A sheet to blocks in reading order. Every character of the sheet ends in exactly one block."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 import pymupdf
 from PIL import Image
 
-from ...contract.blocks import Block, Run
-from .sheet import Sheet
+from ...contract.blocks import Block
+from .compose import Composer, placement
+from .edges import mark_edges
+from .flow import stacks, whole_lines
+from .geometry import union
+from .glyphs import RIGHT_TO_LEFT, is_right_to_left
+from .inline import runs_of
+from .order import Unit, in_reading_order
+from .paragraphs import leading, paragraphs
+from .pieces import Piece, piece_of
+from .sheet import Line, Sheet
+from .tables.find import Table, find_tables
+
+_CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
+_STACK_REACH = 1.3
+_COLUMN_REACH = 4.0
+_Content = list[Piece] | Table
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,14 +41,65 @@ def arrange(
     outline: Sequence[tuple[int, str]] = (),
     use_model: bool = True,
 ) -> Arrangement:
-    return Arrangement(plain(sheet))
+    """`outline` holds the level and title of each outline entry that points at the page."""
+    pieces = _pieces(_untyped(sheet.lines))
+    mark_edges(pieces, sheet)
+    tables, rest = find_tables(pieces, sheet.rules)
+    aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
+    body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
+    groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
+    return Arrangement((*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups)))
 
 
 def plain(sheet: Sheet) -> tuple[Block, ...]:
-    groups = groupby(sheet.lines, key=lambda line: line.group)
-    texts = (" ".join("".join(span.text for span in line.spans) for line in lines) for _, lines in groups)
-    return tuple(Block(kind="paragraph", runs=(Run(text=text),)) for text in texts)
+    """The words in the source's own order, a paragraph for each of its groups."""
+    return tuple(
+        _paragraph(list(group)) for _, group in groupby(_pieces(sheet.lines), key=lambda piece: piece.line.group)
+    )
 
 
 def needs_model(sheet: Sheet) -> bool:
     return False
+
+
+def _pieces(lines: list[Line]) -> list[Piece]:
+    return [piece_of(line, order) for order, line in enumerate(lines) if line.text.strip()]
+
+
+def _untyped(lines: list[Line]) -> list[Line]:
+    """A typewritten page is all in one fixed pitch, and is no listing."""
+    other = sum([len(span.text) for line in lines for span in line.spans if not span.mono])
+    if other > 300:
+        return lines
+    typed = "".join([span.text for line in lines for span in line.spans if span.mono])
+    if len(typed) < 9 * other or len(_CODE_SIGNS.findall(typed)) > 0.008 * len(typed):
+        return lines
+    return [replace(line, spans=[replace(span, mono=False) for span in line.spans]) for line in lines]
+
+
+def _paragraph(lines: list[Piece]) -> Block:
+    return Block(kind="paragraph", runs=runs_of([line.spans for line in lines]), **placement(lines))
+
+
+def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[int, str]]) -> Iterator[Block]:
+    lines = whole_lines(pieces)
+    units: list[Unit[_Content]] = [Unit(table.box, table.order, False, table) for table in tables]
+    for stack in stacks(lines, reach=_STACK_REACH):
+        is_prose = len(stack) > 2 and sum([len(line.text) for line in stack]) > 30 * len(stack)
+        units.append(Unit(union([line.box for line in stack]), stack[0].order, is_prose, stack))
+    text = "".join([line.text for line in lines])
+    ordered = in_reading_order(units, backwards=bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text))
+
+    flow: list[_Content] = []
+    for is_table, group in groupby((unit.content for unit in ordered), key=lambda content: isinstance(content, Table)):
+        contents = list(group)
+        column = [line for content in contents if isinstance(content, list) for line in content]
+        flow += contents if is_table else stacks(column, reach=_COLUMN_REACH)
+    pitch = leading([column for column in flow if isinstance(column, list)])
+    composer = Composer(lines, outline)
+    for content in flow:
+        composer.new_column()
+        if isinstance(content, Table):
+            yield Block(kind="table", cells=content.cells, box=content.box)
+        else:
+            yield from map(composer.block, paragraphs(content, pitch))

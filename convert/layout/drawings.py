@@ -47,7 +47,9 @@ def dots(vectors: list[Vector], turn: Turn) -> list[Box]:
 
 
 def _hides(outer: Box, inner: Box) -> bool:
-    return holds_centre(outer, inner) and all(outer[i] - 1 <= inner[i] and inner[i + 2] <= outer[i + 2] + 1 for i in (0, 1))
+    return holds_centre(outer, inner) and all(
+        outer[i] - 1 <= inner[i] and inner[i + 2] <= outer[i + 2] + 1 for i in (0, 1)
+    )
 
 
 def _outline(boxes: list[Box]) -> Iterator[tuple[float, Interval]]:

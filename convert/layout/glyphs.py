@@ -10,7 +10,9 @@ from .geometry import union
 from .sheet import Line, Span, Word
 
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-_ACCENTS = dict(zip("´`¨ˆ˜ˇ˘˚˙¸¯˝", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u0304\u030b", strict=True))
+_ACCENTS = dict(
+    zip("´`¨ˆ˜ˇ˘˚˙¸¯˝", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u0304\u030b", strict=True)
+)
 NEEDS_GLYPHS = re.compile(rf"{RIGHT_TO_LEFT.pattern}|[´¨ˆ˜ˇ˘˚˙¸¯˝]|\w`[aeiou]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDSTN]*[LD])?|T*D+(?:SD+)*T*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
@@ -73,10 +75,16 @@ def _accented(glyphs: list[Glyph]) -> list[Glyph]:
 def _logical(glyphs: list[Glyph]) -> list[Glyph]:
     """From the order on the page to the order of reading: the bidirectional algorithm, backwards."""
     shown: list[Glyph] = []
+    spaced = False
     for glyph in sorted(_clusters(glyphs), key=lambda glyph: glyph.box[0] + glyph.box[2]):
-        if shown and glyph.box[0] - shown[-1].box[2] > 0.2 * glyph.style.size and " " not in (glyph.text, shown[-1].text):
+        if glyph.text.isspace():
+            spaced = True
+            continue
+        # A space at a change of direction is often printed on the wrong side, over a letter. The gap is the witness.
+        if shown and glyph.box[0] - shown[-1].box[2] > (0.05 if spaced else 0.17) * glyph.style.size:
             shown.append(replace(glyph, text=" "))
         shown.append(glyph)
+        spaced = False
     kinds = "".join(_KINDS.get(unicodedata.bidirectional(glyph.text[0]), "N") for glyph in shown)
     whole = is_right_to_left("".join(glyph.text for glyph in shown))
     for stretch in re.finditer(".+" if whole else "R(?:[^L]*R)?", kinds):
@@ -102,7 +110,9 @@ def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
         if narrow and glyph.text.isalpha() and RIGHT_TO_LEFT.match(glyph.text):
             waiting = glyph.text + waiting
         elif clusters and (narrow or unicodedata.combining(glyph.text[0])):
-            clusters[-1].text += glyph.text
+            mark = unicodedata.combining(glyph.text[0])
+            clusters[-1].text += glyph.text if mark else waiting[::-1] + glyph.text
+            waiting = waiting if mark else ""
         else:
             clusters.append(replace(glyph, text=glyph.text + waiting))
             waiting = ""
@@ -118,5 +128,7 @@ def _rebuilt(line: Line, glyphs: list[Glyph]) -> Line:
         group = list(same)
         text, box = joined(group)
         spans.append(replace(group[0].style, text=text, box=box))
-    words = [Word(*joined(list(group))) for space, group in groupby(glyphs, key=lambda g: g.text.isspace()) if not space]
+    words = [
+        Word(*joined(list(group))) for space, group in groupby(glyphs, key=lambda g: g.text.isspace()) if not space
+    ]
     return replace(line, spans=spans, words=words)

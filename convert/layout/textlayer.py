@@ -19,7 +19,9 @@ _ASCENT = 0.8
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 """By the direction in which text runs, the turn that sets it upright. Vertical Japanese runs down."""
 
-_MONO = re.compile(r"mono(?!type)|courier|consol|typewriter|menlo|monaco|code|^(cm|sf|ec|tx|t1x)(sl|i|b)?tt|nimbusmon", re.I)
+_MONO = re.compile(
+    r"mono(?!type)|courier|consol|typewriter|menlo|monaco|code|^(cm|sf|ec|tx|t1x)(sl|i|b)?tt|nimbusmon", re.I
+)
 _NEVER_MONO = re.compile(r"gothic|mincho|song|simsun|simhei|ming|batang|gulim|dotum|cjk|glyphless|unicode", re.I)
 _BOLD = re.compile(r"bold|black|heavy|demi|-medi($|ital)|^(cm|sf|ec)(ss)?bx|^cmb\d|[-.]bd?$", re.I)
 _ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I)
@@ -82,7 +84,9 @@ def _style(font: str, flags: int) -> tuple[bool, bool, bool]:
 
 def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
     raw = found["spans"]
-    spans = [Span(s["text"], turn(s["bbox"]), s["size"], s["font"] or "?", *_style(s["font"], s["flags"])) for s in raw]
+    spans = [
+        Span(s["text"], turn(s["bbox"]), s["size"] or 1, s["font"] or "?", *_style(s["font"], s["flags"])) for s in raw
+    ]
     box = turn(found["bbox"])
     upright = _turn_of(found) == turn.degrees
     if not upright or found["wmode"]:

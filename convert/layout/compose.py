@@ -1,0 +1,129 @@
+"""Paragraphs to blocks: lists and their depths, code, footnotes and the headings that the file declares."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from ...contract.blocks import Block, Run
+from .geometry import union
+from .inline import runs_of
+from .markers import BULLETS
+from .paragraphs import Paragraph
+from .pieces import Piece
+from .tokens import sliced
+
+_MAX_HEADING_LINES = 4
+_MAX_INDENT = 120
+_NOTE_LABEL = re.compile(r"(\d{1,3}|[*†‡§¶]{1,3})[.)]?\s*(?=\S)")
+_NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part|section)\s+\w{1,4}\b|第.{1,3}章|[a-z]?[\d.]+\s|[a-z]\s)")
+
+
+class Composer:
+    """Takes one page's paragraphs in reading order."""
+
+    def __init__(self, lines: list[Piece], outline: Sequence[tuple[int, str]]) -> None:
+        self._titles = {key: level for level, title in reversed(outline) for key in _title_keys(title)}
+        self._cited = {s.text.strip() for line in lines for s in line.spans[1:] if s.raised}
+        sizes: Counter[float] = Counter()
+        for line in lines:
+            sizes[round(line.size, 1)] += len(line.text)
+        self._body = max(sizes, key=lambda size: sizes[size] * size**4, default=0.0)
+        self._open_items: list[tuple[float, float]] = []
+        """Where the marker and the text of each open list item start, outermost first."""
+
+    def new_column(self) -> None:
+        self._open_items.clear()
+
+    def block(self, paragraph: Paragraph) -> Block:
+        lines, first = paragraph.lines, paragraph.lines[0]
+        fields = placement(lines) | {"full": paragraph.full}
+        if level := self._declared_level(paragraph):
+            self.new_column()
+            return Block(kind="heading", level=level, runs=_runs(lines), **fields)
+        if paragraph.code:
+            return Block(kind="code", runs=(Run(text=_listing(lines), code=True),), **fields)
+        if label := self._note_label(first):
+            return Block(kind="footnote", marker=label[0], runs=_runs(lines, label[1]), **fields)
+        if paragraph.marker:
+            marker = re.sub(f"[{BULLETS}]", "•", paragraph.marker[0].strip())
+            depth = self._open_item(paragraph, paragraph.marker.end())
+            return Block(
+                kind="list_item", marker=marker, level=depth, runs=_runs(lines, paragraph.marker.end()), **fields
+            )
+        left = fields["box"][0]
+        while self._open_items and left < self._open_items[-1][1] - 0.6 * first.size:
+            self._open_items.pop()
+        if self._open_items and left < self._open_items[-1][1] + first.size:
+            return Block(kind="list_item", level=len(self._open_items) - 1, runs=_runs(lines), **fields)
+        return Block(kind="paragraph", runs=_runs(lines), indented=first.x0 > left + 0.6 * first.size, **fields)
+
+    def _declared_level(self, paragraph: Paragraph) -> int | None:
+        lines = paragraph.lines
+        if len(lines) > _MAX_HEADING_LINES:
+            return None
+        stands_out = lines[0].main.bold or lines[0].main.italic or lines[0].size > 1.05 * self._body
+        if self._titles and (stands_out or not paragraph.code):
+            for key in _title_keys(" ".join([line.text for line in lines])):
+                if key in self._titles:
+                    return self._titles[key] if stands_out or lines[0].size > 0.95 * self._body else None
+        return lines[0].line.heading
+
+    def _note_label(self, line: Piece) -> tuple[str, int] | None:
+        """The label that a footnote opens with, and where its text starts."""
+        opening = line.spans[0]
+        if opening.raised and len(opening.text) < min(5, len(line.text)) and opening.text.strip() in self._cited:
+            return opening.text.strip(), len(line.text) - len(line.text[len(opening.text) :].lstrip())
+        match = _NOTE_LABEL.match(line.text)
+        if match and match[0].strip() in self._cited and line.size < 0.95 * self._body:
+            return match[0].strip(), match.end()
+        return None
+
+    def _open_item(self, paragraph: Paragraph, text_start: int) -> int:
+        first = paragraph.lines[0]
+        slack = 0.7 * first.size
+        while self._open_items and first.x0 < self._open_items[-1][0] + slack:
+            self._open_items.pop()
+        if len(paragraph.lines) > 1 and paragraph.lines[1].x0 > first.x0 + slack:
+            text = paragraph.lines[1].x0
+        elif len(first.parts) > 1 and len(first.parts[0].text) < text_start:
+            text = first.parts[1].x0
+        else:
+            text = first.x0 + max(first.width * text_start / len(first.text), first.size)
+        self._open_items.append((first.x0, text))
+        return len(self._open_items) - 1
+
+
+def placement(lines: list[Piece]) -> dict[str, Any]:
+    main = max(lines, key=lambda line: len(line.text)).main
+    x0, y0, x1, y1 = union([line.box for line in lines])
+    box = round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)
+    edge = lines[0].edge if lines[0].edge == lines[-1].edge else None
+    return {"edge": edge, "box": box, "font": main.font, "size": round(main.size, 1), "lines": len(lines)}
+
+
+def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:
+    first = sliced(lines[0].spans, start, len(lines[0].text)) if start else lines[0].spans
+    return runs_of([first, *(line.spans for line in lines[1:])])
+
+
+def _listing(lines: list[Piece]) -> str:
+    left = min(line.x0 for line in lines)
+    advance = max(median(line.width / len(line.text) for line in lines), 1)
+    step = min((below.y1 - above.y1 for above, below in pairwise(lines)), default=0)
+    text = []
+    for index, line in enumerate(lines):
+        if index and line.y1 - lines[index - 1].y1 > 1.6 * min(max(step, line.size), 1.3 * line.size):
+            text.append("")
+        text.append(" " * min(round((line.x0 - left) / advance), _MAX_INDENT) + line.text.replace("\u00ad", "-"))
+    return "\n".join(text)
+
+
+def _title_keys(title: str) -> list[str]:
+    """An outline and its page often differ in whether they number a heading."""
+    text = unicodedata.normalize("NFKC", title).casefold().strip()
+    keys = ("".join(filter(str.isalnum, each)) for each in (text, _NUMBERING.sub("", text)))
+    return [key for key in keys if key]

@@ -1,0 +1,72 @@
+"""The lines that stand apart at a page's edges. Whether they are running headers, only the document can tell."""
+
+from itertools import pairwise
+
+from .markers import is_value
+from .pieces import Piece, baselines
+from .sheet import Sheet
+
+_ZONE = 0.16
+"""The share of the page's height, at top and bottom, in which a header or footer may stand."""
+_SIDE_ZONE = 0.09
+_MAX_LINES = 3
+_MIN_GAP = 0.55
+_MIN_LINE_NUMBERS = 10
+
+
+def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
+    upright = [piece for piece in pieces if piece.line.upright]
+    for piece in _line_numbers(upright):
+        piece.edge = "side"
+    rows = baselines(piece for piece in upright if not piece.edge)
+    for piece in pieces:
+        aside = not _SIDE_ZONE * sheet.width < piece.centre < (1 - _SIDE_ZONE) * sheet.width
+        beyond = piece.middle < 0.1 * sheet.height or piece.middle > 0.9 * sheet.height
+        if not piece.line.upright and (aside or beyond) and piece.y1 - piece.y0 > piece.width:
+            if all(piece.x1 < row[0].x0 or piece.x0 > row[-1].x1 for row in rows):
+                piece.edge = "side"
+    top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:6]], sheet)
+    flipped = [
+        (sheet.height - max(p.y1 for p in row), sheet.height - min(p.y0 for p in row), row) for row in rows[:-7:-1]
+    ]
+    bottom = _apart(flipped, sheet)
+    if not bottom and len(rows) > 1 and len(rows[-1]) == 1 and rows[-1][0].text.isdecimal():
+        # A page number may follow the text closely, or stand high on paper larger than the page was set for.
+        last, before = rows[-1][0], rows[-2]
+        centred = abs(last.centre - sheet.width / 2) < 0.06 * sheet.width
+        if centred and last.y0 > max(sheet.height / 2, before[0].y1) and not any(is_value(p.text) for p in before):
+            bottom = [last]
+    for piece in bottom:
+        piece.edge = "bottom"
+    for piece in top:
+        piece.edge = "top"
+
+
+def _apart(rows: list[tuple[float, float, list[Piece]]], sheet: Sheet) -> list[Piece]:
+    """The rows, counted from the edge, up to the last clear gap within the zone."""
+    count = 0
+    for index, (_, far, row) in enumerate(rows[:_MAX_LINES]):
+        if far > _ZONE * sheet.height or len(row) > 5 or (index and far > 0.1 * sheet.height and count):
+            break
+        following = rows[index + 1][0] if index + 1 < len(rows) else sheet.height
+        numbered = index == 0 and len(row) > 1 and (row[0].text.isdecimal() or row[-1].text.isdecimal())
+        if following - far > (0.3 if numbered else _MIN_GAP) * min(piece.size for piece in row):
+            count = index + 1
+    return [piece for _, _, row in rows[:count] for piece in row]
+
+
+def _line_numbers(pieces: list[Piece]) -> list[Piece]:
+    """The count down the margin of a court paper or a manuscript."""
+    numbers = [piece for piece in pieces if len(piece.text) < 5 and piece.text.isdecimal()]
+    if not _MIN_LINE_NUMBERS <= len(numbers) < len(pieces):
+        return []
+    text = [piece for piece in pieces if not piece.text.isdecimal()]
+    long = [piece for piece in text if len(piece.text) > 45]
+    if 2 * len(long) < len(text) or not long:
+        return []
+    left = min(piece.x0 for piece in long)
+    column = sorted((piece for piece in numbers if piece.x1 < left), key=lambda piece: piece.y0)
+    counting = all(int(b.text) == int(a.text) + 1 for a, b in pairwise(column))
+    # A table's or a listing's numbers each have their line. A margin's count goes on past the empty ones too.
+    unpaired = column and (column[-1].order - column[0].order == len(column) - 1)
+    return column if len(column) >= _MIN_LINE_NUMBERS and counting and unpaired else []

@@ -1,0 +1,98 @@
+"""Pieces to whole lines of print, and lines to the stacks in which they follow one another."""
+
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise
+from math import inf
+
+from .markers import LONE_MARKER
+from .pieces import Piece, baselines, joined
+
+_WORD_GAP = 0.6
+_MARKER_GAP = 3.0
+_EDGE_GAP = 4.0
+"""The parts of a running header are judged one by one."""
+_COLUMN_LINE = 20
+"""The fewest characters in a line of a column of prose."""
+
+
+def whole_lines(pieces: list[Piece]) -> list[Piece]:
+    """Neighbours on a baseline are one line if they nearly touch, or if the source gives one after the other."""
+    touching = [joined(group) for row in baselines(_with_drop_caps(pieces)) for group in _touching(row)]
+    touching.sort(key=lambda piece: piece.order)
+    gutters = _gutters(touching)
+    rows: list[list[Piece]] = []
+    for piece in touching:
+        last = rows[-1][-1] if rows else None
+        if last and _side_by_side(last, piece) and round(piece.x0 / 4) not in gutters:
+            rows[-1].append(piece)
+        else:
+            rows.append([piece])
+    return [joined(row) for row in rows]
+
+
+def _side_by_side(last: Piece, piece: Piece) -> bool:
+    alike = 0.55 < last.size / piece.size < 1.8
+    reach = _EDGE_GAP if piece.edge else inf
+    return alike and last.level_with(piece) and -0.5 < last.gap_to(piece) / piece.size < reach
+
+
+def _touching(row: list[Piece]) -> list[list[Piece]]:
+    groups = [[row[0]]]
+    for before, piece in pairwise(row):
+        marker = len(groups[-1]) == 1 and LONE_MARKER.fullmatch(before.text)
+        reach = (_MARKER_GAP if marker else _WORD_GAP) * min(before.size, piece.size)
+        if not (-0.5 * piece.size < piece.x0 - before.x1 < reach and before.size < 2 * piece.size < 4 * before.size):
+            groups.append([])
+        groups[-1].append(piece)
+    return groups
+
+
+def _gutters(pieces: list[Piece]) -> set[int]:
+    """Some sources write two columns of prose straight across. Mid-sentence starts give the second one away."""
+    starts = Counter(
+        round(right.x0 / 4)
+        for left, right in pairwise(pieces)
+        if left.level_with(right)
+        and min(len(left.text), len(right.text)) >= _COLUMN_LINE
+        and 0.7 < left.width / max(right.width, 1) < 1.4
+        and left.text[0].islower()
+        and right.text[0].islower()
+        and not left.spans[0].mono
+    )
+    return {start + step for start, count in starts.items() if count >= 4 for step in range(-1, 6)}
+
+
+def _with_drop_caps(pieces: list[Piece]) -> list[Piece]:
+    """A tall initial joins the first of the lines beside it."""
+    initials = [piece for piece in pieces if len(piece.text) == 1 and piece.text.isupper() and piece.size > 18]
+    for initial in initials[:10]:
+        beside = [
+            piece
+            for piece in pieces
+            if -2 < piece.x0 - initial.x1 < piece.size < initial.size / 1.8
+            and initial.y0 - 2 < piece.middle < initial.y1
+        ]
+        if len(beside) > 1:
+            first = min(beside, key=lambda piece: piece.y0)
+            spans = [replace(first.spans[0], text=initial.text), *first.spans]
+            changed = {piece: replace(piece, x0=initial.x0) for piece in beside}
+            changed[first] = replace(first, x0=initial.x0, text=initial.text + first.text, spans=spans)
+            pieces = [changed.get(piece, piece) for piece in pieces if piece is not initial]
+    return pieces
+
+
+def stacks(lines: list[Piece], *, reach: float) -> list[list[Piece]]:
+    """Runs of lines, in the order given, with each at most `reach` ems under the one before."""
+    result: list[list[Piece]] = []
+    left = right = 0.0
+    for line in lines:
+        last = result[-1][-1] if result else None
+        under = last and last.y0 < line.middle and line.y0 - last.y1 < reach * min(line.size, last.size)
+        if under and line.x0 < right and left < line.x1:
+            result[-1].append(line)
+            left, right = min(left, line.x0), max(right, line.x1)
+        else:
+            result.append([line])
+            left, right = line.x0, line.x1
+    return result

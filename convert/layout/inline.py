@@ -1,0 +1,64 @@
+"""Lines of print to one run of text."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from ...contract.blocks import LINE_END_HYPHEN, Run
+from .markers import CJK, LEADER
+from .sheet import Span
+
+_HYPHENS = "-\u2010\u00ad"
+_SPACES = re.compile(r"\s{2,}|[^\S ]")
+_OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
+
+_Style = tuple[bool, bool, bool, bool, str | None]
+_PLAIN: _Style = (False, False, False, False, None)
+
+
+def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
+    """With `breaks` each line stays a line. Otherwise they flow on."""
+    styled: list[tuple[_Style, str]] = []
+    for spans in lines:
+        line = [((s.bold, s.italic, s.mono, s.raised, s.link), s.text) for s in spans if s.text]
+        if styled and line:
+            style, text = styled[-1]
+            tail = text if len(text) > 2 or len(styled) == 1 else styled[-2][1] + text
+            cut, glue = (0, "\n") if breaks else _joint(tail, line[0][1], literal=style[2] or bool(style[4]))
+            styled[-1] = (style, text[: len(text) - cut])
+            styled.append((style if style == line[0][0] or cut else _PLAIN, glue))
+        for style, text in line:
+            styled.append((style, _tidy(text)))
+    runs = []
+    for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
+        bold, italic, code, raised, link = style
+        text = "".join([text for _, text in same])
+        text = text.replace("  ", " ") if code else LEADER.sub(" … ", text).replace("  ", " ")
+        runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link))
+    return tuple(runs)
+
+
+def _tidy(text: str) -> str:
+    # Some fonts map their ordinary hyphen to the soft one. Whatever was printed was visible.
+    return _SPACES.sub(" ", text).replace(LINE_END_HYPHEN, "-") if "  " in text or not text.isascii() else text
+
+
+def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
+    """How many characters come off the end of a line, and what joins it to the next."""
+    if not before:
+        return 0, " "
+    if ("http" in before or "www." in before) and _OPEN_ADDRESS.search(before[-300:]) and not after[0].isupper():
+        return 0, ""
+    if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
+        return (1, LINE_END_HYPHEN) if before[-2].isalpha() and after[0].isalpha() else (0, "")
+    if before[-1] in "—–/" and before[-2:-1].strip() or literal and before[-1] == "_":
+        return 0, ""
+    return 0, "" if CJK.match(before[-1]) and CJK.match(after[0]) else " "
+
+
+def _bridged(styled: list[tuple[_Style, str]]) -> list[tuple[_Style, str]]:
+    """A space between two words of one style takes that style."""
+    for index in range(1, len(styled) - 1):
+        if styled[index][1] == " " and styled[index - 1][0] == styled[index + 1][0]:
+            styled[index] = (styled[index - 1][0], " ")
+    return [each for each in styled if each[1]]

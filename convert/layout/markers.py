@@ -1,0 +1,26 @@
+"""What a stretch of text looks like: a list marker, a number, a caption."""
+
+import re
+
+BULLETS = "•◦▪▫■□●○‣⁃∙·◆◇♦❖➢➤►▶▸✓✔→⇒★・\ue000-\uf8ff"
+_LABEL = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
+_ENUMERATOR = rf"{_LABEL}[.)]|\({_LABEL}\)|\[\d{{1,3}}\]"
+
+MARKER = re.compile(rf"(?:([{BULLETS}])\s*|([-–*]|{_ENUMERATOR})\s+)(?=\S)")
+LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
+LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}")
+CAPTION = re.compile(
+    r"(?i:(?:tab(?:le|elle|leau|la|ella|ela|el|\.)|fig(?:ure|ura|\.)|abbildung|exhibit|chart|表|図|图)\s*[A-Z]{0,2}[-.]?\s?\d"
+    r"|(?:sources?|notes?)\s?:)"
+)
+VALUE = re.compile(
+    r"[-–—−+±<>≤≥~(\[$€£¥#*†‡ ]*[.,]?\d[-–—−+±\d.,:/%()\[\]$€£*†‡ ]*(?:[a-zA-Z]{1,2}\)?)?"
+    r"|[-–—−*†‡#.…]{1,3}|\(?(?i:n[./]?a\.?|x)\)?"
+)
+"""A figure with its sign, unit or footnote letter, or what stands for a missing one."""
+CJK = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
+SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’»)\]」』）]*\d{0,2}$")
+
+
+def is_value(text: str) -> bool:
+    return len(text) < 40 and VALUE.fullmatch(text) is not None

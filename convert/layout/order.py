@@ -1,0 +1,73 @@
+"""Reading order: the page is cut along its white space, and the source's own order settles what that leaves open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from ...contract.blocks import Box
+from .geometry import Interval, merged
+
+T = TypeVar("T")
+
+_MAX_DEPTH = 12
+_MAX_CUT_UNITS = 1500
+"""A page in more scraps than this is a map or a drawing, and has no order but its source's."""
+
+
+@dataclass(slots=True)
+class Unit(Generic[T]):
+    box: Box
+    order: int
+    is_prose: bool
+    content: T
+
+
+def in_reading_order(units: Sequence[Unit[T]], *, backwards: bool, depth: int = 0) -> list[Unit[T]]:
+    if len(units) < 2 or depth > _MAX_DEPTH or len(units) > _MAX_CUT_UNITS:
+        return sorted(units, key=lambda unit: unit.order)
+    sections = _sections(_cut(units, 1), backwards=backwards)
+    if len(sections) == 1:
+        sections = _cut(units, 0)[:: -1 if backwards else 1]
+    if len(sections) == 1:
+        return sorted(units, key=lambda unit: unit.order)
+    return [unit for part in sections for unit in in_reading_order(part, backwards=backwards, depth=depth + 1)]
+
+
+def _cut(units: Sequence[Unit[T]], axis: int) -> list[list[Unit[T]]]:
+    parts: list[list[Unit[T]]] = []
+    reach = float("-inf")
+    for unit in sorted(units, key=lambda unit: unit.box[axis]):
+        if unit.box[axis] >= reach - 1:
+            parts.append([])
+        parts[-1].append(unit)
+        reach = max(reach, unit.box[axis + 2])
+    return parts
+
+
+def _sections(bands: list[list[Unit[T]]], *, backwards: bool) -> list[list[Unit[T]]]:
+    """Bands that the same columns run through belong together, though white space happens to cross them all."""
+    sections: list[list[Unit[T]]] = []
+    for band in bands:
+        sections.append(band)
+        while len(sections) > 1 and _share_columns(sections[-2], sections[-1], backwards=backwards):
+            sections[-2:] = [sections[-2] + sections[-1]]
+    return sections
+
+
+def _share_columns(upper: list[Unit[T]], lower: list[Unit[T]], *, backwards: bool) -> bool:
+    taken: list[Interval] = merged(((unit.box[0], unit.box[2]) for unit in upper + lower), -1)
+    for _, edge in taken[:-1]:
+        late_above = [unit for unit in upper if (unit.box[0] >= edge - 1) != backwards]
+        early_below = [unit for unit in lower if (unit.box[0] >= edge - 1) == backwards]
+        if late_above and early_below:
+            if min(unit.order for unit in early_below) < max(unit.order for unit in late_above):
+                return True
+            # Against the source's order, only prose in both columns, above and below, is reason enough.
+            sides = [{unit.box[0] >= edge - 1 for unit in part if unit.is_prose} for part in (upper, lower)]
+            if all(len(side) == 2 for side in sides) and _gap(upper, lower) < 15:
+                return True
+    return False
+
+
+def _gap(upper: list[Unit[T]], lower: list[Unit[T]]) -> float:
+    return min(unit.box[1] for unit in lower) - max(unit.box[3] for unit in upper)

@@ -1,0 +1,139 @@
+"""The unit that layout moves about: a stretch of text on one baseline."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from ...contract.blocks import Box, Edge
+from .glyphs import is_right_to_left
+from .sheet import Line, Span
+from .tokens import sliced
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+    text: str
+    """The text of `spans`, with no space at either end."""
+    spans: list[Span]
+    main: Span
+    """The span that sets its size and font."""
+    order: int
+    """Its place in the source's own order."""
+    line: Line
+    parts: Sequence["Piece"] = ()
+    """The pieces that it was joined from, if any."""
+    edge: Edge | None = None
+
+    @property
+    def box(self) -> Box:
+        return self.x0, self.y0, self.x1, self.y1
+
+    @property
+    def size(self) -> float:
+        return self.main.size
+
+    @property
+    def width(self) -> float:
+        return self.x1 - self.x0
+
+    @property
+    def middle(self) -> float:
+        return (self.y0 + self.y1) / 2
+
+    @property
+    def centre(self) -> float:
+        return (self.x0 + self.x1) / 2
+
+    @property
+    def bold(self) -> bool:
+        return self.main.bold and all(span.bold or span.mono or not span.text.strip(" .:") for span in self.spans)
+
+    @property
+    def mono(self) -> bool:
+        return all(span.mono or span.text.isspace() for span in self.spans)
+
+    def level_with(self, other: "Piece") -> bool:
+        return min(self.y1, other.y1) - max(self.y0, other.y0) > 0.5 * min(self.y1 - self.y0, other.y1 - other.y0)
+
+    def overlaps(self, other: "Piece") -> bool:
+        """Seen from above."""
+        return self.x0 < other.x1 and other.x0 < self.x1
+
+    def gap_to(self, other: "Piece") -> float:
+        return max(self.x0, other.x0) - min(self.x1, other.x1)
+
+
+def piece_of(line: Line, order: int) -> Piece:
+    spans, whole = line.spans, line.text
+    x0, y0, x1, y1 = line.box
+    text = whole.strip()
+    if len(text) < len(whole):
+        start = len(whole) - len(whole.lstrip())
+        spans = sliced(spans, start, start + len(text))
+        if line.upright:
+            x0, x1 = _inked(line, start, len(whole) - start - len(text))
+    return Piece(x0, y0, x1, y1, text, spans, _main(spans), order, line)
+
+
+def _inked(line: Line, leading: int, trailing: int) -> tuple[float, float]:
+    """The line's extent without the spaces at its ends."""
+    if (leading or trailing > 1) and line.words:
+        return min(word.box[0] for word in line.words), max(word.box[2] for word in line.words)
+    last = line.spans[-1]
+    return line.box[0], max(line.box[0], line.box[2] - trailing * last.size * (0.6 if last.mono else 0.25))
+
+
+def _main(spans: list[Span]) -> Span:
+    if len(spans) == 1:
+        return spans[0]
+    # Inline code and superscripts are set smaller than the text around them.
+    return max(spans, key=lambda span: len(span.text.strip()) * (0.01 if span.raised else 0.1 if span.mono else 1))
+
+
+def joined(pieces: Sequence[Piece]) -> Piece:
+    """Pieces of one baseline as one. The gaps become spaces, as many as code would have had."""
+    if len(pieces) == 1:
+        return pieces[0]
+    backwards = is_right_to_left("".join([piece.text for piece in pieces]))
+    pieces = sorted(pieces, key=lambda piece: piece.x0, reverse=backwards)
+    main = max(pieces, key=lambda piece: len(piece.text) * piece.size**3)
+    spans: list[Span] = []
+    for before, piece in zip((None, *pieces), pieces, strict=False):
+        raised = piece.size < 0.9 * main.size and piece.y1 < main.y1 - 0.25 * main.size and len(piece.text) < 5
+        if before and _spaced(before, piece):
+            code = spans[-1].mono and piece.spans[0].mono
+            count = max(1, round(before.gap_to(piece) / max(before.width / len(before.text), 1))) if code else 1
+            spans.append(replace(spans[-1], text=" " * count, mono=code, raised=False, link=None))
+        spans += [replace(span, raised=True) for span in piece.spans] if raised else piece.spans
+    x0, x1 = min(piece.x0 for piece in pieces), max(piece.x1 for piece in pieces)
+    text = "".join([span.text for span in spans])
+    order = min(piece.order for piece in pieces)
+    parts = [part for piece in pieces for part in piece.parts or (piece,)]
+    return Piece(x0, main.y0, x1, main.y1, text, spans, _main(spans), order, main.line, parts, main.edge)
+
+
+def _spaced(before: Piece, after: Piece) -> bool:
+    """Only text that touches, in lines that did not end in a space, is one word."""
+    touching = -0.3 * after.size < before.gap_to(after) < 0.12 * after.size
+    ends = before.line.spans[-1].text[-1:] + after.line.spans[0].text[:1]
+    return not touching or before.line is after.line or " " in ends or not after.main.font
+
+
+def baselines(pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """Pieces grouped by the line of print that they stand on, top to bottom and left to right."""
+    rows: list[list[Piece]] = []
+    anchor = None
+    for piece in sorted(pieces, key=lambda piece: piece.y0 + piece.y1):
+        if anchor and anchor.level_with(piece) and piece.middle - anchor.middle < 0.45 * max(anchor.size, piece.size):
+            rows[-1].append(piece)
+            if anchor.size < 0.85 * piece.size < 1.5 * anchor.size:
+                anchor = piece
+        else:
+            rows.append([piece])
+            anchor = piece
+    for row in rows:
+        row.sort(key=lambda piece: piece.x0)
+    return rows

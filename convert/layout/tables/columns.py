@@ -1,0 +1,141 @@
+"""Where a table's columns part: at its rules, and at the white space that its lines leave in common."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ..markers import is_value
+from ..pieces import Piece, joined
+from .ruling import Rule, Ruling
+
+
+@dataclass(slots=True)
+class Gutter:
+    left: float
+    right: float
+    posts: list[Rule] = field(default_factory=list)
+
+    def ruled_at(self, height: float) -> bool:
+        return any(post.covers(height) for post in self.posts)
+
+
+@dataclass(slots=True)
+class _Column:
+    x0: float
+    x1: float
+    lines: set[int]
+
+
+class Columns:
+    def __init__(self, lines: list[list[Piece]], ruling: Ruling) -> None:
+        ruled = _ruled_gutters(lines, ruling)
+        strips: list[list[list[Piece]]] = [[[] for _ in lines] for _ in range(len(ruled) + 1)]
+        edges = [gutter.left for gutter in ruled]
+        for number, line in enumerate(lines):
+            for phrase in line:
+                strip = bisect_right(edges, phrase.x0 + 2)
+                if strip >= bisect_left(edges, phrase.x1 - 2):
+                    strips[strip][number].append(phrase)
+        white = [gutter for strip in strips for gutter in _white_gutters([*filter(None, strip)], strict=bool(ruled))]
+        self.gutters = sorted(ruled + white, key=lambda gutter: gutter.left)
+        self._lefts = [gutter.left for gutter in self.gutters]
+        self._rights = [gutter.right for gutter in self.gutters]
+        self._starts = [min(line[0].x0 for line in lines), *self._rights]
+        self._ends = [*self._lefts, max(phrase.x1 for line in lines for phrase in line)]
+
+    def __len__(self) -> int:
+        return len(self.gutters) + 1
+
+    def extent(self, first: int, last: int) -> tuple[float, float]:
+        return self._starts[first], self._ends[last]
+
+    def centre(self, column: int) -> float:
+        return (self._starts[column] + self._ends[column]) / 2
+
+    def under(self, phrase: Piece) -> tuple[int, int]:
+        """The first and last column that it reaches into. One that stands in a gutter gets both neighbours."""
+        slack = min(2.0, phrase.width / 3)
+        first, last = bisect_right(self._lefts, phrase.x0 + slack), bisect_left(self._rights, phrase.x1 - slack)
+        if first < last:
+            # Text that overruns a rule still belongs to the cell that holds most of it.
+            walls = [i for i in range(first, last) if self.gutters[i].ruled_at(phrase.middle)]
+            first = max([first, *(i + 1 for i in walls if self._lefts[i] < phrase.centre)])
+            last = min([last, *(i for i in walls if self._lefts[i] >= phrase.centre)])
+        return min(first, last), max(first, last)
+
+    def cut(self, phrase: Piece) -> list[Piece]:
+        """Cells set too close to tell apart in their own line are parted where the other lines have a gutter."""
+        first, last = self.under(phrase)
+        if first == last or not phrase.parts:
+            return [phrase]
+        spaces = [before.gap_to(word) for before, word in pairwise(phrase.parts)]
+        groups = [[phrase.parts[0]]]
+        for (before, word), space in zip(pairwise(phrase.parts), spaces, strict=True):
+            in_gutter = any(before.x1 <= g.right + 1 and g.left - 1 <= word.x0 for g in self.gutters[first:last])
+            wide = space > max(0.4 * word.size, 1.4 * min(spaces)) or (len(spaces) == 1 and space > 0.65 * word.size)
+            if in_gutter and (wide or before.line is not word.line or (is_value(before.text) and is_value(word.text))):
+                groups.append([])
+            groups[-1].append(word)
+        return [joined(group) for group in groups]
+
+
+def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
+    centres = sorted(phrase.centre for line in lines for phrase in line)
+    heights = sorted(line[0].middle for line in lines)
+    gutters: dict[int, Gutter] = {}
+    for post in ruling.down:
+        before = bisect_left(centres, post.at)
+        if 0 < before < len(centres) and bisect_left(heights, post.start) < bisect_right(heights, post.end):
+            # Rules with no text between them, such as a double rule, part the same two columns.
+            same = next(reversed(gutters), None)
+            key = same if same is not None and post.at - gutters[same].left < 5 else before
+            gutters.setdefault(key, Gutter(post.at, post.at)).posts.append(post)
+    return list(gutters.values())
+
+
+def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
+    """The fullest lines set the columns, so that a heading over several of them does not join them."""
+    columns: list[_Column] = []
+    spanning: list[Piece] = []
+    for number in sorted(range(len(lines)), key=lambda number: (-len(lines[number]), -number)):
+        for phrase in lines[number]:
+            first = bisect_right(columns, phrase.x0, key=lambda column: column.x1)
+            end = bisect_left(columns, phrase.x1, key=lambda column: column.x0)
+            if end <= first:
+                columns.insert(first, _Column(phrase.x0, phrase.x1, {number}))
+            elif end - first > 1:
+                spanning.append(phrase)
+            else:
+                column = columns[first]
+                column.lines.add(number)
+                if len(lines[number]) > 1 or _stays_near(phrase, columns, first):
+                    column.x0, column.x1 = min(column.x0, phrase.x0), max(column.x1, phrase.x1)
+    kept: list[_Column] = []
+    for index, column in enumerate(columns):
+        if kept and not _distinct(kept[-1], column, spanning, len(lines), strict=strict):
+            following = columns[index + 1] if index + 1 < len(columns) else None
+            nearer_next = following and following.x0 - column.x1 < column.x0 - kept[-1].x1
+            if following and nearer_next and not column.lines & following.lines and kept[-1].lines & following.lines:
+                following.x0 = column.x0
+                following.lines |= column.lines
+            else:
+                kept[-1].x1 = column.x1
+                kept[-1].lines |= column.lines
+        else:
+            kept.append(column)
+    return [Gutter(left.x1, right.x0) for left, right in pairwise(kept)]
+
+
+def _stays_near(phrase: Piece, columns: list[_Column], index: int) -> bool:
+    """A phrase alone on its line may be a heading, which must not drag a column's edge across the gutter."""
+    return index == 0 or abs(phrase.x0 - columns[index].x0) < 2 * phrase.size
+
+
+def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, *, strict: bool) -> bool:
+    together = len(left.lines & right.lines)
+    crossing = sum(phrase.x0 < left.x1 and phrase.x1 > right.x0 for phrase in spanning)
+    if strict:
+        return together >= max(2, 0.3 * lines) and together > crossing
+    if not together:
+        return min(len(left.lines), len(right.lines)) > 2 and not crossing and right.x0 - left.x1 > 20
+    return together >= crossing or together >= max(3, crossing / 2)

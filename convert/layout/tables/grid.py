@@ -1,0 +1,174 @@
+"""The lines of one table to its cells."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import pairwise
+
+from ....contract.blocks import Cell
+from ..glyphs import is_right_to_left
+from ..inline import runs_of
+from ..markers import LEADER
+from ..pieces import Piece, baselines, joined
+from .columns import Columns
+from .head import head_cells, head_length
+from .rows import Entry, Row, rows_of
+from .ruling import Rule, Ruling, between
+
+
+def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
+    """Every phrase ends in exactly one entry, and no two entries overlap."""
+    ruling = Ruling(_without_underlines(ruling.across, lines), ruling.down)
+    columns = Columns(lines, ruling)
+    if len(columns) < 2:
+        return []
+    placed = [_placed(line, columns) for line in lines]
+    length = head_length(placed, ruling, columns)
+    for index, line in enumerate(placed):
+        _widen_to_rules(line, columns, placed, in_head=index < length)
+    head = head_cells(placed[:length], ruling, columns)
+    body = _body(placed[length:], ruling, columns, first_row=max((cell.bottom + 1 for cell in head), default=0))
+    return _disjoint(head + body)
+
+
+def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
+    tops, lefts = sorted({entry.top for entry in entries}), sorted({entry.left for entry in entries})
+    backwards = is_right_to_left("".join([phrase.text for entry in entries for phrase in entry.phrases]))
+    cells = []
+    for entry in entries:
+        lines = [entry.phrases] if len(entry.phrases) == 1 else baselines(entry.phrases)
+        runs = runs_of([joined(line).spans for line in lines])
+        text = "".join([run.text for run in runs])
+        if any(LEADER.search(phrase.text) for phrase in entry.phrases):
+            text, runs = text.strip(" …"), ()
+        row, column = bisect_right(tops, entry.top) - 1, bisect_right(lefts, entry.left) - 1
+        rows, width = bisect_right(tops, entry.bottom) - row, bisect_right(lefts, entry.right) - column
+        styled = runs if any(run.raised or run.link for run in runs) else ()
+        column = len(lefts) - column - width if backwards else column
+        cells.append(Cell(text=text, row=row, column=column, rows=rows, columns=width, runs=styled))
+    return tuple(sorted(cells, key=lambda cell: (cell.row, cell.column)))
+
+
+def _without_underlines(rules: list[Rule], lines: list[list[Piece]]) -> list[Rule]:
+    underlines = {
+        rule
+        for line in lines
+        for rule in between(rules, line[0].middle, line[0].y1 + 0.15 * line[0].size)
+        if any(phrase.x0 - 2 <= rule.start and rule.end <= phrase.x1 + 0.5 * phrase.size for phrase in line)
+    }
+    return [rule for rule in rules if rule not in underlines]
+
+
+def _placed(line: list[Piece], columns: Columns) -> Row:
+    row: Row = []
+    for phrase in (part for whole in line for part in columns.cut(whole)):
+        left, right = columns.under(phrase)
+        if row and left <= row[-1].right < right:
+            left = row[-1].right + 1
+        elif row and row[-1].left < left <= row[-1].right:
+            row[-1].right = left - 1
+        if row and left <= row[-1].right:
+            row[-1].phrases = [joined([*row[-1].phrases, phrase])]
+        else:
+            row.append(Entry([phrase], left, right))
+    return row
+
+
+def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: bool) -> None:
+    """Where the rule between two columns breaks off, a cell spans them."""
+    for index, entry in enumerate(line):
+        height = entry.phrases[0].middle
+        low = line[index - 1].right + 1 if index else 0
+        high = line[index + 1].left - 1 if index + 1 < len(line) else len(columns) - 1
+        left, right = entry.left, entry.right
+        while left > 0 and not columns.gutters[left - 1].ruled_at(height):
+            left -= 1
+        while right < len(columns) - 1 and not columns.gutters[right].ruled_at(height):
+            right += 1
+        crossed = columns.gutters[left:right]
+        walled = (left > 0 or right < len(columns) - 1) and in_head
+        if low <= left and right <= high and (walled or (all(g.posts for g in crossed) and not entry.is_value)):
+            if in_head or all(_mostly_ruled(gutter.posts, lines) for gutter in crossed):
+                entry.left, entry.right = (
+                    (max(left, min(1, entry.left)) if walled and not (crossed and crossed[0].posts) else left),
+                    right,
+                )
+
+
+def _mostly_ruled(posts: list[Rule], lines: list[Row]) -> bool:
+    height = lines[-1][0].phrases[0].y1 - lines[0][0].phrases[0].y0
+    return sum(post.end - post.start for post in posts) > height / 2
+
+
+def _body(lines: list[Row], ruling: Ruling, columns: Columns, *, first_row: int) -> list[Entry]:
+    heights = [rule.at for rule in ruling.across]
+    by_band: dict[int, list[Row]] = defaultdict(list)
+    for line in lines:
+        parts: dict[int, Row] = defaultdict(list)
+        for entry in line:
+            parts[bisect_right(heights, entry.phrases[0].middle)].append(entry)
+        for band, part in parts.items():
+            by_band[band].append(part)
+    keys = sorted(by_band)
+    entries: list[Entry] = []
+    extents: list[tuple[int, int]] = []
+    for rows in rows_of([by_band[key] for key in keys], columns):
+        extents.append((first_row, first_row + len(rows) - 1))
+        for row in rows:
+            for entry in row:
+                entry.top = entry.bottom = first_row
+            entries += row
+            first_row += 1
+    borders = [ruling.across[upper:lower] for upper, lower in pairwise(keys)]
+    _span_rows(entries, extents, borders, columns)
+    return entries
+
+
+def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list[list[Rule]], columns: Columns) -> None:
+    """Where the rule between two rows breaks off, a cell spans them, if all that it would hold is one text."""
+    by_place: dict[tuple[int, int], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        by_place[entry.left, entry.top].append(entry)
+    for column in range(len(columns)):
+        centre = columns.centre(column)
+        beside = columns.gutters[max(column - 1, 0) : column + 1]
+        closed = [any(rule.covers(centre) for rule in border) for border in borders]
+        if not (any(gutter.posts for gutter in beside) or sum(closed) > 1):
+            continue
+        start = 0
+        for index, (_, last) in enumerate(bands):
+            if index < len(borders) and not closed[index]:
+                continue
+            first, several_bands, start = bands[start][0], index > start, index + 1
+            inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
+            phrases = [entry.phrases[0] for entry in inside]
+            one_text = all(
+                lower.middle - upper.middle < 1.5 * upper.size and not (entry.is_value and column)
+                for (upper, lower), entry in zip(pairwise(phrases), inside, strict=False)
+            )
+            if several_bands and one_text and (len(inside) == 1 or any(gutter.posts for gutter in beside)):
+                for entry in inside:
+                    entry.top, entry.bottom = first, last
+
+
+def _disjoint(entries: list[Entry]) -> list[Entry]:
+    """Entries that start in the same place are one cell, and a span stops short of any other cell."""
+    cells: dict[tuple[int, int], Entry] = {}
+    taken: dict[tuple[int, int], Entry] = {}
+    for entry in sorted(entries, key=lambda entry: (entry.top, entry.left)):
+        if owner := taken.get((entry.top, entry.left)):
+            if owner.top == entry.top:
+                owner.phrases += entry.phrases
+                continue
+            for place in [
+                (row, column)
+                for row in range(entry.top, owner.bottom + 1)
+                for column in range(owner.left, owner.right + 1)
+            ]:
+                del taken[place]
+            owner.bottom = entry.top - 1
+        blocked = (column for column in range(entry.left, entry.right + 1) if (entry.top, column) in taken)
+        entry.right = next(blocked, entry.right + 1) - 1
+        cells[entry.top, entry.left] = entry
+        for row in range(entry.top, entry.bottom + 1):
+            taken |= {(row, column): entry for column in range(entry.left, entry.right + 1)}
+    return list(cells.values())

@@ -1,0 +1,107 @@
+"""A table's head, where headings wrap freely and stand over several columns."""
+
+import re
+
+from .columns import Columns
+from .rows import Entry, Row
+from .ruling import Rule, Ruling, between
+
+_MAX_LINES = 10
+_YEAR = re.compile(r"(?:19|20)\d\d\b.*|\(\d+\)")
+
+
+def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
+    """How many lines stand above the first rule across the whole table, or else above the first row of figures."""
+    left, right = columns.centre(0), columns.centre(len(columns) - 1)
+    data = next((index for index, line in enumerate(lines) if _is_data(line)), None)
+    for index in range(1, min(len(lines), _MAX_LINES + 1)):
+        above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
+        if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
+            if data is None or index <= data + 1:
+                return index
+            break
+    if data is None or data > _MAX_LINES:
+        return 0
+    while data and len(lines[data - 1]) == 1 and lines[data - 1][0].left == 0:
+        data -= 1
+    return data
+
+
+def _is_data(line: Row) -> bool:
+    figures = [entry for entry in line[1:] if entry.is_value and not _YEAR.fullmatch(entry.phrases[0].text)]
+    return line[0].left == 0 and 2 * len(figures) >= max(1, len(line) - 1)
+
+
+def head_cells(lines: list[Row], ruling: Ruling, columns: Columns) -> list[Entry]:
+    """Phrases over the same columns are one heading, and each heading is one row below those that stand over it."""
+    cells: list[Entry] = []
+    lowest: list[Entry | None] = [None] * len(columns)
+    for index, line in enumerate(lines):
+        for entry in line:
+            if index < len(lines) - 1:
+                _widen(entry, line, ruling, columns, lines[-1][0].phrases[0].middle)
+            over = {cell for cell in lowest[entry.left : entry.right + 1] if cell}
+            above = next(iter(over)) if len(over) == 1 else None
+            if above and _is_one_heading(above, entry, line, ruling, last=index == len(lines) - 1):
+                above.phrases += entry.phrases
+                above.left, above.right = min(above.left, entry.left), max(above.right, entry.right)
+                entry = above
+            else:
+                entry.top = entry.bottom = max((cell.top + 1 for cell in over), default=0)
+                cells.append(entry)
+            lowest[entry.left : entry.right + 1] = [entry] * (entry.right - entry.left + 1)
+    depth = max((cell.top for cell in cells), default=0)
+    for cell in cells:
+        if all(other is cell for other in lowest[cell.left : cell.right + 1]):
+            cell.bottom = depth
+    return cells
+
+
+def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, last: bool) -> bool:
+    upper, lower = above.phrases[-1], entry.phrases[0]
+    if any(rule.covers(lower.centre) for rule in between(ruling.across, upper.middle, lower.middle)):
+        return False
+    if (above.left, above.right) == (entry.left, entry.right):
+        return True
+    alone = not any(other is not entry and other.left <= above.right and other.right >= above.left for other in line)
+    nested = (
+        above.left <= entry.left <= entry.right <= above.right or entry.left <= above.left <= above.right <= entry.right
+    )
+    return alone and nested and not last and abs(upper.centre - lower.centre) < upper.size
+
+
+def _widen(entry: Entry, line: Row, ruling: Ruling, columns: Columns, floor: float) -> None:
+    """A heading spans the columns that the rule under it spans, or else those over which it is centred."""
+    phrase = entry.phrases[0]
+    low = max((other.right + 1 for other in line if other.right < entry.left), default=min(1, entry.left))
+    high = min((other.left - 1 for other in line if other.left > entry.right), default=len(columns) - 1)
+    while low < entry.left and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[low : entry.left]):
+        low += 1
+    while high > entry.right and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[entry.right : high]):
+        high -= 1
+    if rule := _underscore(entry, line, ruling, min(floor, phrase.middle + 2.6 * phrase.size)):
+        spanned = [column for column in range(low, high + 1) if rule.covers(columns.centre(column))]
+        if spanned and not rule.covers(columns.centre(0)):
+            entry.left, entry.right = min(entry.left, spanned[0]), max(entry.right, spanned[-1])
+            return
+    if entry.left < entry.right:
+        reach = range(min(entry.left - low, high - entry.right, 20) + 2)
+        ranges = [(entry.left - a, entry.right + b) for a in reach for b in (a - 1, a, a + 1) if b >= 0]
+        centred = [
+            (left, right)
+            for left, right in ranges
+            if low <= left and right <= high and abs(sum(columns.extent(left, right)) / 2 - phrase.centre) < phrase.size
+        ]
+        # A neighbour on the line has as good a claim to the columns between them.
+        rivals = [other.phrases[0].centre for other in line if other is not entry and other.left > 0]
+        for left, right in centred:
+            ends = columns.centre(left), columns.centre(right)
+            if all(abs(end - phrase.centre) <= abs(end - rival) for end in ends for rival in rivals):
+                entry.left, entry.right = min(entry.left, left), max(entry.right, right)
+
+
+def _underscore(entry: Entry, line: Row, ruling: Ruling, floor: float) -> Rule | None:
+    phrase = entry.phrases[0]
+    rule = next((rule for rule in between(ruling.across, phrase.middle, floor) if rule.covers(phrase.centre)), None)
+    shared = rule and any(other is not entry and rule.covers(other.phrases[0].centre) for other in line)
+    return None if shared else rule

@@ -1,0 +1,63 @@
+"""Whether aligned text is a table, or only a chart, an index, a listing or a list of contents."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from ..markers import LEADER, LONE_MARKER
+from .rows import Entry
+
+_MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
+_SECTION_NUMBER = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)*\.?")
+
+
+def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
+    """The fewer rules it has, the more its text must show."""
+    per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
+    full_rows = sum(count > 1 for count in per_row.values())
+    columns = sum(count > 1 for count in per_column.values())
+    if full_rows < 2 or columns < 2:
+        return False
+    area = sum((entry.right - entry.left + 1) * (entry.bottom - entry.top + 1) for entry in entries)
+    filled = area / (len(per_row) * len(per_column))
+    if gridded:
+        return filled > 0.3
+    data = [entry for entry in entries if entry.left]
+    figures = sum(entry.is_value for entry in data) / len(data)
+    phrases = [phrase for entry in entries for phrase in entry.phrases]
+    if filled < 0.45 or full_rows < 0.4 * len(per_row) or _is_contents(entries, len(per_column)):
+        return False
+    if figures < 0.5 and _read_by_columns(entries):
+        return False
+    if ruled:
+        return not all(phrase.mono for phrase in phrases)
+    if full_rows < 3 or 2 * sum(phrase.mono for phrase in phrases) > len(phrases) * (1.4 if figures < 0.5 else 1):
+        return False
+    if (
+        4 * sum(any(_MATH_FONT.search(s.font) for s in phrase.spans) for phrase in phrases) > len(phrases)
+        and figures < 0.6
+    ):
+        return False
+    if columns == 2:
+        return figures >= 0.7 and not all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)
+    return figures >= 0.4 or filled >= 0.75
+
+
+def _is_contents(entries: list[Entry], columns: int) -> bool:
+    last = max(entry.left for entry in entries)
+    pages = [entry.phrases[0].text for entry in entries if entry.left == last]
+    numbers = [int(text) for text in pages if text.isdecimal() and len(text) < 6]
+    leaders = sum(LEADER.search(entry.phrases[-1].text) is not None for entry in entries)
+    rising = sum(a <= b for a, b in pairwise(numbers)) >= 0.9 * (len(numbers) - 1)
+    numbered = 2 * sum(bool(_SECTION_NUMBER.match(e.phrases[0].text)) for e in entries if not e.left) > len(pages)
+    if leaders and columns > 2 and 3 * sum(entry.is_value for entry in entries) < 2 * len(entries):
+        return 3 * leaders > len(pages)
+    return columns <= 4 and len(numbers) >= 0.7 * len(pages) and rising and (leaders > 0 or (numbered and columns < 4))
+
+
+def _read_by_columns(entries: list[Entry]) -> bool:
+    """The source gives one column to its end before the next, as it would for an index."""
+    if not entries[0].phrases[0].main.font:
+        return sum(len(phrase.text) for entry in entries for phrase in entry.phrases) > 25 * len(entries)
+    ordered = sorted(entries, key=lambda entry: entry.phrases[0].order)
+    return 2 * sum(a.left == b.left for a, b in pairwise(ordered)) > len(ordered)

@@ -1,0 +1,119 @@
+"""Which lines of print make up each row of a table's body."""
+
+import re
+from dataclasses import dataclass
+
+from ..markers import LONE_MARKER, is_value
+from ..pieces import Piece
+from .columns import Columns
+
+_UNFINISHED = re.compile(r"(?:[-,/&]|\b(?:and|or|of|the|for|in|to|with|by|on|at|from|per))$")
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """Text on its way to being a cell, and the first and last of its columns and rows."""
+
+    phrases: list[Piece]
+    left: int
+    right: int
+    top: int = 0
+    bottom: int = 0
+
+    @property
+    def is_value(self) -> bool:
+        return is_value(self.phrases[0].text)
+
+
+Row = list[Entry]
+
+
+def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
+    """Each band's lines, joined into rows. A band is what lies between two rules."""
+    widths = [0.0] * len(columns)
+    for entry in (entry for band in bands for line in band for entry in line if entry.left == entry.right):
+        widths[entry.left] = max(widths[entry.left], entry.phrases[0].width)
+    split = [_split(band, widths) for band in bands]
+    whole = sum(len(rows) == 1 for rows in split)
+    result = []
+    for band, rows in zip(bands, split, strict=True):
+        # Where rules part most rows, only figures one above another show that a band holds several.
+        ruled = len(bands) >= 3 and (whole >= len(bands) / 3 or len(rows) <= 3)
+        several = _stacks_figures(rows) or (not ruled and _is_plain_list(rows))
+        result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
+    return result
+
+
+def _stacks_figures(rows: list[Row]) -> bool:
+    labelled = [row for row in rows if len({entry.left for entry in row}) > 1]
+    figures = [{entry.left for entry in row if entry.is_value and entry.left} for row in labelled]
+    stacked = sum(bool(upper & lower) for upper, lower in zip(figures, figures[1:], strict=False))
+    bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
+    return stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed
+
+
+def _is_plain_list(rows: list[Row]) -> bool:
+    return sum(len({entry.left for entry in row}) > 1 for row in rows) > 1
+
+
+def _split(lines: list[Row], widths: list[float]) -> list[Row]:
+    rows: list[Row] = []
+    latest: dict[int, Piece] = {}
+    pitches = [
+        lower[0].phrases[0].middle - upper[0].phrases[0].middle for upper, lower in zip(lines, lines[1:], strict=False)
+    ]
+    tightest = min((p for p, line in zip(pitches, lines, strict=False) if p > 0.9 * line[0].phrases[0].size), default=0)
+    for index, line in enumerate(lines):
+        if not rows or not _continues(latest, line, pitches[index - 1], tightest, widths):
+            rows.append([])
+            latest = {}
+        rows[-1] += line
+        latest |= {entry.left: entry.phrases[0] for entry in line}
+    return rows
+
+
+def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, widths: list[float]) -> bool:
+    """`row` holds the last phrase so far in each column of the row above the line."""
+    size = line[0].phrases[0].size
+    under = [(row[entry.left], entry.phrases[0], entry.left) for entry in line if entry.left in row]
+    if any(column and is_value(above.text) and is_value(below.text) for above, below, column in under):
+        return False
+    if pitch < 0.8 * size:
+        return True
+    if pitch > max(1.25 * tightest, 1.3 * size) or pitch > 2 * size:
+        return False
+    if not under:
+        return line[0].left > 0 and max(row) < line[0].left and pitch < 1.4 * size
+    stub = line[0].left == 0
+    if stub and 0 in row:
+        above, below = row[0], line[0].phrases[0]
+        if (
+            above.bold != below.bold
+            or above.text.endswith(":")
+            or is_value(below.text)
+            or below.x0 < above.x0 - 2 * size
+        ):
+            return False
+        runs_on = _runs_on(above, below)
+        hangs = _is_full(above, below, widths[0]) and below.x0 > above.x0 + 0.3 * size
+        if len(row) == 1 or len(line) == 1:
+            return runs_on or (hangs and len(row) > 1) or (hangs and len(line) > 1 and above.width > 0.8 * widths[0])
+        return len(under) == len(line) and all(
+            _runs_on(above, below) and _is_full(above, below, widths[column]) for above, below, column in under
+        )
+    if stub:
+        return False
+    bulleted = any(LONE_MARKER.match(below.text) for _, below, _ in under)
+    wraps = [_runs_on(above, below) or _is_full(above, below, widths[column]) for above, below, column in under]
+    return len(under) == len(line) and (bulleted or all(wraps)) and not all(entry.is_value for entry in line)
+
+
+def _runs_on(above: Piece, below: Piece) -> bool:
+    lower_case = below.text[0].islower() and (not above.text[0].islower() or " " in above.text)
+    bracket = below.text[0] == "(" and not LONE_MARKER.match(below.text)
+    return lower_case or bracket or _UNFINISHED.search(above.text[-12:]) is not None
+
+
+def _is_full(above: Piece, below: Piece, width: float) -> bool:
+    """The first word of the line below would not have fitted on it."""
+    return above.width + (below.parts[0] if below.parts else below).width + 0.3 * above.size > width

@@ -1,0 +1,119 @@
+"""Which blocks are headings, and at what level, judged over the whole document so that its pages agree."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property
+
+from ..contract.blocks import Block
+from ..contract.records import PageRecord
+
+MAX_LEVEL = 6
+_MAX_LENGTH = 200
+_MAX_BOLD_LENGTH = 100
+_LARGER = 1.12
+_LARGER_IN_OCR = 1.35
+_NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2})+)\.?\s")
+_NOT_A_HEADING = re.compile(r"(?i:(?:table|figure|fig\.|exhibit|chart)\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*…")
+
+_Style = tuple[float, bool]
+"""Size, and whether it is bold."""
+
+
+class Headings:
+    def __init__(self) -> None:
+        self._sizes: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
+        """Characters by size, apart for text layers and for OCR."""
+        self._styles: Counter[_Style] = Counter()
+        self._declared: dict[_Style, Counter[int]] = defaultdict(Counter)
+
+    def learn(self, record: PageRecord) -> None:
+        for block in record.blocks:
+            if block.box and block.kind not in ("table", "code"):
+                self._sizes[bool(block.font)][block.size] += sum([len(run.text) for run in block.runs])
+                if block.kind == "heading" and block.level and block.font:
+                    self._declared[_style(block)][block.level] += 1
+                elif block.font and _could_head(block):
+                    self._styles[_style(block)] += 1
+
+    def body_size(self, record: PageRecord) -> float:
+        """The document's, unless this page has a good deal of text in a larger one."""
+        sizes: Counter[float] = Counter()
+        for block in record.blocks:
+            if block.lines > 2 and block.kind != "code":
+                sizes[block.size] += sum([len(run.text) for run in block.runs])
+        own = _median(sizes) if sizes.total() > 400 else 0.0
+        return max(own, self._body[any(block.font for block in record.blocks)])
+
+    def level(self, block: Block, body_size: float) -> int | None:
+        if block.kind == "heading":
+            return min(max(block.level or 1, 1), MAX_LEVEL)
+        if not block.box or not _could_head(block):
+            return None
+        text = block.text
+        if not block.font:
+            if block.size >= _LARGER_IN_OCR * body_size and text[0].isupper():
+                return 1 if block.size >= 1.9 * body_size else 2
+            return 3 if text.isupper() and block.lines <= 2 and 5 < len(text) < 70 and text[-1] not in '.,"”' else None
+        style = _style(block)
+        if block.size < _LARGER * body_size:
+            modest = (
+                len(text) <= _MAX_BOLD_LENGTH and block.lines <= 2 and text[-1] not in ".:" and not text[0].islower()
+            )
+            if not (style[1] and modest and block.size >= 0.97 * body_size):
+                return None
+        level = self._levels.get(style, MAX_LEVEL)
+        if numbered := _NUMBERED.match(text):
+            level = max(level, 1 + numbered[1].count("."))
+        return min(level, MAX_LEVEL)
+
+    @cached_property
+    def _body(self) -> dict[bool, float]:
+        return {digital: _median(sizes) for digital, sizes in self._sizes.items()}
+
+    @cached_property
+    def _levels(self) -> dict[_Style, int]:
+        """A style takes the level that the outline or the tags give it, or else the one below the next larger style."""
+        body = self._body[True]
+        styles = {s for s in self._styles if s[0] >= _LARGER * body or (s[1] and s[0] >= 0.97 * body)}
+        levels: dict[_Style, int] = {}
+        level = 0
+        last = float("inf")
+        ranked = sorted(styles | self._declared.keys(), reverse=True)
+        for index, style in enumerate(ranked):
+            below = [self._declared[s].most_common(1)[0][0] for s in ranked[index:] if s in self._declared]
+            if style in self._declared:
+                levels[style] = level = below[0]
+            else:
+                levels[style] = min([level + (style[0] < 0.95 * last or not style[1] or not level), *below[:1]])
+                # A title page has many sizes, each used once. They must not push the chapters down.
+                if self._styles[style] > 1 or not level:
+                    level = levels[style]
+            last = style[0]
+        return levels
+
+
+def _style(block: Block) -> _Style:
+    lettered = [run for run in block.runs if not run.raised and any(map(str.isalnum, run.text))]
+    return round(block.size * 2) / 2, any(run.bold for run in lettered) and all(
+        run.bold or run.code for run in lettered
+    )
+
+
+def _could_head(block: Block) -> bool:
+    numbered = block.kind == "list_item" and (block.marker or "•")[0].isalnum()
+    if not (block.kind == "paragraph" or numbered) or block.lines > 3 or block.edge == "side":
+        return False
+    text = block.text.strip()
+    letters = sum(map(str.isalpha, text[:_MAX_LENGTH]))
+    if len(text) > _MAX_LENGTH or letters < max(2, 0.4 * len(text)) or text[-1] in ",;" or _NOT_A_HEADING.match(text):
+        return False
+    return not (text[-1] == "." and len(text) > 60)
+
+
+def _median(sizes: Counter[float]) -> float:
+    remaining = sizes.total() / 2
+    for size in sorted(sizes):
+        remaining -= sizes[size]
+        if remaining <= 0:
+            return size
+    return 0.0

@@ -1,0 +1,121 @@
+"""Runs of styled text to inline Markdown, or to HTML inside an HTML table."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from ..contract.blocks import Run
+from . import escape
+
+Notes = Mapping[str, str]
+"""The page's footnotes: from each one's printed label to its name in the document."""
+
+_TAGS = {"**": "b", "*": "i", "~~": "s"}
+
+
+def markdown(runs: Sequence[Run], notes: Notes) -> str:
+    """Line breaks come out as bare line feeds."""
+    if len(runs) == 1 and runs[0].model_fields_set <= {"text"}:
+        return escape.inline(escape.clean(runs[0].text))
+    text = ""
+    for link, group in groupby(runs, key=lambda run: run.link):
+        linked = list(group)
+        target = link and escape.link_target(link)
+        inner = _styled(linked, {} if target else notes)
+        if target and inner.strip():
+            lead, core, trail = _spaces_apart(inner)
+            shown = "".join(run.text for run in linked).strip()
+            inner = lead + (f"<{target}>" if shown == target else f"[{core}]({target})") + trail
+        text = _after(text, inner)
+    return text
+
+
+def as_html(runs: Sequence[Run]) -> str:
+    parts: list[str] = []
+    for run in runs:
+        text = f"${escape.formula(run.text)}$" if run.math else escape.clean(run.text)
+        text = escape.verbatim(html.escape(text, quote=False))
+        for tag, is_set in (
+            ("code", run.code),
+            ("sup", run.raised),
+            ("i", run.italic),
+            ("b", run.bold),
+            ("s", run.struck),
+        ):
+            text = f"<{tag}>{text}</{tag}>" if is_set and text.strip() else text
+        target = run.link and escape.link_target(run.link)
+        parts.append(f'<a href="{html.escape(target)}">{text}</a>' if target else text)
+    return "".join(parts).strip().replace("\n", "<br>")
+
+
+def _after(text: str, more: str) -> str:
+    """Two harmless stretches can meet as markup: `!` and a link, `<` and a word, or a footnote mark and `(`."""
+    if text and more:
+        if text[-1] == "!" and more[0] == "[":
+            return f"{text[:-1]}\\!{more}"
+        if text[-1] == "]" and more[0] in "(:":
+            return f"{text}\\{more}"
+    return text + more
+
+
+def _styled(runs: list[Run], notes: Notes) -> str:
+    groups = [(marks, _bare(list(group), notes)) for marks, group in groupby(runs, key=_marks)]
+    text = ""
+    for index, (marks, inner) in enumerate(groups):
+        lead, core, trail = _spaces_apart(inner)
+        if marks and any(character.isalnum() for character in core) or "~~" in marks and core:
+            following = groups[index + 1] if index + 1 < len(groups) else ((), " ")
+            after = trail or ("*" if following[0] and following[1][:1].strip() else following[1]) or " "
+            if _can_flank((lead or text or " ")[-1], core[0]) and _can_flank(after[0], core[-1]) and "\n" not in core:
+                core = "".join(marks) + core + "".join(reversed(marks))
+            elif "~~" in marks or core[0] != "`":
+                core = "".join(f"<{_TAGS[m]}>" for m in marks) + core + "".join(f"</{_TAGS[m]}>" for m in marks[::-1])
+        text = _after(text, lead + core + trail)
+    return text
+
+
+def _marks(run: Run) -> tuple[str, ...]:
+    emphatic = not (run.code or run.raised or run.math)
+    marks = (("~~", run.struck), ("**", run.bold and emphatic), ("*", run.italic and emphatic))
+    return tuple(mark for mark, is_set in marks if is_set)
+
+
+def _can_flank(outside: str, inside: str) -> bool:
+    """CommonMark takes no emphasis mark between a letter outside and punctuation inside."""
+    return outside not in "*~" and (not _is_punctuation(inside) or outside.isspace() or _is_punctuation(outside))
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
+
+
+def _bare(runs: list[Run], notes: Notes) -> str:
+    text = ""
+    for (math, raised, code), group in groupby(runs, key=lambda run: (run.math, run.raised, run.code)):
+        lead, core, trail = _spaces_apart(escape.clean("".join([run.text for run in group])))
+        if not core:
+            pass
+        elif math:
+            core = f"${escape.formula(core)}$"
+        elif raised:
+            core = f"[^{notes[core]}]" if core in notes else f"<sup>{escape.inline(core)}</sup>"
+        elif code:
+            core = _code(core)
+        else:
+            core = escape.inline(core)
+        text = _after(text, lead + core + trail)
+    return text
+
+
+def _code(text: str) -> str:
+    text = escape.verbatim(re.sub(r"\s*\n\s*", " ", text))
+    fence = escape.fence_for(text, 1)
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def _spaces_apart(text: str) -> tuple[str, str, str]:
+    core = text.strip()
+    start = len(text) - len(text.lstrip())
+    return text[:start], core, text[start + len(core) :]
