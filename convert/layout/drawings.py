@@ -4,36 +4,36 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import pymupdf
+
 from ...contract.blocks import Box
-from .geometry import Interval, Turn, holds_centre, merged
+from .geometry import Interval, Turn, holds_centre, merged, union
 
 Vector = dict[str, Any]
 
-MAX_RULE_THICKNESS = 4.5
+MAX_RULE_THICKNESS = 3.2
 MIN_RULE_LENGTH = 3.0
 _WHITE = 0xFFFFFF
 _RECENT_FILLS = 40
 """A word processor shades a cell and then each line in it, so the fill that hides another is never far back."""
 
 
-def rules(vectors: list[Vector], turn: Turn) -> list[Box]:
-    """Thin rectangles, the sides of outlined ones, and the visible edges of shaded ones."""
-    found: list[Box] = []
+def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
+    """Straight strokes, thin rectangles, and the visible edges of shaded ones."""
+    strokes = [vector for vector in vectors if vector["stroked"] and vector["alpha"]]
+    # The text page pads a stroke's box for its mitres, so a thick box may be a frame or only a line.
+    exact = all(vector["isrect"] and _thickness(vector["bbox"]) <= MAX_RULE_THICKNESS for vector in strokes)
+    found = [turn(box) for box in ([vector["bbox"] for vector in strokes] if exact else _straight_strokes(page))]
     fills: dict[int, list[Box]] = defaultdict(list)
     for vector in vectors:
-        if not vector["isrect"] or not vector["alpha"]:
-            continue
-        x0, y0, x1, y1 = box = turn(vector["bbox"])
-        thickness, length = sorted((x1 - x0, y1 - y0))
-        if thickness <= MAX_RULE_THICKNESS and (vector["stroked"] or thickness <= MIN_RULE_LENGTH):
-            if length >= max(MIN_RULE_LENGTH, 2 * thickness):
+        if vector["isrect"] and vector["alpha"] and not vector["stroked"]:
+            box = turn(vector["bbox"])
+            if _thickness(box) <= MAX_RULE_THICKNESS:
                 found.append(box)
-        elif vector["stroked"]:
-            found += [(x0, y0, x1, y0 + 1), (x0, y1 - 1, x1, y1), (x0, y0, x0 + 1, y1), (x1 - 1, y0, x1, y1)]
-        elif vector["color"] != _WHITE:
-            same = fills[vector["color"]]
-            if not any(_hides(other, box) for other in same[-_RECENT_FILLS:]):
-                same.append(box)
+            elif vector["color"] != _WHITE:
+                same = fills[vector["color"]]
+                if not any(_hides(other, box) for other in same[-_RECENT_FILLS:]):
+                    same.append(box)
     for same in fills.values():
         found += [(start, y, end, y) for y, (start, end) in _outline(same)]
         found += [(x, start, x, end) for x, (start, end) in _outline([(b[1], b[0], b[3], b[2]) for b in same])]
@@ -44,6 +44,28 @@ def dots(vectors: list[Vector], turn: Turn) -> list[Box]:
     """Small round or square marks. Browsers draw their bullets so."""
     boxes = (turn(vector["bbox"]) for vector in vectors)
     return [b for b in boxes if 2 <= b[2] - b[0] <= 7 and abs((b[2] - b[0]) - (b[3] - b[1])) < 0.3]
+
+
+def _thickness(box: Box) -> float:
+    return min(box[2] - box[0], box[3] - box[1])
+
+
+def _straight_strokes(page: pymupdf.Page) -> list[Box]:
+    found: list[Box] = []
+
+    def keep(path: dict[str, Any]) -> None:
+        for kind, *shape in path["items"] if "s" in path["type"] else ():
+            if kind == "c":
+                continue
+            corners = shape if kind == "l" else shape[0] if kind == "qu" else (shape[0][:2], shape[0][2:])
+            x0, y0, x1, y1 = box = union((x, y, x, y) for x, y in corners)
+            if _thickness(box) < 0.7:
+                found.append(box)
+            elif kind != "l" and all(min(x - x0, x1 - x) + min(y - y0, y1 - y) < 1 for x, y in corners):
+                found.extend([(x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1)])
+
+    page.get_cdrawings(callback=keep)
+    return found
 
 
 def _hides(outer: Box, inner: Box) -> bool:

@@ -21,6 +21,10 @@ def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     columns = Columns(lines, ruling)
     if len(columns) < 2:
         return []
+    if len(columns) > 2:
+        # The edge of a shaded label parts no rows.
+        beyond = {rule.at for rule in ruling.across if rule.end > columns.centre(1)}
+        ruling.across = [rule for rule in ruling.across if rule.at in beyond]
     placed = [_placed(line, columns) for line in lines]
     length = head_length(placed, ruling, columns)
     for index, line in enumerate(placed):

@@ -1,13 +1,15 @@
 """Whether aligned text is a table, or only a chart, an index, a listing or a list of contents."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from ..markers import LEADER, LONE_MARKER
+from ..pieces import Piece
 from .rows import Entry
 
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
+_TICK = re.compile(r"[$€£]?([-−]?\d[\d, ]*(?:\.\d+)?)%?")
 _SECTION_NUMBER = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)*\.?")
 
 
@@ -20,6 +22,8 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
         return False
     area = sum((entry.right - entry.left + 1) * (entry.bottom - entry.top + 1) for entry in entries)
     filled = area / (len(per_row) * len(per_column))
+    if _is_chart(entries):
+        return False
     if gridded:
         return filled > 0.3
     data = [entry for entry in entries if entry.left]
@@ -41,6 +45,26 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     if columns == 2:
         return figures >= 0.7 and not all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)
     return figures >= 0.4 or filled >= 0.75
+
+
+def _is_chart(entries: list[Entry]) -> bool:
+    """An axis counts down in equal steps, and little else stands level with its figures."""
+    by_column: dict[int, list[Piece]] = defaultdict(list)
+    for entry in entries:
+        by_column[entry.left] += entry.phrases
+    axes = [axis for phrases in by_column.values() if (axis := _axis(phrases))]
+    ticks = {phrase for axis in axes for phrase in axis}
+    others = Counter(round(p.middle / 2) for entry in entries for p in entry.phrases if p not in ticks)
+    level = [any(others[round(tick.middle / 2) + step] for step in (-1, 0, 1)) for tick in ticks]
+    return sum(level) < 0.8 * len(level)
+
+
+def _axis(phrases: list[Piece]) -> list[Piece]:
+    ticks = [(phrase, match) for phrase in phrases if (match := _TICK.fullmatch(phrase.text))]
+    values = [float(re.sub("[, ]", "", match[1]).replace("−", "-")) for _, match in ticks]
+    steps = Counter(round(upper - lower, 6) for upper, lower in pairwise(values))
+    step, count = steps.most_common(1)[0] if steps else (0, 0)
+    return [phrase for phrase, _ in ticks] if step > 0 and count >= max(3, 0.7 * steps.total()) else []
 
 
 def _is_contents(entries: list[Entry], columns: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..markers import LONE_MARKER, is_value
 from ..pieces import Piece
@@ -39,7 +40,7 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
     for band, rows in zip(bands, split, strict=True):
         # Where rules part most rows, only figures one above another show that a band holds several.
         ruled = len(bands) >= 3 and (whole >= len(bands) / 3 or len(rows) <= 3)
-        several = _stacks_figures(rows) or (not ruled and _is_plain_list(rows))
+        several = _stacks_figures(rows) or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
         result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
     return result
 
@@ -50,6 +51,14 @@ def _stacks_figures(rows: list[Row]) -> bool:
     stacked = sum(bool(upper & lower) for upper, lower in zip(figures, figures[1:], strict=False))
     bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
     return stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed
+
+
+def _are_spaced(rows: list[Row]) -> bool:
+    """A blank line stands before each, and each has a label of its own."""
+    return all(
+        lower[0].left == 0 and lower[0].phrases[0].y0 - upper[-1].phrases[0].y1 > 0.8 * lower[0].phrases[0].size
+        for upper, lower in pairwise(rows)
+    )
 
 
 def _is_plain_list(rows: list[Row]) -> bool:
