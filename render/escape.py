@@ -9,6 +9,8 @@ _LINE_BREAKS = re.compile("\r\n?|[\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
 _SHAPED = re.compile("[\u2f00-\u2fdf\ufb00-\ufdfb\ufe70-\ufefc]+")
 """Ligatures, presentation forms and the radicals that stand in for ideographs: no search finds them."""
 
+_TEX_COPYRIGHT = "c\u20dd"
+
 _INLINE = re.compile(
     r"""
       [`*\[\]]
@@ -33,7 +35,7 @@ def clean(text: str) -> str:
     """Without control characters, with one kind of line end, and with plain letters for shaped ones."""
     if text.isascii() and text.isprintable():
         return text
-    text = _UNPRINTABLE.sub("", _LINE_BREAKS.sub("\n", text))
+    text = _UNPRINTABLE.sub("", _LINE_BREAKS.sub("\n", text)).replace(_TEX_COPYRIGHT, "© ")
     return _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 

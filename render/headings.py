@@ -76,19 +76,19 @@ class Headings:
         body = self._body[True]
         styles = {s for s in self._styles if s[0] >= _LARGER * body or (s[1] and s[0] >= 0.97 * body)}
         levels: dict[_Style, int] = {}
-        level = 0
+        level, settled = 0, True
         last = float("inf")
-        ranked = sorted(styles | self._declared.keys(), reverse=True)
+        ranked = sorted(styles | self._declared.keys(), key=lambda s: (s[0], s in self._declared, s[1]), reverse=True)
         for index, style in enumerate(ranked):
             below = [self._declared[s].most_common(1)[0][0] for s in ranked[index:] if s in self._declared]
             if style in self._declared:
                 levels[style] = level = below[0]
             else:
-                levels[style] = min([level + (style[0] < 0.95 * last or not style[1] or not level), *below[:1]])
+                levels[style] = min([level + (style[0] < 0.95 * last or not style[1] or settled), *below[:1]])
                 # A title page has many sizes, each used once. They must not push the chapters down.
                 if self._styles[style] > 1 or not level:
                     level = levels[style]
-            last = style[0]
+            last, settled = style[0], style in self._declared
         return levels
 
 

@@ -66,10 +66,16 @@ class Composer:
         if len(lines) > _MAX_HEADING_LINES:
             return None
         stands_out = lines[0].main.bold or lines[0].main.italic or lines[0].size > 1.05 * self._body
-        if self._titles and (stands_out or not paragraph.code):
-            for key in _title_keys(" ".join([line.text for line in lines])):
+        # A running header repeats the title, and so may a line of code or a note.
+        plausible = stands_out or not (paragraph.code or lines[0].edge or lines[0].size < 0.95 * self._body)
+        if self._titles and plausible and (lines[0].edge is None or lines[0].size > 1.05 * self._body or lines[0].bold):
+            titles = [" ".join([line.text for line in lines])]
+            if stands_out and lines[0].parts:
+                # A reference manual sets a name, which is all that its outline gives, beside a title.
+                titles.append(lines[0].parts[0].text)
+            for key in (key for title in titles for key in _title_keys(title)):
                 if key in self._titles:
-                    return self._titles[key] if stands_out or lines[0].size > 0.95 * self._body else None
+                    return self._titles[key]
         return lines[0].line.heading
 
     def _note_label(self, line: Piece) -> tuple[str, int] | None:

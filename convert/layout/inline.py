@@ -33,7 +33,9 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
         bold, italic, code, raised, link = style
         text = "".join([text for _, text in same])
-        text = text.replace("  ", " ") if code else LEADER.sub(" … ", text).replace("  ", " ")
+        text = (LEADER.sub(" … ", text) if not code and ("." in text or "…" in text) else text).replace("  ", " ")
+        if runs and text[0] == " " and runs[-1].text[-1:] == " ":
+            text = text[1:]
         runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link))
     return tuple(runs)
 

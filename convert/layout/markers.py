@@ -8,7 +8,7 @@ _ENUMERATOR = rf"{_LABEL}[.)]|\({_LABEL}\)|\[\d{{1,3}}\]"
 
 MARKER = re.compile(rf"(?:([{BULLETS}])\s*|([-–*]|{_ENUMERATOR})\s+)(?=\S)")
 LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
-LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}")
+LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}| \. \.(?: \.)? (?=\d+$)")
 CAPTION = re.compile(
     r"(?i:(?:tab(?:le|elle|leau|la|ella|ela|el|\.)|fig(?:ure|ura|\.)|abbildung|exhibit|chart|表|図|图)\s*[A-Z]{0,2}[-.]?\s?\d"
     r"|(?:sources?|notes?)\s?:)"

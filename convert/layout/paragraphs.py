@@ -43,7 +43,13 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
             current.lines.append(line)
         else:
             code = _is_code(line)
-            result.append(Paragraph([line], code, None if code else MARKER.match(line.text)))
+            result.append(
+                Paragraph(
+                    [line],
+                    code,
+                    None if line.spans[0].mono and line.text[0] in "*-" or code else MARKER.match(line.text),
+                )
+            )
     last = result[-1].lines[-1]
     result[-1].full = len(column) > 1 and _room(last, column[-6:], backwards=backwards) < 2 * last.size
     return result

@@ -57,10 +57,11 @@ class Columns:
         slack = min(2.0, phrase.width / 3)
         first, last = bisect_right(self._lefts, phrase.x0 + slack), bisect_left(self._rights, phrase.x1 - slack)
         if first < last:
-            # Text that overruns a rule still belongs to the cell that holds most of it.
+            # Text that overruns a rule still belongs to the cell in which it starts.
+            start = min(phrase.centre, phrase.x0 + 1.5 * phrase.size)
             walls = [i for i in range(first, last) if self.gutters[i].ruled_at(phrase.middle)]
-            first = max([first, *(i + 1 for i in walls if self._lefts[i] < phrase.centre)])
-            last = min([last, *(i for i in walls if self._lefts[i] >= phrase.centre)])
+            first = max([first, *(i + 1 for i in walls if self._lefts[i] < start)])
+            last = min([last, *(i for i in walls if self._lefts[i] >= start)])
         return min(first, last), max(first, last)
 
     def cut(self, phrase: Piece) -> list[Piece]:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,7 +15,7 @@ from .grid import cells_of, entries_of
 from .judge import is_table
 from .phrases import phrase_lines, words_of
 from .prose import prose_of
-from .ruling import Figure, Ruling
+from .ruling import Figure, Rule, Ruling, between
 
 _Lines = list[list[Piece]]
 
@@ -81,8 +82,13 @@ class _Page:
         if len(lines) < 2 or not self._claimed.isdisjoint(words):
             return
         box = union(word.box for word in words)
-        entries = entries_of(lines, self.ruling.within(box))
-        if entries and is_table(entries, gridded=gridded, ruled=ruled):
+        ruling = self.ruling.within(box)
+        ruling.across = sorted(
+            ruling.across + [Rule(p.middle, p.x0, p.x1) for line in lines if _is_typed_rule(line) for p in line]
+        )
+        lines = [line for line in lines if not _is_typed_rule(line)]
+        entries = entries_of(lines, ruling) if lines else []
+        if entries and is_table(entries, gridded=gridded and _is_regular(ruling, box), ruled=ruled):
             self.tables.append(Table(box, cells_of(entries), min(word.order for word in words)))
             self._claimed.update(words)
 
@@ -96,6 +102,19 @@ class _Page:
             elif free:
                 rest.append(joined(free))
         return rest
+
+
+def _is_regular(ruling: Ruling, box: Box) -> bool:
+    """Most of a grid's inner rules run most of its height. The sides of a chart's bars do not."""
+    lengths: dict[int, float] = defaultdict(float)
+    for post in ruling.down:
+        if box[0] < post.at < box[2]:
+            lengths[round(post.at / 3)] += post.end - post.start
+    return 2 * sum(length > 0.6 * (box[3] - box[1]) for length in lengths.values()) >= len(lengths)
+
+
+def _is_typed_rule(line: list[Piece]) -> bool:
+    return all(len(phrase.text) > 3 and not phrase.text.strip("-_= ") for phrase in line)
 
 
 def _frames(page: _Page) -> Iterator[tuple[Box, bool]]:
@@ -138,9 +157,13 @@ def _holds_rows(page: _Page, upper: Figure, lower: Figure) -> bool:
     edges = [y0, *(line[0].middle for line in lines), y1]
     if not lines or max(b - a for a, b in pairwise(edges)) > 5 * lines[0][0].size:
         return False
+    if max(edges[1] - y0, y1 - edges[-2]) > 2.6 * lines[0][0].size:
+        return False
+    if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
+        return False
     wide = sum(line[0].width > 0.75 * (x1 - x0) for line in lines)
     several = sum(len(line) > 1 or line[0].x0 > x0 + 0.2 * (x1 - x0) for line in lines)
-    if len(lines) == 1 and len(lines[0]) == 1:
+    if len(lines) == 1 and (len(lines[0]) == 1 or (upper.divided and lower.divided)):
         return not wide and y1 - y0 < 2.6 * lines[0][0].size
     return wide <= 0.1 * len(lines) and several >= 0.3 * len(lines) and any(len(line) > 1 for line in lines)
 
@@ -177,14 +200,19 @@ def _grown(lines: _Lines, box: Box, page: _Page) -> _Lines:
         )
 
     above: _Lines = []
-    for line in reversed(page.lines_in((box[0], box[1] - 3 * size, box[2], box[1] - 0.1))):
-        if not fits(line, (above[-1][0].y0 if above else box[1]) - line[0].y1):
+    for line in reversed(page.lines_in((box[0], box[1] - 5 * size, box[2], box[1] - 0.1))):
+        floor = above[-1][0].y0 if above else box[1]
+        under = between(page.ruling.across, line[0].middle, floor) if floor - line[0].y1 < 1.2 * size else []
+        spans = bool(above) and any(
+            box[0] + size < rule.start <= line[0].x0 and rule.end < box[2] + size for rule in under
+        )
+        if not (spans or fits(line, floor - line[0].y1)):
             break
         above.append(line)
     grown = [*reversed(above), *lines]
     bottom = box[3]
     while below := page.lines_in((box[0], bottom + 0.1, box[2], bottom + 2 * size)):
-        if not fits(below[0], below[0][0].y0 - bottom) or not any(is_value(phrase.text) for phrase in below[0][1:]):
+        if not fits(below[0], below[0][0].y0 - bottom) or not all(is_value(phrase.text) for phrase in below[0][1:]):
             break
         grown.append(below[0])
         bottom = max(phrase.middle for phrase in below[0])
@@ -231,15 +259,17 @@ def _goes_on(run: _Lines, line: list[Piece], page: _Page) -> bool:
     passed = page.pieces_in((left, last[0].y1, right, line[0].y0))
     if any(piece in page.prose or not page.words(piece) for piece in passed):
         return False
+    if _is_typed_rule(line):
+        return True
     fullest = max(recent, key=len)
+    # A head that starts over, after figures and a gap, starts another table.
+    if len(run) > 3 and line[0].y0 - last[0].y1 > size and len(last) > 1 and line[-1].x0 > fullest[1].x0 - size:
+        was, now = (sum(is_value(phrase.text) for phrase in each[1:]) for each in (last, line))
+        if was > 1 and not now and (len(line) > 1 or any(map(_is_typed_rule, run))):
+            return False
     if len(line) == 1:
         text = LEADER.sub("", line[0].text)
         return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > 45)
-    # A head that starts over, after figures and a gap, starts another table.
-    if len(run) > 3 and line[0].y0 - last[0].y1 > 1.5 * size and len(last) > 1:
-        was, now = (sum(is_value(phrase.text) for phrase in each[1:]) for each in (last, line))
-        if was and not now:
-            return False
     taken = merged((phrase.x0, phrase.x1) for phrase in (*fullest, *line))
     return len(taken) > 1
 

@@ -89,13 +89,15 @@ def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: b
         while right < len(columns) - 1 and not columns.gutters[right].ruled_at(height):
             right += 1
         crossed = columns.gutters[left:right]
-        walled = (left > 0 or right < len(columns) - 1) and in_head
-        if low <= left and right <= high and (walled or (all(g.posts for g in crossed) and not entry.is_value)):
-            if in_head or all(_mostly_ruled(gutter.posts, lines) for gutter in crossed):
-                entry.left, entry.right = (
-                    (max(left, min(1, entry.left)) if walled and not (crossed and crossed[0].posts) else left),
-                    right,
-                )
+        if not crossed or left < low or right > high:
+            continue
+        if all(gutter.posts for gutter in crossed):
+            spans = in_head or (not entry.is_value and all(_mostly_ruled(gutter.posts, lines) for gutter in crossed))
+        else:
+            start, end = columns.extent(left, right)
+            spans = in_head and left > 0 and abs((start + end) / 2 - entry.phrases[0].centre) < 0.1 * (end - start)
+        if spans:
+            entry.left, entry.right = left, right
 
 
 def _mostly_ruled(posts: list[Rule], lines: list[Row]) -> bool:
@@ -142,14 +144,18 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
         for index, (_, last) in enumerate(bands):
             if index < len(borders) and not closed[index]:
                 continue
-            first, several_bands, start = bands[start][0], index > start, index + 1
+            first, count, start = bands[start][0], index + 1 - start, index + 1
             inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
             phrases = [entry.phrases[0] for entry in inside]
             one_text = all(
                 lower.middle - upper.middle < 1.5 * upper.size and not (entry.is_value and column)
                 for (upper, lower), entry in zip(pairwise(phrases), inside, strict=False)
             )
-            if several_bands and one_text and (len(inside) == 1 or any(gutter.posts for gutter in beside)):
+            if (
+                1 < count == last + 1 - first
+                and one_text
+                and (len(inside) == 1 or any(gutter.posts for gutter in beside))
+            ):
                 for entry in inside:
                     entry.top, entry.bottom = first, last
 

@@ -20,21 +20,23 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     columns = sum(count > 1 for count in per_column.values())
     if full_rows < 2 or columns < 2:
         return False
-    area = sum((entry.right - entry.left + 1) * (entry.bottom - entry.top + 1) for entry in entries)
+    area = sum(1 if e.is_value else (e.right - e.left + 1) * (e.bottom - e.top + 1) for e in entries)
     filled = area / (len(per_row) * len(per_column))
+    data = [entry for entry in entries if entry.left]
+    figures = sum(entry.is_value for entry in data) / len(data)
     if _is_chart(entries):
         return False
     if gridded:
-        return filled > 0.3
-    data = [entry for entry in entries if entry.left]
-    figures = sum(entry.is_value for entry in data) / len(data)
+        scattered = len(entries) < 0.35 * len(per_row) * len(per_column) or full_rows < 0.3 * len(per_row)
+        return filled > 0.3 and not (scattered and figures > 0.7)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
     if filled < 0.45 or full_rows < 0.4 * len(per_row) or _is_contents(entries, len(per_column)):
         return False
-    if figures < 0.5 and _read_by_columns(entries):
+    sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > 35 for e in entries)
+    if figures < 0.5 and (sentences > 0.15 * len(per_row) or _read_by_columns(entries)):
         return False
     if ruled:
-        return not all(phrase.mono for phrase in phrases)
+        return sum(phrase.mono for phrase in phrases) < 0.8 * len(phrases) and (full_rows > 2 or filled > 0.7)
     if full_rows < 3 or 2 * sum(phrase.mono for phrase in phrases) > len(phrases) * (1.4 if figures < 0.5 else 1):
         return False
     if (

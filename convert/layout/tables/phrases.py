@@ -14,6 +14,7 @@ _CELL_GAP = 0.7
 """In ems. Word spaces are narrower, even in justified text."""
 _MONO_CELL_GAP = 1.0
 _PREFIX = re.compile(f"[{BULLETS}$€£]")
+_SECTION = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)+\.?")
 _FIGURE = re.compile(r"[-–−+$(]?\d*[.,]?\d[\d.,]*%?\)?")
 _THOUSANDS = re.compile(r"[-–−+$(]?\d{1,3} \d{3}(?:[.,]\d+)?\D?")
 
@@ -35,21 +36,48 @@ def phrase_lines(words: Iterable[Piece], ruling: Ruling) -> list[list[Piece]]:
     """Each line of print, as its phrases."""
     lines = []
     for row in baselines(words):
+        if any(word.x0 < before.x1 - 1 for before, word in pairwise(row)):
+            # Text that overruns its cell is printed over the next cell's.
+            row.sort(key=lambda word: (word.line.box[0], word.x0))
         groups = [[row[0]]]
+        justified = _is_justified(row)
         for before, word in pairwise(row):
-            if _apart(before, word, len(groups[-1]) == 1, len(groups) == 1, ruling):
+            if (
+                _ruled_apart(before, word, ruling)
+                or not justified
+                and _apart(before, word, len(groups[-1]) == 1, len(groups) == 1)
+            ):
                 groups.append([])
             groups[-1].append(word)
         lines.append([joined(group) for group in groups])
     return lines
 
 
-def _apart(before: Piece, word: Piece, alone: bool, first: bool, ruling: Ruling) -> bool:
+def _is_justified(words: list[Piece]) -> bool:
+    """A loose line of prose has gaps as wide as a table's, but all alike."""
+    gaps = sorted(word.x0 - before.x1 for before, word in pairwise(words))
+    even = len(gaps) > 3 and gaps[-1] < min(1.6 * gaps[len(gaps) // 4], 3 * words[0].size)
+    return (
+        even
+        and 3 * sum(word.text.islower() for word in words) > len(words)
+        and gaps[len(gaps) // 2] < 1.1 * gaps[len(gaps) // 4]
+    )
+
+
+def _ruled_apart(before: Piece, word: Piece, ruling: Ruling) -> bool:
+    size = before.size
+    posts = between(ruling.down, before.x0 + min(before.width / 2, size), word.x0 + min(word.width / 2, 3))
+    return any(post.covers(word.middle) for post in posts)
+
+
+def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
+    """`before` may be `alone` in its phrase so far, and that phrase may be the `first` of the line."""
     size = max(before.size, word.size)
     gap = word.x0 - before.x1
-    posts = between(ruling.down, max(before.centre, before.x1 - 3), min(word.centre, word.x0 + 3))
-    if any(post.covers(word.middle) for post in posts) or not (before.line.upright and word.line.upright):
+    if gap < -size or not (before.line.upright and word.line.upright):
         return True
+    if alone and first and before.main.bold and _SECTION.fullmatch(before.text) and word.text[0].isalpha():
+        return gap > 1.5 * size
     if alone and _PREFIX.fullmatch(before.text):
         return gap > (8 if before.text in "$€£" else 3) * size
     if alone and first and LONE_MARKER.fullmatch(before.text) and not is_value(word.text):

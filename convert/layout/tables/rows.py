@@ -106,9 +106,10 @@ def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, 
         runs_on = _runs_on(above, below)
         hangs = _is_full(above, below, widths[0]) and below.x0 > above.x0 + 0.3 * size
         if len(row) == 1 or len(line) == 1:
-            return runs_on or (hangs and len(row) > 1) or (hangs and len(line) > 1 and above.width > 0.8 * widths[0])
+            return runs_on or (hangs and len(row) > 1)
         return len(under) == len(line) and all(
-            _runs_on(above, below) and _is_full(above, below, widths[column]) for above, below, column in under
+            _runs_on(above, below) and (above.text[0].isupper() or _is_full(above, below, widths[column]))
+            for above, below, column in under
         )
     if stub:
         return False
