@@ -11,11 +11,13 @@ MAX_UNPACKED_BYTES = 4 * 1024**3
 MAX_PACKAGE_MEMBERS = 100_000
 MAX_REDIRECTS = 10
 MAX_PART_BYTES = 128 * 1024**2
-"""One part of an office package that is held whole, or one CSV, HTML, RTF or legacy Office file's text."""
-MAX_PART_TAGS = 2_000_000
+"""One part of an office package that is held whole, or one CSV, HTML or RTF file."""
+MAX_PART_TAGS = 1_500_000
 """The XML tags held at once. Sheets are streamed, so there it bounds one row."""
-MAX_UNIT_CELLS = 1_000_000
+MAX_UNIT_CELLS = 750_000
 """The filled cells of one sheet or CSV file."""
 MAX_UNIT_CHARACTERS = 64 * 1024**2
 """The text of those cells, together."""
 MAX_HTML_DEPTH = 5_000
+MAX_UNIT_PIECES = 750_000
+"""The paragraphs, differently styled runs and table cells of one document without pages, together."""

@@ -30,6 +30,7 @@ _SIGNED = """
     .pdf .png .jpg .jpeg .tif .tiff .rtf .epub .odt .ods .odp
     .doc .docx .docm .xls .xlsx .xlsm .ppt .pptx .pptm .pps .ppsx
 """
+HTML_SUFFIXES = frozenset(suffix for suffix, media_type in _UNSIGNED.items() if media_type == HTML)
 DOCUMENT_SUFFIXES = frozenset([*_SIGNED.split(), *_UNSIGNED])
 
 

@@ -27,6 +27,7 @@ class StopReason(StrEnum):
     TOO_LARGE = "too_large"
     OVER_BUDGET = "over_budget"
     OVER_CAPACITY = "over_capacity"
+    ASSEMBLY_FAILED = "assembly_failed"
     STORAGE_FULL = "storage_full"
     STORE_UNAVAILABLE = "store_unavailable"
 
@@ -45,3 +46,15 @@ class Stopped(Exception):
     def __init__(self, reason: StopReason, message: str, *, retry_at: datetime | None = None) -> None:
         super().__init__(message)
         self.stop = Stop(reason=reason, message=message, retry_at=retry_at)
+
+    @classmethod
+    def of(cls, stop: Stop) -> "Stopped":
+        return cls(stop.reason, stop.message, retry_at=stop.retry_at)
+
+
+def storage_stop(*, full: bool) -> Stop:
+    if full:
+        message = "The disk is full. Free some space and run the command again; finished pages are kept."
+        return Stop(reason=StopReason.STORAGE_FULL, message=message)
+    message = "The store cannot be read or written. Check it with `unabridged doctor`, then run the command again."
+    return Stop(reason=StopReason.STORE_UNAVAILABLE, message=message)

@@ -1,0 +1,49 @@
+"""Checkpoints to a stored result, streamed. It runs in a child."""
+
+import heapq
+from collections.abc import Iterator
+
+from ..contract.cache import Assembled
+from ..contract.ranges import NO_PAGES, PageSet
+from ..contract.result import Page, ResultHeader
+from ..contract.tasks import Assemble
+from ..render.pages import render_pages
+from ..store.tenant import Store
+
+
+def assemble(store: Store, task: Assemble) -> Assembled:
+    checkpoints = store.checkpoints(task.request, task.fingerprint, task.epoch)
+    found = checkpoints.select(task.requested)
+    coverage = task.gaps.plus(found.coverage).closed(task.requested, "its checkpoint was lost")
+    gaps = [
+        Page(number=number, state=group.state, reason=group.reason)
+        for group in coverage.within(task.requested - found.coverage.pages).groups
+        for number in group.pages
+    ]
+    header = ResultHeader(
+        scope="document" if task.request.pages is None else "range",
+        unit=task.shape.unit,
+        total=task.shape.total,
+        requested=task.requested,
+    )
+    notes: dict[str, PageSet] = {}
+
+    def lines() -> Iterator[bytes]:
+        yield header.model_dump_json().encode() + b"\n"
+        rendered = render_pages(lambda: checkpoints.records(found))
+        written = NO_PAGES
+        for page in heapq.merge(rendered, sorted(gaps, key=_number), key=_number):
+            this = PageSet.of([page.number])
+            written |= this
+            for note in page.notes:
+                notes[note] = notes.get(note, NO_PAGES) | this
+            yield page.model_dump_json(exclude_defaults=True).encode() + b"\n"
+        if written != task.requested:
+            raise RuntimeError("the result does not hold exactly the requested pages")
+
+    digest = store.results.write(lines())
+    return Assembled(digest=digest, coverage=coverage, notes=notes, duplicates=found.duplicates)
+
+
+def _number(page: Page) -> int:
+    return page.number

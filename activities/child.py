@@ -1,0 +1,99 @@
+"""The worker's hold on one child process."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+import tempfile
+from dataclasses import dataclass
+from typing import Literal
+
+import psutil
+
+from .guard import Guard
+from .wire import Message, Order, frame, read_message
+
+Role = Literal["inspect", "convert"]
+
+# One child is one core. Left alone, these libraries start a spinning thread for each core of the machine.
+_ONE_THREAD = dict.fromkeys(("OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+_CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
+
+
+class ChildDidNotStart(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class ChildSettings:
+    engine: str
+    """The engine's class, as `module:name`."""
+    memory_bytes: int
+
+
+class Child:
+    def __init__(self, process: asyncio.subprocess.Process, guard: Guard) -> None:
+        self._process, self._guard = process, guard
+        self.engines: dict[str, str] = {}
+        self.used = False
+        self.killed = False
+
+    @classmethod
+    async def spawn(cls, settings: ChildSettings, role: Role) -> Child:
+        scratch = tempfile.mkdtemp(prefix="unabridged-")
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", f"{__package__}.child_main", settings.engine, role),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            # A fixed hash seed keeps the order of a library's sets from shaping the text.
+            env=os.environ | _ONE_THREAD | {"TMPDIR": scratch, "PYTHONHASHSEED": "0"},
+            process_group=0,
+            limit=1 << 20,
+        )
+        return cls(process, Guard(process.pid, scratch))
+
+    async def warm_up(self) -> None:
+        message, _ = await self.receive()
+        if message.kind != "ready":
+            raise ChildDidNotStart("A converter process ended as it started. Run `unabridged doctor`.")
+        self.engines = message.engines
+
+    def send(self, order: Order) -> None:
+        assert self._process.stdin
+        self.used = True
+        self._process.stdin.write(frame(order))
+
+    async def receive(self) -> tuple[Message, bytes]:
+        """A child's death is its last message."""
+        assert self._process.stdout
+        try:
+            return await read_message(self._process.stdout)
+        except asyncio.IncompleteReadError:
+            code = await self._process.wait()
+        if -code in _CRASH_SIGNALS:
+            return Message(kind="crash", error=signal.Signals(-code).name), b""
+        return Message(kind="machine" if code < 0 else "crash", error=f"exit {code}"), b""
+
+    def memory(self) -> int:
+        """Resident bytes, Tesseract's included."""
+        total = 0
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            for member in (process, *process.children(recursive=True)):
+                total += member.memory_info().rss
+        return total
+
+    def kill(self) -> None:
+        self.killed = True
+        self._guard.kill()
+
+    async def exited(self) -> None:
+        await self._process.wait()
+
+    async def close(self) -> None:
+        self.kill()
+        await asyncio.to_thread(self._guard.close)
+        await self._process.wait()

@@ -1,0 +1,107 @@
+"""The child process: it loads an engine once, then carries out one order at a time."""
+
+import os
+import pkgutil
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..contract.admission import check_shape
+from ..contract.job import requested_pages
+from ..contract.profile import Reading
+from ..contract.records import PageStatus
+from ..contract.request import Request
+from ..contract.stop import Stopped, storage_stop
+from ..contract.tasks import Convert, Inspect
+from ..convert.document import Document
+from ..store.blobs import is_full
+from ..store.tenant import Store, open_blobs
+from ..telemetry.logs import place_of
+from .assembly import assemble
+from .wire import Message, Order, frame, read_order
+
+if TYPE_CHECKING:
+    from ..convert.engine import Engine
+
+_OPEN_DOCUMENTS = 3
+
+
+class _Converter:
+    def __init__(self, engine: "Engine") -> None:
+        self._engine = engine
+        self._documents: dict[tuple[str, str, Reading], Document] = {}
+
+    def carry_out(self, order: Order) -> Iterator[bytes]:
+        if order.assemble:
+            store = Store(open_blobs(order.store), order.assemble.request.tenant)
+            yield frame(Message(kind="result", result=assemble(store, order.assemble)))
+        elif order.inspect and order.source:
+            yield from self._inspect(order.inspect, order.source)
+        elif order.convert and order.source:
+            yield from self._convert(order.convert, order.source)
+        yield frame(Message(kind="done"))
+
+    def _inspect(self, task: Inspect, source: str) -> Iterator[bytes]:
+        document = self._open(task.request, source)
+        yield frame(Message(kind="shape", shape=document.shape))
+        requested = requested_pages(task.request, document.shape)
+        if check_shape(document.shape, requested) is None:
+            yield frame(Message(kind="survey", survey=document.survey((requested - task.surveyed).take(task.count))))
+
+    def _convert(self, task: Convert, source: str) -> Iterator[bytes]:
+        document = self._open(task.request, source)
+        for number in task.batch.pages:
+            start = time.monotonic()
+            record = document.read(number, quick=task.batch.quick).but(seconds=round(time.monotonic() - start, 4))
+            status = PageStatus(**{name: getattr(record, name) for name in PageStatus.model_fields})
+            yield frame(Message(kind="page", page=status), record.model_dump_json(exclude_defaults=True).encode())
+
+    def _open(self, request: Request, source: str) -> Document:
+        """The latest documents stay open, since opening a long one costs as much as many of its pages."""
+        key = (source, request.source.media_type, request.profile.reading)
+        document = self._documents.pop(key, None) or self._engine.open(Path(source), *key[1:])
+        self._documents[key] = document
+        if len(self._documents) > _OPEN_DOCUMENTS:
+            self._documents.pop(next(iter(self._documents))).close()
+        return document
+
+
+def _blame(error: Exception) -> Message:
+    if isinstance(error, Stopped):
+        return Message(kind="stopped", stop=error.stop)
+    if isinstance(error, OSError) and is_full(error):
+        return Message(kind="stopped", stop=storage_stop(full=True))
+    kind = "memory" if isinstance(error, MemoryError) else "machine" if isinstance(error, OSError) else "crash"
+    return Message(kind=kind, error=place_of(error))
+
+
+def main(engine_name: str, role: str) -> None:
+    # The engines print, and what they print may quote the document: it must reach neither the pipe nor a log.
+    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nowhere, 0)
+    os.dup2(nowhere, 1)
+    engine: Engine = pkgutil.resolve_name(engine_name)()
+    if role == "convert":
+        engine.warm()
+    ready = Message(kind="ready", engines=engine.versions())
+    os.dup2(nowhere, 2)
+
+    def send(data: bytes) -> None:
+        replies.write(data)
+        replies.flush()
+
+    send(frame(ready))
+    converter = _Converter(engine)
+    while order := read_order(orders):
+        try:
+            for reply in converter.carry_out(order):
+                send(reply)
+        except Exception as error:
+            send(frame(_blame(error)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,111 @@
+"""The activities that parse nothing, and so need no child."""
+
+import time
+from collections.abc import Generator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+from temporalio import activity
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
+from temporalio.client import Client
+from temporalio.exceptions import ApplicationError
+
+from ..contract import identity, names
+from ..contract.cache import may_serve
+from ..contract.pacing import Pacing
+from ..contract.ranges import LAST_NUMBER, PageSet
+from ..contract.receipt import Standing
+from ..contract.request import Request
+from ..contract.stop import StopReason
+from ..contract.tasks import Backlog, Lookup, Publish, Setup
+from ..store.blobs import Blobs, Corrupt, is_full
+from ..store.tenant import Store
+from ..telemetry.logs import event
+
+# Temporal lists a stopped worker for five minutes. A live one polls at least once a minute unless it is busy.
+_POLLER_LIFE = timedelta(seconds=90)
+_LONG_LIST = 20
+_LONG_LIST_SECONDS = 1.0
+
+
+class ControlActivities:
+    def __init__(self, client: Client, blobs: Blobs, engines: dict[str, str], pacing: Pacing, children: int) -> None:
+        self._client, self._blobs, self._pacing, self._children = client, blobs, pacing, children
+        self._engines, self._fingerprint = engines, identity.fingerprint(engines)
+        self._open_jobs: dict[str, float] = {}
+        self._listed = 0.0
+
+    @activity.defn(name=names.LOOK_UP)
+    def look_up(self, request: Request) -> Lookup:
+        store, fingerprint = Store(self._blobs, request.tenant), self._fingerprint
+        setup = Setup(
+            engines=self._engines, fingerprint=fingerprint, pacing=self._pacing, costs=store.costs(fingerprint)
+        )
+        if request.caller.refresh:
+            return Lookup(setup=setup, outcome="bypassed")
+        found = self._cached(store, request, setup)
+        if found.outcome == "hit":
+            return found
+        checkpoints = store.checkpoints(request, fingerprint, epoch="")
+        return found.but(checkpoints=checkpoints.select(request.pages or PageSet.span(1, LAST_NUMBER)).coverage)
+
+    def _cached(self, store: Store, request: Request, setup: Setup) -> Lookup:
+        try:
+            entry = store.cache.latest(identity.cache_key(request, setup.fingerprint))
+        except Corrupt:
+            return Lookup(setup=setup, outcome="corrupt")
+        if entry is None:
+            return Lookup(setup=setup, outcome="miss")
+        if not may_serve(entry, request.profile):
+            return Lookup(setup=setup, outcome="refused", candidate=entry)
+        sound = store.results.is_sound(entry.result.digest)
+        return Lookup(setup=setup, outcome="hit" if sound else "corrupt", candidate=entry)
+
+    @activity.defn(name=names.MEASURE_BACKLOG)
+    async def measure_backlog(self, fingerprint: str) -> Backlog:
+        """From the jobs' own estimates. A task queue's figures show only each job's window of batches."""
+        if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _LONG_LIST_SECONDS:
+            self._listed = time.monotonic()
+            open_jobs = {}
+            async for execution in self._client.list_workflows(names.OPEN_JOBS):
+                standing = await execution.memo_value(names.STANDING, None, type_hint=Standing)
+                open_jobs[execution.id] = standing.remaining_seconds if standing else 0.0
+            self._open_jobs = open_jobs
+        own = activity.info().workflow_id
+        others = tuple(seconds for job, seconds in self._open_jobs.items() if job != own and seconds)
+        return Backlog(children=max(self._children, await self._fleet_children(fingerprint)), jobs=others)
+
+    async def _fleet_children(self, fingerprint: str) -> int:
+        described = await self._client.workflow_service.describe_task_queue(
+            DescribeTaskQueueRequest(
+                namespace=self._client.namespace,
+                task_queue=TaskQueue(name=names.conversion_queue(fingerprint)),
+                task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+            )
+        )
+        since = datetime.now(UTC) - _POLLER_LIFE
+        live = {poller.identity for poller in described.pollers if poller.last_access_time.ToDatetime(UTC) > since}
+        return sum(map(names.children_of, live))
+
+    @activity.defn(name=names.PUBLISH)
+    def publish(self, task: Publish) -> None:
+        store, receipt = Store(self._blobs, task.tenant), task.receipt
+        with _no_retry_when_full():
+            if task.key and task.entry:
+                store.cache.publish(task.key, task.entry)
+            if task.fingerprint and task.ratios:
+                store.save_costs(task.fingerprint, store.costs(task.fingerprint).learning(task.ratios))
+            store.save_receipt(receipt)
+        event("job.finished", job=receipt.ids.job, verdict=receipt.verdict, cache=receipt.cache.lookup)
+
+
+@contextmanager
+def _no_retry_when_full() -> Generator[None]:
+    try:
+        yield
+    except OSError as error:
+        if is_full(error):
+            raise ApplicationError("the disk is full", type=StopReason.STORAGE_FULL, non_retryable=True) from None
+        raise

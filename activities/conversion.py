@@ -1,0 +1,99 @@
+"""The activities that run in a child. Each has one attempt and always answers with an outcome."""
+
+import asyncio
+import contextlib
+
+from temporalio import activity
+
+from ..contract import names
+from ..contract.records import PageStatus
+from ..contract.stop import Stopped, StopReason
+from ..contract.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task
+from ..store.blobs import Blobs
+from ..store.checkpoints import Checkpoints
+from ..store.tenant import Store
+from .lease import TICK_SECONDS, Lease
+from .pool import Pool
+from .wire import Message, Order
+
+_FAULTS = (Ending.LEASE, Ending.CRASH, Ending.MEMORY, Ending.KILLED)
+
+
+class ChildActivities:
+    def __init__(self, pool: Pool, blobs: Blobs) -> None:
+        self._pool, self._blobs = pool, blobs
+
+    @activity.defn(name=names.INSPECT)
+    async def inspect(self, task: Inspect) -> Outcome:
+        lease = Lease(self._pool, task.lease_seconds)
+
+        def found(message: Message, _: bytes) -> None:
+            lease.note(shape=message.shape or lease.outcome.shape, survey=message.survey)
+
+        async def work() -> None:
+            await lease.run(Order(store=self._blobs.location, source=await self._stage(task), inspect=task), found)
+
+        return await lease.watch(work())
+
+    @activity.defn(name=names.CONVERT)
+    async def convert(self, task: Convert) -> Outcome:
+        lease = Lease(self._pool, task.lease_seconds)
+        return await lease.watch(self._convert(task, lease))
+
+    @activity.defn(name=names.ASSEMBLE)
+    async def assemble(self, task: Assemble) -> Outcome:
+        lease = Lease(self._pool, task.lease_seconds)
+        order = Order(store=self._blobs.location, assemble=task)
+        return await lease.watch(lease.run(order, lambda message, _: lease.note(result=message.result)))
+
+    async def _convert(self, task: Convert, lease: Lease) -> None:
+        checkpoints = Store(self._blobs, task.request.tenant).checkpoints(task.request, task.fingerprint, task.epoch)
+        batch = task.batch
+        if batch.recheck:
+            lease.note(coverage=(await asyncio.to_thread(checkpoints.select, batch.pages)).coverage)
+            task = task.but(batch=batch.but(pages=batch.pages - lease.outcome.coverage.pages))
+        order = Order(store=self._blobs.location, source=await self._stage(task), convert=task)
+        saver = _Saver(checkpoints, lease)
+        saving = asyncio.create_task(saver.run(max(task.checkpoint_seconds, TICK_SECONDS)))
+        try:
+            await lease.run(order, saver.take, fresh=batch.fresh)
+        finally:
+            saver.finished.set()
+            await saving
+        left = batch.pages - lease.outcome.coverage.pages
+        if left and lease.outcome.ending in _FAULTS:
+            lease.note(at_page=left.first)
+
+    async def _stage(self, task: Task) -> str:
+        sources = Store(self._blobs, task.request.tenant).sources
+        try:
+            return str(await asyncio.to_thread(sources.path, task.request.source.digest))
+        except FileNotFoundError:
+            message = "The store no longer has the source. Run `unabridged extract` on the file again."
+            raise Stopped(StopReason.NOT_FOUND, message) from None
+
+
+class _Saver:
+    """Checkpoints pages beside the child, which never waits for the store."""
+
+    def __init__(self, checkpoints: Checkpoints, lease: Lease) -> None:
+        self._checkpoints, self._lease = checkpoints, lease
+        self._unsaved: list[tuple[PageStatus, bytes]] = []
+        self.finished = asyncio.Event()
+
+    def take(self, message: Message, record: bytes) -> None:
+        assert message.page
+        self._unsaved.append((message.page, record))
+
+    async def run(self, every: float) -> None:
+        while self._unsaved or not self.finished.is_set():
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.finished.wait(), every)
+            if records := self._unsaved:
+                self._unsaved = []
+                try:
+                    saved = await asyncio.to_thread(self._checkpoints.save, records)
+                except OSError:
+                    self._lease.cut_short(Ending.LOST)
+                    raise
+                self._lease.note(coverage=self._lease.outcome.coverage.plus(saved))

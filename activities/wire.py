@@ -1,0 +1,50 @@
+"""What a worker and its child say to each other: a JSON message, then a payload that the worker never parses."""
+
+import struct
+from asyncio import StreamReader
+from typing import BinaryIO, Literal
+
+from ..contract.cache import Assembled
+from ..contract.model import Frozen
+from ..contract.records import PageStatus
+from ..contract.stop import Stop
+from ..contract.survey import Shape, Survey
+from ..contract.tasks import Assemble, Convert, Inspect
+
+_LENGTHS = struct.Struct("!QQ")
+
+
+class Order(Frozen):
+    """Exactly one of the three tasks."""
+
+    store: str
+    source: str | None = None
+    inspect: Inspect | None = None
+    convert: Convert | None = None
+    assemble: Assemble | None = None
+
+
+class Message(Frozen):
+    kind: Literal["ready", "shape", "survey", "page", "result", "done", "stopped", "crash", "memory", "machine"]
+    engines: dict[str, str] = {}
+    shape: Shape | None = None
+    survey: Survey | None = None
+    page: PageStatus | None = None
+    result: Assembled | None = None
+    stop: Stop | None = None
+    error: str | None = None
+
+
+def frame(message: Frozen, payload: bytes = b"") -> bytes:
+    head = message.model_dump_json(exclude_none=True).encode()
+    return _LENGTHS.pack(len(head), len(payload)) + head + payload
+
+
+def read_order(pipe: BinaryIO) -> Order | None:
+    lengths = pipe.read(_LENGTHS.size)
+    return Order.model_validate_json(pipe.read(_LENGTHS.unpack(lengths)[0])) if lengths else None
+
+
+async def read_message(pipe: StreamReader) -> tuple[Message, bytes]:
+    head, payload = _LENGTHS.unpack(await pipe.readexactly(_LENGTHS.size))
+    return Message.model_validate_json(await pipe.readexactly(head)), await pipe.readexactly(payload)

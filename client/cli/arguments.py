@@ -1,0 +1,105 @@
+"""Every command and flag."""
+
+import argparse
+import math
+from importlib.metadata import version
+
+_EXIT_CODES = """exit codes:
+  0 complete    1 failed (with many sources: not all complete)    2 wrong usage
+  3 incomplete or unknown    4 refused by a limit    5 still running"""
+
+
+class UsageError(Exception):
+    pass
+
+
+def parser() -> argparse.ArgumentParser:
+    root = argparse.ArgumentParser(
+        prog="unabridged",
+        description="PDFs, scans and office files to Markdown, with a receipt for every page.",
+        epilog=_EXIT_CODES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    root.add_argument("--version", action="version", version=f"unabridged {version('unabridged')}")
+    commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, summary: str, prints: str | None) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
+        sub.set_defaults(handler=handler)
+        if prints:
+            sub.add_argument("--json", action="store_true", help=f"print {prints} as JSON on stdout")
+        return sub
+
+    extract = command("extract", "extract:extract", "convert documents", "the receipt")
+    extract.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a folder, a URL, or - for stdin")
+    _output_flags(extract)
+    _reading_flags(extract)
+    _budget_flags(extract, waits=True)
+
+    estimate = command("estimate", "extract:estimate", "inspect a document and say what it would cost", "the estimate")
+    estimate.add_argument("source", metavar="SOURCE", help="a file, a URL, or - for stdin")
+    _reading_flags(estimate)
+    _budget_flags(estimate, waits=False)
+
+    status = command("status", "jobs:status", "show a job's state", "the receipt")
+    resume = command("resume", "jobs:resume", "wait for a job, converting what it lacks", "the receipt")
+    cancel = command("cancel", "jobs:cancel", "cancel a job and keep its finished pages", "the receipt")
+    for sub in (status, resume, cancel):
+        sub.add_argument("job", metavar="JOB")
+    _output_flags(resume)
+    _budget_flags(resume, waits=True)
+    jobs = command("jobs", "jobs:jobs", "list the open and the latest jobs", "the list")
+    jobs.add_argument("--limit", type=_count, default=20, metavar="N", help="how many of the latest (default: 20)")
+
+    command("up", "stack:up", "start the local stack and keep it running", "its addresses")
+    command("down", "stack:down", "stop the local stack; open jobs go on at its next start", None)
+    command("doctor", "doctor:doctor", "check the programs, the store and the stack", "the checks")
+    command("worker", "stack:worker", "run a worker for the server that TEMPORAL_ADDRESS names", None)
+    return root
+
+
+def _output_flags(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_argument_group("output").add_argument
+    add("-o", "--output", metavar="DIR", help="write DIR/NAME.md and DIR/NAME.receipt.json instead of stdout")
+    add("--format", choices=("markdown", "json", "chunks"), help="default: markdown")
+    add("--page-markers", action="store_true", default=None, help="put <!-- page N --> before each page")
+    add("--chunk-size", type=_count, metavar="N", help="the most characters in a chunk (default: 2000)")
+    add("--partial", action="store_true", help="print incomplete text to stdout, with its notices")
+
+
+def _reading_flags(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_argument_group("reading").add_argument
+    add("--pages", metavar="RANGE", help="only these pages, as in 1-5,9 or 7-")
+    add("--profile", choices=("standard", "fast", "ocr"), help="fast: no layout model; ocr: every page by OCR")
+    add("--lang", metavar="L", help="OCR languages, as in deu or eng+fra (default: eng)")
+    add("--encoding", metavar="E", help="the encoding of a CSV or HTML file that does not declare it")
+    add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")
+    add("--degrade-on-deadline", action="store_true", help="take quicker, worse routes when the budget runs out")
+    add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="send this to the URL's own origin")
+    add("--ask-password", action="store_true", help="prompt for a password (or set UNABRIDGED_PASSWORD)")
+
+
+def _budget_flags(sub: argparse.ArgumentParser, *, waits: bool) -> None:
+    add = sub.add_argument_group("budgets, in seconds").add_argument
+    if waits:
+        add("--wait", type=_seconds, metavar="S", help="then exit 5 and leave the job running (default: to the end)")
+        add("--refresh", action="store_true", help="convert again, past the cache and the checkpoints")
+    add("--queue-budget", type=float, metavar="S", help="how long work may wait for a converter (default: 900)")
+    add("--processing-budget", type=float, metavar="S", help="converters' time (default: 600 + 20 x the estimate)")
+    add("--objective", type=float, metavar="S", help="when the result is wanted; it informs admission")
+    add("--if-busy", choices=("schedule", "reject"), help="when the backlog is too long (default: schedule)")
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 <= (seconds := float(text)) < math.inf:
+            return seconds
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds")
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 2**31):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

@@ -1,0 +1,70 @@
+"""Wait for one job in the foreground, and hand over its result."""
+
+import asyncio
+import time
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...contract.continuation import Resume
+from ...contract.ranges import PageSet
+from ...contract.verdict import ExitCode, exit_code
+from ...render.formats import Form
+from ..job import Job, OnProgress
+from ..result import Result
+from . import summary
+from .outputs import Outputs, has_text
+from .progress import Bar
+from .terminal import emit, emit_receipt, say
+
+
+class Deadline:
+    """`--wait` is the whole command's budget, so the command line never resumes by itself."""
+
+    def __init__(self, seconds: float | None) -> None:
+        self._seconds, self._start = seconds, time.monotonic()
+
+    @property
+    def left(self) -> float | None:
+        return None if self._seconds is None else max(0.0, self._seconds - (time.monotonic() - self._start))
+
+    async def result_of(self, job: Job, on_progress: OnProgress) -> Result:
+        result = await job.result(caller_budget=self.left, resume=Resume(attempts=0), on_progress=on_progress)
+        result.receipt = result.receipt.but(budgets=result.receipt.budgets.but(caller_seconds=self._seconds))
+        return result
+
+
+async def wait_for(job: Job, name: str, deadline: Deadline) -> Result:
+    try:
+        with Bar(name) as bar:
+            return await deadline.result_of(job, bar.show_pages)
+    except asyncio.CancelledError:
+        say(f"{name}: the job goes on.", *(f"  {line}" for line in summary.how_to_return(job.id)))
+        raise
+
+
+def deliver(
+    result: Result, names: Sequence[str], folder: Path | None, pages: PageSet | None, form: Form, arguments: Namespace
+) -> ExitCode:
+    receipt, written = result.receipt, []
+    if folder:
+        for name in names:
+            receipt, path = Outputs(folder, name, pages, form).write(result)
+            written += [path] if path else []
+    elif has_text(result) and not (result.complete or arguments.partial):
+        written += filter(None, Outputs(_keeping_place(receipt.ids.job), names[0], pages, form).write(result)[1:])
+    if arguments.json:
+        emit_receipt(receipt)
+    elif has_text(result) and (not folder if result.complete else arguments.partial):
+        emit(result.stream(form, partial=True))
+    where = "Written to" if result.complete else "The incomplete text is in"
+    say(*summary.of_receipt(names[0], receipt), *(f"  {where} {path}" for path in written))
+    return exit_code(receipt.verdict)
+
+
+def _keeping_place(job: str | None) -> Path:
+    from ...worker.home import Home
+
+    home = Home.from_environment()
+    home.create()
+    return home.path / "partial" / str(job)

@@ -1,0 +1,41 @@
+"""From parsed flags to the SDK's options."""
+
+import getpass
+from argparse import Namespace
+from typing import Any, cast
+
+from ...render.chunks import LEAST_SIZE
+from ...render.formats import Form
+from ..options import BadOption, Options, read_options
+from .arguments import UsageError
+
+
+def options_of(arguments: Namespace) -> Options:
+    """Checked here, so that a wrong flag is reported before anything starts."""
+    flags: dict[str, Any] = vars(arguments)
+    options = cast(Options, {name: flags[name] for name in Options.__annotations__ if name in flags})
+    if headers := flags.get("header"):
+        if not all(":" in header for header in headers):
+            raise UsageError("--header: a header is `Name: value` on one line")
+        options["headers"] = dict(header.split(":", 1) for header in headers)
+    try:
+        read_options(options)
+    except BadOption as error:
+        flag = "header" if error.option == "headers" else error.option.replace("_", "-")
+        raise UsageError(f"--{flag}: {error.problem}") from None
+    if flags.get("ask_password"):
+        try:
+            options["password"] = getpass.getpass("Password: ")
+        except EOFError:
+            raise UsageError("--ask-password: there is no terminal to ask at; set UNABRIDGED_PASSWORD") from None
+    return options
+
+
+def form_of(arguments: Namespace, earlier: Form | None = None) -> Form:
+    given = {name: value for name in Form.model_fields if (value := getattr(arguments, name)) is not None}
+    form = (earlier or Form()).but(**given)
+    if form.chunk_size < LEAST_SIZE:
+        raise UsageError(f"--chunk-size: a chunk holds at least {LEAST_SIZE} characters")
+    if arguments.partial and arguments.json:
+        raise UsageError("--partial and --json both want stdout; choose one")
+    return form

@@ -1,0 +1,113 @@
+"""`status`, `resume`, `cancel` and `jobs`."""
+
+import asyncio
+from argparse import Namespace
+from datetime import datetime
+from typing import Any, cast
+
+from ...contract import account
+from ...contract.errors import JobNotFound
+from ...contract.identity import is_job_id
+from ...contract.receipt import Receipt
+from ...contract.verdict import ExitCode, exit_code
+from ..client import Client
+from ..options import BudgetOptions
+from . import summary
+from .deliver import Deadline, deliver, wait_for
+from .flags import form_of, options_of
+from .journal import Entry, open_journal
+from .manifest import Manifest, Row
+from .outputs import output_folder
+from .terminal import emit_json, emit_receipt, show
+
+_ASKED_AT_ONCE = 16
+
+
+async def status(arguments: Namespace) -> ExitCode:
+    job = await (await Client.connect(lazy=True)).job(arguments.job)
+    receipt = await job.receipt()
+    _report(receipt, arguments)
+    return exit_code(receipt.verdict)
+
+
+async def cancel(arguments: Namespace) -> ExitCode:
+    job = await (await Client.connect(lazy=True)).job(arguments.job)
+    receipt = await job.cancel()
+    _report(receipt, arguments)
+    return ExitCode.INCOMPLETE if receipt.continuation.state == "unknown" else ExitCode.COMPLETE
+
+
+async def resume(arguments: Namespace) -> ExitCode:
+    deadline, entries = Deadline(arguments.wait), _entries(arguments.job)
+    latest = entries[0] if entries else None
+    form, options = form_of(arguments, latest.form if latest else None), options_of(arguments)
+    folder = output_folder(arguments.output or (latest and latest.folder))
+    names = [entry.name for entry in entries if latest and entry.folder == latest.folder] or [arguments.job]
+    client = await Client.connect(lazy=True)
+    job = await client.resume(arguments.job, **cast(BudgetOptions, options))
+    result = await wait_for(job, names[0], deadline)
+    code = deliver(result, names, folder, result.receipt.pages.asked, form, arguments)
+    if folder and (manifest := Manifest(folder)).path.exists():
+        manifest.add(*(Row.of(name, result.receipt) for name in names))
+        manifest.compact()
+    return code
+
+
+async def jobs(arguments: Namespace) -> ExitCode:
+    client = await Client.connect()
+    with open_journal() as journal:
+        known: dict[str, Entry | None] = {
+            job: next(iter(journal.of_job(job)), None) for job in await client.open_jobs()
+        }
+        for entry in journal.latest(arguments.limit):
+            known.setdefault(entry.job, entry)
+    turns = asyncio.Semaphore(_ASKED_AT_ONCE)
+
+    async def ask(job: str) -> Receipt | None:
+        async with turns:
+            try:
+                return await (await client.job(job)).receipt()
+            except JobNotFound:
+                return None  # It is another tenant's, or another store's.
+
+    receipts = await asyncio.gather(*map(ask, known))
+    rows = [_row(receipt, entry) for receipt, entry in zip(receipts, known.values(), strict=True) if receipt]
+    if arguments.json:
+        emit_json(rows)
+    else:
+        show(*map(_line, rows) if rows else ["There are no jobs yet."])
+    return ExitCode.COMPLETE
+
+
+def _row(receipt: Receipt, entry: Entry | None) -> dict[str, Any]:
+    submitted = receipt.times.submitted
+    return {
+        "job": receipt.ids.job,
+        "source": entry.label if entry else None,
+        "output": str(entry.folder) if entry and entry.folder else None,
+        "submitted": submitted.isoformat() if submitted else None,
+        "state": receipt.continuation.server_state,
+        "verdict": receipt.verdict,
+        "reason": account.reason(receipt),
+        "pages_done": receipt.pages.done,
+        "pages_requested": len(receipt.pages.requested),
+    }
+
+
+def _line(row: dict[str, Any]) -> str:
+    when = f"{datetime.fromisoformat(row['submitted']).astimezone():%m-%d %H:%M}" if row["submitted"] else ""
+    pages = f"{row['pages_done']}/{row['pages_requested'] or '?'}"
+    return f"{row['job']}  {when:11}  {row['verdict'] or row['state']:31} {pages:>11}  {row['source'] or ''}"
+
+
+def _entries(job: str) -> list[Entry]:
+    with open_journal() as journal:
+        return journal.of_job(job) if is_job_id(job) else []
+
+
+def _report(receipt: Receipt, arguments: Namespace) -> None:
+    if arguments.json:
+        emit_receipt(receipt)
+    else:
+        entries = _entries(arguments.job)
+        show(*summary.of_receipt(entries[0].name if entries else arguments.job, receipt))

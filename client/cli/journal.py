@@ -1,0 +1,94 @@
+"""This user's record of which file each job was, and where its output goes. Temporal never sees either."""
+
+import contextlib
+import json
+import sqlite3
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...render.formats import Form
+from .terminal import say
+
+JOURNAL_FORMAT = 1
+
+_SCHEMA = f"""
+    PRAGMA journal_mode = WAL;
+    CREATE TABLE IF NOT EXISTS entries (job TEXT, place TEXT, details TEXT, submitted REAL, PRIMARY KEY (job, place));
+    CREATE INDEX IF NOT EXISTS latest ON entries (submitted);
+    PRAGMA user_version = {JOURNAL_FORMAT};
+"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    job: str
+    name: str
+    label: str
+    folder: Path | None
+    form: Form
+    submitted: float = 0.0
+
+
+class Journal:
+    """It is a convenience: a job runs, and can be resumed by its id, without it."""
+
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._database: sqlite3.Connection | None = None
+        self._warned = False
+
+    def record(self, entry: Entry) -> None:
+        # As JSON, which can hold a name that is not valid UTF-8.
+        place = json.dumps([entry.folder and str(entry.folder.absolute()), entry.name])
+        details = json.dumps([entry.label, entry.form.model_dump()])
+        self._run("REPLACE INTO entries VALUES (?, ?, ?, ?)", entry.job, place, details, time.time())
+
+    def of_job(self, job: str) -> list[Entry]:
+        """Latest first. Identical files share a job, so there may be several."""
+        return self._run("SELECT * FROM entries WHERE job = ? ORDER BY submitted DESC", job)
+
+    def latest(self, limit: int) -> list[Entry]:
+        return self._run("SELECT * FROM entries ORDER BY submitted DESC LIMIT ?", limit)
+
+    def _run(self, statement: str, *values: str | float) -> list[Entry]:
+        try:
+            database = self._database = self._database or self._open()
+            return [_entry(*row) for row in database.execute(statement, values)]
+        except (sqlite3.Error, OSError) as error:
+            if not self._warned:
+                self._warned = True
+                say(f"The journal in {self._home} cannot be used ({error}), so `jobs` and `resume` may lack names.")
+            return []
+
+    def _open(self) -> sqlite3.Connection:
+        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        database = sqlite3.connect(self._home / "journal.db", timeout=30, isolation_level=None)
+        database.execute("PRAGMA synchronous = NORMAL")
+        while not database.execute("PRAGMA user_version").fetchone()[0]:
+            try:
+                database.executescript(_SCHEMA)
+            except sqlite3.OperationalError as error:
+                # Changing the journal mode does not wait for another command that is doing the same.
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                time.sleep(0.05)
+        return database
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+
+
+@contextlib.contextmanager
+def open_journal() -> Generator[Journal]:
+    from ...worker.home import Home
+
+    with contextlib.closing(Journal(Home.from_environment().path)) as journal:
+        yield journal
+
+
+def _entry(job: str, place: str, details: str, submitted: float) -> Entry:
+    (folder, name), (label, form) = json.loads(place), json.loads(details)
+    return Entry(job, name, label, Path(folder) if folder else None, Form(**form), submitted)

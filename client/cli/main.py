@@ -1,0 +1,43 @@
+"""The entry point: parse, load only the command that was asked for, and turn errors into exit codes."""
+
+import asyncio
+import logging
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+from .arguments import UsageError, parser
+
+_USAGE = 2
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    # Imported after parsing, so that --help and a mistyped flag answer at once.
+    from ...contract.errors import UnabridgedError
+    from .terminal import say
+
+    if arguments.command != "worker":
+        logging.getLogger("unabridged").addHandler(logging.NullHandler())
+    try:
+        code = pkgutil.resolve_name(f"{__package__}.{arguments.handler}")(arguments)
+        code = asyncio.run(code) if asyncio.iscoroutine(code) else code
+        sys.stdout.flush()
+        return int(code)
+    except UsageError as error:
+        say(f"unabridged {arguments.command}: {error}")
+        return _USAGE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has all it wants, as `head` does. Python would report the pipe again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except UnabridgedError as error:
+        say(*f"unabridged: {error}".splitlines())
+        return 1
+    except OSError as error:
+        say(f"unabridged: {error.filename or 'cannot write'}: {error.strerror}.")
+        return 1

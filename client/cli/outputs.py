@@ -1,0 +1,113 @@
+"""The files that one document leaves. Each appears whole or not at all, and the receipt last."""
+
+import hashlib
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ...contract.ranges import PageSet
+from ...contract.receipt import Output, Receipt
+from ...render.formats import Form
+from ...store.content import digest_of
+from ..result import Result
+from .arguments import UsageError
+
+_LONGEST_RANGE = 40
+
+
+@dataclass(frozen=True)
+class Outputs:
+    folder: Path
+    name: str
+    pages: PageSet | None
+    form: Form
+
+    def _path(self, suffix: str) -> Path:
+        return self.folder / f"{self.name}{_range_tag(self.pages)}{suffix}"
+
+    @property
+    def complete(self) -> Path:
+        return self._path(self.form.suffix)
+
+    @property
+    def partial(self) -> Path:
+        return self._path(f"{self.form.suffix}.partial")
+
+    @property
+    def receipt(self) -> Path:
+        return self._path(".receipt.json")
+
+    def write(self, result: Result) -> tuple[Receipt, Path | None]:
+        """Give the receipt as it was written, and the text's path if there is text."""
+        receipt, text = result.receipt, self.complete if result.complete else self.partial
+        self.receipt.parent.mkdir(parents=True, exist_ok=True)
+        if receipt.continuation.state != "finished" and self._holds(receipt.ids.job):
+            # A caller who gave up waiting has learned nothing against the finished result of the same job.
+            return receipt, None
+        written = text if has_text(result) else None
+        with_draft = _draft(text, result.stream(self.form, partial=True)) if written else None
+        # The old receipt goes first, so that no receipt ever stands beside text that it does not describe.
+        for stale in (self.receipt, *{self.complete, self.partial} - {written}):
+            stale.unlink(missing_ok=True)
+        if with_draft:
+            receipt = receipt.but(output=Output(form=self.form.label, sha256=digest_of(with_draft)))
+            with_draft.replace(text)
+        write_atomically(self.receipt, [receipt.model_dump_json(indent=2), "\n"])
+        return receipt, written
+
+    def finished(self) -> Receipt | None:
+        """The receipt of complete text that is here in this form, unchanged since it was written."""
+        try:
+            receipt = Receipt.model_validate_json(self.receipt.read_bytes())
+            intact = receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete))
+        except (OSError, ValidationError):
+            return None
+        return receipt if receipt.complete and intact else None
+
+    def _holds(self, job: str | None) -> bool:
+        return (receipt := self.finished()) is not None and receipt.ids.job == job
+
+
+def has_text(result: Result) -> bool:
+    receipt = result.receipt
+    return receipt.stop is None and receipt.continuation.state == "finished"
+
+
+def write_atomically(path: Path, pieces: Iterable[str]) -> None:
+    _draft(path, pieces).replace(path)
+
+
+def _draft(path: Path, pieces: Iterable[str]) -> Path:
+    draft = path.with_name(f".unabridged-{uuid.uuid4().hex[:12]}.tmp")
+    try:
+        with draft.open("w", encoding="utf-8", newline="") as file:
+            file.writelines(pieces)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+    return draft
+
+
+def _range_tag(pages: PageSet | None) -> str:
+    if pages is None:
+        return ""
+    if len(text := str(pages)) > _LONGEST_RANGE:
+        text = f"{pages.first}-etc-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    return f".p{text}"
+
+
+def output_folder(given: str | Path | None) -> Path | None:
+    """Made and tried before any work is done for it."""
+    if not given:
+        return None
+    folder = Path(given)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        _draft(folder / "trial", ()).unlink()
+    except OSError as error:
+        problem = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise UsageError(f"the output folder {folder} cannot be written: {problem}") from None
+    return folder

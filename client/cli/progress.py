@@ -1,0 +1,64 @@
+"""The progress bar. Off a terminal there is none, and only a change of the job's state is reported."""
+
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+from rich.table import Column
+
+from ...contract.receipt import Receipt
+from .summary import duration
+from .terminal import printable, say
+
+_STAGES = {"lookup": "starting", "inspect": "inspecting", "admit": "starting", "assemble": "assembling"}
+
+
+class Bar:
+    def __init__(self, name: str, total: int | None = None) -> None:
+        console = Console(stderr=True)
+        self._progress = Progress(
+            SpinnerColumn(),
+            TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=36)),
+            BarColumn(bar_width=24),
+            MofNCompleteColumn(),
+            TextColumn("{task.fields[note]}", markup=False),
+            console=console,
+            transient=True,
+            redirect_stdout=False,
+            disable=not console.is_terminal,
+            speed_estimate_period=120,
+        )
+        self._task = self._progress.add_task(printable(name), total=total, note="")
+        self._told: str | None = None
+
+    def __enter__(self) -> Self:
+        self._progress.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if not self._progress.disable:
+            self._progress.stop()
+
+    def show_pages(self, receipt: Receipt) -> None:
+        self.warn(receipt)
+        continuation, left = receipt.continuation, receipt.estimate.remaining_wall_seconds
+        note = _STAGES.get(continuation.stage or "") or f"{receipt.pages.unit}s, about {duration(left or 0)} left"
+        if continuation.server_state == "scheduled" or continuation.state == "unknown":
+            note = "waiting"
+        total = len(receipt.pages.requested) or None
+        self._progress.update(self._task, total=total, completed=receipt.pages.done, note=note)
+
+    def file_done(self) -> None:
+        self._progress.advance(self._task)
+        left = self._progress.tasks[0].time_remaining
+        self._progress.update(self._task, note=f"files, about {duration(left)} left" if left else "files")
+
+    def warn(self, receipt: Receipt) -> None:
+        news, start = None, receipt.times.scheduled_for
+        if receipt.continuation.problem:
+            news = f"{receipt.continuation.problem} Waiting up to a minute for that to change."
+        elif receipt.continuation.server_state == "scheduled" and start:
+            news = f"The workers are busy. The job is scheduled to start by {start.astimezone():%X}."
+        if news and news != self._told:
+            say(news)
+        self._told = news

@@ -1,0 +1,81 @@
+"""From the SOURCE arguments to a list of documents, each with the name that its outputs take."""
+
+import os
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from ...contract.media import DOCUMENT_SUFFIXES
+from ..intake import SourceLike, is_url
+from .arguments import UsageError
+
+_LONGEST_URL_NAME = 120
+
+
+@dataclass(frozen=True)
+class Item:
+    source: SourceLike
+    name: str
+    """Its path below the output folder."""
+    label: str
+    """Where it came from, with no query or credential."""
+    found: bool = False
+    """It was found in a folder, and not named."""
+
+
+@dataclass
+class Listing:
+    items: list[Item] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    has_folder: bool = False
+
+
+def named_item(source: str) -> Item:
+    if source == "-":
+        if sys.stdin.isatty():
+            raise UsageError("- reads a document from stdin, and nothing is piped in")
+        return Item(sys.stdin.buffer, "stdin", "stdin")
+    if not is_url(source):
+        return Item(source, Path(source).name or "document", str(Path(source).absolute()))
+    try:
+        url = urlsplit(source)
+    except ValueError:
+        raise UsageError("that URL is not valid") from None
+    name = PurePosixPath(unquote(url.path).replace("\0", "")).name.lstrip(".")[-_LONGEST_URL_NAME:]
+    return Item(source, name or "document", f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
+
+
+def list_sources(sources: list[str], output: Path | None) -> Listing:
+    listing, sources = Listing(), list(dict.fromkeys(sources))
+    for source in sources:
+        if source not in ("", "-") and not is_url(source) and os.path.isdir(source):  # noqa: PTH112 - never raises
+            listing.has_folder = True
+            _walk(Path(source), Path(Path(source).resolve().name if len(sources) > 1 else ""), output, listing)
+        else:
+            listing.items.append(named_item(source))
+    if output and (twice := [name for name, n in Counter(item.name for item in listing.items).items() if n > 1]):
+        raise UsageError(f"two sources would both be written as {twice[0]}; convert them to different folders")
+    return listing
+
+
+def _walk(folder: Path, below: Path, output: Path | None, listing: Listing) -> None:
+    own_output = output.resolve() if output else None
+
+    def unreadable(error: OSError) -> None:
+        listing.unreadable.append(str(below / Path(error.filename).relative_to(folder)))
+
+    for parent, folders, files in os.walk(folder, onerror=unreadable):
+        here = Path(parent)
+        links = [name for name in folders if (here / name).is_symlink()]
+        folders[:] = sorted(name for name in folders if name not in links and (here / name).resolve() != own_output)
+        for file in sorted([*files, *links]):
+            path, name = here / file, str(below / here.relative_to(folder) / file)
+            # Not a pipe, which would block. A dangling link does get a receipt.
+            readable = os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 - they never raise
+            if path.suffix.lower() in DOCUMENT_SUFFIXES and readable:
+                listing.items.append(Item(path, name, str(path.absolute()), found=True))
+            else:
+                listing.skipped.append(name)

@@ -1,0 +1,55 @@
+"""`up`, `down` and `worker`."""
+
+import asyncio
+import os
+import signal
+from argparse import Namespace
+
+from ...contract.errors import StackError
+from ...contract.verdict import ExitCode
+from ...store.tenant import open_blobs
+from ...telemetry.logs import log_to_stderr
+from ...worker import programs, stack
+from ...worker.home import Home
+from ..connection import Connection, configured, dial
+from .arguments import UsageError
+from .terminal import emit_json, say, show
+
+_CONNECT_SECONDS = 60.0
+
+
+def up(arguments: Namespace) -> ExitCode:
+    home = Home.from_environment()
+    record = stack.ensure(home, pin=True)
+    if arguments.json:
+        emit_json({"address": record.address, "ui": record.ui, "home": str(home.path), "pid": record.pid})
+    else:
+        show(f"Temporal: {record.address}", f"UI:       {record.ui}", f"Home:     {home.path}")
+    if settings := configured():
+        say(f"Note: Temporal's settings name {settings['target_host']}, which other commands will use.")
+    return ExitCode.COMPLETE
+
+
+def down(_: Namespace) -> ExitCode:
+    say("The local stack is stopped." if stack.stop(Home.from_environment()) else "The local stack was not running.")
+    return ExitCode.COMPLETE
+
+
+async def worker(_: Namespace) -> ExitCode:
+    from ...worker.serve import serving
+    from ...worker.settings import WorkerSettings
+
+    if (server := configured()) is None:
+        raise UsageError("set TEMPORAL_ADDRESS to the server to work for; the local stack has a worker of its own")
+    settings, blobs = WorkerSettings.from_environment(), open_blobs(Home.from_environment().store)
+    os.environ["PATH"] = await asyncio.to_thread(programs.search_path, ["tesseract"])
+    connection = Connection(await dial(server))
+    if not await connection.answers(_CONNECT_SECONDS):
+        raise StackError(f"Temporal does not answer at {connection.address}.")
+    log_to_stderr()
+    stopping = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    async with serving(await dial(server, lazy=False), blobs, settings):
+        await stopping.wait()
+    return ExitCode.COMPLETE

@@ -1,0 +1,39 @@
+"""What the commands write. Stdout carries the product, and stderr everything else."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from ...contract.receipt import Receipt
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """A file's name may hold escape sequences, line breaks, or bytes that are no text."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line), file=sys.stderr, flush=True)
+
+
+def show(*lines: str) -> None:
+    emit(printable(line) + "\n" for line in lines)
+
+
+def emit(pieces: Iterable[str]) -> None:
+    """As UTF-8, whatever the locale."""
+    sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
+    sys.stdout.buffer.flush()
+
+
+def emit_json(value: Any) -> None:
+    emit([json.dumps(value, indent=2), "\n"])
+
+
+def emit_receipt(receipt: Receipt, *, one_line: bool = False) -> None:
+    emit([receipt.model_dump_json(indent=None if one_line else 2), "\n"])

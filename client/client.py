@@ -1,0 +1,172 @@
+"""The SDK's front door."""
+
+import asyncio
+import os
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Self, Unpack
+
+from temporalio.client import WorkflowFailureError
+
+from ..contract import identity, names
+from ..contract.continuation import Resume, unknown
+from ..contract.errors import JobNotFound, StackError
+from ..contract.job import Start
+from ..contract.receipt import Receipt
+from ..contract.report import bare_receipt, stop_receipt
+from ..contract.request import DEFAULT_TENANT, TENANT_PATTERN, Request
+from ..contract.stop import Stop, Stopped, storage_stop
+from ..store.blobs import is_full
+from ..store.tenant import Store, open_blobs
+from .connection import UNREACHABLE, Connection
+from .intake import Intake, SourceLike
+from .job import Job, OnProgress
+from .options import Asked, BudgetOptions, Options, read_budgets, read_options
+from .result import Result
+
+_SUBMIT_TIMEOUT = timedelta(seconds=30)
+_CONNECT_SECONDS = 5.0
+_ESTIMATE_SECONDS = 600.0
+
+
+class Client:
+    """Make one with `Client.connect`. It holds nothing that must be closed, and may serve many jobs at once."""
+
+    def __init__(self, connection: Connection, store: Store) -> None:
+        self._connection, self._store, self._intake = connection, store, Intake(store)
+
+    @classmethod
+    async def connect(
+        cls,
+        address: str | None = None,
+        *,
+        namespace: str | None = None,
+        store: str | os.PathLike[str] | None = None,
+        tenant: str | None = None,
+        lazy: bool = False,
+    ) -> Self:
+        """Connect to the server that `address` or Temporal's standard settings name, or else to the local stack.
+
+        With `lazy`, a server that does not answer is no error here; it shows in the receipts.
+        """
+        from ..worker.home import Home
+
+        home, tenant = Home.from_environment(store), tenant or os.environ.get("UNABRIDGED_TENANT") or DEFAULT_TENANT
+        if not re.fullmatch(TENANT_PATTERN, tenant):
+            raise StackError("A tenant's name is up to 48 lower-case letters, digits, - and _.")
+        blobs = open_blobs(home.store)
+        connection = await Connection.open(address, namespace, home)
+        if not lazy and not await connection.answers(_CONNECT_SECONDS):
+            raise StackError(f"Temporal does not answer at {connection.address}. Run `unabridged doctor`.")
+        return cls(connection, Store(blobs, tenant))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        """Jobs go on, and so does the local stack."""
+
+    @property
+    def tenant(self) -> str:
+        return self._store.tenant
+
+    async def extract(
+        self,
+        source: SourceLike,
+        *,
+        caller_budget: float | None = None,
+        resume: Resume | None = None,
+        on_progress: OnProgress | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        """Submit a path, a URL, bytes or a binary file, and wait for its result."""
+        job = await self._submit(source, read_options(options), resume or Resume())
+        return await job.result(caller_budget=caller_budget, resume=resume, on_progress=on_progress)
+
+    async def submit(self, source: SourceLike, **options: Unpack[Options]) -> Job:
+        """Start the job, or attach to it if it is running."""
+        return await self._submit(source, read_options(options), Resume())
+
+    async def job(self, job_id: str) -> Job:
+        """A handle on an earlier job. It starts nothing."""
+        known = bare_receipt(await self._request(job_id))
+        return Job(self._connection, self._store, known.but(ids=known.ids.but(operation=None)))
+
+    async def resume(self, job_id: str, **options: Unpack[BudgetOptions]) -> Job:
+        """Submit an earlier job again from its stored source, with new budgets. Only what it lacks is converted."""
+        request = await self._request(job_id)
+        return await self._start(request.but(caller=read_budgets(options)), Resume())
+
+    async def estimate(self, source: SourceLike, **options: Unpack[Options]) -> Receipt:
+        """Inspect the source and convert nothing. The receipt has a verdict only if the job could not run."""
+        asked = read_options(options)
+        try:
+            request = asked.request(self.tenant, await self._intake.take(source, asked))
+        except Stopped as stopped:
+            return _stopped(stopped.stop, asked)
+        await self._connection.revive(even_if_stopped=True)
+        try:
+            async with asyncio.timeout(_ESTIMATE_SECONDS):
+                return await self._connection.temporal.execute_workflow(
+                    names.WORKFLOW,
+                    Start(request=request.but(caller=request.caller.but(refresh=True)), estimate_only=True),
+                    id=f"estimate-{request.caller.operation}",
+                    task_queue=names.CONTROL_QUEUE,
+                    result_type=Receipt,
+                )
+        except (*UNREACHABLE, TimeoutError, WorkflowFailureError):
+            return unknown(bare_receipt(request), "Temporal or its workers did not answer.")
+
+    async def open_jobs(self) -> list[str]:
+        """The ids of this tenant's jobs that are running."""
+        try:
+            ids = [execution.id async for execution in self._connection.temporal.list_workflows(names.OPEN_JOBS)]
+        except UNREACHABLE:
+            raise StackError("Temporal does not answer. Run `unabridged doctor`.") from None
+        return await asyncio.to_thread(
+            lambda: [job for job in filter(identity.is_job_id, ids) if self._store.request(job)]
+        )
+
+    async def _submit(self, source: SourceLike, asked: Asked, policy: Resume) -> Job:
+        try:
+            stored = await self._intake.take(source, asked)
+        except Stopped as stopped:
+            return Job(self._connection, self._store, _stopped(stopped.stop, asked))
+        return await self._start(asked.request(self.tenant, stored), policy)
+
+    async def _start(self, request: Request, policy: Resume) -> Job:
+        return Job(self._connection, self._store, await self._signal_with_start(request, policy))
+
+    async def _signal_with_start(self, request: Request, policy: Resume) -> Receipt:
+        known = bare_receipt(request)
+        try:
+            await asyncio.to_thread(self._store.save_request, request)
+        except OSError as error:
+            stop = storage_stop(full=is_full(error))
+            return stop_receipt(stop, request.caller.operation, request.profile, request.pages, datetime.now(UTC))
+        await self._connection.revive(even_if_stopped=True)
+        if not await self._connection.answers(policy.outage_seconds):
+            return unknown(known, "Temporal does not answer, so the job was not submitted.")
+        try:
+            handle = await self._connection.temporal.start_workflow(
+                names.WORKFLOW,
+                Start(request=request),
+                id=identity.job_id(request),
+                task_queue=names.CONTROL_QUEUE,
+                start_signal=names.ATTACH,
+                start_signal_args=[request.caller],
+                rpc_timeout=_SUBMIT_TIMEOUT,
+            )
+        except UNREACHABLE:
+            return unknown(known, "Temporal did not confirm the submission, which was not sent again.")
+        return known.but(ids=known.ids.but(run=handle.result_run_id))
+
+    async def _request(self, job_id: str) -> Request:
+        request = await asyncio.to_thread(self._store.request, job_id) if identity.is_job_id(job_id) else None
+        if request is None:
+            raise JobNotFound(f"There is no job {job_id!r}. `unabridged jobs` lists the recent ones.")
+        return request
+
+
+def _stopped(stop: Stop, asked: Asked) -> Receipt:
+    return stop_receipt(stop, asked.caller.operation, asked.profile, asked.pages, datetime.now(UTC))

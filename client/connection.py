@@ -1,0 +1,81 @@
+"""The way to Temporal: a configured server, or the local stack, which is started again when it has gone."""
+
+import asyncio
+import contextlib
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+from temporalio.client import Client as Temporal
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.envconfig import ClientConfig
+from temporalio.service import RPCError
+
+from ..contract.errors import StackError
+
+if TYPE_CHECKING:
+    from ..worker.home import Home
+
+UNREACHABLE = (RPCError, RuntimeError)
+"""A lazy connection that cannot be made raises the second."""
+
+_PROBE = timedelta(seconds=2)
+
+
+def configured(address: str | None = None) -> dict[str, Any] | None:
+    """Temporal's standard settings, or None if they name no server."""
+    try:
+        settings: dict[str, Any] = dict(ClientConfig.load_client_connect_config())
+    except RuntimeError as error:
+        raise StackError(f"Temporal's settings cannot be read: {error}") from None
+    settings["target_host"] = address or settings.get("target_host")
+    return settings if settings["target_host"] else None
+
+
+async def dial(settings: dict[str, Any], *, lazy: bool = True) -> Temporal:
+    # The default identity would write this machine's name into every history.
+    try:
+        return await Temporal.connect(
+            **settings, data_converter=pydantic_data_converter, identity="unabridged-client", lazy=lazy
+        )
+    except (RuntimeError, ValueError):
+        raise StackError("Temporal's address must be a host and a port, as in localhost:7233.") from None
+
+
+class Connection:
+    def __init__(self, temporal: Temporal, local: "Home | None" = None) -> None:
+        self.temporal, self._local = temporal, local
+
+    @classmethod
+    async def open(cls, address: str | None, namespace: str | None, home: "Home") -> "Connection":
+        if settings := configured(address):
+            return cls(await dial(settings | {"namespace": namespace} if namespace else settings))
+        from ..worker import stack
+
+        record = await asyncio.to_thread(stack.ensure, home)
+        return cls(await dial({"target_host": record.address}), home)
+
+    @property
+    def address(self) -> str:
+        return self.temporal.service_client.config.target_host
+
+    async def revive(self, *, even_if_stopped: bool = False) -> None:
+        """A caller who is only waiting leaves a stack alone that `unabridged down` stopped."""
+        home = self._local
+        if home is None or not (even_if_stopped or (home.path.exists() and not home.stopped.exists())):
+            return
+        from ..worker import stack
+
+        record = await asyncio.to_thread(stack.ensure, home, any_build=True)
+        if record.address != self.address:
+            self.temporal = await dial({"target_host": record.address})
+
+    async def answers(self, within: float = 0.0) -> bool:
+        deadline = time.monotonic() + within
+        while True:
+            with contextlib.suppress(*UNREACHABLE):
+                if await self.temporal.service_client.check_health(timeout=_PROBE):
+                    return True
+            if time.monotonic() >= deadline:
+                return False
+            await asyncio.sleep(0.5)

@@ -1,0 +1,122 @@
+"""A handle on one job."""
+
+import asyncio
+import contextlib
+import logging
+import math
+import time
+from collections.abc import Callable
+from datetime import timedelta
+
+from ..contract.continuation import Resume, after_waiting, resume_delay, unknown
+from ..contract.errors import StackError
+from ..contract.receipt import Receipt
+from ..store.blobs import Corrupt
+from ..store.tenant import Store
+from .connection import UNREACHABLE, Connection
+from .result import Result
+from .watch import Watch
+
+OnProgress = Callable[[Receipt], object]
+
+_log = logging.getLogger("unabridged")
+_PROGRESS_SECONDS = 0.5
+_LIVENESS_SECONDS = 2.0
+_CANCEL_TIMEOUT = timedelta(seconds=10)
+_CANCEL_WAIT_SECONDS = 30.0
+
+
+class Job:
+    """From `Client.submit`, `Client.resume` or `Client.job`. Dropping it leaves the job running."""
+
+    def __init__(self, connection: Connection, store: Store, known: Receipt) -> None:
+        self._connection, self._store = connection, store
+        self._watch = Watch(connection, store, known)
+        self._settled = known if known.verdict else None
+
+    @property
+    def id(self) -> str | None:
+        """None for a source that was stopped before any of it was stored."""
+        return self._watch.last.ids.job
+
+    async def receipt(self) -> Receipt:
+        """The state now. It answers with no worker alive, and after Temporal has forgotten the run."""
+        return self._settled or await self._watch.now()
+
+    async def result(
+        self, *, caller_budget: float | None = None, resume: Resume | None = None, on_progress: OnProgress | None = None
+    ) -> Result:
+        """Wait for the job. When the caller budget ends and the job provably goes on, wait again within `resume`."""
+        policy, start, resumes = resume or Resume(), time.monotonic(), 0
+        receipt = self._settled or await self._wait(_seconds(caller_budget), policy, on_progress)
+        while (delay := resume_delay(receipt, policy, resumes=resumes, waited=time.monotonic() - start)) is not None:
+            resumes += 1
+            left = policy.total_wait_seconds - (time.monotonic() - start)
+            # The watch stays on through the delay, so that a job which ends early is not kept from its caller.
+            receipt = await self._wait(min(delay + _seconds(caller_budget), left), policy, on_progress)
+        receipt = after_waiting(receipt, caller_budget, policy, resumes=resumes, waited=time.monotonic() - start)
+        return await asyncio.to_thread(self._load, receipt)
+
+    async def cancel(self) -> Receipt:
+        """Cancel the whole job, for every caller, and give its receipt. Finished pages are kept."""
+        if self._settled:
+            return self._settled
+        while True:
+            with contextlib.suppress(*UNREACHABLE):
+                await self._watch.handle.cancel(rpc_timeout=_CANCEL_TIMEOUT)
+            receipt = await self._wait(_LIVENESS_SECONDS, Resume(outage_seconds=0), None)
+            # The request is lost on a run that has just continued as new, so it is repeated until the job has it.
+            if receipt.verdict is not None:
+                return receipt
+            if receipt.continuation.cancelled:
+                return await self._wait(_CANCEL_WAIT_SECONDS, Resume(outage_seconds=0), None)
+
+    async def _wait(self, seconds: float, policy: Resume, on_progress: OnProgress | None) -> Receipt:
+        deadline, silent_since = time.monotonic() + seconds, None
+        closing = asyncio.create_task(self._watch.closed())
+        try:
+            while True:
+                pause = min(_PROGRESS_SECONDS if on_progress else _LIVENESS_SECONDS, deadline - time.monotonic())
+                await asyncio.wait([closing], timeout=max(pause, 0))
+                asked_at = time.monotonic()
+                receipt = await self._first_answer(closing)
+                if receipt.continuation.server_state == "closed":
+                    return receipt
+                if on_progress:
+                    on_progress(receipt)
+                if receipt.continuation.state != "unknown":
+                    silent_since = None
+                elif silent_since is None:
+                    silent_since = asked_at
+                    _log.warning("%s: %s", self.id, receipt.continuation.problem)
+                now = time.monotonic()
+                if now >= deadline or (silent_since is not None and now - silent_since >= policy.outage_seconds):
+                    return receipt
+                if silent_since is not None:
+                    with contextlib.suppress(StackError):
+                        await self._connection.revive()
+        finally:
+            closing.cancel()
+
+    async def _first_answer(self, closing: "asyncio.Task[Receipt]") -> Receipt:
+        if closing.done():
+            return closing.result()
+        asking = asyncio.create_task(self._watch.now())
+        try:
+            await asyncio.wait([closing, asking], return_when=asyncio.FIRST_COMPLETED)
+            return (closing if closing.done() else asking).result()
+        finally:
+            asking.cancel()
+
+    def _load(self, receipt: Receipt) -> Result:
+        if receipt.ids.result is None or receipt.continuation.state != "finished":
+            return Result(receipt)
+        try:
+            return Result(receipt, self._store.results.read(receipt.ids.result))
+        except (OSError, Corrupt):
+            problem = "The job's result is gone from the store, or corrupt. Convert the document again."
+            return Result(unknown(receipt, problem, "closed"))
+
+
+def _seconds(caller_budget: float | None) -> float:
+    return math.inf if caller_budget is None else caller_budget

@@ -1,0 +1,129 @@
+"""Which pages go out next, by which route, and under how long a lease."""
+
+from collections.abc import Sequence
+
+from .job import Job, Suspect
+from .ranges import NO_PAGES, PageSet
+from .records import PageClass
+from .tasks import Batch, Ending, Outcome
+
+MAX_LOSSES = 30
+
+_WINDOW_PER_CHILD = 2
+_MAX_WINDOW = 200
+_LEAST_BATCH_SECONDS = 0.25
+_LEAST_LEASE_SECONDS = 0.2
+_LEASE_GROWTH = 3
+_QUICK_COST = 0.5
+_SHORT_JOB_BATCHES = 3
+_LONGEST_PAUSE_SECONDS = 10.0
+_OPENED_BYTES_A_SECOND = 20e6
+_ASSEMBLY_PAGE_SECONDS = 0.003
+
+
+def halted(job: Job) -> bool:
+    return job.cancelled or job.stop is not None or job.starved or job.losses >= MAX_LOSSES
+
+
+def fairness_key(job: Job) -> str:
+    """Short and long jobs take turns at the children, and so do tenants."""
+    long = (job.estimate or 0.0) > _SHORT_JOB_BATCHES * job.ready.pacing.batch_seconds
+    return f"{job.request.tenant}:{'long' if long else 'short'}"
+
+
+def pause_after_losses(job: Job) -> float:
+    """A lost worker's tasks go out again at once. A failing store is given time."""
+    return 0.0 if job.losses <= _WINDOW_PER_CHILD else min(0.1 * 2**job.losses, _LONGEST_PAUSE_SECONDS)
+
+
+def inspection_lease(job: Job, failures: Sequence[Outcome]) -> float | None:
+    """None when the file has outrun so many leases that the processing budget is gone."""
+    outrun = sum(failure.ending is Ending.LEASE for failure in failures)
+    lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * _LEASE_GROWTH**outrun
+    if not failures:
+        return lease
+    lease = min(lease, job.processing_budget - job.spent)
+    return lease if lease >= _LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
+
+
+def assembly_lease(job: Job, failures: int) -> float:
+    """It is not bound by the processing budget, or a job that ran out could not deliver the pages it has."""
+    return job.ready.pacing.lease(_assembly_seconds(job)) * _LEASE_GROWTH**failures
+
+
+def assembly_is_heavy(job: Job) -> bool:
+    """A long assembly takes its turn among the batches, and leaves the inspection lane to small jobs."""
+    return _assembly_seconds(job) > job.ready.pacing.batch_seconds / 2 and not (job.starved or job.cancelled)
+
+
+def _assembly_seconds(job: Job) -> float:
+    return len(job.coverage.read) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)
+
+
+def next_batch(job: Job, out: Sequence[Batch]) -> Batch | None:
+    """None means that nothing can go out until a batch comes back; with none out, conversion is over."""
+    waiting = job.pending
+    for batch in out:
+        waiting -= batch.pages
+    if halted(job) or not waiting or len(out) >= min(_WINDOW_PER_CHILD * job.children, _MAX_WINDOW):
+        return None
+    batch = _affordable(job, waiting, out, quick=job.degrading)
+    if batch is None and not out and job.request.profile.degrade_on_deadline:
+        return _affordable(job, waiting, out, quick=True)
+    return batch
+
+
+def _affordable(job: Job, waiting: PageSet, out: Sequence[Batch], *, quick: bool) -> Batch | None:
+    unspent = _budget(job, quick=quick) - job.spent
+    room = unspent - sum(batch.lease_seconds for batch in out)
+    suspects = job.pending & PageSet.of(job.suspects)
+    if waiting - suspects:
+        batch = _ordinary(job, waiting - suspects, unspent)
+    elif any(batch.pages - suspects for batch in out):
+        return None  # A page that hangs must not take the budget that the others may still need.
+    else:
+        batch = _isolated(job, waiting, unspent / len(suspects))
+
+    cost = job.seconds_for(batch.pages)
+    if job.request.profile.degrade_on_deadline and not quick and job.seconds_for(job.pending) > unspent:
+        room -= _QUICK_COST * job.seconds_for(waiting - batch.pages)
+        if room < job.page_seconds(batch.page_class):
+            return None
+    lease = min(batch.lease_seconds, room)
+    if lease < _LEAST_LEASE_SECONDS or (out and lease < min(batch.lease_seconds, 2 * cost)):
+        return None
+    return batch.but(lease_seconds=lease, quick=quick, recheck=bool(batch.pages & job.unsure))
+
+
+def _budget(job: Job, *, quick: bool) -> float:
+    """The quick routes get one lease of their own, since they start when the budget has failed."""
+    extra = job.ready.pacing.lease(_QUICK_COST * (job.estimate or 0.0)) if quick else 0.0
+    return job.processing_budget + extra
+
+
+def _ordinary(job: Job, waiting: PageSet, unspent: float) -> Batch:
+    pacing, page_class = job.ready.pacing, _class_of(job, waiting.first)
+    page_seconds, left = job.page_seconds(page_class), job.seconds_for(job.pending)
+    # Batches shrink towards the end, so that every child is busy to the last second.
+    seconds = min(pacing.batch_seconds, max(left / (_WINDOW_PER_CHILD * job.children), _LEAST_BATCH_SECONDS))
+    count = pacing.batch_pages or max(1, round(seconds / page_seconds))
+    lease = pacing.lease(count * page_seconds)
+    if waiting.first in job.cut:
+        count, lease = max(1, count // 2), 2 * lease
+    pages = (waiting & job.survey.classes.get(page_class, NO_PAGES)).take(count)
+    cost = len(pages) * page_seconds
+    # Leases out never add up to more than the budget, so a tight one is shared in proportion to the work.
+    share = max(unspent * cost / left, 2 * cost + 1)
+    return Batch(pages=pages, page_class=page_class, lease_seconds=min(lease, share))
+
+
+def _isolated(job: Job, waiting: PageSet, share: float) -> Batch:
+    number = min(waiting, key=lambda page: job.suspects[page].leases)
+    suspect: Suspect = job.suspects[number]
+    page_class = _class_of(job, number)
+    lease = job.ready.pacing.lease(job.page_seconds(page_class)) * _LEASE_GROWTH ** min(suspect.leases, 20)
+    return Batch(pages=PageSet.of([number]), page_class=page_class, lease_seconds=min(lease, share), fresh=True)
+
+
+def _class_of(job: Job, number: int) -> PageClass:
+    return next(name for name, members in job.survey.classes.items() if number in members)

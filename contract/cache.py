@@ -1,0 +1,66 @@
+"""The cache's gate: what may enter, in which class, and to whom it may be served."""
+
+from typing import Literal
+
+from .coverage import Coverage
+from .model import Frozen
+from .profile import Profile
+from .ranges import PageSet
+from .records import PageClass
+from .survey import Shape
+from .verdict import Verdict, decide
+
+CacheClass = Literal["canonical", "fallback"]
+Refusal = Literal["deadline_degraded", "page_range_unknown", "partial", "quality_unknown"]
+LookupOutcome = Literal["hit", "miss", "bypassed", "corrupt", "refused"]
+
+
+class Gate(Frozen):
+    admission: CacheClass | Literal["refused"]
+    reason: Refusal | None = None
+
+
+class Assembled(Frozen):
+    """A stored result, and what is in it."""
+
+    digest: str
+    coverage: Coverage
+    notes: dict[str, PageSet] = {}
+    duplicates: int = 0
+
+
+class CacheEntry(Frozen):
+    format: int = 1
+    cache_class: CacheClass
+    verdict: Verdict
+    artifact: str
+    run: str
+    """The run that made the artifact."""
+    source: str
+    fingerprint: str
+    shape: Shape
+    classification: PageClass | None
+    requested: PageSet
+    result: Assembled
+
+
+def gate(verdict: Verdict, *, pages_counted: bool) -> Gate:
+    if not pages_counted:
+        return Gate(admission="refused", reason="page_range_unknown")
+    match verdict:
+        case Verdict.COMPLETE_DECLARED_QUALITY:
+            return Gate(admission="canonical")
+        case Verdict.COMPLETE_WITH_DECLARED_FALLBACK:
+            return Gate(admission="fallback")
+        case Verdict.DEADLINE_DEGRADED:
+            return Gate(admission="refused", reason="deadline_degraded")
+        case Verdict.UNKNOWN:
+            return Gate(admission="refused", reason="quality_unknown")
+        case _:
+            return Gate(admission="refused", reason="partial")
+
+
+def may_serve(entry: CacheEntry, profile: Profile) -> bool:
+    """The entry's pages go through the gate again under this request's profile; its label is not trusted."""
+    verdict = decide(entry.requested, entry.result.coverage, profile)
+    return gate(verdict, pages_counted=True).admission == entry.cache_class

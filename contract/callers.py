@@ -1,0 +1,53 @@
+"""Several callers, one job: what attaching changes, and what each caller is told."""
+
+from .job import Job, Start
+from .receipt import Receipt
+from .request import Caller
+from .verdict import Verdict
+
+_CLOCK_SHAPED = (Verdict.PARTIAL_RESUMABLE, Verdict.DEADLINE_DEGRADED, Verdict.REJECTED_LIMIT)
+_CLOSING = ("assemble", "publish")
+
+
+def attach(job: Job, caller: Caller) -> Job:
+    first = job.request.caller
+    if caller.operation == first.operation or caller in job.others:
+        return job
+    if job.cancelled or job.stage in _CLOSING:
+        return job.but(others=(*job.others, caller), late=(*job.late, caller.operation))
+    allowance = job.allowance.raised_by(caller.budgets)
+    differs = caller.refresh or caller.budgets != first.budgets
+    return job.but(
+        allowance=allowance,
+        starved=job.starved and allowance.queue_seconds == job.allowance.queue_seconds,
+        degrading=job.degrading and allowance == job.allowance,
+        others=(*job.others, caller) if differs else job.others,
+    )
+
+
+def unserved(job: Job, verdict: Verdict) -> tuple[Caller, ...]:
+    """The callers who get a run of their own: this one's end was not their doing, or they asked for a refresh."""
+
+    def needs_a_run(caller: Caller) -> bool:
+        if caller.operation in job.late:
+            return caller.refresh or job.cancelled or verdict in _CLOCK_SHAPED
+        return not job.cancelled and (caller.refresh or verdict is Verdict.REJECTED_LIMIT)
+
+    return tuple(filter(needs_a_run, job.others))
+
+
+def next_start(job: Job, callers: tuple[Caller, ...]) -> Start:
+    """A run that starts now serves every refresh that was waiting."""
+    first = callers[0].but(refresh=any(caller.refresh for caller in callers))
+    return Start(request=job.request.but(caller=first), attached=tuple(c.but(refresh=False) for c in callers[1:]))
+
+
+def addressed(receipt: Receipt, operation: str) -> Receipt:
+    """The job's own receipt as one caller gets it. Only the caller who started the run caused its work."""
+    if operation == receipt.ids.operation:
+        return receipt
+    adoption = "cache" if receipt.cache.lookup == "hit" else "attached"
+    return receipt.but(
+        ids=receipt.ids.but(operation=operation),
+        continuation=receipt.continuation.but(adoption=adoption, new_compute=False),
+    )

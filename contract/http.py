@@ -1,0 +1,76 @@
+"""What a server's answer means. A boundary is an outcome: nothing here leads to a second try."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
+
+from . import media
+from .stop import Stop, StopReason
+
+_DEFAULT_RETRY = timedelta(minutes=1)
+_LONGEST_RETRY = timedelta(days=365)
+
+_LOGIN_SIGNS = re.compile(
+    rb"""<input\b[^<>]{0,300}\btype=["']?password|<title[^<>]{0,80}>[^<]{0,80}\b(log ?in|sign[ -]?in|subscribe)\b""",
+    re.IGNORECASE,
+)
+_GONE = (StopReason.NOT_FOUND, "has no such document", "Check the URL.")
+_BOUNDARIES = {
+    401: (StopReason.LOGIN_REQUIRED, "wants a login", "Give your own credentials with --header."),
+    402: (StopReason.PAYMENT_REQUIRED, "wants payment", "Get access to the document, then try again."),
+    403: (StopReason.DENIED, "refuses access", "Ask its owner for access, or check your --header."),
+    404: _GONE,
+    410: _GONE,
+}
+
+CUT_SHORT = Stop(reason=StopReason.DOWNLOAD_INCOMPLETE, message="The download was cut short. Try again.")
+_LOGIN_PAGE = Stop(
+    reason=StopReason.LOGIN_REQUIRED,
+    message="The server sent a web page in place of the document, as logins and paywalls do. "
+    "Give your own credentials with --header, or download the file in a browser.",
+)
+
+
+def status_stop(status: int, retry_after: str | None, now: datetime) -> Stop | None:
+    if status == 200:
+        return None
+    if status == 429 or (status == 503 and retry_after):
+        return rate_limited(_retry_at(retry_after, now))
+    if status == 206:
+        message = "The server sent only a part of the document (HTTP 206). Remove any Range header."
+        return Stop(reason=StopReason.DOWNLOAD_INCOMPLETE, message=message)
+    reason, what, advice = _BOUNDARIES.get(status, (StopReason.UNREACHABLE, "sent no document", "Try again later."))
+    return Stop(reason=reason, message=f"The server {what} (HTTP {status}). {advice}")
+
+
+def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: bool) -> Stop | None:
+    """Whether a body is not the document. `named` and `served` are the suffixes of the URL and the content type."""
+    found = media.sniff(head[: media.HEAD_BYTES], served)
+    if media.looks_like_html(head) or found == media.HTML:
+        expected_another = {named, served} & (media.DOCUMENT_SUFFIXES - media.HTML_SUFFIXES)
+        if found != media.PDF and (expected_another or (named not in media.HTML_SUFFIXES and _asks_to_log_in(head))):
+            return _LOGIN_PAGE
+    # Where only the closed connection marked the end, a PDF's own end marker has to.
+    if not delimited and found == media.PDF and b"%%EOF" not in tail:
+        return CUT_SHORT
+    return None
+
+
+def _asks_to_log_in(page: bytes) -> bool:
+    return _LOGIN_SIGNS.search(page) is not None
+
+
+def rate_limited(retry_at: datetime) -> Stop:
+    message = f"The server limits its rate, and will not be asked again before {retry_at:%Y-%m-%d %H:%M:%S} UTC."
+    return Stop(reason=StopReason.RATE_LIMITED, message=f"{message} Try again then.", retry_at=retry_at)
+
+
+def _retry_at(header: str | None, now: datetime) -> datetime:
+    text = (header or "").strip()
+    try:
+        if text.isdecimal():
+            return now + timedelta(seconds=min(int(text), _LONGEST_RETRY.total_seconds()))
+        date = parsedate_to_datetime(text)
+    except (ValueError, OverflowError):
+        return now + _DEFAULT_RETRY
+    return min(max(date.replace(tzinfo=date.tzinfo or UTC), now), now + _LONGEST_RETRY).astimezone(UTC)

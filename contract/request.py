@@ -1,0 +1,42 @@
+"""What a caller asks for."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from .budgets import Budgets
+from .model import Frozen
+from .profile import Profile
+from .ranges import PageSet
+
+DEFAULT_TENANT = "default"
+TENANT_PATTERN = "[a-z0-9][a-z0-9_-]{0,47}"
+
+Tenant = Annotated[str, Field(pattern=f"^{TENANT_PATTERN}$")]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+
+class Source(Frozen):
+    """Bytes that are in the store."""
+
+    digest: Digest
+    media_type: str
+    size: int
+
+
+class Caller(Frozen):
+    """The part of a request that may differ between the callers of one job."""
+
+    operation: str
+    budgets: Budgets = Budgets()
+    refresh: bool = False
+
+
+class Request(Frozen):
+    format: int = 1
+    tenant: Tenant = DEFAULT_TENANT
+    source: Source
+    pages: PageSet | None = None
+    """None asks for the whole document."""
+    profile: Profile = Profile()
+    caller: Caller

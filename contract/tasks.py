@@ -1,0 +1,121 @@
+"""The workflow's activities: what each is given and what it answers. They carry digests, counts and ranges."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from .cache import Assembled, CacheEntry, LookupOutcome
+from .coverage import Coverage
+from .estimate import Costs
+from .model import Frozen
+from .pacing import Pacing
+from .ranges import PageSet
+from .receipt import Receipt
+from .records import PageClass
+from .request import Request
+from .stop import Stop
+from .survey import Shape, Survey
+
+
+class Setup(Frozen):
+    """What only a worker knows."""
+
+    engines: dict[str, str]
+    fingerprint: str
+    pacing: Pacing
+    costs: Costs
+
+
+class Lookup(Frozen):
+    setup: Setup
+    outcome: LookupOutcome
+    candidate: CacheEntry | None = None
+    checkpoints: Coverage = Coverage()
+
+
+class Backlog(Frozen):
+    children: int = 1
+    jobs: tuple[float, ...] = ()
+    """The estimated seconds left in each other job that is converting."""
+
+
+class Task(Frozen):
+    """Work for one child, under one lease."""
+
+    request: Request
+    fingerprint: str
+    epoch: str
+    """The job's first run, which labels the checkpoints that the job writes."""
+    lease_seconds: float
+
+
+class Inspect(Task):
+    surveyed: PageSet
+    """The task surveys the next `count` requested pages after these."""
+    count: int
+
+
+class Batch(Frozen):
+    pages: PageSet
+    page_class: PageClass
+    lease_seconds: float
+    quick: bool = False
+    fresh: bool = False
+    """Needs a child that has read nothing, so that a crash can only be this page's."""
+    recheck: bool = False
+    """A lost worker may have checkpointed some of these pages without saying so."""
+
+
+class Convert(Task):
+    batch: Batch
+    checkpoint_seconds: float
+
+
+class Assemble(Task):
+    shape: Shape
+    requested: PageSet
+    gaps: Coverage
+    """The state and reason of each page that has no record."""
+
+
+class Publish(Frozen):
+    tenant: str
+    receipt: Receipt
+    key: str | None = None
+    entry: CacheEntry | None = None
+    fingerprint: str | None = None
+    ratios: dict[PageClass, float] = {}
+
+
+class Ending(StrEnum):
+    DONE = "done"
+    STOPPED = "stopped"
+    LEASE = "lease"
+    """The lease ran out."""
+    CRASH = "crash"
+    """The child died in a way that content can cause."""
+    MEMORY = "memory"
+    KILLED = "killed"
+    """The machine ended the child, or failed it."""
+    CANCELLED = "cancelled"
+    QUEUE = "queue"
+    """No child took the task within the queue budget."""
+    LOST = "lost"
+    """The worker or the store failed. The document is not at fault."""
+
+
+class Outcome(Frozen):
+    """How a task ended, and what it got done. A running task's heartbeat is its outcome so far."""
+
+    ending: Ending
+    claimed: datetime | None = None
+    seconds: float = 0.0
+    """The child's seconds, which are all that a job is charged."""
+    stop: Stop | None = None
+    crash: str | None = None
+    """The signal or the type of exception."""
+    at_page: int | None = None
+    coverage: Coverage = Coverage()
+    """The pages whose records are in the store."""
+    shape: Shape | None = None
+    survey: Survey | None = None
+    result: Assembled | None = None

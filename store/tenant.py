@@ -1,0 +1,86 @@
+"""One tenant's part of the store. Every key is built here, and starts with the tenant."""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from ..contract import identity
+from ..contract.errors import StackError
+from ..contract.estimate import Costs
+from ..contract.model import Frozen
+from ..contract.receipt import Receipt
+from ..contract.request import Request
+from .blobs import Blobs
+from .cache import Cache
+from .checkpoints import Checkpoints
+from .content import Content
+from .folder import FolderBlobs
+
+_Record = TypeVar("_Record", bound=Frozen)
+_LATEST = "latest"
+
+
+class _Pause(Frozen):
+    format: int = 1
+    until: datetime
+
+
+def open_blobs(location: str) -> Blobs:
+    if "://" in location:
+        raise StackError("UNABRIDGED_STORE must be a folder that the clients and the workers all reach.")
+    return FolderBlobs(Path(location).expanduser())
+
+
+class Store:
+    def __init__(self, blobs: Blobs, tenant: str) -> None:
+        self.blobs, self.tenant = blobs, tenant
+        self.sources = Content(blobs, f"{tenant}/sources")
+        self.results = Content(blobs, f"{tenant}/results")
+        self.cache = Cache(blobs, f"{tenant}/cache")
+
+    def checkpoints(self, request: Request, fingerprint: str, epoch: str) -> Checkpoints:
+        digest = request.source.digest
+        prefix = f"{self.tenant}/pages/{digest[:2]}/{digest}/{identity.checkpoint_key(request, fingerprint)}"
+        return Checkpoints(self.blobs, prefix, epoch=epoch, refresh=request.caller.refresh)
+
+    def request(self, job: str) -> Request | None:
+        return self._load(f"jobs/{job}/request.json", Request)
+
+    def save_request(self, request: Request) -> None:
+        self._save(f"jobs/{identity.job_id(request)}/request.json", request)
+
+    def receipt(self, job: str, run: str | None = None) -> Receipt | None:
+        return self._load(f"jobs/{job}/{run or _LATEST}.receipt.json", Receipt)
+
+    def save_receipt(self, receipt: Receipt) -> None:
+        for name in (receipt.ids.run, _LATEST):
+            self._save(f"jobs/{receipt.ids.job}/{name}.receipt.json", receipt)
+
+    def costs(self, fingerprint: str) -> Costs:
+        return self._load(f"costs/{fingerprint}.json", Costs) or Costs()
+
+    def save_costs(self, fingerprint: str, costs: Costs) -> None:
+        self._save(f"costs/{fingerprint}.json", costs)
+
+    def paused_until(self, origin: str) -> datetime | None:
+        pause = self._load(_pause_key(origin), _Pause)
+        return pause.until if pause else None
+
+    def pause(self, origin: str, until: datetime) -> None:
+        self._save(_pause_key(origin), _Pause(until=until))
+
+    def _load(self, key: str, kind: type[_Record]) -> _Record | None:
+        try:
+            return kind.model_validate_json(self.blobs.get(f"{self.tenant}/{key}"))
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    def _save(self, key: str, record: Frozen) -> None:
+        self.blobs.put(f"{self.tenant}/{key}", record.model_dump_json().encode())
+
+
+def _pause_key(origin: str) -> str:
+    return f"origins/{hashlib.sha256(origin.encode()).hexdigest()}.json"

@@ -1,0 +1,27 @@
+# The local stack: Temporal's development server, one worker, and a folder as the store.
+# To change a setting, put it in a file of the same name in UNABRIDGED_HOME, then run `unabridged down`.
+format: 1
+
+# Both listen on 127.0.0.1. With null, a free port is chosen once and kept while it stays free.
+port: null
+ui_port: null
+
+# How long Temporal keeps a closed run. Receipts stay in the store after that.
+retention_hours: 24
+
+# A stack that a command started for itself exits after this long with no open job.
+idle_minutes: 15
+
+sqlite_pragmas:
+  journal_mode: WAL
+  synchronous: NORMAL
+
+dynamic_config:
+  # Without these two, handing over an activity takes 100 ms and no timer is shorter than a second.
+  history.transferProcessorMaxPollRPS: 1000
+  history.timerProcessorMaxTimeShift: "100ms"
+  # Short jobs take turns with long ones. Fairness holds within a partition, so there is only one.
+  matching.enableFairness: true
+  matching.numTaskqueueReadPartitions: 1
+  matching.numTaskqueueWritePartitions: 1
+  matching.TaskQueueInfoByBuildIdTTL: "0s"

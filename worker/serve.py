@@ -1,0 +1,89 @@
+"""One worker: the workflow and its control activities, and a lane of children each for inspection and conversion."""
+
+import asyncio
+import uuid
+from collections.abc import AsyncGenerator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+from datetime import timedelta
+from typing import Any
+
+from temporalio.client import Client
+from temporalio.worker import FixedSizeSlotSupplier, Worker, WorkerTuner
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from ..activities.child import ChildSettings
+from ..activities.control import ControlActivities
+from ..activities.conversion import ChildActivities
+from ..activities.lease import TICK_SECONDS
+from ..activities.pool import Pool
+from ..contract import identity, names
+from ..store.blobs import Blobs
+from ..telemetry.logs import event
+from ..workflows.document import DocumentWorkflow
+from .failures import DATA_CONVERTER
+from .settings import WorkerSettings
+
+_CONTROL_THREADS = 16
+
+# The contract is pure, so the sandbox need not load it again for every run.
+WORKFLOW_RUNNER = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("unabridged.contract", "pydantic_core")
+)
+
+
+@asynccontextmanager
+async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token: str = "") -> AsyncGenerator[str]:
+    """Run a worker for the length of the block, and give its engine fingerprint.
+
+    Workers with the same `token` count as one in the fleet's capacity.
+    """
+    client = Client(**{**client.config(), "data_converter": DATA_CONVERTER})
+    name = names.worker_identity(token or uuid.uuid4().hex[:8], settings.children)
+    child = ChildSettings(settings.engine, settings.child_memory_bytes)
+    # Two at least, so that a file that hangs as it opens holds up no other.
+    inspection = Pool(child, "inspect", max(2, settings.children // 4))
+    conversion = Pool(child, "convert", settings.children)
+    async with asyncio.TaskGroup() as group, AsyncExitStack() as stack:
+        for pool in (inspection, conversion):
+            stack.callback(group.create_task(pool.keep()).cancel)
+        engines = await inspection.engines()
+        fingerprint = identity.fingerprint(engines)
+        control = ControlActivities(client, blobs, engines, settings.pacing, settings.children)
+        light, heavy = ChildActivities(inspection, blobs), ChildActivities(conversion, blobs)
+        workers = (
+            _lane(client, name, names.inspection_queue(fingerprint), inspection, [light.inspect, light.assemble]),
+            _lane(client, name, names.conversion_queue(fingerprint), conversion, [heavy.convert, heavy.assemble]),
+            Worker(
+                client,
+                identity=name,
+                task_queue=names.CONTROL_QUEUE,
+                workflows=[DocumentWorkflow],
+                workflow_runner=WORKFLOW_RUNNER,
+                activities=[control.look_up, control.measure_backlog, control.publish],
+                activity_executor=stack.enter_context(ThreadPoolExecutor(_CONTROL_THREADS)),
+                max_concurrent_activities=_CONTROL_THREADS,
+                graceful_shutdown_timeout=timedelta(seconds=5),
+                # How long a dead worker's workflows wait for it before another may take them.
+                sticky_queue_schedule_to_start_timeout=timedelta(seconds=1.5),
+            ),
+        )
+        for worker in workers:
+            await stack.enter_async_context(worker)
+        event("worker.started", fingerprint=fingerprint, children=settings.children)
+        yield fingerprint
+
+
+def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequence[Callable[..., Any]]) -> Worker:
+    unused = FixedSizeSlotSupplier(2)
+    return Worker(
+        client,
+        identity=name,
+        task_queue=queue,
+        activities=activities,
+        tuner=WorkerTuner.create_composite(
+            activity_supplier=pool, workflow_supplier=unused, local_activity_supplier=unused, nexus_supplier=unused
+        ),
+        # An activity hears of a cancel only when a heartbeat is really sent.
+        max_heartbeat_throttle_interval=timedelta(seconds=TICK_SECONDS),
+    )

@@ -1,0 +1,261 @@
+"""One document, from request to receipt."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError
+
+from ..contract import callers, names, progress, report
+from ..contract.admission import admit
+from ..contract.batches import (
+    assembly_is_heavy,
+    assembly_lease,
+    halted,
+    inspection_lease,
+    next_batch,
+    pause_after_losses,
+)
+from ..contract.job import Job, Start
+from ..contract.ranges import NO_PAGES
+from ..contract.receipt import Receipt, Stage
+from ..contract.records import PageState
+from ..contract.request import Caller
+from ..contract.tasks import Assemble, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from .calls import Sent, ask, send, stop_for
+
+_STANDING_SECONDS = 3.0
+_RECHECK_SECONDS = (2.0, 60.0)
+_UNCLAIMED = (Ending.QUEUE, Ending.LOST, Ending.CANCELLED)
+
+
+@workflow.defn(name=names.WORKFLOW)
+class DocumentWorkflow:
+    @workflow.init
+    def __init__(self, start: Start) -> None:
+        info = workflow.info()
+        self._run = info.run_id
+        self._job = start.carried or Job.new(start.request, info.run_id, info.workflow_start_time)
+        self._new_engines = False
+        self._closed = False
+        self._standing_at = 0.0
+        for caller in start.attached:
+            self.attach(caller)
+
+    @workflow.run
+    async def run(self, start: Start) -> Receipt:
+        if self._job.setup is None:
+            await self._look_up()
+        if self._has_work():
+            await self._inspect()
+        if start.estimate_only:
+            return report.estimate_receipt(self._job, await self._backlog(), workflow.now())
+        if self._has_work() and self._job.stage != "convert":
+            await self._admit()
+        if self._has_work():
+            await self._convert()
+        await self._assemble()
+        receipt = await self._publish()
+        if receipt.verdict and (unserved := callers.unserved(self._job, receipt.verdict)):
+            workflow.continue_as_new(callers.next_start(self._job, unserved), memo={})
+        return receipt
+
+    @workflow.signal(name=names.ATTACH)
+    def attach(self, caller: Caller) -> None:
+        self._job = callers.attach(self._job, caller)
+
+    @workflow.signal(name=names.ENGINES_CHANGED)
+    def engines_changed(self, fingerprint: str) -> None:
+        """The local stack's only worker now has these engines, so no other queue will be served."""
+        self._new_engines = self._job.setup is not None and self._job.setup.fingerprint != fingerprint
+
+    @workflow.query(name=names.RECEIPT)
+    def receipt(self) -> Receipt:
+        return report.receipt_of(self._job if self._closed else self._job.but(finished=None), self._run)
+
+    async def _look_up(self) -> None:
+        if found := await self._ask(names.LOOK_UP, self._job.request, Lookup):
+            self._job = progress.after_lookup(self._job, found)
+
+    async def _inspect(self) -> None:
+        failures: list[Outcome] = []
+        while not halted(self._job) and not self._job.surveyed:
+            self._enter("inspect")
+            job, pacing = self._job, self._job.ready.pacing
+            lease = inspection_lease(job, failures)
+            if lease is None:
+                break
+            task = Inspect(**self._task(lease), surveyed=job.survey.pages, count=pacing.inspection_pages)
+            outcome = await self._alone(send(job, names.INSPECT, task, "inspect", heavy=False))
+            self._job = progress.after_inspection(self._job, outcome, task.count, failures)
+            if outcome.shape is None and outcome.ending not in _UNCLAIMED:
+                failures.append(outcome)
+            self._continue_if_due()
+        if not self._job.surveyed or halted(self._job):
+            self._job = progress.giving_up(self._job).but(stage="assemble")
+        elif self._job.estimate is None:
+            self._job = self._job.but(estimate=self._job.seconds_for(self._job.pending))
+
+    async def _admit(self) -> None:
+        self._enter("admit")
+        while not halted(self._job):
+            backlog = await self._backlog()
+            decision = admit(self._job, backlog, workflow.now())
+            start_at = decision.start_at and (self._job.scheduled_for or decision.start_at)
+            self._job = self._job.but(
+                children=backlog.children,
+                stop=self._job.stop or decision.refusal,
+                scheduled_for=self._job.scheduled_for or start_at,
+            )
+            since = workflow.now()
+            if start_at is None or start_at <= since:
+                return
+            # The backlog may drain early, so it is measured again on the way.
+            pause = (start_at - since).total_seconds()
+            await self._until(self._interrupted, min(pause, max(_RECHECK_SECONDS[0], pause / 20), _RECHECK_SECONDS[1]))
+            self._job = self._job.but(timeline=self._job.timeline.noting(since, None, workflow.now()))
+            self._continue_if_due()
+
+    async def _convert(self) -> None:
+        self._enter("convert")
+        out: list[tuple[Sent, Batch]] = []
+        while True:
+            while not self._due() and (batch := next_batch(self._job, [batch for _, batch in out])):
+                out.append((self._send_batch(batch), batch))
+            self._show_standing()
+            if not out:
+                break
+            await self._first_of([sent for sent, _ in out])
+            for sent, batch in [pair for pair in out if pair[0].handle.done()]:
+                out.remove((sent, batch))
+                self._job = progress.after_batch(self._job, batch, self._settle(sent))
+            await self._back_off()
+        self._continue_if_due()
+        if self._job.pending:
+            self._job = progress.giving_up(self._job)
+
+    def _send_batch(self, batch: Batch) -> Sent:
+        job = self._job.but(longest_lease=max(self._job.longest_lease or 0.0, batch.lease_seconds))
+        self._job = job.but(degrading=job.degrading or batch.quick)
+        checkpoint_seconds = job.ready.pacing.checkpoint_seconds
+        task = Convert(**self._task(batch.lease_seconds), batch=batch, checkpoint_seconds=checkpoint_seconds)
+        summary = f"{'quick ' if batch.quick else ''}{batch.page_class} pages {batch.pages.first}-{batch.pages.last}"
+        return send(job, names.CONVERT, task, summary, heavy=True)
+
+    async def _assemble(self) -> None:
+        """Whatever was finished is joined, after a cancel or a timeout too."""
+        self._enter("assemble")
+        failures, heavy = 0, self._job.setup is not None and assembly_is_heavy(self._job)
+        self._job = self._job.but(starved=False, losses=0)
+        while (
+            (job := self._job).shape and job.coverage.read and not job.result and not halted(job.but(cancelled=False))
+        ):
+            requested = job.requested or NO_PAGES
+            gaps = job.coverage.within(job.coverage.having(PageState.MISSING, PageState.DAMAGED))
+            lease = assembly_lease(job, failures)
+            task = Assemble(**self._task(lease), shape=job.shape, requested=requested, gaps=gaps)
+            outcome = await self._alone(send(job, names.ASSEMBLE, task, "assemble", heavy=heavy))
+            failures += outcome.ending not in _UNCLAIMED
+            self._job = progress.after_assembly(self._job, outcome, failures)
+            if self._new_engines and not self._job.result:
+                self._continue_if_due()
+                return
+            if self._job.starved and heavy:
+                heavy, self._job = False, self._job.but(starved=False)
+        if self._job.starved:
+            self._job = progress.giving_up(self._job.but(cancelled=False)).but(cancelled=self._job.cancelled)
+
+    async def _publish(self) -> Receipt:
+        self._enter("publish")
+        self._job = self._job.but(finished=workflow.now())
+        published = None
+        # A caller who attaches while the receipt is being stored may change it, by being handed on.
+        while published != (receipt := report.receipt_of(self._job, self._run)):
+            task, stop = report.publication(self._job, self._run), self._job.stop
+            await self._ask(names.PUBLISH, task.but(ratios={}) if published else task, None)
+            published = receipt if self._job.stop == stop else report.receipt_of(self._job, self._run)
+        self._closed = True
+        self._show_standing(now=True)
+        return receipt
+
+    def _has_work(self) -> bool:
+        return self._job.setup is not None and self._job.result is None and self._job.stage != "assemble"
+
+    def _enter(self, stage: Stage) -> None:
+        self._job = self._job.but(stage=stage)
+
+    def _task(self, lease: float) -> dict[str, Any]:
+        job = self._job
+        return {
+            "request": job.request,
+            "fingerprint": job.ready.fingerprint,
+            "epoch": job.epoch,
+            "lease_seconds": lease,
+        }
+
+    async def _backlog(self) -> Backlog:
+        if halted(self._job):
+            return Backlog()
+        return await self._ask(names.MEASURE_BACKLOG, self._job.ready.fingerprint, Backlog) or Backlog()
+
+    async def _ask(self, name: str, argument: Any, result_type: type | None) -> Any:
+        handle = ask(name, argument, result_type)
+        await self._until(handle.done)
+        try:
+            return handle.result()
+        except ActivityError as error:
+            self._job = self._job.but(stop=self._job.stop or stop_for(error))
+            return None
+
+    async def _alone(self, sent: Sent) -> Outcome:
+        await self._first_of([sent])
+        outcome = self._settle(sent)
+        await self._back_off()
+        return outcome
+
+    def _settle(self, sent: Sent) -> Outcome:
+        outcome = sent.outcome()
+        self._job = progress.after_task(self._job, sent.job, outcome, sent.scheduled, workflow.now())
+        return outcome
+
+    async def _first_of(self, out: list[Sent]) -> None:
+        """Wait for one task to come back. If the job is interrupted, call them all back."""
+        await self._until(lambda: self._interrupted() or any(sent.handle.done() for sent in out))
+        if self._interrupted():
+            for sent in out:
+                sent.handle.cancel()
+            await self._until(lambda: all(sent.handle.done() for sent in out))
+
+    async def _back_off(self) -> None:
+        if pause := pause_after_losses(self._job):
+            await self._until(self._interrupted, pause)
+
+    def _interrupted(self) -> bool:
+        cancelled = self._job.cancelled and self._job.stage != "assemble"
+        return cancelled or self._new_engines or self._job.stop is not None
+
+    async def _until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
+        """Every wait goes through here, so that Temporal's cancel becomes a fact of the job and not an error."""
+        while True:
+            try:
+                return await workflow.wait_condition(condition, timeout=seconds)
+            except TimeoutError:
+                return None
+            except asyncio.CancelledError:
+                self._job = self._job.but(cancelled=True)
+
+    def _due(self) -> bool:
+        return self._new_engines or workflow.info().is_continue_as_new_suggested()
+
+    def _continue_if_due(self) -> None:
+        """Only while no task is out."""
+        if self._due() and not halted(self._job):
+            job = self._job.but(timeline=self._job.timeline.folded())
+            carried = progress.on_new_engines(job) if self._new_engines else job
+            workflow.continue_as_new(Start(request=job.request, carried=carried))
+
+    def _show_standing(self, *, now: bool = False) -> None:
+        if now or workflow.time() - self._standing_at > _STANDING_SECONDS:
+            self._standing_at = workflow.time()
+            workflow.upsert_memo({names.STANDING: report.standing_of(self._job)})
