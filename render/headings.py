@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 
 from ..contract.blocks import Block
 from ..contract.records import PageRecord
@@ -11,9 +13,13 @@ MAX_LEVEL = 6
 _MAX_LENGTH = 200
 _MAX_BOLD_LENGTH = 100
 _LARGER = 1.12
+_MUCH_LARGER = 1.45
+_MAX_IN_A_ROW = 2
 _LARGER_IN_OCR = 1.35
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2})+)\.?\s")
-_NOT_A_HEADING = re.compile(r"(?i:(?:table|figure|fig\.|exhibit|chart)\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*…")
+_NOT_A_HEADING = re.compile(
+    r"(?i:(?:table|figure|fig\.|exhibit|chart)\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*(?:…|@|www\.|://)|[*†]", re.DOTALL
+)
 
 _Style = tuple[float, bool]
 """Size, and whether it is bold."""
@@ -44,23 +50,41 @@ class Headings:
         own = _median(sizes) if sizes.total() > 400 else 0.0
         return max(own, self._body[any(block.font for block in record.blocks)])
 
-    def level(self, block: Block, body_size: float) -> int | None:
+    def levels(self, blocks: Sequence[Block], body_size: float) -> list[int | None]:
+        """Each block's level as a heading, if it is one."""
+        levels = [self._level(block, body_size) for block in blocks]
+        keys = [(level, block.size, block.kind) for level, block in zip(levels, blocks, strict=True)]
+        start = 0
+        for (level, _, kind), same in groupby(keys):
+            count = len(list(same))
+            # Headings have text between them. Many alike in a row are an address, a slide's points or contents.
+            if level and kind != "heading" and count > _MAX_IN_A_ROW:
+                levels[start : start + count] = [None] * count
+            start += count
+        return levels
+
+    def _level(self, block: Block, body_size: float) -> int | None:
         if block.kind == "heading":
             return min(max(block.level or 1, 1), MAX_LEVEL)
         if not block.box or not _could_head(block):
             return None
         text = block.text
         if not block.font:
-            if block.size >= _LARGER_IN_OCR * body_size and text[0].isupper():
+            if block.size >= _LARGER_IN_OCR * body_size and not text[0].islower():
                 return 1 if block.size >= 1.9 * body_size else 2
-            return 3 if text.isupper() and block.lines <= 2 and 5 < len(text) < 70 and text[-1] not in '.,"”' else None
+            return 3 if _is_in_capitals(block, text) else None
         style = _style(block)
-        if block.size < _LARGER * body_size:
+        if style[1]:
             modest = (
                 len(text) <= _MAX_BOLD_LENGTH and block.lines <= 2 and text[-1] not in ".:" and not text[0].islower()
             )
-            if not (style[1] and modest and block.size >= 0.97 * body_size):
-                return None
+            stands_out = block.size >= _LARGER * body_size or (modest and block.size >= 0.97 * body_size)
+        else:
+            # Size alone must say more where the file declares its headings, or where the body is fine print.
+            least = _MUCH_LARGER if (self._declared and style not in self._declared) or body_size < 9 else _LARGER
+            stands_out = block.size >= least * body_size
+        if not stands_out:
+            return None
         level = self._levels.get(style, MAX_LEVEL)
         if numbered := _NUMBERED.match(text):
             level = max(level, 1 + numbered[1].count("."))
@@ -101,13 +125,17 @@ def _style(block: Block) -> _Style:
 
 def _could_head(block: Block) -> bool:
     numbered = block.kind == "list_item" and (block.marker or "•")[0].isalnum()
-    if not (block.kind == "paragraph" or numbered) or block.lines > 3 or block.edge == "side":
+    if not (block.kind == "paragraph" or numbered) or block.lines > 3 or block.edge in ("side", "bottom"):
         return False
     text = block.text.strip()
     letters = sum(map(str.isalpha, text[:_MAX_LENGTH]))
     if len(text) > _MAX_LENGTH or letters < max(2, 0.4 * len(text)) or text[-1] in ",;" or _NOT_A_HEADING.match(text):
         return False
     return not (text[-1] == "." and len(text) > 60)
+
+
+def _is_in_capitals(block: Block, text: str) -> bool:
+    return text.isupper() and block.lines <= 2 and 5 < len(text) < 70 and text[-1] not in ',"”'
 
 
 def _median(sizes: Counter[float]) -> float:

@@ -5,6 +5,7 @@ import re
 from ..contract.blocks import Block, Run
 from .hyphens import Spelling
 
+_MAX_NOTES = 12
 _SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’»)\]」』）]*$")
 _BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})-$")
 _UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
@@ -37,23 +38,28 @@ def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, st
     return before, "" if _UNSPACED.match(last.text[-1:]) and _UNSPACED.match(first.text) else " ", after
 
 
+def last_of_body(blocks: list[Block], following: Block) -> int | None:
+    """The place of the block that `following` could continue, past the small print at the foot of a column."""
+    for index in range(len(blocks) - 1, max(len(blocks) - 1 - _MAX_NOTES, -1), -1):
+        block = blocks[index]
+        small = block.kind != "table" and block.size < (0.92 if block.font else 0.8) * following.size
+        if not (block.kind == "footnote" or block.edge == "side" or small):
+            return index
+    return None
+
+
 def rejoined(blocks: list[Block], spelling: Spelling) -> list[Block]:
-    """One page's blocks, with paragraphs made whole across its columns and its footnotes at the end."""
-    body: list[Block] = []
+    """One page's blocks, with its paragraphs made whole across its columns."""
+    result: list[Block] = []
     for block in blocks:
-        if block.kind == "footnote" and block.box:
-            continue
-        if body and _is_next_column(body[-1], block) and runs_on(body[-1], block):
-            before, glue, after = mend_cut(body[-1], block, spelling)
-            runs = (
-                *before.runs,
-                before.runs[-1].but(text=glue) if not before.runs[-1].raised else Run(text=glue),
-                *after.runs,
-            )
-            body[-1] = before.but(runs=runs, full=after.full, lines=before.lines + after.lines, box=after.box)
+        index = last_of_body(result, block) if block.box else None
+        if index is not None and _is_next_column(result[index], block) and runs_on(result[index], block):
+            before, glue, after = mend_cut(result[index], block, spelling)
+            runs = (*before.runs, Run(text=glue), *after.runs)
+            result[index] = before.but(runs=runs, full=after.full, lines=before.lines + after.lines, box=after.box)
         else:
-            body.append(block)
-    return body + [block for block in blocks if block.kind == "footnote" and block.box]
+            result.append(block)
+    return result
 
 
 def _is_next_column(before: Block, after: Block) -> bool:

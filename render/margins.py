@@ -9,10 +9,12 @@ from ..contract.records import PageRecord
 
 _MAX_LENGTH = 200
 _OUTER_ZONE = 0.09
+_SMALLEST_BODY = 9.0
+"""Where most of the text is fine print, a header is still set in an ordinary size."""
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
 _PAGE_WORD = r"(?:page|pg\.?|p\.|seite|página|pagina|side|sida|strona|стр\.?|страница)"
 _PAGE_NUMBER = re.compile(
-    rf"[-–—\[(|•·\s]*(?:{_PAGE_WORD}\s*)?(?:(?:[a-z]{{1,2}}|\d{{1,2}})\s?[-–]\s?)?(\d{{1,4}}|{_ROMAN})"
+    rf"[-–—\[(|•·\s]*(?:{_PAGE_WORD}\s*)?(?:(?:[a-z]{{1,2}}|\d{{1,2}})\s?[-–]\s?)?(\d{{1,5}}|{_ROMAN})"
     rf"(?:\s*(?:/|of|von|de|sur|van|di|из)\s*\d{{1,5}})?[-–—\])|•·\s]*|第\s*\d+\s*[页頁].{{0,10}}",
     re.IGNORECASE,
 )
@@ -20,7 +22,7 @@ _NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*(\d{{1,5}})\b", re.IGNORECASE)
 _END_NUMBER = re.compile(r"^(\d{1,4})\s|(?<![:#.,])(?<!\bno)\s(\d{1,4})$", re.IGNORECASE)
 _IMPRINT = re.compile(
     r"downloaded (?:from|by|on)|download date|published by|all rights reserved|©|\bcopyright \(?c?\)? ?\d{4}|\bdoi\b"
-    r"|\bissn\b|\bvol(?:ume|\.)\s*\d|\bpage \d+ of \d|\brev(?:ision|\.):? ?\d|^(?:https?://|www\.)\S+$|\| *www\.",
+    r"|^arxiv:\d|\bissn\b|\bvol(?:ume|\.)\s*\d|\bpage \d+ of \d|\brev(?:ision|\.):? ?\d|^(?:https?://|www\.)\S+$|\| *www\.",
     re.IGNORECASE,
 )
 _LABELLED = re.compile(r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item)\b|[*†‡]", re.IGNORECASE)
@@ -44,6 +46,7 @@ class Margins:
 
     def of(self, record: PageRecord, body_size: float) -> set[int]:
         """The places, among the record's blocks, of those that are not its body."""
+        body_size = max(body_size, _SMALLEST_BODY)
         found = {index for index, block in enumerate(record.blocks) if block.kind == "margin"}
         candidates = {index: block for index, block in enumerate(record.blocks) if _is_candidate(block)}
         sure = [block for block in candidates.values() if self._is_margin(block, record, body_size)]
@@ -71,6 +74,7 @@ class Margins:
         ]
         if page_number := _PAGE_NUMBER.fullmatch(text):
             is_year = len(text) == 4 and text.startswith(("19", "20"))
+            is_year = is_year or len(page_number[1] or "") == 5
             return bool(in_step) or not (is_year or re.search(r"\d{2}\s?[-–]\s?\d{2}", page_number[0]))
         if block.kind == "footnote" or _LABELLED.match(text):
             return self._runs_through(block, text, record) and outer and not any(map(str.isdigit, text))
@@ -78,8 +82,8 @@ class Margins:
             return True
         if block.lines > 1 or block.kind != "paragraph":
             return False
-        if any(len(rest.split()) > 1 or rest.isupper() for rest in in_step) and not text.endswith("."):
-            return block.edge == "top" or outer
+        if any(len(rest.split()) > 1 or rest.isupper() for rest in in_step):
+            return block.edge == "top" or (outer and not text.endswith("."))
         if block.edge == "top" and text.isupper() and not block.font and any(_numbers(text)) and self._pages < 3:
             return True
         if not outer:

@@ -9,7 +9,7 @@ from ..contract.result import Page, Part
 from . import escape
 from .headings import Headings
 from .hyphens import Spelling
-from .joins import mend_cut, rejoined, runs_on
+from .joins import last_of_body, mend_cut, rejoined, runs_on
 from .margins import Margins
 from .parts import Writer
 
@@ -52,10 +52,11 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
     apart = margins.of(record, body_size)
     blocks: list[Block] = []
     running: list[str] = []
+    levels = headings.levels(record.blocks, body_size)
     for index, block in enumerate(map(spelling.mend, record.blocks)):
         if index in apart:
             running.append(escape.clean(block.text))
-        elif level := headings.level(block, body_size):
+        elif level := levels[index]:
             blocks.append(block.but(kind="heading", level=level))
         else:
             blocks.append(block)
@@ -65,15 +66,15 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
 def _connect(before: _Draft, after: _Draft, spelling: Spelling) -> None:
     accepted = before.record.state is after.record.state is PageState.ACCEPTED
     after.follows = accepted and after.record.number == before.record.number + 1 and after.record.height > 0
-    body = [block for block in before.blocks if block.kind != "footnote"]
-    notes = before.blocks[len(body) :]
-    if not (after.follows and body and after.blocks and runs_on(body[-1], after.blocks[0])):
+    index = last_of_body(before.blocks, after.blocks[0]) if after.follows and after.blocks else None
+    if index is None or not runs_on(before.blocks[index], after.blocks[0]):
         return
-    if notes and len(body) == 1 and before.glue is not None:
+    notes = before.blocks[index + 1 :]
+    if notes and index == 0 and before.glue is not None:
         return
-    last, glue, first = mend_cut(body[-1], after.blocks[0], spelling)
+    last, glue, first = mend_cut(before.blocks[index], after.blocks[0], spelling)
     # The page's footnotes move up, so that they do not stand in the middle of the sentence.
-    before.blocks = [*body[:-1], *notes, last]
+    before.blocks[index:] = [*notes, last]
     if first.text.strip():
         after.blocks[0], after.glue = first, glue
     else:

@@ -17,6 +17,7 @@ from .pieces import Piece
 from .tokens import sliced
 
 _MAX_HEADING_LINES = 4
+_MAX_ADDRESS_LINE = 40
 _MAX_INDENT = 120
 _NOTE_LABEL = re.compile(r"(\d{1,3}|[*†‡§¶]{1,3})[.)]?\s*(?=\S)")
 _NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part|section)\s+\w{1,4}\b|第.{1,3}章|[a-z]?[\d.]+\s|[a-z]\s)")
@@ -49,7 +50,7 @@ class Composer:
         if label := self._note_label(first):
             return Block(kind="footnote", marker=label[0], runs=_runs(lines, label[1]), **fields)
         if paragraph.marker:
-            marker = re.sub(f"[{BULLETS}]", "•", paragraph.marker[0].strip())
+            marker = re.sub(f"[{BULLETS}]", "•", paragraph.marker[0].strip()).replace("·", "•")
             depth = self._open_item(paragraph, paragraph.marker.end())
             return Block(
                 kind="list_item", marker=marker, level=depth, runs=_runs(lines, paragraph.marker.end()), **fields
@@ -59,7 +60,8 @@ class Composer:
             self._open_items.pop()
         if self._open_items and left < self._open_items[-1][1] + first.size:
             return Block(kind="list_item", level=len(self._open_items) - 1, runs=_runs(lines), **fields)
-        return Block(kind="paragraph", runs=_runs(lines), indented=first.x0 > left + 0.6 * first.size, **fields)
+        runs = runs_of([line.spans for line in lines], breaks=_is_address(lines))
+        return Block(kind="paragraph", runs=runs, indented=first.x0 > left + 0.6 * first.size, **fields)
 
     def _declared_level(self, paragraph: Paragraph) -> int | None:
         lines = paragraph.lines
@@ -114,6 +116,14 @@ def placement(lines: list[Piece]) -> dict[str, Any]:
 def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:
     first = sliced(lines[0].spans, start, len(lines[0].text)) if start else lines[0].spans
     return runs_of([first, *(line.spans for line in lines[1:])])
+
+
+def _is_address(lines: list[Piece]) -> bool:
+    """Short lines that each start afresh were broken on purpose."""
+    if len(lines) < 2 or any(len(line.text) > _MAX_ADDRESS_LINE or line.text[-1] == "-" for line in lines):
+        return False
+    fresh = (line.text[0].isupper() or line.text[0] in "+(0123456789" or "@" in line.text for line in lines[1:])
+    return all(fresh) and all(below.y0 > above.middle for above, below in pairwise(lines))
 
 
 def _listing(lines: list[Piece]) -> str:

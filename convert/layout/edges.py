@@ -34,7 +34,7 @@ def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
         # A page number may follow the text closely, or stand high on paper larger than the page was set for.
         last, before = rows[-1][0], rows[-2]
         centred = abs(last.centre - sheet.width / 2) < 0.06 * sheet.width
-        if centred and last.y0 > max(sheet.height / 2, before[0].y1) and not any(is_value(p.text) for p in before):
+        if centred and last.y0 > max(sheet.height / 2, before[0].y1) and sum(is_value(p.text) for p in before) < 2:
             bottom = [last]
     for piece in bottom:
         piece.edge = "bottom"

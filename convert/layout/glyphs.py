@@ -83,6 +83,9 @@ def _logical(glyphs: list[Glyph]) -> list[Glyph]:
         # A space at a change of direction is often printed on the wrong side, over a letter. The gap is the witness.
         if shown and glyph.box[0] - shown[-1].box[2] > (0.05 if spaced else 0.17) * glyph.style.size:
             shown.append(replace(glyph, text=" "))
+        elif shown and RIGHT_TO_LEFT.match(shown[-1].text) and glyph.text.isascii() and glyph.text.isalpha():
+            # Arabic and Hebrew put prefixes on a Latin word, but no endings.
+            shown.append(replace(glyph, text=" "))
         shown.append(glyph)
         spaced = False
     kinds = "".join(_KINDS.get(unicodedata.bidirectional(glyph.text[0]), "N") for glyph in shown)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from .glyphs import is_right_to_left
 from .markers import BULLETS, CJK, LEADER, MARKER, SENTENCE_END
@@ -10,7 +11,10 @@ from .pieces import Piece
 
 _SOLID = 1.2
 """The usual distance between baselines, in ems."""
+_DOUBLE = 2.6
+_LONG_LINE = 30
 _BULLET = re.compile(f"[{BULLETS}☐☒]")
+_PAGE_DIGITS = "0123456789ivx"
 _CONTENTS_LINE = re.compile(rf"(?:{LEADER.pattern})\s*\S+(?:, \S+)*$")
 
 
@@ -28,31 +32,64 @@ def leading(columns: list[list[Piece]]) -> float:
         (below.y1 - above.y1) / above.size
         for column in columns
         for above, below in pairwise(column)
-        if len(above.text) > 30 and _same_size(above, below) and (below.text[0].islower() or CJK.match(below.text))
+        if len(above.text) > _LONG_LINE
+        and _same_size(above, below)
+        and (below.text[0].islower() or CJK.match(below.text))
     )
-    return min(max(pitches[len(pitches) // 2], 1.0), 2.6) if pitches else _SOLID
+    return min(max(pitches[len(pitches) // 2], 1.0), _DOUBLE) if pitches else _SOLID
 
 
 def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
     backwards = is_right_to_left(column[0].text + column[len(column) // 2].text + column[-1].text)
     result: list[Paragraph] = []
     for index, line in enumerate(column):
-        near = column[max(index - 4, 0) : index + 4]
-        current = result[-1] if result else None
-        if current and _continues(current, line, near, pitch, backwards=backwards):
-            current.lines.append(line)
-        else:
-            code = _is_code(line)
-            result.append(
-                Paragraph(
-                    [line],
-                    code,
-                    None if line.spans[0].mono and line.text[0] in "*-" or code else MARKER.match(line.text),
-                )
-            )
-    last = result[-1].lines[-1]
+        if result:
+            current = result[-1]
+            seam = _seam(column, index, backwards=backwards)
+            if _listing_goes_on(current, line, seam) if current.code else _goes_on(current, line, seam, pitch):
+                current.lines.append(line)
+                continue
+        code = _is_code(line)
+        operator = line.spans[0].mono and line.text[0] in "*-"
+        result.append(Paragraph([line], code, None if code or operator else MARKER.match(line.text)))
+    last = column[-1]
     result[-1].full = len(column) > 1 and _room(last, column[-6:], backwards=backwards) < 2 * last.size
     return result
+
+
+class _Seam(NamedTuple):
+    """How a line stands to the one above it. Distances are in ems."""
+
+    step: float
+    next_step: float
+    indent: float
+    room: float
+    """What is left at the end of the line above."""
+    short: bool
+    """The line's first word would have fitted there."""
+    unfinished: bool
+    """The line above ends no sentence."""
+    runs_on: bool
+    """And this one starts in lower case."""
+
+
+def _seam(column: list[Piece], index: int, *, backwards: bool) -> _Seam:
+    last, line = column[index - 1], column[index]
+    size = max(last.size, line.size)
+    text = line.text
+    word = 2 * size if CJK.match(text) else line.width * (len(text.split(None, 1)[0]) + 1) / len(text)
+    flush = abs(last.x1 - line.x1) < 0.02 * size and len(last.text) > _LONG_LINE and not (backwards or line.main.mono)
+    room = 0.0 if flush else _room(last, column[max(index - 4, 0) : index + 4], backwards=backwards)
+    unfinished = not SENTENCE_END.search(last.text[-8:])
+    return _Seam(
+        step=(line.y1 - last.y1) / size,
+        next_step=(column[index + 1].y1 - line.y1) / size if index + 1 < len(column) else 0.0,
+        indent=(last.x1 - line.x1 if backwards else line.x0 - last.x0) / size,
+        room=room / size,
+        short=room > 1.25 * word + size,
+        unfinished=unfinished,
+        runs_on=unfinished and text[0].islower(),
+    )
 
 
 def _is_code(line: Piece) -> bool:
@@ -70,55 +107,64 @@ def _same_size(above: Piece, below: Piece) -> bool:
 
 
 def _room(line: Piece, near: list[Piece], *, backwards: bool) -> float:
-    """The space left at the end of the line."""
-    return line.x0 - min(other.x0 for other in near) if backwards else max(other.x1 for other in near) - line.x1
+    """The space left at the end of the line. Text of another size may be set to another width."""
+    low, high = 0.8 * line.size, 1.25 * line.size
+    alike = [other for other in near if low <= other.size <= high and (other.edge == line.edge or not other.edge)]
+    return line.x0 - min([other.x0 for other in alike]) if backwards else max([other.x1 for other in alike]) - line.x1
 
 
-def _continues(paragraph: Paragraph, line: Piece, near: list[Piece], pitch: float, *, backwards: bool) -> bool:
-    last = paragraph.lines[-1]
-    size = max(last.size, line.size)
-    step = (line.y1 - last.y1) / size
-    if paragraph.code:
-        return (_is_code(line) and step < 2.9) or (
-            line.spans[0].mono and step < 1.35 and line.x0 >= paragraph.lines[0].x0 - 1 and len(paragraph.lines) > 1
-        )
-    if last.line.heading != line.line.heading or not _same_size(last, line):
-        return False
-    if last.edge != line.edge and (step > max(pitch, _SOLID) + 0.25 or line.text.isdecimal()):
-        return False
-    unfinished = not SENTENCE_END.search(last.text[-8:])
-    runs_on = unfinished and line.text[0].islower()
-    usual = (last.y1 - paragraph.lines[-2].y1) / size if len(paragraph.lines) > 1 else max(pitch, _SOLID)
-    if step > usual + (0.55 if runs_on else 0.22 if line.main.font else 0.4):
-        return False
-    word = 2 * size if CJK.match(line.text) else line.width * (len(line.text.split(None, 1)[0]) + 1) / len(line.text)
-    room = _room(last, near, backwards=backwards)
-    indent = last.x1 - line.x1 if backwards else line.x0 - last.x0
-    centred = abs(last.centre - line.centre) < 0.3 * size < abs(indent)
-    short = room > 1.25 * word + size
+def _listing_goes_on(paragraph: Paragraph, line: Piece, seam: _Seam) -> bool:
     if _is_code(line):
-        return (
-            not short
-            and unfinished
-            and (abs(indent) < size or (len(paragraph.lines) == 1 and bool(paragraph.marker or indent < 0)))
-        )
-    if _starts_item(line, paragraph, after_break=short or not unfinished) or _CONTENTS_LINE.search(last.text[-60:]):
+        return seam.step < 2.9
+    return line.spans[0].mono and seam.step < 1.35 and len(paragraph.lines) > 1 and line.x0 >= paragraph.lines[0].x0 - 1
+
+
+def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
+    last, is_first = paragraph.lines[-1], len(paragraph.lines) == 1
+    if last.line.heading != line.line.heading:
         return False
-    if last.bold != line.bold and (short or (last.bold and len(paragraph.lines) == 1 and not runs_on and room > size)):
+    if seam.step < 0.8 and last.edge == line.edge:
+        # The storeys of a formula.
+        return not _BULLET.match(line.text)
+    if not _is_spaced_alike(paragraph, line, seam, pitch):
         return False
-    if centred:
-        return unfinished and (last.bold == line.bold) and (runs_on or last.bold or last.width > line.width)
+    if _is_code(line):
+        hangs = abs(seam.indent) < 1 or (is_first and (seam.indent < 0 or paragraph.marker is not None))
+        return seam.unfinished and not seam.short and hangs
+    if _starts_item(line, paragraph, after_break=seam.short or not seam.unfinished):
+        return False
     if last.text[-1] in "-\u00ad" and line.text[0].islower():
         return True
-    if short:
-        return runs_on and room < 0.35 * (last.width + room) and abs(indent) < 0.5 * size
-    if indent > 0.6 * size:
-        return len(paragraph.lines) == 1 and (unfinished or bool(paragraph.marker) or room < size) or runs_on
-    if indent < -0.6 * size:
-        return (len(paragraph.lines) == 1 and not (paragraph.marker and not unfinished and room > size)) or (
-            runs_on and not line.spans[0].mono
-        )
+    if last.text[-1] in _PAGE_DIGITS and _CONTENTS_LINE.search(last.text[-60:]):
+        return False
+    if last.bold != line.bold and (seam.short or (last.bold and is_first and not seam.runs_on and seam.room > 1)):
+        return False
+    if abs(last.centre - line.centre) < 0.3 * line.size and abs(seam.indent) > 0.3:
+        return seam.unfinished and (seam.runs_on or last.bold or not seam.short or last.width > line.width)
+    if seam.short:
+        return seam.runs_on and seam.room * line.size < 0.5 * last.width and abs(seam.indent) < 0.5
+    if seam.indent > 0.6:
+        return seam.runs_on or (is_first and (seam.unfinished or paragraph.marker is not None or seam.room < 1))
+    if seam.indent < -0.6:
+        item_ended = paragraph.marker is not None and not seam.unfinished and seam.room > 1
+        return (is_first and not item_ended) or (seam.runs_on and not line.spans[0].mono)
     return True
+
+
+def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
+    """The line is of the paragraph's size, and follows at its distance."""
+    last = paragraph.lines[-1]
+    mid_sentence = seam.unfinished and not seam.short and len(last.text) > _LONG_LINE
+    if not _same_size(last, line) and not (mid_sentence and seam.runs_on and 0.75 < last.size / line.size < 1.33):
+        return False
+    usual = max(pitch, _SOLID)
+    if len(paragraph.lines) > 1:
+        usual = max((last.y1 - paragraph.lines[-2].y1) / last.size, 1.0)
+    elif mid_sentence and seam.step < _DOUBLE and abs(seam.step - seam.next_step) < 0.1:
+        usual = seam.step
+    if last.edge != line.edge and (seam.step > usual + 0.25 or line.text.isdecimal() or last.text.isupper()):
+        return False
+    return seam.step <= usual + (0.55 if seam.runs_on else 0.22 if line.main.font else 0.4)
 
 
 def _starts_item(line: Piece, paragraph: Paragraph, *, after_break: bool) -> bool:

@@ -1,7 +1,7 @@
 """The unit that layout moves about: a stretch of text on one baseline."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from ...contract.blocks import Box, Edge
 from .glyphs import is_right_to_left
@@ -26,14 +26,14 @@ class Piece:
     parts: Sequence["Piece"] = ()
     """The pieces that it was joined from, if any."""
     edge: Edge | None = None
+    size: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.size = self.main.size
 
     @property
     def box(self) -> Box:
         return self.x0, self.y0, self.x1, self.y1
-
-    @property
-    def size(self) -> float:
-        return self.main.size
 
     @property
     def width(self) -> float:

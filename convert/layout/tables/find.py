@@ -176,7 +176,8 @@ def _trimmed(lines: _Lines, box: Box) -> _Lines:
     width = box[2] - box[0]
 
     def is_text(line: list[Piece]) -> bool:
-        return bool(CAPTION.match(line[0].text)) or (line[0].width > 0.6 * width and line[0].x0 < box[0] + 0.2 * width)
+        wide = line[0].width > 0.6 * width and line[0].x0 < box[0] + 0.2 * width
+        return wide or line[0].size > 1.3 * lines[several[0]][0].size or bool(CAPTION.match(line[0].text))
 
     start = several[0] if any(map(is_text, lines[: several[0]])) else 0
     end = next((index for index in range(several[-1] + 1, len(lines)) if is_text(lines[index])), len(lines))
@@ -185,38 +186,35 @@ def _trimmed(lines: _Lines, box: Box) -> _Lines:
 
 def _grown(lines: _Lines, box: Box, page: _Page) -> _Lines:
     """With a head above the first rule, and rows below the last."""
+    x0, y0, x1, y1 = box
     size = lines[0][0].size
     fullest = max(map(len, lines))
+    stub_end = max(line[0].x1 for line in lines if len(line) == fullest)
 
-    def fits(line: list[Piece], gap: float) -> bool:
-        inside = line[0].x0 > box[0] - size and line[-1].x1 < box[2] + size
-        narrow = all(phrase.width < 0.45 * (box[2] - box[0]) for phrase in line)
-        return (
-            inside
-            and narrow
-            and len(line) >= max(2, fullest / 2)
-            and gap < 1.2 * size
-            and not CAPTION.match(line[0].text)
-        )
+    def is_inside(line: list[Piece]) -> bool:
+        running = line[0].edge and len(line) < fullest - 1
+        return line[0].x0 > x0 - size and line[-1].x1 < x1 + size and not running and not CAPTION.match(line[0].text)
+
+    def is_row(line: list[Piece]) -> bool:
+        return len(line) >= max(2, fullest / 2) and all(phrase.width < 0.45 * (x1 - x0) for phrase in line)
 
     above: _Lines = []
-    for line in reversed(page.lines_in((box[0], box[1] - 5 * size, box[2], box[1] - 0.1))):
-        floor = above[-1][0].y0 if above else box[1]
-        under = between(page.ruling.across, line[0].middle, floor) if floor - line[0].y1 < 1.2 * size else []
-        spans = bool(above) and any(
-            box[0] + size < rule.start <= line[0].x0 and rule.end < box[2] + size for rule in under
-        )
-        if not (spans or fits(line, floor - line[0].y1)):
+    sure = 0
+    for line in reversed(page.lines_in((x0, y0 - 7 * size, x1, y0 - 0.1))):
+        floor = above[-1][0].y0 if above else y0
+        if floor - line[0].y1 > 1.2 * size or not is_inside(line) or not (is_row(line) or line[0].x0 > stub_end):
             break
         above.append(line)
-    grown = [*reversed(above), *lines]
-    bottom = box[3]
-    while below := page.lines_in((box[0], bottom + 0.1, box[2], bottom + 2 * size)):
-        if not fits(below[0], below[0][0].y0 - bottom) or not all(is_value(phrase.text) for phrase in below[0][1:]):
+        rules = between(page.ruling.across, line[0].middle, floor)
+        if is_row(line) or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
+            sure = len(above)
+    grown = [*reversed(above[:sure]), *lines]
+    while below := page.lines_in((x0, y1 + 0.1, x1, y1 + 2 * size)):
+        line = below[0]
+        if not (is_inside(line) and is_row(line) and all(is_value(phrase.text) for phrase in line[1:])):
             break
-        grown.append(below[0])
-        bottom = max(phrase.middle for phrase in below[0])
-        bottom += 0.3 * size
+        grown.append(line)
+        y1 = max(phrase.middle for phrase in line) + 0.3 * size
     return grown
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
+from statistics import median
 
 from ..markers import LEADER, LONE_MARKER
 from ..pieces import Piece
@@ -24,7 +25,11 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     filled = area / (len(per_row) * len(per_column))
     data = [entry for entry in entries if entry.left]
     figures = sum(entry.is_value for entry in data) / len(data)
-    if _is_chart(entries):
+    # A form's boxes line up with nothing, so most of its text spans the columns that they make.
+    is_form = len(per_column) > 8 and 4 * sum(entry.right > entry.left for entry in entries) > len(entries)
+    if (is_form and figures < 0.6) or _is_chart(entries, filled):
+        return False
+    if len(per_column) == 2 and len(per_row) <= 4 and _are_text_boxes(entries):
         return False
     if gridded:
         scattered = len(entries) < 0.35 * len(per_row) * len(per_column) or full_rows < 0.3 * len(per_row)
@@ -34,6 +39,8 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
         return False
     sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > 35 for e in entries)
     if figures < 0.5 and (sentences > 0.15 * len(per_row) or _read_by_columns(entries)):
+        return False
+    if figures < 0.3 and _is_loose_prose(entries):
         return False
     if ruled:
         return sum(phrase.mono for phrase in phrases) < 0.8 * len(phrases) and (full_rows > 2 or filled > 0.7)
@@ -49,7 +56,22 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     return figures >= 0.4 or filled >= 0.75
 
 
-def _is_chart(entries: list[Entry]) -> bool:
+def _are_text_boxes(entries: list[Entry]) -> bool:
+    """Paragraphs on both sides, with no label for either, are two columns of text."""
+    return len({entry.left for entry in entries if sum(len(phrase.text) for phrase in entry.phrases) > 100}) == 2
+
+
+def _is_loose_prose(entries: list[Entry]) -> bool:
+    """The wide spaces of justified lines happen to line up, but leave only narrow gaps."""
+    gaps = [
+        left.phrases[0].gap_to(right.phrases[0]) / left.phrases[0].size
+        for left, right in pairwise(entries)
+        if left.top == right.top
+    ]
+    return bool(gaps) and median(gaps) < 1.3
+
+
+def _is_chart(entries: list[Entry], filled: float) -> bool:
     """An axis counts down in equal steps, and little else stands level with its figures."""
     by_column: dict[int, list[Piece]] = defaultdict(list)
     for entry in entries:
@@ -58,7 +80,7 @@ def _is_chart(entries: list[Entry]) -> bool:
     ticks = {phrase for axis in axes for phrase in axis}
     others = Counter(round(p.middle / 2) for entry in entries for p in entry.phrases if p not in ticks)
     level = [any(others[round(tick.middle / 2) + step] for step in (-1, 0, 1)) for tick in ticks]
-    return sum(level) < 0.8 * len(level)
+    return bool(axes) and (filled < 0.6 or sum(level) < 0.8 * len(level))
 
 
 def _axis(phrases: list[Piece]) -> list[Piece]:

@@ -82,6 +82,8 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
         return gap > (8 if before.text in "$€£" else 3) * size
     if alone and first and LONE_MARKER.fullmatch(before.text) and not is_value(word.text):
         return gap > 3 * size
+    if word.text == ".":
+        return gap > 3 * size
     if LEADER.search(before.text[-8:]) and not word.text.startswith("."):
         return True
     if word.text in ("%", ")"):
