@@ -14,12 +14,15 @@ from typing import Any
 import msoffcrypto
 import pymupdf
 from msoffcrypto.exceptions import DecryptionError, InvalidKeyError
+from pymupdf.mupdf import FzErrorBase
 
 from ..contract import media
 from ..contract.stop import Stopped, StopReason
+from .office.locks import opened_without_password
 
 _OWNER = 4
 """The bit that `authenticate` sets for the owner's password."""
+_TAIL_BYTES = 1 << 16
 
 _WRONG_PASSWORD = "The password does not open this file. Check it, and give it again with --ask-password."
 _NOT_THE_OWNER = (
@@ -64,12 +67,19 @@ def _unlock_pdf(source: Path, target: Path, password: str) -> bool:
         try:
             document.save(target, encryption=pymupdf.PDF_ENCRYPT_NONE, no_new_id=True)
             whole = not document.is_repaired and not pymupdf.TOOLS.mupdf_warnings()
-        except (ValueError, RuntimeError, pymupdf.mupdf.FzErrorBase):
+        except (ValueError, RuntimeError, FzErrorBase):
             whole = False
-    if not whole:
+    if not whole or _ends_in_cut_update(source):
         target.unlink(missing_ok=True)
         raise Stopped(StopReason.MALFORMED, _DAMAGED)
     return True
+
+
+def _ends_in_cut_update(source: Path) -> bool:
+    """MuPDF then opens the revision before, without a word."""
+    with source.open("rb") as stream:
+        stream.seek(max(0, source.stat().st_size - _TAIL_BYTES))
+        return b" obj" in stream.read().rpartition(b"%%EOF")[2]
 
 
 def _unlock_office(source: Path, target: Path, password: str) -> bool:
@@ -82,6 +92,8 @@ def _unlock_office(source: Path, target: Path, password: str) -> bool:
     except DecryptionError:
         raise Stopped(StopReason.ENCRYPTED, _UNKNOWN_CIPHER) from None
     except Exception:
+        return False
+    if opened_without_password(io.BytesIO(stream.getvalue())) is not None:
         return False
     modern = file.format == "ooxml"
     if not password:

@@ -3,7 +3,7 @@
 import io
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO
 
@@ -19,7 +19,7 @@ _RECORD_HEADER = 8
 
 class Compound:
     def __init__(self, file: IO[bytes]) -> None:
-        self.file = file
+        self._file = file
         with strictly():
             self._ole = olefile.OleFileIO(file)
 
@@ -41,11 +41,16 @@ class Compound:
         """The files that Word has embedded."""
         return len({path[1] for path in self._ole.listdir() if len(path) > 2 and path[0] == "ObjectPool"})
 
-    def whole(self) -> bytes:
-        if self.file.seek(0, io.SEEK_END) > 2 * limits.MAX_PART_BYTES:
+    def whole(self, changed: Mapping[str, bytes] = {}) -> bytes:
+        """The file's bytes, with some streams replaced by others of the same length."""
+        if self._file.seek(0, io.SEEK_END) > 2 * limits.MAX_PART_BYTES:
             raise stops.too_many_bytes("is a legacy Office file of", 2 * limits.MAX_PART_BYTES)
-        self.file.seek(0)
-        return self.file.read()
+        self._file.seek(0)
+        copy = io.BytesIO(self._file.read())
+        with strictly():
+            for name, data in changed.items():
+                olefile.OleFileIO(copy, write_mode=True).write_stream(name, data)
+        return copy.getvalue()
 
 
 def bitmaps(data: bytes) -> dict[int, memoryview]:

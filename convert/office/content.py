@@ -1,5 +1,6 @@
 """What a reader finds in one slide, sheet or file, before its pictures are read and its state is decided."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -7,11 +8,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol
 
+from ...contract import limits
 from ...contract.blocks import Block, Kind, Run
 from ...contract.records import Unit
-from .stops import Unreadable
+from .stops import Unreadable, too_large
 
 BULLET = "•"
+PART_LOST = "a part of it is missing from the file, or damaged"
+
+_PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|emf|wmf|svg)$", re.IGNORECASE)
 
 
 class Seen(StrEnum):
@@ -26,6 +31,7 @@ class Seen(StrEnum):
     RECOVERED = "passages recovered without their formatting"
     HIDDEN = "hidden slides, sheets or text passages included"
     DELETION = "tracked deletions left out"
+    LOWERED = "superscripts given as ordinary text"
     FORMULA = "cells with no saved value, given as their formula"
 
 
@@ -43,6 +49,13 @@ class Content:
     seen: Counter[Seen] = field(default_factory=Counter)
     damage: str | None = None
     doubt: str | None = None
+    pieces: int = 0
+
+    def charge(self, pieces: int) -> None:
+        """Count runs, blocks and cells as they are made: each takes far more memory than its markup."""
+        self.pieces += pieces
+        if self.pieces > limits.MAX_UNIT_PIECES:
+            raise too_large(f"has more than the limit of {limits.MAX_UNIT_PIECES:,} paragraphs, runs and cells")
 
     @contextmanager
     def part(self) -> Iterator[None]:
@@ -50,7 +63,7 @@ class Content:
         try:
             yield
         except Unreadable:
-            self.damage = "a part of it is missing from the file, or damaged"
+            self.damage = PART_LOST
 
     def add_margins(self, texts: Iterable[str]) -> None:
         self.items.extend(plain("margin", text) for text in dict.fromkeys(map(str.strip, texts)) if text)
@@ -76,6 +89,11 @@ def plain(kind: Kind, text: str, *, level: int | None = None) -> Block:
 
 def paragraphs(texts: Iterable[str]) -> list[Block]:
     return [plain("paragraph", text.strip()) for text in texts if text.strip()]
+
+
+def descriptions(texts: Iterable[str]) -> list[Block]:
+    """A picture's alternative texts. Programs fill them with its file's name, which says nothing."""
+    return paragraphs(text for text in texts if not _PICTURE_FILE.search(text))
 
 
 def comment(texts: Iterable[str], about: str | None = None) -> list[Block]:

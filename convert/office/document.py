@@ -1,5 +1,9 @@
 """A document without fixed pages. Its units are its slides, its sheets, or the whole file."""
 
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +17,8 @@ from .content import Content, Seen
 from .formats import open_reader
 from .pictures import PictureReader
 
+_SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
+"""Where Office keeps the characters of symbol fonts."""
 _UNREAD = (Seen.OBJECT, Seen.DRAWING, Seen.OUTSIDE)
 
 
@@ -40,7 +46,8 @@ class OfficeDocument:
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         try:
-            found = self._reader.read(number)
+            with _uncollected():
+                found = self._reader.read(number)
         except stops.Unreadable:
             if self.shape.unit == "file":
                 raise stops.malformed() from None
@@ -49,8 +56,12 @@ class OfficeDocument:
         content = replace(found, seen=found.seen.copy())
         pictured, skipped = self._pictures.replace(content, quick=quick)
         blocks = tuple(item for item in content.items if isinstance(item, Block))
+        content.seen[Seen.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
         fallback = Fallback.QUICK_TEXT if skipped else next((each.fallback for each in pictured if each.fallback), None)
         state, reason = _judge(content, blocks, fallback)
+        if self.shape.unit == "file" and all(block.kind == "margin" for block in blocks):
+            # Margins leave the Markdown, which would then be complete and empty.
+            blocks = tuple(block.but(kind="paragraph") for block in blocks)
         return PageRecord(
             number=number,
             state=state,
@@ -64,6 +75,16 @@ class OfficeDocument:
 
     def close(self) -> None:
         self._file.close()
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A large unit is a million objects that all live on, and searching them for cycles would double its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _judge(content: Content, blocks: tuple[Block, ...], fallback: Fallback | None) -> tuple[PageState, str | None]:

@@ -53,6 +53,7 @@ class Book:
                     item for item in chapter.items if not isinstance(item, Block) or item.kind != "margin"
                 ]
                 content.seen += chapter.seen
+                content.charge(chapter.pieces)
         return content
 
     def _picture(self, chapter: str, source: str) -> Picture | None:

@@ -32,18 +32,18 @@ class _Flat:
 
     media_type: str
     file: IO[bytes]
-    rate: float
+    weigh: Callable[[bytes], float]
     parse: Callable[[bytes], Content]
     unit: Unit = "file"
     total: int = 1
 
     def __post_init__(self) -> None:
-        self._size = self.file.seek(0, io.SEEK_END)
-        if self._size > limits.MAX_PART_BYTES:
+        if self.file.seek(0, io.SEEK_END) > limits.MAX_PART_BYTES:
             raise stops.too_many_bytes("holds", limits.MAX_PART_BYTES)
 
     def work(self, number: int) -> float:
-        return self._size * self.rate
+        self.file.seek(0)
+        return self.weigh(self.file.read())
 
     def read(self, number: int) -> Content:
         self.file.seek(0)
@@ -53,11 +53,11 @@ class _Flat:
 def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Reader:
     match media_type:
         case media.CSV:
-            return _Flat(media_type, file, work.CSV, lambda data: delimited.read(text.decode(data, encoding)))
+            return _Flat(media_type, file, work.of_csv, lambda data: delimited.read(text.decode(data, encoding)))
         case media.HTML:
-            return _Flat(media_type, file, work.HTML, lambda data: html.read(text.decode_page(data, encoding)))
+            return _Flat(media_type, file, work.of_html, lambda data: html.read(text.decode_page(data, encoding)))
         case media.RTF:
-            return _Flat(media_type, file, work.RTF, rtf.read)
+            return _Flat(media_type, file, work.of_rtf, rtf.read)
         case media.ZIP:
             return _packaged(Package(file), encoding)
     try:

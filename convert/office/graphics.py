@@ -5,13 +5,14 @@ from functools import partial
 from lxml import etree
 
 from ...contract.blocks import Block
-from .content import BULLET, Content, Item, Picture, Seen, comment, paragraphs, plain
+from .content import BULLET, PART_LOST, Content, Item, Picture, Seen, comment, descriptions, paragraphs, plain
 from .grid import Grid
 from .number_formats import CUSTOM_FORMAT, shown
 from .package import Element, Package, attribute, local, references, whole_number
 from .witness import passages
 
 _MARKUP_CHOICE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
+_NOT_SHOWN = ("svgBlip", "imgLayer", "hlinkClick", "hlinkHover", "hyperlink")
 _OBJECTS = ("oleObject", "package", "control", "video", "audio", "customXml", "subDocument", "model3d")
 
 
@@ -33,13 +34,13 @@ def attachments(package: Package, part: str, shape: Element, content: Content) -
     items: list[Item] = []
     relations = package.relations(part)
     described = next(shape.iter("{*}docPr", "{*}cNvPr"), None)
-    items += paragraphs([attribute(described, "descr")])
+    items += descriptions([attribute(described, "descr")])
     items += paragraphs(art.get("string", "") for art in shape.iter("{*}textpath"))
-    elements = (element for element in shape.iter() if local(element) not in ("svgBlip", "hlinkClick", "hyperlink"))
+    elements = (element for element in shape.iter() if local(element) not in _NOT_SHOWN)
     for name in dict.fromkeys(name for element in elements for name in references(element)):
         link = relations.get(name)
         if link is None:
-            content.seen[Seen.DRAWING] += 1
+            content.damage = PART_LOST
         elif link.kind in _OBJECTS:
             content.seen[Seen.OBJECT] += 1
         elif link.external:

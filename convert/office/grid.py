@@ -96,10 +96,10 @@ class Grid:
                 # A header that has no name over its first column is no title.
                 if wide and min(self.rows[lone[-1]]) > min(self.rows[body[0]]):
                     body.insert(0, lone.pop())
-                blocks += self._table(table) + self._lines(lone)
+                blocks += self._tables(table) + self._lines(lone)
                 table = body
             lone = []
-        return blocks + self._table(table) + self._lines(lone)
+        return blocks + self._tables(table) + self._lines(lone)
 
     def _bands(self) -> Iterator[list[int]]:
         band: list[int] = []
@@ -117,6 +117,30 @@ class Grid:
             return False
         over_numbers = any(_NUMBER.fullmatch(last.get(column, "")) for column in row)
         return len(table) == 1 or not over_numbers or any(map(_NUMBER.fullmatch, row.values()))
+
+    def _tables(self, rows: list[int]) -> list[Block]:
+        """Past an empty column stands another table, if its header is level with this one's numbers."""
+        tops: dict[int, int] = {}
+        for row in reversed(rows):
+            tops |= dict.fromkeys(self.rows[row], row)
+        edge = next((column for column in sorted(tops)[2:-1] if column - 1 not in tops), None)
+        if edge is not None and (top := min(row for column, row in tops.items() if column >= edge)) > rows[0] + 1:
+            sides = [[text for column, text in self.rows[top].items() if (column >= edge) == side] for side in (0, 1)]
+            if (
+                any(map(_NUMBER.fullmatch, sides[0]))
+                and len(sides[1]) > 1
+                and not any(map(_NUMBER.fullmatch, sides[1]))
+            ):
+                return self._part(rows, range(edge)).table() + self._part(rows, range(edge, max(tops) + 1)).table()
+        return self._table(rows)
+
+    def _part(self, rows: list[int], columns: range) -> "Grid":
+        part = Grid()
+        part.spans = self.spans
+        for row in rows:
+            for column in filter(columns.__contains__, self.rows[row]):
+                part.put(row, column, self.rows[row][column])
+        return part
 
     def _lines(self, rows: list[int]) -> list[Block]:
         return paragraphs(" | ".join(text for _, text in sorted(self.rows[row].items())) for row in rows)

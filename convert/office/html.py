@@ -118,6 +118,7 @@ class _Events:
                     text = text.lstrip(" ")
             if text := text.replace("\xad", ""):
                 self._runs.append(Run(text=text, **place.style))
+                self.content.charge(1)
                 self._characters += len(text) if place.own and place.kind != "margin" else 0
 
     def close(self) -> None:
@@ -131,6 +132,7 @@ class _Events:
         if tag == "tr" and place.table:
             place.table.start_row()
         elif tag in ("td", "th") and place.table:
+            self.content.charge(1)
             kind = "margin" if place.kind == "margin" else "paragraph"
             return place._replace(items=place.table.start_cell(tag, attributes), kind=kind, level=None)
         elif tag in ("main", "article") and place.kind == "margin":
@@ -170,6 +172,7 @@ class _Events:
         self._active |= tag in ("script", "iframe", "frame")
         if tag == "br":
             self._runs.append(Run(text="\n"))
+            self.content.charge(1)
         elif tag in ("img", "image"):
             self._picture(attributes)
         elif tag == "input" and (kind := attributes.get("type", "text").lower()) not in ("hidden", "password"):
@@ -199,6 +202,7 @@ class _Events:
         if place.kind == "code" and (code := "".join(run.text for run in self._runs).strip("\r\n").rstrip()):
             place.items.append(plain("code", code))
         elif runs := tidy(self._runs):
+            self.content.charge(1)
             marker = None
             if place.kind == "list_item":
                 marker, place.entries.marker = place.entries.marker, None

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...contract.records import Unit
 from . import compound, stops, witness, work
 from .compound import Compound
-from .content import Content, Picture, Seen, comment, paragraphs
+from .content import Content, Picture, Seen, comment, paragraphs, text_of
 from .slides import title_first
 from .structure import Builder, parse
 
@@ -23,19 +23,24 @@ _SLIDE_LIST, _NOTES_LIST = 0, 2
 _PICTURE_PROPERTIES = (0x4104, 0x4186)
 _WORD_ART_PROPERTY = 0xC0
 _COMPLEX = 0x8000
+_MARGIN_PLACEHOLDERS = range(7, 11)
+"""The date, the slide number, the footer and the header."""
 
 
 class _Type(IntEnum):
     NOTES_ATOM = 0x03F1
     SLIDE_PERSIST = 0x03F3
     OBJECT_REFERENCE = 0x0BC1
+    PLACEHOLDER = 0x0BC3
     WIDE_TEXT = 0x0FA0
     NARROW_TEXT = 0x0FA8
     STRING = 0x0FBA
+    SLIDE_NUMBER = 0x0FD8
     HEADERS_FOOTERS = 0x0FD9
     SLIDE_LIST = 0x0FF0
     TAG_DATA = 0x138B
     COMMENT = 0x2EE0
+    SHAPE = 0xF004
     PICTURE_ENTRY = 0xF007
     SHAPE_PROPERTIES = 0xF00B
 
@@ -112,6 +117,7 @@ class LegacySlides:
                     wanted -= sum(_letters(text) for text, _ in builder.heard[known:])
                 witness.recover(builder, texts)
                 title_first(content)
+                _move_placeholders(records, content)
                 _add_attachments(records, pictures, content)
                 content.add_margins(_margins(records) or margins)
                 contents.append(content)
@@ -135,6 +141,18 @@ def _add_attachments(records: list[_Record], pictures: list[memoryview | None], 
                     if key & 0x3FFF == _WORD_ART_PROPERTY:
                         content.items += paragraphs([_wide(record.body[position : position + value])])
                     position += value
+
+
+def _move_placeholders(records: list[_Record], content: Content) -> None:
+    """To the margin. One that holds only a field has an asterisk for its text."""
+    texts: set[str] = set()
+    for shape in (list(_descendants([record])) for record in records if record.type == _Type.SHAPE):
+        if any(record.type == _Type.SLIDE_NUMBER for record in shape):
+            texts.add("*")
+        if any(record.type == _Type.PLACEHOLDER and record.body[4] in _MARGIN_PLACEHOLDERS for record in shape):
+            texts.update(_text(record).strip() for record in shape)
+    content.items = [item for item in content.items if text_of([item]) not in texts]
+    content.add_margins(sorted(texts - {"*"}))
 
 
 def _margins(records: list[_Record]) -> list[str]:

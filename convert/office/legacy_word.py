@@ -8,6 +8,7 @@ from ...contract.records import Unit
 from . import compound, stops, witness, work
 from .compound import Compound
 from .content import Content, Picture, Seen, comment, paragraphs
+from .legacy_marks import Marks
 from .structure import Builder, parse
 
 STREAM = "WordDocument"
@@ -19,7 +20,7 @@ _STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "b
 _ONE_BYTE_CHARACTERS = 1 << 30
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _PARAGRAPH_END = re.compile("[\r\x07\x0c\x0e]")
-_CONTROLS = dict.fromkeys(range(9)) | {0x02: " ", 0x0B: "\n", 0x1E: "-", 0x1F: None}
+_CONTROLS = dict.fromkeys(range(9)) | {0x02: " ", 0x0B: "\n", 0x1E: "-", 0x1F: None, 0xAD: None}
 
 
 class LegacyWord:
@@ -40,10 +41,19 @@ class LegacyWord:
         return len(self._text) * work.LEGACY_WORD + work.of_bitmaps(self._bitmaps())
 
     def read(self, number: int) -> Content:
+        content, text = Content(), bytearray(self._text)
+        table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
         with compound.strictly():
-            stories = self._stories()
-        builder = Builder(content := Content())
-        builder.add(parse(self._file.whole(), "doc"))
+            marks = Marks(self._text, table)
+            stories = self._stories(text, table, marks)
+        content.seen[Seen.DELETION] += len(marks.deleted)
+        content.seen[Seen.SYMBOL] += marks.symbols
+        if marks.struck:
+            content.seen[Seen.LOWERED] += len(marks.raised)
+        else:
+            marks.strike_raised(text)
+        builder = Builder(content, struck_is_raised=not marks.struck)
+        builder.add(parse(self._file.whole({} if text == self._text else {STREAM: bytes(text)}), "doc"))
         witness.recover(builder, stories["body"] + stories["footnotes"] + stories["endnotes"])
         content.items += paragraphs(stories["boxes"])
         # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
@@ -57,8 +67,8 @@ class LegacyWord:
         streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]
         return [bitmap for stream in streams for bitmap in compound.bitmaps(stream).values()]
 
-    def _stories(self) -> dict[str, list[str]]:
-        table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
+    def _stories(self, text: bytearray, table: bytes, marks: Marks) -> dict[str, list[str]]:
+        """The paragraphs of each story, once the deletions are erased from `text`."""
         (position,) = unpack_from("<I", self._text, _PIECE_TABLE)
         while table[position] == 1:
             position += 3 + unpack_from("<H", table, position + 1)[0]
@@ -70,13 +80,12 @@ class LegacyWord:
         units = bytearray()
         for index, (start, end) in enumerate(pairwise(starts)):
             (offset,) = unpack_from("<I", table, position + 5 + 4 * len(starts) + 8 * index + 2)
-            if offset & _ONE_BYTE_CHARACTERS:
-                offset = (offset - _ONE_BYTE_CHARACTERS) // 2
-                units += self._text[offset : offset + end - start].decode("cp1252", "replace").encode("utf-16-le")
-            else:
-                units += self._text[offset : offset + 2 * (end - start)]
+            offset, width = ((offset - _ONE_BYTE_CHARACTERS) // 2, 1) if offset & _ONE_BYTE_CHARACTERS else (offset, 2)
+            marks.erase_deleted(text, offset, last := offset + width * (end - start), width)
+            piece = text[offset:last]
+            units += piece if width == 2 else piece.decode("cp1252", "replace").encode("utf-16-le")
         bounds = [0, *accumulate(2 * length for length in unpack_from("<8I", self._text, _STORY_LENGTHS))]
-        if len(units) < bounds[-1]:
+        if len(units) < bounds[-1] or stops.ZEROED in units[: bounds[-1]]:
             raise stops.Unreadable
         texts = (units[start:end].decode("utf-16-le", "replace") for start, end in pairwise(bounds))
         return dict(zip(_STORIES, map(_paragraphs, texts), strict=True))

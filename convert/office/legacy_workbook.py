@@ -10,7 +10,7 @@ from functools import cached_property
 from struct import unpack_from
 
 import xlrd
-from xlrd.biffh import unpack_unicode
+from xlrd.biffh import XLRDError, unpack_unicode
 
 from ...contract.records import Unit
 from . import compound, number_formats, stops, work
@@ -113,7 +113,9 @@ class LegacyWorkbook:
                         grid.put(row, column, "TRUE" if value else "FALSE")
                     else:
                         grid.put(
-                            row, column, xlrd.error_text_from_code[value] if kind == xlrd.XL_CELL_ERROR else str(value)
+                            row,
+                            column,
+                            xlrd.error_text_from_code[int(value)] if kind == xlrd.XL_CELL_ERROR else str(value),
                         )
                 grid.make_room(len(numbers))
         grid.spans = {(top, left): (bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells}
@@ -147,6 +149,8 @@ class LegacyWorkbook:
         while True:
             following, length = unpack_from("<HH", self._data, offset)
             body = self._data[offset + 4 : (offset := offset + 4 + length)]
+            if not following and not length:
+                raise stops.Unreadable
             if following == _Type.CONTINUE:
                 pieces.append(body)
                 continue
@@ -172,5 +176,5 @@ def _xlrd_errors() -> Iterator[None]:
     with compound.strictly():
         try:
             yield
-        except (xlrd.XLRDError, AssertionError):
+        except (XLRDError, AssertionError):
             raise stops.Unreadable from None

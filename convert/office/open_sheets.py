@@ -38,10 +38,11 @@ class Spreadsheet:
         sheets: list[Content] = []
         grid, content, row = Grid(), Content(), 0
         margins = opendocument.margin_texts(self._package, shared := Content())
+        opendocument.check_manifest(self._package, shared)
         for element in self._package.stream(CONTENT, "table", "table-row", "shapes"):
             if _is_sheet(element):
                 content.items[:0] = grid.sheet()
-                content.add_margins(margins)
+                content.add_margins(margins if content.items else ())
                 content.damage = content.damage or shared.damage
                 sheets.append(named(content, attribute(element, "name"), alone=self.total == 1, hidden=False))
                 grid, content, row = grid.successor(), Content(), 0

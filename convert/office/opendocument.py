@@ -1,14 +1,16 @@
 """OpenDocument texts and presentations (.odt, .odp), and what all OpenDocument files share."""
 
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from itertools import takewhile
+from operator import methodcaller
 
 import anydoc
 from lxml import etree
 
 from ...contract.records import Unit
-from . import witness, work
-from .content import Content, Item, Picture, Seen, comment, paragraphs
+from . import symbols, witness, work
+from .content import PART_LOST, Content, Item, Picture, Seen, comment, descriptions, paragraphs
 from .grid import Grid
 from .package import Element, Package, attribute, local, pack, resolve, whole_number
 from .structure import Builder, parse, raised
@@ -43,7 +45,8 @@ def framed(package: Package, frame: Element, content: Content) -> list[Item] | N
     if shown is None or local(shown) in ("text-box", "table") or shown.find("{*}math") is not None:
         return None
     name = resolve("", link := attribute(shown, "href"))
-    items: list[Item] = [*paragraphs([frame.findtext("{*}title", ""), frame.findtext("{*}desc", ""), *passages(frame)])]
+    items: list[Item] = [*descriptions(frame.findtext(f"{{*}}{tag}", "") for tag in ("title", "desc"))]
+    items += paragraphs(passages(frame))
     if local(shown) == "image":
         if ":" in link or link.startswith(("..", "/")):
             content.seen[Seen.OUTSIDE] += 1
@@ -83,11 +86,17 @@ def margin_texts(package: Package, content: Content, master: str | None = None) 
     return []
 
 
-def _prepare(package: Package, body: Element, builder: Builder, raising: set[str]) -> None:
+def check_manifest(package: Package, content: Content) -> None:
+    listed = (attribute(entry, "full-path") for entry in (package.xml(MANIFEST) if MANIFEST in package else ()))
+    if any(name.endswith((CONTENT, STYLES)) and name not in package for name in listed):
+        content.damage = PART_LOST
+
+
+def _prepare(package: Package, body: Element, builder: Builder, styles: Mapping[str, Callable[[str], str]]) -> None:
     """Rewrite a text or a slide into the markup that anydoc reads in full."""
     for span in body.iter(_TEXT + "span"):
-        if span.text and attribute(span, "style-name") in raising:
-            span.text = raised(span.text)
+        if span.text and (respell := styles.get(attribute(span, "style-name"))):
+            span.text = respell(span.text)
     for index in body.iter(*_INDEXES):
         index.tag = _TEXT + "section"
     for frame in reversed(list(body.iter(_DRAW + "frame"))):
@@ -96,15 +105,20 @@ def _prepare(package: Package, body: Element, builder: Builder, raising: set[str
             etree.SubElement(etree.SubElement(frame, _DRAW + "text-box"), _TEXT + "p").text = builder.slot(items)
 
 
-def _raising_styles(root: Element) -> set[str]:
-    positions = root.iterfind("{*}automatic-styles/{*}style/{*}text-properties")
-    raising = (
-        entry for entry in positions if attribute(entry, "text-position", "0").startswith(("super", *"123456789"))
-    )
-    return {attribute(entry.getparent(), "name") for entry in raising}
+def _respellings(root: Element) -> dict[str, Callable[[str], str]]:
+    """By name, the styles that change what their text says: superscripts and symbol fonts."""
+    styles: dict[str, Callable[[str], str]] = {}
+    for entry in root.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
+        name = attribute(entry.getparent(), "name")
+        if table := symbols.FONTS.get(attribute(entry, "font-name").rstrip("0123456789")):
+            styles[name] = methodcaller("translate", table)
+        elif attribute(entry, "text-position", "0").startswith(("super", *"123456789")):
+            styles[name] = raised
+    return styles
 
 
 def _parse(package: Package, root: Element, kind: anydoc.Format, content: Content) -> anydoc.Document:
+    check_manifest(package, content)
     parts = {CONTENT: root}
     if STYLES in package:
         with content.part():
@@ -128,7 +142,7 @@ class Text:
         content.seen[Seen.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
         etree.strip_elements(root, _TEXT + "tracked-changes")
         comments = take_comments(root)
-        _prepare(self._package, root, builder, _raising_styles(root))
+        _prepare(self._package, root, builder, _respellings(root))
         for shape in list(root.iter(*_SHAPES)):
             box = shape.makeelement(_DRAW + "text-box")
             box[:] = [child for child in shape if str(child.tag).startswith(_TEXT)]
@@ -165,14 +179,15 @@ class Presentation:
     def _slides(self) -> list[Content]:
         """The slides share one part and its styles, so anydoc reads them at once, with a marker slide after each."""
         root = self._package.xml(CONTENT)
-        raising, pages = _raising_styles(root), list(root.iter("{*}page"))
+        styles, pages = _respellings(root), list(root.iter("{*}page"))
         builders, tails = [Builder(Content()) for _ in pages], []
         for page, builder in zip(pages, builders, strict=True):
             frames = [frame for frame in page.iter(_DRAW + "frame") if attribute(frame, "class") in _MARGINS]
-            tails.append((take_comments(page), [text for frame in frames for text in passages(frame)]))
+            texts = [text for frame in frames if attribute(frame, "class") != "page-number" for text in passages(frame)]
+            tails.append((take_comments(page), texts))
             for frame in frames:
                 frame.clear()
-            _prepare(self._package, page, builder, raising)
+            _prepare(self._package, page, builder, styles)
             page.addnext(marker := page.makeelement(_DRAW + "page"))
             etree.SubElement(etree.SubElement(marker, _DRAW + "rect"), _TEXT + "p").text = _SLIDE_END
         shared = Content()

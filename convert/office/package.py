@@ -93,8 +93,8 @@ class Package:
                     yield element
                     held = 0
                     element.clear(keep_tail=True)
-                    while element.getprevious() is not None:
-                        del element.getparent()[0]
+                    while element.getprevious() is not None and (parent := element.getparent()) is not None:
+                        del parent[0]
             parser.close()
 
     def relations(self, part: str) -> dict[str, Relation]:

@@ -13,7 +13,8 @@ _SPACED_WORD = re.compile(rb"(?<=[a-z,.] )[a-z]{4,}(?= )")
 _MARGINS = re.compile(rb"(header|footer)[lrf]?")
 _DEFINITIONS = (b"fonttbl", b"stylesheet", b"info", b"pict", b"listtable", b"revtbl", b"upr", b"xe", b"tc", b"sp")
 _DELETED = re.compile(rb"\\deleted(?![a-z0])")
-_SUPERSCRIPT = re.compile(rb"(\\super(?![a-z])(?:\s*\\(?!u-?\d)[a-z]+-?\d*)*\s*)([0-9a-z+-]+)(?=\})")
+_SUPERSCRIPT = re.compile(rb"(\\super(?![a-z])(?:\s*+\\(?!u-?\d|nosupersub|plain)[a-z]++-?+\d*+)*+\s*+)([0-9+-]++)")
+_SYMBOL_FIELD = re.compile(rb"SYMBOL \d+ \\\\f")
 _DEEPEST_GROUP = 1000
 
 
@@ -33,6 +34,8 @@ def read(data: bytes) -> Content:
     while token := _BRACES.search(data, position):
         if stack and stack[-1].body:
             expected.update(_SPACED_WORD.findall(data, position, token.start()))
+        if stack and data.find(stops.ZEROED, position, token.start()) >= 0:
+            raise stops.malformed()
         position = token.end() + int(token[3] or 0)
         if token[0].startswith(b"{"):
             name = token[2] or b""
@@ -51,6 +54,7 @@ def read(data: bytes) -> Content:
         raise stops.malformed()
 
     Builder(content).add(parse(_marked(data), "rtf"))
+    content.seen[Seen.SYMBOL] += len(_SYMBOL_FIELD.findall(data))
     given = text_of(content.items).lower()
     if any(word not in given for word in {word.decode() for word in expected} - set(re.findall("[a-z]+", given))):
         content.doubt = "some words in the file are not in its text, so save it as .docx or as a PDF"

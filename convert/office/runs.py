@@ -1,6 +1,6 @@
 """Runs of styled text: tidied for a paragraph, or flattened for a cell."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from itertools import groupby
 
 from ...contract.blocks import Block, Run
@@ -33,16 +33,19 @@ def cell_text(blocks: Iterable[Block]) -> str:
     return "\n".join(map(_flat, blocks))
 
 
-def cell_runs(blocks: Iterable[Block]) -> tuple[Run, ...]:
+def cell_runs(blocks: Sequence[Block]) -> tuple[Run, ...]:
     """The same text with its styles, or nothing if it has none."""
     runs: list[Run] = []
+    if not any(block.kind == "formula" or any(any(_style(run)) for run in block.runs) for block in blocks):
+        return ()
     for block in blocks:
-        runs += [Run(text=f"\n{block.marker} " if block.marker else "\n")] if runs or block.marker else []
+        runs += [Run(text="\n")] if runs else []
+        runs += [Run(text=f"{block.marker} ")] if block.marker else []
         if block.cells:
             runs.append(Run(text=_flat(block)))
         else:
             runs += [run.but(math=True) for run in block.runs] if block.kind == "formula" else block.runs
-    return tidy(runs) if any(any(_style(run)) for run in runs) else ()
+    return tuple(runs)
 
 
 def superscript(text: str) -> str:

@@ -2,6 +2,9 @@
 
 from ...contract.stop import Stopped, StopReason
 
+ZEROED = bytes(64)
+"""What a failed copy or a bad disk leaves in place of text."""
+
 _MIB = 1024**2
 
 

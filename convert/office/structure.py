@@ -12,7 +12,7 @@ import anydoc
 
 from ...contract.blocks import Block, Kind, Run
 from . import stops
-from .content import BULLET, Content, Item, Picture, Seen, paragraphs, plain
+from .content import BULLET, Content, Item, Picture, Seen, descriptions, plain
 from .grid import Placed, arranged
 from .numbering import ordinal
 from .runs import cell_text, superscript, tidy
@@ -43,7 +43,8 @@ def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
 class Builder:
     """Adds blocks to one unit's content."""
 
-    def __init__(self, content: Content) -> None:
+    def __init__(self, content: Content, *, struck_is_raised: bool = False) -> None:
+        self._struck_is_raised = struck_is_raised
         self.content = content
         self.heard: list[tuple[str, int]] = []
         """The text of each paragraph that anydoc gave, and how many items the content had once it was in."""
@@ -64,7 +65,7 @@ class Builder:
         self._assets = document.assets
         self._labels = {note.id: str(number) for number, note in enumerate(document.notes, 1)}
         self._cited = set(self._labels.values())
-        for block in document.blocks if blocks is None else blocks:
+        for block in _drained(document.blocks) if blocks is None else blocks:
             self._keep(self._block(block, 0))
         for note in document.notes if blocks is None else ():
             self._keep(self._note(note))
@@ -117,6 +118,7 @@ class Builder:
         runs = tidy(self._runs(inlines, None, after, said), self._cited)
         if not runs:
             return after
+        self.content.charge(1 + len(runs))
         self._pending.append("".join(said))
         return [Block(kind=kind, runs=runs, level=level), *after]
 
@@ -126,7 +128,10 @@ class Builder:
         for look, group in groupby(inlines, _look):
             if look:
                 bold, italic, struck, code = look
-                for index, text in enumerate(_MARKED.split("".join(inline.text or "" for inline in group))):
+                joined = "".join(inline.text or "" for inline in group)
+                if struck and self._struck_is_raised:
+                    joined, struck = raised(joined), False
+                for index, text in enumerate(_MARKED.split(joined)):
                     if up := index % 2 == 1:
                         after += self._slots.pop(text, ())
                         text = unmarked(text)
@@ -160,12 +165,12 @@ class Builder:
     def _picture(self, source: anydoc.ImageSource, description: str) -> list[Item]:
         if source.asset_id is None:
             self.content.seen[Seen.OUTSIDE if source.kind == "external" else Seen.DRAWING] += 1
-            return [*paragraphs([description])]
+            return [*descriptions([description])]
         asset = self._assets[source.asset_id]
         if asset.media_type == _OBJECT_TYPE:
             self.content.seen[Seen.OBJECT] += 1
             return []
-        return [*paragraphs([description]), Picture(lambda: asset.data)]
+        return [*descriptions([description]), Picture(lambda: asset.data)]
 
     def _list(self, entries: anydoc.List, depth: int) -> Iterator[Item]:
         for number, entry in enumerate(entries.items, entries.start):
@@ -184,7 +189,15 @@ class Builder:
             for column, slot in enumerate(slots)
             if slot.cell is not None
         ]
+        self.content.charge(sum(bool(cell.items) for cell in cells))
         return arranged(cells, layout=table.kind == "layout")
+
+
+def _drained(blocks: list[anydoc.Block]) -> Iterator[anydoc.Block]:
+    """Each is let go once it is converted, so that the two models are never held whole together."""
+    blocks.reverse()
+    while blocks:
+        yield blocks.pop()
 
 
 def _look(inline: anydoc.Inline) -> tuple[bool, bool, bool, bool] | None:

@@ -1,9 +1,9 @@
 """The second witness: every paragraph in the file, found without anydoc, must be among those that anydoc gave."""
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from .content import Item, Seen, plain
 from .package import Element, local
@@ -17,7 +17,7 @@ class Dialect(NamedTuple):
 
     texts: frozenset[str] | None
     """The only elements whose text counts, if not all those in a paragraph."""
-    gaps: dict[str, str]
+    gaps: Mapping[Any, str]
     """Elements that are not entered, and what stands for each."""
 
 
@@ -68,21 +68,17 @@ def words(text: str) -> list[str]:
 
 def recover(builder: Builder, expected: Iterable[str]) -> None:
     """Put each passage that anydoc did not give, wholly or in part, after the one that comes before it."""
-    spare: Counter[str] = Counter()
-    given: defaultdict[str, deque[tuple[list[str], int]]] = defaultdict(deque)
-    for text, end in builder.heard:
-        said = words(text)
-        given["".join(said)].append((said, end))
+    given: defaultdict[str, list[tuple[str, int]]] = defaultdict(list)
+    for entry in reversed(builder.heard):
+        given["".join(words(entry[0]))].append(entry)
     unmatched, position = [], 0
     for text in expected:
         if twins := given.get("".join(words(text))):
-            position = twins.popleft()[1]
+            position = twins.pop()[1]
         else:
             unmatched.append((text, position))
     # A paragraph is also whole if anydoc numbered it, or split it around a text box.
-    for twins in given.values():
-        for said, _ in twins:
-            spare.update(said)
+    spare = Counter(word for twins in given.values() for text, _ in twins for word in words(text))
     lost: defaultdict[int, list[Item]] = defaultdict(list)
     for text, position in unmatched:
         wanted = Counter(words(text))

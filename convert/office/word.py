@@ -10,12 +10,19 @@ from lxml import etree
 
 from ...contract.records import Unit
 from . import graphics, html, rtf, stops, symbols, text, witness, work
-from .content import Content, Item, Seen, paragraphs
+from .content import PART_LOST, Content, Item, Seen, paragraphs
 from .package import Element, Package, attribute, local, pack, relations_of, relationship, whole_number
 from .structure import Builder, parse, raised
 
 _OFF = ("0", "false", "off")
 _RUBY = ("rubyBase", "rt")
+_CITED = {
+    ".//{*}footnoteReference": "footnotes",
+    ".//{*}endnoteReference": "endnotes",
+    ".//{*}headerReference": "header",
+    ".//{*}footerReference": "footer",
+}
+"""The kind of part that each element needs."""
 _DEEPEST_IMPORT = 3
 
 
@@ -38,6 +45,10 @@ class Word:
         for name in package.related(main, "footnotes", "endnotes"):
             with content.part():
                 stories[name] = self._story(name, builder)
+        if any(
+            not package.related(main, kind) for name, kind in _CITED.items() if stories[main].find(name) is not None
+        ):
+            content.damage = PART_LOST
         for name in package.related(main, "styles", "numbering"):
             with content.part():
                 parts[name] = package.xml(name)
@@ -95,6 +106,7 @@ class Word:
         else:
             inner = html.read(text.decode_page(data, self._encoding))
         content.seen += inner.seen
+        content.charge(inner.pieces)
         content.damage, content.doubt = content.damage or inner.damage, content.doubt or inner.doubt
         return inner.items
 

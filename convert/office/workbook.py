@@ -7,7 +7,7 @@ from ...contract import limits
 from ...contract.blocks import Block
 from ...contract.records import Unit
 from . import graphics, number_formats, stops, witness, work
-from .content import Content, Seen, comment, paragraphs, plain
+from .content import PART_LOST, Content, Seen, comment, paragraphs, plain
 from .grid import Grid
 from .package import Element, Package, attribute, local, whole_number
 from .runs import superscript
@@ -15,7 +15,7 @@ from .runs import superscript
 _ESCAPE = re.compile("_x(00[0-9A-F]{2})_")
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|[^&LCR])')
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d{1,7})")
-_SHEET_ELEMENTS = ("row", "mergeCell", "headerFooter")
+_SHEET_ELEMENTS = ("row", "mergeCell", "headerFooter", "drawing")
 _DIGITS = "0123456789"
 
 
@@ -49,6 +49,8 @@ class Workbook:
                         (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
                         if left in grid.rows.get(top, ()) or (top, left) in numbers:
                             grid.spans[top, left] = (bottom - top + 1, right - left + 1)
+                    case "drawing" if self._package.target(part, element) not in self._package:
+                        content.damage = PART_LOST
                     case "headerFooter":
                         margins += [text for child in element for text in margin_texts(child.text or "")]
         with content.part():
@@ -77,7 +79,7 @@ class Workbook:
             column = _column(name.rstrip(_DIGITS)) if name else column + 1
             if not len(cell):
                 continue
-            kind, value = cell.get("t", "n"), cell[0].text if cell[0].tag[-2:] == "}v" else cell.findtext("{*}v")
+            kind, value = cell.get("t", "n"), cell[0].text if local(cell[0]) == "v" else cell.findtext("{*}v")
             if kind == "inlineStr":
                 grid.put(row, column, "".join(map(_string, cell.iterfind("{*}is"))) or value or "")
             elif not value:

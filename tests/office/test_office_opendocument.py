@@ -1,0 +1,89 @@
+from office_files import edited, scan, tables, texts, zipped
+
+NAMESPACES = " ".join(
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{"drawing" if prefix == "draw" else prefix}:1.0"'
+    for prefix in ("office", "text", "table", "draw", "style", "presentation")
+)
+
+
+def content(kind, body, styles=""):
+    inner = f"<office:automatic-styles>{styles}</office:automatic-styles><office:body><office:{kind}>{body}"
+    return f"<office:document-content {NAMESPACES}>{inner}</office:{kind}></office:body></office:document-content>"
+
+
+def package(kind, body, styles="", **parts):
+    return zipped(
+        {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content(kind, body, styles), **parts}
+    )
+
+
+def cell(text, attributes=""):
+    return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
+
+
+def test_shapes_frames_comments_and_headers_are_read_with_the_text(files):
+    body = """<draw:frame><draw:text-box><text:p>On the page</text:p></draw:text-box></draw:frame>
+        <text:h text:outline-level="2">Area</text:h>
+        <text:p>4 m<text:span text:style-name="up">2</text:span><office:annotation><text:p>Sure?</text:p>
+        </office:annotation><draw:rect><text:p>In a shape</text:p></draw:rect></text:p>"""
+    raising = '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>'
+    header = "<style:header><text:p>Draft</text:p></style:header>"
+    master = f"<s {NAMESPACES}><style:master-page>{header}</style:master-page></s>"
+    record = files.record(package("text", body, raising, **{"styles.xml": master}))
+    assert texts(record) == ["On the page", "Area", "4 m²", "In a shape", "Comment: Sure?"]
+    assert (texts(record, "margin"), record.notes) == (["Draft"], ())
+
+
+def test_a_paragraph_that_the_parser_passes_over_is_recovered(files):
+    record = files.record(package("text", "<text:p>Seen</text:p><text:other><text:p>Lost</text:p></text:other>"))
+    assert (texts(record), len(record.notes)) == (["Seen", "Lost"], 1)
+
+
+def test_a_chart_gives_its_title_and_values(files):
+    row = f"<table:table-row>{cell('May')}{cell('12')}</table:table-row>"
+    chart = f"<text:p>Rainfall</text:p><table:table>{row}</table:table>"
+    body = '<text:p><draw:frame><draw:object href="./Object 1"/></draw:frame></text:p>'
+    record = files.record(package("text", body, **{"Object 1/content.xml": content("chart", chart)}))
+    assert (texts(record, "paragraph"), tables(record)) == (["Rainfall"], [[["May", "12"]]])
+
+
+def test_each_slide_is_a_unit(files):
+    title = '<draw:frame presentation:class="title"><draw:text-box><text:p>Rain</text:p></draw:text-box></draw:frame>'
+    picture = '<draw:frame><draw:image href="Pictures/a.png"/></draw:frame>'
+    body = f"<draw:page>{title}</draw:page><draw:page/><draw:page>{picture}</draw:page>"
+    records = files.records(package("presentation", body, **{"Pictures/a.png": scan("The ferry leaves at noon")}))
+    assert [(record.state, texts(record)) for record in records] == [
+        ("accepted", ["Rain"]),
+        ("blank", []),
+        ("accepted", ["The ferry leaves at noon"]),
+    ]
+
+
+def sheet(name, rows):
+    return f'<table:table table:name="{name}">{rows}</table:table>'
+
+
+def repeated(text, rows, columns):
+    cells = cell(text, f'table:number-columns-repeated="{columns}"')
+    return f'<table:table-row table:number-rows-repeated="{rows}">{cells}</table:table-row>'
+
+
+def test_repeats_are_expanded_only_where_they_hold_text(files):
+    body = sheet("One", repeated("x", 2, 2) + repeated("", 1_048_000, 16_384)) + sheet("Two", repeated("y", 1, 1))
+    first, second = files.records(package("spreadsheet", body))
+    assert (tables(first), texts(second)) == ([[["x", "x"], ["x", "x"]]], ["Two", "y"])
+
+
+def test_a_repeat_bomb_is_refused(files):
+    assert files.stop(package("spreadsheet", sheet("One", repeated("x", 1_048_000, 16_384)))).reason == "too_large"
+
+
+def test_a_part_that_is_listed_and_absent_is_damage(files):
+    manifest = {"META-INF/manifest.xml": '<manifest><file-entry full-path="styles.xml"/></manifest>'}
+    assert files.record(edited(package("text", "<text:p>Seen</text:p>"), manifest)).state == "damaged"
+
+
+def test_an_encrypted_file_stops_without_offering_a_password(files):
+    manifest = {"META-INF/manifest.xml": "<manifest><file-entry><encryption-data/></file-entry></manifest>"}
+    stop = files.stop(package("text", "", **manifest))
+    assert (stop.reason, "--ask-password" in stop.message) == ("encrypted", False)
