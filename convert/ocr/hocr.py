@@ -14,6 +14,10 @@ class SeenWord:
     box: Box
     confidence: float
 
+    def moved(self, zoom: float, x: float, y: float) -> "SeenWord":
+        left, top, right, bottom = (side * zoom for side in self.box)
+        return SeenWord(self.text, (left + x, top + y, right + x, bottom + y), self.confidence)
+
 
 @dataclass(slots=True)
 class SeenLine:
@@ -21,10 +25,12 @@ class SeenLine:
     box: Box
     size: float
     """From the top of the ascenders to the foot of the descenders."""
-    slope: float | None
-    """The baseline's fall for each pixel to the right; None for a line that runs up or down the picture."""
     paragraph: int
-    block: int
+    upright: bool = True
+
+    @property
+    def confidence(self) -> float:
+        return confidence_of(self.words)
 
 
 @dataclass(slots=True)
@@ -32,6 +38,10 @@ class Seen:
     lines: list[SeenLine] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     """The areas that Tesseract took for pictures and did not read."""
+
+
+def confidence_of(words: list[SeenWord]) -> float:
+    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
 
 
 def _properties(element: ElementTree.Element) -> dict[str, list[float]]:
@@ -51,15 +61,14 @@ def _word(element: ElementTree.Element) -> SeenWord:
 
 def parse(hocr: str) -> Seen:
     seen = Seen()
-    paragraph = block = 0
+    paragraph = 0
     for element in ElementTree.fromstring(hocr).iter():
         kind = element.get("class")
-        block += kind == "ocr_carea"
         paragraph += kind == "ocr_par"
         if kind == "ocr_photo":
             seen.pictures.append(_box(_properties(element)))
         elif kind in _LINE_CLASSES and (words := [word for word in map(_word, element) if word.text]):
             properties = _properties(element)
-            slope = properties["baseline"][0] if "baseline" in properties else None
-            seen.lines.append(SeenLine(words, _box(properties), properties["x_size"][0], slope, paragraph, block))
+            upright = "baseline" in properties and "textangle" not in properties
+            seen.lines.append(SeenLine(words, _box(properties), properties["x_size"][0], paragraph, upright))
     return seen

@@ -1,36 +1,112 @@
-"""One picture of a page to a page record."""
+"""What OCR recognised, as a sheet, as blocks, and as a page record."""
 
-from PIL import Image
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
 
-from ...contract.profile import Reading
+from ...contract.blocks import Box
+from ...contract.profile import Fallback, Reading
 from ...contract.records import PageRecord, PageState
-from ..layout.arrange import arrange
 from ..layout.sheet import Line, Sheet, Span, Word
-from . import hocr, tesseract
+from ..reconcile import fallen_back, lay_out, settled
+from .attempt import Attempt, span_of
+from .hocr import SeenLine, SeenWord
+from .recognise import Recognition
+
+UNREAD_PICTURE = "a picture or drawing was not read as text"
+_WORTH_A_NOTE = 5
+_WIDE_GAP = 2.5
+"""In heights of a letter. Justified prose stays under it, and the columns of a table do not."""
 
 
-def to_sheet(picture: Image.Image, dpi: float, reading: Reading) -> tuple[Sheet, float]:
-    seen = hocr.parse(tesseract.hocr(picture, reading.lang, dpi))
-    k = 72 / dpi
-    lines = []
-    for line in seen.lines:
-        box = tuple(v * k for v in line.box)
-        words = [Word(w.text, tuple(v * k for v in w.box)) for w in line.words]
-        lines.append(Line(box, [Span(" ".join(w.text for w in words), box, line.size * k)], words, line.paragraph))
-    found = [w.confidence for line in seen.lines for w in line.words]
-    return Sheet(picture.width * k, picture.height * k, lines, scanned=True), sum(found) / max(len(found), 1)
+def to_record(
+    number: int,
+    recognition: Recognition,
+    size: tuple[float, float],
+    reading: Reading,
+    *,
+    outline: Sequence[tuple[int, str]] = (),
+    quick: bool = False,
+) -> PageRecord:
+    """`size` is the picture's, in points."""
+    attempt, doubt = recognition.attempt, recognition.doubt
+    record = PageRecord(number=number, state=PageState.ACCEPTED, route="ocr", width=size[0], height=size[1])
+    if attempt is None:
+        return record.but(state=PageState.DOUBTFUL if doubt else PageState.BLANK, reason=doubt)
+    sheet = to_sheet(attempt, size[0] / attempt.source_width)
+    if attempt.lines:
+        record = record.but(width=sheet.width, height=sheet.height, confidence=round(attempt.confidence, 3))
+    if doubt:
+        record = record.but(state=PageState.DOUBTFUL, reason=doubt)
+    if recognition.reduced:
+        record = fallen_back(record, Fallback.REDUCED_RESOLUTION, "its type needs more pixels than OCR is allowed")
+    record = record.but(notes=tuple(notes_on(recognition, reading)))
+    return settled(record, lay_out(sheet, outline, quick=quick), Fallback.QUICK_OCR if quick else None)
 
 
-def read_scan(number: int, picture: Image.Image, dpi: float, reading: Reading) -> PageRecord:
-    sheet, confidence = to_sheet(picture, dpi, reading)
-    blocks = arrange(sheet, picture=picture, use_model=reading.name != "fast").blocks
-    state = PageState.ACCEPTED if confidence > 0.75 else PageState.DOUBTFUL
-    return PageRecord(
-        number=number,
-        state=state,
-        route="ocr",
-        confidence=confidence,
-        blocks=tuple(blocks),
-        width=sheet.width,
-        height=sheet.height,
-    )
+def notes_on(recognition: Recognition, reading: Reading) -> Iterator[str]:
+    attempt = recognition.attempt
+    if attempt is None or attempt.art or not attempt.lines:
+        yield UNREAD_PICTURE
+    if recognition.unread >= _WORTH_A_NOTE:
+        yield f"about {recognition.unread} characters of writing could not be read with confidence"
+    if attempt and attempt.setting.lang != reading.lang:
+        yield f"it was read with the language data {attempt.setting.lang}"
+
+
+def to_sheet(attempt: Attempt, points_per_source_pixel: float) -> Sheet:
+    scale = points_per_source_pixel / attempt.setting.zoom
+    x, y = attempt.origin
+
+    def placed(box: Box) -> Box:
+        return (box[0] + x) * scale, (box[1] + y) * scale, (box[2] + x) * scale, (box[3] + y) * scale
+
+    uprights = [rule for rule in attempt.ink.rules if rule[0] == rule[2]]
+    sizes: dict[int, list[float]] = {}
+    for line in attempt.lines:
+        sizes.setdefault(line.paragraph, []).append(line.size)
+    lines: list[Line] = []
+    for line in attempt.lines:
+        usual = median(sizes[line.paragraph])
+        size = usual if abs(line.size - usual) < 0.2 * usual else line.size
+        for words in _pieces(line, uprights, attempt.ink.letter):
+            left, top, right, bottom = span_of(words)
+            # Tesseract's word boxes often reach into the lines above and below; its line boxes do not.
+            box = placed((left, line.box[1], right, line.box[3]) if line.upright else (left, top, right, bottom))
+            cut = [Word(word.text, _within(placed(word.box), box)) for word in words]
+            text = join([word.text for word in words])
+            lines.append(Line(box, [Span(text, box, size * scale)], cut, line.paragraph, line.upright))
+    height, width = attempt.picture.shape
+    return Sheet(width * scale, height * scale, lines, [placed(rule) for rule in attempt.ink.rules], scanned=True)
+
+
+def join(words: Sequence[str]) -> str:
+    """Tesseract sets spaces between Chinese and Japanese characters, which have none."""
+    parts = list(words[:1])
+    for before, word in pairwise(words):
+        parts.append(word if _is_unspaced(before[-1]) and _is_unspaced(word[0]) else f" {word}")
+    return "".join(parts)
+
+
+def _is_unspaced(character: str) -> bool:
+    return "\u2e80" <= character <= "\u9fff" or "\uff00" <= character <= "\uff9f"
+
+
+def _within(word: Box, line: Box) -> Box:
+    top, bottom = max(word[1], line[1]), min(word[3], line[3])
+    return (word[0], top, word[2], bottom) if top < bottom else (word[0], line[1], word[2], line[3])
+
+
+def _pieces(line: SeenLine, uprights: list[Box], letter: float) -> Iterator[list[SeenWord]]:
+    """The line, cut at wide gaps and where a rule crosses it."""
+    middle = (line.box[1] + line.box[3]) / 2
+    crossing = [rule[0] for rule in uprights if rule[1] <= middle <= rule[3]]
+    piece = line.words[:1]
+    for before, word in pairwise(line.words):
+        start, end = min(before.box[2], word.box[2]), max(before.box[0], word.box[0])
+        wide = end - start > _WIDE_GAP * max(letter, line.size / 2)
+        if line.upright and (wide or any(start - letter / 2 < x < end + letter / 2 for x in crossing)):
+            yield piece
+            piece = []
+        piece.append(word)
+    yield piece

@@ -12,8 +12,14 @@ import pytesseract
 from PIL import Image
 
 from ...contract.stop import Stopped, StopReason
+from .paper import Pixels
 
 ORIENTATION_DATA = "osd"
+LONGEST_SIDE = 32_000
+"""Tesseract keeps coordinates in 16 bits."""
+AUTOMATIC = 3
+_DPI = 300
+"""Pictures are scaled by their type, to about what this resolution gives."""
 _SAMPLED_BYTES = 4096
 
 
@@ -63,15 +69,16 @@ def require(lang: str) -> None:
         )
 
 
-def _run(picture: Image.Image, extension: str, lang: str, config: str) -> str:
+def _run(grey: Pixels, extension: str, lang: str, config: str) -> str:
+    picture = Image.fromarray(grey)
     picture.format = "PPM"  # pytesseract would otherwise spend a quarter of the time on writing a PNG.
     return str(pytesseract.run_and_get_output(picture, extension, lang, config))
 
 
-def hocr(picture: Image.Image, lang: str, dpi: float, segmentation: int = 3) -> str:
-    config = f"--dpi {round(dpi)} --psm {segmentation} -c tessedit_create_hocr=1"
+def hocr(grey: Pixels, lang: str, segmentation: int = AUTOMATIC) -> str:
+    config = f"--dpi {_DPI} --psm {segmentation} -c tessedit_create_hocr=1"
     try:
-        output = _run(picture, "hocr", lang, config)
+        output = _run(grey, "hocr", lang, config)
     except pytesseract.TesseractError as error:
         raise OSError(errno.EIO, f"Tesseract ended with status {error.status}") from None
     # On a full disk Tesseract leaves a cut file and still reports success.
@@ -80,12 +87,12 @@ def hocr(picture: Image.Image, lang: str, dpi: float, segmentation: int = 3) -> 
     return output
 
 
-def orientation(picture: Image.Image, dpi: float) -> Orientation | None:
+def orientation(grey: Pixels) -> Orientation | None:
     """None where there is too little text to tell, or no data to tell it with."""
     if ORIENTATION_DATA not in installed():
         return None
     try:
-        output = _run(picture, "osd", ORIENTATION_DATA, f"--dpi {round(dpi)} --psm 0 -c min_characters_to_try=10")
+        output = _run(grey, "osd", ORIENTATION_DATA, f"--dpi {_DPI} --psm 0 -c min_characters_to_try=10")
     except pytesseract.TesseractError as error:
         if error.status > 0 and "Too few characters" in error.message:
             return None

@@ -1,62 +1,90 @@
 """A PDF as a document."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 
 import pymupdf
-from PIL import Image
+from pymupdf import mupdf
 
 from ...contract import media
 from ...contract.profile import Reading
 from ...contract.ranges import PageSet
-from ...contract.records import PageClass, PageRecord, PageState
+from ...contract.records import PageRecord, PageState
 from ...contract.stop import Stopped, StopReason
 from ...contract.survey import Shape, Survey
-from ..layout.arrange import arrange
-from ..layout.textlayer import read_sheet
 from ..ocr import tesseract
-from ..ocr.scan import read_scan
+from . import damage
+from .opening import entry, open_pdf, root_of
+from .page import PageReader
+from .survey import survey
+from .suspicion import Glyphs
+from .witness import Witness
+
+_UNREADABLE = (mupdf.FzErrorFormat, mupdf.FzErrorSyntax, mupdf.FzErrorArgument, mupdf.FzErrorLimit)
+_UNSHOWN = {"FileAttachment": "an attached file was not read", "Text": "a comment in a sticky note was not read"}
 
 
 class PdfDocument:
     def __init__(self, path: Path, reading: Reading) -> None:
         tesseract.require(reading.lang)
-        pymupdf.TOOLS.mupdf_display_errors(False)
-        self._reading = reading
-        try:
-            self._pdf = pymupdf.open(path, filetype="pdf")
-        except pymupdf.FileDataError:
-            raise Stopped(StopReason.MALFORMED, "The PDF is damaged. Fetch or export it again.") from None
-        if self._pdf.needs_pass:
-            raise Stopped(StopReason.ENCRYPTED, "The PDF needs a password. Use --ask-password or UNABRIDGED_PASSWORD.")
-        self.shape = Shape(media_type=media.PDF, total=self._pdf.page_count)
-        self._outline = self._pdf.get_toc()
+        self._path, self._reading = path, reading
+        self._pdf = open_pdf(path)
+        self._glyphs, self._witness = Glyphs(), Witness(path)
+        self.shape = Shape(media_type=media.PDF, total=entry(root_of(self._pdf), "Pages/Count").pdf_to_int())
+        if self._witness.total not in (None, self.shape.total):
+            counts = f"{self.shape.total} and {self._witness.total}"
+            self.close()
+            message = f"Two parsers count {counts} pages in the PDF, so it is damaged. Fetch or export it again."
+            raise Stopped(StopReason.PAGE_COUNT_UNKNOWN, message)
 
     def survey(self, pages: PageSet) -> Survey:
-        scanned = PageSet.of(number for number in pages if not self._pdf.get_page_fonts(number - 1))
-        classes = {PageClass.SCANNED: scanned, PageClass.DIGITAL: pages - scanned}
-        work = {PageClass.SCANNED: 1.5 * len(scanned), PageClass.DIGITAL: 0.02 * len(pages - scanned)}
-        return Survey(classes={k: v for k, v in classes.items() if v}, work={k: v for k, v in work.items() if v})
+        damage.take_warnings()
+        found = survey(self._pdf, pages, self._reading)
+        self._forget(damage.take_warnings())
+        return found
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
-        page = self._pdf[number - 1]
-        sheet = read_sheet(page)
-        if not sheet.lines:
-            zoom = min(300 / 72, 6000 / max(page.rect.width, page.rect.height))
-            pixels = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), colorspace=pymupdf.csGRAY)
-            return read_scan(
-                number, Image.frombytes("L", (pixels.width, pixels.height), pixels.samples), zoom * 72, self._reading
-            )
-        outline = [(level, title) for level, title, target in self._outline if target == number]
-        arranged = arrange(sheet, page=page, outline=outline, use_model=self._reading.name != "fast")
-        route = "layout" if arranged.used_model else "text"
-        return PageRecord(
-            number=number,
-            state=PageState.ACCEPTED,
-            route=route,
-            blocks=tuple(arranged.blocks),
-            width=sheet.width,
-            height=sheet.height,
-        )
+        outline = self._outline.get(number, ())
+        damage.take_warnings()
+        record = PageRecord(number=number, state=PageState.DAMAGED)
+        warnings = ""
+        try:
+            page = self._pdf[number - 1]
+            if damage.is_held(page):
+                record = PageReader(page, self._reading, outline, quick).read(self._glyphs, self._witness)
+                record = record.but(notes=(*record.notes, *dict.fromkeys(self._unread_parts(page))))
+            warnings = damage.take_warnings()
+            loss = damage.lost_parts(page) or damage.reported(page, warnings)
+        except _UNREADABLE:
+            loss = "the file's data for it cannot be parsed"
+        self._forget(warnings + damage.take_warnings())
+        return record.but(state=PageState.DAMAGED, reason=loss) if loss else record
 
     def close(self) -> None:
+        self._witness.close()
         self._pdf.close()
+
+    @cached_property
+    def _outline(self) -> dict[int, list[tuple[int, str]]]:
+        by_page: dict[int, list[tuple[int, str]]] = defaultdict(list)
+        damage.take_warnings()
+        for level, title, number in self._pdf.get_toc():
+            by_page[number].append((level, title))
+        self._forget(damage.take_warnings())
+        return by_page
+
+    def _unread_parts(self, page: pymupdf.Page) -> Iterator[str]:
+        if page.number == 0 and (attached := self._pdf.embfile_count()):
+            yield f"{attached} file(s) attached to the document were not read"
+        annotations = entry(mupdf.pdf_page_from_fz_page(page.this).obj(), "Annots")
+        for index in range(annotations.pdf_array_len()):
+            if note := _UNSHOWN.get(entry(annotations.pdf_array_get(index), "Subtype").pdf_to_name()):
+                yield note
+
+    def _forget(self, warnings: str) -> None:
+        """Opens the file afresh after damage, so that every page meets it as the first page did."""
+        if damage.leaves_a_trace(warnings):
+            self._pdf.close()
+            self._pdf, self._glyphs = open_pdf(self._path), Glyphs()

@@ -1,0 +1,91 @@
+"""Which of a picture's ink is writing. It is the witness against OCR, which says nothing of what it skips."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...contract.blocks import Box
+from .paper import Pixels, ink_of, square
+from .rules import lift_panels, lift_rules
+
+Chosen = NDArray[np.bool_]
+
+# Lengths are in heights of a letter.
+_SMALLEST, _TALLEST, _WIDEST = 0.45, 7.0, 25.0
+_WORD_GAP = 1.3
+_CELL = 4
+"""The side, in pixels, of the cells in which ink is summed."""
+_MOST_CLUTTER = 0.3
+_SHADE = 225
+
+
+class Ink:
+    """The blots of about a letter's size, in parallel arrays. `grey` is the picture without its rules."""
+
+    def __init__(self, grey: Pixels, letter: float) -> None:
+        self.grey, self.letter = grey.copy(), letter
+        self.rules = lift_panels(self.grey, letter)
+        ink = ink_of(self.grey)
+        _, labels, blots, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
+        if rules := lift_rules(self.grey, labels, blots, letter):
+            self.rules += rules
+            ink = ink_of(self.grey)
+            _, labels, blots, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
+        left, top, width, height, area = blots.T
+        sized = (height >= _SMALLEST * letter) & (height <= _TALLEST * letter) & (width <= _WIDEST * letter)
+        sized &= (area > 0.04 * letter**2) & (width > height / 12) & (area < 0.8 * (_TALLEST * letter / 2) ** 2)
+        sized[0] = False
+        self.boxes = np.column_stack((left, top, left + width, top + height))[sized]
+        self.characters = np.maximum(1, width / np.maximum(height, letter))[sized]
+        """How many characters each blot may be: in handwriting, one blot is a whole word."""
+        dense = (np.minimum(width, height) > _TALLEST * letter) & (area > 0.12 * width * height)
+        dense[0] = False
+        self.masses: list[Box] = np.column_stack((left, top, left + width, top + height))[dense].tolist()
+        """Large dark blots: parts of pictures, or a scanner's black border."""
+        cells = (slice(None, None, 2), slice(None, None, 2))
+        lettering = sized[labels[cells]].view(np.uint8)
+        shaded = cv2.morphologyEx((self.grey[cells] < _SHADE).view(np.uint8), cv2.MORPH_OPEN, square(3))
+        shaded = (shaded | ink[cells]) & ~cv2.dilate(lettering, square(3)) & 1
+        self._lettering, self._clutter = cv2.integral(lettering), cv2.integral(shaded)
+        self.writing: Chosen = self.clutter(self.boxes) < _MOST_CLUTTER
+        """The blots on clean paper, as against those in a photograph or an engraving."""
+
+    def clutter(self, boxes: NDArray[np.number]) -> NDArray[np.float64]:
+        """The share of the ink in and around each box that is not of a letter's size."""
+        reach = np.array((-2, -1.2, 2, 1.2)) * self.letter
+        limits = np.tile(np.array(self._clutter.shape[::-1]) - 1, 2)
+        x0, y0, x1, y1 = np.clip((boxes + reach) / 2, 0, limits).astype(int).T
+        other, own = (
+            sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0] for sums in (self._clutter, self._lettering)
+        )
+        return other / np.maximum(other + own, 1)
+
+    def owners(self, boxes: Iterable[Box]) -> NDArray[np.int32]:
+        """For each blot, the index of a box that holds its middle, or -1."""
+        canvas = np.full((self.grey.shape[0] // _CELL + 1, self.grey.shape[1] // _CELL + 1), -1, np.int32)
+        for index, box in enumerate(boxes):
+            left, top, right, bottom = (max(0, int(side)) // _CELL for side in box)
+            canvas[top : bottom + 1, left : right + 1] = index
+        x, y = ((self.boxes[:, :2] + self.boxes[:, 2:]) // (2 * _CELL)).T
+        return canvas[y, x]
+
+    def rows(self, chosen: Chosen) -> list[tuple[Box, int]]:
+        """The chosen blots chained into pieces of lines, each with its number of blots."""
+        boxes = self.boxes[chosen]
+        canvas = np.zeros((self.grey.shape[0] // 2 + 1, self.grey.shape[1] // 2 + 1), np.uint8)
+        for left, top, right, bottom in (boxes // 2).tolist():
+            reach, trim = int(_WORD_GAP / 2 * max(bottom - top, self.letter / 2)), (bottom - top) // 3
+            canvas[top + trim : bottom - trim + 1, max(0, left - reach) : right + reach] = 1
+        x, y = ((boxes[:, :2] + boxes[:, 2:]) // 4).T
+        members: dict[int, list[int]] = {}
+        for index, label in enumerate(cv2.connectedComponents(canvas)[1][y, x].tolist()):
+            members.setdefault(label, []).append(index)
+        rows: list[tuple[Box, int]] = []
+        for indices in members.values():
+            row = boxes[indices]
+            (left, top), (right, bottom) = row[:, :2].min(0).tolist(), row[:, 2:].max(0).tolist()
+            if bottom - top <= 2.6 * np.median(row[:, 3] - row[:, 1]):
+                rows.append(((left, top, right, bottom), len(indices)))
+        return rows

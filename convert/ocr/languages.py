@@ -1,0 +1,86 @@
+"""Which of Tesseract's language data a script or a text calls for."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cache
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from .tesseract import installed
+
+_BY_SCRIPT = {
+    "latin": "eng",
+    "fraktur": "frk",
+    "cyrillic": "rus",
+    "greek": "ell",
+    "arabic": "ara",
+    "hebrew": "heb",
+    "armenian": "hye",
+    "georgian": "kat",
+    "ethiopic": "amh",
+    "han": "chi_sim chi_tra jpn",
+    "cjk": "chi_sim chi_tra jpn",
+    "japanese": "jpn chi_sim chi_tra",
+    "hiragana": "jpn",
+    "katakana": "jpn",
+    "korean": "kor",
+    "hangul": "kor",
+    "devanagari": "hin",
+    "bengali": "ben",
+    "gujarati": "guj",
+    "gurmukhi": "pan",
+    "kannada": "kan",
+    "malayalam": "mal",
+    "oriya": "ori",
+    "sinhala": "sin",
+    "tamil": "tam",
+    "telugu": "tel",
+    "thai": "tha",
+    "lao": "lao",
+    "khmer": "khm",
+    "myanmar": "mya",
+    "tibetan": "bod",
+}
+"""By the names that Tesseract's script detection and Unicode's character names use."""
+
+# Languages that share a script but have letters of their own. English data reads Latin, Malay or Swahili whole.
+_OWN_LETTERS = """
+    af:afr az:aze be:bel bg:bul bs:bos ca:cat cs:ces cy:cym da:dan de:deu es:spa et:est fa:fas fi:fin fr:fra ga:gle
+    gl:glg hr:hrv hu:hun is:isl it:ita kk:kaz lt:lit lv:lav mk:mkd mr:mar mt:mlt ne:nep nl:nld nb:nor nn:nor no:nor
+    pl:pol pt:por ro:ron ru:rus sk:slk sl:slv sq:sqi sr:srp sv:swe tr:tur uk:ukr ur:urd vi:vie
+"""
+_BY_LANGUAGE = dict(pair.split(":") for pair in _OWN_LETTERS.split())
+_ENGLISH = frozenset({"the", "and", "of", "that", "with", "this", "from", "which", "are", "you", "his", "her", "it"})
+_FEWEST_WORDS = 12
+_CERTAIN = 0.98
+
+
+def for_script(script: str) -> list[str]:
+    return _BY_SCRIPT.get(script.lower(), "").split()
+
+
+def script_of(text: str) -> str:
+    """The script of most of the letters. Kana make a text Japanese, however many more ideographs it has."""
+    scripts = Counter(unicodedata.name(letter, "?").split()[0].lower() for letter in text if letter.isalpha())
+    if scripts["cjk"] and (kana := scripts["hiragana"] + scripts["katakana"]):
+        scripts["japanese"] = scripts["cjk"] + kana
+    return max(scripts, key=scripts.__getitem__, default="latin")
+
+
+def usable(codes: list[str]) -> list[str]:
+    return [code for code in codes if code in installed()]
+
+
+def language_of(text: str) -> str | None:
+    """Tesseract's code for a language with letters of its own, where the text is long enough to be sure of it."""
+    words = re.findall(r"[^\W\d_]{2,}", text.lower())
+    if len(set(words)) < _FEWEST_WORDS or sum(word in _ENGLISH for word in words) > 0.04 * len(words):
+        return None
+    language, probability = _identifier().classify(" ".join(words))
+    return _BY_LANGUAGE.get(language) if probability >= _CERTAIN else None
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -1,0 +1,96 @@
+"""The size, direction and skew of the type in a picture, from its blots of ink and before any OCR."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from .paper import Pixels, ink_of, resized
+
+_MEASURED_PIXELS = 2_500_000
+_MOST_BLOTS = 4000
+_MANY_BLOTS = 1000
+_SMALLEST_LETTER = 4
+_FEWEST_LETTERS = 2
+_FEWEST_FOR_SKEW = 12
+_STEEPEST_SKEW = 30.0
+
+
+@dataclass(frozen=True, slots=True)
+class Type:
+    height: float | None
+    """The usual height of a letter in pixels, near the x-height. None where nothing stands in rows."""
+    letters: int = 0
+    sideways: bool = False
+    skew: float = 0.0
+    """Degrees by which the lines fall to the right, once they run across."""
+
+
+def measure(grey: Pixels) -> Type:
+    shrink = max(1, round((grey.size / _MEASURED_PIXELS) ** 0.5))
+    found = _measure(resized(grey, 1 / shrink), shrink)
+    # Small type on a large sheet runs together when it is shrunk.
+    if shrink > 1 and (found.height or 0) < 7 * shrink:
+        shrink //= 2
+        return _measure(resized(grey, 1 / shrink), shrink)
+    return found
+
+
+def _measure(grey: Pixels, shrink: int) -> Type:
+    _, labels, blots, _ = cv2.connectedComponentsWithStats(ink_of(grey), connectivity=8)
+    left, top, width, height, area = blots.T
+    across = _in_rows(labels, left, top, width, height, area)
+    down = _in_rows(labels.T, top, left, height, width, area)
+    sideways = bool(width[down].sum() > 1.3 * height[across].sum())
+    if sideways:
+        letters, x, y, tall = down, -(top + height / 2), left + width / 2, width
+    else:
+        letters, x, y, tall = across, left + width / 2, top + height / 2, height
+    if len(letters) < _FEWEST_LETTERS:
+        return Type(None)
+    heights = np.sort(tall[letters])
+    # Weighed by height, so that a picture's many specks do not outvote its caption.
+    usual = float(heights[np.searchsorted(heights.cumsum(), heights.sum() * 0.4)])
+    # Small print under large type must not be shrunk away.
+    usual = min(usual, 1.7 * float(heights[len(heights) // 8]))
+    sample = letters[:: len(letters) // _MOST_BLOTS + 1]
+    return Type(usual * shrink, len(letters), sideways, _skew(x[sample], y[sample], usual))
+
+
+def _in_rows(labels: NDArray[np.int32], *blots: NDArray[np.int32]) -> NDArray[np.intp]:
+    """The blots that begin a chain of blots of like height, in line and close together, as letters do."""
+    left, top, width, height, area = blots
+    bottom = top + height
+    plausible = (height >= _SMALLEST_LETTER) & (width < 8 * height) & (area > 0.12 * width * height)
+    plausible[0] = False
+    own = np.flatnonzero(plausible)
+    following = np.zeros(len(left), np.intp)
+    for reach in (0.7, 0.55, 0.4, 0.3, 0.2, 0.1):
+        x = np.minimum(left[own] + width[own] + (reach * height[own]).astype(int), labels.shape[1] - 1)
+        other = labels[top[own] + height[own] // 2, x]
+        alike = (height[other] < 1.7 * height[own]) & (height[own] < 1.7 * height[other])
+        level = np.minimum(abs(top[other] - top[own]), abs(bottom[other] - bottom[own])) <= 0.15 * height[own]
+        found = plausible[other] & alike & level
+        following[own[found]] = other[found]
+    chained = np.flatnonzero(following[following])
+    # Specks make short chains by chance, and the more of them there are, the longer.
+    if len(chained) < 0.1 * len(own) and len(own) > _MANY_BLOTS:
+        return np.flatnonzero(following[following[following[following]]] * (height >= 2 * _SMALLEST_LETTER))
+    return chained if len(chained) >= 3 * _FEWEST_LETTERS else np.flatnonzero(following)
+
+
+def _skew(x: NDArray[np.float64], y: NDArray[np.float64], height: float) -> float:
+    """The angle from which the letters are seen to bunch most tightly into lines."""
+    if len(x) < _FEWEST_FOR_SKEW:
+        return 0.0
+
+    def bunching(degrees: float) -> float:
+        depth = (y * np.cos(np.radians(degrees)) - x * np.sin(np.radians(degrees))) * 8 / height
+        counts = np.convolve(np.bincount((depth - depth.min()).astype(int)), (1, 2, 3, 2, 1))
+        return float(counts @ counts)
+
+    rough = max(np.arange(-_STEEPEST_SKEW, _STEEPEST_SKEW + 0.1, 0.5), key=bunching)
+    best = float(max(rough + np.arange(-0.4, 0.41, 0.05), key=bunching))
+    # Chance alone makes some angle look best, and more so the fewer the letters.
+    return best if bunching(best) > (1.02 + 2 / len(x) ** 0.5 * (abs(best) > 2)) * bunching(0) else 0.0

@@ -1,0 +1,80 @@
+"""Bring a picture of a page to dark ink on even white paper."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+
+WHITE = 255
+FAINTEST_INK = 215
+"""Lighter marks are stains, or print that shows through from the other side."""
+_LIGHT_CELLS = 300
+_LIGHT_REACH = 9
+_DARKEST_PAPER = 0.45
+"""As a share of the usual paper's brightness. Anything darker is ink, and is not brightened to white."""
+
+cv2.setNumThreads(0)
+
+
+def whiten(grey: Pixels) -> Pixels:
+    """Takes out tinted paper, shadows and shaded boxes, and inverts light writing on a dark ground."""
+    sample = grey[::4, ::4]
+    darkest, usual, lightest = np.percentile(sample, (0.2, 50, 99.8))
+    if np.count_nonzero((sample > 0) & (sample < WHITE)) == 0 and usual == WHITE:
+        return grey
+    if lightest - usual > 2 * (usual - darkest) + 40 and _is_finely_marked(sample > (usual + lightest) / 2):
+        grey = WHITE - grey
+    height, width = grey.shape
+    step = max(3, max(height, width) // _LIGHT_CELLS)
+    cells = cv2.resize(grey, (max(1, width // step), max(1, height // step)), interpolation=cv2.INTER_AREA)
+    light = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, square(_LIGHT_REACH))
+    light = np.maximum(light, max(1, int(_DARKEST_PAPER * np.percentile(light, 90))))
+    even = cv2.divide(grey, cv2.resize(light, (width, height), interpolation=cv2.INTER_LINEAR), scale=WHITE)
+    return cv2.convertScaleAbs(even, alpha=WHITE / max(float(np.percentile(even[::4, ::4], 60)), FAINTEST_INK))
+
+
+def _is_finely_marked(marked: NDArray[np.bool_]) -> bool:
+    """Strokes, as against the broad light area of a page that lies on a dark desk."""
+    broad = cv2.erode(marked.astype(np.uint8), square(max(5, max(marked.shape) // 60)))
+    return np.count_nonzero(broad) < 0.1 * np.count_nonzero(marked)
+
+
+def ink_of(grey: Pixels) -> Pixels:
+    """1 where there is ink, and 0 where there is paper."""
+    level, _ = cv2.threshold(np.ascontiguousarray(grey[::3, ::3]), 0, 1, cv2.THRESH_OTSU)
+    return (grey <= min(max(level, 127), FAINTEST_INK)).view(np.uint8)
+
+
+def square(side: float) -> Pixels:
+    """Of odd side, since OpenCV shifts what it opens or closes with an even one."""
+    return np.ones((int(side) | 1, int(side) | 1), np.uint8)
+
+
+def resized(grey: Pixels, zoom: float) -> Pixels:
+    size = (max(1, round(grey.shape[1] * zoom)), max(1, round(grey.shape[0] * zoom)))
+    how = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_LINEAR if zoom > 0.6 else cv2.INTER_AREA
+    return grey if zoom == 1 else cv2.resize(grey, size, interpolation=how)
+
+
+def turned(grey: Pixels, degrees: int) -> Pixels:
+    """Clockwise, by quarter turns."""
+    return np.ascontiguousarray(np.rot90(grey, -degrees // 90))
+
+
+def levelled(grey: Pixels, skew: float) -> Pixels:
+    """Lines that fall by `skew` degrees come out level, on a canvas that grows to keep the corners."""
+    height, width = grey.shape
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), skew, 1)
+    cosine, sine = abs(matrix[0, 0]), abs(matrix[0, 1])
+    size = (round(width * cosine + height * sine), round(width * sine + height * cosine))
+    matrix[:, 2] += ((size[0] - width) / 2, (size[1] - height) / 2)
+    return cv2.warpAffine(grey, matrix, size, flags=cv2.INTER_LINEAR, borderValue=(WHITE,))
+
+
+def stretched(strip: Pixels) -> Pixels:
+    """A cutting on one ground, of whatever shade, as black on white."""
+    ground = int(np.median(strip))
+    darker, lighter = ground - int(strip.min()), int(strip.max()) - ground
+    depth = cv2.subtract(strip, (ground,)) if lighter > darker else cv2.subtract(WHITE - strip, (WHITE - ground,))
+    return WHITE - cv2.convertScaleAbs(depth, alpha=WHITE / max(darker, lighter, WHITE - FAINTEST_INK))

@@ -1,0 +1,110 @@
+"""The parts of a page that can hold text outside its text layer: pictures, and letters drawn as shapes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...contract.blocks import Block, Box
+from ..layout.geometry import holds_centre, union
+from ..ocr import paper
+from ..ocr.recognise import holds_writing
+from .marks import Marks, area
+from .raster import Raster, largest_zoom
+
+DRAWING_ZOOM = 300 / 72
+_GRID_CELLS = 200
+_SMALLEST_FIGURE = (4, 12)
+"""In points: the short and the long side of a small word."""
+_MARGIN = 0.13
+_LOGO = 0.06
+"""A picture in the top or bottom margin with less than this share of the page."""
+_FEWEST_OUTLINES = 3
+_MOST_FIGURES = 40
+_GLANCE_PIXELS = 2_500_000
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    box: Box
+    zoom: float
+    """Pixels for each point at which it shows all its detail."""
+    pictured: bool
+
+
+def find_figures(marks: Marks, page: Box) -> list[Figure]:
+    """Neighbours make one figure, since scans come in strips and layers, and outlined text a letter at a time."""
+    outlines = marks.outlines if marks.letters_drawn >= _FEWEST_OUTLINES else []
+    pictures = [picture for picture in marks.pictures if picture.pixels >= 16]
+    boxes = [*(picture.box for picture in pictures), *outlines]
+    if not boxes:
+        return []
+    cell = max(page[2], page[3]) / _GRID_CELLS
+    cells = (np.array(boxes) / cell).astype(int)
+    grid = np.zeros((_GRID_CELLS + 3, _GRID_CELLS + 3), np.uint8)
+    for left, top, right, bottom in np.unique(cells, axis=0).tolist():
+        grid[top : bottom + 2, left : right + 3] = 1
+    members: dict[int, list[int]] = {}
+    for index, label in enumerate(cv2.connectedComponents(grid)[1][cells[:, 1], cells[:, 0]].tolist()):
+        members.setdefault(label, []).append(index)
+    groups = list(members.values()) if len(members) <= _MOST_FIGURES else [list(range(len(boxes)))]
+    figures: list[Figure] = []
+    for group in groups:
+        box = union(boxes[index] for index in group)
+        own = [pictures[index] for index in group if index < len(pictures)]
+        largest = max((area(picture.box) for picture in own), default=0)
+        zooms = [picture.dpi / 72 for picture in own if area(picture.box) >= 0.1 * largest]
+        drawn = len(group) - len(own) >= _FEWEST_OUTLINES or not own
+        short, long = sorted((box[2] - box[0], box[3] - box[1]))
+        if short >= _SMALLEST_FIGURE[0] and long >= _SMALLEST_FIGURE[1]:
+            figures.append(Figure(box, max([*zooms, DRAWING_ZOOM] if drawn else zooms), bool(own)))
+    return figures
+
+
+def is_logo(figure: Figure, page: Box) -> bool:
+    at_edge = figure.box[3] < _MARGIN * page[3] or figure.box[1] > (1 - _MARGIN) * page[3]
+    return at_edge and figure.pictured and area(figure.box) < _LOGO * area(page)
+
+
+def shows_writing(raster: Raster, figure: Figure) -> bool:
+    zoom = min(figure.zoom, DRAWING_ZOOM, largest_zoom(figure.box))
+    return holds_writing(
+        raster.draw(figure.box, max(zoom, min(figure.zoom, (_GLANCE_PIXELS / area(figure.box)) ** 0.5)))
+    )
+
+
+def zoom_for(figures: Sequence[Figure]) -> float:
+    """That of the finest figure that is not much smaller than the rest."""
+    largest = max(area(figure.box) for figure in figures)
+    return max(f.zoom if area(f.box) >= 0.1 * largest else min(f.zoom, DRAWING_ZOOM) for f in figures)
+
+
+def alone_on_page(raster: Raster, figures: Sequence[Figure], page: Box, zoom: float) -> paper.Pixels:
+    """The figures in their places, each on white paper, and nothing else."""
+    if len(figures) == 1 and area(figures[0].box) > 0.9 * area(page):
+        return raster.draw(page, zoom)
+    canvas = np.full((round(page[3] * zoom) + 1, round(page[2] * zoom) + 1), paper.WHITE, np.uint8)
+    for figure in figures:
+        pad = 0 if figure.pictured else 3
+        left, top, right, bottom = figure.box
+        box = max(left - pad, 0), max(top - pad, 0), min(right + pad, page[2]), min(bottom + pad, page[3])
+        drawn = paper.whiten(raster.draw(box, zoom))
+        x, y = round(box[0] * zoom), round(box[1] * zoom)
+        canvas[y : y + len(drawn), x : x + drawn.shape[1]] = drawn
+    return canvas
+
+
+def interleave(main: Sequence[Block], others: Sequence[Block], areas: Sequence[Box]) -> tuple[Block, ...]:
+    """Each of the others follows the nearest block above it in its column. Those of one area stay together."""
+    after: dict[int, list[Block]] = {}
+    for block in others:
+        box = block.box or (0, 0, 0, 0)
+        left, top, right, _ = next((each for each in areas if holds_centre(each, box)), box)
+        above = [
+            (other.box[0] < right and left < other.box[2], other.box[1], index)
+            for index, other in enumerate(main)
+            if other.box and other.box[1] + other.box[3] <= 2 * top + 2
+        ]
+        after.setdefault(max(above)[2] if above else -1, []).append(block)
+    return (*after.get(-1, ()), *(each for index, block in enumerate(main) for each in (block, *after.get(index, ()))))

@@ -1,0 +1,95 @@
+"""Whether a glyph looks like the character that the text layer gives for it, by the fonts built into MuPDF."""
+
+import unicodedata
+from collections import defaultdict
+from functools import cache, lru_cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from pymupdf import mupdf
+
+Shape = NDArray[np.float32]
+
+_DRAWN_PIXELS = 40
+_SCISSOR = mupdf.FzIrect(-2000, -2000, 2000, 2000)
+_SIDE = 24
+_SPREAD = 5.2
+"""The standard deviation, in pixels, to which a glyph's ink is scaled."""
+_DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8).astype(np.complex64)
+_POOL = np.exp(-(((np.arange(_SIDE) - np.linspace(2.5, _SIDE - 3.5, 5)[:, None]) / 2.2) ** 2) / 2).astype(np.float32)
+_LATIN_FONTS = ("Times-Roman", "Times-Italic", "Times-Bold", "Helvetica", "Helvetica-Bold", "Courier")
+_ARABIC_FORMS = range(0xFB50, 0xFF00)
+
+
+def _draw(font: mupdf.FzFont, glyph: int, flipped: bool) -> NDArray[np.uint8] | None:
+    """The bounds that a font declares may be those of its largest glyph, so the first drawing only sets the size."""
+    bounds = mupdf.fz_bound_glyph(font, glyph, mupdf.FzMatrix())
+    extent = max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
+    if not 1e-4 < extent < 1e4:
+        return None
+    zoom = _DRAWN_PIXELS / extent
+    for _ in range(3):
+        matrix = mupdf.FzMatrix(zoom, 0, 0, zoom if flipped else -zoom, 0, 0)
+        drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
+        if not drawn.m_internal or not (width := drawn.w()) or not (height := drawn.h()):
+            return None
+        if max(width, height) > 0.75 * _DRAWN_PIXELS:
+            return np.array(drawn.fz_pixmap_samples_memoryview(), np.uint8).reshape(height, width, -1)[..., -1]
+        zoom *= _DRAWN_PIXELS / max(width, height)
+    return None
+
+
+def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> Shape | None:
+    """Which way the glyph's edges run in each part of it, whatever its size and slant. None if it has no ink."""
+    if (ink := _draw(font, glyph, flipped)) is None:
+        return None
+    moments = cv2.moments(ink)
+    if not (mass := moments["m00"]) or not moments["mu02"]:
+        return None
+    slant = float(np.clip(moments["mu11"] / moments["mu02"], -0.4, 0.4))
+    tall = (moments["mu02"] / mass) ** 0.5
+    wide = max(0.0, (moments["mu20"] - 2 * slant * moments["mu11"] + slant**2 * moments["mu02"]) / mass) ** 0.5
+    # Narrow and flat glyphs are stretched only part of the way, so that a bar stays unlike a dot.
+    across, down = ((max(side, 0.3) * max(wide, tall)) ** 0.5 / _SPREAD for side in (wide, tall))
+    middle = (_SIDE - 1) / 2
+    x, y = moments["m10"] / mass - (across + slant * down) * middle, moments["m01"] / mass - down * middle
+    back = np.array([[across, slant * down, x], [0, down, y]])
+    smooth = cv2.GaussianBlur(np.pad(ink, 2).astype(np.float32), (5, 5), 1)
+    back[:, 2] += 2
+    even = cv2.warpAffine(smooth, back, (_SIDE, _SIDE), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    edges = cv2.Sobel(even, -1, 1, 0) + 1j * cv2.Sobel(even, -1, 0, 1)
+    along = np.maximum((edges * _DIRECTIONS[:, None, None]).real - 0.707 * np.abs(edges), 0)
+    features = np.sqrt(_POOL @ along @ _POOL.T).ravel()
+    features -= features.mean()
+    return (features / (np.linalg.norm(features) or 1)).astype(np.float32)
+
+
+@cache
+def _base_font(name: str) -> mupdf.FzFont:
+    return mupdf.fz_new_base14_font(name)
+
+
+@cache
+def _joined_forms() -> dict[str, str]:
+    """The initial, medial and final forms of each Arabic letter."""
+    forms: dict[str, str] = defaultdict(str)
+    for code in _ARABIC_FORMS:
+        forms[unicodedata.normalize("NFKC", chr(code))] += chr(code)
+    return dict(forms)
+
+
+@lru_cache(maxsize=8192)
+def models(character: str) -> Shape | None:
+    """The ways in which a character may look, a row for each. None if no built-in font has it."""
+    found: list[Shape | None] = []
+    for form in dict.fromkeys(character + character.upper()[:1] + _joined_forms().get(character, "")):
+        for name in _LATIN_FONTS:
+            if glyph := mupdf.fz_encode_character(_base_font(name), ord(form)):
+                found.append(shape(_base_font(name), glyph))
+        if not form.isascii():
+            glyph, font = mupdf.fz_encode_character_with_fallback(_base_font("Times-Roman"), ord(form), 0, 0)
+            if glyph:
+                found.append(shape(font, glyph))
+    rows = [row for row in found if row is not None]
+    return np.array(rows) if rows else None

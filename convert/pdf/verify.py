@@ -1,0 +1,161 @@
+"""The costly half of the check on a text layer: OCR of the lines under suspicion, and their repair."""
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pymupdf
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from ...contract.blocks import Box
+from ..layout.geometry import Turn
+from ..layout.sheet import Line, Sheet, Word
+from ..ocr import languages, paper
+from ..ocr.hocr import SeenWord, confidence_of
+from ..ocr.scan import join
+from ..ocr.strips import read_strips
+from .marks import Marks
+from .raster import Raster
+from .suspicion import is_unmapped
+
+_SAMPLE_LINES = 4
+_MOST_FONTS = 12
+_LINE_PIXELS = 48
+_WIDEST_STRIP = 6000
+_CONFIDENT = 0.72
+_WHOLE_PAGE = 0.15
+"""With this share of its glyphs wrong, a page is read from its picture and not mended line by line."""
+_MUCH_TEXT, _MANY_SIGNS = 30, 8
+
+
+@dataclass(slots=True)
+class Finding:
+    lang: str
+    """The data with which to read the page's picture."""
+    wrong: bool = False
+    """The layer is wrong, or cannot be confirmed, on too much of the page to be mended."""
+    doubt: str | None = None
+    mended: int = 0
+    unconfirmed: int = 0
+
+
+@dataclass(slots=True)
+class _Suspect:
+    index: int
+    line: Line
+    box: Box
+    glyphs: NDArray[np.intp]
+    characters: set[str]
+    seen: list[SeenWord] = field(default_factory=list)
+
+
+def verify(page: pymupdf.Page, sheet: Sheet, marks: Marks, suspect: NDArray[np.bool_], asked: str) -> Finding:
+    """Mends the sheet's wrong lines in place, where they are few."""
+    by_font = _by_font(sheet, marks, suspect)
+    finding = Finding(asked)
+    if not by_font:
+        return finding
+    samples = {
+        face: sorted(lines, key=lambda each: -len(each.glyphs))[:_SAMPLE_LINES] for face, lines in by_font.items()
+    }
+    sampled = [each for lines in list(samples.values())[:_MOST_FONTS] for each in lines]
+    codes = languages.for_script(languages.script_of("".join(each.line.text for each in sampled)))
+    if codes != ["eng"] and not set(codes) & set(asked.split("+")):
+        finding.lang = "+".join([*languages.usable(codes)[:1], asked])
+    raster = Raster(page)
+    _look_at(sampled, raster, sheet, finding.lang)
+
+    wrong: list[_Suspect] = []
+    unclear: list[_Suspect] = []
+    for face, sample in samples.items():
+        if 2 * sum(map(_unmatched, sample)) >= sum(len(each.glyphs) for each in sample):
+            confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT
+            (wrong if confident else unclear).extend(by_font[face])
+    if sum(len(each.glyphs) for each in wrong + unclear) >= _WHOLE_PAGE * np.count_nonzero(~marks.hidden):
+        finding.wrong = True
+    else:
+        _look_at([each for each in wrong if not each.seen], raster, sheet, finding.lang)
+        mendable = [each for each in wrong if confidence_of(each.seen) >= _CONFIDENT - 0.1]
+        unclear += [each for each in wrong if confidence_of(each.seen) < _CONFIDENT - 0.1]
+        for each in mendable:
+            sheet.lines[each.index] = _mended(sheet.lines[each.index], each)
+        finding.mended = len({each.index for each in mendable})
+    glyphs = np.concatenate([np.empty(0, np.intp), *(each.glyphs for each in unclear)])
+    finding.unconfirmed = len(glyphs)
+    if finding.wrong or (len(glyphs) >= _MUCH_TEXT and len(np.unique(marks.glyph[glyphs])) >= _MANY_SIGNS):
+        advice = f"install Tesseract's data for it and try --lang {codes[0]}" if codes else "try --lang"
+        finding.doubt = "its text layer does not match what the page shows, and OCR could not read that" + (
+            "" if languages.usable(codes) else f"; {advice}"
+        )
+    return finding
+
+
+def _by_font(sheet: Sheet, marks: Marks, suspect: NDArray[np.bool_]) -> dict[int, list[_Suspect]]:
+    """The fonts with the most suspect glyphs come first."""
+    to_page = Turn(-sheet.turn % 360, sheet.width, sheet.height)
+    found: dict[int, list[_Suspect]] = defaultdict(list)
+    for index, line in enumerate(sheet.lines):
+        glyphs = marks.within(box := to_page(line.box))
+        glyphs = glyphs[suspect[glyphs]]
+        for face in np.unique(marks.face[glyphs]).tolist():
+            own = glyphs[marks.face[glyphs] == face]
+            characters = set(_folded("".join(map(chr, marks.code[own].tolist()))))
+            # A file may give the true text beside the glyphs, and then the line does not hold their characters.
+            if not characters or characters & set(_folded(line.text)):
+                found[face].append(_Suspect(index, line, box, own, characters))
+    return dict(sorted(found.items(), key=lambda item: -sum(len(each.glyphs) for each in item[1])))
+
+
+def _look_at(suspects: list[_Suspect], raster: Raster, sheet: Sheet, lang: str) -> None:
+    strips: list[paper.Pixels] = []
+    for each in suspects:
+        left, top, right, bottom = each.box
+        short, long = sorted((max(right - left, 1), max(bottom - top, 1)))
+        pad = 0.12 * short
+        zoom = min(_LINE_PIXELS / short, _WIDEST_STRIP / long)
+        strip = paper.turned(raster.draw((left - pad, top - pad, right + pad, bottom + pad), zoom), sheet.turn)
+        strips.append(
+            paper.stretched(strip if each.line.upright else paper.turned(strip, 90 * (len(strip) > len(strip.T))))
+        )
+    for each, words in zip(suspects, read_strips(strips, lang), strict=True):
+        each.seen = words
+
+
+def _folded(text: str) -> str:
+    text = "".join("\ufffd" if is_unmapped(character) else character for character in text)
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def _unmatched(suspect: _Suspect) -> int:
+    """How many of the line's suspect characters OCR did not see in their places."""
+    claimed, seen = _folded(suspect.line.text), _folded("".join(word.text for word in suspect.seen))
+    if not suspect.characters:
+        return max(0, len(seen) - len(claimed))
+    edits = Levenshtein.editops(claimed, seen)
+    return sum(edit.tag != "insert" and claimed[edit.src_pos] in suspect.characters for edit in edits)
+
+
+def _mended(line: Line, suspect: _Suspect) -> Line:
+    """OCR's text where it differs at a suspect character. The rest of a line that is mostly sound stands."""
+    claimed, seen = line.text.strip(), join([word.text for word in suspect.seen])
+    text = seen
+    if suspect.characters and len(suspect.glyphs) < 0.3 * len(claimed):
+        parts: list[str] = []
+        old = new = 0
+        for block in Levenshtein.opcodes(claimed, seen).as_matching_blocks():
+            theirs = claimed[old : block.a]
+            parts += [seen[new : block.b] if suspect.characters & set(_folded(theirs)) else theirs]
+            old, new = block.a + block.size, block.b + block.size
+            parts.append(claimed[block.a : old])
+        text = "".join(parts)
+    left, top, right, bottom = line.box
+    words: list[Word] = []
+    start = 0
+    for word in text.split(" "):
+        sides = [left + (right - left) * place / len(text) for place in (start, start + len(word))]
+        words += [Word(word, (sides[0], top, sides[1], bottom))] if word else []
+        start += len(word) + 1
+    style = max(line.spans, key=lambda span: len(span.text))
+    return replace(line, spans=[replace(style, text=text, box=line.box)], words=words)
