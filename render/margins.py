@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ..contract.blocks import Block
 from ..contract.records import PageRecord
 
 _MAX_LENGTH = 200
 _OUTER_ZONE = 0.09
+_RIM = 0.04
+_LARGEST = 1.2
+_SEVERAL = 3
 _SMALLEST_BODY = 9.0
 """Where most of the text is fine print, a header is still set in an ordinary size."""
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
@@ -25,83 +29,111 @@ _IMPRINT = re.compile(
     r"|^arxiv:\d|\bissn\b|\bvol(?:ume|\.)\s*\d|\bpage \d+ of \d|\brev(?:ision|\.):? ?\d|^(?:https?://|www\.)\S+$|\| *www\.",
     re.IGNORECASE,
 )
-_LABELLED = re.compile(r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item)\b|[*†‡]", re.IGNORECASE)
+_CONTENT = re.compile(
+    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b|[*†‡]|.*:$",
+    re.IGNORECASE,
+)
+"""Lines that belong to their page, however often they come back to the same place."""
 
 _Key = tuple[str | None, str, int | None]
+
+
+class _Line(NamedTuple):
+    block: Block
+    text: str
+    page: int
+    reach: float
+    """How far into the page it reaches from its edge, as a share of the page's height."""
+    size: float
+    """As a multiple of the body's. What OCR measures is allowed to be further off."""
 
 
 class Margins:
     def __init__(self) -> None:
         self._pages = 0
+        self._first_page = 0
         self._repeats: Counter[_Key] = Counter()
         self._offsets: Counter[int] = Counter()
-        """How often a number at an edge was this far from its page's place in the file."""
-        self._numbered_rows: Counter[tuple[str | None, int]] = Counter()
+        """On how many pages a number at an edge is this far from the page's place in the file."""
 
     def learn(self, record: PageRecord) -> None:
         self._pages += bool(record.blocks)
+        self._first_page = self._first_page or record.number
         blocks = [(block, _text(block)) for block in record.blocks if _is_candidate(block)]
         self._repeats.update({key for block, text in blocks for key in _keys(block, text, record.number)})
         self._offsets.update({number - record.number for _, text in blocks for number, _ in _numbers(text)})
 
     def of(self, record: PageRecord, body_size: float) -> set[int]:
         """The places, among the record's blocks, of those that are not its body."""
-        body_size = max(body_size, _SMALLEST_BODY)
-        found = {index for index, block in enumerate(record.blocks) if block.kind == "margin"}
-        candidates = {index: block for index, block in enumerate(record.blocks) if _is_candidate(block)}
-        sure = [block for block in candidates.values() if self._is_margin(block, record, body_size)]
-        for index, block in candidates.items():
-            modest = block.size <= (1.15 if block.font else 1.4) * body_size and block.kind == "paragraph"
-            if any(other is block or (modest and _is_beside(block, other)) for other in sure):
-                found.add(index)
-        # A page that holds nothing else has these lines for its content, unless they run through the document.
-        return found if len(found) < len(record.blocks) or self._pages > 2 or not candidates else set()
+        declared = {index for index, block in enumerate(record.blocks) if block.kind == "margin"}
+        lines = {i: _line(block, record, body_size) for i, block in enumerate(record.blocks) if _is_candidate(block)}
+        found: set[int] = set()
+        for index, line in lines.items():
+            beside = {i: other for i, other in lines.items() if i != index and _is_beside(other.block, line.block)}
+            if self._is_margin(line, list(beside.values())):
+                found |= {index, *(i for i, other in beside.items() if _is_modest(other))}
+        # In a short document, a page that holds nothing else has these lines for its content.
+        return declared | found if len(found) < len(record.blocks) or self._pages >= _SEVERAL else declared
 
-    def _is_margin(self, block: Block, record: PageRecord, body_size: float) -> bool:
-        text = _text(block)
-        box = block.box or (0, 0, 0, 0)
-        outer = block.edge == "side" or min(box[3], record.height - box[1]) < _OUTER_ZONE * record.height
-        if block.edge == "side" and all(word.isdecimal() for word in text.split()) and block.lines > 5:
-            return True
-        if block.size > (1.25 if block.font else 1.6) * body_size and not (
-            outer and self._runs_through(block, text, record)
-        ):
+    def _is_margin(self, line: _Line, beside: list[_Line]) -> bool:
+        block, text = line.block, line.text
+        repeats = max(self._repeats[key] for key in _keys(block, text, line.page))
+        outer = line.reach < _OUTER_ZONE
+        if block.edge == "side":
+            line_numbers = block.lines > _SEVERAL and text.replace(" ", "").isdecimal()
+            return line_numbers or repeats >= max(2, 0.3 * self._pages) or bool(_IMPRINT.search(text))
+        if line.size > _LARGEST or block.kind == "footnote" or _CONTENT.match(text):
+            return outer and repeats >= max(_SEVERAL, 0.8 * self._pages) and not any(map(str.isdigit, text))
+        in_step = [rest for number, rest in _numbers(text) if self._keeps_step(number, line.page)]
+        if number := _PAGE_NUMBER.fullmatch(text):
+            labelled = any(_CONTENT.match(other.text) for other in beside)
+            return bool(in_step) or (not labelled and (outer or not beside) and self._could_be_page(number, outer))
+        if repeats >= max(2, 0.3 * self._pages):
+            return outer or repeats >= _SEVERAL or self._pages <= _SEVERAL
+        if block.kind != "paragraph" or block.lines > 2:
             return False
-        in_step = [
-            rest
-            for number, rest in _numbers(text)
-            if self._offsets[number - record.number] >= min(3, max(self._pages, 2))
-        ]
-        if page_number := _PAGE_NUMBER.fullmatch(text):
-            is_year = len(text) == 4 and text.startswith(("19", "20"))
-            is_year = is_year or len(page_number[1] or "") == 5
-            return bool(in_step) or not (is_year or re.search(r"\d{2}\s?[-–]\s?\d{2}", page_number[0]))
-        if block.kind == "footnote" or _LABELLED.match(text):
-            return self._runs_through(block, text, record) and outer and not any(map(str.isdigit, text))
-        if self._repeats_enough(block, text, record):
-            return True
-        if block.lines > 1 or block.kind != "paragraph":
-            return False
-        if any(len(rest.split()) > 1 or rest.isupper() for rest in in_step):
+        if block.lines == 1 and any(len(rest.split()) > 1 or rest.isupper() for rest in in_step):
             return block.edge == "top" or (outer and not text.endswith("."))
-        if block.edge == "top" and text.isupper() and not block.font and any(_numbers(text)) and self._pages < 3:
-            return True
-        if not outer:
+        if block.edge == "top" and not block.font and _is_mostly_capitals(text):
+            # OCR often misses a book's page number, or reads it into the title.
+            return repeats >= _SEVERAL or (self._pages < _SEVERAL and any(_numbers(text)))
+        return self._is_imprint(line)
+
+    def _keeps_step(self, number: int, page: int) -> bool:
+        return self._offsets[number - page] >= (_SEVERAL if self._pages > 2 * _SEVERAL else 2)
+
+    def _could_be_page(self, number: re.Match[str], outer: bool) -> bool:
+        """For a number that no other page bears out."""
+        text, digits = number[0], number[1] or ""
+        if re.search(r"(?<!\d)(?:19|20)\d\d|\d{5}|\d\d\s?[-–]\s?\d\d", text) and not _NAMES_PAGE.search(text):
             return False
-        tiny = block.size < 0.8 * body_size and min(box[3], record.height - box[1]) < 0.04 * record.height
-        return bool(_IMPRINT.search(text)) or (tiny and self._pages < 3 and not text.endswith("."))
+        if not digits.isdecimal():
+            return not digits.isupper() or (outer and len(digits) > 1)
+        return outer or text != digits or self._pages < _SEVERAL
 
-    def _runs_through(self, block: Block, text: str, record: PageRecord) -> bool:
-        return max(self._repeats[key] for key in _keys(block, text, record.number)) >= max(3, 0.8 * self._pages)
+    def _is_imprint(self, line: _Line) -> bool:
+        """What a publisher or a library adds to a page. Further in, the same words are a reference."""
+        if line.page != self._first_page and self._pages >= _SEVERAL:
+            return False
+        sentence = line.text.endswith(".")
+        if _IMPRINT.search(line.text):
+            return line.reach < _OUTER_ZONE or (line.block.edge == "bottom" and line.block.lines == 1 and not sentence)
+        return line.reach < _RIM and line.size < 0.8 and not sentence
 
-    def _repeats_enough(self, block: Block, text: str, record: PageRecord) -> bool:
-        """Headings and set phrases also come back to the top of a page now and then, so the place must agree too."""
-        count = max(self._repeats[key] for key in _keys(block, text, record.number))
-        box = block.box or (0, 0, 0, 0)
-        outer = block.edge == "side" or min(box[3], record.height - box[1]) < _OUTER_ZONE * record.height
-        if count >= max(2, 0.3 * self._pages):
-            return outer or count > 2 or self._pages < 4
-        return count >= 3 and block.kind == "paragraph" and not block.font and text.isupper()
+
+def _line(block: Block, record: PageRecord, body_size: float) -> _Line:
+    _, top, _, bottom = block.box or (0, 0, 0, 0)
+    size = block.size / max(body_size, _SMALLEST_BODY)
+    reach = min(bottom, record.height - top) / max(record.height, 1)
+    return _Line(block, _text(block), record.number, reach, size if block.font or size < 1 else size**0.5)
+
+
+def _is_modest(line: _Line) -> bool:
+    return line.size <= _LARGEST and line.block.kind == "paragraph" and not _CONTENT.match(line.text)
+
+
+def _is_mostly_capitals(text: str) -> bool:
+    return sum(map(str.isupper, text)) > 4 * sum(map(str.islower, text))
 
 
 def _is_candidate(block: Block) -> bool:

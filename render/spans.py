@@ -17,8 +17,6 @@ _TAGS = {"**": "b", "*": "i", "~~": "s"}
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
     """Line breaks come out as bare line feeds."""
-    if len(runs) == 1 and runs[0].model_fields_set <= {"text"}:
-        return escape.inline(escape.clean(runs[0].text))
     text = ""
     for link, group in groupby(runs, key=lambda run: run.link):
         linked = list(group)

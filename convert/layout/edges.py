@@ -10,6 +10,8 @@ _ZONE = 0.16
 """The share of the page's height, at top and bottom, in which a header or footer may stand."""
 _SIDE_ZONE = 0.09
 _MAX_LINES = 3
+_NEAREST = 16
+"""So many pieces from each end hold the outermost rows and the one after them."""
 _MIN_GAP = 0.55
 _MIN_LINE_NUMBERS = 10
 
@@ -18,13 +20,11 @@ def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
     upright = [piece for piece in pieces if piece.line.upright]
     for piece in _line_numbers(upright):
         piece.edge = "side"
-    rows = baselines(piece for piece in upright if not piece.edge)
+    ordered = sorted((piece for piece in upright if not piece.edge), key=lambda piece: piece.y1)
+    rows = baselines(ordered if len(ordered) < 2 * _NEAREST else ordered[:_NEAREST] + ordered[-_NEAREST:])
     for piece in pieces:
-        aside = not _SIDE_ZONE * sheet.width < piece.centre < (1 - _SIDE_ZONE) * sheet.width
-        beyond = piece.middle < 0.1 * sheet.height or piece.middle > 0.9 * sheet.height
-        if not piece.line.upright and (aside or beyond) and piece.y1 - piece.y0 > piece.width:
-            if all(piece.x1 < row[0].x0 or piece.x0 > row[-1].x1 for row in rows):
-                piece.edge = "side"
+        if not piece.line.upright and _is_in_side_margin(piece, ordered, sheet):
+            piece.edge = "side"
     top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:6]], sheet)
     flipped = [
         (sheet.height - max(p.y1 for p in row), sheet.height - min(p.y0 for p in row), row) for row in rows[:-7:-1]
@@ -40,6 +40,12 @@ def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
         piece.edge = "bottom"
     for piece in top:
         piece.edge = "top"
+
+
+def _is_in_side_margin(piece: Piece, upright: list[Piece], sheet: Sheet) -> bool:
+    if _SIDE_ZONE * sheet.width < piece.centre < (1 - _SIDE_ZONE) * sheet.width or piece.y1 - piece.y0 < piece.width:
+        return False
+    return not any(piece.overlaps(other) and piece.y0 - 50 < other.y1 < piece.y1 + 50 for other in upright[:500])
 
 
 def _apart(rows: list[tuple[float, float, list[Piece]]], sheet: Sheet) -> list[Piece]:

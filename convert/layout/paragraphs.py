@@ -123,9 +123,9 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
     last, is_first = paragraph.lines[-1], len(paragraph.lines) == 1
     if last.line.heading != line.line.heading:
         return False
-    if seam.step < 0.8 and last.edge == line.edge:
-        # The storeys of a formula.
-        return not _BULLET.match(line.text)
+    if seam.step < 0.8:
+        # The storeys of a formula go together. The parts of a running header do not.
+        return not (last.edge or line.edge or _BULLET.match(line.text))
     if not _is_spaced_alike(paragraph, line, seam, pitch):
         return False
     if _is_code(line):

@@ -56,7 +56,8 @@ class Piece:
         return all(span.mono or span.text.isspace() for span in self.spans)
 
     def level_with(self, other: "Piece") -> bool:
-        return min(self.y1, other.y1) - max(self.y0, other.y0) > 0.5 * min(self.y1 - self.y0, other.y1 - other.y0)
+        """The middle of one is within the height of the other."""
+        return 2 * other.y0 < self.y0 + self.y1 < 2 * other.y1 or 2 * self.y0 < other.y0 + other.y1 < 2 * self.y1
 
     def overlaps(self, other: "Piece") -> bool:
         """Seen from above."""
@@ -90,7 +91,8 @@ def _main(spans: list[Span]) -> Span:
     if len(spans) == 1:
         return spans[0]
     # Inline code and superscripts are set smaller than the text around them.
-    return max(spans, key=lambda span: len(span.text.strip()) * (0.01 if span.raised else 0.1 if span.mono else 1))
+    weights = [len(span.text.strip()) * (0.01 if span.raised else 0.1 if span.mono else 1) for span in spans]
+    return spans[weights.index(max(weights))]
 
 
 def joined(pieces: Sequence[Piece]) -> Piece:

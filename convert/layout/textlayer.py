@@ -61,6 +61,8 @@ def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:
 
 def _turn_of(line: _Found) -> int | None:
     across, down = line["dir"]
+    if across == 1:
+        return 0
     return _TURNS.get((round(across), round(down))) if abs(across * down) < 0.15 else None
 
 

@@ -23,7 +23,8 @@ _MIN_WIDTH = 60.0
 _MAX_ROW_GAP = 3.0
 """In ems, between lines of one table that no rules hold together."""
 _MAX_LONE_LINES = 4
-_SEVERAL_CELLS = re.compile(r"\S {2,}[-$(]?\d|\S {3,}\S|\d[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d|\.\.\. ?\d")
+_CONTENTS_LINE = re.compile(r"\. ?\. ?\d+$")
+_SEVERAL_CELLS = re.compile(r" (?: [-$(]?\d|  |[-$(]?[\d.,]+[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d)|\.\.\. ?\d")
 
 
 @dataclass(slots=True)
@@ -150,14 +151,16 @@ def _holds_rows(page: _Page, upper: Figure, lower: Figure) -> bool:
         return -3 < y1 - y0 < (5 if upper.divided and lower.divided else 14)
     if any(CAPTION.match(p.text) or p.x0 < x0 - 2 * p.size or p.x1 > x1 + 2 * p.size for p in pieces):
         return False
+    # What the pieces alone can rule out is ruled out before they are cut into words.
+    size = pieces[0].size
+    gaps = [lower - upper for upper, lower in pairwise([y0, *(piece.middle for piece in pieces), y1])]
+    if max(gaps[0], gaps[-1]) > 2.6 * size or max(gaps) > 5 * size or all(piece.mono for piece in pieces):
+        return False
     first = [piece for piece in pieces if piece.x0 < x0 + 0.2 * (x1 - x0)]
-    if 2 * sum(piece in page.prose for piece in first) > len(first) or all(piece.mono for piece in pieces):
+    if 2 * sum(piece in page.prose for piece in first) > len(first):
         return False
     lines = page.lines_in(box)
-    edges = [y0, *(line[0].middle for line in lines), y1]
-    if not lines or max(b - a for a, b in pairwise(edges)) > 5 * lines[0][0].size:
-        return False
-    if max(edges[1] - y0, y1 - edges[-2]) > 2.6 * lines[0][0].size:
+    if not lines:
         return False
     if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
         return False
@@ -222,10 +225,10 @@ def _aligned(page: _Page) -> Iterator[_Lines]:
     """Runs of lines that each have several phrases, with the lone ones that stand among them."""
     free = [piece for piece in page.rest() if piece.line.upright]
     rows = baselines(free)
-    if sum(map(_may_be_row, rows)) < 3:
+    if not _has_rows(rows):
         return
-    loose = [[piece for piece in row if piece not in page.prose] for row in rows]
-    if sum(map(_may_be_row, filter(None, loose))) < 3:
+    loose = [kept for row in rows if (kept := [piece for piece in row if piece not in page.prose])]
+    if not _has_rows(loose):
         return
     run: _Lines = []
     for line in phrase_lines(
@@ -238,10 +241,18 @@ def _aligned(page: _Page) -> Iterator[_Lines]:
     yield _without_lone_ends(run)
 
 
+def _has_rows(rows: _Lines) -> bool:
+    """Three likely rows, near enough to be one table."""
+    likely = [index for index, row in enumerate(rows) if _may_be_row(row)]
+    return any(third - first <= 2 * _MAX_LONE_LINES for first, third in zip(likely, likely[2:], strict=False))
+
+
 def _may_be_row(row: list[Piece]) -> bool:
+    if row[-1].text[-1].isdecimal() and _CONTENTS_LINE.search(" ".join([piece.text for piece in row[-3:]])[-16:]):
+        return False
     if len(row) > 2 or (len(row) == 2 and is_value(row[1].text)):
         return not all(piece.mono for piece in row)
-    return any(_SEVERAL_CELLS.search(piece.text) and not piece.mono for piece in row)
+    return any(not piece.main.mono and _SEVERAL_CELLS.search(piece.text) for piece in row)
 
 
 def _goes_on(run: _Lines, line: list[Piece], page: _Page) -> bool:

@@ -27,9 +27,9 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     figures = sum(entry.is_value for entry in data) / len(data)
     # A form's boxes line up with nothing, so most of its text spans the columns that they make.
     is_form = len(per_column) > 8 and 4 * sum(entry.right > entry.left for entry in entries) > len(entries)
-    if (is_form and figures < 0.6) or _is_chart(entries, filled):
+    if (is_form and figures < 0.6) or _is_chart(entries, len(entries) / (len(per_row) * len(per_column))):
         return False
-    if len(per_column) == 2 and len(per_row) <= 4 and _are_text_boxes(entries):
+    if len(per_column) == 2 and len(per_row) <= 6 and _are_text_boxes(entries):
         return False
     if gridded:
         scattered = len(entries) < 0.35 * len(per_row) * len(per_column) or full_rows < 0.3 * len(per_row)
@@ -80,7 +80,7 @@ def _is_chart(entries: list[Entry], filled: float) -> bool:
     ticks = {phrase for axis in axes for phrase in axis}
     others = Counter(round(p.middle / 2) for entry in entries for p in entry.phrases if p not in ticks)
     level = [any(others[round(tick.middle / 2) + step] for step in (-1, 0, 1)) for tick in ticks]
-    return bool(axes) and (filled < 0.6 or sum(level) < 0.8 * len(level))
+    return bool(axes) and (filled < 0.75 or sum(level) < 0.8 * len(level))
 
 
 def _axis(phrases: list[Piece]) -> list[Piece]:
