@@ -7,7 +7,6 @@ from ..contract import media
 from ..contract.profile import Reading
 from ..contract.stop import Stopped, StopReason
 from .document import Document
-from .layout import model
 from .ocr import tesseract
 from .ocr.pictures import PictureDocument
 from .office.document import OfficeDocument
@@ -36,10 +35,6 @@ class Engine:
         """Everything that can shape the text. Its digest is the engine fingerprint."""
         libraries = {name: version(name) for name in _LIBRARIES}
         return {"conversion": str(CONVERSION_VERSION), **libraries, **tesseract.versions()}
-
-    def warm(self) -> None:
-        """Load what conversion needs, so that no lease pays for it."""
-        model.load()
 
     def open(self, path: Path, media_type: str, reading: Reading) -> Document:
         if media_type == media.PDF:

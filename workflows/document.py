@@ -129,7 +129,8 @@ class DocumentWorkflow:
             await self._first_of([sent for sent, _ in out])
             for sent, batch in [pair for pair in out if pair[0].handle.done()]:
                 out.remove((sent, batch))
-                self._job = progress.after_batch(self._job, batch, self._settle(sent))
+                outcome = self._settle(sent)
+                self._job = progress.after_batch(self._job, batch, outcome)
             await self._back_off()
         self._continue_if_due()
         if self._job.pending:
