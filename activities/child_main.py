@@ -1,5 +1,6 @@
 """The child process: it loads an engine once, then carries out one order at a time."""
 
+import gc
 import os
 import pkgutil
 import sys
@@ -77,15 +78,15 @@ def _blame(error: Exception) -> Message:
     return Message(kind=kind, error=place_of(error))
 
 
-def main(engine_name: str, role: str) -> None:
+def main(engine_name: str) -> None:
     # The engines print, and what they print may quote the document: it must reach neither the pipe nor a log.
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     engine: Engine = pkgutil.resolve_name(engine_name)()
-    if role == "convert":
-        engine.warm()
+    # The libraries' objects live as long as we do, so the collector need not walk them after every page.
+    gc.freeze()
     ready = Message(kind="ready", engines=engine.versions())
     os.dup2(nowhere, 2)
 
@@ -104,4 +105,5 @@ def main(engine_name: str, role: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    # The second argument is the child's lane, for whoever lists processes.
+    main(sys.argv[1])

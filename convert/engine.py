@@ -17,8 +17,6 @@ CONVERSION_VERSION = 1
 
 _LIBRARIES = (
     "pymupdf",
-    "pymupdf-layout",
-    "onnxruntime",
     "pypdfium2",
     "pillow",
     "firecrawl-anydoc",

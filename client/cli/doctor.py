@@ -59,7 +59,7 @@ def _output(*command: str | os.PathLike[str]) -> list[str]:
 
 
 def _engines() -> str:
-    _output(sys.executable, "-P", "-c", "import unabridged.convert.engine as e; e.Engine().warm()")
+    _output(sys.executable, "-P", "-c", "import unabridged.convert.engine")
     return ", ".join(f"{name} {version(name)}" for name in ("pymupdf", "pypdfium2", "firecrawl-anydoc"))
 
 
