@@ -57,7 +57,13 @@ def settled(record: PageRecord, laid: Laid, quick: Fallback | None = None) -> Pa
     return fallen_back(record, Fallback.PLAIN_TEXT, laid.fault) if laid.fault else record
 
 
+def noted(record: PageRecord, note: str) -> PageRecord:
+    return record if note in record.notes else record.but(notes=(*record.notes, note))
+
+
 def fallen_back(record: PageRecord, fallback: Fallback, reason: str) -> PageRecord:
+    if record.clock_shaped and fallback.cause == "content":
+        return record
     if record.state in (PageState.DOUBTFUL, PageState.DAMAGED):
         # What the clock shaped must say so in any state, or it would be reused.
         return record.but(fallback=fallback) if fallback.cause == "deadline" else record

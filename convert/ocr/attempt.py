@@ -38,16 +38,17 @@ class Setting:
 
 
 class Attempt:
-    """Boxes are in the pixels of `ink.grey`, whose top left lies at `origin` in `picture`."""
+    """Boxes are in the pixels of `ink.grey`, whose top left lies at `origin` in the turned picture."""
 
     def __init__(self, grey: Pixels, setting: Setting) -> None:
         self.setting, self.source_width = setting, grey.shape[1]
-        self.picture = paper.turned(paper.resized(grey, setting.zoom), setting.turn)
+        picture = paper.turned(paper.resized(grey, setting.zoom), setting.turn)
         if abs(setting.skew) >= _LEAST_SKEW:
-            self.picture = paper.levelled(self.picture, setting.skew)
-        x, y, width, height = cv2.boundingRect((self.picture <= paper.FAINTEST_INK).view(np.uint8))
+            picture = paper.levelled(picture, setting.skew)
+        self.size = (picture.shape[1], picture.shape[0])
+        x, y, width, height = cv2.boundingRect((picture <= paper.FAINTEST_INK).view(np.uint8))
         self.origin = (x - _MARGIN, y - _MARGIN)
-        inked = np.pad(self.picture[y : y + height, x : x + width], _MARGIN, constant_values=WHITE)
+        inked = np.pad(picture[y : y + height, x : x + width], _MARGIN, constant_values=WHITE)
         self.ink = ink = Ink(inked, setting.letter)
         seen = hocr.parse(tesseract.hocr(ink.grey, setting.lang, setting.segmentation))
         areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...contract.blocks import Box
 
+_LONG_WORD = 10
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
 
 
@@ -56,7 +57,9 @@ def _box(properties: dict[str, list[float]]) -> Box:
 
 def _word(element: ElementTree.Element) -> SeenWord:
     properties = _properties(element)
-    return SeenWord("".join(element.itertext()).strip(), _box(properties), properties["x_wconf"][0] / 100)
+    text = "".join(element.itertext()).strip()
+    # A word's confidence is that of its worst letter, which is unfair to an address or a serial number.
+    return SeenWord(text, _box(properties), (properties["x_wconf"][0] / 100) ** min(1, _LONG_WORD / max(len(text), 1)))
 
 
 def parse(hocr: str) -> Seen:

@@ -86,6 +86,9 @@ class Ink:
         for indices in members.values():
             row = boxes[indices]
             (left, top), (right, bottom) = row[:, :2].min(0).tolist(), row[:, 2:].max(0).tolist()
-            if bottom - top <= 2.6 * np.median(row[:, 3] - row[:, 1]):
+            sizes = row[:, 2:] - row[:, :2]
+            usual = np.median(sizes, axis=0)
+            pattern = len(row) >= 8 and (abs(sizes - usual) <= 1 + 0.05 * usual).all(axis=1).mean() > 0.85
+            if bottom - top <= 2.6 * usual[1] and not (pattern and usual[1] < 1.1 * self.letter):
                 rows.append(((left, top, right, bottom), len(indices)))
         return rows

@@ -60,12 +60,22 @@ def for_script(script: str) -> list[str]:
     return _BY_SCRIPT.get(script.lower(), "").split()
 
 
-def script_of(text: str) -> str:
+def _script_of(text: str) -> str:
     """The script of most of the letters. Kana make a text Japanese, however many more ideographs it has."""
     scripts = Counter(unicodedata.name(letter, "?").split()[0].lower() for letter in text if letter.isalpha())
     if scripts["cjk"] and (kana := scripts["hiragana"] + scripts["katakana"]):
         scripts["japanese"] = scripts["cjk"] + kana
     return max(scripts, key=scripts.__getitem__, default="latin")
+
+
+def for_text(text: str) -> list[str]:
+    """The data with which to check text that may be nonsense, and whose language is then of no account."""
+    codes = for_script(_script_of(text))
+    return [language, *codes] if codes != ["eng"] and (language := language_of(text)) else codes
+
+
+def advice(code: str) -> str:
+    return f"try --lang {code}" if code in installed() else f"install Tesseract's data for it and try --lang {code}"
 
 
 def usable(codes: list[str]) -> list[str]:

@@ -71,7 +71,10 @@ def _in_rows(labels: NDArray[np.int32], *blots: NDArray[np.int32]) -> NDArray[np
         other = labels[top[own] + height[own] // 2, x]
         alike = (height[other] < 1.7 * height[own]) & (height[own] < 1.7 * height[other])
         level = np.minimum(abs(top[other] - top[own]), abs(bottom[other] - bottom[own])) <= 0.15 * height[own]
-        found = plausible[other] & alike & level
+        # Dots, dashes and hatching repeat themselves, and letters seldom do.
+        twins = (abs(width[other] - width[own]) <= 1) & (abs(height[other] - height[own]) <= 1)
+        twins &= abs(area[other] - area[own]) <= 0.1 * area[own] + 4
+        found = plausible[other] & alike & level & ~twins
         following[own[found]] = other[found]
     chained = np.flatnonzero(following[following])
     # Specks make short chains by chance, and the more of them there are, the longer.

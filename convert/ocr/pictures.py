@@ -1,64 +1,27 @@
 """TIFF, PNG and JPEG files as documents, with a page for each frame, and the pictures inside office files."""
 
 import io
-import math
-import struct
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 
-import numpy as np
-from PIL import ExifTags, Image
+from PIL import Image
 
 from ...contract import media
-from ...contract.limits import MAX_OCR_PIXELS, MAX_PAGES, MAX_PICTURE_PIXELS
+from ...contract.limits import MAX_OCR_PIXELS
 from ...contract.profile import Reading
 from ...contract.ranges import PageSet
 from ...contract.records import PageClass, PageRecord, PageState
 from ...contract.stop import Stopped, StopReason
 from ...contract.survey import Shape, Survey
 from . import cost, paper, tesseract
+from .frames import Corrupt, decoding, grey_of, pages_of
 from .recognise import holds_writing, recognise
 from .scan import UNREAD_PICTURE, to_record
-
-# The limit is checked here, for each frame, with a message.
-Image.MAX_IMAGE_PIXELS = None
 
 _FORMATS = {media.PNG: "PNG", media.JPEG: "JPEG", media.TIFF: "TIFF"}
 _EMBEDDED_FORMATS = (*_FORMATS.values(), "GIF", "BMP", "WEBP")
 _SMALLEST_EMBEDDED = (10, 24)
-_USUAL_DPI = 300
 _SAMPLES = 5
-_BAND_PIXELS = 4_000_000
-_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
-_UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (3, True), 6: (3, False), 7: (1, True), 8: (1, False)}
-"""By EXIF orientation: the quarter turns anticlockwise, and whether to mirror after them."""
-
-
-class _Corrupt(Exception):
-    pass
-
-
-@contextmanager
-def _decoding() -> Iterator[None]:
-    """Pillow reports bad data with many exceptions. An `OSError` with a number is the machine's fault, and passes."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
-        if getattr(error, "errno", None):
-            raise
-        raise _Corrupt from None
-
-
-def too_many_pixels(number: int) -> Stopped:
-    return Stopped(
-        StopReason.TOO_LARGE,
-        f"Page {number} holds a picture that is too large to decode: the limit is {MAX_PICTURE_PIXELS:,} pixels, and "
-        "a quarter of that for a colour PNG or TIFF. Save it at a lower resolution, or leave it out with --pages.",
-    )
 
 
 class PictureDocument:
@@ -67,9 +30,9 @@ class PictureDocument:
         self._path, self._format, self._reading = path, _FORMATS[media_type], reading
         self._frames: list[int] = []
         try:
-            with _decoding(), self._open() as file:
-                self._frames = list(_pages_of(file))
-        except _Corrupt:
+            with decoding(), self._open() as file:
+                self._frames = list(pages_of(file))
+        except Corrupt:
             message = "The picture is damaged or cut short. Fetch or save it again."
             raise Stopped(StopReason.MALFORMED, message) from None
         self.shape = Shape(media_type=media_type, total=len(self._frames))
@@ -79,14 +42,14 @@ class PictureDocument:
         for number in cost.sample_of(pages, _SAMPLES):
             try:
                 seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2)[0]))
-            except _Corrupt:
+            except Corrupt:
                 seconds.append(0.1)
         return Survey(classes={PageClass.SCANNED: pages}, work={PageClass.SCANNED: len(pages) * fmean(seconds or [0])})
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         try:
             grey, size, capped = self._frame(number, MAX_OCR_PIXELS)
-        except _Corrupt:
+        except Corrupt:
             return PageRecord(number=number, state=PageState.DAMAGED, reason="its picture is corrupt or cut short")
         recognition = recognise(grey, self._reading.lang, capped=capped, quick=quick)
         return to_record(number, recognition, size, self._reading, quick=quick)
@@ -98,67 +61,21 @@ class PictureDocument:
         return Image.open(self._path, formats=[self._format])
 
     def _frame(self, number: int, most: int) -> tuple[paper.Pixels, tuple[float, float], bool]:
-        with _decoding(), self._open() as file:
+        with decoding(), self._open() as file:
             file.seek(self._frames[number - 1])
-            return _grey(file, number, most)
+            return grey_of(file, number, most)
 
 
 def read_embedded(data: bytes, reading: Reading) -> PageRecord | None:
     """A picture inside an office file. None if it is too small to hold text, or in a format that cannot be read."""
     try:
-        with _decoding(), Image.open(io.BytesIO(data), formats=_EMBEDDED_FORMATS) as file:
+        with decoding(), Image.open(io.BytesIO(data), formats=_EMBEDDED_FORMATS) as file:
             if min(file.size) < _SMALLEST_EMBEDDED[0] or max(file.size) < _SMALLEST_EMBEDDED[1]:
                 return None
-            grey, size, capped = _grey(file, 1, MAX_OCR_PIXELS)
-    except (_Corrupt, Stopped):
+            grey, size, capped = grey_of(file, 1, MAX_OCR_PIXELS)
+    except (Corrupt, Stopped):
         return None
     if not holds_writing(grey):
         return PageRecord(number=1, state=PageState.ACCEPTED, route="ocr", notes=(UNREAD_PICTURE,))
     tesseract.require(reading.lang)
     return to_record(1, recognise(grey, reading.lang, capped=capped, figure=True), size, reading)
-
-
-def _pages_of(file: Image.Image) -> Iterator[int]:
-    """A JPEG's further frames are previews or depth maps, and a TIFF may mark some of its own so."""
-    for index in range(1 if file.format == "MPO" else min(getattr(file, "n_frames", 1), 2 * MAX_PAGES + 1)):
-        if index and file.format == "TIFF":
-            file.seek(index)
-            if file.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
-                continue
-        yield index
-
-
-def _grey(file: Image.Image, number: int, most: int) -> tuple[paper.Pixels, tuple[float, float], bool]:
-    """The frame upright and with square pixels, its size in points, and whether it was shrunk to `most` pixels."""
-    width, height = file.size
-    shrink = math.ceil((width * height / most) ** 0.5)
-    file.draft("L", (-(-width // shrink), -(-height // shrink)))
-    if max(width * height, file.width * file.height * (1 if file.mode in "1LP" else 4)) > MAX_PICTURE_PIXELS:
-        raise too_many_pixels(number)
-    across, down = (float(dpi) if dpi and 50 <= dpi <= 5000 else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0)))
-    drafted = width / file.width
-    file.load()
-    step = math.ceil((file.width * file.height / most) ** 0.5)
-    rows = step * max(1, _BAND_PIXELS // file.width // step)
-    deep = file.mode.startswith(("I", "F"))
-    low, high = file.convert("F").getextrema() if deep else (0, 0)
-    bands = (file.crop((0, top, file.width, min(top + rows, file.height))) for top in range(0, file.height, rows))
-    grey = np.vstack([np.asarray(_flat(band, low, high).reduce(step)) for band in bands])
-    if abs(across / down - 1) > 0.05:
-        # A fax has twice as many pixels to the inch across as down.
-        grey = np.asarray(Image.fromarray(grey).resize((grey.shape[1], max(1, round(len(grey) * across / down)))))
-    turns, mirrored = _UPRIGHT.get(file.getexif().get(ExifTags.Base.Orientation, 1), (0, False))
-    grey = np.rot90(grey, turns)[:, :: -1 if mirrored else 1].copy()
-    points = 72 * step * drafted / across
-    return grey, (grey.shape[1] * points, len(grey) * points), shrink > 1
-
-
-def _flat(band: Image.Image, low: float, high: float) -> Image.Image:
-    """Eight bits of grey. `low` and `high` are the range of a picture that has more."""
-    if band.mode.startswith(("I", "F")):
-        floor = min(low, 0)
-        return Image.fromarray(((np.asarray(band, np.float32) - floor) * (255 / (high - floor or 1))).astype(np.uint8))
-    if band.has_transparency_data:
-        # Light writing on a clear ground would vanish on white paper, and dark writing on black.
-        return Image.alpha_composite(Image.new("RGBA", band.size, (200, 200, 200)), band.convert("RGBA")).convert("L")
-    return band.getchannel("L") if band.mode == "LAB" else band.convert("L")

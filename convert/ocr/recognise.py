@@ -27,10 +27,11 @@ _MISREAD = 0.65
 _MOST_UNREAD_SHARE = 0.2
 _A_FEW_CHARACTERS = 12
 A_PARAGRAPH = 150
+TOO_DARK = "the scan is black nearly all over, so any text on it cannot be seen; scan it again"
 _ONE_BLOCK, _ONE_VERTICAL_BLOCK = 6, 5
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Recognition:
     attempt: Attempt | None
     """None for a picture without ink."""
@@ -51,24 +52,23 @@ def recognise(
     page = paper.whiten(grey)
     if _is_empty(page):
         dark = np.median(grey[::8, ::8]) < 40
-        return Recognition(None, _TOO_DARK if dark and not figure else None)
+        return Recognition(None, TOO_DARK if dark and not figure else None)
     found = measure(page)
     first = _setting(page, found, lang, _QUICK_LETTER if quick else _IDEAL_LETTER)
     if quick:
         best = Attempt(page, first)
         return Recognition(best, _doubt(grey, best, figure), best.unread)
     best, script = _try(page, first), None
-    if not figure or best.unread > max(2 * _A_FEW_CHARACTERS, best.read / 2) or best.unread >= A_PARAGRAPH:
+    if not figure or best.unread > max(3 * _A_FEW_CHARACTERS, best.read / 2) or best.unread >= A_PARAGRAPH:
         best, script = _improve(page, found, best)
     if best.read + best.unread < _A_FEW_CHARACTERS and (light := _light_writing(grey)):
         best = _best_of(light[0], best, [_setting(*light, lang, _IDEAL_LETTER)])
     best, language = _in_its_language(page, best)
     doubt = _doubt(grey, best, figure)
-    if not doubt and best.confidence < _LEAST_CONFIDENCE:
-        best.lines = [line for line in best.lines if line.confidence >= SURE]
+    if not doubt and (figure or best.confidence < _LEAST_CONFIDENCE):
+        best.lines = [line for line in best.lines if line.confidence >= _LEAST_CONFIDENCE]
     if wanted := language or (doubt and script):
-        install = "" if languages.usable([wanted]) else "install Tesseract's data for it and "
-        doubt = f"it seems to be in another language or script than was asked for; {install}try --lang {wanted}"
+        doubt = f"it seems to be in another language or script than was asked for; {languages.advice(wanted)}"
     reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < _GOOD_LETTERS[0]
     return Recognition(best, doubt, best.unread, reduced and bool(best.lines))
 
@@ -95,12 +95,13 @@ def holds_writing(grey: Pixels) -> bool:
 
 
 def _is_empty(page: Pixels) -> bool:
-    """Nothing but dust: no blot as large as the smallest legible letter."""
+    """Nothing but dust and the shadow of the paper's edge: no blot as large as the smallest legible letter."""
     ink = (page <= paper.FAINTEST_INK).view(np.uint8)
-    if cv2.countNonZero(ink) > 0.002 * ink.size:
+    if cv2.countNonZero(ink) > 0.005 * ink.size:
         return False
-    sides = cv2.connectedComponentsWithStats(ink)[2][1:, 2:4].max(axis=1)
-    return not (sides >= max(5, min(12, max(page.shape) / 250))).any()
+    left, top, width, height, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
+    at_edge = (left == 0) | (top == 0) | (left + width == ink.shape[1]) | (top + height == len(ink))
+    return not (~at_edge & (np.maximum(width, height) >= np.clip(max(page.shape) / 250, 5, 12))).any()
 
 
 def _setting(page: Pixels, found: Type, lang: str, ideal: float) -> Setting:
@@ -194,12 +195,9 @@ def _in_its_language(page: Pixels, best: Attempt) -> tuple[Attempt, str | None]:
     return (other if other.merit > 0.97 * best.merit else best), None
 
 
-_TOO_DARK = "the scan is black nearly all over, so any text on it cannot be seen; scan it again"
-
-
 def _doubt(grey: Pixels, attempt: Attempt, figure: bool) -> str | None:
     read, unread = attempt.read, attempt.unread
-    if figure and (unread < A_PARAGRAPH or unread < read / 2):
+    if figure and (unread < A_PARAGRAPH or unread < read / (1 if attempt.ink.rules else 3)):
         return None
     if unread >= _A_FEW_CHARACTERS and unread > (0.05 if unread >= A_PARAGRAPH else _MOST_UNREAD_SHARE) * (
         read + unread
@@ -211,7 +209,7 @@ def _doubt(grey: Pixels, attempt: Attempt, figure: bool) -> str | None:
     if read + unread >= _A_FEW_CHARACTERS and attempt.lines and attempt.confidence < _LEAST_CONFIDENCE:
         return f"OCR's confidence is only {attempt.confidence:.0%}; try a better scan, or --lang for another language"
     if read < _A_FEW_CHARACTERS and np.count_nonzero(grey[::4, ::4] < 40) > 0.8 * grey.size / 16:
-        return _TOO_DARK
+        return TOO_DARK
     if read < _A_FEW_CHARACTERS and _is_noise(grey):
         return "the scan shows only noise, which may hide text; scan it again"
     return None

@@ -7,8 +7,9 @@ from statistics import median
 from ...contract.blocks import Box
 from ...contract.profile import Fallback, Reading
 from ...contract.records import PageRecord, PageState
+from ..layout.geometry import Turn
 from ..layout.sheet import Line, Sheet, Span, Word
-from ..reconcile import fallen_back, lay_out, settled
+from ..reconcile import fallen_back, lay_out, noted, settled
 from .attempt import Attempt, span_of
 from .hocr import SeenLine, SeenWord
 from .recognise import Recognition
@@ -29,34 +30,40 @@ def to_record(
     quick: bool = False,
 ) -> PageRecord:
     """`size` is the picture's, in points."""
-    attempt, doubt = recognition.attempt, recognition.doubt
     record = PageRecord(number=number, state=PageState.ACCEPTED, route="ocr", width=size[0], height=size[1])
-    if attempt is None:
-        return record.but(state=PageState.DOUBTFUL if doubt else PageState.BLANK, reason=doubt)
-    sheet = to_sheet(attempt, size[0] / attempt.source_width)
+    if (attempt := recognition.attempt) is None:
+        return record.but(state=PageState.DOUBTFUL if recognition.doubt else PageState.BLANK, reason=recognition.doubt)
+    sheet = to_sheet(attempt, (0, 0, *size), size)
     if attempt.lines:
         record = record.but(width=sheet.width, height=sheet.height, confidence=round(attempt.confidence, 3))
-    if doubt:
-        record = record.but(state=PageState.DOUBTFUL, reason=doubt)
-    if recognition.reduced:
-        record = fallen_back(record, Fallback.REDUCED_RESOLUTION, "its type needs more pixels than OCR is allowed")
-    record = record.but(notes=tuple(notes_on(recognition, reading)))
+    record = judged(record, recognition, reading)
     return settled(record, lay_out(sheet, outline, quick=quick), Fallback.QUICK_OCR if quick else None)
 
 
-def notes_on(recognition: Recognition, reading: Reading) -> Iterator[str]:
+def judged(record: PageRecord, recognition: Recognition, reading: Reading, *, pictured: bool = True) -> PageRecord:
+    """The record with the state and the notes that this recognition earns."""
     attempt = recognition.attempt
-    if attempt is None or attempt.art or not attempt.lines:
-        yield UNREAD_PICTURE
+    if pictured and (attempt is None or attempt.art or not attempt.lines):
+        record = noted(record, UNREAD_PICTURE)
+    if attempt and attempt.lines and attempt.setting.lang != reading.lang:
+        record = noted(record, f"it was read with the language data {attempt.setting.lang}")
+    if recognition.doubt:
+        return record.but(state=PageState.DOUBTFUL, reason=recognition.doubt)
     if recognition.unread >= _WORTH_A_NOTE:
-        yield f"about {recognition.unread} characters of writing could not be read with confidence"
-    if attempt and attempt.setting.lang != reading.lang:
-        yield f"it was read with the language data {attempt.setting.lang}"
+        record = noted(record, f"about {recognition.unread} characters of writing could not be read with confidence")
+    if recognition.reduced:
+        return fallen_back(record, Fallback.REDUCED_RESOLUTION, "its type needs more pixels than OCR is allowed")
+    return record
 
 
-def to_sheet(attempt: Attempt, points_per_source_pixel: float) -> Sheet:
-    scale = points_per_source_pixel / attempt.setting.zoom
-    x, y = attempt.origin
+def to_sheet(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Sheet:
+    """`frame` is the part of the page that the picture showed. The page is turned as the picture was."""
+    turn = Turn(attempt.setting.turn, *page)
+    scale = (frame[2] - frame[0]) / attempt.source_width / attempt.setting.zoom
+    left, top, right, bottom = turn(frame)
+    # Levelling grows a picture about its middle.
+    x = attempt.origin[0] + ((left + right) / scale - attempt.size[0]) / 2
+    y = attempt.origin[1] + ((top + bottom) / scale - attempt.size[1]) / 2
 
     def placed(box: Box) -> Box:
         return (box[0] + x) * scale, (box[1] + y) * scale, (box[2] + x) * scale, (box[3] + y) * scale
@@ -76,8 +83,7 @@ def to_sheet(attempt: Attempt, points_per_source_pixel: float) -> Sheet:
             cut = [Word(word.text, _within(placed(word.box), box)) for word in words]
             text = join([word.text for word in words])
             lines.append(Line(box, [Span(text, box, size * scale)], cut, line.paragraph, line.upright))
-    height, width = attempt.picture.shape
-    return Sheet(width * scale, height * scale, lines, [placed(rule) for rule in attempt.ink.rules], scanned=True)
+    return Sheet(*turn.size, lines, [placed(rule) for rule in attempt.ink.rules], scanned=True, turn=turn.degrees)
 
 
 def join(words: Sequence[str]) -> str:

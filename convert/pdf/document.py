@@ -17,13 +17,17 @@ from ...contract.survey import Shape, Survey
 from ..ocr import tesseract
 from . import damage
 from .opening import entry, open_pdf, root_of
-from .page import PageReader
+from .page import read_page
+from .scene import Scene
 from .survey import survey
 from .suspicion import Glyphs
 from .witness import Witness
 
 _UNREADABLE = (mupdf.FzErrorFormat, mupdf.FzErrorSyntax, mupdf.FzErrorArgument, mupdf.FzErrorLimit)
-_UNSHOWN = {"FileAttachment": "an attached file was not read", "Text": "a comment in a sticky note was not read"}
+_UNSHOWN = {
+    mupdf.PDF_ANNOT_FILE_ATTACHMENT: "an attached file was not read",
+    mupdf.PDF_ANNOT_TEXT: "a comment in a sticky note was not read",
+}
 
 
 class PdfDocument:
@@ -53,7 +57,7 @@ class PdfDocument:
         try:
             page = self._pdf[number - 1]
             if damage.is_held(page):
-                record = PageReader(page, self._reading, outline, quick).read(self._glyphs, self._witness)
+                record = read_page(Scene(page, self._reading, outline, quick), self._glyphs, self._witness)
                 record = record.but(notes=(*record.notes, *dict.fromkeys(self._unread_parts(page))))
             warnings = damage.take_warnings()
             loss = damage.lost_parts(page) or damage.reported(page, warnings)
@@ -78,10 +82,11 @@ class PdfDocument:
     def _unread_parts(self, page: pymupdf.Page) -> Iterator[str]:
         if page.number == 0 and (attached := self._pdf.embfile_count()):
             yield f"{attached} file(s) attached to the document were not read"
-        annotations = entry(mupdf.pdf_page_from_fz_page(page.this).obj(), "Annots")
-        for index in range(annotations.pdf_array_len()):
-            if note := _UNSHOWN.get(entry(annotations.pdf_array_get(index), "Subtype").pdf_to_name()):
+        annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(page.this))
+        while annotation.m_internal:
+            if note := _UNSHOWN.get(mupdf.pdf_annot_type(annotation)):
                 yield note
+            annotation = mupdf.pdf_next_annot(annotation)
 
     def _forget(self, warnings: str) -> None:
         """Opens the file afresh after damage, so that every page meets it as the first page did."""

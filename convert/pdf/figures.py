@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ...contract.blocks import Block, Box
-from ..layout.geometry import holds_centre, union
+from ...contract.blocks import Box
+from ..layout.geometry import union
 from ..ocr import paper
 from ..ocr.recognise import holds_writing
 from .marks import Marks, area
@@ -20,6 +20,8 @@ _SMALLEST_FIGURE = (4, 12)
 _MARGIN = 0.13
 _LOGO = 0.06
 """A picture in the top or bottom margin with less than this share of the page."""
+_LITTLE_TEXT = 200
+_PAD = 3
 _FEWEST_OUTLINES = 3
 _MOST_FIGURES = 40
 _GLANCE_PIXELS = 2_500_000
@@ -62,16 +64,19 @@ def find_figures(marks: Marks, page: Box) -> list[Figure]:
     return figures
 
 
-def is_logo(figure: Figure, page: Box) -> bool:
+def worth_a_look(figures: Sequence[Figure], page: Box, characters: int) -> list[Figure]:
+    """All but the logos in the margins of a page that has this many characters of its own."""
+    return [figure for figure in figures if characters < _LITTLE_TEXT or not _is_logo(figure, page)]
+
+
+def _is_logo(figure: Figure, page: Box) -> bool:
     at_edge = figure.box[3] < _MARGIN * page[3] or figure.box[1] > (1 - _MARGIN) * page[3]
     return at_edge and figure.pictured and area(figure.box) < _LOGO * area(page)
 
 
 def shows_writing(raster: Raster, figure: Figure) -> bool:
-    zoom = min(figure.zoom, DRAWING_ZOOM, largest_zoom(figure.box))
-    return holds_writing(
-        raster.draw(figure.box, max(zoom, min(figure.zoom, (_GLANCE_PIXELS / area(figure.box)) ** 0.5)))
-    )
+    enough = max(DRAWING_ZOOM, (_GLANCE_PIXELS / area(figure.box)) ** 0.5)
+    return holds_writing(raster.draw(figure.box, min(figure.zoom, enough, largest_zoom(figure.box))))
 
 
 def zoom_for(figures: Sequence[Figure]) -> float:
@@ -80,31 +85,21 @@ def zoom_for(figures: Sequence[Figure]) -> float:
     return max(f.zoom if area(f.box) >= 0.1 * largest else min(f.zoom, DRAWING_ZOOM) for f in figures)
 
 
-def alone_on_page(raster: Raster, figures: Sequence[Figure], page: Box, zoom: float) -> paper.Pixels:
-    """The figures in their places, each on white paper, and nothing else."""
-    if len(figures) == 1 and area(figures[0].box) > 0.9 * area(page):
-        return raster.draw(page, zoom)
-    canvas = np.full((round(page[3] * zoom) + 1, round(page[2] * zoom) + 1), paper.WHITE, np.uint8)
+def frame_of(figures: Sequence[Figure], page: Box) -> Box:
+    left, top, right, bottom = union(figure.box for figure in figures)
+    pad = 0 if all(figure.pictured for figure in figures) else _PAD
+    return max(left - pad, 0), max(top - pad, 0), min(right + pad, page[2]), min(bottom + pad, page[3])
+
+
+def alone(raster: Raster, figures: Sequence[Figure], frame: Box, zoom: float) -> paper.Pixels:
+    """The figures in their places in the frame, each on white paper, and nothing else."""
+    if len(figures) == 1:
+        return raster.draw(frame, zoom)
+    left, top, right, bottom = (round(side * zoom) for side in frame)
+    canvas = np.full((bottom - top + 1, right - left + 1), paper.WHITE, np.uint8)
     for figure in figures:
-        pad = 0 if figure.pictured else 3
-        left, top, right, bottom = figure.box
-        box = max(left - pad, 0), max(top - pad, 0), min(right + pad, page[2]), min(bottom + pad, page[3])
+        box = frame_of([figure], frame)
         drawn = paper.whiten(raster.draw(box, zoom))
-        x, y = round(box[0] * zoom), round(box[1] * zoom)
+        x, y = round(box[0] * zoom) - left, round(box[1] * zoom) - top
         canvas[y : y + len(drawn), x : x + drawn.shape[1]] = drawn
     return canvas
-
-
-def interleave(main: Sequence[Block], others: Sequence[Block], areas: Sequence[Box]) -> tuple[Block, ...]:
-    """Each of the others follows the nearest block above it in its column. Those of one area stay together."""
-    after: dict[int, list[Block]] = {}
-    for block in others:
-        box = block.box or (0, 0, 0, 0)
-        left, top, right, _ = next((each for each in areas if holds_centre(each, box)), box)
-        above = [
-            (other.box[0] < right and left < other.box[2], other.box[1], index)
-            for index, other in enumerate(main)
-            if other.box and other.box[1] + other.box[3] <= 2 * top + 2
-        ]
-        after.setdefault(max(above)[2] if above else -1, []).append(block)
-    return (*after.get(-1, ()), *(each for index, block in enumerate(main) for each in (block, *after.get(index, ()))))

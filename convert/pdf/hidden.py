@@ -3,24 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
+from ...contract.profile import Fallback
+from ...contract.records import PageRecord, PageState
 from ..layout.geometry import Turn, holds_centre
 from ..layout.sheet import Line, Sheet
 from ..ocr.attempt import SURE, Attempt
+from ..ocr.recognise import A_PARAGRAPH, Recognition
+from ..reconcile import fallen_back, lay_out
 from .figures import Figure
 from .marks import Marks
+from .scene import Scene
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _FEWEST_WORDS = 10
+_SPACES = [ord(space) for space in "\t\n\r \u00a0\u3000"]
 
 
 def take_hidden(sheet: Sheet, marks: Marks, inkless: NDArray[np.bool_], figures: Sequence[Figure]) -> list[Line]:
     """Removes the hidden lines that lie on a figure, and gives them. Those that repeat shown text are dropped."""
-    spaces = np.isin(marks.code, (9, 10, 13, 32, 160, 0x3000)) | (marks.glyph < 0)
+    if not marks.hidden.any() and not figures:
+        return []
+    spaces = np.isin(marks.code, _SPACES) | (marks.glyph < 0)
     unseen = (marks.hidden | inkless) & ~spaces
     if not unseen.any():
         return []
@@ -43,7 +52,30 @@ def take_hidden(sheet: Sheet, marks: Marks, inkless: NDArray[np.bool_], figures:
     return hidden
 
 
-def is_plausible(hidden: Sequence[Line], ours: Attempt | None) -> bool:
+def or_embedded(scene: Scene, record: PageRecord, ours: Recognition, sheet: Sheet, embedded: list[Line]) -> PageRecord:
+    """Where our OCR fails, the scan's own text layer is the better text, and good enough if ours bears it out."""
+    if not embedded:
+        return record
+    theirs = sum(map(len, _words(line.text for line in embedded).elements()))
+    read = ours.attempt.read if ours.attempt else 0
+    if record.state is not PageState.DOUBTFUL:
+        if theirs - read < max(A_PARAGRAPH, read):
+            return record
+        record = record.but(
+            state=PageState.DOUBTFUL, reason="OCR found far less text than the scan's own text layer holds"
+        )
+    plausible = _is_plausible(embedded, ours.attempt)
+    if not plausible and read > 2 * ours.unread and 2 * read > theirs:
+        return record
+    blocks = lay_out(replace(sheet, lines=[*embedded, *sheet.lines], scanned=True), scene.outline).blocks
+    record = record.but(blocks=blocks, route="text", width=sheet.width, height=sheet.height)
+    if not plausible or scene.quick:
+        return record
+    reason = "OCR was doubtful, so the scan's own text layer is given"
+    return fallen_back(record.but(state=PageState.ACCEPTED), Fallback.EMBEDDED_OCR, reason)
+
+
+def _is_plausible(hidden: Sequence[Line], ours: Attempt | None) -> bool:
     """It holds nearly all the words of which our OCR is sure, and our OCR bears out a good part of it."""
     if ours is None:
         return False

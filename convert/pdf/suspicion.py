@@ -75,7 +75,12 @@ def _likeness(face: Face, glyph: int, character: str) -> float:
     if is_unmapped(character) or character.isspace():
         return _UNMAPPED
     models = None if unicodedata.category(character)[0] in "MC" else shapes.models(character)
-    return 1.0 if models is None else max(float((models @ each).max()) for each in found)
+    return 1.0 if models is None else max(float((models @ each).max()) for each in found) + _allowance(character)
+
+
+def _allowance(character: str) -> float:
+    """Typefaces differ more in the scripts from Hebrew to Khmer, and MuPDF has only one for each."""
+    return 0.1 if "\u0590" <= character < "\u1800" or "\ufb1d" <= character < "\uff00" else 0.0
 
 
 def _in_faulty_fonts(marks: Marks, likeness: NDArray[np.float64], inkless: NDArray[np.bool_]) -> NDArray[np.bool_]:

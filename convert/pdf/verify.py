@@ -5,7 +5,6 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pymupdf
 from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
@@ -13,11 +12,13 @@ from ...contract.blocks import Box
 from ..layout.geometry import Turn
 from ..layout.sheet import Line, Sheet, Word
 from ..ocr import languages, paper
+from ..ocr.attempt import CREDIBLE
 from ..ocr.hocr import SeenWord, confidence_of
 from ..ocr.scan import join
 from ..ocr.strips import read_strips
 from .marks import Marks
 from .raster import Raster
+from .scene import Scene
 from .suspicion import is_unmapped
 
 _SAMPLE_LINES = 4
@@ -25,9 +26,11 @@ _MOST_FONTS = 12
 _LINE_PIXELS = 48
 _WIDEST_STRIP = 6000
 _CONFIDENT = 0.72
+_OCR_ERRORS = 0.1
+_ALIKE = str.maketrans("یىکۀ‘’“”–—−", "ييكه''\"\"---")
 _WHOLE_PAGE = 0.15
 """With this share of its glyphs wrong, a page is read from its picture and not mended line by line."""
-_MUCH_TEXT, _MANY_SIGNS = 30, 8
+_MUCH_TEXT, _MANY_SIGNS = 30, 7
 
 
 @dataclass(slots=True)
@@ -51,43 +54,46 @@ class _Suspect:
     seen: list[SeenWord] = field(default_factory=list)
 
 
-def verify(page: pymupdf.Page, sheet: Sheet, marks: Marks, suspect: NDArray[np.bool_], asked: str) -> Finding:
+def verify(scene: Scene, sheet: Sheet, suspect: NDArray[np.bool_]) -> Finding:
     """Mends the sheet's wrong lines in place, where they are few."""
-    by_font = _by_font(sheet, marks, suspect)
+    marks, asked = scene.marks, scene.reading.lang
     finding = Finding(asked)
-    if not by_font:
+    if not (by_font := _by_font(sheet, marks, suspect)):
         return finding
-    samples = {
-        face: sorted(lines, key=lambda each: -len(each.glyphs))[:_SAMPLE_LINES] for face, lines in by_font.items()
-    }
+    samples = {face: sorted(each, key=lambda line: -len(line.glyphs))[:_SAMPLE_LINES] for face, each in by_font.items()}
     sampled = [each for lines in list(samples.values())[:_MOST_FONTS] for each in lines]
-    codes = languages.for_script(languages.script_of("".join(each.line.text for each in sampled)))
+    codes = languages.for_text(" ".join(each.line.text for each in sampled))
     if codes != ["eng"] and not set(codes) & set(asked.split("+")):
-        finding.lang = "+".join([*languages.usable(codes)[:1], asked])
-    raster = Raster(page)
+        # Data that the page has no use for would only add ways to misread it.
+        text = "".join(line.text for line in sheet.lines)
+        latin = sum(letter.isascii() and letter.isalpha() for letter in text) > 0.02 * len(text)
+        finding.lang = "+".join([*languages.usable(codes)[:1], *[asked] * latin]) or asked
+    raster = Raster(scene.page)
     _look_at(sampled, raster, sheet, finding.lang)
 
-    wrong: list[_Suspect] = []
-    unclear: list[_Suspect] = []
+    wrong, unclear = np.zeros_like(suspect), np.zeros_like(suspect)
     for face, sample in samples.items():
         if 2 * sum(map(_unmatched, sample)) >= sum(len(each.glyphs) for each in sample):
+            own = (marks.face == face) & ~marks.hidden
             confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT
-            (wrong if confident else unclear).extend(by_font[face])
-    if sum(len(each.glyphs) for each in wrong + unclear) >= _WHOLE_PAGE * np.count_nonzero(~marks.hidden):
-        finding.wrong = True
-    else:
-        _look_at([each for each in wrong if not each.seen], raster, sheet, finding.lang)
-        mendable = [each for each in wrong if confidence_of(each.seen) >= _CONFIDENT - 0.1]
-        unclear += [each for each in wrong if confidence_of(each.seen) < _CONFIDENT - 0.1]
-        for each in mendable:
-            sheet.lines[each.index] = _mended(sheet.lines[each.index], each)
-        finding.mended = len({each.index for each in mendable})
-    glyphs = np.concatenate([np.empty(0, np.intp), *(each.glyphs for each in unclear)])
-    finding.unconfirmed = len(glyphs)
-    if finding.wrong or (len(glyphs) >= _MUCH_TEXT and len(np.unique(marks.glyph[glyphs])) >= _MANY_SIGNS):
-        advice = f"install Tesseract's data for it and try --lang {codes[0]}" if codes else "try --lang"
-        finding.doubt = "its text layer does not match what the page shows, and OCR could not read that" + (
-            "" if languages.usable(codes) else f"; {advice}"
+            # Where many signs are wrong, so are some that happen to look right.
+            wholesale = len(np.unique(marks.glyph[own & suspect])) >= _MANY_SIGNS
+            wrong |= (own if wholesale else own & suspect) & confident
+            unclear |= own & suspect & (not confident)
+    finding.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE * np.count_nonzero(~marks.hidden))
+    if not finding.wrong and wrong.any():
+        faulty = [each for lines in _by_font(sheet, marks, wrong).values() for each in lines]
+        _look_at(faulty, raster, sheet, finding.lang)
+        for each in faulty:
+            if confidence_of(each.seen) >= CREDIBLE:
+                sheet.lines[each.index] = _mended(sheet.lines[each.index], each)
+                finding.mended += 1
+            else:
+                unclear[each.glyphs] = True
+    finding.unconfirmed = int(unclear.sum())
+    if finding.wrong or (finding.unconfirmed >= _MUCH_TEXT and len(np.unique(marks.glyph[unclear])) >= _MANY_SIGNS):
+        finding.doubt = "its text layer does not match what the page shows, and OCR could not read that; " + (
+            languages.advice(codes[0]) if codes and not languages.usable(codes) else "try --lang for another language"
         )
     return finding
 
@@ -125,16 +131,19 @@ def _look_at(suspects: list[_Suspect], raster: Raster, sheet: Sheet, lang: str) 
 
 def _folded(text: str) -> str:
     text = "".join("\ufffd" if is_unmapped(character) else character for character in text)
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", text).casefold().translate(_ALIKE).split())
 
 
-def _unmatched(suspect: _Suspect) -> int:
+def _unmatched(suspect: _Suspect) -> float:
     """How many of the line's suspect characters OCR did not see in their places."""
     claimed, seen = _folded(suspect.line.text), _folded("".join(word.text for word in suspect.seen))
     if not suspect.characters:
         return max(0, len(seen) - len(claimed))
     edits = Levenshtein.editops(claimed, seen)
-    return sum(edit.tag != "insert" and claimed[edit.src_pos] in suspect.characters for edit in edits)
+    missed = sum(edit.tag != "insert" and claimed[edit.src_pos] in suspect.characters for edit in edits)
+    # A character may have sound glyphs too, and OCR misses some of those.
+    sound = sum(character in suspect.characters for character in claimed) - len(suspect.glyphs)
+    return min(missed - _OCR_ERRORS * max(sound, 0), len(suspect.glyphs))
 
 
 def _mended(line: Line, suspect: _Suspect) -> Line:

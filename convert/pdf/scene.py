@@ -1,0 +1,27 @@
+"""One page, what it paints, and how it was asked to be read."""
+
+from collections.abc import Sequence
+
+import pymupdf
+
+from ...contract.blocks import Box
+from ...contract.limits import MAX_PICTURE_PIXELS
+from ...contract.profile import Reading
+from ..ocr.frames import too_many_pixels
+from .figures import find_figures
+from .marks import Marks
+
+
+class Scene:
+    """Decodes no picture, so that one that is too large is refused before it costs anything."""
+
+    def __init__(
+        self, page: pymupdf.Page, reading: Reading, outline: Sequence[tuple[int, str]] = (), quick: bool = False
+    ) -> None:
+        self.page, self.reading, self.outline, self.quick = page, reading, outline, quick
+        self.number: int = (page.number or 0) + 1
+        self.box: Box = (0, 0, page.rect.width, page.rect.height)
+        self.marks = Marks(page)
+        if any(picture.pixels > MAX_PICTURE_PIXELS for picture in self.marks.pictures):
+            raise too_many_pixels(self.number)
+        self.figures = find_figures(self.marks, self.box)
