@@ -72,7 +72,7 @@ class Headings:
         if not block.font:
             if block.size >= _LARGER_IN_OCR * body_size and not text[0].islower():
                 return 1 if block.size >= 1.9 * body_size else 2
-            return 3 if _is_in_capitals(block, text) else None
+            return 3 if _is_in_capitals(block, text) or _is_short_title(block, text, body_size) else None
         style = _style(block)
         if style[1]:
             modest = (
@@ -136,6 +136,12 @@ def _could_head(block: Block) -> bool:
 
 def _is_in_capitals(block: Block, text: str) -> bool:
     return text.isupper() and block.lines <= 2 and 5 < len(text) < 70 and text[-1] not in ',"”'
+
+
+def _is_short_title(block: Block, text: str, body_size: float) -> bool:
+    words = text.split()
+    capitalised = all(word[0].isupper() and word.isalpha() for word in words if len(word) > 3)
+    return block.lines == 1 and len(words) <= 6 and capitalised and len(text) > 5 and block.size >= _LARGER * body_size
 
 
 def _median(sizes: Counter[float]) -> float:

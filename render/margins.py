@@ -13,6 +13,7 @@ _OUTER_ZONE = 0.09
 _RIM = 0.04
 _LARGEST = 1.2
 _SEVERAL = 3
+_MAX_TITLES = 20_000
 _SMALLEST_BODY = 9.0
 """Where most of the text is fine print, a header is still set in an ordinary size."""
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
@@ -52,6 +53,8 @@ class Margins:
     def __init__(self) -> None:
         self._pages = 0
         self._first_page = 0
+        self._titles: dict[str, int] = {}
+        """The first page of each heading, which the pages after it may carry at their head."""
         self._repeats: Counter[_Key] = Counter()
         self._offsets: Counter[int] = Counter()
         """On how many pages a number at an edge is this far from the page's place in the file."""
@@ -59,6 +62,10 @@ class Margins:
     def learn(self, record: PageRecord) -> None:
         self._pages += bool(record.blocks)
         self._first_page = self._first_page or record.number
+        for block in record.blocks:
+            if 0 < block.lines <= 2 and (block.kind == "heading" or not block.edge) and len(self._titles) < _MAX_TITLES:
+                if block.kind == "heading" or (not block.font and block.text.isupper()):
+                    self._titles.setdefault(_letters(block.text), record.number)
         blocks = [(block, _text(block)) for block in record.blocks if _is_candidate(block)]
         self._repeats.update({key for block, text in blocks for key in _keys(block, text, record.number)})
         self._offsets.update({number - record.number for _, text in blocks for number, _ in _numbers(text)})
@@ -87,16 +94,32 @@ class Margins:
         in_step = [rest for number, rest in _numbers(text) if self._keeps_step(number, line.page)]
         if number := _PAGE_NUMBER.fullmatch(text):
             labelled = any(_CONTENT.match(other.text) for other in beside)
-            return bool(in_step) or (not labelled and (outer or not beside) and self._could_be_page(number, outer))
+            echoed = any(self._offsets[value - line.page] > 1 for value, _ in _numbers(text)) and not beside
+            return (
+                bool(in_step)
+                or echoed
+                or (
+                    not labelled
+                    and (outer or not beside or line.block.edge == "top")
+                    and self._could_be_page(number, outer)
+                )
+            )
         if repeats >= max(2, 0.3 * self._pages):
             return outer or repeats >= _SEVERAL or self._pages <= _SEVERAL
         if block.kind != "paragraph" or block.lines > 2:
             return False
         if block.lines == 1 and any(len(rest.split()) > 1 or rest.isupper() for rest in in_step):
             return block.edge == "top" or (outer and not text.endswith("."))
+        if (
+            block.edge == "top"
+            and (outer or not block.font)
+            and self._titles.get(_letters(text), line.page) < line.page
+        ):
+            return block.lines == 1 and not block.runs[0].bold
         if block.edge == "top" and not block.font and _is_mostly_capitals(text):
             # OCR often misses a book's page number, or reads it into the title.
-            return repeats >= _SEVERAL or (self._pages < _SEVERAL and any(_numbers(text)))
+            numbered = any(_numbers(text)) or any(other.text.isdecimal() for other in beside)
+            return repeats >= 2 or (self._pages < _SEVERAL and numbered)
         return self._is_imprint(line)
 
     def _keeps_step(self, number: int, page: int) -> bool:
@@ -144,6 +167,10 @@ def _is_beside(block: Block, other: Block) -> bool:
     if not (block.box and other.box) or block.edge != other.edge or block.edge == "side" or block.lines > 2:
         return False
     return block.box[1] < other.box[3] - 2 and other.box[1] < block.box[3] - 2
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).casefold()
 
 
 def _text(block: Block) -> str:

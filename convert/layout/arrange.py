@@ -5,9 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-import pymupdf
-from PIL import Image
-
 from ...contract.blocks import Block
 from .compose import Composer, placement
 from .edges import mark_edges
@@ -22,6 +19,7 @@ from .sheet import Line, Sheet
 from .tables.find import Table, find_tables
 
 _CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
+_MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
 _STACK_REACH = 1.3
 _COLUMN_REACH = 4.0
 _Content = list[Piece] | Table
@@ -30,23 +28,16 @@ _Content = list[Piece] | Table
 @dataclass(frozen=True, slots=True)
 class Arrangement:
     blocks: tuple[Block, ...]
-    used_model: bool = False
 
 
-def arrange(
-    sheet: Sheet,
-    *,
-    page: pymupdf.Page | None = None,
-    picture: Image.Image | None = None,
-    outline: Sequence[tuple[int, str]] = (),
-    use_model: bool = True,
-) -> Arrangement:
+def arrange(sheet: Sheet, *, outline: Sequence[tuple[int, str]] = ()) -> Arrangement:
     """`outline` holds the level and title of each outline entry that points at the page."""
-    pieces = _pieces(_untyped(sheet.lines))
+    pieces = _pieces(_with_bullets(sheet.lines) if sheet.scanned else _untyped(sheet.lines))
     mark_edges(pieces, sheet)
     tables, rest = find_tables(pieces, sheet.rules)
     aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
+    aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
     return Arrangement((*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups)))
 
@@ -58,12 +49,21 @@ def plain(sheet: Sheet) -> tuple[Block, ...]:
     )
 
 
-def needs_model(sheet: Sheet) -> bool:
-    return False
-
-
 def _pieces(lines: list[Line]) -> list[Piece]:
     return [piece_of(line, order) for order, line in enumerate(lines) if line.text.strip()]
+
+
+def _with_bullets(lines: list[Line]) -> list[Line]:
+    """Tesseract knows no bullet, and reads the sign most like one. Several of them opening lines are a list."""
+    opening = {index for index, line in enumerate(lines) if line.spans and _MISREAD_BULLET.match(line.spans[0].text)}
+    if len(opening) < 3:
+        return lines
+    return [
+        replace(line, spans=[replace(line.spans[0], text="•" + line.spans[0].text[1:]), *line.spans[1:]])
+        if index in opening
+        else line
+        for index, line in enumerate(lines)
+    ]
 
 
 def _untyped(lines: list[Line]) -> list[Line]:

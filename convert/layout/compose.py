@@ -19,7 +19,7 @@ from .tokens import sliced
 _MAX_HEADING_LINES = 4
 _MAX_ADDRESS_LINE = 40
 _MAX_INDENT = 120
-_NOTE_LABEL = re.compile(r"(\d{1,3}|[*†‡§¶]{1,3})[.)]?\s*(?=\S)")
+_NOTE_LABEL = re.compile(r"(\d{1,3}(?!\d)|[*†‡§¶]{1,3})[.)]?\s*(?=\S)")
 _NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part|section)\s+\w{1,4}\b|第.{1,3}章|[a-z]?[\d.]+\s|[a-z]\s)")
 
 

@@ -18,7 +18,7 @@ _MIN_LINE_NUMBERS = 10
 
 def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
     upright = [piece for piece in pieces if piece.line.upright]
-    for piece in _line_numbers(upright):
+    for piece in _line_numbers(upright, sheet):
         piece.edge = "side"
     ordered = sorted((piece for piece in upright if not piece.edge), key=lambda piece: piece.y1)
     rows = baselines(ordered if len(ordered) < 2 * _NEAREST else ordered[:_NEAREST] + ordered[-_NEAREST:])
@@ -61,18 +61,21 @@ def _apart(rows: list[tuple[float, float, list[Piece]]], sheet: Sheet) -> list[P
     return [piece for _, _, row in rows[:count] for piece in row]
 
 
-def _line_numbers(pieces: list[Piece]) -> list[Piece]:
+def _line_numbers(pieces: list[Piece], sheet: Sheet) -> list[Piece]:
     """The count down the margin of a court paper or a manuscript."""
     numbers = [piece for piece in pieces if len(piece.text) < 5 and piece.text.isdecimal()]
-    if not _MIN_LINE_NUMBERS <= len(numbers) < len(pieces):
+    if len(numbers) < _MIN_LINE_NUMBERS:
         return []
-    text = [piece for piece in pieces if not piece.text.isdecimal()]
-    long = [piece for piece in text if len(piece.text) > 45]
-    if 2 * len(long) < len(text) or not long:
+    text = [piece for piece in pieces if not piece.text.isdecimal() and len(piece.text) > 3]
+    if not any(len(piece.text) > 45 for piece in text):
         return []
-    left = min(piece.x0 for piece in long)
+    left = min(piece.x0 for piece in text)
     column = sorted((piece for piece in numbers if piece.x1 < left), key=lambda piece: piece.y0)
-    counting = all(int(b.text) == int(a.text) + 1 for a, b in pairwise(column))
-    # A table's or a listing's numbers each have their line. A margin's count goes on past the empty ones too.
-    unpaired = column and (column[-1].order - column[0].order == len(column) - 1)
-    return column if len(column) >= _MIN_LINE_NUMBERS and counting and unpaired else []
+    counting = sum(int(lower.text) == int(upper.text) + 1 for upper, lower in pairwise(column))
+    if counting < max(_MIN_LINE_NUMBERS, 0.7 * len(column)) or column[-1].y1 - column[0].y0 < 0.6 * sheet.height:
+        return []
+    # Each of a table's numbers has its row. A margin's count runs past empty lines, or is printed by itself.
+    idle = sum(len(row) == 1 and row[0] in column for row in baselines([*column[:100], *text]))
+    by_itself = not sheet.scanned and column[-1].order - column[0].order == len(column) - 1
+    mostly_prose = 2 * sum(len(piece.text) > 45 for piece in text) > len(text)
+    return column if idle >= 3 or (by_itself and mostly_prose) else []

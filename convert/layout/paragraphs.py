@@ -162,7 +162,8 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
         usual = max((last.y1 - paragraph.lines[-2].y1) / last.size, 1.0)
     elif mid_sentence and seam.step < _DOUBLE and abs(seam.step - seam.next_step) < 0.1:
         usual = seam.step
-    if last.edge != line.edge and (seam.step > usual + 0.25 or line.text.isdecimal() or last.text.isupper()):
+    apart = seam.step > usual + 0.25 or abs(seam.indent) > 4 or line.text.isdecimal() or last.text.isupper()
+    if last.edge != line.edge and apart:
         return False
     return seam.step <= usual + (0.55 if seam.runs_on else 0.22 if line.main.font else 0.4)
 

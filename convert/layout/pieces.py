@@ -105,6 +105,7 @@ def joined(pieces: Sequence[Piece]) -> Piece:
     spans: list[Span] = []
     for before, piece in zip((None, *pieces), pieces, strict=False):
         raised = piece.size < 0.9 * main.size and piece.y1 < main.y1 - 0.25 * main.size and len(piece.text) < 5
+        raised = raised and bool(main.main.font)
         if before and _spaced(before, piece):
             code = spans[-1].mono and piece.spans[0].mono
             count = max(1, round(before.gap_to(piece) / max(before.width / len(before.text), 1))) if code else 1

@@ -1,0 +1,97 @@
+"""Draws PDF pages for the layout tests, in the fonts that come with PyMuPDF."""
+
+import pymupdf
+
+from unabridged.contract.records import PageRecord, PageState
+from unabridged.convert.layout.arrange import arrange
+from unabridged.convert.layout.textlayer import read_sheet
+from unabridged.render.pages import render_pages
+
+PROSE = (
+    "The harbour office keeps a ledger of every vessel that passes the outer light, and the clerk on duty copies "
+    "each entry into a second book before the evening tide, so that no record depends on a single volume."
+)
+
+
+class Pdf:
+    def __init__(self):
+        self.document = pymupdf.open()
+        self.new_page()
+
+    def new_page(self, width=612, height=792):
+        self.page = self.document.new_page(width=width, height=height)
+        return self
+
+    def text(self, x, y, text, size=10, font="helv", **more):
+        self.page.insert_text((x, y), text, fontsize=size, fontname=font, **more)
+        return x + pymupdf.get_text_length(text, font, size)
+
+    def lines(self, x, y, lines, size=10, font="helv", pitch=1.2):
+        for line in lines:
+            if line:
+                self.text(x, y, line, size, font)
+            y += pitch * size
+        return y
+
+    def paragraph(self, x, y, text=PROSE, width=460, size=10, pitch=1.2):
+        return self.lines(x, y, wrapped(text, width, size), size, pitch=pitch) + 0.8 * size
+
+    def rule(self, x0, y0, x1, y1):
+        self.page.draw_line((x0, y0), (x1, y1), width=0.6)
+
+    def table(self, xs, y, rows, *, height=18, across=(), down=False):
+        """`xs` are the columns' edges, and `across` the numbers of the row edges that are ruled."""
+        for number, row in enumerate(rows):
+            for x, cell in zip(xs, row, strict=False):
+                self.lines(x + 4, y + number * height + 12, cell.split("\n"), 9)
+        for number in across:
+            self.rule(xs[0], y + number * height, xs[-1], y + number * height)
+        for x in xs if down else ():
+            self.rule(x, y, x, y + len(rows) * height)
+        return y + len(rows) * height
+
+    def reopened(self):
+        return pymupdf.open(stream=self.document.tobytes())
+
+    def pages(self):
+        document = self.reopened()
+        records = []
+        for page in document:
+            sheet = read_sheet(page)
+            outline = [(level, title) for level, title, number in document.get_toc() if number == page.number + 1]
+            records.append(record_of(sheet, page.number + 1, outline))
+        return list(render_pages(lambda: records))
+
+    def markdown(self):
+        return markdown_of(self.pages())
+
+    def tables(self):
+        """Each table as rows of cell texts."""
+        return [rows_of(block) for block in arrange(read_sheet(self.reopened()[0])).blocks if block.kind == "table"]
+
+
+def record_of(sheet, number=1, outline=()):
+    blocks = arrange(sheet, outline=outline).blocks
+    return PageRecord(number=number, state=PageState.ACCEPTED, width=sheet.width, height=sheet.height, blocks=blocks)
+
+
+def markdown_of(pages):
+    return "".join(part.glue + part.markdown for page in pages for part in page.parts).lstrip("\n")
+
+
+def rows_of(table):
+    rows = [[""] * (max(c.column for c in table.cells) + 1) for _ in range(max(c.row for c in table.cells) + 1)]
+    for cell in table.cells:
+        rows[cell.row][cell.column] = cell.text
+    return rows
+
+
+def wrapped(text, width, size=10):
+    lines = [""]
+    for word in text.split():
+        longer = f"{lines[-1]} {word}".strip()
+        if pymupdf.get_text_length(longer, "helv", size) <= width:
+            lines[-1] = longer
+        else:
+            lines.append(word)
+    return lines
