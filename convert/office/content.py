@@ -15,6 +15,7 @@ from .stops import Unreadable, too_large
 
 BULLET = "•"
 PART_LOST = "a part of it is missing from the file, or damaged"
+UNREAD_ONLY = "it holds only objects or drawings that cannot be read, so save it as a PDF"
 
 _PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|emf|wmf|svg)$", re.IGNORECASE)
 
@@ -22,7 +23,8 @@ _PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|emf|wmf|svg)$", re.IGNOR
 class Seen(StrEnum):
     """What a record's notes count."""
 
-    OBJECT = "embedded objects or media not read"
+    OBJECT = "embedded objects not read"
+    MEDIA = "sounds or videos not read"
     DRAWING = "pictures or drawings that could not be read"
     OUTSIDE = "linked pictures or frames not fetched"
     PICTURE = "pictures in which no text was read"

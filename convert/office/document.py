@@ -13,7 +13,7 @@ from ...contract.ranges import PageSet
 from ...contract.records import PageClass, PageRecord, PageState
 from ...contract.survey import Shape, Survey
 from . import stops, work
-from .content import Content, Seen
+from .content import UNREAD_ONLY, Content, Seen
 from .formats import open_reader
 from .pictures import PictureReader
 
@@ -99,5 +99,7 @@ def _judge(content: Content, blocks: tuple[Block, ...], fallback: Fallback | Non
     if any(block.kind != "margin" for block in blocks):
         return PageState.ACCEPTED, None
     if any(content.seen[what] for what in _UNREAD):
-        return PageState.DOUBTFUL, "it holds only objects or drawings that cannot be read, so save it as a PDF"
-    return PageState.ACCEPTED if blocks or content.seen[Seen.PICTURE] else PageState.BLANK, None
+        return PageState.DOUBTFUL, UNREAD_ONLY
+    return PageState.ACCEPTED if blocks or content.seen[Seen.PICTURE] or content.seen[
+        Seen.MEDIA
+    ] else PageState.BLANK, None

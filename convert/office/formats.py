@@ -73,10 +73,8 @@ def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Reade
 def _packaged(package: Package, encoding: str | None) -> Reader:
     if epub.CONTAINER in package:
         return epub.Book(package, encoding)
-    if opendocument.MANIFEST in package:
-        entries = package.xml(opendocument.MANIFEST)
-        if entries.find(".//{*}encryption-data") is not None:
-            raise stops.sealed()
+    if b"encryption-data" in opendocument.manifest(package):
+        raise stops.sealed()
     if "mimetype" in package and (name := package.read("mimetype").decode("latin-1")).startswith(
         opendocument.MEDIA_TYPE
     ):

@@ -13,7 +13,7 @@ from .witness import passages
 
 _MARKUP_CHOICE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 _NOT_SHOWN = ("svgBlip", "imgLayer", "hlinkClick", "hlinkHover", "hyperlink")
-_OBJECTS = ("oleObject", "package", "control", "video", "audio", "customXml", "subDocument", "model3d")
+_OBJECTS = ("oleObject", "package", "control", "customXml", "subDocument", "model3d")
 
 
 def load(package: Package, part: str) -> Element:
@@ -43,6 +43,8 @@ def attachments(package: Package, part: str, shape: Element, content: Content) -
             content.damage = PART_LOST
         elif link.kind in _OBJECTS:
             content.seen[Seen.OBJECT] += 1
+        elif link.kind in ("video", "audio"):
+            content.seen[Seen.MEDIA] += 1
         elif link.external:
             content.seen[Seen.OUTSIDE] += link.kind == "image"
         elif link.kind == "image":

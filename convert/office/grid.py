@@ -111,12 +111,14 @@ class Grid:
         yield band
 
     def _continues(self, table: list[int], row: Row) -> bool:
-        """After an empty row a table goes on, unless words head its numbers anew or the columns are others."""
+        """After an empty row a table goes on, unless its columns change or words head its numbers anew."""
         last = self.rows[table[-1]]
         if row.keys().isdisjoint(last) and row.keys().isdisjoint(self.rows[table[0]]):
             return False
+        if any(map(_NUMBER.fullmatch, row.values())):
+            return True
         over_numbers = any(_NUMBER.fullmatch(last.get(column, "")) for column in row)
-        return len(table) == 1 or not over_numbers or any(map(_NUMBER.fullmatch, row.values()))
+        return len(row) <= max(len(last), len(self.rows[table[0]])) + 1 and (len(table) == 1 or not over_numbers)
 
     def _tables(self, rows: list[int]) -> list[Block]:
         """Past an empty column stands another table, if its header is level with this one's numbers."""

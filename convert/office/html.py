@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from ...contract import limits
+from ...contract import limits, media
 from ...contract.blocks import Block, Kind, Run
 from . import stops
 from .content import BULLET, Content, Item, Picture, Seen, plain
@@ -32,10 +32,17 @@ _STYLES = {
     "sup": "raised",
 }
 _KINDS: dict[str, Kind] = {"blockquote": "quote", "pre": "code", "li": "list_item", "title": "margin"}
+_EMBEDDED = {
+    **dict.fromkeys(("iframe", "frame"), Seen.OUTSIDE),
+    **dict.fromkeys(("object", "embed"), Seen.OBJECT),
+    **dict.fromkeys(("video", "audio"), Seen.MEDIA),
+}
 _NUMBERINGS = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
 _HEADING = re.compile("h[1-6]")
 _SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
 _INLINE_PICTURE = re.compile(r"data:[^,]*;base64,", re.IGNORECASE)
+_XML_WORKBOOK = re.compile(r"<Workbook\s[^<]*schemas-microsoft-com:office:spreadsheet")
+"""Its `Table` element makes it pass for HTML, whose parser would run its cells together."""
 _SHELL_CHARACTERS = 40
 """A page with scripts or frames and less text than this is only the shell of what a browser would show."""
 
@@ -63,6 +70,8 @@ class _Place(NamedTuple):
 
 def read(page: str, pictures: Callable[[str], Picture | None] | None = None) -> Content:
     """`pictures` finds the pictures of a book's chapter. A page on its own has none but those written into it."""
+    if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
+        raise stops.unsupported("an XML Spreadsheet 2003 workbook")
     events = _Events(pictures)
     parser = etree.HTMLParser(target=events, encoding="utf-8", huge_tree=True)  # pyright: ignore
     etree.fromstring(page.encode() or b" ", parser)
@@ -180,8 +189,8 @@ class _Events:
             self.data(f" {box if kind in ('checkbox', 'radio') else attributes.get('value', '')} ")
         elif tag in ("button", "rt"):
             self.data(" ")
-        elif tag in ("iframe", "frame", "object", "embed", "video", "audio"):
-            self.content.seen[Seen.OUTSIDE if "frame" in tag else Seen.OBJECT] += 1
+        elif tag in _EMBEDDED:
+            self.content.seen[_EMBEDDED[tag]] += 1
         elif tag in ("noscript", "noframes"):
             return place._replace(own=False)
         return place._replace(shown=False) if tag in _UNSHOWN else place

@@ -1,5 +1,6 @@
 """OpenDocument texts and presentations (.odt, .odp), and what all OpenDocument files share."""
 
+import re
 from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from itertools import takewhile
@@ -86,8 +87,13 @@ def margin_texts(package: Package, content: Content, master: str | None = None) 
     return []
 
 
+def manifest(package: Package) -> bytes:
+    """It is not parsed, since early versions declare its namespace only in a DTD that the file does not hold."""
+    return package.read(MANIFEST) if MANIFEST in package else b""
+
+
 def check_manifest(package: Package, content: Content) -> None:
-    listed = (attribute(entry, "full-path") for entry in (package.xml(MANIFEST) if MANIFEST in package else ()))
+    listed = re.findall('full-path="([^"&]*)"', manifest(package).decode(errors="replace"))
     if any(name.endswith((CONTENT, STYLES)) and name not in package for name in listed):
         content.damage = PART_LOST
 

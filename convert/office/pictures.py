@@ -11,7 +11,8 @@ from ...contract.blocks import Block
 from ...contract.profile import Reading
 from ...contract.records import PageRecord, PageState
 from ..ocr.pictures import read_embedded
-from .content import Content, Picture, Seen, text_of
+from . import metafile
+from .content import UNREAD_ONLY, Content, Picture, Seen, paragraphs, text_of
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 _SHORTEST_SIDE = 32
@@ -41,6 +42,9 @@ class PictureReader:
     def replace(self, content: Content, *, quick: bool) -> tuple[list[PageRecord], int]:
         """Put each picture's text in its place. Gives the records that had text, and how many `quick` skipped."""
         own_words = len(text_of(content.items).split())
+        if content.seen[Seen.OBJECT] and not own_words:
+            # Its picture may show only an icon, or the first of many pages.
+            content.doubt = content.doubt or UNREAD_ONLY
         items, content.items = content.items, []
         digests: set[bytes] = set()
         records, skipped = [], 0
@@ -53,9 +57,12 @@ class PictureReader:
                 if (digest := hashlib.sha256(data).digest()) in digests:
                     continue
                 digests.add(digest)
-                if (size := size_of(io.BytesIO(data))) is None:
+                if (lines := metafile.lines(data)) is not None:
+                    content.items += (drawn := paragraphs(["\n".join(filter(None, lines))]))
+                    content.seen[Seen.PICTURE] += not drawn
+                elif (size := size_of(io.BytesIO(data))) is None:
                     content.seen[Seen.DRAWING] += 1
-                elif not may_hold_text(size):
+                elif not may_hold_text(size) and (own_words or min(size) < _SHORTEST_SIDE):
                     content.seen[Seen.PICTURE] += 1
                 elif quick:
                     skipped += 1

@@ -1,13 +1,14 @@
 """PowerPoint presentations (.pptx). anydoc is handed one slide at a time, so a damaged one costs only itself."""
 
 from copy import deepcopy
+from functools import partial
 
 from lxml import etree
 
 from ...contract.blocks import Block
 from ...contract.records import Unit
 from . import graphics, symbols, witness, work
-from .content import Content, Seen
+from .content import Content, Picture, Seen
 from .package import RELATIONSHIPS, Element, Package, attribute, local, pack, relations_of, relationship
 from .structure import Builder, parse, raised
 
@@ -57,6 +58,10 @@ class Slides:
         builder.add(parse(pack({**parts, **templates, **pages}), "pptx"))
         witness.recover(builder, [passage for page in pages.values() for passage in witness.passages(page)])
         title_first(content)
+        for name in package.related(slide, "vmlDrawing"):
+            with content.part():
+                # PowerPoint 2007 keeps the faces of embedded objects here.
+                content.items += [Picture(partial(package.read, face)) for face in package.related(name, "image")]
         content.items += graphics.comments(package, slide, content)
         content.add_margins(margins)
         return content

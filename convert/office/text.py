@@ -4,6 +4,9 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from . import stops
 
+_STRAY_ZEROS = 0.05
+"""A larger share is UTF-16 without its mark, which is often valid in other encodings."""
+
 
 def decode_page(page: bytes, asked: str | None) -> str:
     """An HTML page is in the charset that it names, unless it is UTF-8: editors change the bytes and not the name."""
@@ -18,7 +21,8 @@ def decode(data: bytes, asked: str | None, declaration: str | None = None) -> st
             text = data[len(mark or b"") :].decode(encoding)
         except (UnicodeError, LookupError):
             continue
-        # UTF-16 without its mark is often valid in other encodings, with a zero beside each letter.
-        if "\0" not in (text := text.rstrip("\0\x1a")):
-            return text
+        if stops.ZEROED.decode() in (text := text.rstrip("\0\x1a")):
+            raise stops.malformed()
+        if text.count("\0") <= _STRAY_ZEROS * len(text):
+            return text.replace("\0", "")
     raise stops.unknown_encoding()

@@ -35,7 +35,7 @@ class Word:
         self._package, self._main, self._encoding, self._depth = package, main, encoding, depth
 
     def work(self, number: int) -> float:
-        return work.of_part(self._package, self._main, work.WORD)
+        return work.DOCUMENT + work.of_part(self._package, self._main, work.WORD)
 
     def read(self, number: int) -> Content:
         package, main, content = self._package, self._main, Content()

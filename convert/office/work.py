@@ -10,32 +10,35 @@ from . import pictures
 from .package import Package
 from .stops import Unreadable
 
-FILE = 0.0005
-SLIDE = 0.003
+FILE = 0.0004
+SLIDE = 0.0005
+DOCUMENT = 0.0009
 
 _MB = 1e6
-WORD = 0.25 / _MB
-SLIDES = 0.25 / _MB
+WORD = 0.1 / _MB
+SLIDES = 0.07 / _MB
 SHEET = 0.25 / _MB
-OPEN_DOCUMENT = 0.1 / _MB
+OPEN_DOCUMENT = 0.08 / _MB
 HTML = 0.3 / _MB
-_TEXT = 0.02 / _MB
+LEGACY_WORD = 0.35 / _MB
+LEGACY_SLIDES = 0.06 / _MB
+LEGACY_SHEET = 0.3 / _MB
+_TEXT = 0.04 / _MB
 _CELL = 4e-6
 _TAG = 6e-6
-_CONTROL_WORD = 0.5e-6
-LEGACY_WORD = 0.3 / _MB
-LEGACY_SLIDES = 0.1 / _MB
-LEGACY_SHEET = 0.5 / _MB
+_CONTROL_WORD = 0.7e-6
 
-PICTURE = 0.25
+PICTURE = 0.35
+"""The mean of a wide spread: a photograph is dismissed in a tenth of this, and a diagram can take twice as long."""
 PIXEL = 0.2 / _MB
 
 _RTF_BITMAP = re.compile(rb"\\(?:png|jpeg)blip")
 _HEX = re.compile(rb"(?:89504e47|ffd8ff)(?:\s*[0-9a-f]{2})++", re.IGNORECASE)
 _RTF_HEAD_BYTES = 1 << 17
-_READ_WITH = frozenset(["styles", "numbering", "footnotes", "endnotes", "header", "footer", "comments", "aFChunk"]) | {
-    *("drawing", "chart", "diagramData", "notesSlide", "slideLayout", "slideMaster")
-}
+_TEMPLATES = ("slideLayout", "header", "footer")
+"""Parts whose text is read, and whose pictures are not."""
+_STORIES = ("styles", "numbering", "footnotes", "endnotes", "comments", "aFChunk", "notesSlide")
+_GRAPHICS = ("drawing", "chart", "diagramData")
 
 
 def of_csv(data: bytes) -> float:
@@ -54,13 +57,19 @@ def of_rtf(data: bytes) -> float:
 
 def of_part(package: Package, part: str, rate: float) -> float:
     """A part of an Office Open XML package, with the parts and pictures that are read with it."""
-    parts, images = [part], set()
+    parts, images = {part}, set()
+    waiting = [part]
     with suppress(Unreadable):
-        for name in parts:
-            parts += [target for target in package.related(name, *_READ_WITH) if target not in parts]
-            if not any(kind in name for kind in ("slideLayout", "slideMaster", "header", "footer")):
-                images.update(package.related(name, "image"))
-    return sum(map(package.size, parts)) * rate + of_members(package, images)
+        for name in waiting:
+            waiting += (found := set(package.related(name, *_STORIES, *_GRAPHICS)) - parts)
+            templates = package.related(name, *_TEMPLATES)
+            parts |= {
+                *found,
+                *templates,
+                *(each for name in templates for each in package.related(name, "slideMaster")),
+            }
+            images.update(package.related(name, "image"))
+    return sum(map(package.size, parts)) * rate + of_members(package, sorted(images))
 
 
 def of_members(package: Package, names: Iterable[str]) -> float:

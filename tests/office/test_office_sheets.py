@@ -40,6 +40,16 @@ def test_titles_and_remarks_stand_outside_the_table(files):
     assert (tables(record), texts(record, "paragraph")) == ([CLEAN], ["Prices, in euros", "Source: the till"])
 
 
+def test_named_values_above_a_table_do_not_become_its_header(files):
+    record = files.record("Account;Main\nOwner;Lee\n\nday;to;for;sum\n1;Kim;tea;4\n", ".csv")
+    assert [table[0] for table in tables(record)] == [["Account", "Main"], ["day", "to", "for", "sum"]]
+
+
+def test_a_stray_zero_byte_is_dropped_and_a_zeroed_stretch_is_damage(files):
+    assert tables(files.record('item,price\n"tea, green",4.5\nry\0e,12\n', ".csv")) == [CLEAN]
+    assert files.stop("a,b\n" + "\0" * 512 + "c,d\n", ".csv").reason == "malformed"
+
+
 def test_decimal_commas_do_not_split_cells(files):
     assert tables(files.record("1,5;2,5\n3,5;4,5\n", ".csv")) == [[["1,5", "2,5"], ["3,5", "4,5"]]]
 

@@ -40,6 +40,12 @@ def test_a_container_of_something_else_is_unsupported(files, data):
     assert files.stop(data).reason == "unsupported"
 
 
+def test_an_xml_workbook_is_not_taken_for_html(files):
+    cells = "<Table><Row><Cell><Data>1</Data></Cell><Cell><Data>2</Data></Cell></Row></Table>"
+    data = f'<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet">{cells}</Workbook>'
+    assert files.stop(data, ".xls").reason == "unsupported"
+
+
 def entity_bomb():
     entities = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(9))
     return word("<p><r><t>&e9;</t></r></p>", f'<!DOCTYPE d [<!ENTITY e0 "ha">{entities}]>')

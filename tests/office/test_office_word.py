@@ -1,9 +1,11 @@
 import io
+import struct
 
 import docx
 import pytest
 from docx.oxml import parse_xml
 from office_files import edited, relating, saved, scan, tables, texts
+from PIL import Image
 
 from unabridged.contract.profile import Fallback
 
@@ -159,6 +161,36 @@ def test_a_pasted_scan_is_read(files):
     assert (record.state, record.route, texts(record)) == ("accepted", "office+ocr", ["The invoice is overdue today"])
 
 
+def test_a_small_picture_is_read_when_it_is_all_there_is(files):
+    Image.open(io.BytesIO(scan("Payment is overdue"))).crop((20, 80, 480, 160)).save(small := io.BytesIO(), "PNG")
+    document = docx.Document()
+    document.add_picture(small)
+    assert texts(files.record(saved(document))) == ["Payment is overdue"]
+    document.add_paragraph("Signed")
+    assert files.record(saved(document)).notes == ("pictures in which no text was read: 1",)
+
+
+def metafile(*pieces, options=0):
+    """Each piece is a position and a text, whose characters are ten units wide."""
+    records = [struct.pack("<2I32x4s44x", 1, 88, b" EMF")]
+    for x, y, text in pieces:
+        count = len(text)
+        body = struct.pack("<28x2i3I16xI", x, y, count, 76 + 4 * count, options, 76) + struct.pack("<i", 10) * count
+        records.append(struct.pack("<2I", 84, 76 + 6 * count) + body + text.encode("utf-16-le"))
+    changes = {RELATIONS: relating("image", "a.emf"), "word/a.emf": b"".join(records) + struct.pack("<2I", 14, 8)}
+    return word('<w:p><w:r><w:drawing><a:blip r:embed="added"/></w:drawing></w:r></w:p>', changes)
+
+
+def test_a_table_pasted_as_a_metafile_gives_its_words(files):
+    pieces = [(0, 0, "It"), (20, 0, "em"), (90, 0, "Price"), (0, 20, "Rye"), (90, 20, "12")]
+    assert texts(files.record(metafile(*pieces))) == ["Item Price\nRye 12"]
+
+
+def test_a_metafile_that_numbers_its_glyphs_is_not_taken_for_text(files):
+    record = files.record(metafile((0, 0, "Lwhp"), options=0x10))
+    assert (record.state, record.blocks) == ("doubtful", ())
+
+
 def test_a_quick_read_that_skips_a_picture_says_so(files):
     document = files.open(pasted_scan())
     record = document.read(1, quick=True)
@@ -169,5 +201,5 @@ def test_a_quick_read_that_skips_a_picture_says_so(files):
 def test_only_a_document_that_holds_nothing_is_blank(files):
     changes = {RELATIONS: relating("oleObject", "object.bin"), "word/object.bin": b"?"}
     record = files.record(word('<w:p><w:r><w:object><w:ole r:id="added"/></w:object></w:r></w:p>', changes))
-    assert (record.state, record.notes) == ("doubtful", ("embedded objects or media not read: 1",))
+    assert (record.state, record.notes) == ("doubtful", ("embedded objects not read: 1",))
     assert files.record(word("<w:p/>")).state == "blank"
