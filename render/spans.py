@@ -1,7 +1,6 @@
 """Runs of styled text to inline Markdown, or to HTML inside an HTML table."""
 
 import html
-import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -17,7 +16,7 @@ _TAGS = {"**": "b", "*": "i", "~~": "s"}
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
     """Line breaks come out as bare line feeds."""
-    text = ""
+    text: list[str] = []
     for link, group in groupby(runs, key=lambda run: run.link):
         linked = list(group)
         target = link and escape.link_target(link)
@@ -26,8 +25,8 @@ def markdown(runs: Sequence[Run], notes: Notes) -> str:
             lead, core, trail = _spaces_apart(inner)
             shown = "".join(run.text for run in linked).strip()
             inner = lead + (f"<{target}>" if shown == target else f"[{core}]({target})") + trail
-        text = _after(text, inner)
-    return text
+        _append(text, inner)
+    return "".join(text)
 
 
 def as_html(runs: Sequence[Run]) -> str:
@@ -48,30 +47,35 @@ def as_html(runs: Sequence[Run]) -> str:
     return "".join(parts).strip().replace("\n", "<br>")
 
 
-def _after(text: str, more: str) -> str:
-    """Two harmless stretches can meet as markup: `!` and a link, `<` and a word, or a footnote mark and `(`."""
-    if text and more:
-        if text[-1] == "!" and more[0] == "[":
-            return f"{text[:-1]}\\!{more}"
-        if text[-1] == "]" and more[0] in "(:":
-            return f"{text}\\{more}"
-    return text + more
+def _append(text: list[str], more: str) -> None:
+    """Two harmless stretches can meet as markup: `!` and a link, or a footnote mark and `(`."""
+    if not more:
+        return
+    if text and text[-1][-1] == "!" and more[0] == "[":
+        text[-1] = text[-1][:-1] + "\\!"
+    elif text and text[-1][-1] == "]" and more[0] in "(:":
+        more = "\\" + more
+    text.append(more)
 
 
 def _styled(runs: list[Run], notes: Notes) -> str:
     groups = [(marks, _bare(list(group), notes)) for marks, group in groupby(runs, key=_marks)]
-    text = ""
+    text: list[str] = []
     for index, (marks, inner) in enumerate(groups):
         lead, core, trail = _spaces_apart(inner)
         if marks and any(character.isalnum() for character in core) or "~~" in marks and core:
             following = groups[index + 1] if index + 1 < len(groups) else ((), " ")
             after = trail or ("*" if following[0] and following[1][:1].strip() else following[1]) or " "
-            if _can_flank((lead or text or " ")[-1], core[0]) and _can_flank(after[0], core[-1]) and "\n" not in core:
+            if (
+                _can_flank((lead or (text[-1] if text else " "))[-1], core[0])
+                and _can_flank(after[0], core[-1])
+                and "\n" not in core
+            ):
                 core = "".join(marks) + core + "".join(reversed(marks))
             elif "~~" in marks or core[0] != "`":
                 core = "".join(f"<{_TAGS[m]}>" for m in marks) + core + "".join(f"</{_TAGS[m]}>" for m in marks[::-1])
-        text = _after(text, lead + core + trail)
-    return text
+        _append(text, lead + core + trail)
+    return "".join(text)
 
 
 def _marks(run: Run) -> tuple[str, ...]:
@@ -90,7 +94,7 @@ def _is_punctuation(character: str) -> bool:
 
 
 def _bare(runs: list[Run], notes: Notes) -> str:
-    text = ""
+    text: list[str] = []
     for (math, raised, code), group in groupby(runs, key=lambda run: (run.math, run.raised, run.code)):
         lead, core, trail = _spaces_apart(escape.clean("".join([run.text for run in group])))
         if not core:
@@ -103,12 +107,12 @@ def _bare(runs: list[Run], notes: Notes) -> str:
             core = _code(core)
         else:
             core = escape.inline(core)
-        text = _after(text, lead + core + trail)
-    return text
+        _append(text, lead + core + trail)
+    return "".join(text)
 
 
 def _code(text: str) -> str:
-    text = escape.verbatim(re.sub(r"\s*\n\s*", " ", text))
+    text = escape.verbatim(text.replace("\n", " "))
     fence = escape.fence_for(text, 1)
     return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
 

@@ -52,7 +52,7 @@ def _link(line: Line, box: Box, target: str) -> None:
         text = line.text
         start, end = inside[0].start, inside[-1].end
         end = start + (len(text[start:end].rstrip(".,;:")) or end - start)
-        linked = [replace(span, link=target) for span in sliced(line.spans, start, end)]
+        linked = [span if span.raised else replace(span, link=target) for span in sliced(line.spans, start, end)]
         line.spans = [*sliced(line.spans, 0, start), *linked, *sliced(line.spans, end, len(text))]
 
 
@@ -83,14 +83,23 @@ def add_heading_tags(page: pymupdf.Page, lines: list[Line], turn: Turn) -> None:
 
 
 def _headings(blocks: list[dict[str, Any]]) -> Iterator[tuple[int, Box]]:
-    waiting = [(block, 0) for block in blocks]
+    for element in _walk(blocks):
+        if re.fullmatch("H[1-6]", element.get("std", "")):
+            last = None
+            for box in (line["bbox"] for block in _walk([element]) for line in block.get("lines", ())):
+                # MuPDF files untagged text under the element before it, so a heading ends at its first gap.
+                if last and max(box[1] - last[3], last[1] - box[3]) > 0.5 * (last[3] - last[1]):
+                    break
+                yield int(element["std"][1]), box
+                last = box
+
+
+def _walk(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    waiting = blocks[::-1]
     while waiting:
-        block, level = waiting.pop()
-        if re.fullmatch("H[1-6]", block.get("std", "")):
-            level = int(block["std"][1])
-        waiting += [(child, level) for child in block.get("blocks", ())]
-        if level:
-            yield from ((level, line["bbox"]) for line in block.get("lines", ()))
+        block = waiting.pop()
+        yield block
+        waiting += block.get("blocks", ())[::-1]
 
 
 def with_form_values(page: pymupdf.Page, lines: list[Line], turn: Turn) -> list[Line]:

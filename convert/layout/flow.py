@@ -28,7 +28,26 @@ def whole_lines(pieces: list[Piece]) -> list[Piece]:
             rows[-1].append(piece)
         else:
             rows.append([piece])
-    return [joined(row) for row in rows]
+    lines = [joined(row) for row in rows]
+    return _column_by_column(lines, gutters) if gutters else lines
+
+
+def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
+    """The further columns wait until a line across the page, or the page's end, closes the first."""
+    result: list[Piece] = []
+    waiting: list[Piece] = []
+    edge = 4 * min(gutters) - 2
+    for line in (*lines, None):
+        if line and line.x0 >= edge:
+            waiting.append(line)
+            continue
+        if line is None or line.x1 > edge + 6:
+            waiting.sort(key=lambda piece: sum(step - 1 not in gutters for step in gutters if 4 * step <= piece.x0))
+            order = result[-1].order if result else 0
+            result += [replace(piece, order=order) for piece in waiting]
+            waiting = []
+        result += [line] if line else []
+    return result
 
 
 def _side_by_side(last: Piece, piece: Piece) -> bool:

@@ -60,7 +60,7 @@ def _share_columns(upper: list[Unit[T]], lower: list[Unit[T]], *, backwards: boo
         late_above = [unit for unit in upper if (unit.box[0] >= edge - 1) != backwards]
         early_below = [unit for unit in lower if (unit.box[0] >= edge - 1) == backwards]
         if late_above and early_below:
-            if min(unit.order for unit in early_below) < max(unit.order for unit in late_above):
+            if min(unit.order for unit in early_below) <= max(unit.order for unit in late_above):
                 return True
             # Against the source's order, only prose in both columns, above and below, is reason enough.
             sides = [{unit.box[0] >= edge - 1 for unit in part if unit.is_prose} for part in (upper, lower)]

@@ -12,7 +12,7 @@ from .pieces import Piece
 _SOLID = 1.2
 """The usual distance between baselines, in ems."""
 _DOUBLE = 2.6
-_LONG_LINE = 30
+_LONG_LINE = 13
 _BULLET = re.compile(f"[{BULLETS}☐☒]")
 _PAGE_DIGITS = "0123456789ivx"
 _CONTENTS_LINE = re.compile(rf"(?:{LEADER.pattern})\s*\S+(?:, \S+)*$")
@@ -32,9 +32,7 @@ def leading(columns: list[list[Piece]]) -> float:
         (below.y1 - above.y1) / above.size
         for column in columns
         for above, below in pairwise(column)
-        if len(above.text) > _LONG_LINE
-        and _same_size(above, below)
-        and (below.text[0].islower() or CJK.match(below.text))
+        if _is_long(above) and _same_size(above, below) and (below.text[0].islower() or CJK.match(below.text))
     )
     return min(max(pitches[len(pitches) // 2], 1.0), _DOUBLE) if pitches else _SOLID
 
@@ -78,7 +76,7 @@ def _seam(column: list[Piece], index: int, *, backwards: bool) -> _Seam:
     size = max(last.size, line.size)
     text = line.text
     word = 2 * size if CJK.match(text) else line.width * (len(text.split(None, 1)[0]) + 1) / len(text)
-    flush = abs(last.x1 - line.x1) < 0.02 * size and len(last.text) > _LONG_LINE and not (backwards or line.main.mono)
+    flush = abs(last.x1 - line.x1) < 0.02 * size and _is_long(last) and not (backwards or line.main.mono)
     room = 0.0 if flush else _room(last, column[max(index - 4, 0) : index + 4], backwards=backwards)
     unfinished = not SENTENCE_END.search(last.text[-8:])
     return _Seam(
@@ -98,6 +96,10 @@ def _is_code(line: Piece) -> bool:
     # Comments and placeholders in a listing are often set in another face.
     other = "".join([span.text for span in line.spans if not span.mono]).strip()
     return not other or ("#" in line.text and line.text.index("#") <= line.text.find(other[0]))
+
+
+def _is_long(line: Piece) -> bool:
+    return line.x1 - line.x0 > _LONG_LINE * line.size
 
 
 def _same_size(above: Piece, below: Piece) -> bool:
@@ -154,7 +156,7 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
 def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
     """The line is of the paragraph's size, and follows at its distance."""
     last = paragraph.lines[-1]
-    mid_sentence = seam.unfinished and not seam.short and len(last.text) > _LONG_LINE
+    mid_sentence = seam.unfinished and not seam.short and _is_long(last)
     if not _same_size(last, line) and not (mid_sentence and seam.runs_on and 0.75 < last.size / line.size < 1.33):
         return False
     usual = max(pitch, _SOLID)

@@ -208,7 +208,6 @@ def test_the_outline_sets_levels_that_sizes_cannot_tell():
 def test_tags_make_a_heading_of_text_that_looks_like_any_other():
     pdf = Pdf()
     pdf.text(72, 150, "Neap tides")
-    pdf.paragraph(72, 180)
     document, page = pdf.document, pdf.page
     stream = page.get_contents()[0]
     document.update_stream(stream, b"/H3 <</MCID 0>> BDC " + document.xref_stream(stream) + b" EMC")
@@ -217,4 +216,5 @@ def test_tags_make_a_heading_of_text_that_looks_like_any_other():
     document.update_object(root, f"<</Type/StructTreeRoot/K[{element} 0 R]/ParentTree<</Nums[0[{element} 0 R]]>>>>")
     document.xref_set_key(document.pdf_catalog(), "StructTreeRoot", f"{root} 0 R")
     document.xref_set_key(page.xref, "StructParents", "0")
+    pdf.paragraph(72, 180)
     assert headings(pdf) == [(3, "Neap tides")]

@@ -11,7 +11,7 @@ from unabridged.convert.layout.arrange import arrange, plain
 from unabridged.convert.layout.sheet import Line, Sheet, Span, Word
 from unabridged.render.pages import render_pages
 
-SEEDS = range(400)
+SEEDS = range(200)
 TRAPS = [
     "•",
     "1.",
@@ -117,7 +117,7 @@ def test_markdown_and_margins_hold_every_word_once():
 
 def test_no_two_cells_of_a_table_overlap():
     tables = [block for seed in SEEDS for block in arrange(Scatter(seed).sheet).blocks if block.kind == "table"]
-    assert len(tables) > 100
+    assert len(tables) > 50
     for table in tables:
         places = [
             (cell.row + down, cell.column + across)

@@ -8,6 +8,8 @@ from ..markers import is_value
 from ..pieces import Piece, joined
 from .ruling import Rule, Ruling
 
+MAX_COLUMNS = 200
+
 
 @dataclass(slots=True)
 class Gutter:
@@ -28,7 +30,7 @@ class _Column:
 
 class Columns:
     def __init__(self, lines: list[list[Piece]], ruling: Ruling) -> None:
-        ruled = _ruled_gutters(lines, ruling)
+        ruled = _ruled_gutters(lines, ruling)[:MAX_COLUMNS]
         strips: list[list[list[Piece]]] = [[[] for _ in lines] for _ in range(len(ruled) + 1)]
         edges = [gutter.left for gutter in ruled]
         for number, line in enumerate(lines):
@@ -111,6 +113,8 @@ def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
                 column.lines.add(number)
                 if len(lines[number]) > 1 or _stays_near(phrase, columns, first):
                     column.x0, column.x1 = min(column.x0, phrase.x0), max(column.x1, phrase.x1)
+        if len(columns) > 2 * MAX_COLUMNS:
+            return []
     kept: list[_Column] = []
     for index, column in enumerate(columns):
         if kept and not _distinct(kept[-1], column, spanning, len(lines), strict=strict):

@@ -9,7 +9,7 @@ from ..glyphs import is_right_to_left
 from ..inline import runs_of
 from ..markers import LEADER
 from ..pieces import Piece, baselines, joined
-from .columns import Columns
+from .columns import MAX_COLUMNS, Columns
 from .head import head_cells, head_length
 from .rows import Entry, Row, rows_of
 from .ruling import Rule, Ruling, between
@@ -17,15 +17,20 @@ from .ruling import Rule, Ruling, between
 
 def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     """Every phrase ends in exactly one entry, and no two entries overlap."""
+    if max(map(len, lines)) > MAX_COLUMNS:
+        return []
     ruling = Ruling(_without_underlines(ruling.across, lines), ruling.down)
     columns = Columns(lines, ruling)
-    if len(columns) < 2:
+    if not 2 <= len(columns) <= MAX_COLUMNS:
         return []
     if len(columns) > 2:
         # The edge of a shaded label parts no rows.
         beyond = {rule.at for rule in ruling.across if rule.end > columns.centre(1)}
         ruling.across = [rule for rule in ruling.across if rule.at in beyond]
     placed = [_placed(line, columns) for line in lines]
+    if sum(map(len, placed)) < 0.7 * sum(map(len, lines)) and not ruling.down:
+        # So many phrases share a column with their neighbour that the lines have no columns in common.
+        return []
     length = head_length(placed, ruling, columns)
     for index, line in enumerate(placed):
         _widen_to_rules(line, columns, placed, in_head=index < length)
