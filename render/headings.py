@@ -82,13 +82,13 @@ class Headings:
         else:
             # Size alone must say more where the file declares its headings, or where the body is fine print.
             least = _MUCH_LARGER if (self._declared and style not in self._declared) or body_size < 9 else _LARGER
-            stands_out = block.size >= least * body_size
+            numbered = _NUMBERED.match(text) and block.lines == 1 and all(run.italic for run in block.runs)
+            stands_out = block.size >= least * body_size or bool(numbered and block.size >= 0.97 * body_size)
         if not stands_out:
             return None
-        level = self._levels.get(style, MAX_LEVEL)
-        if numbered := _NUMBERED.match(text):
-            level = max(level, 1 + numbered[1].count("."))
-        return min(level, MAX_LEVEL)
+        number = _NUMBERED.match(text)
+        depth = 1 + number[1].count(".") if number else 0
+        return min(max(self._levels.get(style, 0), depth) or MAX_LEVEL, MAX_LEVEL)
 
     @cached_property
     def _body(self) -> dict[bool, float]:

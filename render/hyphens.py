@@ -49,8 +49,10 @@ class Spelling:
             return False
         if (left.isupper() and len(left) > 1 and right.islower()) or len(left) == 1 or low in _ALWAYS_HYPHENED:
             return True
-        shortest = 2 if in_compound else 4
-        return all(len(word) >= shortest and word in self._words for word in (low, high))
+        if in_compound:
+            # Typesetters break a compound at its own hyphens where they can.
+            return low in self._words and (high in self._words or len(high) > 3)
+        return all(len(word) > 3 and word in self._words for word in (low, high))
 
     def _runs(self, runs: tuple[Run, ...], *, found: bool) -> tuple[Run, ...]:
         return tuple(

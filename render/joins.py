@@ -7,6 +7,8 @@ from .hyphens import Spelling
 
 _MAX_NOTES = 12
 _SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’»)\]」』）]*$")
+_LONG_LINE = 55
+_CONNECTIVE = re.compile(r" (?:an?|and|at|by|for|from|in|of|on|or|the|to|with)$")
 _BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})-$")
 _UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
 
@@ -22,8 +24,9 @@ def runs_on(before: Block, after: Block) -> bool:
     if not end or not start.text or _SENTENCE_END.search(end[-6:]) or start.bold != before.runs[-1].bold:
         return False
     if start.text[0].islower() and not start.code:
-        return before.full or end[-1] in "-," or (before.lines == 1 and len(end) > 55)
-    return before.full and before.lines > 1 and not after.indented and len(after.text) > 30 and not start.code
+        return before.full or end[-1] in "-," or len(end) > _LONG_LINE or before.lines > 1
+    ends_open = before.full or _CONNECTIVE.search(end[-8:]) is not None
+    return ends_open and before.lines > 1 and not after.indented and len(after.text) > 30 and not start.code
 
 
 def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, str, Block]:

@@ -31,7 +31,7 @@ _IMPRINT = re.compile(
     re.IGNORECASE,
 )
 _CONTENT = re.compile(
-    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b|[*†‡]|.*:$",
+    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b|[*†‡]|.*:$|[\[(]\D*[\])]$",
     re.IGNORECASE,
 )
 """Lines that belong to their page, however often they come back to the same place."""
@@ -79,6 +79,8 @@ class Margins:
             beside = {i: other for i, other in lines.items() if i != index and _is_beside(other.block, line.block)}
             if self._is_margin(line, list(beside.values())):
                 found |= {index, *(i for i, other in beside.items() if _is_modest(other))}
+        body = [block for index, block in enumerate(record.blocks) if index not in found]
+        found = {i for i in found if _PAGE_NUMBER.fullmatch(lines[i].text) or not _is_hemmed_in(lines[i], body)}
         # In a short document, a page that holds nothing else has these lines for its content.
         return declared | found if len(found) < len(record.blocks) or self._pages >= _SEVERAL else declared
 
@@ -149,6 +151,15 @@ def _line(block: Block, record: PageRecord, body_size: float) -> _Line:
     size = block.size / max(body_size, _SMALLEST_BODY)
     reach = min(bottom, record.height - top) / max(record.height, 1)
     return _Line(block, _text(block), record.number, reach, size if block.font or size < 1 else size**0.5)
+
+
+def _is_hemmed_in(line: _Line, body: list[Block]) -> bool:
+    """Content stands between it and its edge, as a table's title does above the line that gives its units."""
+    x0, y0, x1, y1 = line.block.box or (0, 0, 0, 0)
+    boxes = [block.box for block in body if block.box and block.box[0] < x1 and x0 < block.box[2]]
+    if line.block.edge == "top":
+        return any(box[3] <= y0 + 1 for box in boxes)
+    return line.block.edge == "bottom" and any(box[1] >= y1 - 1 for box in boxes)
 
 
 def _is_modest(line: _Line) -> bool:

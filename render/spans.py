@@ -63,19 +63,21 @@ def _styled(runs: list[Run], notes: Notes) -> str:
     text: list[str] = []
     for index, (marks, inner) in enumerate(groups):
         lead, core, trail = _spaces_apart(inner)
-        if marks and any(character.isalnum() for character in core) or "~~" in marks and core:
-            following = groups[index + 1] if index + 1 < len(groups) else ((), " ")
-            after = trail or ("*" if following[0] and following[1][:1].strip() else following[1]) or " "
-            if (
-                _can_flank((lead or (text[-1] if text else " "))[-1], core[0])
-                and _can_flank(after[0], core[-1])
-                and "\n" not in core
-            ):
-                core = "".join(marks) + core + "".join(reversed(marks))
-            elif "~~" in marks or core[0] != "`":
-                core = "".join(f"<{_TAGS[m]}>" for m in marks) + core + "".join(f"</{_TAGS[m]}>" for m in marks[::-1])
+        if core and ("~~" in marks or (marks and any(map(str.isalnum, core)))):
+            next_marks, next_text = groups[index + 1] if index + 1 < len(groups) else ((), " ")
+            before = lead or (text[-1] if text else " ")
+            after = trail or ("*" if next_marks and next_text[:1].strip() else next_text) or " "
+            core = _marked(core, marks, before[-1], after[0])
         _append(text, lead + core + trail)
     return "".join(text)
+
+
+def _marked(text: str, marks: tuple[str, ...], before: str, after: str) -> str:
+    # Strikethrough's marks stand outside the others, which are punctuation to them.
+    inside = "*" if "~~" in marks and len(marks) > 1 else text
+    if _can_flank(before, inside[0]) and _can_flank(after, inside[-1]) and "\n" not in text:
+        return "".join(marks) + text + "".join(reversed(marks))
+    return "".join(f"<{_TAGS[mark]}>" for mark in marks) + text + "".join(f"</{_TAGS[mark]}>" for mark in marks[::-1])
 
 
 def _marks(run: Run) -> tuple[str, ...]:

@@ -86,8 +86,8 @@ class Composer:
         if opening.raised and len(opening.text) < min(5, len(line.text)) and opening.text.strip() in self._cited:
             return opening.text.strip(), len(line.text) - len(line.text[len(opening.text) :].lstrip())
         match = _NOTE_LABEL.match(line.text)
-        if match and match[0].strip() in self._cited and line.size < 0.95 * self._body:
-            return match[0].strip(), match.end()
+        if match and match[1] in self._cited and line.size < 0.95 * self._body:
+            return match[1], match.end()
         return None
 
     def _open_item(self, paragraph: Paragraph, text_start: int) -> int:

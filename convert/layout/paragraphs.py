@@ -1,6 +1,7 @@
 """Where one paragraph of a column ends and the next begins."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -50,6 +51,11 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         code = _is_code(line)
         operator = line.spans[0].mono and line.text[0] in "*-"
         result.append(Paragraph([line], code, None if code or operator else MARKER.match(line.text)))
+    signs = Counter(paragraph.marker[0][0] for paragraph in result if paragraph.marker)
+    for paragraph in result:
+        # Alone, such a sign is the key to a note, and a bullet in its place would lose it.
+        if paragraph.marker and paragraph.marker[0][0] in "*–" and signs[paragraph.marker[0][0]] == 1:
+            paragraph.marker = None
     last = column[-1]
     result[-1].full = len(column) > 1 and _room(last, column[-6:], backwards=backwards) < 2 * last.size
     return result
@@ -144,7 +150,9 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
     if abs(last.centre - line.centre) < 0.3 * line.size and abs(seam.indent) > 0.3:
         return seam.unfinished and (seam.runs_on or last.bold or not seam.short or last.width > line.width)
     if seam.short:
-        return seam.runs_on and seam.room * line.size < 0.5 * last.width and abs(seam.indent) < 0.5
+        # Text that wraps around a figure is narrower than its column.
+        wraps = _is_long(last) and abs(last.x1 - line.x1) < 3 * line.size
+        return seam.runs_on and abs(seam.indent) < 0.5 and (wraps or seam.room * line.size < 0.5 * last.width)
     if seam.indent > 0.6:
         return seam.runs_on or (is_first and (seam.unfinished or paragraph.marker is not None or seam.room < 1))
     if seam.indent < -0.6:

@@ -51,6 +51,12 @@ def test_a_number_that_happens_to_open_a_line_starts_no_list():
     assert pdf.markdown() == " ".join(lines)
 
 
+def test_a_lone_asterisk_keys_a_note_and_is_no_bullet():
+    pdf = Pdf()
+    pdf.text(72, 200, "* Estimated.")
+    assert pdf.markdown() == "\\* Estimated."
+
+
 def test_code_keeps_its_indentation_its_blank_lines_and_its_columns():
     pdf = Pdf()
     code = [

@@ -67,6 +67,14 @@ def test_a_total_at_the_foot_of_a_page_is_no_page_number():
     assert "120" in page.markdown
 
 
+def test_the_units_under_a_tables_title_stay_though_every_page_has_them():
+    def decorate(pdf, number):
+        pdf.text(72, 45, f"Table {number}. Landings at each of the ports of the east coast", font="hebo")
+        pdf.text(200, 66, "Thousands of tonnes", 8)
+
+    assert all("Thousands of tonnes" in page.markdown for page in document(4, decorate))
+
+
 def test_a_title_that_slides_repeat_stays():
     pages = document(2, lambda pdf, _: pdf.text(72, 60, "Results", 24))
     assert [page.parts[0].heading for page in pages] == ["Results"] * 2

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from render_blocks import Read, block, markdown
 
@@ -29,6 +29,7 @@ def assert_imitates_nothing(source):
 
 
 @settings(max_examples=600)
+@example("paragraph", [Run(text="a"), Run(text="b", italic=True, struck=True)])
 @given(st.sampled_from(sorted(OWN_TAGS)), plain_runs | st.lists(styled, min_size=1, max_size=4))
 def test_a_reader_sees_the_documents_own_characters_and_only_our_elements(kind, runs):
     source = markdown(block(kind, *runs, level=2 * (kind == "heading"), marker="•" if kind == "list_item" else None))

@@ -151,18 +151,18 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
                 continue
             first, count, start = bands[start][0], index + 1 - start, index + 1
             inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
-            phrases = [entry.phrases[0] for entry in inside]
-            one_text = all(
-                lower.middle - upper.middle < 1.5 * upper.size and not (entry.is_value and column)
-                for (upper, lower), entry in zip(pairwise(phrases), inside, strict=False)
-            )
-            if (
-                1 < count == last + 1 - first
-                and one_text
-                and (len(inside) == 1 or any(gutter.posts for gutter in beside))
-            ):
+            walled = any(gutter.posts for gutter in beside)
+            if 1 < count == last + 1 - first and (len(inside) == 1 or (walled and _are_one_text(inside))):
                 for entry in inside:
                     entry.top, entry.bottom = first, last
+
+
+def _are_one_text(entries: list[Entry]) -> bool:
+    """A scan's rule may only have faded. Then each row has text of its own, which starts afresh."""
+    phrases = [entry.phrases[0] for entry in entries]
+    close = all(lower.middle - upper.middle < 1.5 * upper.size for upper, lower in pairwise(phrases))
+    afresh = not phrases[0].main.font and all(phrase.text[0].isupper() for phrase in phrases) if phrases else False
+    return close and not afresh and not any(entry.is_value and entry.left for entry in entries[:-1])
 
 
 def _disjoint(entries: list[Entry]) -> list[Entry]:

@@ -1,5 +1,0 @@
-"""PyMuPDF's layout model."""
-
-
-def load() -> None:
-    """Make the model ready."""
