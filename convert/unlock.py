@@ -18,6 +18,7 @@ from pymupdf.mupdf import FzErrorBase
 
 from ..contract import media
 from ..contract.stop import Stopped, StopReason
+from .office.compound import Compound
 from .office.locks import opened_without_password
 
 _OWNER = 4
@@ -86,6 +87,7 @@ def _unlock_office(source: Path, target: Path, password: str) -> bool:
     stream, plain = io.BytesIO(source.read_bytes()), io.BytesIO()
     # The library has no one error for a file that it cannot parse.
     try:
+        Compound(stream)
         file: Any = msoffcrypto.OfficeFile(stream)
         if not file.is_encrypted():
             return False

@@ -72,7 +72,7 @@ class LegacySlides:
         self._bytes = len(data)
 
     def work(self, number: int) -> float:
-        return self._work / self.total
+        return work.SLIDE + self._work / self.total
 
     def read(self, number: int) -> Content:
         return self._contents[number - 1]

@@ -78,7 +78,7 @@ class LegacyWorkbook:
 
     @cached_property
     def _work(self) -> float:
-        return len(self._data) * work.LEGACY_SHEET + work.of_bitmaps(self._bitmaps.values())
+        return work.DOCUMENT + len(self._data) * work.LEGACY_SHEET + work.of_bitmaps(self._bitmaps.values())
 
     @cached_property
     def _bitmaps(self) -> dict[int, memoryview]:

@@ -19,6 +19,7 @@ _RUBY = ("rubyBase", "rt")
 _CITED = {
     ".//{*}footnoteReference": "footnotes",
     ".//{*}endnoteReference": "endnotes",
+    ".//{*}commentReference": "comments",
     ".//{*}headerReference": "header",
     ".//{*}footerReference": "footer",
 }

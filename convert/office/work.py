@@ -10,25 +10,25 @@ from . import pictures
 from .package import Package
 from .stops import Unreadable
 
-FILE = 0.0004
-SLIDE = 0.0005
-DOCUMENT = 0.0009
+FILE = 0.00025
+SLIDE = 0.001
+DOCUMENT = 0.0014
 
 _MB = 1e6
-WORD = 0.1 / _MB
-SLIDES = 0.07 / _MB
-SHEET = 0.25 / _MB
+WORD = 0.08 / _MB
+SLIDES = 0.15 / _MB
+SHEET = 0.28 / _MB
 OPEN_DOCUMENT = 0.08 / _MB
 HTML = 0.3 / _MB
-LEGACY_WORD = 0.35 / _MB
-LEGACY_SLIDES = 0.06 / _MB
-LEGACY_SHEET = 0.3 / _MB
+LEGACY_WORD = 0.28 / _MB
+LEGACY_SLIDES = 0.036 / _MB
+LEGACY_SHEET = 0.22 / _MB
 _TEXT = 0.04 / _MB
-_CELL = 4e-6
+_CELL = 3.6e-6
 _TAG = 6e-6
-_CONTROL_WORD = 0.7e-6
+_CONTROL_WORD = 0.65e-6
 
-PICTURE = 0.35
+PICTURE = 0.45
 """The mean of a wide spread: a photograph is dismissed in a tenth of this, and a diagram can take twice as long."""
 PIXEL = 0.2 / _MB
 

@@ -1,5 +1,6 @@
 from struct import pack, pack_into
 
+import pytest
 from office_files import SECTOR, compound, texts
 
 TEXT_START = 4 * SECTOR
@@ -43,6 +44,13 @@ def test_an_exponent_in_a_word_97_document_stays_one(files):
 def test_a_word_97_document_that_is_cut_or_zeroed_is_malformed(files):
     assert files.stop(doc("Words. " * 500 + "\r")[:-2000]).reason == "malformed"
     assert files.stop(doc("Words" + "\0" * 256 + "more\r")).reason == "malformed"
+
+
+@pytest.mark.parametrize("offset", [30, 46, 74, 2 * SECTOR + 123, SECTOR + 4 * 4 + 3])
+def test_a_wild_size_or_sector_number_in_the_container_is_malformed(files, offset):
+    data = bytearray(doc("It is not due\r", marked=("not ", DELETED)))
+    data[offset] = 0x1F
+    assert files.stop(bytes(data)).reason == "malformed"
 
 
 def test_encrypted_and_older_word_documents_are_named(files):
