@@ -45,6 +45,10 @@ def confidence_of(words: list[SeenWord]) -> float:
     return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
 
 
+def letters_in(words: list[SeenWord]) -> int:
+    return sum(character.isalnum() for word in words for character in word.text)
+
+
 def _properties(element: ElementTree.Element) -> dict[str, list[float]]:
     parts = (part.split() for part in element.get("title", "").split(";"))
     return {name: [float(value) for value in values] for name, *values in parts}

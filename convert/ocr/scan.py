@@ -7,10 +7,10 @@ from statistics import median
 from ...contract.blocks import Box
 from ...contract.profile import Fallback, Reading
 from ...contract.records import PageRecord, PageState
-from ..layout.geometry import Turn
+from ..layout.geometry import Turn, union
 from ..layout.sheet import Line, Sheet, Span, Word
 from ..reconcile import fallen_back, lay_out, noted, settled
-from .attempt import Attempt, span_of
+from .attempt import Attempt
 from .hocr import SeenLine, SeenWord
 from .recognise import Recognition
 
@@ -77,7 +77,7 @@ def to_sheet(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Sheet:
         usual = median(sizes[line.paragraph])
         size = usual if abs(line.size - usual) < 0.2 * usual else line.size
         for words in _pieces(line, uprights, attempt.ink.letter):
-            left, top, right, bottom = span_of(words)
+            left, top, right, bottom = union(word.box for word in words)
             # Tesseract's word boxes often reach into the lines above and below; its line boxes do not.
             box = placed((left, line.box[1], right, line.box[3]) if line.upright else (left, top, right, bottom))
             cut = [Word(word.text, _within(placed(word.box), box)) for word in words]

@@ -10,7 +10,6 @@ from .hocr import SeenWord
 from .paper import WHITE, Pixels
 
 _GAP = 24
-_ONE_BLOCK = 6
 
 
 def read_strips(strips: Sequence[Pixels], lang: str) -> list[list[SeenWord]]:
@@ -31,7 +30,7 @@ def _read_stack(strips: Sequence[Pixels], tops: list[int], lang: str) -> list[li
     for strip, top in zip(strips, tops, strict=False):
         stack[top : top + len(strip), _GAP : _GAP + strip.shape[1]] = strip
     words: list[list[SeenWord]] = [[] for _ in strips]
-    for line in hocr.parse(tesseract.hocr(stack, lang, _ONE_BLOCK)).lines:
+    for line in hocr.parse(tesseract.hocr(stack, lang, tesseract.ONE_BLOCK)).lines:
         index = min(max(bisect_right(tops, (line.box[1] + line.box[3] + _GAP) / 2) - 1, 0), len(strips) - 1)
         words[index] += [word.moved(1, -_GAP, -tops[index]) for word in line.words]
     return words

@@ -17,7 +17,8 @@ from .paper import Pixels
 ORIENTATION_DATA = "osd"
 LONGEST_SIDE = 32_000
 """Tesseract keeps coordinates in 16 bits."""
-AUTOMATIC = 3
+AUTOMATIC, ONE_VERTICAL_BLOCK, ONE_BLOCK = 3, 5, 6
+"""Ways of dividing a picture into lines."""
 _DPI = 300
 """Pictures are scaled by their type, to about what this resolution gives."""
 _SAMPLED_BYTES = 4096

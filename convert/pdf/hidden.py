@@ -14,7 +14,8 @@ from ...contract.records import PageRecord, PageState
 from ..layout.geometry import Turn, holds_centre
 from ..layout.sheet import Line, Sheet
 from ..ocr.attempt import SURE, Attempt
-from ..ocr.recognise import A_PARAGRAPH, Recognition
+from ..ocr.doubt import A_PARAGRAPH
+from ..ocr.recognise import Recognition
 from ..reconcile import fallen_back, lay_out
 from .figures import Figure
 from .marks import Marks

@@ -7,7 +7,8 @@ from ...contract.records import PageRecord, PageState
 from ..layout.sheet import Line, Sheet
 from ..layout.textlayer import read_sheet
 from ..ocr.attempt import CREDIBLE
-from ..ocr.recognise import TOO_DARK, Recognition, recognise
+from ..ocr.doubt import TOO_DARK
+from ..ocr.recognise import Recognition, recognise
 from ..ocr.scan import to_record
 from ..reconcile import lay_out, noted, settled
 from . import hidden
