@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import pairwise
 
 from ..contract.blocks import LINE_END_HYPHEN, Block, Run
 
@@ -25,7 +26,7 @@ class Spelling:
         if "-" in text or LINE_END_HYPHEN in text:
             words = [word for word in words if LINE_END_HYPHEN not in word]
             for parts in (word.split("-") for word in words if "-" in word):
-                self._compounds.update(zip(parts, parts[1:], strict=False))
+                self._compounds.update(pairwise(parts))
         # A block may open or close with half a word, cut by the end of a column.
         self._words.update(words[text[:1].islower() : len(words) - text.endswith("-")])
 

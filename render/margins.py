@@ -27,11 +27,13 @@ _NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*(\d{{1,5}})\b", re.IGNORECASE)
 _END_NUMBER = re.compile(r"^(\d{1,4})\s|(?<![:#.,])(?<!\bno)\s(\d{1,4})$", re.IGNORECASE)
 _IMPRINT = re.compile(
     r"downloaded (?:from|by|on)|download date|published by|all rights reserved|©|\bcopyright \(?c?\)? ?\d{4}|\bdoi\b"
-    r"|^arxiv:\d|\bissn\b|\bvol(?:ume|\.)\s*\d|\bpage \d+ of \d|\brev(?:ision|\.):? ?\d|^(?:https?://|www\.)\S+$|\| *www\.",
+    r"|^arxiv:\d|\bissn\b|\bvol(?:ume|\.)\s*\d|\bpage \d+ of \d|\brev(?:ision|\.):? ?\d"
+    r"|^(?:https?://|www\.)\S+$|\| *www\.",
     re.IGNORECASE,
 )
 _CONTENT = re.compile(
-    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b|[*†‡]|.*:$|[\[(]\D*[\])]$",
+    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b"
+    r"|[*†‡]|.*:$|[\[(]\D*[\])]$",
     re.IGNORECASE,
 )
 """Lines that belong to their page, however often they come back to the same place."""
@@ -63,9 +65,8 @@ class Margins:
         self._pages += bool(record.blocks)
         self._first_page = self._first_page or record.number
         for block in record.blocks:
-            if 0 < block.lines <= 2 and (block.kind == "heading" or not block.edge) and len(self._titles) < _MAX_TITLES:
-                if block.kind == "heading" or (not block.font and block.text.isupper()):
-                    self._titles.setdefault(_letters(block.text), record.number)
+            if _is_title(block) and len(self._titles) < _MAX_TITLES:
+                self._titles.setdefault(_letters(block.text), record.number)
         blocks = [(block, _text(block)) for block in record.blocks if _is_candidate(block)]
         self._repeats.update({key for block, text in blocks for key in _keys(block, text, record.number)})
         self._offsets.update({number - record.number for _, text in blocks for number, _ in _numbers(text)})
@@ -168,6 +169,12 @@ def _is_modest(line: _Line) -> bool:
 
 def _is_mostly_capitals(text: str) -> bool:
     return sum(map(str.isupper, text)) > 4 * sum(map(str.islower, text))
+
+
+def _is_title(block: Block) -> bool:
+    if not 0 < block.lines <= 2:
+        return False
+    return block.kind == "heading" or (not block.edge and not block.font and block.text.isupper())
 
 
 def _is_candidate(block: Block) -> bool:

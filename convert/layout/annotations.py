@@ -39,7 +39,8 @@ def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
     while link:
         if link.is_external:
             index = index or _ByHeight(lines)
-            box = shown(tuple(link.rect))
+            area = link.rect
+            box = shown((area.x0, area.y0, area.x1, area.y1))
             for line in index.level_with(box):
                 if line.box[0] < box[2] and box[0] < line.box[2]:
                     _link(line, box, link.uri)

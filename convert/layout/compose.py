@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from statistics import median
-from typing import Any
+from typing import TypedDict
 
-from ...contract.blocks import Block, Run
+from ...contract.blocks import Block, Box, Edge, Run
 from .geometry import union
 from .inline import runs_of
 from .markers import BULLETS
@@ -41,7 +41,7 @@ class Composer:
 
     def block(self, paragraph: Paragraph) -> Block:
         lines, first = paragraph.lines, paragraph.lines[0]
-        fields = placement(lines) | {"full": paragraph.full}
+        fields = placement(lines, full=paragraph.full)
         if level := self._declared_level(paragraph):
             self.new_column()
             return Block(kind="heading", level=level, runs=_runs(lines), **fields)
@@ -105,12 +105,21 @@ class Composer:
         return len(self._open_items) - 1
 
 
-def placement(lines: list[Piece]) -> dict[str, Any]:
+class Placement(TypedDict):
+    edge: Edge | None
+    box: Box
+    font: str
+    size: float
+    lines: int
+    full: bool
+
+
+def placement(lines: list[Piece], *, full: bool = False) -> Placement:
     main = max(lines, key=lambda line: len(line.text)).main
     x0, y0, x1, y1 = union([line.box for line in lines])
     box = round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)
     edge = lines[0].edge if lines[0].edge == lines[-1].edge else None
-    return {"edge": edge, "box": box, "font": main.font, "size": round(main.size, 1), "lines": len(lines)}
+    return Placement(edge=edge, box=box, font=main.font, size=round(main.size, 1), lines=len(lines), full=full)
 
 
 def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:

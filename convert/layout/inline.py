@@ -53,7 +53,7 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
         return (1, LINE_END_HYPHEN) if before[-2].isalpha() and after[0].isalpha() else (0, "")
-    if before[-1] in "—–/" and before[-2:-1].strip() or literal and before[-1] == "_":
+    if (before[-1] in "—–/" and before[-2:-1].strip()) or (literal and before[-1] == "_"):
         return 0, ""
     return 0, "" if CJK.match(before[-1]) and CJK.match(after[0]) else " "
 

@@ -15,6 +15,8 @@ _SOLID = 1.2
 _DOUBLE = 2.6
 _LONG_LINE = 13
 _BULLET = re.compile(f"[{BULLETS}☐☒]")
+_TAB = 2.0
+_INDEX_LINE = re.compile(r", \d{1,4},?$")
 _PAGE_DIGITS = "0123456789ivx"
 _CONTENTS_LINE = re.compile(rf"(?:{LEADER.pattern})\s*\S+(?:, \S+)*$")
 
@@ -104,6 +106,11 @@ def _is_code(line: Piece) -> bool:
     return not other or ("#" in line.text and line.text.index("#") <= line.text.find(other[0]))
 
 
+def _is_tabbed(line: Piece) -> bool:
+    """A term and its meaning, or a label and its value. Justified prose has many wide gaps, or none."""
+    return 1 < len(line.parts) < 5 and any(a.gap_to(b) > _TAB * line.size for a, b in pairwise(line.parts))
+
+
 def _is_long(line: Piece) -> bool:
     return line.x1 - line.x0 > _LONG_LINE * line.size
 
@@ -144,6 +151,10 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
     if last.text[-1] in "-\u00ad" and line.text[0].islower():
         return True
     if last.text[-1] in _PAGE_DIGITS and _CONTENTS_LINE.search(last.text[-60:]):
+        return False
+    if _INDEX_LINE.search(last.text[-9:]) and _INDEX_LINE.search(line.text[-9:]):
+        return seam.indent > 0.3 or line.text[0].isdecimal()
+    if _is_tabbed(line) and (_is_tabbed(last) or seam.indent < -0.6):
         return False
     if last.bold != line.bold and (seam.short or (last.bold and is_first and not seam.runs_on and seam.room > 1)):
         return False

@@ -21,9 +21,8 @@ class Token(NamedTuple):
 
 def tokens(line: Line) -> list[Token]:
     found = list(_TOKEN.finditer(line.text))
-    if len(found) == 1:
-        if len(found[0][0]) == len(found[0].string):
-            return [Token(found[0][0], *found[0].span(), line.box[0], line.box[2])]
+    if len(found) == 1 and found[0][0] == found[0].string:
+        return [Token(found[0][0], *found[0].span(), line.box[0], line.box[2])]
     if len(line.words) == len(found):
         return [Token(m[0], *m.span(), word.box[0], word.box[2]) for m, word in zip(found, line.words, strict=True)]
     starts = [0, *accumulate(len(span.text) for span in line.spans)]

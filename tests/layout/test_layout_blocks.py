@@ -29,7 +29,8 @@ def test_lists_keep_their_numbers_their_nesting_and_their_further_paragraphs():
     pdf.text(72, y, "2.")
     pdf.text(90, y, "Pay the dues.")
     assert pdf.markdown() == (
-        f"1. {PROSE}\n   - (a) Moor fore and aft.\n   - (b) Rig the gangway.\n\n   Then report to the office.\n2. Pay the dues."
+        f"1. {PROSE}\n   - (a) Moor fore and aft.\n   - (b) Rig the gangway.\n\n"
+        "   Then report to the office.\n2. Pay the dues."
     )
 
 
@@ -132,6 +133,15 @@ def test_contents_keep_a_line_each_and_lose_their_leaders():
         pdf.text(72, 200 + 12 * number, title + " ." * 60)
         pdf.text(450, 200 + 12 * number, str(page))
     assert pdf.markdown().split("\n\n") == [f"{title} … {page}" for title, page in entries]
+
+
+def test_labels_and_their_values_keep_a_line_each():
+    pdf = Pdf()
+    pairs = [("master", "is to sign the ledger on arrival"), ("pilot", "is to sign it before he leaves")]
+    for number, (label, value) in enumerate(pairs):
+        pdf.text(72, 200 + 12 * number, label)
+        pdf.text(160, 200 + 12 * number, value)
+    assert pdf.markdown().split("\n\n") == [" ".join(pair) for pair in pairs]
 
 
 def test_an_address_keeps_its_lines():

@@ -156,7 +156,7 @@ def test_an_index_in_three_columns_is_no_table():
     for column in range(3):
         pdf.lines(72 + 160 * column, 200, entries[8 * column : 8 * column + 8])
     assert pdf.tables() == []
-    assert pdf.markdown().split() == " ".join(entries).split()
+    assert pdf.markdown().split("\n\n") == entries
 
 
 def test_loosely_justified_prose_between_two_rules_is_no_table():

@@ -42,15 +42,17 @@ def phrase_lines(words: Iterable[Piece], ruling: Ruling) -> list[list[Piece]]:
         groups = [[row[0]]]
         justified = _is_justified(row)
         for before, word in pairwise(row):
-            if (
-                _ruled_apart(before, word, ruling)
-                or not justified
-                and _apart(before, word, len(groups[-1]) == 1, len(groups) == 1)
+            if _ruled_apart(before, word, ruling) or (
+                not justified and _apart(before, word, len(groups[-1]) == 1, len(groups) == 1)
             ):
                 groups.append([])
             groups[-1].append(word)
         lines.append([joined(group) for group in groups])
     return lines
+
+
+def is_typed_rule(line: list[Piece]) -> bool:
+    return all(len(phrase.text) > 3 and not phrase.text.strip("-−—_= ") for phrase in line)
 
 
 def _is_justified(words: list[Piece]) -> bool:

@@ -48,7 +48,7 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
 def _stacks_figures(rows: list[Row]) -> bool:
     labelled = [row for row in rows if len({entry.left for entry in row}) > 1]
     figures = [{entry.left for entry in row if entry.is_value and entry.left} for row in labelled]
-    stacked = sum(bool(upper & lower) for upper, lower in zip(figures, figures[1:], strict=False))
+    stacked = sum(bool(upper & lower) for upper, lower in pairwise(figures))
     bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
     return stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed
 
@@ -68,9 +68,7 @@ def _is_plain_list(rows: list[Row]) -> bool:
 def _split(lines: list[Row], widths: list[float]) -> list[Row]:
     rows: list[Row] = []
     latest: dict[int, Piece] = {}
-    pitches = [
-        lower[0].phrases[0].middle - upper[0].phrases[0].middle for upper, lower in zip(lines, lines[1:], strict=False)
-    ]
+    pitches = [lower[0].phrases[0].middle - upper[0].phrases[0].middle for upper, lower in pairwise(lines)]
     tightest = min((p for p, line in zip(pitches, lines, strict=False) if p > 0.9 * line[0].phrases[0].size), default=0)
     for index, line in enumerate(lines):
         if not rows or not _continues(latest, line, pitches[index - 1], tightest, widths):

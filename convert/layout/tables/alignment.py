@@ -1,0 +1,96 @@
+"""Places where only the alignment of the text suggests a table."""
+
+import re
+from collections.abc import Iterator
+
+from ..geometry import merged
+from ..markers import CAPTION, LEADER, is_value
+from ..pieces import Piece, baselines
+from .phrases import is_typed_rule, phrase_lines
+from .stock import Lines, Stock
+
+_MAX_ROW_GAP = 3.0
+"""In ems, between lines of one table that no rules hold together."""
+_MAX_LONE_LINES = 4
+_CONTENTS_LINE = re.compile(r"\. ?\. ?\d+$")
+_SEVERAL_CELLS = re.compile(r" (?: [-$(]?\d|  |[-$(]?[\d.,]+[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d)|\.\.\. ?\d")
+
+
+def aligned(stock: Stock) -> Iterator[Lines]:
+    """Runs of lines that each have several phrases, with the lone ones that stand among them."""
+    free = [piece for piece in stock.rest() if piece.line.upright]
+    rows = baselines(free)
+    if not _has_rows(rows):
+        return
+    loose = [kept for row in rows if (kept := [piece for piece in row if piece not in stock.prose])]
+    if not _has_rows(loose):
+        return
+    run: Lines = []
+    for line in phrase_lines(
+        (w for row in loose for p in row for w in ([p] if p.parts else stock.words(p))), stock.ruling
+    ):
+        if run and not _goes_on(run, line, stock):
+            yield _without_lone_ends(run)
+            run = []
+        run.append(line)
+    yield _without_lone_ends(run)
+
+
+def _has_rows(rows: Lines) -> bool:
+    """Three likely rows, near enough to be one table."""
+    likely = [index for index, row in enumerate(rows) if _may_be_row(row)]
+    return any(third - first <= 2 * _MAX_LONE_LINES for first, third in zip(likely, likely[2:], strict=False))
+
+
+def _may_be_row(row: list[Piece]) -> bool:
+    if row[-1].text[-1].isdecimal() and _CONTENTS_LINE.search(" ".join([piece.text for piece in row[-3:]])[-16:]):
+        return False
+    if len(row) > 2 or (len(row) == 2 and is_value(row[1].text)):
+        return not all(piece.mono for piece in row)
+    return any(not piece.main.mono and _SEVERAL_CELLS.search(piece.text) for piece in row)
+
+
+def _goes_on(run: Lines, line: list[Piece], stock: Stock) -> bool:
+    last = run[-1]
+    size = min(last[0].size, line[0].size)
+    reach = _MAX_ROW_GAP if line[0].edge == last[0].edge else 1.2
+    if line[0].y0 - last[0].y1 > reach * size or CAPTION.match(line[0].text) or CAPTION.match(last[0].text):
+        return False
+    recent = [each for each in run[-_MAX_LONE_LINES - 1 :] if len(each) > 1]
+    if not recent:
+        return len(line) > 1 or len(run) < _MAX_LONE_LINES
+    left, right = min(each[0].x0 for each in recent), max(each[-1].x1 for each in recent)
+    passed = stock.pieces_in((left, last[0].y1, right, line[0].y0))
+    if any(piece in stock.prose or not stock.words(piece) for piece in passed):
+        return False
+    if is_typed_rule(line):
+        return True
+    fullest = max(recent, key=len)
+    # A head that starts over, after figures and a gap, starts another table.
+    if len(run) > 3 and line[0].y0 - last[0].y1 > size and len(last) > 1 and line[-1].x0 > fullest[1].x0 - size:
+        was, now = (sum(is_value(phrase.text) for phrase in each[1:]) for each in (last, line))
+        if was > 1 and not now and (len(line) > 1 or any(map(is_typed_rule, run))):
+            return False
+    if len(line) == 1:
+        text = LEADER.sub("", line[0].text)
+        return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > 45)
+    taken = merged((phrase.x0, phrase.x1) for phrase in (*fullest, *line))
+    return len(taken) > 1
+
+
+def _without_lone_ends(run: Lines) -> Lines:
+    several = [index for index, line in enumerate(run) if len(line) > 1]
+    if len(several) < 3:
+        return []
+    start, end = several[0], several[-1] + 1
+    stub_end = min(run[index][1].x0 for index in several)
+    stub_start = min(run[index][0].x0 for index in several)
+
+    def is_close(upper: int) -> bool:
+        return run[upper + 1][0].y0 - run[upper][0].y1 < 0.9 * run[upper][0].size
+
+    while start and is_close(start - 1) and run[start - 1][0].x0 > stub_end - 2 * run[start][0].size > stub_start:
+        start -= 1
+    while end < len(run) and is_close(end - 1) and run[end][0].text[0].islower():
+        end += 1
+    return run[start:end]

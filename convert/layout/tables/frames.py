@@ -1,0 +1,123 @@
+"""Places where rules mark out a table."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ....contract.blocks import Box
+from ..geometry import union
+from ..markers import CAPTION, is_value
+from ..pieces import Piece
+from .ruling import Figure, between
+from .stock import Lines, Stock
+
+_MIN_WIDTH = 60.0
+
+
+def framed(stock: Stock) -> Iterator[tuple[Lines, bool]]:
+    """Each frame's lines, and whether rules run down between its columns."""
+    for box, gridded in _frames(stock):
+        if lines := _trimmed(stock.lines_in(box), box):
+            yield _grown(lines, box, stock), gridded
+
+
+def _frames(stock: Stock) -> Iterator[tuple[Box, bool]]:
+    """Grids, and stacks of rules of one width with rows between them."""
+    stacks: list[list[Figure]] = []
+    for figure in stock.ruling.figures():
+        x0, _, x1, _ = figure.box
+        if x1 - x0 < _MIN_WIDTH:
+            continue
+        parts = [figure] if figure.divided else [Figure((x0, y, x1, y), False, []) for y in _levels(figure)]
+        for part in parts:
+            slack = max(6, 0.02 * (x1 - x0))
+            same = (s for s in stacks[:-30:-1] if abs(s[-1].box[0] - x0) < slack and abs(s[-1].box[2] - x1) < slack)
+            stack = next(same, None)
+            if stack and _holds_rows(stock, stack[-1], part):
+                stack.append(part)
+            else:
+                stacks.append([part])
+    frames = [(union(part.box for part in stack), any(part.divided for part in stack)) for stack in stacks]
+    yield from sorted((f for f in frames if f[0][3] - f[0][1] > 10), key=lambda f: (not f[1], f[0][2] - f[0][0]))
+
+
+def _levels(figure: Figure) -> list[float]:
+    width = figure.box[2] - figure.box[0]
+    return [rule.at for rule in figure.across if rule.end - rule.start > 0.9 * width]
+
+
+def _holds_rows(stock: Stock, upper: Figure, lower: Figure) -> bool:
+    box = (upper.box[0], upper.box[3], upper.box[2], lower.box[1])
+    x0, y0, x1, y1 = box
+    pieces = stock.pieces_in(box)
+    if not pieces:
+        return -3 < y1 - y0 < (5 if upper.divided and lower.divided else 14)
+    if any(CAPTION.match(p.text) or p.x0 < x0 - 2 * p.size or p.x1 > x1 + 2 * p.size for p in pieces):
+        return False
+    # What the pieces alone can rule out is ruled out before they are cut into words.
+    size = pieces[0].size
+    gaps = [lower - upper for upper, lower in pairwise([y0, *(piece.middle for piece in pieces), y1])]
+    if max(gaps[0], gaps[-1]) > 2.6 * size or max(gaps) > 5 * size or all(piece.mono for piece in pieces):
+        return False
+    first = [piece for piece in pieces if piece.x0 < x0 + 0.2 * (x1 - x0)]
+    if 2 * sum(piece in stock.prose for piece in first) > len(first):
+        return False
+    lines = stock.lines_in(box)
+    if not lines:
+        return False
+    if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
+        return False
+    wide = sum(line[0].width > 0.75 * (x1 - x0) for line in lines)
+    several = sum(len(line) > 1 or line[0].x0 > x0 + 0.2 * (x1 - x0) for line in lines)
+    if len(lines) == 1 and (len(lines[0]) == 1 or (upper.divided and lower.divided)):
+        return not wide and y1 - y0 < 2.6 * lines[0][0].size
+    return wide <= 0.1 * len(lines) and several >= 0.3 * len(lines) and any(len(line) > 1 for line in lines)
+
+
+def _trimmed(lines: Lines, box: Box) -> Lines:
+    """Without the title and the notes that a frame often holds too."""
+    several = [index for index, line in enumerate(lines) if len(line) > 1]
+    if not several:
+        return []
+    width = box[2] - box[0]
+
+    def is_text(line: list[Piece]) -> bool:
+        wide = line[0].width > 0.6 * width and line[0].x0 < box[0] + 0.2 * width
+        return wide or line[0].size > 1.3 * lines[several[0]][0].size or bool(CAPTION.match(line[0].text))
+
+    start = several[0] if any(map(is_text, lines[: several[0]])) else 0
+    end = next((index for index in range(several[-1] + 1, len(lines)) if is_text(lines[index])), len(lines))
+    return lines[start:end]
+
+
+def _grown(lines: Lines, box: Box, stock: Stock) -> Lines:
+    """With a head above the first rule, and rows below the last."""
+    x0, y0, x1, y1 = box
+    size = lines[0][0].size
+    fullest = max(map(len, lines))
+    stub_end = max(line[0].x1 for line in lines if len(line) == fullest)
+
+    def is_inside(line: list[Piece]) -> bool:
+        running = line[0].edge and len(line) < fullest - 1
+        return line[0].x0 > x0 - size and line[-1].x1 < x1 + size and not running and not CAPTION.match(line[0].text)
+
+    def is_row(line: list[Piece]) -> bool:
+        return len(line) >= max(2, fullest / 2) and all(phrase.width < 0.45 * (x1 - x0) for phrase in line)
+
+    above: Lines = []
+    sure = 0
+    for line in reversed(stock.lines_in((x0, y0 - 7 * size, x1, y0 - 0.1))):
+        floor = above[-1][0].y0 if above else y0
+        if floor - line[0].y1 > 1.2 * size or not is_inside(line) or not (is_row(line) or line[0].x0 > stub_end):
+            break
+        above.append(line)
+        rules = between(stock.ruling.across, line[0].middle, floor)
+        if is_row(line) or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
+            sure = len(above)
+    grown = [*reversed(above[:sure]), *lines]
+    while below := stock.lines_in((x0, y1 + 0.1, x1, y1 + 2 * size)):
+        line = below[0]
+        if not (is_inside(line) and is_row(line) and all(is_value(phrase.text) for phrase in line[1:])):
+            break
+        grown.append(line)
+        y1 = max(phrase.middle for phrase in line) + 0.3 * size
+    return grown
