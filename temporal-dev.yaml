@@ -20,6 +20,8 @@ dynamic_config:
   # Without these two, handing over an activity takes 100 ms and no timer is shorter than a second.
   history.transferProcessorMaxPollRPS: 1000
   history.timerProcessorMaxTimeShift: "100ms"
+  # The worker that runs a workflow runs its control activities too, without a trip through the queue.
+  system.enableActivityEagerExecution: true
   # Short jobs take turns with long ones. Fairness holds within a partition, so there is only one.
   matching.enableFairness: true
   matching.numTaskqueueReadPartitions: 1

@@ -13,6 +13,7 @@ from typing import Literal
 
 import psutil
 
+from ..contract.errors import StackError
 from .guard import Guard
 from .wire import Message, Order, frame, read_message
 
@@ -21,10 +22,6 @@ Role = Literal["inspect", "convert"]
 # One child is one core. Left alone, these libraries start a spinning thread for each core of the machine.
 _ONE_THREAD = dict.fromkeys(("OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 _CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
-
-
-class ChildDidNotStart(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,7 @@ class Child:
     async def warm_up(self) -> None:
         message, _ = await self.receive()
         if message.kind != "ready":
-            raise ChildDidNotStart("A converter process ended as it started. Run `unabridged doctor`.")
+            raise StackError("A converter process ended as it started. Run `unabridged doctor`.")
         self.engines = message.engines
 
     def send(self, order: Order) -> None:

@@ -13,14 +13,21 @@ from temporalio.worker import (
     SlotReserveContext,
 )
 
+from ..contract.errors import StackError, UnabridgedError
 from ..telemetry.logs import event
-from .child import Child, ChildDidNotStart, ChildSettings, Role
+from .child import Child, ChildSettings, Role
 
 _RESPAWN_PAUSE_SECONDS = 2.0
 
 
-class EnginesChanged(Exception):
-    """The libraries were upgraded under a running worker, whose fingerprint no longer describes its children."""
+@asynccontextmanager
+async def task_group() -> AsyncGenerator[asyncio.TaskGroup]:
+    """A task group that raises its first error as itself, so that the error keeps its message."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            yield group
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
 
 
 class Pool(CustomSlotSupplier):
@@ -38,7 +45,7 @@ class Pool(CustomSlotSupplier):
 
     async def keep(self) -> None:
         """Keep the children alive until cancelled."""
-        async with asyncio.TaskGroup() as keepers:
+        async with task_group() as keepers:
             for _ in range(self.size):
                 keepers.create_task(self._keep_one())
 
@@ -87,7 +94,7 @@ class Pool(CustomSlotSupplier):
         while True:
             try:
                 await self._one_life()
-            except (ChildDidNotStart, OSError):
+            except (StackError, OSError):
                 if self._engines is None:
                     raise
                 event("child.did_not_start", logging.WARNING, role=self._role)
@@ -98,7 +105,7 @@ class Pool(CustomSlotSupplier):
         try:
             await child.warm_up()
             if self._engines not in (None, child.engines):
-                raise EnginesChanged
+                raise UnabridgedError("The engines were upgraded under this worker. Start it again.")
             self._engines = child.engines
             self._warm.append(child)
             self._announce()

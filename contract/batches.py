@@ -84,11 +84,13 @@ def _affordable(job: Job, waiting: PageSet, out: Sequence[Batch], *, quick: bool
     else:
         batch = _isolated(job, waiting, unspent / len(suspects))
 
-    cost = job.seconds_for(batch.pages)
     if job.request.profile.degrade_on_deadline and not quick and job.seconds_for(job.pending) > unspent:
         room -= _QUICK_COST * job.seconds_for(waiting - batch.pages)
-        if room < job.page_seconds(batch.page_class):
+        affordable = int(room / (2 * job.page_seconds(batch.page_class)))
+        if affordable < 1:
             return None
+        batch = batch.but(pages=batch.pages.take(affordable))
+    cost = job.seconds_for(batch.pages)
     lease = min(batch.lease_seconds, room)
     if lease < _LEAST_LEASE_SECONDS or (out and lease < min(batch.lease_seconds, 2 * cost)):
         return None

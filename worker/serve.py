@@ -1,6 +1,5 @@
 """One worker: the workflow and its control activities, and a lane of children each for inspection and conversion."""
 
-import asyncio
 import uuid
 from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +15,7 @@ from ..activities.child import ChildSettings
 from ..activities.control import ControlActivities
 from ..activities.conversion import ChildActivities
 from ..activities.lease import TICK_SECONDS
-from ..activities.pool import Pool
+from ..activities.pool import Pool, task_group
 from ..contract import identity, names
 from ..store.blobs import Blobs
 from ..telemetry.logs import event
@@ -44,7 +43,7 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
     # Two at least, so that a file that hangs as it opens holds up no other.
     inspection = Pool(child, "inspect", max(2, settings.children // 4))
     conversion = Pool(child, "convert", settings.children)
-    async with asyncio.TaskGroup() as group, AsyncExitStack() as stack:
+    async with task_group() as group, AsyncExitStack() as stack:
         for pool in (inspection, conversion):
             stack.callback(group.create_task(pool.keep()).cancel)
         engines = await inspection.engines()

@@ -171,11 +171,11 @@ class DocumentWorkflow:
         self._enter("publish")
         self._job = self._job.but(finished=workflow.now())
         published = None
-        # A caller who attaches while the receipt is being stored may change it, by being handed on.
+        # Storing the receipt may change it: the store may fail, or a caller may attach meanwhile and be handed on.
         while published != (receipt := report.receipt_of(self._job, self._run)):
-            task, stop = report.publication(self._job, self._run), self._job.stop
+            task = report.publication(self._job, self._run)
             await self._ask(names.PUBLISH, task.but(ratios={}) if published else task, None)
-            published = receipt if self._job.stop == stop else report.receipt_of(self._job, self._run)
+            published = receipt
         self._closed = True
         self._show_standing(now=True)
         return receipt

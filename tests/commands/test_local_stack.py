@@ -1,0 +1,135 @@
+import contextlib
+import http.client
+import json
+import stat
+
+import psutil
+import pytest
+from support import documents
+from support.commands import Shell, finish
+from support.waiting import alive, until
+
+from unabridged.worker import resources
+
+GIB = resources.GIB
+
+
+def having(processes, word):
+    found = []
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            if any(word in argument for argument in process.cmdline()):
+                found.append(process)
+    return found
+
+
+def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_shell):
+    starting = [cold_shell.start("up", "--json", UNABRIDGED_PASSWORD="sesame") for _ in range(3)]
+    first, *others = [finish(process).json for process in starting]
+    assert others == [first, first]
+    assert stat.S_IMODE(cold_shell.home.stat().st_mode) == 0o700
+
+    with contextlib.closing(http.client.HTTPConnection(first["ui"].removeprefix("http://"))) as ui:
+        ui.request("GET", "/api/v1/namespaces/default")
+        assert json.load(ui.getresponse())["config"]["workflowExecutionRetentionTtl"] == "86400s"
+    stack = cold_shell.stack()
+    listening = {c.laddr.ip for p in stack for c in p.net_connections() if c.status == psutil.CONN_LISTEN}
+    assert listening == {"127.0.0.1"}
+    assert not any("UNABRIDGED_PASSWORD" in process.environ() for process in stack)
+    doctor = cold_shell("doctor")
+    assert (doctor.code, first["address"] in doctor.out) == (0, True)
+
+    assert cold_shell("down").code == 0
+    until(lambda: not alive(stack))
+
+
+def test_an_idle_stack_exits_and_one_of_other_code_is_replaced(cold_shell):
+    cold_shell("up")
+    old, record = cold_shell.stack(), json.loads(cold_shell.read("home/stack.json"))
+    cold_shell.write("home/stack.json", json.dumps(record | {"build": "an earlier release"}).encode())
+    cold_shell.write("home/temporal-dev.yaml", b"idle_minutes: 0.03")
+    assert cold_shell("extract", cold_shell.write("a.pdf", documents.pdf(1))).code == 0
+    assert alive(old) == []
+    assert json.loads(cold_shell.read("home/stack.json"))["port"] == record["port"]
+
+    new = cold_shell.stack()
+    assert psutil.wait_procs(new[:1], timeout=4)[1], "`up` asked for a stack that stays"
+    (cold_shell.home / "pinned").unlink()
+    until(lambda: not alive(new))
+
+
+@pytest.mark.parametrize(("text", "named"), [(b"prot: 7233", "prot"), (b"port: 99999", "port"), (b"a: [", "YAML")])
+def test_a_wrong_setting_is_named(cold_shell, text, named):
+    cold_shell.write("home/temporal-dev.yaml", text)
+    ran = cold_shell("up")
+
+    assert (ran.code, named in ran.err, "temporal-dev.yaml" in ran.err) == (1, True, True)
+
+
+def test_installing_can_be_forbidden(cold_shell):
+    bare = {"PATH": "/nowhere", "UNABRIDGED_CACHE": str(cold_shell.folder / "cache"), "UNABRIDGED_NO_INSTALL": "1"}
+    ran = cold_shell("up", **bare)
+
+    assert (ran.code, "`temporal` is not on PATH" in ran.err) == (1, True)
+    assert cold_shell("doctor", **bare).code == 1
+    assert not (cold_shell.folder / "cache").exists()
+
+
+PAGES = 10
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory, warm_home):
+    shell = Shell(tmp_path_factory.mktemp("undisturbed"), warm_home)
+    return shell("extract", shell.write("scan.pdf", documents.scan(PAGES, lines=30))).out
+
+
+@pytest.mark.parametrize("victim", ["child", "local_worker", "start-dev", "supervisor"])
+def test_after_kill_9_the_job_ends_with_the_same_bytes_and_no_process_is_left(shell, undisturbed, victim):
+    data = documents.scan(PAGES, lines=30, title=victim)
+    packs_before = len(list(shell.home.glob("store/*/pages/*/*/*/*")))
+    command = shell.start("extract", shell.write("scan.pdf", data), "-o", "out", "--json")
+    until(lambda: len(list(shell.home.glob("store/*/pages/*/*/*/*"))) > packs_before, "a checkpoint")
+    reader = until(lambda: having(shell.stack(), "tesseract"), "a Tesseract")[0].parent()
+    before = shell.stack()
+    target = reader if victim == "child" else having(before, victim)[0]
+    doomed = [target, *target.children(recursive=True)]
+    target.kill()
+    ran = finish(command)
+
+    assert ran.code == 0, ran.err
+    assert shell.read("out/scan.pdf.md") == undisturbed
+    assert ran.json["pages"]["duplicates"] == 0
+    assert ran.json["continuation"]["new_compute"]
+    assert alive(doomed) == []
+    assert set(alive(before)) <= set(shell.stack())
+
+
+@pytest.mark.parametrize(
+    ("membership", "files"),
+    [
+        ("0::/pod/app", {"pod/cpu.max": "100000 100000", "pod/app/cpu.max": "max 100000", "pod/app/memory.max": GIB}),
+        (
+            "2:cpu,cpuacct:/app\n1:memory:/app",
+            {
+                "cpu,cpuacct/cpu.cfs_quota_us": 50000,
+                "cpu,cpuacct/cpu.cfs_period_us": 100000,
+                "cpu,cpuacct/app/cpu.cfs_quota_us": -1,
+                "cpu,cpuacct/app/cpu.cfs_period_us": 100000,
+                "memory/app/memory.limit_in_bytes": GIB,
+            },
+        ),
+    ],
+)
+def test_a_containers_limits_count_and_not_the_machines(tmp_path, membership, files):
+    for name, text in {"cgroup": membership, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(str(text))
+
+    assert resources.usable_cores(tmp_path, tmp_path / "cgroup") == 1
+    assert resources.usable_memory(tmp_path, tmp_path / "cgroup") == GIB
+
+
+@pytest.mark.parametrize(("cores", "memory", "children"), [(8, 64 * GIB, 8), (8, 4 * GIB, 3), (8, GIB // 2, 1)])
+def test_the_pool_follows_the_scarcer_of_cores_and_memory(cores, memory, children):
+    assert resources.pool_size(cores, memory) == children

@@ -1,0 +1,55 @@
+"""The real programs, and a test environment that the developer's own settings cannot reach."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support.rig import Server
+
+from unabridged.worker import programs
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure():
+    os.environ["PATH"] = programs.search_path()
+    for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_"))]:
+        del os.environ[name]
+    os.environ["TEMPORAL_CONFIG_FILE"] = os.devnull
+    os.environ["NO_PROXY"] = "127.0.0.1"
+    os.environ["OMP_THREAD_LIMIT"] = "1"
+    # So that child processes can load the faulty engine.
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
+
+
+@pytest.fixture(scope="session")
+async def server(tmp_path_factory):
+    async with Server.running(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+async def shared_worker(server, tmp_path_factory):
+    rig = await server.rig(tmp_path_factory.mktemp("shared"))
+    async with rig.worker():
+        yield rig
+
+
+@pytest.fixture
+async def rig(shared_worker, tmp_path):
+    """A tenant of its own, and so an empty store, on a worker that stays warm between tests."""
+    own = await shared_worker.for_new_tenant(tmp_path)
+    yield own
+    await own.end_open_jobs()
+
+
+@pytest.fixture
+async def bare_rig(server, tmp_path):
+    """A namespace of its own with no worker, for a test that starts the one it needs."""
+    own = await server.rig(tmp_path)
+    yield own
+    await own.end_open_jobs()

@@ -1,0 +1,178 @@
+import asyncio
+import contextlib
+import errno
+
+import psutil
+import pytest
+from support import documents
+from support.commands import COMMAND, environment_of
+from support.rig import receipt_where
+from support.waiting import alive, eventually
+
+from unabridged import Verdict
+from unabridged.contract import names
+from unabridged.store.folder import FolderBlobs
+
+
+@pytest.mark.parametrize(("fault", "named"), [("segfault", "SIGSEGV"), ("raise", "ValueError")])
+async def test_a_page_that_crashes_two_fresh_children_is_damaged_and_the_rest_finish(rig, fault, named):
+    document = rig.scripted(5, faults={3: fault})
+    result = await rig.client.extract(document.data)
+
+    pages = result.receipt.pages
+    assert (result.receipt.verdict, str(pages.damaged), pages.accepted) == (Verdict.FAILED, "3", 4)
+    assert named in pages.faults[0].reason
+    assert "CONFIDENTIAL" not in result.receipt.model_dump_json()
+    assert document.reads == [1, 2, 3, 3, 3, 4, 5]
+    assert len(set(document.readers(3))) == 3
+    assert documents.marker(5) in result.partial_markdown
+
+
+async def test_a_page_that_exhausts_memory_is_missing_and_never_damaged(rig):
+    receipt = (await rig.client.extract(rig.scripted(4, faults={2: "hog"}).data)).receipt
+
+    assert (receipt.verdict, str(receipt.pages.missing), receipt.pages.accepted) == (Verdict.PARTIAL_RESUMABLE, "2", 3)
+    assert "memory" in receipt.pages.faults[0].reason
+
+
+async def test_a_page_that_hangs_is_killed_with_its_helper_and_named(bare_rig):
+    document = bare_rig.scripted(6, faults={2: "hang"})
+    async with bare_rig.worker(lease_floor_seconds=1.5):
+        job = await bare_rig.client.submit(document.data, processing_budget=8)
+        await document.reached(2)
+        child = psutil.Process(document.readers(2)[0])
+        family = [child, *await eventually(child.children)]
+        receipt = (await job.result()).receipt
+        assert alive(family) == []
+
+    assert (receipt.verdict, receipt.timeout.source) == (Verdict.PARTIAL_RESUMABLE, "processing")
+    assert (str(receipt.pages.missing), receipt.pages.accepted) == ("2", 5)
+    assert "outran every lease" in receipt.pages.faults[0].reason
+
+
+async def test_a_slow_page_gets_a_longer_lease_and_the_same_text(bare_rig):
+    document = bare_rig.scripted(3, faults={2: "hang"})
+    async with bare_rig.worker(lease_floor_seconds=1.5):
+        job = await bare_rig.client.submit(document.data)
+        await document.reached(2, times=2)
+        document.open_gate()
+        result = await job.result()
+        assert result.markdown == (await bare_rig.client.extract(documents.pdf(3))).markdown
+
+    assert result.receipt.budgets.longest_lease_seconds > 3 * 1.5
+
+
+async def test_a_crash_in_the_survey_costs_only_the_estimate(rig):
+    assert (await rig.client.extract(rig.scripted(3, faults={"survey": "segfault"}).data)).complete
+
+
+async def test_a_file_that_crashes_the_parser_as_it_opens_is_malformed(rig):
+    receipt = (await rig.client.extract(rig.scripted(3, faults={"open": "segfault"}).data)).receipt
+
+    assert (receipt.verdict, receipt.stop.reason) == (Verdict.FAILED, "malformed")
+
+
+@contextlib.asynccontextmanager
+async def _worker_process(rig):
+    process = await asyncio.create_subprocess_exec(
+        *COMMAND, "worker", env=environment_of(rig.environment), cwd=rig.folder
+    )
+    try:
+        yield psutil.Process(process.pid)
+    finally:
+        process.kill()
+        await process.wait()
+
+
+async def test_attempts_that_a_frozen_worker_steals_are_not_charged(bare_rig):
+    document = bare_rig.scripted(4, faults={"survey": "hang"})
+    async with bare_rig.worker(children=1, batch_pages=1, heartbeat_seconds=4, lease_floor_seconds=90) as fingerprint:
+        release = await bare_rig.occupy(1)
+        job = await bare_rig.client.submit(document.data, processing_budget=300)
+        await receipt_where(job, lambda r: (r.continuation.stage, r.continuation.server_state) == ("inspect", "running"))
+
+        async def both_poll():
+            return len(await bare_rig.pollers(names.conversion_queue(fingerprint))) == 2
+
+        async def stolen():
+            events = [event for history in await bare_rig.histories(job.id) for event in history.events]
+            return [event for event in events if event.HasField("activity_task_timed_out_event_attributes")]
+
+        async with _worker_process(bare_rig) as frozen:
+            await eventually(both_poll)
+            frozen.suspend()
+            document.open_gate()
+            inspected = await receipt_where(job, lambda receipt: receipt.continuation.stage == "convert")
+            await eventually(stolen)
+            assert (await job.receipt()).times.processing_seconds == inspected.times.processing_seconds
+        await release()
+        receipt = (await job.result()).receipt
+
+    assert receipt.verdict is Verdict.COMPLETE_DECLARED_QUALITY
+    assert receipt.times.queue_seconds >= 4
+    assert document.reads == [1, 2, 3, 4]
+
+
+async def test_a_worker_that_shuts_down_hands_its_batch_back_with_the_finished_pages(bare_rig):
+    document = bare_rig.scripted(5, faults={4: "hang"})
+    async with bare_rig.worker():
+        job = await bare_rig.client.submit(document.data)
+        await document.reached(4)
+    document.open_gate()
+    async with bare_rig.worker():
+        assert (await job.result()).complete
+
+    assert document.reads == [1, 2, 3, 4, 4, 5]
+
+
+async def test_after_an_upgrade_an_open_job_starts_again_and_mixes_no_pages(bare_rig):
+    document = bare_rig.scripted(3, faults={3: "hang"})
+    async with bare_rig.worker(children=1, batch_pages=1) as old:
+        job = await bare_rig.client.submit(document.data)
+        await receipt_where(job, lambda receipt: receipt.pages.done == 2)
+        await document.reached(3)
+    document.open_gate()
+    async with bare_rig.worker(engine="Upgraded") as new:
+        await bare_rig.temporal.get_workflow_handle(job.id).signal(names.ENGINES_CHANGED, new)
+        receipt = (await job.result()).receipt
+
+    assert receipt.complete
+    assert (receipt.engines["fingerprint"], receipt.pages.reused) == (new, 0) != (old, 0)
+    assert document.reads == [1, 1, 2, 2, 3, 3]
+
+
+class _Failing(FolderBlobs):
+    """A folder whose disk fails in the middle of writing any key that holds `part`."""
+
+    part, code, times = None, errno.ENOSPC, 0
+
+    def _write(self, key, data):
+        if self.part and self.part in key and self.times:
+            self.times -= 1
+            with self.scratch() as scratch:
+                scratch.write_bytes(data[: len(data) // 2])
+                raise OSError(self.code, "the disk failed")
+
+    def put(self, key, data):
+        self._write(key, data)
+        super().put(key, data)
+
+    def create(self, key, data):
+        self._write(key, data)
+        return super().create(key, data)
+
+
+async def test_a_full_disk_is_a_clear_stop_and_a_passing_fault_is_ridden_out(bare_rig):
+    blobs = _Failing(bare_rig.root)
+    async with bare_rig.worker(blobs=blobs):
+        for pages, part in enumerate(("/pages/", "/cache/"), 2):
+            blobs.part, blobs.code, blobs.times = part, errno.ENOSPC, 99
+            receipt = (await bare_rig.client.extract(documents.pdf(pages))).receipt
+            assert (receipt.verdict, receipt.stop.reason) == (Verdict.FAILED, "storage_full")
+            assert "disk is full" in receipt.stop.message
+            assert bare_rig.store.cache.latest(receipt.cache.key) is None
+            assert bare_rig.store.receipt(receipt.ids.job).stop == receipt.stop
+
+            blobs.code, blobs.times = errno.EIO, 2
+            assert documents.marker(pages) in (await bare_rig.client.extract(documents.pdf(pages))).markdown
+            assert blobs.times == 0

@@ -1,0 +1,70 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from support import jobs
+
+from unabridged import PageSet
+from unabridged.contract.records import PageRecord
+from unabridged.contract.request import Caller
+from unabridged.store.blobs import Corrupt
+from unabridged.store.folder import FolderBlobs
+from unabridged.store.tenant import Store
+
+EVERY = PageSet.span(1, 99)
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(FolderBlobs(tmp_path), "default")
+
+
+def save(store, epoch, numbers, route, **state):
+    records = [PageRecord(number=number, route=route, **{"state": "accepted", **state}) for number in numbers]
+    store.checkpoints(jobs.request(), "engines", epoch).save([(r, r.model_dump_json().encode()) for r in records])
+
+
+def seen(store, epoch, *, refresh=False, engines="engines"):
+    checkpoints = store.checkpoints(jobs.request(caller=Caller(operation="", refresh=refresh)), engines, epoch)
+    selection = checkpoints.select(EVERY)
+    return [(record.number, record.route) for record in checkpoints.records(selection)], selection.duplicates
+
+
+def test_overlapping_packs_give_each_page_once_in_order(store):
+    save(store, "job", [9, 1, 5], "first")
+    save(store, "job", [5, 6], "second")
+
+    assert seen(store, "job") == ([(1, "first"), (5, "second"), (6, "second"), (9, "first")], 1)
+    assert seen(store, "later")[1] == 0
+
+
+def test_a_record_that_a_clock_shaped_serves_only_its_own_job(store):
+    save(store, "earlier", [1], "full")
+    save(store, "hurried", [1, 2], "quick", state="fallback", fallback="quick_text")
+
+    assert seen(store, "hurried")[0] == [(1, "full"), (2, "quick")]
+    assert seen(store, "later")[0] == [(1, "full")]
+
+
+def test_a_refresh_and_other_engines_see_no_earlier_records(store):
+    save(store, "earlier", [1], "full")
+
+    assert seen(store, "later", refresh=True)[0] == seen(store, "later", engines="others")[0] == []
+
+
+def test_a_cut_pack_is_ignored_and_a_changed_result_is_refused(store, tmp_path):
+    save(store, "job", [1], "full")
+    digest = store.results.write([b"text"])
+    for path in [path for path in tmp_path.rglob("*") if path.is_file()]:
+        path.write_bytes(path.read_bytes()[:-1])
+
+    assert seen(store, "job")[0] == []
+    with pytest.raises(Corrupt):
+        store.results.read(digest)
+
+
+def test_a_conditional_write_has_one_winner(store):
+    with ThreadPoolExecutor(8) as threads:
+        won = list(threads.map(lambda number: store.blobs.create("default/key", b"%d" % number), range(32)))
+
+    assert store.blobs.get("default/key") == b"%d" % won.index(True)
+    assert (sum(won), store.blobs.names(".scratch")) == (1, [])

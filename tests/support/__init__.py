@@ -1,0 +1,1 @@
+"""What the tests of jobs and commands stand on."""

@@ -1,0 +1,71 @@
+"""Run the command line as a user does: in a process of its own."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import psutil
+
+from .waiting import PATIENCE
+
+COMMAND = [sys.executable, "-P", "-c", "from unabridged.client.cli.main import main; raise SystemExit(main())"]
+
+
+def environment_of(settings):
+    return os.environ | settings
+
+
+@dataclass
+class Ran:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+class Shell:
+    """A working folder with an UNABRIDGED_HOME, and so a local stack."""
+
+    def __init__(self, folder, home):
+        self.folder, self.home = folder, home
+
+    def start(self, *arguments, **settings):
+        environment = environment_of({"UNABRIDGED_HOME": str(self.home), "UNABRIDGED_CHILDREN": "2", **settings})
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen([*COMMAND, *arguments], cwd=self.folder, env=environment, **pipes)
+
+    def __call__(self, *arguments, stdin=b"", **settings):
+        return finish(self.start(*arguments, **settings), stdin)
+
+    def write(self, name, data):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+        return name
+
+    def files(self, folder):
+        root = self.folder / folder
+        return sorted(str(path.relative_to(root)) for path in root.rglob("*") if path.is_file())
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def stack(self):
+        """The supervisor, and all that runs under it."""
+        supervisor = psutil.Process(json.loads((self.home / "stack.json").read_text())["pid"])
+        return [supervisor, *supervisor.children(recursive=True)]
+
+
+def finish(process, stdin=b""):
+    try:
+        out, err = process.communicate(stdin, timeout=2 * PATIENCE)
+    finally:
+        process.kill()
+    ran = Ran(process.returncode, out.decode(), err.decode())
+    assert "Traceback" not in ran.err, ran.err
+    return ran

@@ -1,0 +1,187 @@
+"""A real Temporal server, with workers that run in the test's own event loop."""
+
+import asyncio
+import contextlib
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+
+from google.protobuf.duration_pb2 import Duration
+from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest, RegisterNamespaceRequest
+from temporalio.client import Client as Temporal
+from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.service import RPCError
+
+from unabridged import Client
+from unabridged.activities.guard import Guard
+from unabridged.contract import names
+from unabridged.contract.pacing import Pacing
+from unabridged.store.folder import FolderBlobs
+from unabridged.store.tenant import Store
+from unabridged.worker.config import StackConfig
+from unabridged.worker.home import Home
+from unabridged.worker.serve import serving
+from unabridged.worker.server import connect_when_up, free_ports, start_server
+from unabridged.worker.settings import WorkerSettings
+
+from . import documents
+from .waiting import eventually
+
+HISTORY_EVENTS = 400
+
+
+class Server:
+    def __init__(self, folder):
+        shipped = StackConfig.load(Home(folder, ""))
+        quicker = {
+            "system.namespaceCacheRefreshInterval": "200ms",
+            "limit.historyCount.suggestContinueAsNew": HISTORY_EVENTS,
+        }
+        self._config = shipped.model_copy(update={"dynamic_config": shipped.dynamic_config | quicker})
+        self._database, self._ports = folder / "temporal.db", free_ports(None, None)
+        self.address = f"127.0.0.1:{self._ports[0]}"
+
+    @classmethod
+    @contextlib.asynccontextmanager
+    async def running(cls, folder):
+        server = cls(folder)
+        await server.start()
+        try:
+            yield server
+        finally:
+            server.kill()
+
+    async def start(self):
+        self._process = start_server(self._config, self._database, *self._ports)
+        self._guard = Guard(self._process.pid)
+        self._admin = await connect_when_up(self._process, self.address)
+
+    def kill(self):
+        if self._process.poll() is None:
+            self._guard.close()
+            self._process.wait()
+
+    async def rig(self, folder):
+        namespace = f"test-{uuid.uuid4().hex[:8]}"
+        await self._admin.workflow_service.register_namespace(
+            RegisterNamespaceRequest(namespace=namespace, workflow_execution_retention_period=Duration(seconds=86400))
+        )
+        temporal = await Temporal.connect(self.address, namespace=namespace, data_converter=pydantic_data_converter)
+
+        async def known():
+            with contextlib.suppress(RPCError):
+                return await temporal.count_workflows() is not None
+
+        await eventually(known)
+        return await Rig(self.address, temporal, folder / "store", folder).for_new_tenant(folder)
+
+
+@dataclass
+class Rig:
+    address: str
+    temporal: Temporal
+    root: Path
+    folder: Path
+    client: Client = None
+    store: Store = None
+
+    async def for_new_tenant(self, folder):
+        tenant = f"t{uuid.uuid4().hex[:8]}"
+        client = await Client.connect(self.address, namespace=self.temporal.namespace, store=self.root, tenant=tenant)
+        return Rig(self.address, self.temporal, self.root, folder, client, Store(FolderBlobs(self.root), tenant))
+
+    def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, **pacing):
+        settings = WorkerSettings(children, memory_mb * 1024**2, f"support.faulty:{engine}", Pacing(**pacing))
+        return serving(self.temporal, blobs or FolderBlobs(self.root), settings)
+
+    @property
+    def environment(self):
+        """What makes a command use this rig."""
+        return {
+            "TEMPORAL_ADDRESS": self.address,
+            "TEMPORAL_NAMESPACE": self.temporal.namespace,
+            "UNABRIDGED_STORE": str(self.root),
+            "UNABRIDGED_TENANT": self.store.tenant,
+            "UNABRIDGED_HOME": str(self.folder / "home"),
+        }
+
+    def scripted(self, pages, *, scanned=(), **script):
+        return Scripted(self.folder / uuid.uuid4().hex[:8], pages, scanned, script)
+
+    async def occupy(self, children=2):
+        """Fill every child with a job that hangs until its `release`."""
+        blockers = [self.scripted(1, faults={1: "hang"}) for _ in range(children)]
+        jobs = [await self.client.submit(blocker.data) for blocker in blockers]
+        for blocker in blockers:
+            await blocker.reached(1)
+
+        async def release():
+            for blocker in blockers:
+                blocker.open_gate()
+            await asyncio.gather(*(job.result() for job in jobs))
+
+        return release
+
+    def cache_entries(self):
+        return [path for path in (self.root / self.store.tenant / "cache").rglob("*") if path.is_file()]
+
+    async def runs(self, job):
+        return [run async for run in self.temporal.list_workflows(f"WorkflowId = '{job}'")]
+
+    async def histories(self, job):
+        runs = sorted(await self.runs(job), key=lambda run: run.start_time)
+        return [await self.temporal.get_workflow_handle(job, run_id=run.run_id).fetch_history() for run in runs]
+
+    async def scheduled(self, job, activity=names.CONVERT):
+        """The attributes with which the job scheduled each such activity."""
+        events = [event for history in await self.histories(job) for event in history.events]
+        found = (event.activity_task_scheduled_event_attributes for event in events)
+        return [attributes for attributes in found if attributes.activity_type.name == activity]
+
+    async def pollers(self, queue):
+        request = DescribeTaskQueueRequest(
+            namespace=self.temporal.namespace,
+            task_queue=TaskQueue(name=queue),
+            task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
+        )
+        return (await self.temporal.workflow_service.describe_task_queue(request)).pollers
+
+    async def end_open_jobs(self):
+        async for run in self.temporal.list_workflows(names.OPEN_JOBS):
+            with contextlib.suppress(RPCError):
+                await self.temporal.get_workflow_handle(run.id).terminate()
+
+
+class Scripted:
+    """A document with a script for the faulty engine, and the log of what was done to it."""
+
+    def __init__(self, stem, pages, scanned, script):
+        self._log, self._gate = stem.with_suffix(".log"), stem.with_suffix(".gate")
+        self._log.touch()
+        self.data = documents.pdf(pages, scanned=scanned, script=script | {"log": str(self._log), "gate": str(self._gate)})
+
+    def _lines(self):
+        return [tuple(map(int, line.split())) for line in self._log.read_text().splitlines()]
+
+    @property
+    def reads(self):
+        return sorted(number for _, number in self._lines())
+
+    def readers(self, number):
+        return [pid for pid, page in self._lines() if page == number]
+
+    async def reached(self, number, times=1):
+        await eventually(lambda: self.reads.count(number) >= times)
+
+    def open_gate(self):
+        self._gate.touch()
+
+
+async def receipt_where(job, holds):
+    async def look():
+        receipt = await job.receipt()
+        return receipt if holds(receipt) else None
+
+    return await eventually(look)
