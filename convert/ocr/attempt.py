@@ -73,6 +73,7 @@ class Attempt:
         ink = self.ink
         left = self._writing & (ink.owners(word.box for word in self._credible()) < 0)
         rows = [box for box, blots in ink.rows(left) if blots > 1 or box[2] - box[0] > 2 * (box[3] - box[1])]
+        rows += ink.sideways_rows(left)
         doubted = sum(len(word.text) for word in self.words) - self.read
         return max(round(ink.characters[left & (ink.owners(rows) >= 0)].sum()), doubted)
 

@@ -1,7 +1,9 @@
 """A picture file's frames as upright grey pixels."""
 
 import math
+import os
 import struct
+import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,7 +68,7 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[paper.Pixels, tu
         raise too_many_pixels(number)
     across, down = (float(dpi) if dpi and 50 <= dpi <= 5000 else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0)))
     drafted = width / file.width
-    file.load()
+    _load(file)
     step = math.ceil((file.width * file.height / most) ** 0.5)
     rows = step * max(1, _BAND_PIXELS // file.width // step)
     deep = file.mode.startswith(("I", "F"))
@@ -80,6 +82,24 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[paper.Pixels, tu
     grey = np.rot90(grey, turns)[:, :: -1 if mirrored else 1].copy()
     points = 72 * step * drafted / across
     return grey, (grey.shape[1] * points, len(grey) * points), shrink > 1
+
+
+def _load(file: Image.Image) -> None:
+    """libtiff tells of a corrupt fax only on standard error, and leaves the rest of the page white."""
+    if file.format != "TIFF":
+        file.load()
+        return
+    with tempfile.TemporaryFile() as complaints:
+        usual = os.dup(2)
+        try:
+            os.dup2(complaints.fileno(), 2)
+            file.load()
+        finally:
+            os.dup2(usual, 2)
+            os.close(usual)
+        complaints.seek(0)
+        if b"Decode" in complaints.read(10_000):
+            raise Corrupt
 
 
 def _flat(band: Image.Image, low: float, high: float) -> Image.Image:

@@ -18,7 +18,9 @@ _WORD_GAP = 1.3
 _CELL = 4
 """The side, in pixels, of the cells in which ink is summed."""
 _MOST_CLUTTER = 0.3
+_DENSEST_TEXT = 0.33
 _SHADE = 225
+_SIDEWAYS_BLOTS = 6
 
 
 class Ink:
@@ -53,14 +55,17 @@ class Ink:
         """The blots on clean paper, as against those in a photograph or an engraving."""
 
     def clutter(self, boxes: NDArray[np.number]) -> NDArray[np.float64]:
-        """The share of the ink in and around each box that is not of a letter's size."""
-        reach = np.array((-2, -1.2, 2, 1.2)) * self.letter
-        limits = np.tile(np.array(self._clutter.shape[::-1]) - 1, 2)
-        x0, y0, x1, y1 = np.clip((boxes + reach) / 2, 0, limits).astype(int).T
-        other, own = (
-            sums[y1, x1] - sums[y0, x1] - sums[y1, x0] + sums[y0, x0] for sums in (self._clutter, self._lettering)
-        )
-        return other / np.maximum(other + own, 1)
+        """The share of the ink in and around each box that is not of a letter's size. All, where ink is dense."""
+        other, own, _ = self._sums(boxes, (2, 1.2))
+        far_other, far_own, cells = self._sums(boxes, (4, 4))
+        return np.where(far_other + far_own > _DENSEST_TEXT * cells, 1, other / np.maximum(other + own, 1))
+
+    def _sums(self, boxes: NDArray[np.number], reach: tuple[float, float]) -> tuple[NDArray[np.int64], ...]:
+        """The cells of clutter, of lettering and in all, out to this many letters across and down."""
+        grown = boxes + np.array((-reach[0], -reach[1], *reach)) * self.letter
+        x0, y0, x1, y1 = np.clip(grown / 2, 0, np.tile(np.array(self._clutter.shape[::-1]) - 1, 2)).astype(int).T
+        sums = (each[y1, x1] - each[y0, x1] - each[y1, x0] + each[y0, x0] for each in (self._clutter, self._lettering))
+        return *sums, (x1 - x0) * (y1 - y0)
 
     def owners(self, boxes: Iterable[Box]) -> NDArray[np.int32]:
         """For each blot, the index of a box that holds its middle, or -1."""
@@ -73,22 +78,37 @@ class Ink:
 
     def rows(self, chosen: Chosen) -> list[tuple[Box, int]]:
         """The chosen blots chained into pieces of lines, each with its number of blots."""
-        boxes = self.boxes[chosen]
-        canvas = np.zeros((self.grey.shape[0] // 2 + 1, self.grey.shape[1] // 2 + 1), np.uint8)
-        for left, top, right, bottom in (boxes // 2).tolist():
-            reach, trim = int(_WORD_GAP / 2 * max(bottom - top, self.letter / 2)), (bottom - top) // 3
-            canvas[top + trim : bottom - trim + 1, max(0, left - reach) : right + reach] = 1
-        x, y = ((boxes[:, :2] + boxes[:, 2:]) // 4).T
-        members: dict[int, list[int]] = {}
-        for index, label in enumerate(cv2.connectedComponents(canvas)[1][y, x].tolist()):
-            members.setdefault(label, []).append(index)
-        rows: list[tuple[Box, int]] = []
-        for indices in members.values():
-            row = boxes[indices]
-            (left, top), (right, bottom) = row[:, :2].min(0).tolist(), row[:, 2:].max(0).tolist()
-            sizes = row[:, 2:] - row[:, :2]
-            usual = np.median(sizes, axis=0)
-            pattern = len(row) >= 8 and (abs(sizes - usual) <= 1 + 0.05 * usual).all(axis=1).mean() > 0.85
-            if bottom - top <= 2.6 * usual[1] and not (pattern and usual[1] < 1.1 * self.letter):
-                rows.append(((left, top, right, bottom), len(indices)))
-        return rows
+        return _chained(self.boxes[chosen], self.letter)
+
+    def sideways_rows(self, chosen: Chosen) -> list[Box]:
+        """The same for lines that run up or down, as on a chart's axis."""
+        rows = _chained(self.boxes[chosen][:, (1, 0, 3, 2)], self.letter)
+        return [
+            (left, top, right, bottom)
+            for (top, left, bottom, right), blots in rows
+            # A column of one-letter cells is looser than a word.
+            if blots >= _SIDEWAYS_BLOTS and bottom - top < 1.1 * blots * (right - left)
+        ]
+
+
+def _chained(boxes: NDArray[np.int32], letter: float) -> list[tuple[Box, int]]:
+    if not len(boxes):
+        return []
+    canvas = np.zeros((boxes[:, 3].max() // 2 + 1, boxes[:, 2].max() // 2 + 1), np.uint8)
+    for left, top, right, bottom in (boxes // 2).tolist():
+        reach, trim = int(_WORD_GAP / 2 * max(bottom - top, letter / 2)), (bottom - top) // 3
+        canvas[top + trim : bottom - trim + 1, max(0, left - reach) : right + reach] = 1
+    x, y = ((boxes[:, :2] + boxes[:, 2:]) // 4).T
+    members: dict[int, list[int]] = {}
+    for index, label in enumerate(cv2.connectedComponents(canvas)[1][y, x].tolist()):
+        members.setdefault(label, []).append(index)
+    rows: list[tuple[Box, int]] = []
+    for row in (boxes[indices] for indices in members.values()):
+        (left, top), (right, bottom) = row[:, :2].min(0).tolist(), row[:, 2:].max(0).tolist()
+        sizes = row[:, 2:] - row[:, :2]
+        usual = np.median(sizes, axis=0)
+        alike = (abs(sizes - usual) <= 1 + 0.05 * usual).all(axis=1).mean()
+        dotted = len(row) >= 8 and alike > 0.85 and usual[1] < 1.1 * letter
+        if bottom - top <= 2.6 * usual[1] and not dotted:
+            rows.append(((left, top, right, bottom), len(row)))
+    return rows

@@ -12,6 +12,8 @@ _MEASURED_PIXELS = 2_500_000
 _MOST_BLOTS = 4000
 _MANY_BLOTS = 1000
 _SMALLEST_LETTER = 4
+_FULL_VOTE = 16
+"""A blot counts by its height up to this, so that neither a picture's specks nor its strokes outvote its caption."""
 _FEWEST_LETTERS = 2
 _FEWEST_FOR_SKEW = 12
 _STEEPEST_SKEW = 30.0
@@ -42,7 +44,7 @@ def _measure(grey: Pixels, shrink: int) -> Type:
     left, top, width, height, area = blots.T
     across = _in_rows(labels, left, top, width, height, area)
     down = _in_rows(labels.T, top, left, height, width, area)
-    sideways = bool(width[down].sum() > 1.3 * height[across].sum())
+    sideways = bool(np.minimum(width[down], _FULL_VOTE).sum() > 1.3 * np.minimum(height[across], _FULL_VOTE).sum())
     if sideways:
         letters, x, y, tall = down, -(top + height / 2), left + width / 2, width
     else:
@@ -50,8 +52,8 @@ def _measure(grey: Pixels, shrink: int) -> Type:
     if len(letters) < _FEWEST_LETTERS:
         return Type(None)
     heights = np.sort(tall[letters])
-    # Weighed by height, so that a picture's many specks do not outvote its caption.
-    usual = float(heights[np.searchsorted(heights.cumsum(), heights.sum() * 0.4)])
+    votes = np.minimum(heights, 2 * _FULL_VOTE).cumsum()
+    usual = float(heights[np.searchsorted(votes, votes[-1] * 0.4)])
     # Small print under large type must not be shrunk away.
     usual = min(usual, 1.7 * float(heights[len(heights) // 8]))
     sample = letters[:: len(letters) // _MOST_BLOTS + 1]

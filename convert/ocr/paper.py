@@ -1,5 +1,8 @@
 """Bring a picture of a page to dark ink on even white paper."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,17 @@ _DARKEST_PAPER = 0.45
 """As a share of the usual paper's brightness. Anything darker is ink, and is not brightened to white."""
 
 cv2.setNumThreads(0)
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """OpenCV's own error for a lack of memory would blame the page."""
+    try:
+        yield
+    except cv2.error as error:
+        if "bad_alloc" in str(error) or "Insufficient memory" in str(error):
+            raise MemoryError from None
+        raise
 
 
 def whiten(grey: Pixels) -> Pixels:

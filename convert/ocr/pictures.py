@@ -1,6 +1,8 @@
 """TIFF, PNG and JPEG files as documents, with a page for each frame, and the pictures inside office files."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
 
@@ -30,7 +32,7 @@ class PictureDocument:
         self._path, self._format, self._reading = path, _FORMATS[media_type], reading
         self._frames: list[int] = []
         try:
-            with decoding(), self._open() as file:
+            with self._open() as file:
                 self._frames = list(pages_of(file))
         except Corrupt:
             message = "The picture is damaged or cut short. Fetch or save it again."
@@ -57,11 +59,14 @@ class PictureDocument:
     def close(self) -> None:
         """The file is opened for each page, as Pillow carries one frame's settings and errors over to the next."""
 
-    def _open(self) -> Image.Image:
-        return Image.open(self._path, formats=[self._format])
+    @contextmanager
+    def _open(self) -> Iterator[Image.Image]:
+        # Given a path, Pillow maps a raw TIFF into memory, and then turns it wrongly.
+        with self._path.open("rb") as data, decoding(), Image.open(data, formats=[self._format]) as file:
+            yield file
 
     def _frame(self, number: int, most: int) -> tuple[paper.Pixels, tuple[float, float], bool]:
-        with decoding(), self._open() as file:
+        with self._open() as file:
             file.seek(self._frames[number - 1])
             return grey_of(file, number, most)
 

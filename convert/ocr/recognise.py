@@ -27,6 +27,7 @@ class Recognition:
     """The type needed more pixels than the cap allows."""
 
 
+@paper.memory_errors()
 def recognise(
     grey: Pixels, lang: str, *, capped: bool = False, quick: bool = False, figure: bool = False
 ) -> Recognition:
@@ -58,6 +59,7 @@ def recognise(
     return Recognition(best, doubt, best.unread, reduced and bool(best.lines))
 
 
+@paper.memory_errors()
 def holds_writing(grey: Pixels) -> bool:
     """Whether a picture has anything like a row of letters. Far cheaper than asking Tesseract."""
     page = _despeckled(paper.whiten(grey))

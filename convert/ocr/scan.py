@@ -11,6 +11,7 @@ from ..layout.geometry import Turn, union
 from ..layout.sheet import Line, Sheet, Span, Word
 from ..reconcile import fallen_back, lay_out, noted, settled
 from .attempt import Attempt
+from .doubt import A_FEW
 from .hocr import SeenLine, SeenWord
 from .recognise import Recognition
 
@@ -49,7 +50,7 @@ def judged(record: PageRecord, recognition: Recognition, reading: Reading, *, pi
         record = noted(record, f"it was read with the language data {attempt.setting.lang}")
     if recognition.doubt:
         return record.but(state=PageState.DOUBTFUL, reason=recognition.doubt)
-    if recognition.unread >= _WORTH_A_NOTE:
+    if recognition.unread >= (_WORTH_A_NOTE if attempt and attempt.lines else A_FEW):
         record = noted(record, f"about {recognition.unread} characters of writing could not be read with confidence")
     if recognition.reduced:
         return fallen_back(record, Fallback.REDUCED_RESOLUTION, "its type needs more pixels than OCR is allowed")

@@ -20,6 +20,7 @@ _MOST_ENLARGED_PIXELS = 20_000_000
 _MISREAD = 0.65
 """Below this confidence the fault may be in the turn or the script, and not in the print."""
 _GOOD_ENOUGH = 0.87
+_MEASURED_WELL = 30
 _SHARED_SIGNS = ("Han", "Japanese", "Korean", "Hangul", "Katakana", "Hiragana")
 
 
@@ -63,6 +64,10 @@ def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt
 
 def improve(page: Pixels, found: Type, best: Attempt) -> tuple[Attempt, str | None]:
     """The best attempt, and the data for a script that was seen and not read."""
+    if best.read < A_FEW and found.letters < _MEASURED_WELL:
+        # The few blots that gave the scale and the turn may not have been letters.
+        unmeasured = setting_for(page, Type(None), best.setting.lang)
+        best = best_of(page, best, [unmeasured] * (unmeasured != best.setting))
     if not (best.lines or best.unread) or (_reads_well(best) and not doubt_of(best)):
         return best, None
     asked, misread = best.setting, _is_misread(best)

@@ -27,18 +27,25 @@ def read_the_rest(attempt: Attempt) -> None:
     poor = [line for line in attempt.lines if _is_poor(line, ink)]
     attempt.lines = [line for line in attempt.lines if not _is_poor(line, ink)]
 
-    rows = ink.rows(ink.writing & (ink.owners(word.box for word in attempt.words) < 0))
+    skipped = ink.writing & (ink.owners(word.box for word in attempt.words) < 0)
+    sideways = [box for box in ink.sideways_rows(skipped) if _is_clean(box, ink)][: _MOST_STRIPS // 4]
     wanted: list[Box] = []
-    worth = 0
-    for box, blots in sorted(rows, key=lambda row: -row[1])[:_MOST_STRIPS]:
+    worth = _WORTH_A_RUN * len(sideways)
+    for box, blots in sorted(ink.rows(skipped), key=lambda row: -row[1])[:_MOST_STRIPS]:
         in_art = _in_any(box, attempt.art)
         if box[3] - box[1] >= 0.7 * ink.letter and (blots >= _WORTH_A_RUN or (_is_clean(box, ink) and not in_art)):
             wanted.append(box)
             worth += _WORTH_A_RUN if _in_any(box, table) and not in_art else blots - 1
-    if wanted and (worth >= _WORTH_A_RUN or not attempt.lines):
+    if worth >= _WORTH_A_RUN or (wanted and not attempt.lines):
         cuttings = [_cut(box, ink) for box in wanted]
-        readings = read_strips([strip for strip, *_ in cuttings], attempt.setting.lang)
-        for box, (_, zoom, x, y), words in zip(wanted, cuttings, readings, strict=True):
+        both_ways = [paper.turned(_cut(box, ink)[0], turn) for box in sideways for turn in (90, 270)]
+        readings = read_strips([*both_ways, *(strip for strip, *_ in cuttings)], attempt.setting.lang)
+        for index, box in enumerate(sideways):
+            words = max(readings[2 * index : 2 * index + 2], key=confidence_of)
+            if letters_in(words) >= 4 and confidence_of(words) >= SURE:
+                text = " ".join(word.text for word in words)
+                _place(attempt, [SeenWord(text, box, confidence_of(words))], upright=False)
+        for box, (_, zoom, x, y), words in zip(wanted, cuttings, readings[len(both_ways) :], strict=True):
             if _is_worth_keeping(words, _in_any(box, attempt.art) or not _is_clean(box, ink), _in_any(box, table)):
                 _place(attempt, [word.moved(1 / zoom, x, y) for word in words])
     for line in poor:
@@ -64,7 +71,7 @@ def _in_any(box: Box, areas: list[Box]) -> bool:
 def _cut(box: Box, ink: Ink) -> tuple[paper.Pixels, float, int, int]:
     pad = round(ink.letter / 4)
     left, top = max(0, int(box[0]) - 2 * pad), max(0, int(box[1]) - pad)
-    zoom = min(1, _TALLEST_STRIP / (box[3] - box[1]))
+    zoom = min(1, _TALLEST_STRIP / min(box[3] - box[1], max(box[2] - box[0], 2 * ink.letter)))
     return paper.resized(ink.grey[top : int(box[3]) + pad, left : int(box[2]) + 2 * pad], zoom), zoom, left, top
 
 
@@ -78,7 +85,7 @@ def _is_worth_keeping(words: list[SeenWord], cluttered: bool, in_table: bool) ->
     return letters > 0 and confidence >= (SURE if letters > 1 else _CERTAIN)
 
 
-def _place(attempt: Attempt, words: list[SeenWord]) -> None:
+def _place(attempt: Attempt, words: list[SeenWord], *, upright: bool = True) -> None:
     """In the line that they stand on, or else after the nearest line above them. No ink is read twice."""
     lines, letter = attempt.lines, attempt.ink.letter
     box = union(word.box for word in words)
@@ -89,7 +96,7 @@ def _place(attempt: Attempt, words: list[SeenWord]) -> None:
     x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
     for line in lines:
         left, top, right, bottom = line.box
-        if line.upright and top < y < bottom and left - 2 * letter < box[2] and box[0] < right + 2 * letter:
+        if upright and line.upright and top < y < bottom and left - 2 * letter < box[2] and box[0] < right + 2 * letter:
             backwards = line.words[0].box[0] > line.words[-1].box[0]
             line.words = sorted(line.words + words, key=lambda word: word.box[0], reverse=backwards)
             line.box = union((line.box, box))
@@ -99,7 +106,8 @@ def _place(attempt: Attempt, words: list[SeenWord]) -> None:
         for index, line in enumerate(lines)
         if line.box[1] < y
     ]
-    line = SeenLine(words, box, size=max(box[3] - box[1], 1.9 * letter), paragraph=-len(lines) - 1)
+    size = max(box[3] - box[1] if upright else box[2] - box[0], 1.9 * letter)
+    line = SeenLine(words, box, size, -len(lines) - 1, upright)
     lines.insert(min(above)[1] + 1 if above else 0, line)
 
 

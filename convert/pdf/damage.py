@@ -1,6 +1,10 @@
 """What a PDF has lost. MuPDF raises nothing for it: it warns, and gives what is left as if it were all."""
 
+import errno
 import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import pymupdf
 from pymupdf import mupdf
@@ -13,14 +17,41 @@ _BROKEN_DATA = re.compile(
 )
 _BAD_SYNTAX = re.compile(r"syntax error in|too many syntax errors|unknown keyword|page may not be correct")
 _KEYWORD = re.compile(r"unknown keyword: '(.*)'")
+_NO_MEMORY = re.compile(r"\b(m|re|c)alloc (of array )?\(.*\) failed|out of memory|failed to allocate")
+_CUT_FLATE = "premature end of data in flate filter"
+_WIPED = bytes(64)
+_FLUSHED = b"\0\0\xff\xff"
+_LONGEST_CONTENT = 50_000_000
 _REPAIR = "repairing PDF document"
 _MOST_STRAY_KEYWORDS = 3
 _DEEPEST_FORM = 3
 
 
+class Unparsable(Exception):
+    pass
+
+
 def take_warnings() -> str:
-    """Those since the last call."""
-    return pymupdf.TOOLS.mupdf_warnings(reset=True)
+    """Those since the last call. MuPDF also carries on without what it had no memory for, which is no damage."""
+    warnings = pymupdf.TOOLS.mupdf_warnings(reset=True)
+    if _NO_MEMORY.search(warnings):
+        raise MemoryError
+    return warnings
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """Sorts MuPDF's errors into the file's fault and the machine's. PyMuPDF passes some on with only their code."""
+    try:
+        yield
+    except (mupdf.FzErrorBase, RuntimeError) as error:
+        if _NO_MEMORY.search(str(error)):
+            raise MemoryError from None
+        if str(error).startswith(f"code={mupdf.FZ_ERROR_SYSTEM}:"):
+            raise OSError(errno.EIO, "MuPDF could not read the source") from None
+        if str(error).startswith("code="):
+            raise Unparsable from None
+        raise
 
 
 def leaves_a_trace(warnings: str) -> bool:
@@ -38,16 +69,26 @@ def lost_parts(page: pymupdf.Page) -> str | None:
     found = mupdf.pdf_page_from_fz_page(page.this).obj()
     if not is_held(page):
         return "the file does not hold this page; it may be cut short"
-    contents = found.pdf_dict_gets("Contents")
-    streams = [contents.pdf_array_get(index) for index in range(contents.pdf_array_len())]
-    if any(part.pdf_is_indirect() and not part.pdf_is_stream() for part in streams) or (
-        contents.pdf_is_indirect() and not contents.pdf_is_array() and not contents.pdf_is_stream()
-    ):
-        return "the file does not hold this page's content; it may be cut short"
+    for stream in _streams(page):
+        if stream.pdf_is_indirect() and not stream.pdf_is_stream():
+            return "the file does not hold this page's content; it may be cut short"
+        # Zero bytes are white space to a parser, but only a picture has many on purpose.
+        plain = stream.pdf_is_stream() and stream.pdf_dict_gets("Filter").pdf_is_null()
+        if plain and _WIPED in (content := _stored(stream)) and b"BI" not in content:
+            return "part of its content has been overwritten with zeros"
     # A sound file may list resources that it dropped as unused. A mended one has lost them.
     if page.parent.is_repaired and _lacks_resources(mupdf.pdf_dict_gets_inheritable(found, "Resources"), set()):
         return "the file does not hold this page's fonts or pictures; it may be cut short"
     return None
+
+
+def _streams(page: pymupdf.Page) -> list[mupdf.PdfObj]:
+    contents = mupdf.pdf_page_from_fz_page(page.this).obj().pdf_dict_gets("Contents")
+    return [*map(contents.pdf_array_get, range(contents.pdf_array_len()))] if contents.pdf_is_array() else [contents]
+
+
+def _stored(stream: mupdf.PdfObj) -> bytes:
+    return mupdf.pdf_load_raw_stream(stream).fz_buffer_extract_copy()
 
 
 def _lacks_resources(resources: mupdf.PdfObj, seen: set[int], depth: int = 0) -> bool:
@@ -70,11 +111,29 @@ def _is_lost(member: mupdf.PdfObj) -> bool:
 
 def reported(page: pymupdf.Page, warnings: str) -> str | None:
     """The reason, if the warnings raised while the page was read show a loss."""
+    if _CUT_FLATE in warnings and _lacks_only_checksums(page):
+        warnings = re.sub(rf".*({_CUT_FLATE}|read error).*", "", warnings)
     if _BROKEN_DATA.search(warnings):
         return "some of its data is corrupt or cut short"
     if _BAD_SYNTAX.search(warnings) and not _only_stray_keywords(page, warnings):
         return "its drawing instructions are corrupt, so text may be lost"
     return None
+
+
+def _lacks_only_checksums(page: pymupdf.Page) -> bool:
+    """Some programs end a compressed stream before its checksum, with all of the data there."""
+    unchecked = False
+    for stream in _streams(page):
+        if stream.pdf_is_stream() and stream.pdf_dict_gets("Filter").pdf_to_name() == "FlateDecode":
+            inflater, stored = zlib.decompressobj(-zlib.MAX_WBITS), _stored(stream)
+            try:
+                inflater.decompress(stored[2:], _LONGEST_CONTENT)
+            except zlib.error:
+                return False
+            if not inflater.eof and not stored.endswith(_FLUSHED):
+                return False
+            unchecked |= len(inflater.unused_data) < 4
+    return unchecked
 
 
 def _only_stray_keywords(page: pymupdf.Page, warnings: str) -> bool:

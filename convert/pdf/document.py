@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, reduce
 from pathlib import Path
 
 import pymupdf
@@ -15,6 +16,7 @@ from ...contract.records import PageRecord, PageState
 from ...contract.stop import Stopped, StopReason
 from ...contract.survey import Shape, Survey
 from ..ocr import tesseract
+from ..reconcile import noted
 from . import damage
 from .opening import entry, open_pdf, root_of
 from .page import read_page
@@ -23,7 +25,6 @@ from .survey import survey
 from .suspicion import Glyphs
 from .witness import Witness
 
-_UNREADABLE = (mupdf.FzErrorFormat, mupdf.FzErrorSyntax, mupdf.FzErrorArgument, mupdf.FzErrorLimit)
 _UNSHOWN = {
     mupdf.PDF_ANNOT_FILE_ATTACHMENT: "an attached file was not read",
     mupdf.PDF_ANNOT_TEXT: "a comment in a sticky note was not read",
@@ -55,13 +56,14 @@ class PdfDocument:
         record = PageRecord(number=number, state=PageState.DAMAGED)
         warnings = ""
         try:
-            page = self._pdf[number - 1]
-            if damage.is_held(page):
-                record = read_page(Scene(page, self._reading, outline, quick), self._glyphs, self._witness)
-                record = record.but(notes=(*record.notes, *dict.fromkeys(self._unread_parts(page))))
-            warnings = damage.take_warnings()
-            loss = damage.lost_parts(page) or damage.reported(page, warnings)
-        except _UNREADABLE:
+            with damage.parsing():
+                page = self._pdf[number - 1]
+                if damage.is_held(page):
+                    record = read_page(Scene(page, self._reading, outline, quick), self._glyphs, self._witness)
+                    record = reduce(noted, self._unread_parts(page), record)
+                warnings = damage.take_warnings()
+                loss = damage.lost_parts(page) or damage.reported(page, warnings)
+        except damage.Unparsable:
             loss = "the file's data for it cannot be parsed"
         self._forget(warnings + damage.take_warnings())
         return record.but(state=PageState.DAMAGED, reason=loss) if loss else record
@@ -74,8 +76,9 @@ class PdfDocument:
     def _outline(self) -> dict[int, list[tuple[int, str]]]:
         by_page: dict[int, list[tuple[int, str]]] = defaultdict(list)
         damage.take_warnings()
-        for level, title, number in self._pdf.get_toc():
-            by_page[number].append((level, title))
+        with suppress(damage.Unparsable), damage.parsing():
+            for level, title, number in self._pdf.get_toc():
+                by_page[number].append((level, title))
         self._forget(damage.take_warnings())
         return by_page
 

@@ -9,6 +9,7 @@ from ...contract.stop import Stopped, StopReason
 from . import damage
 
 _FETCH_AGAIN = "Fetch or export it again."
+_NO_PAGES = f"No pages can be found in the PDF, which may be cut short. {_FETCH_AGAIN}"
 _NEEDS_PASSWORD = "The PDF needs a password. Give it with --ask-password or in UNABRIDGED_PASSWORD."
 _RIGHTS_MANAGED = (
     "The PDF is locked by a certificate or by rights management. "
@@ -20,15 +21,22 @@ def open_pdf(path: Path) -> pymupdf.Document:
     pymupdf.TOOLS.mupdf_display_errors(False)
     damage.take_warnings()
     try:
-        pdf = pymupdf.open(path, filetype="pdf")
+        with damage.parsing():
+            pdf = pymupdf.open(path, filetype="pdf")
+    except damage.Unparsable:
+        raise Stopped(StopReason.PAGE_COUNT_UNKNOWN, _NO_PAGES) from None
     except pymupdf.FileDataError as error:
         if "encryption" in str(error.__cause__):
             raise Stopped(StopReason.ENCRYPTED, _RIGHTS_MANAGED) from None
         raise Stopped(StopReason.MALFORMED, f"The PDF is too damaged to open. {_FETCH_AGAIN}") from None
     try:
-        _check_access(pdf)
-        _check_wrappers(pdf)
-        _check_page_tree(pdf)
+        with damage.parsing():
+            _check_access(pdf)
+            _check_wrappers(pdf)
+            _check_page_tree(pdf)
+    except damage.Unparsable:
+        pdf.close()
+        raise Stopped(StopReason.PAGE_COUNT_UNKNOWN, _NO_PAGES) from None
     except Stopped:
         pdf.close()
         raise
@@ -88,9 +96,8 @@ def _is_bare(pdf: pymupdf.Document) -> bool:
 def _check_page_tree(pdf: pymupdf.Document) -> None:
     declared = entry(root_of(pdf), "Pages/Count").pdf_to_int()
     found = _leaves(entry(root_of(pdf), "Pages"))
-    if not found:
-        message = f"No pages can be found in the PDF, which may be cut short. {_FETCH_AGAIN}"
-        raise Stopped(StopReason.PAGE_COUNT_UNKNOWN, message)
+    if not found or not pdf.page_count:
+        raise Stopped(StopReason.PAGE_COUNT_UNKNOWN, _NO_PAGES)
     if found != declared:
         low, high = sorted((max(declared, 0), found))
         raise Stopped(

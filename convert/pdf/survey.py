@@ -10,7 +10,7 @@ from ...contract.ranges import PageSet
 from ...contract.records import PageClass
 from ...contract.survey import Survey
 from ..ocr import cost
-from . import figures
+from . import damage, figures
 from .marks import area
 from .mixed import MOST_OF_THE_PAGE, STAMP
 from .opening import entry
@@ -38,12 +38,13 @@ def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
 
 def _class_of(pdf: pymupdf.Document, number: int, reading: Reading) -> PageClass:
     try:
-        found = mupdf.pdf_lookup_page_obj(mupdf.pdf_specifics(pdf.this), number - 1)
-        resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
-        if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
-            return PageClass.DIGITAL
-        scene = Scene(pdf[number - 1], reading)
-    except mupdf.FzErrorBase:
+        with damage.parsing():
+            found = mupdf.pdf_lookup_page_obj(mupdf.pdf_specifics(pdf.this), number - 1)
+            resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
+            if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
+                return PageClass.DIGITAL
+            scene = Scene(pdf[number - 1], reading)
+    except damage.Unparsable:
         return PageClass.DIGITAL
     shown = int((~scene.marks.hidden).sum())
     found = figures.worth_a_look(scene.figures, scene.box, shown)
@@ -68,9 +69,10 @@ def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading:
     distinct: set[tuple[str, int]] = set()
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
-            scene = Scene(pdf[number - 1], reading)
-            seconds.append(_seconds(scene, page_class))
-        except mupdf.FzErrorBase:
+            with damage.parsing():
+                scene = Scene(pdf[number - 1], reading)
+                seconds.append(_seconds(scene, page_class))
+        except damage.Unparsable:
             seconds.append(_PAGE)
         else:
             names = [mupdf.fz_font_name(face.font) for face in scene.marks.faces]
