@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...contract.blocks import Box
-from .paper import Pixels, ink_of, square
-from .rules import lift_panels, lift_rules
+from .paper import WHITE, Pixels, deepened, ink_of, square
+from .rules import lift_leaders, lift_panels, lift_rules
 
 Chosen = NDArray[np.bool_]
 
@@ -27,11 +27,12 @@ class Ink:
     """The blots of about a letter's size, in parallel arrays. `grey` is the picture without its rules."""
 
     def __init__(self, grey: Pixels, letter: float) -> None:
-        self.grey, self.letter = grey.copy(), letter
+        self.grey, self.letter = deepened(grey, letter), letter
         self.rules = lift_panels(self.grey, letter)
         ink = ink_of(self.grey)
         _, labels, blots, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
-        if rules := lift_rules(self.grey, labels, blots, letter):
+        rules = lift_rules(self.grey, labels, blots, letter)
+        if lift_leaders(self.grey, ink, blots, letter) or rules:
             self.rules += rules
             ink = ink_of(self.grey)
             _, labels, blots, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
@@ -45,7 +46,8 @@ class Ink:
         dense = (np.minimum(width, height) > _TALLEST * letter) & (area > 0.12 * width * height)
         dense[0] = False
         self.masses: list[Box] = np.column_stack((left, top, left + width, top + height))[dense].tolist()
-        """Large dark blots: parts of pictures, or a scanner's black border."""
+        """Large dark blots and dense areas: parts of pictures, or a scanner's black border."""
+        self.masses += _dense_areas(ink, letter)
         cells = (slice(None, None, 2), slice(None, None, 2))
         lettering = sized[labels[cells]].view(np.uint8)
         shaded = cv2.morphologyEx((self.grey[cells] < _SHADE).view(np.uint8), cv2.MORPH_OPEN, square(3))
@@ -89,6 +91,15 @@ class Ink:
             # A column of one-letter cells is looser than a word.
             if blots >= _SIDEWAYS_BLOTS and bottom - top < 1.1 * blots * (right - left)
         ]
+
+
+def _dense_areas(ink: Pixels, letter: float) -> list[Box]:
+    step = max(2, round(letter))
+    size = (max(1, ink.shape[1] // step), max(1, len(ink) // step))
+    density = cv2.blur(cv2.resize(ink[::2, ::2] * WHITE, size, interpolation=cv2.INTER_AREA), (9, 9))
+    dense = cv2.dilate((density > _DENSEST_TEXT * WHITE).view(np.uint8), square(5))
+    areas = cv2.connectedComponentsWithStats(dense)[2][1:, :4] * step
+    return [(left, top, left + width, top + height) for left, top, width, height in areas.tolist()]
 
 
 def _chained(boxes: NDArray[np.int32], letter: float) -> list[tuple[Box, int]]:

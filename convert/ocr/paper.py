@@ -12,6 +12,8 @@ Pixels = NDArray[np.uint8]
 WHITE = 255
 FAINTEST_INK = 215
 """Lighter marks are stains, or print that shows through from the other side."""
+_PALE_INK = (90, 195)
+_CLEAN_PAPER = 235
 _LIGHT_CELLS = 300
 _LIGHT_REACH = 9
 _DARKEST_PAPER = 0.45
@@ -52,6 +54,22 @@ def _is_finely_marked(marked: NDArray[np.bool_]) -> bool:
     """Strokes, as against the broad light area of a page that lies on a dark desk."""
     broad = cv2.erode(marked.astype(np.uint8), square(max(5, max(marked.shape) // 60)))
     return np.count_nonzero(broad) < 0.1 * np.count_nonzero(marked)
+
+
+def deepened(grey: Pixels, letter: float) -> Pixels:
+    """A copy with pale writing made dark. One threshold for the whole page would lose a coloured heading."""
+    darkest = cv2.erode(grey[::2, ::2], square(3))[::2, ::2]
+    darkest = cv2.erode(darkest, np.ones((int(letter / 4) | 1, int(letter / 2) | 1), np.uint8))
+    pale = (darkest > _PALE_INK[0]) & (darkest < _PALE_INK[1])
+    if pale.any():
+        # On stained paper the pale marks are stains.
+        stained = ((darkest >= _PALE_INK[1]) & (darkest < _CLEAN_PAPER)).view(np.uint8) * WHITE
+        pale &= cv2.blur(stained, (int(3 * letter) | 1,) * 2) < 0.15 * WHITE
+    if not pale.any():
+        return grey.copy()
+    depth = np.where(pale, WHITE - darkest, WHITE).astype(np.uint8)
+    depth = cv2.resize(depth, None, fx=4, fy=4, interpolation=cv2.INTER_NEAREST)[: len(grey), : grey.shape[1]]
+    return WHITE - cv2.divide(WHITE - grey, depth, scale=WHITE)
 
 
 def ink_of(grey: Pixels) -> Pixels:

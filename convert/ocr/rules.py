@@ -1,4 +1,4 @@
-"""Take a picture's ruling lines and dark panels out, since Tesseract skips or misreads what stands in them."""
+"""Take a picture's ruling lines, dot leaders and dark panels out, since Tesseract skips or misreads what stands in them."""
 
 import cv2
 import numpy as np
@@ -12,32 +12,49 @@ _SHORTEST_LONE_RULE = 10
 """Longer than the bar that joins a Devanagari or Arabic word."""
 _SMALLEST_GRID = 3
 _THICKEST_RULE = 0.45
+_LARGEST_DOT = 0.42
+_FEWEST_DOTS = 6
+_MOST_CORNERS = 24
 
 
 def lift_panels(grey: Pixels, letter: float) -> list[Box]:
-    """Inverts each dark box that holds light writing, in place, and gives the boxes' edges."""
+    """Inverts each dark, square-cornered area that holds light writing, in place, and gives the areas' edges."""
     step = max(1, int(letter / 5))
     ink = np.ascontiguousarray(ink_of(grey[::step, ::step]))
     solid = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, square(letter / step))
     solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, square(1.5 * letter / step))
+    _, labels, areas, _ = cv2.connectedComponentsWithStats(solid)
     edges: list[Box] = []
-    for x, y, width, height, area in cv2.connectedComponentsWithStats(solid)[2][1:].tolist():
-        box = ink[y : y + height, x : x + width]
-        if area < 0.93 * box.size or width * step < 3 * letter or not 0.65 < box.mean() < 0.995:
+    for label, (x, y, width, height, _) in enumerate(areas.tolist()):
+        if not label or width * step < 3 * letter:
             continue
-        if min(box[1].mean(), box[-2].mean()) < 0.9:
-            continue
-        left, top, right, bottom = x * step, y * step, (x + width) * step, (y + height) * step
-        panel = grey[top:bottom, left:right]
-        ground = float(np.median(panel))
-        panel[:] = WHITE - cv2.convertScaleAbs(
-            np.maximum(panel, int(ground)) - int(ground), alpha=WHITE / (WHITE - ground)
+        shape, dark = (
+            (labels[y : y + height, x : x + width] == label).view(np.uint8),
+            ink[y : y + height, x : x + width],
         )
-        for rim in (0, -1):
-            cv2.rectangle(grey, (left + rim * step, top + rim * step), (right, bottom), (WHITE,), 2 * step)
-        edges += [(left, top, right, top), (left, bottom, right, bottom)]
-        edges += [(left, top, left, bottom), (right, top, right, bottom)]
+        outline = cv2.findContours(shape, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0][:, 0]
+        corners = cv2.approxPolyDP(outline, 0.4 * letter / step, True)[:, 0]
+        sides = np.abs(corners - np.roll(corners, 1, axis=0))
+        square_cornered = len(corners) <= _MOST_CORNERS and sides.min(axis=1).sum() < 0.05 * sides.sum()
+        # A heavy headline is solid too, but its outline is not all ink.
+        if not square_cornered or dark[outline[:, 1], outline[:, 0]].mean() < 0.85:
+            continue
+        if 0.65 < dark[shape > 0].mean() < 0.995:
+            _invert(grey[y * step : (y + height) * step, x * step : (x + width) * step], shape, step)
+            points = ((corners + np.array((x, y))) * step).tolist()
+            for (x0, y0), (x1, y1) in zip(points, [*points[1:], points[0]], strict=True):
+                across = abs(x1 - x0) > abs(y1 - y0)
+                edges.append((min(x0, x1), y0, max(x0, x1), y0) if across else (x0, min(y0, y1), x0, max(y0, y1)))
     return edges
+
+
+def _invert(panel: Pixels, shape: Pixels, step: int) -> None:
+    outer = np.kron(shape, np.ones((step, step), np.uint8))[: len(panel), : panel.shape[1]]
+    inner = cv2.erode(outer, square(2 * step), borderValue=(0,)) > 0
+    ground = int(np.median(panel[outer > 0]))
+    inverted = WHITE - cv2.convertScaleAbs(cv2.subtract(panel, (ground,)), alpha=WHITE / max(1, WHITE - ground))
+    panel[cv2.dilate(outer, square(2 * step)) > 0] = WHITE
+    panel[inner] = inverted[inner]
 
 
 def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: float) -> list[Box]:
@@ -50,20 +67,44 @@ def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: floa
     for label in np.flatnonzero((grids | long | bars)[1:]) + 1:
         x, y, width, height, area = blots[label].tolist()
         blot = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-        across, down = _straight(blot, letter), _straight(np.ascontiguousarray(blot.T), letter).T
-        straight = across | down
-        if np.count_nonzero(straight & blot) < (0.7 if height > _SMALLEST_GRID * letter else 0.3) * area:
+        across, down = _straight(blot, letter), np.ascontiguousarray(_straight(np.ascontiguousarray(blot.T), letter).T)
+        # An underline carries the letters that touch it.
+        if np.count_nonzero((across | down) & blot) < (0.7 if height > _SMALLEST_GRID * letter else 0.3) * area:
             continue
-        grey[y : y + height, x : x + width][cv2.dilate(straight, square(3)) > 0] = WHITE
-        for lines in (across, down):
-            for left, top, wide, tall, _ in cv2.connectedComponentsWithStats(np.ascontiguousarray(lines))[2][
-                1:
-            ].tolist():
-                if lines is across:
-                    rules.append((x + left, y + top + tall / 2, x + left + wide, y + top + tall / 2))
-                else:
-                    rules.append((x + left + wide / 2, y + top, x + left + wide / 2, y + top + tall))
+        rows, columns = (cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist() for lines in (across, down))
+        # An engraver's curves are straight only here and there.
+        if any(2 * row[2] > width for row in rows) or any(2 * column[3] > height for column in columns):
+            grey[y : y + height, x : x + width][cv2.dilate(across | down, square(3)) > 0] = WHITE
+            rules += [
+                (x + left, y + top + tall / 2, x + left + wide, y + top + tall / 2) for left, top, wide, tall in rows
+            ]
+            rules += [
+                (x + left + wide / 2, y + top, x + left + wide / 2, y + top + tall) for left, top, wide, tall in columns
+            ]
     return rules
+
+
+def lift_leaders(grey: Pixels, ink: Pixels, blots: np.ndarray, letter: float) -> bool:
+    """Erases rows of dots, in place. Tesseract reads them as nonsense, and doubts the whole line."""
+    dots = blots[(blots[:, 2:4].max(axis=1) < _LARGEST_DOT * letter) & (blots[:, 4] > 0.008 * letter**2)]
+    if len(dots) < _FEWEST_DOTS:
+        return False
+    x, y = (dots[:, :2] + dots[:, 2:4] // 2).T // 2
+    canvas = np.zeros((len(grey) // 2 + 1, grey.shape[1] // 2 + 1), np.uint8)
+    canvas[y, x] = 1
+    _, labels, rows, _ = cv2.connectedComponentsWithStats(cv2.dilate(canvas, np.ones((3, int(letter) | 1), np.uint8)))
+    owners = labels[y, x]
+    counts, areas = np.bincount(owners, minlength=len(rows)), np.bincount(owners, dots[:, 4], len(rows))
+    lifted = False
+    for row in np.flatnonzero((counts >= _FEWEST_DOTS) & (2 * rows[:, 3] < letter)):
+        own = dots[owners == row]
+        (left, top), (right, bottom) = own[:, :2].min(axis=0), (own[:, :2] + own[:, 2:4]).max(axis=0)
+        # The dots of i and of Arabic letters have their letters close by.
+        if ink[max(0, top - int(letter / 2)) : bottom + int(letter / 3), left:right].sum() < 1.6 * areas[row]:
+            for dot_left, dot_top, width, height, _ in own.tolist():
+                grey[max(0, dot_top - 2) : dot_top + height + 2, max(0, dot_left - 2) : dot_left + width + 2] = WHITE
+            lifted = True
+    return lifted
 
 
 def _straight(blot: Pixels, letter: float) -> Pixels:

@@ -86,7 +86,7 @@ def improve(page: Pixels, found: Type, best: Attempt) -> tuple[Attempt, str | No
     if best.unread > max(A_FEW, 0.15 * best.read) and best.setting.segmentation == tesseract.AUTOMATIC:
         best = best_of(page, best, [replace(best.setting, segmentation=tesseract.ONE_BLOCK)])
     named = codes and seen and _is_telling(seen, False) and best.setting.lang == asked.lang
-    return best, codes[0] if named else None
+    return best, codes[0] if named and (misread or not languages.usable(codes)) else None
 
 
 def in_its_language(page: Pixels, best: Attempt) -> tuple[Attempt, str | None]:
