@@ -71,8 +71,8 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[paper.Pixels, tu
     _load(file)
     step = math.ceil((file.width * file.height / most) ** 0.5)
     rows = step * max(1, _BAND_PIXELS // file.width // step)
-    deep = file.mode.startswith(("I", "F"))
-    low, high = file.convert("F").getextrema() if deep else (0, 0)
+    deep = np.asarray(file) if file.mode.startswith(("I", "F")) else np.zeros(1)
+    low, high = float(deep.min()), float(deep.max())
     bands = (file.crop((0, top, file.width, min(top + rows, file.height))) for top in range(0, file.height, rows))
     grey = np.vstack([np.asarray(_flat(band, low, high).reduce(step)) for band in bands])
     if abs(across / down - 1) > 0.05:

@@ -51,7 +51,7 @@ class Ink:
         cells = (slice(None, None, 2), slice(None, None, 2))
         lettering = sized[labels[cells]].view(np.uint8)
         shaded = cv2.morphologyEx((self.grey[cells] < _SHADE).view(np.uint8), cv2.MORPH_OPEN, square(3))
-        shaded = (shaded | ink[cells]) & ~cv2.dilate(lettering, square(3)) & 1
+        shaded = cv2.subtract(cv2.max(shaded, ink[cells]), cv2.dilate(lettering, square(3)))
         self._lettering, self._clutter = cv2.integral(lettering), cv2.integral(shaded)
         self.writing: Chosen = self.clutter(self.boxes) < _MOST_CLUTTER
         """The blots on clean paper, as against those in a photograph or an engraving."""
@@ -62,7 +62,7 @@ class Ink:
         far_other, far_own, cells = self._sums(boxes, (4, 4))
         return np.where(far_other + far_own > _DENSEST_TEXT * cells, 1, other / np.maximum(other + own, 1))
 
-    def _sums(self, boxes: NDArray[np.number], reach: tuple[float, float]) -> tuple[NDArray[np.int64], ...]:
+    def _sums(self, boxes: NDArray[np.number], reach: tuple[float, float]) -> tuple[NDArray[np.number], ...]:
         """The cells of clutter, of lettering and in all, out to this many letters across and down."""
         grown = boxes + np.array((-reach[0], -reach[1], *reach)) * self.letter
         x0, y0, x1, y1 = np.clip(grown / 2, 0, np.tile(np.array(self._clutter.shape[::-1]) - 1, 2)).astype(int).T

@@ -50,7 +50,7 @@ _OWN_LETTERS = """
     gl:glg hr:hrv hu:hun is:isl it:ita kk:kaz lt:lit lv:lav mk:mkd mr:mar mt:mlt ne:nep nl:nld nb:nor nn:nor no:nor
     pl:pol pt:por ro:ron ru:rus sk:slk sl:slv sq:sqi sr:srp sv:swe tr:tur uk:ukr ur:urd vi:vie
 """
-_BY_LANGUAGE = dict(pair.split(":") for pair in _OWN_LETTERS.split())
+_BY_LANGUAGE = dict[str, str](re.findall(r"(\w+):(\w+)", _OWN_LETTERS))
 _ENGLISH = frozenset({"the", "and", "of", "that", "with", "this", "from", "which", "are", "you", "his", "her", "it"})
 _FEWEST_WORDS = 12
 _CERTAIN = 0.98

@@ -1,6 +1,7 @@
 """The size, direction and skew of the type in a picture, from its blots of ink and before any OCR."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -60,7 +61,7 @@ def _measure(grey: Pixels, shrink: int) -> Type:
     return Type(usual * shrink, len(letters), sideways, _skew(x[sample], y[sample], usual))
 
 
-def _in_rows(labels: NDArray[np.int32], *blots: NDArray[np.int32]) -> NDArray[np.intp]:
+def _in_rows(labels: NDArray[Any], *blots: NDArray[np.int32]) -> NDArray[np.intp]:
     """The blots that begin a chain of blots of like height, in line and close together, as letters do."""
     left, top, width, height, area = blots
     bottom = top + height
@@ -98,4 +99,4 @@ def _skew(x: NDArray[np.float64], y: NDArray[np.float64], height: float) -> floa
     rough = max(np.arange(-_STEEPEST_SKEW, _STEEPEST_SKEW + 0.1, 0.5), key=bunching)
     best = float(max(rough + np.arange(-0.4, 0.41, 0.05), key=bunching))
     # Chance alone makes some angle look best, and more so the fewer the letters.
-    return best if bunching(best) > (1.02 + 2 / len(x) ** 0.5 * (abs(best) > 2)) * bunching(0) else 0.0
+    return best if bunching(best) > (1.02 + 2 / len(x) ** 0.5) * bunching(0) else 0.0

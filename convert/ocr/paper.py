@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.uint8]
+Pixels = NDArray[Any]
+"""Rows of bytes. OpenCV's stubs do not keep the type of an array's elements."""
 
 WHITE = 255
 FAINTEST_INK = 215
@@ -53,7 +55,7 @@ def whiten(grey: Pixels) -> Pixels:
 def _is_finely_marked(marked: NDArray[np.bool_]) -> bool:
     """Strokes, as against the broad light area of a page that lies on a dark desk."""
     broad = cv2.erode(marked.astype(np.uint8), square(max(5, max(marked.shape) // 60)))
-    return np.count_nonzero(broad) < 0.1 * np.count_nonzero(marked)
+    return bool(np.count_nonzero(broad) < 0.1 * np.count_nonzero(marked))
 
 
 def deepened(grey: Pixels, letter: float) -> Pixels:
@@ -63,8 +65,12 @@ def deepened(grey: Pixels, letter: float) -> Pixels:
     pale = (darkest > _PALE_INK[0]) & (darkest < _PALE_INK[1])
     if pale.any():
         # On stained paper the pale marks are stains.
-        stained = ((darkest >= _PALE_INK[1]) & (darkest < _CLEAN_PAPER)).view(np.uint8) * WHITE
-        pale &= cv2.blur(stained, (int(3 * letter) | 1,) * 2) < 0.15 * WHITE
+        bare = darkest >= _PALE_INK[1]
+        reach = (int(3 * letter) | 1,) * 2
+        stained, unmarked = (
+            cv2.blur(cells.view(np.uint8) * WHITE, reach) for cells in (bare & (darkest < _CLEAN_PAPER), bare)
+        )
+        pale &= stained < unmarked // 4
     if not pale.any():
         return grey.copy()
     depth = np.where(pale, WHITE - darkest, WHITE).astype(np.uint8)
@@ -108,5 +114,5 @@ def stretched(strip: Pixels) -> Pixels:
     """A cutting on one ground, of whatever shade, as black on white."""
     ground = int(np.median(strip))
     darker, lighter = ground - int(strip.min()), int(strip.max()) - ground
-    depth = cv2.subtract(strip, (ground,)) if lighter > darker else cv2.subtract(WHITE - strip, (WHITE - ground,))
+    depth = np.maximum(strip, ground) - ground if lighter > darker else ground - np.minimum(strip, ground)
     return WHITE - cv2.convertScaleAbs(depth, alpha=WHITE / max(darker, lighter, WHITE - FAINTEST_INK))

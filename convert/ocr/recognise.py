@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -35,7 +36,8 @@ def recognise(
     page = paper.whiten(grey)
     if is_empty(page):
         return Recognition(None, None if figure else doubt_of_wordless(grey))
-    page = _despeckled(page)
+    whitened, page = page, _despeckled(page)
+    views = chain(_light_writing(grey), _heavy_strokes(whitened) if page is not whitened else ())
     found = measure(page)
     if quick:
         best = Attempt(page, search.setting_for(page, found, lang, search.QUICK_LETTER))
@@ -45,9 +47,9 @@ def recognise(
     best, script = search.attempt_at(page, first), None
     if not figure or best.unread > min(max(3 * A_FEW, best.read / 2), A_PARAGRAPH):
         best, script = search.improve(page, found, best)
-    for light, its_type in _light_writing(grey) if best.read + best.unread < A_FEW else ():
-        other = search.best_of(light, best, [search.setting_for(light, its_type, lang)])
-        page, best = (page, best) if other is best else (light, other)
+    for view, its_type in views if best.read + best.unread < A_FEW else ():
+        other = search.best_of(view, best, [search.setting_for(view, its_type, lang)])
+        page, best = (page, best) if other is best else (view, other)
     best, language = search.in_its_language(page, best)
 
     doubt = _doubt(grey, best, figure)
@@ -89,6 +91,12 @@ def _despeckled(page: Pixels) -> Pixels:
             shares.append(np.mean(cv2.absdiff(patch, cv2.medianBlur(patch, 3)) > 100))
     share = np.percentile(shares, 25)
     return cv2.medianBlur(cv2.medianBlur(page, 3), 3 if share < 10 * _SPECKLED else 5) if share > _SPECKLED else page
+
+
+def _heavy_strokes(page: Pixels) -> Iterator[tuple[Pixels, Type]]:
+    """Print among specks so thick that a median filter joins them to it."""
+    heavy = cv2.morphologyEx(page, cv2.MORPH_CLOSE, paper.square(3))
+    yield heavy, measure(heavy)
 
 
 def _light_writing(grey: Pixels) -> Iterator[tuple[Pixels, Type]]:

@@ -1,4 +1,4 @@
-"""Take a picture's ruling lines, dot leaders and dark panels out, since Tesseract skips or misreads what stands in them."""
+"""Take out a picture's rules, dot leaders and dark panels, which make Tesseract skip or misread text."""
 
 import cv2
 import numpy as np
@@ -52,7 +52,7 @@ def _invert(panel: Pixels, shape: Pixels, step: int) -> None:
     outer = np.kron(shape, np.ones((step, step), np.uint8))[: len(panel), : panel.shape[1]]
     inner = cv2.erode(outer, square(2 * step), borderValue=(0,)) > 0
     ground = int(np.median(panel[outer > 0]))
-    inverted = WHITE - cv2.convertScaleAbs(cv2.subtract(panel, (ground,)), alpha=WHITE / max(1, WHITE - ground))
+    inverted = WHITE - cv2.convertScaleAbs(np.maximum(panel, ground) - ground, alpha=WHITE / max(1, WHITE - ground))
     panel[cv2.dilate(outer, square(2 * step)) > 0] = WHITE
     panel[inner] = inverted[inner]
 
@@ -74,7 +74,7 @@ def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: floa
         rows, columns = (cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist() for lines in (across, down))
         # An engraver's curves are straight only here and there.
         if any(2 * row[2] > width for row in rows) or any(2 * column[3] > height for column in columns):
-            grey[y : y + height, x : x + width][cv2.dilate(across | down, square(3)) > 0] = WHITE
+            grey[y : y + height, x : x + width][cv2.dilate(cv2.max(across, down), square(3)) > 0] = WHITE
             rules += [
                 (x + left, y + top + tall / 2, x + left + wide, y + top + tall / 2) for left, top, wide, tall in rows
             ]

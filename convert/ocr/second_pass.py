@@ -11,7 +11,7 @@ from .ink import Ink
 from .strips import read_strips
 
 _WORTH_A_RUN = 5
-"""In blots. A lone page number or a fleck does not pay for starting Tesseract again."""
+"""Three letters in a row, two pairs, or five lone ones. A page number does not pay for starting Tesseract again."""
 _MOST_STRIPS = 600
 _TALLEST_STRIP = 44
 _CLEAN_PAPER = 0.075
@@ -35,7 +35,7 @@ def read_the_rest(attempt: Attempt) -> None:
         in_art = _in_any(box, attempt.art)
         if box[3] - box[1] >= 0.7 * ink.letter and (blots >= _WORTH_A_RUN or (_is_clean(box, ink) and not in_art)):
             wanted.append(box)
-            worth += _WORTH_A_RUN if _in_any(box, table) and not in_art else blots - 1
+            worth += _WORTH_A_RUN if _in_any(box, table) and not in_art else 2 * blots - 1
     if worth >= _WORTH_A_RUN or (wanted and not attempt.lines):
         cuttings = [_cut(box, ink) for box in wanted]
         both_ways = [paper.turned(_cut(box, ink)[0], turn) for box in sideways for turn in (90, 270)]

@@ -54,9 +54,13 @@ def parsing() -> Iterator[None]:
         raise
 
 
+def was_repaired(warnings: str) -> bool:
+    return _REPAIR in warnings
+
+
 def leaves_a_trace(warnings: str) -> bool:
     """MuPDF keeps a mended font, picture or table of objects, and would not warn the next page that uses it."""
-    return _REPAIR in warnings or bool(_BROKEN_DATA.search(warnings))
+    return was_repaired(warnings) or bool(_BROKEN_DATA.search(warnings) or _BAD_SYNTAX.search(warnings))
 
 
 def is_held(page: pymupdf.Page) -> bool:
@@ -77,7 +81,11 @@ def lost_parts(page: pymupdf.Page) -> str | None:
         if plain and _WIPED in (content := _stored(stream)) and b"BI" not in content:
             return "part of its content has been overwritten with zeros"
     # A sound file may list resources that it dropped as unused. A mended one has lost them.
-    if page.parent.is_repaired and _lacks_resources(mupdf.pdf_dict_gets_inheritable(found, "Resources"), set()):
+    if (
+        page.parent
+        and page.parent.is_repaired
+        and _lacks_resources(mupdf.pdf_dict_gets_inheritable(found, "Resources"), set())
+    ):
         return "the file does not hold this page's fonts or pictures; it may be cut short"
     return None
 
@@ -137,7 +145,7 @@ def _lacks_only_checksums(page: pymupdf.Page) -> bool:
 
 
 def _only_stray_keywords(page: pymupdf.Page, warnings: str) -> bool:
-    """Some programs write an operator of their own. It costs nothing unless it took the place of one that shows text."""
+    """Some programs write an operator of their own. It costs nothing unless it stands for one that shows text."""
     keywords = set(_KEYWORD.findall(warnings))
     if not 0 < len(keywords) <= _MOST_STRAY_KEYWORDS or re.search("syntax error in|too many", warnings):
         return False

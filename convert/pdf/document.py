@@ -65,7 +65,9 @@ class PdfDocument:
                 loss = damage.lost_parts(page) or damage.reported(page, warnings)
         except damage.Unparsable:
             loss = "the file's data for it cannot be parsed"
-        self._forget(warnings + damage.take_warnings())
+        warnings += damage.take_warnings()
+        if loss or damage.was_repaired(warnings):
+            self._forget(warnings)
         return record.but(state=PageState.DAMAGED, reason=loss) if loss else record
 
     def close(self) -> None:

@@ -19,7 +19,7 @@ _SMALLEST_FIGURE = (4, 12)
 """In points: the short and the long side of a small word."""
 _MARGIN = 0.13
 _LOGO = 0.06
-"""A picture in the top or bottom margin with less than this share of the page."""
+"""A picture in a margin with less than this share of the page."""
 _LITTLE_TEXT = 200
 _PAD = 3
 _FEWEST_OUTLINES = 3
@@ -69,9 +69,13 @@ def worth_a_look(figures: Sequence[Figure], page: Box, characters: int) -> list[
     return [figure for figure in figures if characters < _LITTLE_TEXT or not _is_logo(figure, page)]
 
 
+def in_margin(box: Box, width: float, height: float) -> bool:
+    across, down = _MARGIN * width, _MARGIN * height
+    return box[3] < down or box[1] > height - down or box[2] < across or box[0] > width - across
+
+
 def _is_logo(figure: Figure, page: Box) -> bool:
-    at_edge = figure.box[3] < _MARGIN * page[3] or figure.box[1] > (1 - _MARGIN) * page[3]
-    return at_edge and figure.pictured and area(figure.box) < _LOGO * area(page)
+    return figure.pictured and area(figure.box) < _LOGO * area(page) and in_margin(figure.box, page[2], page[3])
 
 
 def shows_writing(raster: Raster, figure: Figure) -> bool:

@@ -1,5 +1,8 @@
 """All that a page paints, whatever its text layer claims: glyphs, pictures and shapes, on the page as displayed."""
 
+# pyright: reportIncompatibleMethodOverride=false
+# The bindings name their parameters arg_0, arg_2 and so on, and pass them by position.
+
 import ctypes
 from dataclasses import dataclass
 from functools import cached_property

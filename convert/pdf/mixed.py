@@ -12,6 +12,7 @@ from ...contract.records import PageRecord
 from ..layout.geometry import Turn, holds_centre, union
 from ..layout.sheet import Line, Sheet
 from ..ocr import scan
+from ..ocr.doubt import A_PARAGRAPH
 from ..ocr.paper import Pixels
 from ..ocr.recognise import Recognition, recognise
 from ..reconcile import lay_out, noted, settled
@@ -25,7 +26,7 @@ STAMP = 400
 """In characters. A picture that fills a page with no more text than this is a scan, and is judged as one."""
 MOST_OF_THE_PAGE = 0.6
 _SAME_WORDS = 70
-_MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 2_000_000
+_MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 12_000_000
 
 _remembered: dict[tuple[object, ...], Recognition] = {}
 
@@ -37,7 +38,11 @@ def with_figures(scene: Scene, record: PageRecord, sheet: Sheet, embedded: list[
     to_page = Turn(-sheet.turn % 360, sheet.width, sheet.height)
     chosen = figures.worth_a_look(scene.figures, scene.box, known)
     raster = Raster(scene.page, [to_page(line.box) for line in sheet.lines]) if chosen else None
-    chosen = [each for each in chosen if embedded or (raster and figures.shows_writing(raster, each))]
+    pictured = sum(area(each.box) for each in chosen if each.pictured)
+    fills_page = known < STAMP and pictured > MOST_OF_THE_PAGE * area(scene.box)
+    stamped = fills_page and all(figures.in_margin(line.box, sheet.width, sheet.height) for line in sheet.lines)
+    if raster and not (embedded or stamped):
+        chosen = [each for each in chosen if figures.shows_writing(raster, each)]
     if any(each.pictured and each not in chosen for each in scene.figures):
         record = noted(record, scan.UNREAD_PICTURE)
     if not raster or not chosen:
@@ -46,9 +51,8 @@ def with_figures(scene: Scene, record: PageRecord, sheet: Sheet, embedded: list[
     frame = figures.frame_of(chosen, scene.box)
     zoom = figures.zoom_for(chosen)
     allowed = min(zoom, largest_zoom(frame))
-    is_scan = known < STAMP and sum(area(each.box) for each in chosen) > MOST_OF_THE_PAGE * area(scene.box)
-    recognition = _recognised(figures.alone(raster, chosen, frame, allowed), scene, allowed < zoom, not is_scan)
-    if is_scan and not embedded and 0 < recognition.unread < known / 2:
+    recognition = _recognised(figures.alone(raster, chosen, frame, allowed), scene, allowed < zoom, not fills_page)
+    if fills_page and not (embedded or stamped) and recognition.unread < min(known / 2, A_PARAGRAPH):
         # The background of a slide.
         recognition = replace(recognition, doubt=None)
     record = scan.judged(record, recognition, scene.reading, pictured=any(each.pictured for each in chosen))
@@ -65,13 +69,14 @@ def with_figures(scene: Scene, record: PageRecord, sheet: Sheet, embedded: list[
 
 
 def _recognised(grey: Pixels, scene: Scene, capped: bool, figure: bool) -> Recognition:
-    """An emblem comes on every slide. The key is all that OCR is given, so remembering cannot change a page."""
+    """A letterhead comes on every page. The key is all that OCR is given, so remembering cannot change a page."""
     lang, quick = scene.reading.lang, scene.quick
-    if grey.size > _REMEMBERED_PIXELS:
+    if grey.size > _REMEMBERED_PIXELS or not figure:
         return recognise(grey, lang, capped=capped, quick=quick, figure=figure)
     key = (hashlib.sha256(grey.tobytes()).digest(), grey.shape, lang, capped, quick, figure)
     if key not in _remembered:
-        if len(_remembered) >= _MOST_REMEMBERED:
+        held = sum(each.attempt.ink.grey.size for each in _remembered.values() if each.attempt)
+        if len(_remembered) >= _MOST_REMEMBERED or held > _REMEMBERED_PIXELS:
             _remembered.clear()
         _remembered[key] = recognise(grey, lang, capped=capped, quick=quick, figure=figure)
     return _remembered[key]

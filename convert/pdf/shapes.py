@@ -88,7 +88,9 @@ def models(character: str) -> Shape | None:
             if glyph := mupdf.fz_encode_character(_base_font(name), ord(form)):
                 found.append(shape(_base_font(name), glyph))
         if not form.isascii():
-            glyph, font = mupdf.fz_encode_character_with_fallback(_base_font("Times-Roman"), ord(form), 0, 0)
+            glyph, font = mupdf.FzFont_fz_encode_character_with_fallback_outparams_fn(
+                _base_font("Times-Roman"), ord(form), 0, 0
+            )
             if glyph:
                 found.append(shape(font, glyph))
     rows = [row for row in found if row is not None]

@@ -59,7 +59,8 @@ def _elsewhere(page: pymupdf.Page, sheet: Sheet, theirs: pdfium.PdfPage, text: p
     painted = None
     for index in range(text.count_rects()):
         rect = text.get_rect(index)
-        box: Box = tuple(pymupdf.Rect(rect) * pymupdf.Matrix(to_shown))
+        shown = mupdf.fz_transform_rect(mupdf.FzRect(*rect), to_shown)
+        box: Box = (shown.x0, shown.y0, shown.x1, shown.y1)
         area = known[_pixels(box, zoom)]
         if not area.size or area.mean() > 0.2 or not letters([found := " ".join(text.get_text_bounded(*rect).split())]):
             continue

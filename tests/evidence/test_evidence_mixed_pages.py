@@ -92,6 +92,12 @@ def test_handwriting_under_a_stamp_is_doubtful(tmp_path):
     assert read(tmp_path, write(paste(new_page(), scribbles()), [STAMP], top=12)).state is PageState.DOUBTFUL
 
 
+def test_a_black_scan_under_a_stamp_is_doubtful_and_a_black_slide_is_not(tmp_path):
+    black = Image.new("L", (840, 440), 10)
+    assert read(tmp_path, write(paste(new_page(), black), [STAMP], top=15, color=(1, 0, 0))).state is PageState.DOUBTFUL
+    assert read(tmp_path, write(paste(new_page(), black), OTHER, top=100, color=(1, 1, 1))).state is PageState.ACCEPTED
+
+
 JUNK = ["1- l1 I ,., rn1 tlie vvl1ee1 ;; II ~~ 0f 1- l1 I ,., rn1 tlie"] * 4
 LAYERS = {
     "invisible junk": lambda page: write(paste(page, scan()), JUNK, render_mode=3),

@@ -139,6 +139,18 @@ def test_a_sideways_label_on_an_upright_page_is_read(tmp_path):
     assert "Depth in fathoms" in text_of(read(tmp_path, picture_of(page)))
 
 
+def test_a_pale_heading_over_black_text_is_read(tmp_path):
+    page = write(write(new_page(), ["Crossing by night"], top=30, font="hebo", color=(0.68, 0.68, 0.68)), PROSE, top=60)
+    assert says(read(tmp_path, picture_of(page)), ["Crossing by night", *PROSE])
+
+
+def test_dot_leaders_on_a_scan_make_no_words(tmp_path):
+    entries = [("Harbours", "12"), ("Ferries", "31"), ("Lighthouses", "48")]
+    record = read(tmp_path, scan([f"{title} {'. ' * 45}{page}" for title, page in entries]))
+    assert record.state is PageState.ACCEPTED
+    assert sorted(text_of(record).split()) == sorted(word for entry in entries for word in entry)
+
+
 def test_tinted_dusty_paper_is_blank_and_one_small_word_is_not(tmp_path):
     paper = shadowed(Image.new("L", (1200, 1600), 255))
     for x in range(100, 1100, 170):
