@@ -71,7 +71,8 @@ class Attempt:
     def unread(self) -> int:
         """About how many characters of writing no credible word accounts for."""
         ink = self.ink
-        left = self._writing & (ink.owners(word.box for word in self._credible()) < 0)
+        boxes = [box for line in self.lines if line.confidence >= CREDIBLE for box in line.covered]
+        left = self._writing & (ink.owners([*boxes, *(word.box for word in self._credible())]) < 0)
         rows = [box for box, blots in ink.rows(left) if blots > 1 or box[2] - box[0] > 2 * (box[3] - box[1])]
         rows += ink.sideways_rows(left)
         doubted = sum(len(word.text) for word in self.words) - self.read

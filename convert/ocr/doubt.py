@@ -19,7 +19,8 @@ _BLACK = 40
 def doubt_of(attempt: Attempt, *, figure: bool = False) -> str | None:
     """Charts and logos always have labels that OCR cannot read, so a figure is doubted only for a paragraph's worth."""
     read, unread = attempt.read, attempt.unread
-    if figure and (unread < A_PARAGRAPH or unread < read / (1 if attempt.ink.rules else 3)):
+    illustration = attempt.art or attempt.ink.rules
+    if figure and unread < (max(2 * A_PARAGRAPH, read) if illustration else max(A_PARAGRAPH, read / 3)):
         return None
     allowed = _MOST_UNREAD_OF_A_LONG_PAGE if unread >= A_PARAGRAPH else _MOST_UNREAD
     if unread >= A_FEW and unread > allowed * (read + unread):

@@ -1,11 +1,15 @@
 """Tesseract's hOCR output as plain records, in pixels."""
 
+import re
 import xml.etree.ElementTree as ElementTree
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ...contract.blocks import Box
 
 _LONG_WORD = 10
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+")
+_HANGUL = re.compile("[\uac00-\ud7af]+")
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
 
 
@@ -33,6 +37,12 @@ class SeenLine:
     def confidence(self) -> float:
         return confidence_of(self.words)
 
+    @property
+    def covered(self) -> list[Box]:
+        """The ink that it accounts for. Tesseract's word boxes are far off in scripts with few spaces."""
+        loose = any(_UNSPACED.search(word.text) or _HANGUL.search(word.text) for word in self.words)
+        return [self.box] if loose else [word.box for word in self.words]
+
 
 @dataclass(slots=True)
 class Seen:
@@ -43,6 +53,18 @@ class Seen:
 
 def confidence_of(words: list[SeenWord]) -> float:
     return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
+
+
+def join(words: list[SeenWord]) -> str:
+    """Tesseract makes a word of every sign or two in the scripts that have few spaces or none."""
+    parts = [word.text for word in words[:1]]
+    for before, word in pairwise(words):
+        meeting = before.text[-1] + word.text[0]
+        close = word.box[0] - before.box[2] < 0.25 * (word.box[3] - word.box[1])
+        parts += (
+            [word.text] if _UNSPACED.fullmatch(meeting) or (close and _HANGUL.fullmatch(meeting)) else [" ", word.text]
+        )
+    return "".join(parts)
 
 
 def letters_in(words: list[SeenWord]) -> int:

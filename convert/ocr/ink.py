@@ -31,7 +31,8 @@ class Ink:
         self.rules = lift_panels(self.grey, letter)
         ink = ink_of(self.grey)
         _, labels, blots, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
-        rules = lift_rules(self.grey, labels, blots, letter)
+        rules, drawings = lift_rules(self.grey, labels, blots, letter)
+        drawn = np.isin(labels, drawings) if drawings else None
         if lift_leaders(self.grey, ink, blots, letter) or rules:
             self.rules += rules
             ink = ink_of(self.grey)
@@ -40,6 +41,8 @@ class Ink:
         sized = (height >= _SMALLEST * letter) & (height <= _TALLEST * letter) & (width <= _WIDEST * letter)
         sized &= (area > 0.04 * letter**2) & (width > height / 12) & (area < 0.8 * (_TALLEST * letter / 2) ** 2)
         sized[0] = False
+        if drawn is not None:
+            sized[labels[drawn]] = False
         self.boxes = np.column_stack((left, top, left + width, top + height))[sized]
         self.characters = np.maximum(1, width / np.maximum(height, letter))[sized]
         """How many characters each blot may be: in handwriting, one blot is a whole word."""

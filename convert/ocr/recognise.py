@@ -45,7 +45,7 @@ def recognise(
 
     first = search.setting_for(page, found, lang)
     best, script = search.attempt_at(page, first), None
-    if not figure or best.unread > min(max(3 * A_FEW, best.read / 2), A_PARAGRAPH):
+    if not figure or best.unread > (2 * A_PARAGRAPH if best.art else min(max(3 * A_FEW, best.read / 2), A_PARAGRAPH)):
         best, script = search.improve(page, found, best)
     for view, its_type in views if best.read + best.unread < A_FEW else ():
         other = search.best_of(view, best, [search.setting_for(view, its_type, lang)])
@@ -55,10 +55,12 @@ def recognise(
     doubt = _doubt(grey, best, figure)
     if wanted := (language if not figure or best.read >= A_PARAGRAPH else None) or (doubt and script):
         doubt = f"it seems to be in another language or script than was asked for; {languages.advice(wanted)}"
+    unread = best.unread
     if not doubt and (figure or best.confidence < LEAST_CONFIDENCE):
         best.lines = [line for line in best.lines if line.confidence >= LEAST_CONFIDENCE]
+        unread = max(unread, best.unread)
     reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < search.GOOD_LETTERS[0]
-    return Recognition(best, doubt, best.unread, reduced and bool(best.lines))
+    return Recognition(best, doubt, unread, reduced and bool(best.lines))
 
 
 @paper.memory_errors()

@@ -57,23 +57,29 @@ def _invert(panel: Pixels, shape: Pixels, step: int) -> None:
     panel[inner] = inverted[inner]
 
 
-def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: float) -> list[Box]:
-    """Erases the blots that are mostly straight thin lines, in place, and gives the lines."""
+def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: float) -> tuple[list[Box], list[int]]:
+    """Erases the straight thin lines of the blots that are mostly such, in place.
+
+    Gives the lines, and the labels of the blots that have too much left over to be tables: they are drawings.
+    """
     _, _, widths, heights, areas = blots.T
     grids = (np.minimum(widths, heights) > _SMALLEST_GRID * letter) & (areas < 0.4 * widths * heights)
     long = np.maximum(widths, heights) > _SHORTEST_LONE_RULE * letter
     bars = (heights > _SHORTEST_RULE * letter) & (heights > 14 * widths)
     rules: list[Box] = []
+    drawings: list[int] = []
     for label in np.flatnonzero((grids | long | bars)[1:]) + 1:
         x, y, width, height, area = blots[label].tolist()
         blot = (labels[y : y + height, x : x + width] == label).view(np.uint8)
         across, down = _straight(blot, letter), np.ascontiguousarray(_straight(np.ascontiguousarray(blot.T), letter).T)
         # An underline carries the letters that touch it.
-        if np.count_nonzero((across | down) & blot) < (0.7 if height > _SMALLEST_GRID * letter else 0.3) * area:
+        straight, tall_blot = np.count_nonzero((across | down) & blot) / area, height > _SMALLEST_GRID * letter
+        if straight < (0.7 if tall_blot else 0.3):
             continue
         rows, columns = (cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist() for lines in (across, down))
         # An engraver's curves are straight only here and there.
         if any(2 * row[2] > width for row in rows) or any(2 * column[3] > height for column in columns):
+            drawings += [int(label)] if tall_blot and straight < 0.93 else []
             grey[y : y + height, x : x + width][cv2.dilate(cv2.max(across, down), square(3)) > 0] = WHITE
             rules += [
                 (x + left, y + top + tall / 2, x + left + wide, y + top + tall / 2) for left, top, wide, tall in rows
@@ -81,7 +87,7 @@ def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: floa
             rules += [
                 (x + left + wide / 2, y + top, x + left + wide / 2, y + top + tall) for left, top, wide, tall in columns
             ]
-    return rules
+    return rules, drawings
 
 
 def lift_leaders(grey: Pixels, ink: Pixels, blots: np.ndarray, letter: float) -> bool:

@@ -12,7 +12,7 @@ from ..layout.sheet import Line, Sheet, Span, Word
 from ..reconcile import fallen_back, lay_out, noted, settled
 from .attempt import Attempt
 from .doubt import A_FEW
-from .hocr import SeenLine, SeenWord
+from .hocr import SeenLine, SeenWord, join
 from .recognise import Recognition
 
 UNREAD_PICTURE = "a picture or drawing was not read as text"
@@ -82,21 +82,9 @@ def to_sheet(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Sheet:
             # Tesseract's word boxes often reach into the lines above and below; its line boxes do not.
             box = placed((left, line.box[1], right, line.box[3]) if line.upright else (left, top, right, bottom))
             cut = [Word(word.text, _within(placed(word.box), box)) for word in words]
-            text = join([word.text for word in words])
+            text = join(words)
             lines.append(Line(box, [Span(text, box, size * scale)], cut, line.paragraph, line.upright))
     return Sheet(*turn.size, lines, [placed(rule) for rule in attempt.ink.rules], scanned=True, turn=turn.degrees)
-
-
-def join(words: Sequence[str]) -> str:
-    """Tesseract sets spaces between Chinese and Japanese characters, which have none."""
-    parts = list(words[:1])
-    for before, word in pairwise(words):
-        parts.append(word if _is_unspaced(before[-1]) and _is_unspaced(word[0]) else f" {word}")
-    return "".join(parts)
-
-
-def _is_unspaced(character: str) -> bool:
-    return "\u2e80" <= character <= "\u9fff" or "\uff00" <= character <= "\uff9f"
 
 
 def _within(word: Box, line: Box) -> Box:

@@ -42,6 +42,14 @@ def setting_for(page: Pixels, found: Type, lang: str, ideal: float = IDEAL_LETTE
 
 def attempt_at(page: Pixels, setting: Setting) -> Attempt:
     attempt = Attempt(page, setting)
+    if (
+        attempt.confidence >= _MISREAD
+        and attempt.unread > max(attempt.read / 2, 3 * A_FEW)
+        and not setting.lang.startswith("eng")
+    ):
+        # Tesseract's page layout breaks up the lines of some scripts, Korean above all.
+        whole = Attempt(page, replace(setting, segmentation=tesseract.ONE_BLOCK))
+        attempt = max(attempt, whole, key=lambda each: each.merit)
     if attempt.confidence >= LEAST_CONFIDENCE or len(attempt.words) < 3:
         read_the_rest(attempt)
     return attempt
@@ -64,7 +72,7 @@ def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt
 
 def improve(page: Pixels, found: Type, best: Attempt) -> tuple[Attempt, str | None]:
     """The best attempt, and the data for a script that was seen and not read."""
-    if best.read < A_FEW and found.letters < _MEASURED_WELL:
+    if best.read + best.unread < 3 * A_FEW and best.read < A_FEW and found.letters < _MEASURED_WELL:
         # The few blots that gave the scale and the turn may not have been letters.
         unmeasured = setting_for(page, Type(None), best.setting.lang)
         best = best_of(page, best, [unmeasured] * (unmeasured != best.setting))

@@ -27,7 +27,7 @@ def read_the_rest(attempt: Attempt) -> None:
     poor = [line for line in attempt.lines if _is_poor(line, ink)]
     attempt.lines = [line for line in attempt.lines if not _is_poor(line, ink)]
 
-    skipped = ink.writing & (ink.owners(word.box for word in attempt.words) < 0)
+    skipped = ink.writing & (ink.owners(box for line in attempt.lines for box in line.covered) < 0)
     sideways = [box for box in ink.sideways_rows(skipped) if _is_clean(box, ink)][: _MOST_STRIPS // 4]
     wanted: list[Box] = []
     worth = _WORTH_A_RUN * len(sideways)
@@ -89,7 +89,7 @@ def _place(attempt: Attempt, words: list[SeenWord], *, upright: bool = True) -> 
     """In the line that they stand on, or else after the nearest line above them. No ink is read twice."""
     lines, letter = attempt.lines, attempt.ink.letter
     box = union(word.box for word in words)
-    taken = [word.box for line in lines if _overlap(line.box, box) for word in line.words]
+    taken = [each for line in lines if _overlap(line.box, box) for each in line.covered]
     if not (words := [word for word in words if sum(_overlap(word.box, other) for other in taken) < 0.3]):
         return
     box = union(word.box for word in words)

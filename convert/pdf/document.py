@@ -18,13 +18,15 @@ from ...contract.survey import Shape, Survey
 from ..ocr import tesseract
 from ..reconcile import noted
 from . import damage
-from .opening import entry, open_pdf, root_of
+from .opening import entry, open_pdf, reopen_pdf, root_of
 from .page import read_page
 from .scene import Scene
 from .survey import survey
 from .suspicion import Glyphs
 from .witness import Witness
 
+_PAGES_FOR_ONE_OPENING = 1500
+"""Both parsers keep every object that they have parsed, about 20 kB for each page."""
 _UNSHOWN = {
     mupdf.PDF_ANNOT_FILE_ATTACHMENT: "an attached file was not read",
     mupdf.PDF_ANNOT_TEXT: "a comment in a sticky note was not read",
@@ -36,7 +38,8 @@ class PdfDocument:
         tesseract.require(reading.lang)
         self._path, self._reading = path, reading
         self._pdf = open_pdf(path)
-        self._glyphs, self._witness = Glyphs(), Witness(path)
+        self._repaired = bool(self._pdf.is_repaired)
+        self._glyphs, self._witness, self._pages_read = Glyphs(), Witness(path), 0
         self.shape = Shape(media_type=media.PDF, total=entry(root_of(self._pdf), "Pages/Count").pdf_to_int())
         if self._witness.total not in (None, self.shape.total):
             counts = f"{self.shape.total} and {self._witness.total}"
@@ -52,6 +55,9 @@ class PdfDocument:
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         outline = self._outline.get(number, ())
+        self._pages_read += 1
+        if self._pages_read > _PAGES_FOR_ONE_OPENING:
+            self._reopen()
         damage.take_warnings()
         record = PageRecord(number=number, state=PageState.DAMAGED)
         warnings = ""
@@ -96,5 +102,9 @@ class PdfDocument:
     def _forget(self, warnings: str) -> None:
         """Opens the file afresh after damage, so that every page meets it as the first page did."""
         if damage.leaves_a_trace(warnings):
-            self._pdf.close()
-            self._pdf, self._glyphs = open_pdf(self._path), Glyphs()
+            self._reopen()
+
+    def _reopen(self) -> None:
+        self._witness.close()
+        self._pdf = reopen_pdf(self._path, self._pdf, self._repaired)
+        self._glyphs, self._witness, self._pages_read = Glyphs(), Witness(self._path), 0

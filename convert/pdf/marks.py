@@ -81,6 +81,7 @@ class Marks(mupdf.FzDevice2):
         self.glyph: NDArray[np.int32] = self._items["glyph"]
         self.code: NDArray[np.int32] = self._items["code"]
         """The character that the text layer gives for each glyph."""
+        self.runs = len(self._runs)
         self.face = self._for_each_glyph([run.face for run in self._runs]).astype(np.int64)
 
     @cached_property

@@ -43,6 +43,12 @@ def open_pdf(path: Path) -> pymupdf.Document:
     return pdf
 
 
+def reopen_pdf(path: Path, pdf: pymupdf.Document, repaired: bool) -> pymupdf.Document:
+    """The file as `open_pdf` gave it. The checks are slow on a long file, and change it only by causing a repair."""
+    pdf.close()
+    return open_pdf(path) if repaired else pymupdf.open(path, filetype="pdf")
+
+
 def entry(holder: mupdf.PdfObj, path: str) -> mupdf.PdfObj:
     """The object at a path of keys, such as `Root/AcroForm`. It is null where there is none."""
     return mupdf.pdf_dict_getp(holder, path)

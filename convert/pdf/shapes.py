@@ -19,6 +19,7 @@ _SPREAD = 5.2
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8).astype(np.complex64)
 _POOL = np.exp(-(((np.arange(_SIDE) - np.linspace(2.5, _SIDE - 3.5, 5)[:, None]) / 2.2) ** 2) / 2).astype(np.float32)
 _LATIN_FONTS = ("Times-Roman", "Times-Italic", "Times-Bold", "Helvetica", "Helvetica-Bold", "Courier")
+_MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
 
 
@@ -79,11 +80,18 @@ def _joined_forms() -> dict[str, str]:
     return dict(forms)
 
 
+def _in_formulas(character: str) -> str:
+    """The italic of mathematics, whose v, x and y are unlike any text face's."""
+    return chr(_MATH_ITALIC_A + ord(character) - ord("a")) if "a" <= character <= "z" else ""
+
+
 @lru_cache(maxsize=8192)
 def models(character: str) -> Shape | None:
     """The ways in which a character may look, a row for each. None if no built-in font has it."""
     found: list[Shape | None] = []
-    for form in dict.fromkeys(character + character.upper()[:1] + _joined_forms().get(character, "")):
+    for form in dict.fromkeys(
+        character + character.upper()[:1] + _in_formulas(character) + _joined_forms().get(character, "")
+    ):
         for name in _LATIN_FONTS:
             if glyph := mupdf.fz_encode_character(_base_font(name), ord(form)):
                 found.append(shape(_base_font(name), glyph))

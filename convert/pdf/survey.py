@@ -22,8 +22,9 @@ _MOST_RESOURCES = 50
 _DEEPEST_FORM = 3
 _LARGE_PICTURE = 0.02
 
-# Seconds.
-_PAGE, _GLYPH, _SHAPE, _NEW_GLYPH, _FIGURE = 0.003, 2.5e-6, 3e-5, 2.5e-4, 0.03
+# Seconds for each, fitted to the time that reading takes.
+_PAGE, _GLYPH, _RUN, _SHAPE, _ANNOTATION, _FIGURE = 0.001, 3.3e-6, 4.3e-5, 3.9e-5, 0.0009, 0.026
+_NEW_FONT, _NEW_GLYPH = 0.0023, 0.00029
 
 
 def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
@@ -66,7 +67,7 @@ def _lists_pictures(resources: mupdf.PdfObj, depth: int = 0) -> bool:
 
 def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading: Reading) -> float:
     seconds: list[float] = []
-    distinct: set[tuple[str, int]] = set()
+    glyphs: dict[str, set[int]] = {}
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
             with damage.parsing():
@@ -74,17 +75,18 @@ def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading:
                 seconds.append(_seconds(scene, page_class))
         except damage.Unparsable:
             seconds.append(_PAGE)
-        else:
-            names = [mupdf.fz_font_name(face.font) for face in scene.marks.faces]
-            pairs = set(zip(scene.marks.face.tolist(), scene.marks.glyph.tolist(), strict=True))
-            distinct.update((names[face], glyph) for face, glyph in pairs)
-    # Each glyph is examined once, however many pages use it.
-    return len(pages) * fmean(seconds) + _NEW_GLYPH * len(distinct)
+            continue
+        for index, face in enumerate(scene.marks.faces):
+            used = scene.marks.glyph[scene.marks.face == index]
+            glyphs.setdefault(mupdf.fz_font_name(face.font), set()).update(used.tolist())
+    # Each font is loaded and each glyph examined once, however many pages use it.
+    return len(pages) * fmean(seconds) + _NEW_FONT * len(glyphs) + _NEW_GLYPH * sum(map(len, glyphs.values()))
 
 
 def _seconds(scene: Scene, page_class: PageClass) -> float:
     marks, box = scene.marks, scene.box
-    seconds = _PAGE + _GLYPH * len(marks.glyph) + _SHAPE * marks.shapes
+    annotations = entry(mupdf.pdf_page_from_fz_page(scene.page.this).obj(), "Annots").pdf_array_len()
+    seconds = _PAGE + _GLYPH * len(marks.glyph) + _RUN * marks.runs + _SHAPE * marks.shapes + _ANNOTATION * annotations
     glance = (cost.GLANCE_PIXELS / area(box)) ** 0.5
     if page_class is PageClass.SCANNED:
         return seconds + cost.seconds_for(Raster(scene.page).draw(box, glance))

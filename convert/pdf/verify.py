@@ -13,8 +13,7 @@ from ..layout.geometry import Turn
 from ..layout.sheet import Line, Sheet, Word
 from ..ocr import languages, paper
 from ..ocr.attempt import CREDIBLE
-from ..ocr.hocr import SeenWord, confidence_of
-from ..ocr.scan import join
+from ..ocr.hocr import SeenWord, confidence_of, join
 from ..ocr.strips import read_strips
 from .marks import Marks
 from .raster import Raster
@@ -26,6 +25,7 @@ _MOST_FONTS = 12
 _LINE_PIXELS = 48
 _WIDEST_STRIP = 6000
 _CONFIDENT = 0.72
+_SURE_WORD = 0.88
 _OCR_ERRORS = 0.1
 _ALIKE = str.maketrans("یىکۀ‘’“”–—−", "ييكه''\"\"---")
 _WHOLE_PAGE = 0.15
@@ -85,10 +85,11 @@ def verify(scene: Scene, sheet: Sheet, suspect: NDArray[np.bool_]) -> Finding:
         faulty = [each for lines in _by_font(sheet, marks, wrong).values() for each in lines]
         _look_at(faulty, raster, sheet, finding.lang)
         for each in faulty:
-            if confidence_of(each.seen) >= CREDIBLE:
-                sheet.lines[each.index] = _mended(sheet.lines[each.index], each)
+            line = sheet.lines[each.index]
+            if (text := _true_text(line, each)) != line.text.strip():
+                sheet.lines[each.index] = _with_text(line, text)
                 finding.mended += 1
-            else:
+            elif _unmatched(each) > 0:
                 unclear[each.glyphs] = True
     finding.unconfirmed = int(unclear.sum())
     if finding.wrong or (finding.unconfirmed >= _MUCH_TEXT and len(np.unique(marks.glyph[unclear])) >= _MANY_SIGNS):
@@ -146,19 +147,29 @@ def _unmatched(suspect: _Suspect) -> float:
     return min(missed - _OCR_ERRORS * max(sound, 0), len(suspect.glyphs))
 
 
-def _mended(line: Line, suspect: _Suspect) -> Line:
-    """OCR's text where it differs at a suspect character. The rest of a line that is mostly sound stands."""
-    claimed, seen = line.text.strip(), join([word.text for word in suspect.seen])
-    text = seen
-    if suspect.characters and len(suspect.glyphs) < 0.3 * len(claimed):
-        parts: list[str] = []
-        old = new = 0
-        for block in Levenshtein.opcodes(claimed, seen).as_matching_blocks():
-            theirs = claimed[old : block.a]
-            parts += [seen[new : block.b] if suspect.characters & set(_folded(theirs)) else theirs]
-            old, new = block.a + block.size, block.b + block.size
-            parts.append(claimed[block.a : old])
-        text = "".join(parts)
+def _true_text(line: Line, suspect: _Suspect) -> str:
+    """OCR's text, or in a line that is mostly sound, only what OCR sees in place of the suspect characters."""
+    claimed, seen = line.text.strip(), join(suspect.seen)
+    if confidence_of(suspect.seen) < CREDIBLE:
+        return claimed
+    if not suspect.characters or len(suspect.glyphs) >= 0.3 * len(claimed):
+        return seen
+    sureness = [word.confidence for word in suspect.seen for _ in word.text]
+    parts: list[str] = []
+    old = new = 0
+    for block in Levenshtein.opcodes(claimed, seen).as_matching_blocks():
+        theirs, ours = claimed[old : block.a], seen[new : block.b]
+        start = len(seen[:new].replace(" ", ""))
+        # A character that the file does give is overruled only by a word of which OCR is sure.
+        sure = ours.isalnum() and min(sureness[start : start + len(ours)], default=0) >= _SURE_WORD
+        faulty = suspect.characters & set(_folded(theirs))
+        parts.append(ours if faulty and (sure or ("\ufffd" in faulty and ours.strip())) else theirs)
+        old, new = block.a + block.size, block.b + block.size
+        parts.append(claimed[block.a : old])
+    return "".join(parts)
+
+
+def _with_text(line: Line, text: str) -> Line:
     left, top, right, bottom = line.box
     words: list[Word] = []
     start = 0
