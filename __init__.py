@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from .client.result import Result
     from .contract.continuation import Resume
     from .contract.errors import IncompleteResult, JobNotFound, StackError, UnabridgedError
+    from .contract.explain import Explanation
+    from .contract.job import Start
     from .contract.ranges import PageSet
     from .contract.receipt import Receipt
     from .contract.records import PageState
@@ -17,10 +19,12 @@ if TYPE_CHECKING:
     from .contract.stop import StopReason
     from .contract.verdict import Verdict
     from .render.chunks import Chunk
+    from .workflows.child import run_document
 
 __all__ = [
     "Chunk",
     "Client",
+    "Explanation",
     "IncompleteResult",
     "Job",
     "JobNotFound",
@@ -31,10 +35,12 @@ __all__ = [
     "Result",
     "Resume",
     "StackError",
+    "Start",
     "StopReason",
     "UnabridgedError",
     "Verdict",
     "extract",
+    "run_document",
 ]
 
 _HOMES = {
@@ -44,6 +50,8 @@ _HOMES = {
     "client.result": ("Result",),
     "contract.continuation": ("Resume",),
     "contract.errors": ("IncompleteResult", "JobNotFound", "StackError", "UnabridgedError"),
+    "contract.explain": ("Explanation",),
+    "contract.job": ("Start",),
     "contract.ranges": ("PageSet",),
     "contract.receipt": ("Receipt",),
     "contract.records": ("PageState",),
@@ -51,6 +59,7 @@ _HOMES = {
     "contract.stop": ("StopReason",),
     "contract.verdict": ("Verdict",),
     "render.chunks": ("Chunk",),
+    "workflows.child": ("run_document",),
 }
 
 

@@ -12,6 +12,10 @@ retention_hours: 24
 # A stack that a command started for itself exits after this long with no open job.
 idle_minutes: 15
 
+# Past this size the store is pruned, the sources of finished jobs first; null lifts the bound. It is looked at this often.
+store_gigabytes: 20
+prune_minutes: 10
+
 sqlite_pragmas:
   journal_mode: WAL
   synchronous: NORMAL

@@ -6,6 +6,7 @@ import pkgutil
 import sys
 import time
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +18,9 @@ from ..contract.request import Request
 from ..contract.stop import Stopped, storage_stop
 from ..contract.tasks import Convert, Inspect
 from ..convert.document import Document
-from ..store.blobs import is_full
-from ..store.tenant import Store, open_blobs
+from ..store.blobs import StoreUnavailable, is_full
+from ..store.location import open_blobs
+from ..store.tenant import Store
 from ..telemetry.logs import place_of
 from .assembly import assemble
 from .wire import Message, Order, frame, read_order
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 _OPEN_DOCUMENTS = 3
 
+_blobs = cache(open_blobs)
+
 
 class _Converter:
     def __init__(self, engine: "Engine") -> None:
@@ -36,7 +40,7 @@ class _Converter:
 
     def carry_out(self, order: Order) -> Iterator[bytes]:
         if order.assemble:
-            store = Store(open_blobs(order.store), order.assemble.request.tenant)
+            store = Store(_blobs(order.store), order.assemble.request.tenant)
             yield frame(Message(kind="result", result=assemble(store, order.assemble)))
         elif order.inspect and order.source:
             yield from self._inspect(order.inspect, order.source)
@@ -74,6 +78,8 @@ def _blame(error: Exception) -> Message:
         return Message(kind="stopped", stop=error.stop)
     if isinstance(error, OSError) and is_full(error):
         return Message(kind="stopped", stop=storage_stop(full=True))
+    if isinstance(error, StoreUnavailable):
+        return Message(kind="store")
     kind = "memory" if isinstance(error, MemoryError) else "machine" if isinstance(error, OSError) else "crash"
     return Message(kind=kind, error=place_of(error))
 

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 from temporalio import activity
@@ -11,6 +11,7 @@ from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
+from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import identity, names
 from ..contract.cache import may_serve
@@ -22,6 +23,7 @@ from ..contract.stop import StopReason
 from ..contract.tasks import Backlog, Lookup, Publish, Setup
 from ..store.blobs import Blobs, Corrupt, is_full
 from ..store.tenant import Store
+from ..telemetry import metrics, traces
 from ..telemetry.logs import event
 
 # Temporal lists a stopped worker for five minutes. A live one polls at least once a minute unless it is busy.
@@ -36,9 +38,25 @@ class ControlActivities:
         self._engines, self._fingerprint = engines, identity.fingerprint(engines)
         self._open_jobs: dict[str, float] = {}
         self._listed = 0.0
+        self._searchable = False
+
+    async def check_search_attributes(self) -> None:
+        """By a query, which unlike the operator service needs no administrator's rights."""
+        query = " AND ".join(f"{name} = ''" for name in names.SEARCH_ATTRIBUTES)
+        try:
+            await self._client.count_workflows(query)
+            self._searchable = True
+        except RPCError as error:
+            self._searchable &= error.status is not RPCStatusCode.INVALID_ARGUMENT
 
     @activity.defn(name=names.LOOK_UP)
     def look_up(self, request: Request) -> Lookup:
+        with traces.span(names.LOOK_UP, request.caller.trace, job=activity.info().workflow_id):
+            found = self._look_up(request)
+            traces.describe(cache=found.outcome)
+            return found.but(setup=found.setup.but(searchable=self._searchable))
+
+    def _look_up(self, request: Request) -> Lookup:
         store, fingerprint = Store(self._blobs, request.tenant), self._fingerprint
         setup = Setup(
             engines=self._engines, fingerprint=fingerprint, pacing=self._pacing, costs=store.costs(fingerprint)
@@ -59,23 +77,31 @@ class ControlActivities:
         if entry is None:
             return Lookup(setup=setup, outcome="miss")
         if not may_serve(entry, request.profile):
-            return Lookup(setup=setup, outcome="refused", candidate=entry)
+            return Lookup(setup=setup, outcome="quarantined" if entry.quarantine else "refused", candidate=entry)
         sound = store.results.is_sound(entry.result.digest)
         return Lookup(setup=setup, outcome="hit" if sound else "corrupt", candidate=entry)
 
     @activity.defn(name=names.MEASURE_BACKLOG)
     async def measure_backlog(self, fingerprint: str) -> Backlog:
         """From the jobs' own estimates. A task queue's figures show only each job's window of batches."""
-        if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _LONG_LIST_SECONDS:
-            self._listed = time.monotonic()
-            open_jobs = {}
-            async for execution in self._client.list_workflows(names.OPEN_JOBS):
-                standing = await execution.memo_value(names.STANDING, None, type_hint=Standing)
-                open_jobs[execution.id] = standing.remaining_seconds if standing else 0.0
-            self._open_jobs = open_jobs
+        children = self._children
+        # A job is better run on a stale figure than failed for the want of a fresh one.
+        with suppress(RPCError):
+            if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _LONG_LIST_SECONDS:
+                self._listed = time.monotonic()
+                self._open_jobs = await self._list_open_jobs()
+            children = max(children, await self._fleet_children(fingerprint))
         own = activity.info().workflow_id
-        others = tuple(seconds for job, seconds in self._open_jobs.items() if job != own and seconds)
-        return Backlog(children=max(self._children, await self._fleet_children(fingerprint)), jobs=others)
+        return Backlog(
+            children=children, jobs=tuple(left for job, left in self._open_jobs.items() if job != own and left)
+        )
+
+    async def _list_open_jobs(self) -> dict[str, float]:
+        open_jobs = {}
+        async for execution in self._client.list_workflows(names.OPEN_JOBS):
+            standing = await execution.memo_value(names.STANDING, None, type_hint=Standing)
+            open_jobs[execution.id] = standing.remaining_seconds if standing else 0.0
+        return open_jobs
 
     async def _fleet_children(self, fingerprint: str) -> int:
         described = await self._client.workflow_service.describe_task_queue(
@@ -92,12 +118,17 @@ class ControlActivities:
     @activity.defn(name=names.PUBLISH)
     def publish(self, task: Publish) -> None:
         store, receipt = Store(self._blobs, task.tenant), task.receipt
-        with _no_retry_when_full():
+        with (
+            traces.span(names.PUBLISH, task.trace, job=receipt.ids.job, verdict=receipt.verdict),
+            _no_retry_when_full(),
+        ):
             if task.key and task.entry:
                 store.cache.publish(task.key, task.entry)
-            if task.fingerprint and task.ratios:
+            if task.fingerprint and task.ratios and not task.repeated:
                 store.save_costs(task.fingerprint, store.costs(task.fingerprint).learning(task.ratios))
             store.save_receipt(receipt)
+        if not task.repeated:
+            metrics.job_finished(task.tenant, receipt)
         event("job.finished", job=receipt.ids.job, verdict=receipt.verdict, cache=receipt.cache.lookup)
 
 

@@ -9,9 +9,10 @@ from ..contract import names
 from ..contract.records import PageStatus
 from ..contract.stop import Stopped, StopReason
 from ..contract.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task
-from ..store.blobs import Blobs
+from ..store.blobs import Blobs, Corrupt
 from ..store.checkpoints import Checkpoints
 from ..store.tenant import Store
+from ..telemetry import metrics
 from .lease import TICK_SECONDS, Lease
 from .pool import Pool
 from .wire import Message, Order
@@ -25,7 +26,7 @@ class ChildActivities:
 
     @activity.defn(name=names.INSPECT)
     async def inspect(self, task: Inspect) -> Outcome:
-        lease = Lease(self._pool, task.lease_seconds)
+        lease = Lease(self._pool, task)
 
         def found(message: Message, _: bytes) -> None:
             lease.note(shape=message.shape or lease.outcome.shape, survey=message.survey)
@@ -37,12 +38,15 @@ class ChildActivities:
 
     @activity.defn(name=names.CONVERT)
     async def convert(self, task: Convert) -> Outcome:
-        lease = Lease(self._pool, task.lease_seconds)
-        return await lease.watch(self._convert(task, lease))
+        lease = Lease(self._pool, task)
+        batch = task.batch
+        outcome = await lease.watch(self._convert(task, lease), pages=str(batch.pages), page_class=batch.page_class)
+        metrics.batch_ended(task.request.tenant, batch, outcome)
+        return outcome
 
     @activity.defn(name=names.ASSEMBLE)
     async def assemble(self, task: Assemble) -> Outcome:
-        lease = Lease(self._pool, task.lease_seconds)
+        lease = Lease(self._pool, task)
         order = Order(store=self._blobs.location, assemble=task)
         return await lease.watch(lease.run(order, lambda message, _: lease.note(result=message.result)))
 
@@ -68,8 +72,8 @@ class ChildActivities:
         sources = Store(self._blobs, task.request.tenant).sources
         try:
             return str(await asyncio.to_thread(sources.path, task.request.source.digest))
-        except FileNotFoundError:
-            message = "The store no longer has the source. Run `unabridged extract` on the file again."
+        except (FileNotFoundError, Corrupt):
+            message = "The store no longer has a sound copy of the source. Run `unabridged extract` on the file again."
             raise Stopped(StopReason.NOT_FOUND, message) from None
 
 

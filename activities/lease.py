@@ -9,8 +9,9 @@ from typing import Any
 from temporalio import activity
 
 from ..contract.stop import Stopped, storage_stop
-from ..contract.tasks import Ending, Outcome
+from ..contract.tasks import Ending, Outcome, Task
 from ..store.blobs import is_full
+from ..telemetry import metrics, traces
 from ..telemetry.logs import event, place_of
 from .child import Child
 from .pool import Pool
@@ -26,12 +27,13 @@ _ENDINGS = {
     "crash": Ending.CRASH,
     "memory": Ending.MEMORY,
     "machine": Ending.KILLED,
+    "store": Ending.LOST,
 }
 
 
 class Lease:
-    def __init__(self, pool: Pool, seconds: float) -> None:
-        self._pool, self._seconds = pool, seconds
+    def __init__(self, pool: Pool, task: Task) -> None:
+        self._pool, self._task = pool, task
         self._child: Child | None = None
         self._start = 0.0
         self._cut_short: Ending | None = None
@@ -42,8 +44,23 @@ class Lease:
     def note(self, **found: Any) -> None:
         self.outcome = self.outcome.but(**found)
 
-    async def watch(self, work: Coroutine[Any, Any, None]) -> Outcome:
-        """Run the activity's body. A cancel ends the child and not the body, which still saves what was finished."""
+    async def watch(self, work: Coroutine[Any, Any, None], **attributes: str) -> Outcome:
+        """Run the activity's body, and account for it."""
+        info, request = activity.info(), self._task.request
+        waited = max(0.0, (info.started_time - info.current_attempt_scheduled_time).total_seconds())
+        metrics.task_claimed(request.tenant, info.activity_type, waited)
+        with traces.span(info.activity_type, request.caller.trace, job=info.workflow_id, **attributes):
+            outcome = await self._watch(work)
+            traces.describe(
+                ending=outcome.ending,
+                queue_seconds=waited,
+                seconds=outcome.seconds,
+                lease_seconds=self._task.lease_seconds,
+            )
+        return outcome
+
+    async def _watch(self, work: Coroutine[Any, Any, None]) -> Outcome:
+        """A cancel ends the child and not the body, which still saves what was finished."""
         body = asyncio.create_task(work)
         while not body.done():
             activity.heartbeat(self.outcome.but(ending=Ending.LOST))
@@ -74,7 +91,7 @@ class Lease:
                 self.note(ending=self._cut_short)
                 return
             self._child, self._start = child, time.monotonic()
-            timer = asyncio.get_running_loop().call_later(self._seconds, self.cut_short, Ending.LEASE)
+            timer = asyncio.get_running_loop().call_later(self._task.lease_seconds, self.cut_short, Ending.LEASE)
             try:
                 child.send(order)
                 while (reply := await child.receive())[0].kind not in _ENDINGS:
@@ -88,7 +105,7 @@ class Lease:
             crash = last.error if ending is Ending.CRASH else None
             self.note(ending=ending, stop=last.stop, crash=crash, seconds=time.monotonic() - self._start)
             grown = self._memory > _RETIRING_SHARE * self._pool.settings.memory_bytes
-            if grown or ending not in (Ending.DONE, Ending.STOPPED):
+            if grown or ending not in (Ending.DONE, Ending.STOPPED, Ending.LOST):
                 child.kill()
 
     def cut_short(self, ending: Ending) -> None:

@@ -25,7 +25,9 @@ class Order(Frozen):
 
 
 class Message(Frozen):
-    kind: Literal["ready", "shape", "survey", "page", "result", "done", "stopped", "crash", "memory", "machine"]
+    kind: Literal[
+        "ready", "shape", "survey", "page", "result", "done", "stopped", "crash", "memory", "machine", "store"
+    ]
     engines: dict[str, str] = {}
     shape: Shape | None = None
     survey: Survey | None = None

@@ -7,26 +7,37 @@ from datetime import UTC, datetime, timedelta
 from typing import Self, Unpack
 
 from temporalio.client import WorkflowFailureError
+from temporalio.common import Priority
 
-from ..contract import identity, names
+from ..contract import identity, labels, names
 from ..contract.continuation import Resume, unknown
-from ..contract.errors import JobNotFound, StackError
+from ..contract.errors import IncompleteResult, JobNotFound, StackError
 from ..contract.job import Start
 from ..contract.receipt import Receipt
 from ..contract.report import bare_receipt, stop_receipt
 from ..contract.request import DEFAULT_TENANT, TENANT_PATTERN, Request
 from ..contract.stop import Stop, Stopped, storage_stop
 from ..store.blobs import is_full
-from ..store.tenant import Store, open_blobs
+from ..store.location import open_blobs
+from ..store.tenant import Store
+from ..telemetry import traces
+from ..telemetry.export import export_if_asked
 from .connection import UNREACHABLE, Connection
 from .intake import Intake, SourceLike
-from .job import Job, OnProgress
+from .job import Job, OnProgress, warn_of_outage
 from .options import Asked, BudgetOptions, Options, read_budgets, read_options
 from .result import Result
 
 _SUBMIT_TIMEOUT = timedelta(seconds=30)
 _CONNECT_SECONDS = 5.0
 _ESTIMATE_SECONDS = 600.0
+
+
+def tenant_name(given: str | None = None) -> str:
+    tenant = given or os.environ.get("UNABRIDGED_TENANT") or DEFAULT_TENANT
+    if not re.fullmatch(TENANT_PATTERN, tenant):
+        raise StackError("A tenant's name is up to 48 lower-case letters, digits, - and _.")
+    return tenant
 
 
 class Client:
@@ -51,10 +62,9 @@ class Client:
         """
         from ..worker.home import Home
 
-        home, tenant = Home.from_environment(store), tenant or os.environ.get("UNABRIDGED_TENANT") or DEFAULT_TENANT
-        if not re.fullmatch(TENANT_PATTERN, tenant):
-            raise StackError("A tenant's name is up to 48 lower-case letters, digits, - and _.")
-        blobs = open_blobs(home.store)
+        home, tenant = Home.from_environment(store), tenant_name(tenant)
+        blobs = open_blobs(home.store, patient=True)
+        export_if_asked("unabridged-client")
         connection = await Connection.open(address, namespace, home)
         if not lazy and not await connection.answers(_CONNECT_SECONDS):
             raise StackError(f"Temporal does not answer at {connection.address}. Run `unabridged doctor`.")
@@ -80,22 +90,41 @@ class Client:
         **options: Unpack[Options],
     ) -> Result:
         """Submit a path, a URL, bytes or a binary file, and wait for its result."""
-        job = await self._submit(source, read_options(options), resume or Resume())
-        return await job.result(caller_budget=caller_budget, resume=resume, on_progress=on_progress)
+        with traces.span("extract"):
+            policy = resume or Resume()
+            if caller_budget is not None:
+                policy = policy.but(outage_seconds=min(policy.outage_seconds, caller_budget))
+            job = await self._submit(source, read_options(options), policy)
+            result = await job.result(caller_budget=caller_budget, resume=resume, on_progress=on_progress)
+            traces.describe(job=job.id, verdict=result.receipt.verdict)
+            return result
 
-    async def submit(self, source: SourceLike, **options: Unpack[Options]) -> Job:
+    async def submit(self, source: SourceLike, *, resume: Resume | None = None, **options: Unpack[Options]) -> Job:
         """Start the job, or attach to it if it is running."""
-        return await self._submit(source, read_options(options), Resume())
+        return await self._submit(source, read_options(options), resume or Resume())
+
+    async def stage(self, source: SourceLike, **options: Unpack[Options]) -> Start:
+        """Store the source and start nothing. A workflow of your own passes what this gives to `run_document`.
+
+        Raises `IncompleteResult`, with the receipt, for a source that cannot be had.
+        """
+        asked = read_options(options)
+        try:
+            request = _traced(asked.request(self.tenant, await self._intake.take(source, asked)))
+        except Stopped as stopped:
+            raise IncompleteResult(stopped.stop.message, _stopped(stopped.stop, asked)) from None
+        await asyncio.to_thread(self._store.save_request, request)
+        return Start(request=request)
 
     async def job(self, job_id: str) -> Job:
         """A handle on an earlier job. It starts nothing."""
         known = bare_receipt(await self._request(job_id))
         return Job(self._connection, self._store, known.but(ids=known.ids.but(operation=None)))
 
-    async def resume(self, job_id: str, **options: Unpack[BudgetOptions]) -> Job:
+    async def resume(self, job_id: str, *, resume: Resume | None = None, **options: Unpack[BudgetOptions]) -> Job:
         """Submit an earlier job again from its stored source, with new budgets. Only what it lacks is converted."""
         request = await self._request(job_id)
-        return await self._start(request.but(caller=read_budgets(options)), Resume())
+        return await self._start(request.but(caller=read_budgets(options)), resume or Resume())
 
     async def estimate(self, source: SourceLike, **options: Unpack[Options]) -> Receipt:
         """Inspect the source and convert nothing. The receipt has a verdict only if the job could not run."""
@@ -129,13 +158,15 @@ class Client:
 
     async def _submit(self, source: SourceLike, asked: Asked, policy: Resume) -> Job:
         try:
-            stored = await self._intake.take(source, asked)
+            with traces.span("intake"):
+                stored = await self._intake.take(source, asked)
         except Stopped as stopped:
             return Job(self._connection, self._store, _stopped(stopped.stop, asked))
         return await self._start(asked.request(self.tenant, stored), policy)
 
     async def _start(self, request: Request, policy: Resume) -> Job:
-        return Job(self._connection, self._store, await self._signal_with_start(request, policy))
+        with traces.span("submit", job=identity.job_id(request)):
+            return Job(self._connection, self._store, await self._signal_with_start(_traced(request), policy))
 
     async def _signal_with_start(self, request: Request, policy: Resume) -> Receipt:
         known = bare_receipt(request)
@@ -145,8 +176,10 @@ class Client:
             stop = storage_stop(full=is_full(error))
             return stop_receipt(stop, request.caller.operation, request.profile, request.pages, datetime.now(UTC))
         await self._connection.revive(even_if_stopped=True)
-        if not await self._connection.answers(policy.outage_seconds):
-            return unknown(known, "Temporal does not answer, so the job was not submitted.")
+        if not await self._connection.answers():
+            warn_of_outage(known.ids.job, "Temporal does not answer.")
+            if not await self._connection.answers(policy.outage_seconds):
+                return unknown(known, "Temporal does not answer, so the job was not submitted.")
         try:
             handle = await self._connection.temporal.start_workflow(
                 names.WORKFLOW,
@@ -155,6 +188,8 @@ class Client:
                 task_queue=names.CONTROL_QUEUE,
                 start_signal=names.ATTACH,
                 start_signal_args=[request.caller],
+                static_summary=labels.of_request(request),
+                priority=Priority(fairness_key=request.tenant),
                 rpc_timeout=_SUBMIT_TIMEOUT,
             )
         except UNREACHABLE:
@@ -170,3 +205,7 @@ class Client:
 
 def _stopped(stop: Stop, asked: Asked) -> Receipt:
     return stop_receipt(stop, asked.caller.operation, asked.profile, asked.pages, datetime.now(UTC))
+
+
+def _traced(request: Request) -> Request:
+    return request.but(caller=request.caller.but(trace=traces.traceparent()))

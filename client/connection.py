@@ -2,20 +2,17 @@
 
 import asyncio
 import contextlib
-import logging
-import os
 import time
 from datetime import timedelta
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from temporalio.client import Client as Temporal
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
-from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError
 
 from ..contract.errors import StackError
+from ..telemetry.runtime import temporal_runtime
 
 if TYPE_CHECKING:
     from ..worker.home import Home
@@ -36,13 +33,6 @@ def configured(address: str | None = None) -> dict[str, Any] | None:
     return settings if settings["target_host"] else None
 
 
-@cache
-def _runtime(_process: int) -> Runtime:
-    """One a process, since it does not survive a fork. The default one prints its warnings among our Markdown."""
-    forwarding = LogForwardingConfig(logging.getLogger("unabridged.temporal"))
-    return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(filter="ERROR", forwarding=forwarding)))
-
-
 async def dial(settings: dict[str, Any], *, lazy: bool = True) -> Temporal:
     # The default identity would write this machine's name into every history.
     try:
@@ -51,7 +41,7 @@ async def dial(settings: dict[str, Any], *, lazy: bool = True) -> Temporal:
             data_converter=pydantic_data_converter,
             identity="unabridged-client",
             lazy=lazy,
-            runtime=_runtime(os.getpid()),
+            runtime=temporal_runtime(),
         )
     except (RuntimeError, ValueError):
         raise StackError("Temporal's address must be a host and a port, as in localhost:7233.") from None

@@ -2,7 +2,8 @@
 
 import asyncio
 import ssl
-from collections.abc import Mapping
+import zlib
+from collections.abc import AsyncIterator, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -33,7 +34,7 @@ class Fetcher:
             async with httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, verify=_trust()) as session:
                 response = await self._follow(session, httpx.URL(url), headers)
                 try:
-                    return await _save(response, PurePosixPath(httpx.URL(url).path).suffix.lower(), into)
+                    return await _save(response, httpx.URL(url), into)
                 finally:
                     await response.aclose()
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
@@ -72,17 +73,18 @@ class Fetcher:
             raise Stopped.of(stop)
 
 
-async def _save(response: httpx.Response, named_suffix: str, into: Path) -> str:
+async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
+    named_suffix = PurePosixPath(named.path).suffix.lower()
     announced = response.headers.get("Content-Length", "")
     if announced.isdecimal() and int(announced) > MAX_SOURCE_BYTES:
         raise Stopped.of(TOO_MANY_BYTES)
     with into.open("w+b") as file:
         try:
-            async for chunk in response.aiter_bytes():
+            async for chunk in _decoded(response):
                 if file.tell() + len(chunk) > MAX_SOURCE_BYTES:
                     raise Stopped.of(TOO_MANY_BYTES)
                 file.write(chunk)
-        except (httpx.TransportError, httpx.DecodingError):
+        except (httpx.TransportError, zlib.error):
             raise Stopped.of(http.CUT_SHORT) from None
         size = file.tell()
         file.seek(max(0, size - media.HEAD_BYTES))
@@ -90,10 +92,28 @@ async def _save(response: httpx.Response, named_suffix: str, into: Path) -> str:
         file.seek(0)
         head = file.read(_PAGE_BYTES)
     served = _SUFFIXES.get(response.headers.get("Content-Type", "").partition(";")[0].strip().lower(), "")
-    delimited = bool(announced) or "chunked" in response.headers.get("Transfer-Encoding", "")
-    if stop := http.body_stop(head, tail, named=named_suffix, served=served, delimited=delimited):
+    framing = response.headers.get("Transfer-Encoding", "") + response.headers.get("Content-Encoding", "")
+    delimited = bool(announced) or any(word in framing.lower() for word in ("chunked", "gzip", "deflate"))
+    moved = response.url.path != named.path
+    if stop := http.body_stop(head, tail, named=named_suffix, served=served, delimited=delimited, moved=moved):
         raise Stopped.of(stop)
     return named_suffix if named_suffix in media.DOCUMENT_SUFFIXES else served
+
+
+async def _decoded(response: httpx.Response) -> AsyncIterator[bytes]:
+    """Some servers compress though asked not to. httpx would pass a compressed stream that is cut short as whole."""
+    encoding = response.headers.get("Content-Encoding", "identity").lower()
+    if encoding not in ("identity", "gzip", "deflate"):
+        raise Stopped(StopReason.UNSUPPORTED, "The server compresses in a way not asked for. Download the file first.")
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    async for chunk in response.aiter_raw():
+        while chunk and encoding != "identity":
+            inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if inflater.eof else inflater
+            yield inflater.decompress(chunk)
+            chunk = inflater.unused_data
+        yield chunk
+    if encoding != "identity" and not inflater.eof:
+        raise Stopped.of(http.CUT_SHORT)
 
 
 def _origin(url: httpx.URL) -> str:

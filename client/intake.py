@@ -63,8 +63,14 @@ class Intake:
         return Fetcher(self._store)
 
     async def _download(self, url: str, asked: Asked, into: Path) -> str:
+        if url.startswith("s3://"):
+            from . import objects
+
+            return await asyncio.to_thread(objects.download, url, into)
         if not url.lower().startswith(("http://", "https://")):
-            raise Stopped(StopReason.UNSUPPORTED, "Only http and https URLs can be fetched. Download the file first.")
+            raise Stopped(
+                StopReason.UNSUPPORTED, "Only http, https and s3 URLs can be fetched. Download the file first."
+            )
         return await self._fetcher.download(url, asked.headers, into)
 
     async def _unlock(self, copy: Path, password: str) -> None:

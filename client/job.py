@@ -10,20 +10,25 @@ from datetime import timedelta
 
 from ..contract.continuation import Resume, after_waiting, resume_delay, unknown
 from ..contract.errors import StackError
+from ..contract.explain import Explanation, findings
 from ..contract.receipt import Receipt
 from ..store.blobs import Corrupt
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
+from .history import tasks_of
 from .result import Result
 from .watch import Watch
 
 OnProgress = Callable[[Receipt], object]
 
-_log = logging.getLogger("unabridged")
 _PROGRESS_SECONDS = 0.5
 _LIVENESS_SECONDS = 2.0
 _CANCEL_TIMEOUT = timedelta(seconds=10)
 _CANCEL_WAIT_SECONDS = 30.0
+
+
+def warn_of_outage(job: str | None, problem: str | None) -> None:
+    logging.getLogger("unabridged.client").warning("%s: %s", job, problem, extra={"problem": problem})
 
 
 class Job:
@@ -57,6 +62,13 @@ class Job:
         receipt = after_waiting(receipt, caller_budget, policy, resumes=resumes, waited=time.monotonic() - start)
         return await asyncio.to_thread(self._load, receipt)
 
+    async def explain(self) -> Explanation:
+        """What changed the text and what to do about it, with the times of each batch."""
+        receipt = await self.receipt()
+        silent = receipt.continuation.server_state == "unknown"
+        tasks = [] if silent else await tasks_of(self._connection.temporal, self.id or "", receipt.ids.run)
+        return Explanation(findings=findings(receipt), receipt=receipt, tasks=tuple(tasks))
+
     async def cancel(self) -> Receipt:
         """Cancel the whole job, for every caller, and give its receipt. Finished pages are kept."""
         if self._settled:
@@ -88,7 +100,7 @@ class Job:
                     silent_since = None
                 elif silent_since is None:
                     silent_since = asked_at
-                    _log.warning("%s: %s", self.id, receipt.continuation.problem)
+                    warn_of_outage(self.id, receipt.continuation.problem)
                 now = time.monotonic()
                 if now >= deadline or (silent_since is not None and now - silent_since >= policy.outage_seconds):
                     return receipt
@@ -114,7 +126,7 @@ class Job:
         try:
             return Result(receipt, self._store.results.read(receipt.ids.result))
         except (OSError, Corrupt):
-            problem = "The job's result is gone from the store, or corrupt. Convert the document again."
+            problem = "The job's result was pruned or quarantined, or the store is failing."
             return Result(unknown(receipt, problem, "closed"))
 
 

@@ -113,8 +113,9 @@ def _pages(pages: str | Iterable[int] | None) -> PageSet | None:
         return None
     try:
         chosen = PageSet.parse(pages) if isinstance(pages, str) else PageSet.of(min(n, LAST_NUMBER) for n in pages)
-    except ValueError as error:
-        raise BadOption("pages", str(error) if isinstance(pages, str) else "pages count from 1") from None
+    except (ValueError, TypeError) as error:
+        problem = str(error) if isinstance(pages, str) else "give a range such as '1-5', or a list of numbers from 1"
+        raise BadOption("pages", problem) from None
     if not chosen or 0 in chosen:
         raise BadOption("pages", "name at least one page, counting from 1")
     return chosen
@@ -122,6 +123,6 @@ def _pages(pages: str | Iterable[int] | None) -> PageSet | None:
 
 def _headers(headers: Mapping[str, str]) -> Mapping[str, str]:
     for name, value in headers.items():
-        if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", value):
+        if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", str(value)):
             raise BadOption("headers", "a header is `Name: value` on one line")
-    return {name: value.strip() for name, value in headers.items()}
+    return {name: str(value).strip() for name, value in headers.items()}

@@ -54,6 +54,9 @@ class Watch:
         """Wait, through any outage, for the final receipt."""
         while True:
             try:
+                if self._run is None:
+                    latest = await self.handle.describe(rpc_timeout=_SERVER_TIMEOUT)
+                    self._run = self._run or latest.run_id
                 if receipt := await self._end_of_run():
                     return self._mine(receipt)
             except UNREACHABLE as error:
@@ -92,7 +95,7 @@ class Watch:
                 self._run = continued.new_execution_run_id
             return None
         except WorkflowFailureError:
-            return unknown(self.last, "The job's run was ended from outside. Its finished pages are kept.", "closed")
+            return unknown(self.last, "The job's run was terminated or failed. Its finished pages are kept.", "closed")
 
     async def _from_store(self, *, forgotten: bool) -> Receipt:
         # While Temporal is merely silent, the job's latest receipt may be that of a run before the open one.

@@ -66,7 +66,6 @@ def next_step(receipt: Receipt) -> str | None:
     sound = receipt.pages.requested - receipt.pages.damaged
     take_the_rest = f", or take the sound pages with --pages {sound}" if sound else ""
     steps = {
-        "state_unknown": f"unabridged status {receipt.ids.job}",
         "doubtful_pages": "Check the doubtful pages against the source, or act on their reasons and convert again.",
         "quality_budget": "Allow these fallbacks with a higher --max-fallback, if they will do.",
         "damaged_pages": f"Get a sound copy of the file{take_the_rest}.",

@@ -61,7 +61,12 @@ def admit(job: Job, backlog: Backlog, now: datetime) -> Admission:
         return Admission()
     drained = now + timedelta(seconds=sum(backlog.jobs) / backlog.children) if backlog.jobs else None
     if asked.if_busy == "schedule":
-        return Admission(start_at=drained)
+        if not queue_fits:
+            return Admission(start_at=drained)
+        # It is held for as long as the backlog would have delayed it, unless idle workers would be too late as well.
+        idle = _wall_seconds(job, job.pending, Backlog(children=backlog.children))
+        delay = _wall_seconds(job, job.pending, backlog) - idle
+        return Admission(start_at=now + timedelta(seconds=delay) if delay and idle <= (objective or 0.0) else None)
     if not queue_fits:
         message = "The workers' backlog is longer than the queue budget. Try again later, or raise --queue-budget"
         return Admission(refusal=_refusal(StopReason.OVER_CAPACITY, message, None, drained))

@@ -5,20 +5,18 @@ from collections.abc import Sequence
 from .job import Job, Suspect
 from .ranges import NO_PAGES, PageSet
 from .records import PageClass
-from .tasks import Batch, Ending, Outcome
+from .tasks import Batch
 
 MAX_LOSSES = 30
 
 _WINDOW_PER_CHILD = 2
 _MAX_WINDOW = 200
 _LEAST_BATCH_SECONDS = 0.25
-_LEAST_LEASE_SECONDS = 0.2
-_LEASE_GROWTH = 3
+LEAST_LEASE_SECONDS = 0.2
+LEASE_GROWTH = 3
 _QUICK_COST = 0.5
 _SHORT_JOB_BATCHES = 3
 _LONGEST_PAUSE_SECONDS = 10.0
-_OPENED_BYTES_A_SECOND = 20e6
-_ASSEMBLY_PAGE_SECONDS = 0.003
 
 
 def halted(job: Job) -> bool:
@@ -34,30 +32,6 @@ def fairness_key(job: Job) -> str:
 def pause_after_losses(job: Job) -> float:
     """A lost worker's tasks go out again at once. A failing store is given time."""
     return 0.0 if job.losses <= _WINDOW_PER_CHILD else min(0.1 * 2**job.losses, _LONGEST_PAUSE_SECONDS)
-
-
-def inspection_lease(job: Job, failures: Sequence[Outcome]) -> float | None:
-    """None when the file has outrun so many leases that the processing budget is gone."""
-    outrun = sum(failure.ending is Ending.LEASE for failure in failures)
-    lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * _LEASE_GROWTH**outrun
-    if not failures:
-        return lease
-    lease = min(lease, job.processing_budget - job.spent)
-    return lease if lease >= _LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
-
-
-def assembly_lease(job: Job, failures: int) -> float:
-    """It is not bound by the processing budget, or a job that ran out could not deliver the pages it has."""
-    return job.ready.pacing.lease(_assembly_seconds(job)) * _LEASE_GROWTH**failures
-
-
-def assembly_is_heavy(job: Job) -> bool:
-    """A long assembly takes its turn among the batches, and leaves the inspection lane to small jobs."""
-    return _assembly_seconds(job) > job.ready.pacing.batch_seconds / 2 and not (job.starved or job.cancelled)
-
-
-def _assembly_seconds(job: Job) -> float:
-    return len(job.coverage.read) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)
 
 
 def next_batch(job: Job, out: Sequence[Batch]) -> Batch | None:
@@ -92,7 +66,7 @@ def _affordable(job: Job, waiting: PageSet, out: Sequence[Batch], *, quick: bool
         batch = batch.but(pages=batch.pages.take(affordable))
     cost = job.seconds_for(batch.pages)
     lease = min(batch.lease_seconds, room)
-    if lease < _LEAST_LEASE_SECONDS or (out and lease < min(batch.lease_seconds, 2 * cost)):
+    if lease < LEAST_LEASE_SECONDS or (out and lease < min(batch.lease_seconds, 2 * cost)):
         return None
     return batch.but(lease_seconds=lease, quick=quick, recheck=bool(batch.pages & job.unsure))
 
@@ -123,7 +97,7 @@ def _isolated(job: Job, waiting: PageSet, share: float) -> Batch:
     number = min(waiting, key=lambda page: job.suspects[page].leases)
     suspect: Suspect = job.suspects[number]
     page_class = _class_of(job, number)
-    lease = job.ready.pacing.lease(job.page_seconds(page_class)) * _LEASE_GROWTH ** min(suspect.leases, 20)
+    lease = job.ready.pacing.lease(job.page_seconds(page_class)) * LEASE_GROWTH ** min(suspect.leases, 20)
     return Batch(pages=PageSet.of([number]), page_class=page_class, lease_seconds=min(lease, share), fresh=True)
 
 

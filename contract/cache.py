@@ -1,5 +1,6 @@
 """The cache's gate: what may enter, in which class, and to whom it may be served."""
 
+from datetime import datetime
 from typing import Literal
 
 from .coverage import Coverage
@@ -12,7 +13,7 @@ from .verdict import Verdict, decide
 
 CacheClass = Literal["canonical", "fallback"]
 Refusal = Literal["deadline_degraded", "page_range_unknown", "partial", "quality_unknown"]
-LookupOutcome = Literal["hit", "miss", "bypassed", "corrupt", "refused"]
+LookupOutcome = Literal["hit", "miss", "bypassed", "corrupt", "refused", "quarantined"]
 
 
 class Gate(Frozen):
@@ -29,6 +30,11 @@ class Assembled(Frozen):
     duplicates: int = 0
 
 
+class Quarantine(Frozen):
+    reason: str
+    at: datetime
+
+
 class CacheEntry(Frozen):
     format: int = 1
     cache_class: CacheClass
@@ -38,10 +44,25 @@ class CacheEntry(Frozen):
     """The run that made the artifact."""
     source: str
     fingerprint: str
+    engines: dict[str, str]
     shape: Shape
     classification: PageClass | None
     requested: PageSet
     result: Assembled
+    quarantine: Quarantine | None = None
+
+
+class Suspicion(Frozen):
+    """What is to be quarantined: one of the three."""
+
+    artifact: str | None = None
+    source: str | None = None
+    engine: str | None = None
+    """A fingerprint, or one engine's version as `name=version`."""
+
+    def covers(self, entry: CacheEntry) -> bool:
+        engines = {entry.fingerprint, *(f"{name}={version}" for name, version in entry.engines.items())}
+        return self.artifact == entry.artifact or self.source == entry.source or self.engine in engines
 
 
 def gate(verdict: Verdict, *, pages_counted: bool) -> Gate:
@@ -63,4 +84,4 @@ def gate(verdict: Verdict, *, pages_counted: bool) -> Gate:
 def may_serve(entry: CacheEntry, profile: Profile) -> bool:
     """The entry's pages go through the gate again under this request's profile; its label is not trusted."""
     verdict = decide(entry.requested, entry.result.coverage, profile)
-    return gate(verdict, pages_counted=True).admission == entry.cache_class
+    return entry.quarantine is None and gate(verdict, pages_counted=True).admission == entry.cache_class

@@ -3,9 +3,18 @@
 from .job import Job, Start
 from .receipt import Receipt
 from .request import Caller
+from .stop import StopReason
 from .verdict import Verdict
 
 _CLOCK_SHAPED = (Verdict.PARTIAL_RESUMABLE, Verdict.DEADLINE_DEGRADED, Verdict.REJECTED_LIMIT)
+_OF_THE_BYTES = (
+    StopReason.EMPTY,
+    StopReason.MALFORMED,
+    StopReason.TOO_LARGE,
+    StopReason.ENCRYPTED,
+    StopReason.COPY_RESTRICTED,
+)
+_OF_THE_STORE = (StopReason.STORAGE_FULL, StopReason.NOT_FOUND)
 _CLOSING = ("assemble", "publish")
 
 
@@ -51,3 +60,11 @@ def addressed(receipt: Receipt, operation: str) -> Receipt:
         ids=receipt.ids.but(operation=operation),
         continuation=receipt.continuation.but(adoption=adoption, new_compute=False),
     )
+
+
+def supersedes(receipt: Receipt, complete: Receipt) -> bool:
+    """Whether an outcome replaces complete output. One that says nothing about the document does not."""
+    if receipt.ids.job is None:
+        return receipt.stop is not None and receipt.stop.reason in _OF_THE_BYTES
+    passing = receipt.verdict in _CLOCK_SHAPED or (receipt.stop is not None and receipt.stop.reason in _OF_THE_STORE)
+    return receipt.ids.job != complete.ids.job or not (passing or receipt.continuation.state != "finished")

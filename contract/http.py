@@ -43,17 +43,21 @@ def status_stop(status: int, retry_after: str | None, now: datetime) -> Stop | N
     return Stop(reason=reason, message=f"The server {what} (HTTP {status}). {advice}")
 
 
-def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: bool) -> Stop | None:
+def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: bool, moved: bool) -> Stop | None:
     """Whether a body is not the document. `named` and `served` are the suffixes of the URL and the content type."""
-    found = media.sniff(head[: media.HEAD_BYTES], served)
+    found = media.sniff(head[: media.HEAD_BYTES], served or named)
     if media.looks_like_html(head) or found == media.HTML:
         expected_another = {named, served} & (media.DOCUMENT_SUFFIXES - media.HTML_SUFFIXES)
-        if found != media.PDF and (expected_another or (named not in media.HTML_SUFFIXES and _asks_to_log_in(head))):
+        doubted = moved or named not in media.HTML_SUFFIXES
+        if found != media.PDF and (expected_another or (doubted and _asks_to_log_in(head))):
             return _LOGIN_PAGE
-    # Where only the closed connection marked the end, a PDF's own end marker has to.
-    if not delimited and found == media.PDF and b"%%EOF" not in tail:
-        return CUT_SHORT
-    return None
+    # Where only the closed connection marked the end, the file's own end has to. Packages and pictures fail to parse.
+    endings = {
+        media.PDF: b"%%eof" in tail.lower(),
+        media.HTML: b"</html" in tail.lower(),
+        media.CSV: tail[-1:] in b"\r\n",
+    }
+    return None if delimited or endings.get(found, True) else CUT_SHORT
 
 
 def _asks_to_log_in(page: bytes) -> bool:

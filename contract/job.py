@@ -53,6 +53,7 @@ class Job(Frozen):
     attempted: PageSet = NO_PAGES
     measured: dict[PageClass, Measured] = {}
     spent: float = 0.0
+    spent_converting: float = 0.0
     longest_lease: float | None = None
     timeline: Timeline = Timeline()
 
@@ -67,6 +68,8 @@ class Job(Frozen):
     starved: bool = False
     """A task used up the queue budget, and nothing else of the job has been claimed since."""
     degrading: bool = False
+    vanishings: int = 0
+    """How often assembly has found checkpoints gone, as it does after a quarantine."""
 
     cancelled: bool = False
     stop: Stop | None = None

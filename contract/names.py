@@ -15,6 +15,9 @@ PUBLISH = "publish"
 CONTROL_QUEUE = "unabridged"
 OPEN_JOBS = f"WorkflowType = '{WORKFLOW}' AND ExecutionStatus = 'Running'"
 
+SEARCH_ATTRIBUTES = ("UnabridgedVerdict", "UnabridgedClass", "UnabridgedTimeoutSource")
+"""Keywords. They are set only where all three are registered."""
+
 STANDING = "standing"
 """The memo field that holds a job's `Standing`."""
 

@@ -65,7 +65,7 @@ def after_inspection(job: Job, outcome: Outcome, count: int, earlier: list[Outco
     )
     if outcome.survey is not None:
         return job.but(survey=job.survey.plus(outcome.survey))
-    if outcome.ending in (Ending.CRASH, Ending.MEMORY, Ending.LEASE):
+    if outcome.ending in (Ending.CRASH, Ending.MEMORY, Ending.LEASE, Ending.KILLED):
         return job.but(survey=job.survey.plus(blind_survey((requested - job.survey.pages).take(count))))
     return job
 
@@ -74,6 +74,7 @@ def after_batch(job: Job, batch: Batch, outcome: Outcome) -> Job:
     done, number = outcome.coverage.pages, outcome.at_page
     job = job.but(
         coverage=job.coverage.plus(outcome.coverage),
+        spent_converting=job.spent_converting + outcome.seconds,
         attempted=job.attempted | done | PageSet.of([number] if number else []),
         timeline=job.timeline.but(processing_started=earliest(job.timeline.processing_started, outcome.claimed)),
     )
@@ -132,8 +133,15 @@ def giving_up(job: Job) -> Job:
 
 
 def after_assembly(job: Job, outcome: Outcome, failures: int) -> Job:
-    """From here on, the pages' states are those of the records that assembly really read."""
+    """From here on, the pages' states are those of the records that assembly really read.
+
+    Pages whose checkpoints have gone send the job back to conversion.
+    """
     if outcome.result is not None:
+        gone = job.coverage.read - outcome.result.coverage.read
+        if gone and not (job.cancelled or job.timeout) and job.vanishings < _MAX_ASSEMBLY_FAILURES:
+            kept = job.coverage.within(job.coverage.pages - gone)
+            return job.but(stage="convert", coverage=kept, reused=job.reused - gone, vanishings=job.vanishings + 1)
         return job.but(result=outcome.result, coverage=outcome.result.coverage)
     if failures < _MAX_ASSEMBLY_FAILURES:
         return job

@@ -54,6 +54,8 @@ class Times(Frozen):
     finished: datetime | None = None
     queue_seconds: float = 0.0
     processing_seconds: float = 0.0
+    conversion_seconds: float = 0.0
+    """The part of processing that the estimate is of: the batches, without inspection and assembly."""
 
 
 class Timeout(Frozen):
@@ -65,6 +67,7 @@ class EstimateLines(Frozen):
     seconds: float | None = None
     remaining_seconds: float | None = None
     remaining_wall_seconds: float | None = None
+    children: int | None = None
     version: str | None = None
 
 

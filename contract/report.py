@@ -138,6 +138,7 @@ def publication(job: Job, run: str) -> Publish:
     receipt = receipt_of(job, run)
     publish = Publish(
         tenant=job.request.tenant,
+        trace=job.request.caller.trace,
         receipt=receipt,
         fingerprint=job.setup.fingerprint if job.setup else None,
         ratios=observed_ratios(job.survey, job.measured),
@@ -153,6 +154,7 @@ def publication(job: Job, run: str) -> Publish:
         run=run,
         source=job.request.source.digest,
         fingerprint=job.ready.fingerprint,
+        engines=job.ready.engines,
         shape=job.shape,
         classification=receipt.classification,
         requested=receipt.pages.requested,
@@ -189,6 +191,7 @@ def _times(job: Job) -> Times:
         finished=job.finished,
         queue_seconds=round(job.timeline.queue_seconds, 3),
         processing_seconds=round(job.spent, 3),
+        conversion_seconds=round(job.spent_converting, 4),
     )
 
 
@@ -198,9 +201,10 @@ def _estimate(job: Job) -> EstimateLines:
     left = (job.requested or NO_PAGES) - job.coverage.read
     seconds = job.seconds_for(left)
     return EstimateLines(
-        seconds=round(job.estimate, 3),
+        seconds=round(job.estimate, 4),
         remaining_seconds=round(seconds, 3),
         remaining_wall_seconds=round(seconds / max(1, min(job.children, len(left))), 3),
+        children=job.children if job.attempted or job.finished is None else None,
         version=job.ready.costs.version,
     )
 

@@ -30,6 +30,8 @@ class Caller(Frozen):
     operation: str
     budgets: Budgets = Budgets()
     refresh: bool = False
+    trace: str | None = None
+    """The W3C `traceparent` under which the workers' spans go."""
 
 
 class Request(Frozen):

@@ -23,6 +23,8 @@ class Setup(Frozen):
     fingerprint: str
     pacing: Pacing
     costs: Costs
+    searchable: bool = False
+    """The namespace has our search attributes."""
 
 
 class Lookup(Frozen):
@@ -80,6 +82,9 @@ class Assemble(Task):
 class Publish(Frozen):
     tenant: str
     receipt: Receipt
+    trace: str | None = None
+    repeated: bool = False
+    """An earlier form of this receipt was published, and counted."""
     key: str | None = None
     entry: CacheEntry | None = None
     fingerprint: str | None = None

@@ -10,7 +10,7 @@ from ..contract.result import Page
 from .chunks import DEFAULT_SIZE, chunks
 from .markdown import markdown
 
-_SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
+SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
 
 
 class Form(Frozen):
@@ -20,7 +20,7 @@ class Form(Frozen):
 
     @property
     def suffix(self) -> str:
-        return _SUFFIXES[self.format]
+        return SUFFIXES[self.format]
 
     @property
     def label(self) -> str:

@@ -1,5 +1,7 @@
 """Cache entries. Each key has numbered generations, each written once; the highest one counts."""
 
+from collections.abc import Iterator
+
 from pydantic import ValidationError
 
 from ..contract.cache import CacheEntry
@@ -13,12 +15,23 @@ class Cache:
     def latest(self, key: str) -> CacheEntry | None:
         return self._read(key, self._generation(key))
 
+    def entries(self) -> Iterator[tuple[str, CacheEntry | None]]:
+        """Each key, with its latest entry or None if that cannot be read."""
+        latest = {blob.key.split("/")[-2]: blob.key for blob in sorted(self._blobs.walk(self._prefix))}
+        return ((key, self.entry_at(blob)) for key, blob in latest.items())
+
+    def entry_at(self, blob: str) -> CacheEntry | None:
+        try:
+            return CacheEntry.model_validate_json(self._blobs.get(blob))
+        except (FileNotFoundError, ValidationError):
+            return None
+
     def publish(self, key: str, entry: CacheEntry) -> None:
-        """Publishing the same entry again, as a retried activity does, adds nothing."""
+        """Publishing the same entry again, as a retried activity does, adds nothing and lifts no quarantine."""
         while True:
             generation = self._generation(key)
             try:
-                if self._read(key, generation) == entry:
+                if (latest := self._read(key, generation)) and entry in (latest, latest.but(quarantine=None)):
                     return
             except Corrupt:
                 pass
@@ -31,10 +44,9 @@ class Cache:
     def _read(self, key: str, generation: int) -> CacheEntry | None:
         if not generation:
             return None
-        try:
-            return CacheEntry.model_validate_json(self._blobs.get(self._key(key, generation)))
-        except ValidationError:
-            raise Corrupt(key) from None
+        if entry := self.entry_at(self._key(key, generation)):
+            return entry
+        raise Corrupt(key)
 
     def _folder(self, key: str) -> str:
         return f"{self._prefix}/{key[:2]}/{key}"

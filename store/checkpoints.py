@@ -15,7 +15,7 @@ from ..contract.coverage import Coverage
 from ..contract.model import Frozen
 from ..contract.ranges import NO_PAGES, PageSet
 from ..contract.records import PageRecord, PageStatus
-from .blobs import Blobs
+from .blobs import Blobs, StoreUnavailable
 
 PACK_FORMAT = 1
 
@@ -89,7 +89,7 @@ class Checkpoints:
             while waiting and waiting[-1][1].first <= number:
                 pack, pages = waiting.pop()
                 if not (found := self._lines(pack)):
-                    raise FileNotFoundError("a checkpoint went away during assembly")
+                    raise StoreUnavailable("a checkpoint went away during assembly")
                 held = _Header.model_validate_json(found[0]).coverage.pages
                 lines |= {page: line for page, line in zip(held, found[1:], strict=True) if page in pages}
             yield PageRecord.model_validate_json(lines.pop(number))

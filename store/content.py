@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from .blobs import Blobs, Corrupt
@@ -12,14 +13,19 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+@lru_cache(maxsize=256)
+def _remembered_digest(path: Path, _inode: int, _modified: int) -> str:
+    return digest_of(path)
+
+
 class Content:
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, prefix
 
     def adopt(self, scratch: Path) -> str:
-        """Bytes that are there already are replaced, which mends a copy that has rotted."""
+        """Bytes that are there already are replaced, which mends a rotted copy and tells a prune that it is in use."""
         digest = digest_of(scratch)
-        self._blobs.adopt(self._key(digest), scratch)
+        self._blobs.adopt(self.key(digest), scratch)
         return digest
 
     def write(self, chunks: Iterable[bytes]) -> str:
@@ -29,19 +35,28 @@ class Content:
             return self.adopt(scratch)
 
     def read(self, digest: str) -> bytes:
-        data = self._blobs.get(self._key(digest))
+        data = self._blobs.get(self.key(digest))
         if hashlib.sha256(data).hexdigest() != digest:
             raise Corrupt(digest)
         return data
 
     def is_sound(self, digest: str) -> bool:
+        found = hashlib.sha256()
         try:
-            return digest_of(self.path(digest)) == digest
+            for chunk in self._blobs.stream(self.key(digest)):
+                found.update(chunk)
         except FileNotFoundError:
             return False
+        return found.hexdigest() == digest
 
     def path(self, digest: str) -> Path:
-        return self._blobs.local_path(self._key(digest))
+        """A local file, checked once for each version of it that this process sees."""
+        for fresh in (False, True):
+            path = self._blobs.local_path(self.key(digest), fresh=fresh)
+            status = path.stat()
+            if _remembered_digest(path, status.st_ino, status.st_mtime_ns) == digest:
+                return path
+        raise Corrupt(digest)
 
-    def _key(self, digest: str) -> str:
+    def key(self, digest: str) -> str:
         return f"{self._prefix}/{digest[:2]}/{digest}"

@@ -1,10 +1,15 @@
 """Blobs as the files of a local folder."""
 
+import contextlib
 import os
-import uuid
-from collections.abc import Generator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
+
+from .blobs import SCRATCH, Blob, scratch_in
+
+_CHUNK_BYTES = 1 << 20
+_PLACING_TRIES = 5
 
 
 class FolderBlobs:
@@ -18,6 +23,14 @@ class FolderBlobs:
     def get(self, key: str) -> bytes:
         return (self._root / key).read_bytes()
 
+    def stream(self, key: str) -> Iterator[bytes]:
+        with (self._root / key).open("rb") as file:
+            yield from iter(lambda: file.read(_CHUNK_BYTES), b"")
+
+    def stat(self, key: str) -> Blob:
+        status = (self._root / key).stat()
+        return Blob(key, status.st_size, status.st_mtime)
+
     def put(self, key: str, data: bytes) -> None:
         with self.scratch() as scratch:
             scratch.write_bytes(data)
@@ -27,36 +40,46 @@ class FolderBlobs:
         with self.scratch() as scratch:
             scratch.write_bytes(data)
             try:
-                os.link(scratch, self._place(key))
+                self._place(key, lambda path: os.link(scratch, path))
             except FileExistsError:
                 return False
         return True
 
+    def delete(self, key: str) -> None:
+        (self._root / key).unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            for folder in Path(key).parents[:-2]:
+                (self._root / folder).rmdir()
+
     def names(self, prefix: str) -> list[str]:
         try:
-            return sorted(path.name for path in (self._root / prefix).iterdir())
+            return sorted(path.name for path in (self._root / prefix).iterdir() if path.name != SCRATCH)
         except FileNotFoundError:
             return []
 
-    @contextmanager
-    def scratch(self) -> Generator[Path]:
-        # Inside the root, so that adopting is a rename. No tenant's name starts with a dot.
-        path = self._place(f".scratch/{uuid.uuid4().hex}")
-        try:
-            yield path
-        finally:
-            path.unlink(missing_ok=True)
+    def walk(self, prefix: str) -> Iterator[Blob]:
+        for parent, _, files in os.walk(self._root / prefix):
+            folder = Path(parent).relative_to(self._root)
+            for name in files:
+                with contextlib.suppress(FileNotFoundError):
+                    yield self.stat(f"{folder}/{name}")
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        return scratch_in(self._root)
 
     def adopt(self, key: str, scratch: Path) -> None:
-        scratch.replace(self._place(key))
+        self._place(key, scratch.replace)
 
-    def local_path(self, key: str) -> Path:
-        path = self._root / key
-        path.stat()
-        return path
+    def local_path(self, key: str, *, fresh: bool = False) -> Path:
+        self.stat(key)
+        return self._root / key
 
-    def _place(self, key: str) -> Path:
+    def _place(self, key: str, move: Callable[[Path], object]) -> None:
+        """A prune may remove the empty folder between its making and the move."""
         path = self._root / key
-        self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        return path
+        for _ in range(_PLACING_TRIES - 1):
+            with contextlib.suppress(FileNotFoundError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                move(path)
+                return
+        move(path)

@@ -1,14 +1,14 @@
 """One tenant's part of the store. Every key is built here, and starts with the tenant."""
 
 import hashlib
+from collections.abc import Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
 
 from ..contract import identity
-from ..contract.errors import StackError
+from ..contract.cache import Quarantine, Suspicion
 from ..contract.estimate import Costs
 from ..contract.model import Frozen
 from ..contract.receipt import Receipt
@@ -17,7 +17,6 @@ from .blobs import Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints
 from .content import Content
-from .folder import FolderBlobs
 
 _Record = TypeVar("_Record", bound=Frozen)
 _LATEST = "latest"
@@ -28,10 +27,9 @@ class _Pause(Frozen):
     until: datetime
 
 
-def open_blobs(location: str) -> Blobs:
-    if "://" in location:
-        raise StackError("UNABRIDGED_STORE must be a folder that the clients and the workers all reach.")
-    return FolderBlobs(Path(location).expanduser())
+class _QuarantineNote(Quarantine):
+    format: int = 1
+    suspicion: Suspicion
 
 
 class Store:
@@ -39,12 +37,26 @@ class Store:
         self.blobs, self.tenant = blobs, tenant
         self.sources = Content(blobs, f"{tenant}/sources")
         self.results = Content(blobs, f"{tenant}/results")
+        self.quarantined = Content(blobs, f"{tenant}/quarantine/results")
         self.cache = Cache(blobs, f"{tenant}/cache")
 
     def checkpoints(self, request: Request, fingerprint: str, epoch: str) -> Checkpoints:
-        digest = request.source.digest
-        prefix = f"{self.tenant}/pages/{digest[:2]}/{digest}/{identity.checkpoint_key(request, fingerprint)}"
+        settings = f"{fingerprint}-{identity.checkpoint_key(request, fingerprint)}"
+        prefix = f"{self._pages(request.source.digest)}/{settings}"
         return Checkpoints(self.blobs, prefix, epoch=epoch, refresh=request.caller.refresh)
+
+    def checkpoint_packs(self, source: str | None = None) -> Iterator[tuple[str, str, str]]:
+        """Each pack's key, source and engine fingerprint."""
+        for blob in self.blobs.walk(self._pages(source) if source else f"{self.tenant}/pages"):
+            *_, digest, settings, _ = blob.key.split("/")
+            yield blob.key, digest, settings.partition("-")[0]
+
+    def _pages(self, source: str) -> str:
+        return f"{self.tenant}/pages/{source[:2]}/{source}"
+
+    def note_quarantine(self, suspicion: Suspicion, mark: Quarantine) -> None:
+        note = _QuarantineNote(suspicion=suspicion, reason=mark.reason, at=mark.at)
+        self._save(f"quarantine/notes/{mark.at:%Y%m%dT%H%M%S.%f}.json", note)
 
     def request(self, job: str) -> Request | None:
         return self._load(f"jobs/{job}/request.json", Request)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from support.minio import Minio
 from support.rig import Server
 
 from unabridged.worker import programs
@@ -16,8 +17,8 @@ settings.load_profile("seeded")
 
 
 def pytest_configure():
-    os.environ["PATH"] = programs.search_path()
-    for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_"))]:
+    os.environ["PATH"] = programs.search_path(programs.PACKAGES | {"minio": "minio-server 2025.*"})
+    for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_", "AWS_", "OTEL_"))]:
         del os.environ[name]
     os.environ["TEMPORAL_CONFIG_FILE"] = os.devnull
     os.environ["NO_PROXY"] = "127.0.0.1"
@@ -53,3 +54,16 @@ async def bare_rig(server, tmp_path):
     own = await server.rig(tmp_path)
     yield own
     await own.end_open_jobs()
+
+
+@pytest.fixture(scope="session")
+def minio_server(tmp_path_factory):
+    with Minio.running(tmp_path_factory.mktemp("minio")) as running:
+        yield running
+
+
+@pytest.fixture
+def minio(minio_server, monkeypatch, tmp_path):
+    for name, value in (minio_server.environment | {"UNABRIDGED_CACHE": str(tmp_path / "cache")}).items():
+        monkeypatch.setenv(name, value)
+    return minio_server

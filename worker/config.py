@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
+from ..contract import names
 from ..contract.errors import StackError
 from .home import PACKAGE, Home
 
@@ -23,6 +24,8 @@ class StackConfig(BaseModel):
     ui_port: _Port
     retention_hours: float = Field(ge=1, le=24 * 365)
     idle_minutes: float = Field(gt=0)
+    store_gigabytes: Annotated[float, Field(gt=0)] | None
+    prune_minutes: float = Field(gt=0)
     sqlite_pragmas: dict[str, str | int]
     dynamic_config: dict[str, JsonValue]
 
@@ -49,4 +52,5 @@ class StackConfig(BaseModel):
         arguments = ["server", "start-dev", "--ip=127.0.0.1", f"--port={port}", f"--ui-port={ui_port}"]
         arguments += [f"--db-filename={database}", "--log-level=error", "--disable-config-file", "--disable-config-env"]
         arguments += [f"--sqlite-pragma={name}={value}" for name, value in self.sqlite_pragmas.items()]
+        arguments += [f"--search-attribute={name}=Keyword" for name in names.SEARCH_ATTRIBUTES]
         return arguments + [f"--dynamic-config-value={k}={json.dumps(v)}" for k, v in self.dynamic_config.items()]

@@ -51,6 +51,7 @@ class Home:
 
     def create(self) -> None:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path.chmod(0o700)
 
     @property
     def database(self) -> Path:
@@ -69,6 +70,15 @@ class Home:
     def stopped(self) -> Path:
         """While it exists, the stack is down on purpose, and a waiting caller does not start it again."""
         return self.path / "stopped"
+
+    @property
+    def worker_started(self) -> Path:
+        return self.path / "worker-started"
+
+    @property
+    def partial_texts(self) -> Path:
+        """Where a command with no output folder leaves incomplete text."""
+        return self.path / "partial"
 
     @property
     def last_use(self) -> Path:

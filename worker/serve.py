@@ -1,5 +1,6 @@
 """One worker: the workflow and its control activities, and a lane of children each for inspection and conversion."""
 
+import asyncio
 import uuid
 from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +11,7 @@ from typing import Any
 from temporalio.client import Client
 from temporalio.worker import FixedSizeSlotSupplier, Worker, WorkerTuner
 from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+from temporalio.workflow import NondeterminismError
 
 from ..activities.child import ChildSettings
 from ..activities.control import ControlActivities
@@ -18,12 +20,16 @@ from ..activities.lease import TICK_SECONDS
 from ..activities.pool import Pool, task_group
 from ..contract import identity, names
 from ..store.blobs import Blobs
+from ..telemetry import metrics
+from ..telemetry.export import export_if_asked
 from ..telemetry.logs import event
 from ..workflows.document import DocumentWorkflow
 from .failures import DATA_CONVERTER
 from .settings import WorkerSettings
 
 _CONTROL_THREADS = 16
+_DRAIN = timedelta(seconds=4)
+_RECHECK_SECONDS = 60.0
 
 # The contract is pure, so the sandbox need not load it again for every run.
 WORKFLOW_RUNNER = SandboxedWorkflowRunner(
@@ -37,6 +43,7 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
 
     Workers with the same `token` count as one in the fleet's capacity.
     """
+    export_if_asked("unabridged-worker")
     client = Client(**{**client.config(), "data_converter": DATA_CONVERTER})
     name = names.worker_identity(token or uuid.uuid4().hex[:8], settings.children)
     child = ChildSettings(settings.engine, settings.child_memory_bytes)
@@ -59,18 +66,36 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
                 task_queue=names.CONTROL_QUEUE,
                 workflows=[DocumentWorkflow],
                 workflow_runner=WORKFLOW_RUNNER,
+                # Retrying a broken workflow task for ever would block the id. A new run starts from the checkpoints.
+                workflow_failure_exception_types=[Exception, NondeterminismError],
                 activities=[control.look_up, control.measure_backlog, control.publish],
                 activity_executor=stack.enter_context(ThreadPoolExecutor(_CONTROL_THREADS)),
                 max_concurrent_activities=_CONTROL_THREADS,
-                graceful_shutdown_timeout=timedelta(seconds=5),
+                graceful_shutdown_timeout=_DRAIN,
                 # How long a dead worker's workflows wait for it before another may take them.
                 sticky_queue_schedule_to_start_timeout=timedelta(seconds=1.5),
             ),
         )
+        await control.check_search_attributes()
+        for chore in (metrics.watch_event_loop(), _keep_checking(control)):
+            stack.callback(group.create_task(chore).cancel)
         for worker in workers:
-            await stack.enter_async_context(worker)
+            group.create_task(worker.run())
+        stack.push_async_callback(_drain, workers)
         event("worker.started", fingerprint=fingerprint, children=settings.children)
         yield fingerprint
+
+
+async def _keep_checking(control: ControlActivities) -> None:
+    while True:
+        await asyncio.sleep(_RECHECK_SECONDS)
+        await control.check_search_attributes()
+
+
+async def _drain(workers: Sequence[Worker]) -> None:
+    """Take nothing new. A task that outlasts the grace is handed back with its finished pages, and is not charged."""
+    await asyncio.gather(*(worker.shutdown() for worker in workers))
+    event("worker.drained")
 
 
 def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequence[Callable[..., Any]]) -> Worker:
@@ -83,6 +108,7 @@ def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequenc
         tuner=WorkerTuner.create_composite(
             activity_supplier=pool, workflow_supplier=unused, local_activity_supplier=unused, nexus_supplier=unused
         ),
+        graceful_shutdown_timeout=_DRAIN,
         # An activity hears of a cancel only when a heartbeat is really sent.
         max_heartbeat_throttle_interval=timedelta(seconds=TICK_SECONDS),
     )

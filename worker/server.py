@@ -11,6 +11,7 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 
 from ..contract.errors import StackError
+from ..telemetry.runtime import temporal_runtime
 from .config import StackConfig
 
 _START_SECONDS = 60
@@ -49,7 +50,7 @@ async def connect_when_up(server: "subprocess.Popen[bytes]", address: str) -> Cl
     deadline = asyncio.get_running_loop().time() + _START_SECONDS
     while server.poll() is None and asyncio.get_running_loop().time() < deadline:
         try:
-            client = await Client.connect(address, identity="unabridged-stack")
+            client = await Client.connect(address, identity="unabridged-stack", runtime=temporal_runtime())
             await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=client.namespace))
             return client
         except (RuntimeError, RPCError):

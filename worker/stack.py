@@ -31,7 +31,10 @@ def ensure(home: Home, *, pin: bool = False, any_build: bool = False) -> StackRe
         with home.changing_lock():
             home.last_use.touch()
             record = _running(home)
-            if record is None or not (any_build or (record.build, record.store) == (build_id(), home.store)):
+            if record and record.store != home.store:
+                advice = "Run `unabridged down` first, or give this store a UNABRIDGED_HOME of its own."
+                raise StackError(f"The local stack is running on another store, {record.store}. {advice}")
+            if record is None or not (any_build or record.build == build_id()):
                 _stop(home)
                 record = _start(home)
             if pin:

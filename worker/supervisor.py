@@ -94,9 +94,17 @@ class _Supervisor:
         record = self._record
         server = _Kept("server", lambda: start_server(self._config, self._home.database, record.port, record.ui_port))
         stack.callback(server.stop)
-        started = self._home.path / "worker-started"
+        started = self._home.worker_started
         started.unlink(missing_ok=True)
-        command = [sys.executable, "-P", "-m", f"{__package__}.local_worker", record.address, record.store, started]
+        command = [
+            sys.executable,
+            "-P",
+            "-m",
+            f"{__package__}.local_worker",
+            record.address,
+            self._home.path,
+            record.store,
+        ]
         worker = _Kept("worker", lambda: subprocess.Popen(command, process_group=0))
         stack.callback(worker.stop)
         client = await connect_when_up(server.process, record.address)

@@ -7,22 +7,15 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
-from ..contract import callers, names, progress, report
+from ..contract import callers, labels, names, progress, report
 from ..contract.admission import admit
-from ..contract.batches import (
-    assembly_is_heavy,
-    assembly_lease,
-    halted,
-    inspection_lease,
-    next_batch,
-    pause_after_losses,
-)
+from ..contract.batches import halted, next_batch, pause_after_losses
+from ..contract.errands import assembly_is_heavy, assembly_task, inspection_lease, task_fields
 from ..contract.job import Job, Start
-from ..contract.ranges import NO_PAGES
-from ..contract.receipt import Receipt, Stage
-from ..contract.records import PageState
+from ..contract.receipt import Receipt, Stage, Timeout
 from ..contract.request import Caller
-from ..contract.tasks import Assemble, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from ..contract.tasks import Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from . import display
 from .calls import Sent, ask, send, stop_for
 
 _STANDING_SECONDS = 3.0
@@ -39,6 +32,8 @@ class DocumentWorkflow:
         self._job = start.carried or Job.new(start.request, info.run_id, info.workflow_start_time)
         self._new_engines = False
         self._closed = False
+        self._estimate_only = start.estimate_only
+        self._delivering = False
         self._standing_at = 0.0
         for caller in start.attached:
             self.attach(caller)
@@ -56,9 +51,13 @@ class DocumentWorkflow:
         if self._has_work():
             await self._convert()
         await self._assemble()
+        while self._job.stage == "convert":
+            await self._convert()
+            await self._assemble()
         receipt = await self._publish()
         if receipt.verdict and (unserved := callers.unserved(self._job, receipt.verdict)):
-            workflow.continue_as_new(callers.next_start(self._job, unserved), memo={})
+            following = callers.next_start(self._job, unserved)
+            workflow.continue_as_new(following, memo=display.memo_of(Job.new(following.request, "", workflow.now())))
         return receipt
 
     @workflow.signal(name=names.ATTACH)
@@ -86,7 +85,7 @@ class DocumentWorkflow:
             lease = inspection_lease(job, failures)
             if lease is None:
                 break
-            task = Inspect(**self._task(lease), surveyed=job.survey.pages, count=pacing.inspection_pages)
+            task = Inspect(**task_fields(job, lease), surveyed=job.survey.pages, count=pacing.inspection_pages)
             outcome = await self._alone(send(job, names.INSPECT, task, "inspect", heavy=False))
             self._job = progress.after_inspection(self._job, outcome, task.count, failures)
             if outcome.shape is None and outcome.ending not in _UNCLAIMED:
@@ -140,32 +139,28 @@ class DocumentWorkflow:
         job = self._job.but(longest_lease=max(self._job.longest_lease or 0.0, batch.lease_seconds))
         self._job = job.but(degrading=job.degrading or batch.quick)
         checkpoint_seconds = job.ready.pacing.checkpoint_seconds
-        task = Convert(**self._task(batch.lease_seconds), batch=batch, checkpoint_seconds=checkpoint_seconds)
-        summary = f"{'quick ' if batch.quick else ''}{batch.page_class} pages {batch.pages.first}-{batch.pages.last}"
-        return send(job, names.CONVERT, task, summary, heavy=True)
+        task = Convert(**task_fields(job, batch.lease_seconds), batch=batch, checkpoint_seconds=checkpoint_seconds)
+        return send(job, names.CONVERT, task, labels.of_batch(job, batch), heavy=True)
 
     async def _assemble(self) -> None:
         """Whatever was finished is joined, after a cancel or a timeout too."""
         self._enter("assemble")
         failures, heavy = 0, self._job.setup is not None and assembly_is_heavy(self._job)
         self._job = self._job.but(starved=False, losses=0)
-        while (
-            (job := self._job).shape and job.coverage.read and not job.result and not halted(job.but(cancelled=False))
-        ):
-            requested = job.requested or NO_PAGES
-            gaps = job.coverage.within(job.coverage.having(PageState.MISSING, PageState.DAMAGED))
-            lease = assembly_lease(job, failures)
-            task = Assemble(**self._task(lease), shape=job.shape, requested=requested, gaps=gaps)
-            outcome = await self._alone(send(job, names.ASSEMBLE, task, "assemble", heavy=heavy))
+        while task := assembly_task(self._job, failures):
+            # A cancel calls a heavy assembly back, so that it does not wait among other jobs' batches.
+            self._delivering = not heavy
+            outcome = await self._alone(send(self._job, names.ASSEMBLE, task, "assemble", heavy=heavy))
+            self._delivering = False
             failures += outcome.ending not in _UNCLAIMED
             self._job = progress.after_assembly(self._job, outcome, failures)
             if self._new_engines and not self._job.result:
                 self._continue_if_due()
                 return
-            if self._job.starved and heavy:
+            if heavy and (self._job.starved or self._job.cancelled):
                 heavy, self._job = False, self._job.but(starved=False)
         if self._job.starved:
-            self._job = progress.giving_up(self._job.but(cancelled=False)).but(cancelled=self._job.cancelled)
+            self._job = self._job.but(timeout=self._job.timeout or Timeout(source="queue", stage="assemble"))
 
     async def _publish(self) -> Receipt:
         self._enter("publish")
@@ -174,7 +169,7 @@ class DocumentWorkflow:
         # Storing the receipt may change it: the store may fail, or a caller may attach meanwhile and be handed on.
         while published != (receipt := report.receipt_of(self._job, self._run)):
             task = report.publication(self._job, self._run)
-            await self._ask(names.PUBLISH, task.but(ratios={}) if published else task, None)
+            await self._ask(names.PUBLISH, task.but(repeated=published is not None), None)
             published = receipt
         self._closed = True
         self._show_standing(now=True)
@@ -185,15 +180,7 @@ class DocumentWorkflow:
 
     def _enter(self, stage: Stage) -> None:
         self._job = self._job.but(stage=stage)
-
-    def _task(self, lease: float) -> dict[str, Any]:
-        job = self._job
-        return {
-            "request": job.request,
-            "fingerprint": job.ready.fingerprint,
-            "epoch": job.epoch,
-            "lease_seconds": lease,
-        }
+        display.show_progress(self._job)
 
     async def _backlog(self) -> Backlog:
         if halted(self._job):
@@ -233,7 +220,7 @@ class DocumentWorkflow:
             await self._until(self._interrupted, pause)
 
     def _interrupted(self) -> bool:
-        cancelled = self._job.cancelled and self._job.stage != "assemble"
+        cancelled = self._job.cancelled and not self._delivering
         return cancelled or self._new_engines or self._job.stop is not None
 
     async def _until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
@@ -254,9 +241,10 @@ class DocumentWorkflow:
         if self._due() and not halted(self._job):
             job = self._job.but(timeline=self._job.timeline.folded())
             carried = progress.on_new_engines(job) if self._new_engines else job
-            workflow.continue_as_new(Start(request=job.request, carried=carried))
+            workflow.continue_as_new(Start(request=job.request, carried=carried, estimate_only=self._estimate_only))
 
     def _show_standing(self, *, now: bool = False) -> None:
+        display.show_progress(self._job)
         if now or workflow.time() - self._standing_at > _STANDING_SECONDS:
             self._standing_at = workflow.time()
-            workflow.upsert_memo({names.STANDING: report.standing_of(self._job)})
+            display.show_standing(self._job, self.receipt())

@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from ...contract.identity import job_id
@@ -13,6 +11,7 @@ from ...contract.verdict import ExitCode
 from ...render.formats import Form
 from ...store.blobs import is_full
 from ...store.content import digest_of
+from ...worker.settings import WorkerSettings
 from ..client import Client
 from ..intake import media_type_of
 from ..options import Options, read_options
@@ -25,7 +24,7 @@ from .progress import Bar
 from .sources import Item, Listing
 from .terminal import emit_receipt, say
 
-_JOBS_PER_CORE = 4
+_JOBS_PER_CHILD = 4
 _AGAIN = "Run the same command again."
 
 
@@ -49,25 +48,25 @@ class Archive:
         self._open: dict[str, str] = {}
         self._unchanged = 0
         self._futile = False
+        # Until a receipt tells how many the workers have, they are taken to be this machine's.
+        self._children = WorkerSettings.from_environment().children
 
     async def convert(self, listing: Listing) -> ExitCode:
-        self._manifest.compact()
-        self._manifest.add(*(Row(path=name, reason="skipped") for name in listing.skipped))
+        self._rows = {item.name: Row(path=item.name, reason="not_started", next=_AGAIN) for item in listing.items}
         for name in listing.unreadable:
-            self._note(Row(path=name, reason="denied", next="You may not list this folder. Check its permissions."))
-        waiting = iter(listing.items)
+            self._rows[name] = Row(path=name, reason="denied", next="You may not list this folder. Check its mode.")
+        self._manifest.begin([*self._rows.values(), *(Row(path=name, reason="skipped") for name in listing.skipped)])
         try:
             with Bar("converting", len(listing.items)) as bar:
-                async with asyncio.TaskGroup() as lanes:
-                    for _ in range(_JOBS_PER_CORE * (os.cpu_count() or 1)):
-                        lanes.create_task(self._lane(waiting, bar))
+                async with asyncio.TaskGroup() as jobs:
+                    await self._feed(listing.items, jobs, bar)
         except asyncio.CancelledError:
             self._say_how_to_return()
             raise
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
-            self._close(listing)
+            self._close()
         rows = sorted(self._rows.values(), key=lambda row: row.path)
         say(*summary.of_archive(rows, self._unchanged, listing.skipped), f"The manifest is {self._manifest.path}")
         reasons = {row.reason for row in rows} - {None}
@@ -75,24 +74,31 @@ class Archive:
             return ExitCode.RUNNING
         return ExitCode.FAILED if reasons else ExitCode.COMPLETE
 
-    async def _lane(self, waiting: Iterator[Item], bar: Bar) -> None:
-        for item in waiting:
-            self._note(await self._one(item, bar))
-            bar.file_done()
-            if self._futile or self._deadline.left == 0:
-                return
+    async def _feed(self, items: list[Item], jobs: asyncio.TaskGroup, bar: Bar) -> None:
+        under_way: set[asyncio.Task[None]] = set()
+        for item in items:
+            while len(under_way) >= _JOBS_PER_CHILD * self._children:
+                _, under_way = await asyncio.wait(under_way, return_when=asyncio.FIRST_COMPLETED)
+                if self._futile or self._deadline.left == 0:
+                    return
+            under_way.add(jobs.create_task(self._convert(item, bar)))
+
+    async def _convert(self, item: Item, bar: Bar) -> None:
+        self._note(await self._one(item, bar))
+        bar.file_done()
 
     async def _one(self, item: Item, bar: Bar) -> Row:
         outputs = Outputs(self._folder, item.name, self._asked.pages, self._form)
         if receipt := await asyncio.to_thread(self._done_before, item, outputs):
             self._unchanged += 1
         else:
-            job = await self._client.submit(item.source, **self._options)
+            job = await self._client.submit(item.source, resume=self._deadline.policy, **self._options)
             if job.id:
                 self._journal.record(Entry(job.id, item.name, item.label, self._folder, self._form))
                 self._open[item.name] = job.id
             result = await self._deadline.result_of(job, bar.warn)
             self._open.pop(item.name, None)
+            self._children = result.receipt.estimate.children or self._children
             # With the server gone or the disk full, each further file would only fail in its turn.
             state, stop = result.receipt.continuation, result.receipt.stop
             self._futile |= state.state == "unknown" and state.server_state != "closed"
@@ -119,19 +125,14 @@ class Archive:
                     return receipt
         return None
 
-    def _note(self, *rows: Row) -> None:
-        self._rows |= {row.path: row for row in rows}
-        self._manifest.add(*rows)
+    def _note(self, row: Row) -> None:
+        self._rows[row.path] = row
+        self._manifest.add(row)
 
-    def _close(self, listing: Listing) -> None:
-        """Every document has a row, however the run ended. One that was not reached keeps an earlier run's."""
-        running = (Row(path=n, job=job, reason="processing_continues", next=_AGAIN) for n, job in self._open.items())
-        self._note(*running)
-        unreached = [
-            Row(path=i.name, reason="not_started", next=_AGAIN) for i in listing.items if i.name not in self._rows
-        ]
-        self._rows |= {row.path: row for row in unreached}
-        self._manifest.compact(defaults=unreached)
+    def _close(self) -> None:
+        for name, job in self._open.items():
+            self._note(Row(path=name, job=job, reason="processing_continues", next=_AGAIN))
+        self._manifest.compact()
 
     def _say_how_to_return(self) -> None:
         say(f"Interrupted; {summary.count(len(self._open), 'open job')} will go on. To come back: {_AGAIN.lower()}")

@@ -2,11 +2,16 @@
 
 import argparse
 import math
+import re
 from importlib.metadata import version
+from typing import Any
 
 _EXIT_CODES = """exit codes:
   0 complete    1 failed (with many sources: not all complete)    2 wrong usage
   3 incomplete or unknown    4 refused by a limit    5 still running"""
+
+
+_SIZE_BASES = {"": 1000, "b": 1000, "ib": 1024}
 
 
 class UsageError(Exception):
@@ -23,15 +28,19 @@ def parser() -> argparse.ArgumentParser:
     root.add_argument("--version", action="version", version=f"unabridged {version('unabridged')}")
     commands = root.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, handler: str, summary: str, prints: str | None) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
+    def command(
+        name: str, handler: str, summary: str, prints: str | None, under: Any = commands
+    ) -> argparse.ArgumentParser:
+        sub = under.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
         sub.set_defaults(handler=handler)
         if prints:
             sub.add_argument("--json", action="store_true", help=f"print {prints} as JSON on stdout")
         return sub
 
     extract = command("extract", "extract:extract", "convert documents", "the receipt")
-    extract.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a folder, a URL, or - for stdin")
+    extract.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="a file, folder, URL, s3:// key or prefix, or - for stdin"
+    )
     _output_flags(extract)
     _reading_flags(extract)
     _budget_flags(extract, waits=True)
@@ -44,12 +53,25 @@ def parser() -> argparse.ArgumentParser:
     status = command("status", "jobs:status", "show a job's state", "the receipt")
     resume = command("resume", "jobs:resume", "wait for a job, converting what it lacks", "the receipt")
     cancel = command("cancel", "jobs:cancel", "cancel a job and keep its finished pages", "the receipt")
-    for sub in (status, resume, cancel):
+    explain = command("explain", "explain:explain", "say what changed a job's text, and what to do", "the findings")
+    explain.add_argument("--html", metavar="FILE", help="also write a page with the timeline and the pages at fault")
+    for sub in (status, resume, cancel, explain):
         sub.add_argument("job", metavar="JOB")
     _output_flags(resume)
     _budget_flags(resume, waits=True)
     jobs = command("jobs", "jobs:jobs", "list the open and the latest jobs", "the list")
     jobs.add_argument("--limit", type=_count, default=20, metavar="N", help="how many of the latest (default: 20)")
+
+    cache = commands.add_parser("cache", help="list, verify, quarantine or prune what is stored")
+    actions = cache.add_subparsers(required=True, metavar="ACTION")
+    command("list", "cache:list_entries", "list the cache's entries", "the list", actions)
+    command("verify", "cache:verify", "check every entry against its digest and the gate", "the faults", actions)
+    _quarantine_flags(command("quarantine", "cache:quarantine", "withdraw entries for good", "the outcome", actions))
+    prune = command("prune", "cache:prune", "free space, safely beside running jobs", "the bytes freed", actions)
+    prune.add_argument(
+        "--older-than", type=_age, metavar="AGE", help="remove what is unused this long, as in 30d or 12h"
+    )
+    prune.add_argument("--max-size", type=_size, metavar="SIZE", help="remove down to this size, as in 500MB or 20GB")
 
     command("up", "stack:up", "start the local stack and keep it running", "its addresses")
     command("down", "stack:down", "stop the local stack; open jobs go on at its next start", None)
@@ -70,7 +92,7 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
 def _reading_flags(sub: argparse.ArgumentParser) -> None:
     add = sub.add_argument_group("reading").add_argument
     add("--pages", metavar="RANGE", help="only these pages, as in 1-5,9 or 7-")
-    add("--profile", choices=("standard", "fast", "ocr"), help="fast: no layout model; ocr: every page by OCR")
+    add("--profile", choices=("standard", "fast", "ocr"), help="ocr reads every page from its picture")
     add("--lang", metavar="L", help="OCR languages, as in deu or eng+fra (default: eng)")
     add("--encoding", metavar="E", help="the encoding of a CSV or HTML file that does not declare it")
     add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")
@@ -88,6 +110,32 @@ def _budget_flags(sub: argparse.ArgumentParser, *, waits: bool) -> None:
     add("--processing-budget", type=float, metavar="S", help="converters' time (default: 600 + 20 x the estimate)")
     add("--objective", type=float, metavar="S", help="when the result is wanted; it informs admission")
     add("--if-busy", choices=("schedule", "reject"), help="when the backlog is too long (default: schedule)")
+
+
+def _quarantine_flags(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_mutually_exclusive_group(required=True).add_argument
+    add("--artifact", metavar="ID", help="one artifact")
+    add("--source", metavar="SOURCE", help="all that was made from this file, SHA-256 or source id")
+    add("--engine", metavar="ENGINE", help="all that was made by this fingerprint, or by NAME=VERSION")
+    sub.add_argument("--reason", required=True, help="why; it is kept with the entries")
+
+
+def _measure(text: str, units: dict[str, int], example: str) -> float:
+    match = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) ?([a-z]*)", text.lower())
+    if match is None or (match[2] not in units and float(match[1])):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number and a unit, as in {example}")
+    return float(match[1]) * units.get(match[2], 0)
+
+
+def _age(text: str) -> float:
+    return _measure(text, {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}, "30d or 12h")
+
+
+def _size(text: str) -> int:
+    scales = [
+        (letter + end, base**power) for power, letter in enumerate("kmgt", 1) for end, base in _SIZE_BASES.items()
+    ]
+    return int(_measure(text, {"": 1, "b": 1, **dict(scales)}, "500MB or 20GB"))
 
 
 def _seconds(text: str) -> float:

@@ -10,6 +10,7 @@ from ...contract.continuation import Resume
 from ...contract.ranges import PageSet
 from ...contract.verdict import ExitCode, exit_code
 from ...render.formats import Form
+from ...worker.home import Home
 from ..job import Job, OnProgress
 from ..result import Result
 from . import summary
@@ -27,6 +28,11 @@ class Deadline:
     @property
     def left(self) -> float | None:
         return None if self._seconds is None else max(0.0, self._seconds - (time.monotonic() - self._start))
+
+    @property
+    def policy(self) -> Resume:
+        outage = Resume().outage_seconds
+        return Resume(attempts=0, outage_seconds=outage if self.left is None else min(outage, self.left))
 
     async def result_of(self, job: Job, on_progress: OnProgress) -> Result:
         result = await job.result(caller_budget=self.left, resume=Resume(attempts=0), on_progress=on_progress)
@@ -46,11 +52,13 @@ async def wait_for(job: Job, name: str, deadline: Deadline) -> Result:
 def deliver(
     result: Result, names: Sequence[str], folder: Path | None, pages: PageSet | None, form: Form, arguments: Namespace
 ) -> ExitCode:
-    receipt, written = result.receipt, []
+    receipt, written, kept = result.receipt, [], []
     if folder:
         for name in names:
-            receipt, path = Outputs(folder, name, pages, form).write(result)
+            outputs = Outputs(folder, name, pages, form)
+            receipt, path = outputs.write(result)
             written += [path] if path else []
+            kept += [outputs.complete] if path is None and outputs.complete.exists() else []
     elif has_text(result) and not (result.complete or arguments.partial):
         written += filter(None, Outputs(_keeping_place(receipt.ids.job), names[0], pages, form).write(result)[1:])
     if arguments.json:
@@ -59,12 +67,11 @@ def deliver(
         emit(result.stream(form, partial=True))
     where = "Written to" if result.complete else "The incomplete text is in"
     say(*summary.of_receipt(names[0], receipt), *(f"  {where} {path}" for path in written))
+    say(*(f"  {path} is from an earlier run, and was left as it is." for path in kept))
     return exit_code(receipt.verdict)
 
 
 def _keeping_place(job: str | None) -> Path:
-    from ...worker.home import Home
-
     home = Home.from_environment()
     home.create()
-    return home.path / "partial" / str(job)
+    return home.partial_texts / str(job)

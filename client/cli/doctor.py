@@ -5,17 +5,19 @@ import os
 import shutil
 import subprocess
 import sys
+import uuid
 from argparse import Namespace
 from collections.abc import Callable
 from importlib.metadata import version
 
 from ...contract.errors import StackError
 from ...contract.verdict import ExitCode
-from ...store.tenant import open_blobs
+from ...store.location import open_blobs
 from ...worker import programs, resources, stack
 from ...worker.config import StackConfig
 from ...worker.home import Home
 from ...worker.settings import WorkerSettings
+from ..client import tenant_name
 from ..connection import Connection, configured, dial
 from .terminal import emit_json, show
 
@@ -88,9 +90,14 @@ def _pool() -> str:
 
 def _store(home: Home) -> str:
     home.create()
-    with open_blobs(home.store).scratch() as scratch:
-        scratch.write_bytes(b"trial")
-        free = shutil.disk_usage(scratch).free
+    blobs, trial = open_blobs(home.store), f"{tenant_name()}/trial-{uuid.uuid4().hex}"
+    conditional = [blobs.create(trial, b"trial") for _ in range(2)] == [True, False]
+    blobs.delete(trial)
+    if not conditional:
+        raise StackError(f"{home.store} ignores If-None-Match, so the cache cannot be written safely.")
+    if "://" in home.store:
+        return f"{home.store} takes conditional writes"
+    free = shutil.disk_usage(home.store).free
     if free < _LOW_DISK_BYTES:
         raise StackError(f"{home.store} has only {free / 1024**2:.0f} MiB free.")
     return f"{home.store}, {free / resources.GIB:.1f} GiB free"

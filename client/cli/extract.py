@@ -31,7 +31,7 @@ async def extract(arguments: Namespace) -> ExitCode:
             archive = Archive(client, journal, folder, options, form, deadline, print_receipts=arguments.json)
             return await archive.convert(listing)
         (item,) = listing.items
-        job = await client.submit(item.source, **options)
+        job = await client.submit(item.source, resume=deadline.policy, **options)
         if job.id:
             journal.record(Entry(job.id, item.name, item.label, folder, form))
     result = await wait_for(job, item.name, deadline)

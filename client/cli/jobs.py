@@ -17,8 +17,8 @@ from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of
 from .journal import Entry, open_journal
 from .manifest import Manifest, Row
-from .outputs import output_folder
-from .terminal import emit_json, emit_receipt, show
+from .outputs import Outputs, output_folder
+from .terminal import emit_json, emit_receipt, say, show
 
 _ASKED_AT_ONCE = 16
 
@@ -44,12 +44,17 @@ async def resume(arguments: Namespace) -> ExitCode:
     folder = output_folder(arguments.output or (latest and latest.folder))
     names = [entry.name for entry in entries if latest and entry.folder == latest.folder] or [arguments.job]
     client = await Client.connect(lazy=True)
-    job = await client.resume(arguments.job, **cast(BudgetOptions, options))
+    job = await client.resume(arguments.job, resume=deadline.policy, **cast(BudgetOptions, options))
     result = await wait_for(job, names[0], deadline)
-    code = deliver(result, names, folder, result.receipt.pages.asked, form, arguments)
-    if folder and (manifest := Manifest(folder)).path.exists():
-        manifest.add(*(Row.of(name, result.receipt) for name in names))
-        manifest.compact()
+    pages = result.receipt.pages.asked
+    if folder and not arguments.output:
+        standing = {name: Outputs(folder, name, pages, form).standing_receipt() for name in names}
+        taken = [name for name, receipt in standing.items() if receipt and receipt.ids.job not in (None, job.id)]
+        say(*(f"{folder / name} has since been written by another job, and is left as it is." for name in taken))
+        names, folder = ([name for name in names if name not in taken], folder) if taken != names else (names, None)
+    code = deliver(result, names, folder, pages, form, arguments)
+    if folder:
+        Manifest(folder).amend(Row.of(name, result.receipt) for name in names)
     return code
 
 

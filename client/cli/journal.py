@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...render.formats import Form
+from ...worker.home import Home
 from .terminal import say
 
 JOURNAL_FORMAT = 1
@@ -34,7 +35,7 @@ class Entry:
 class Journal:
     """It is a convenience: a job runs, and can be resumed by its id, without it."""
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Home) -> None:
         self._home = home
         self._database: sqlite3.Connection | None = None
         self._warned = False
@@ -59,12 +60,14 @@ class Journal:
         except (sqlite3.Error, OSError) as error:
             if not self._warned:
                 self._warned = True
-                say(f"The journal in {self._home} cannot be used ({error}), so `jobs` and `resume` may lack names.")
+                say(
+                    f"The journal in {self._home.path} cannot be used ({error}), so `jobs` and `resume` may lack names."
+                )
             return []
 
     def _open(self) -> sqlite3.Connection:
-        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        database = sqlite3.connect(self._home / "journal.db", timeout=30, isolation_level=None)
+        self._home.create()
+        database = sqlite3.connect(self._home.path / "journal.db", timeout=30, isolation_level=None)
         database.execute("PRAGMA synchronous = NORMAL")
         while not database.execute("PRAGMA user_version").fetchone()[0]:
             try:
@@ -83,9 +86,7 @@ class Journal:
 
 @contextlib.contextmanager
 def open_journal() -> Generator[Journal]:
-    from ...worker.home import Home
-
-    with contextlib.closing(Journal(Home.from_environment().path)) as journal:
+    with contextlib.closing(Journal(Home.from_environment())) as journal:
         yield journal
 
 

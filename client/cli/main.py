@@ -17,10 +17,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # Imported after parsing, so that --help and a mistyped flag answer at once.
     from ...contract.errors import UnabridgedError
-    from .terminal import say
+    from .terminal import OutageNotices, say
 
     if arguments.command != "worker":
         logging.getLogger("unabridged").addHandler(logging.NullHandler())
+        logging.getLogger("unabridged.client").addHandler(OutageNotices())
     try:
         code = pkgutil.resolve_name(f"{__package__}.{arguments.handler}")(arguments)
         code = asyncio.run(code) if asyncio.iscoroutine(code) else code

@@ -8,6 +8,7 @@ from pathlib import Path
 from ...contract import account
 from ...contract.model import Frozen
 from ...contract.receipt import Receipt
+from ...contract.result import Scope
 from ...contract.verdict import Verdict
 from .outputs import write_atomically
 
@@ -19,6 +20,8 @@ class Row(Frozen):
     path: str
     job: str | None = None
     verdict: Verdict | None = None
+    scope: Scope = "document"
+    """With `range`, the verdict speaks only of the pages that were asked for."""
     reason: str | None = None
     """Why the file has no complete text."""
     next: str | None = None
@@ -26,7 +29,9 @@ class Row(Frozen):
     @classmethod
     def of(cls, path: str, receipt: Receipt) -> "Row":
         reason, step = account.reason(receipt), account.next_step(receipt)
-        return cls(path=path, job=receipt.ids.job, verdict=receipt.verdict, reason=reason, next=step)
+        return cls(
+            path=path, job=receipt.ids.job, verdict=receipt.verdict, scope=receipt.scope, reason=reason, next=step
+        )
 
 
 class Manifest:
@@ -35,12 +40,23 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
 
+    def amend(self, rows: Iterable[Row]) -> None:
+        """Bring up to date the rows that name these jobs, and add none."""
+        text = self.path.read_text("utf-8", errors="replace") if self.path.exists() else ""
+        if named := [row for row in rows if json.dumps(row.job) in text]:
+            self.add(*named)
+            self.compact()
+
     def add(self, *rows: Row) -> None:
         with self.path.open("a", encoding="utf-8") as file:
             file.writelines(_line(row) + "\n" for row in rows)
 
-    def compact(self, defaults: Iterable[Row] = ()) -> None:
-        lines = {row.path: _line(row) for row in defaults}
+    def begin(self, rows: Iterable[Row]) -> None:
+        """A manifest speaks of one run: an earlier run's rows may be of files that have since changed."""
+        write_atomically(self.path, (_line(row) + "\n" for row in rows))
+
+    def compact(self) -> None:
+        lines: dict[str, str] = {}
         for line in self.path.read_text("utf-8", errors="replace").splitlines() if self.path.exists() else ():
             with contextlib.suppress(ValueError, KeyError, TypeError):
                 lines[json.loads(line)["path"]] = line

@@ -1,6 +1,7 @@
 """The files that one document leaves. Each appears whole or not at all, and the receipt last."""
 
 import hashlib
+import os
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,14 +9,17 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from ...contract.callers import supersedes
 from ...contract.ranges import PageSet
 from ...contract.receipt import Output, Receipt
-from ...render.formats import Form
+from ...render.formats import SUFFIXES, Form
 from ...store.content import digest_of
 from ..result import Result
 from .arguments import UsageError
 
 _LONGEST_RANGE = 40
+# File systems allow 255 bytes, and the longest suffix takes 21.
+_LONGEST_NAME = 234
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,11 @@ class Outputs:
     form: Form
 
     def _path(self, suffix: str) -> Path:
-        return self.folder / f"{self.name}{_range_tag(self.pages)}{suffix}"
+        path = self.folder / f"{self.name}{_range_tag(self.pages)}"
+        if len(name := os.fsencode(path.name)) > _LONGEST_NAME:
+            start = name[: _LONGEST_NAME - 9].decode(errors="ignore")
+            path = path.with_name(f"{start}~{hashlib.sha256(name).hexdigest()[:8]}")
+        return path.with_name(path.name + suffix)
 
     @property
     def complete(self) -> Path:
@@ -44,31 +52,40 @@ class Outputs:
         """Give the receipt as it was written, and the text's path if there is text."""
         receipt, text = result.receipt, self.complete if result.complete else self.partial
         self.receipt.parent.mkdir(parents=True, exist_ok=True)
-        if receipt.continuation.state != "finished" and self._holds(receipt.ids.job):
-            # A caller who gave up waiting has learned nothing against the finished result of the same job.
+        if (earlier := self.finished()) and not supersedes(receipt, earlier):
             return receipt, None
         written = text if has_text(result) else None
-        with_draft = _draft(text, result.stream(self.form, partial=True)) if written else None
-        # The old receipt goes first, so that no receipt ever stands beside text that it does not describe.
-        for stale in (self.receipt, *{self.complete, self.partial} - {written}):
-            stale.unlink(missing_ok=True)
-        if with_draft:
-            receipt = receipt.but(output=Output(form=self.form.label, sha256=digest_of(with_draft)))
-            with_draft.replace(text)
+        draft = _draft(text, result.stream(self.form, partial=True)) if written else None
+        # All formats share the receipt, so the others stay only beside another complete one of the same result.
+        described = self.standing_receipt()
+        same = receipt.complete and described and described.ids.result == receipt.ids.result
+        suffixes = [self.form.suffix] if same else SUFFIXES.values()
+        stale = {self._path(suffix + ending) for suffix in suffixes for ending in ("", ".partial")}
+        try:
+            # The old receipt goes first, so that no receipt ever stands beside text that it does not describe.
+            for path in (self.receipt, *stale - {written}):
+                path.unlink(missing_ok=True)
+            if draft:
+                receipt = receipt.but(output=Output(form=self.form.label, sha256=digest_of(draft)))
+                draft.replace(text)
+        finally:
+            if draft:
+                draft.unlink(missing_ok=True)
         write_atomically(self.receipt, [receipt.model_dump_json(indent=2), "\n"])
         return receipt, written
 
-    def finished(self) -> Receipt | None:
-        """The receipt of complete text that is here in this form, unchanged since it was written."""
+    def standing_receipt(self) -> Receipt | None:
         try:
-            receipt = Receipt.model_validate_json(self.receipt.read_bytes())
-            intact = receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete))
+            return Receipt.model_validate_json(self.receipt.read_bytes())
         except (OSError, ValidationError):
             return None
-        return receipt if receipt.complete and intact else None
 
-    def _holds(self, job: str | None) -> bool:
-        return (receipt := self.finished()) is not None and receipt.ids.job == job
+    def finished(self) -> Receipt | None:
+        """The receipt of complete text that is here in this form, unchanged since it was written."""
+        receipt = self.standing_receipt()
+        if not (receipt and receipt.complete and self.complete.is_file()):
+            return None
+        return receipt if receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete)) else None
 
 
 def has_text(result: Result) -> bool:
@@ -77,7 +94,11 @@ def has_text(result: Result) -> bool:
 
 
 def write_atomically(path: Path, pieces: Iterable[str]) -> None:
-    _draft(path, pieces).replace(path)
+    draft = _draft(path, pieces)
+    try:
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _draft(path: Path, pieces: Iterable[str]) -> Path:
@@ -85,6 +106,8 @@ def _draft(path: Path, pieces: Iterable[str]) -> Path:
     try:
         with draft.open("w", encoding="utf-8", newline="") as file:
             file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
     except BaseException:
         draft.unlink(missing_ok=True)
         raise

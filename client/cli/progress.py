@@ -55,10 +55,8 @@ class Bar:
 
     def warn(self, receipt: Receipt) -> None:
         news, start = None, receipt.times.scheduled_for
-        if receipt.continuation.problem:
-            news = f"{receipt.continuation.problem} Waiting up to a minute for that to change."
-        elif receipt.continuation.server_state == "scheduled" and start:
+        if receipt.continuation.server_state == "scheduled" and start:
             news = f"The workers are busy. The job is scheduled to start by {start.astimezone():%X}."
         if news and news != self._told:
             say(news)
-        self._told = news
+            self._told = news

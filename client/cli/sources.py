@@ -1,13 +1,17 @@
 """From the SOURCE arguments to a list of documents, each with the name that its outputs take."""
 
 import os
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
+from ...contract.errors import UnabridgedError
 from ...contract.media import DOCUMENT_SUFFIXES
+from ...contract.stop import Stopped
+from ...store.content import digest_of
 from ..intake import SourceLike, is_url
 from .arguments import UsageError
 
@@ -40,6 +44,8 @@ def named_item(source: str) -> Item:
         return Item(sys.stdin.buffer, "stdin", "stdin")
     if not is_url(source):
         return Item(source, Path(source).name or "document", str(Path(source).absolute()))
+    if source.startswith("s3://"):
+        return Item(source, source.rpartition("/")[2].lstrip(".") or "document", source)
     try:
         url = urlsplit(source)
     except ValueError:
@@ -54,11 +60,43 @@ def list_sources(sources: list[str], output: Path | None) -> Listing:
         if source not in ("", "-") and not is_url(source) and os.path.isdir(source):  # noqa: PTH112 - never raises
             listing.has_folder = True
             _walk(Path(source), Path(Path(source).resolve().name if len(sources) > 1 else ""), output, listing)
+        elif source.startswith("s3://") and (keys := _keys_under(source)) is not None:
+            listing.has_folder = True
+            _add_objects(source.removesuffix("/"), keys, listing, named=len(sources) > 1)
         else:
             listing.items.append(named_item(source))
     if output and (twice := [name for name, n in Counter(item.name for item in listing.items).items() if n > 1]):
         raise UsageError(f"two sources would both be written as {twice[0]}; convert them to different folders")
     return listing
+
+
+def digest_named(source: str) -> str:
+    """A source's digest, from the id in a receipt, from the digest itself, or from the file."""
+    if match := re.fullmatch(r"(?:sha256:)?([0-9a-f]{64})(?:;.*)?", source):
+        return match[1]
+    if not Path(source).is_file():
+        raise UsageError("--source is a file, its whole SHA-256, or the source id from a receipt")
+    return digest_of(Path(source))
+
+
+def _keys_under(url: str) -> list[str] | None:
+    from .. import objects
+
+    try:
+        return objects.keys_under(url)
+    except Stopped as stopped:
+        raise UnabridgedError(stopped.stop.message) from None
+
+
+def _add_objects(prefix: str, keys: list[str], listing: Listing, *, named: bool) -> None:
+    for key in keys:
+        # A key may hold `..` or an empty part, and must not lead out of the output folder.
+        parts = [*[prefix.rpartition("/")[2]] * named, *key.split("/")]
+        name = "/".join(part.replace(".", "%2E") or "%2F" if part in ("", ".", "..") else part for part in parts)
+        if PurePosixPath(key).suffix.lower() in DOCUMENT_SUFFIXES:
+            listing.items.append(Item(f"{prefix}/{key}", name, f"{prefix}/{key}", found=True))
+        else:
+            listing.skipped.append(name)
 
 
 def _walk(folder: Path, below: Path, output: Path | None, listing: Listing) -> None:

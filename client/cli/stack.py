@@ -6,8 +6,9 @@ import signal
 from argparse import Namespace
 
 from ...contract.errors import StackError
+from ...contract.request import DEFAULT_TENANT
 from ...contract.verdict import ExitCode
-from ...store.tenant import open_blobs
+from ...store.location import open_blobs
 from ...telemetry.logs import log_to_stderr
 from ...worker import programs, stack
 from ...worker.home import Home
@@ -42,10 +43,14 @@ async def worker(_: Namespace) -> ExitCode:
     if (server := configured()) is None:
         raise UsageError("set TEMPORAL_ADDRESS to the server to work for; the local stack has a worker of its own")
     settings, blobs = WorkerSettings.from_environment(), open_blobs(Home.from_environment().store)
-    os.environ["PATH"] = await asyncio.to_thread(programs.search_path, ["tesseract"])
+    os.environ["PATH"] = await asyncio.to_thread(programs.search_path, {"tesseract": programs.PACKAGES["tesseract"]})
     connection = Connection(await dial(server))
     if not await connection.answers(_CONNECT_SECONDS):
         raise StackError(f"Temporal does not answer at {connection.address}.")
+    try:
+        await asyncio.to_thread(blobs.names, DEFAULT_TENANT)
+    except OSError as error:
+        raise StackError(f"The store {blobs.location} cannot be read: {error.strerror}.") from None
     log_to_stderr()
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

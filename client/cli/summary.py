@@ -64,7 +64,7 @@ def of_estimate(name: str, receipt: Receipt) -> list[str]:
 
 
 def of_archive(rows: list[Row], unchanged: int, skipped: list[str]) -> list[str]:
-    verdicts = Counter(row.verdict or row.reason for row in rows)
+    verdicts = Counter(f"{row.verdict or row.reason}{', of a range only' * (row.scope == 'range')}" for row in rows)
     lines = [f"{count(len(rows), 'document')}" + (f", of which {unchanged:,} done before" if unchanged else "") + ":"]
     lines += [f"  {number:>7,}  {verdict}" for verdict, number in verdicts.most_common()]
     if faults := [f"{row.path}: {row.reason}. {row.next}" for row in rows if row.reason]:

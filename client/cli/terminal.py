@@ -1,6 +1,7 @@
 """What the commands write. Stdout carries the product, and stderr everything else."""
 
 import json
+import logging
 import re
 import sys
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from typing import Any
 
 from ...contract.receipt import Receipt
 
+_REPEAT_SECONDS = 30
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -19,6 +21,18 @@ def printable(text: str) -> str:
 def say(*lines: str) -> None:
     for line in lines:
         print(printable(line), file=sys.stderr, flush=True)
+
+
+class OutageNotices(logging.Handler):
+    """Every open job reports the same outage, and once is enough."""
+
+    _last: tuple[str, float] = ("", 0.0)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        problem = getattr(record, "problem", "")
+        if problem != self._last[0] or record.created - self._last[1] > _REPEAT_SECONDS:
+            self._last = problem, record.created
+            say(f"{problem} Waiting for that to change.")
 
 
 def show(*lines: str) -> None:

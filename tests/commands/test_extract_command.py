@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -104,15 +105,49 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
 
 
 def test_a_folder_keeps_only_a_few_jobs_open(shell):
-    total = 5 * os.cpu_count() + 4
+    total = 14
     for number in range(total):
         shell.write(f"in/{number:04}.pdf", documents.pdf(1, title=f"window {number}"))
     first = shell("extract", "in", "-o", "out", "--wait", "0")
 
     assert first.code == 5
-    assert sum(row["job"] is not None for row in manifest(shell).values()) == 4 * os.cpu_count()
+    assert sum(row["job"] is not None for row in manifest(shell).values()) == 8
     assert shell("extract", "in", "-o", "out").code == 0
     assert [row["verdict"] for row in manifest(shell).values()] == ["complete_declared_quality"] * total
+
+    ranged = shell("extract", "in", "-o", "out", "--pages", "1", "--wait", "0")
+    assert [row["reason"] for row in manifest(shell).values()].count("not_started") == total - 8
+    assert {row["scope"] for row in manifest(shell).values() if row["job"]} == {"range"}
+    assert "of a range only" in ranged.err
+
+
+def test_output_is_replaced_by_news_of_the_document_and_by_nothing_else(shell):
+    name = shell.write("x" * 245 + ".pdf", documents.pdf(1, title="first version"))
+    first = shell("extract", name, "-o", "out", "--json").json["ids"]["job"]
+    before = shell.files("out")
+    assert len(before) == 2
+
+    mistyped = shell("extract", f"elsewhere/{name}", "-o", "out")
+    assert (mistyped.code, shell.files("out"), "left as it is" in mistyped.err) == (1, before, True)
+
+    shell("extract", shell.write(name, documents.pdf(2, title="second version")), "-o", "out", "--format", "json")
+    after = shell.files("out")
+    assert [file.rpartition("~")[2][8:] for file in after] == [".json", ".receipt.json"]
+
+    old = shell("resume", first)
+    assert (old.code, shell.files("out"), documents.marker(1) in old.out) == (0, after, True)
+
+
+def test_a_silent_server_is_reported_and_not_waited_for_past_the_wait(cold_shell):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        name = cold_shell.write("a.pdf", documents.pdf(1))
+        ran = cold_shell("extract", name, "--wait", "1", "--json", TEMPORAL_ADDRESS=address)
+
+    assert (ran.code, ran.json["verdict"]) == (3, "unknown")
+    assert ran.err.startswith("Temporal does not answer.")
+    assert f"unabridged resume {ran.json['ids']['job']}" in ran.err
 
 
 def test_wait_status_cancel_jobs_and_resume_follow_one_job(shell):

@@ -39,6 +39,8 @@ def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_s
     doctor = cold_shell("doctor")
     assert (doctor.code, first["address"] in doctor.out) == (0, True)
 
+    assert "another store" in cold_shell("up", UNABRIDGED_STORE=str(cold_shell.folder / "other")).err
+
     assert cold_shell("down").code == 0
     until(lambda: not alive(stack))
 
@@ -133,3 +135,12 @@ def test_a_containers_limits_count_and_not_the_machines(tmp_path, membership, fi
 @pytest.mark.parametrize(("cores", "memory", "children"), [(8, 64 * GIB, 8), (8, 4 * GIB, 3), (8, GIB // 2, 1)])
 def test_the_pool_follows_the_scarcer_of_cores_and_memory(cores, memory, children):
     assert resources.pool_size(cores, memory) == children
+
+
+def test_the_local_store_is_pruned_to_its_bound(cold_shell):
+    cold_shell.write("home/temporal-dev.yaml", b"store_gigabytes: 0.0001\nprune_minutes: 0.01")
+    name = cold_shell.write("a.pdf", documents.pdf(1) + b"\n" * 200_000)
+    job = cold_shell("extract", name, "--json").json["ids"]["job"]
+
+    until(lambda: not list(cold_shell.home.glob("store/default/sources/*")))
+    assert documents.marker(1) in cold_shell("resume", job).out

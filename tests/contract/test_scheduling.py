@@ -102,7 +102,7 @@ def test_queue_time_is_the_wait_during_which_nothing_of_the_job_ran():
         ({"objective_seconds": 60, "if_busy": "reject"}, [], "run"),
         ({"objective_seconds": 60, "if_busy": "reject"}, [500], "over_capacity"),
         ({"objective_seconds": 60}, [500], "schedule"),
-        ({"objective_seconds": 10}, [], "run"),
+        ({"objective_seconds": 10}, [500], "run"),
         ({"objective_seconds": 10, "if_busy": "reject"}, [], "over_capacity"),
         ({"queue_seconds": 20}, [500] * 10, "schedule"),
         ({"queue_seconds": 20, "if_busy": "reject"}, [500] * 10, "over_capacity"),

@@ -59,8 +59,8 @@ async def test_a_job_past_its_budget_is_refused_with_a_range_that_is_then_admitt
 
 
 async def test_the_backlog_and_the_objective_decide_between_run_schedule_and_reject(rig):
-    long, short = rig.scripted(30, work=10, faults={1: "hang", 2: "hang"}), rig.scripted(4, work=4)
-    hurried = {"objective": 14, "if_busy": "reject"}
+    long, short = rig.scripted(30, work=10, faults={1: "hang", 2: "hang"}), rig.scripted(4, work=40)
+    hurried = {"objective": 140, "if_busy": "reject"}
     assert (await rig.client.estimate(short.data, **hurried)).stop is None
     blocker = await rig.client.submit(long.data)
     await long.reached(2)
@@ -70,7 +70,7 @@ async def test_the_backlog_and_the_objective_decide_between_run_schedule_and_rej
     assert refused.stop.retry_at > refused.times.finished
     assert refused.stop.pages_that_fit.first == 1
 
-    job = await rig.client.submit(short.data, objective=14)
+    job = await rig.client.submit(short.data, objective=140)
     waiting = await receipt_where(job, lambda receipt: receipt.continuation.server_state == "scheduled")
     assert (waiting.verdict, short.reads) == (None, [])
     await blocker.cancel()

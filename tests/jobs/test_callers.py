@@ -132,3 +132,15 @@ async def test_a_caller_is_told_of_a_dead_server_and_rides_out_its_restart(tmp_p
             await server.start()
             document.open_gate()
             assert documents.marker(4) in (await patient).markdown
+
+
+async def test_a_handle_by_id_follows_the_open_job_and_not_an_earlier_runs_receipt(rig):
+    document = rig.scripted(70, work=400, faults={1: "hang"})
+    refused = (await rig.client.extract(document.data, processing_budget=1)).receipt
+    await rig.client.resume(refused.ids.job)
+    await document.reached(1)
+    waiting = asyncio.create_task((await rig.client.job(refused.ids.job)).result())
+    document.open_gate()
+
+    assert (refused.verdict, (await waiting).complete) == (Verdict.REJECTED_LIMIT, True)
+    assert len(await rig.runs(refused.ids.job)) > 2, "the job was to continue as new on the way"

@@ -1,11 +1,9 @@
-import asyncio
-import contextlib
 import errno
+import signal
 
 import psutil
 import pytest
 from support import documents
-from support.commands import COMMAND, environment_of
 from support.rig import receipt_where
 from support.waiting import alive, eventually
 
@@ -62,26 +60,15 @@ async def test_a_slow_page_gets_a_longer_lease_and_the_same_text(bare_rig):
     assert result.receipt.budgets.longest_lease_seconds > 3 * 1.5
 
 
-async def test_a_crash_in_the_survey_costs_only_the_estimate(rig):
-    assert (await rig.client.extract(rig.scripted(3, faults={"survey": "segfault"}).data)).complete
+@pytest.mark.parametrize("fault", ["segfault", "kill"])
+async def test_a_death_in_the_survey_costs_only_the_estimate(rig, fault):
+    assert (await rig.client.extract(rig.scripted(3, faults={"survey": fault}).data)).complete
 
 
 async def test_a_file_that_crashes_the_parser_as_it_opens_is_malformed(rig):
     receipt = (await rig.client.extract(rig.scripted(3, faults={"open": "segfault"}).data)).receipt
 
     assert (receipt.verdict, receipt.stop.reason) == (Verdict.FAILED, "malformed")
-
-
-@contextlib.asynccontextmanager
-async def _worker_process(rig):
-    process = await asyncio.create_subprocess_exec(
-        *COMMAND, "worker", env=environment_of(rig.environment), cwd=rig.folder
-    )
-    try:
-        yield psutil.Process(process.pid)
-    finally:
-        process.kill()
-        await process.wait()
 
 
 async def test_attempts_that_a_frozen_worker_steals_are_not_charged(bare_rig):
@@ -98,9 +85,9 @@ async def test_attempts_that_a_frozen_worker_steals_are_not_charged(bare_rig):
             events = [event for history in await bare_rig.histories(job.id) for event in history.events]
             return [event for event in events if event.HasField("activity_task_timed_out_event_attributes")]
 
-        async with _worker_process(bare_rig) as frozen:
+        async with bare_rig.worker_process() as frozen:
             await eventually(both_poll)
-            frozen.suspend()
+            frozen.send_signal(signal.SIGSTOP)
             document.open_gate()
             inspected = await receipt_where(job, lambda receipt: receipt.continuation.stage == "convert")
             await eventually(stolen)

@@ -1,3 +1,4 @@
+import hashlib
 import io
 import json
 import random
@@ -154,8 +155,18 @@ async def test_tenants_share_no_job_and_no_cache(rig):
 
 
 @pytest.mark.parametrize(
-    "options", [{"pages": "9-3"}, {"pages": [0]}, {"lang": "eng;rm"}, {"queue_budget": float("nan")}, {"profile": "best"}]
+    "options", [{"pages": "9-3"}, {"pages": [0]}, {"pages": 5}, {"lang": "eng;rm"}, {"queue_budget": float("nan")}, {"profile": "best"}]
 )
 async def test_a_wrong_option_raises_and_names_itself(rig, options):
     with pytest.raises(ValueError, match=f"^{next(iter(options))}: "):
         await rig.client.submit(b"%PDF-", **options)
+
+
+async def test_a_rotted_source_is_never_converted(rig):
+    table = "".join(f"berth {number},{number}\n" for number in range(50)).encode()
+    (rig.folder / "a.csv").write_bytes(table)
+    refused = (await rig.client.extract(rig.folder / "a.csv", processing_budget=1e-6)).receipt
+    rig.store.sources.path(hashlib.sha256(table).hexdigest()).write_bytes(table[:40])
+
+    assert (await (await rig.client.resume(refused.ids.job)).result()).receipt.stop.reason == "not_found"
+    assert "berth 49" in (await rig.client.extract(rig.folder / "a.csv")).markdown

@@ -121,3 +121,22 @@ async def test_only_the_owners_password_lifts_a_ban_on_copying(rig):
 
     assert (await rig.client.extract(locked, password="reader")).receipt.stop.reason == "copy_restricted"
     assert (await rig.client.extract(locked, password="keeper")).complete
+
+
+@pytest.mark.parametrize("compressed", [True, False])
+async def test_a_table_cut_short_with_no_announced_length_is_a_stop(rig, site, compressed):
+    table = "".join(f"berth {number},{number * 7919}\n" for number in range(2000)).encode()
+    body, encoding = (gzip.compress(table), "gzip") if compressed else (table, None)
+    whole, cut = (
+        site.serve(f"/{size}.csv", body[:size], Content_Length=None, Content_Encoding=encoding)
+        for size in (len(body), 5003)
+    )
+
+    assert (await rig.client.extract(cut)).receipt.stop.reason == "download_incomplete"
+    assert "berth 1999" in (await rig.client.extract(whole)).markdown
+
+
+async def test_a_web_page_that_redirects_to_a_login_is_a_stop(rig, site):
+    url = site.serve("/report.html", status=302, Location=site.serve("/login", LOGIN, Content_Type="text/html"))
+
+    assert (await rig.client.extract(url)).receipt.stop.reason == "login_required"

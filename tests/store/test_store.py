@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,15 +8,18 @@ from unabridged import PageSet
 from unabridged.contract.records import PageRecord
 from unabridged.contract.request import Caller
 from unabridged.store.blobs import Corrupt
-from unabridged.store.folder import FolderBlobs
+from unabridged.store.location import open_blobs
 from unabridged.store.tenant import Store
 
 EVERY = PageSet.span(1, 99)
 
 
-@pytest.fixture
-def store(tmp_path):
-    return Store(FolderBlobs(tmp_path), "default")
+@pytest.fixture(params=["folder", "minio"])
+def store(request, tmp_path):
+    """Every test here is the contract of both stores."""
+    if request.param == "folder":
+        return Store(open_blobs(str(tmp_path)), "default")
+    return Store(open_blobs(f"s3://{request.getfixturevalue('minio').new_bucket()}/some/prefix/"), "default")
 
 
 def save(store, epoch, numbers, route, **state):
@@ -51,11 +55,11 @@ def test_a_refresh_and_other_engines_see_no_earlier_records(store):
     assert seen(store, "later", refresh=True)[0] == seen(store, "later", engines="others")[0] == []
 
 
-def test_a_cut_pack_is_ignored_and_a_changed_result_is_refused(store, tmp_path):
+def test_a_cut_pack_is_ignored_and_a_changed_result_is_refused(store):
     save(store, "job", [1], "full")
     digest = store.results.write([b"text"])
-    for path in [path for path in tmp_path.rglob("*") if path.is_file()]:
-        path.write_bytes(path.read_bytes()[:-1])
+    for blob in list(store.blobs.walk("default")):
+        store.blobs.put(blob.key, store.blobs.get(blob.key)[:-1])
 
     assert seen(store, "job")[0] == []
     with pytest.raises(Corrupt):
@@ -67,4 +71,28 @@ def test_a_conditional_write_has_one_winner(store):
         won = list(threads.map(lambda number: store.blobs.create("default/key", b"%d" % number), range(32)))
 
     assert store.blobs.get("default/key") == b"%d" % won.index(True)
-    assert (sum(won), store.blobs.names(".scratch")) == (1, [])
+    assert sum(won) == 1
+
+
+def test_blobs_are_written_listed_and_deleted(store):
+    blobs = store.blobs
+    for key in ("default/a/1", "default/a/b/2", "default/ab", "other/3"):
+        blobs.put(key, key.encode())
+    blobs.put("default/a/1", b"replaced")
+
+    assert (blobs.names(""), blobs.names("default/a"), blobs.names("absent")) == (["default", "other"], ["1", "b"], [])
+    assert sorted(blob[:2] for blob in blobs.walk("default/a")) == [("default/a/1", 8), ("default/a/b/2", 13)]
+    assert blobs.stat("default/ab").modified == pytest.approx(time.time(), abs=600)
+    for _ in range(2):
+        blobs.delete("default/a/b/2")
+    assert blobs.names("default/a") == ["1"]
+    for read in (blobs.get, blobs.stat, blobs.local_path):
+        with pytest.raises(FileNotFoundError):
+            read("default/a/b/2")
+
+
+def test_a_source_of_several_parts_comes_back_whole_as_a_local_file(store):
+    chunks = [bytes([number]) * 1_000_000 for number in range(20)]
+    digest = store.sources.write(chunks)
+
+    assert store.sources.path(digest).read_bytes() == b"".join(chunks)

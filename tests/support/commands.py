@@ -13,10 +13,6 @@ from .waiting import PATIENCE
 COMMAND = [sys.executable, "-P", "-c", "from unabridged.client.cli.main import main; raise SystemExit(main())"]
 
 
-def environment_of(settings):
-    return os.environ | settings
-
-
 @dataclass
 class Ran:
     code: int
@@ -35,7 +31,7 @@ class Shell:
         self.folder, self.home = folder, home
 
     def start(self, *arguments, **settings):
-        environment = environment_of({"UNABRIDGED_HOME": str(self.home), "UNABRIDGED_CHILDREN": "2", **settings})
+        environment = os.environ | {"UNABRIDGED_HOME": str(self.home), "UNABRIDGED_CHILDREN": "2", **settings}
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         return subprocess.Popen([*COMMAND, *arguments], cwd=self.folder, env=environment, **pipes)
 

@@ -4,7 +4,7 @@ A script may hold:
     log     a file that gets `PID PAGE` as each page is started
     delay   seconds that each page takes, which the survey reports unless `work` gives another figure
     jitter  the most seconds that a page takes at random, which shuffles the order in which batches end
-    faults  page number, `open` or `survey` to: segfault, raise, hang, hog, fallback or doubtful
+    faults  page number, `open` or `survey` to: segfault, kill, raise, hang, hog, fallback or doubtful
     gate    a file; every fault but a fallback or a doubt ends once it exists
 """
 
@@ -69,8 +69,8 @@ class _Scripted:
         fault = self._script.get("faults", {}).get(str(where))
         if self._open_gate():
             return fault
-        if fault == "segfault":
-            os.kill(os.getpid(), signal.SIGSEGV)
+        if fault in ("segfault", "kill"):
+            os.kill(os.getpid(), signal.SIGSEGV if fault == "segfault" else signal.SIGKILL)
         if fault == "raise":
             raise ValueError("a message that quotes CONFIDENTIAL text")
         if fault == "hog":

@@ -2,12 +2,15 @@
 
 import asyncio
 import contextlib
+import os
+import subprocess
 import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 from google.protobuf.duration_pb2 import Duration
-from temporalio.api.enums.v1 import TaskQueueType
+from temporalio.api.enums.v1 import IndexedValueType, TaskQueueType
+from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest, RegisterNamespaceRequest
 from temporalio.client import Client as Temporal
@@ -18,7 +21,7 @@ from unabridged import Client
 from unabridged.activities.guard import Guard
 from unabridged.contract import names
 from unabridged.contract.pacing import Pacing
-from unabridged.store.folder import FolderBlobs
+from unabridged.store.location import open_blobs
 from unabridged.store.tenant import Store
 from unabridged.worker.config import StackConfig
 from unabridged.worker.home import Home
@@ -27,26 +30,26 @@ from unabridged.worker.server import connect_when_up, free_ports, start_server
 from unabridged.worker.settings import WorkerSettings
 
 from . import documents
+from .commands import COMMAND, Shell
 from .waiting import eventually
 
 HISTORY_EVENTS = 400
 
 
 class Server:
-    def __init__(self, folder):
+    def __init__(self, folder, history_events):
         shipped = StackConfig.load(Home(folder, ""))
-        quicker = {
-            "system.namespaceCacheRefreshInterval": "200ms",
-            "limit.historyCount.suggestContinueAsNew": HISTORY_EVENTS,
-        }
+        quicker = {"system.namespaceCacheRefreshInterval": "200ms"}
+        if history_events:
+            quicker["limit.historyCount.suggestContinueAsNew"] = history_events
         self._config = shipped.model_copy(update={"dynamic_config": shipped.dynamic_config | quicker})
         self._database, self._ports = folder / "temporal.db", free_ports(None, None)
-        self.address = f"127.0.0.1:{self._ports[0]}"
+        self.address, self.ui = f"127.0.0.1:{self._ports[0]}", f"http://127.0.0.1:{self._ports[1]}"
 
     @classmethod
     @contextlib.asynccontextmanager
-    async def running(cls, folder):
-        server = cls(folder)
+    async def running(cls, folder, history_events=HISTORY_EVENTS):
+        server = cls(folder, history_events)
         await server.start()
         try:
             yield server
@@ -54,16 +57,22 @@ class Server:
             server.kill()
 
     async def start(self):
-        self._process = start_server(self._config, self._database, *self._ports)
-        self._guard = Guard(self._process.pid)
-        self._admin = await connect_when_up(self._process, self.address)
+        self.process = start_server(self._config, self._database, *self._ports)
+        self._guard = Guard(self.process.pid)
+        self._admin = await connect_when_up(self.process, self.address)
+
+    async def register_search_attributes(self, namespace):
+        kinds = dict.fromkeys(names.SEARCH_ATTRIBUTES, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)
+        request = AddSearchAttributesRequest(namespace=namespace, search_attributes=kinds)
+        await self._admin.operator_service.add_search_attributes(request)
+        await asyncio.sleep(0.5)
 
     def kill(self):
-        if self._process.poll() is None:
+        if self.process.poll() is None:
             self._guard.close()
-            self._process.wait()
+            self.process.wait()
 
-    async def rig(self, folder):
+    async def rig(self, folder, store=None):
         namespace = f"test-{uuid.uuid4().hex[:8]}"
         await self._admin.workflow_service.register_namespace(
             RegisterNamespaceRequest(namespace=namespace, workflow_execution_retention_period=Duration(seconds=86400))
@@ -75,14 +84,14 @@ class Server:
                 return await temporal.count_workflows() is not None
 
         await eventually(known)
-        return await Rig(self.address, temporal, folder / "store", folder).for_new_tenant(folder)
+        return await Rig(self.address, temporal, store or folder / "store", folder).for_new_tenant(folder)
 
 
 @dataclass
 class Rig:
     address: str
     temporal: Temporal
-    root: Path
+    root: Path | str
     folder: Path
     client: Client = None
     store: Store = None
@@ -90,11 +99,11 @@ class Rig:
     async def for_new_tenant(self, folder):
         tenant = f"t{uuid.uuid4().hex[:8]}"
         client = await Client.connect(self.address, namespace=self.temporal.namespace, store=self.root, tenant=tenant)
-        return Rig(self.address, self.temporal, self.root, folder, client, Store(FolderBlobs(self.root), tenant))
+        return Rig(self.address, self.temporal, self.root, folder, client, Store(open_blobs(str(self.root)), tenant))
 
     def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, **pacing):
         settings = WorkerSettings(children, memory_mb * 1024**2, f"support.faulty:{engine}", Pacing(**pacing))
-        return serving(self.temporal, blobs or FolderBlobs(self.root), settings)
+        return serving(self.temporal, blobs or open_blobs(str(self.root)), settings)
 
     @property
     def environment(self):
@@ -106,6 +115,21 @@ class Rig:
             "UNABRIDGED_TENANT": self.store.tenant,
             "UNABRIDGED_HOME": str(self.folder / "home"),
         }
+
+    async def command(self, *arguments, **settings):
+        return await asyncio.to_thread(Shell(self.folder, self.folder / "home"), *arguments, **self.environment | settings)
+
+    @contextlib.asynccontextmanager
+    async def worker_process(self, **settings):
+        """`unabridged worker`, with the real engine. What it prints goes to `worker.log`."""
+        environment = os.environ | self.environment | {"UNABRIDGED_CHILDREN": "1"} | settings
+        with (self.folder / "worker.log").open("ab") as log:
+            process = subprocess.Popen([*COMMAND, "worker"], env=environment, cwd=self.folder, stdout=log, stderr=log)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.wait()
 
     def scripted(self, pages, *, scanned=(), **script):
         return Scripted(self.folder / uuid.uuid4().hex[:8], pages, scanned, script)
@@ -125,7 +149,7 @@ class Rig:
         return release
 
     def cache_entries(self):
-        return [path for path in (self.root / self.store.tenant / "cache").rglob("*") if path.is_file()]
+        return list(self.store.blobs.walk(f"{self.store.tenant}/cache"))
 
     async def runs(self, job):
         return [run async for run in self.temporal.list_workflows(f"WorkflowId = '{job}'")]

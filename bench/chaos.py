@@ -1,0 +1,160 @@
+"""Convert mixed documents on MinIO and three workers while killing every part, and compare with an undisturbed run.
+
+Prints a JSON report. Exits 1 unless every document has the undisturbed bytes and the cache holds nothing else.
+"""
+
+import argparse
+import asyncio
+import contextlib
+import json
+import logging
+import random
+import time
+from collections import Counter
+
+import psutil
+from fleet import Fleet, documents, running_fleet
+
+from unabridged import Client, Result
+
+WORKERS = 3
+OPEN_JOBS = 8
+MOST_RESUMES = 10
+
+
+def mixed_documents(count: int, chance: random.Random) -> list[bytes]:
+    """Digital, long, scanned, mixed, damaged, picture and web page, each unlike the others."""
+
+    def web_page(name: str, pages: int) -> bytes:
+        rows = "".join(f"<tr><td>{name}</td><td>{number}</td></tr>" for number in range(20 * pages))
+        return f"<html><body><h1>{name}</h1><table>{rows}</table></body></html>".encode()
+
+    kinds = [
+        lambda name, pages: documents.pdf(pages, title=name),
+        lambda name, pages: documents.pdf(15 * pages, lines=30, title=name),
+        lambda name, pages: documents.scan(1 + pages // 3, title=name),
+        lambda name, pages: documents.pdf(pages + 1, scanned=[pages], title=name),
+        lambda name, pages: documents.pdf(pages + 1, damaged=[pages], title=name),
+        lambda name, pages: documents.picture(pages) + name.encode(),
+        web_page,
+    ]
+    return [kinds[number % len(kinds)](f"document {number}", chance.randint(1, 8)) for number in range(count)]
+
+
+class Saboteur:
+    def __init__(self, fleet: Fleet, chance: random.Random) -> None:
+        self._fleet, self._chance = fleet, chance
+        self.done: Counter[str] = Counter()
+
+    async def strike(self) -> None:
+        """The kinds come in turn, so that a short run has each of them."""
+        faults = [self.kill_child, self.kill_worker, self.restart_minio, self.drain_worker, self.restart_temporal]
+        fault = faults[self.done.total() % len(faults)]
+        await fault()
+        self.done[fault.__name__.replace("_", " ")] += 1
+
+    async def kill_child(self) -> None:
+        while True:
+            with contextlib.suppress(psutil.Error, IndexError):
+                children = [child for worker in self._fleet.workers for child in psutil.Process(worker.pid).children()]
+                converters = [child for child in children if child.cmdline()[-1] in ("convert", "inspect")]
+                busy = [child for child in converters if child.status() == "running" or child.children()]
+                return self._chance.choice(busy or converters).kill()
+            await asyncio.sleep(0.1)
+
+    async def kill_worker(self, *, gently: bool = False) -> None:
+        worker = self._chance.choice(self._fleet.workers)
+        worker.terminate() if gently else worker.kill()
+        await asyncio.to_thread(worker.wait)
+        self._fleet.workers.remove(worker)
+        self._fleet.add_worker(1)
+
+    async def drain_worker(self) -> None:
+        await self.kill_worker(gently=True)
+
+    async def restart_minio(self) -> None:
+        assert self._fleet.minio
+        self._fleet.minio.kill()
+        await asyncio.sleep(self._chance.uniform(0, 2))
+        await asyncio.to_thread(self._fleet.minio.start)
+
+    async def restart_temporal(self) -> None:
+        self._fleet.server.kill()
+        await asyncio.sleep(self._chance.uniform(0, 2))
+        await self._fleet.server.start()
+
+
+async def convert_all(
+    client: Client, sources: list[bytes], saboteur: Saboteur | None, faults: int
+) -> tuple[list[Result], int]:
+    """Submissions are paced by the faults, so that each fault falls among open jobs."""
+    turns, resumes, started = asyncio.Semaphore(OPEN_JOBS), 0, 0
+
+    async def convert(index: int, source: bytes) -> Result:
+        nonlocal resumes, started
+        async with turns:
+            while saboteur and index >= (saboteur.done.total() + 1) * len(sources) / faults:
+                await asyncio.sleep(0.05)
+            started += 1
+            result = await client.extract(source)
+            for _ in range(MOST_RESUMES):
+                if result.receipt.verdict not in ("partial_resumable", "unknown"):
+                    break
+                resumes += 1
+                result = await client.extract(source)
+            return result
+
+    async def sabotage(saboteur: Saboteur) -> None:
+        for fault in range(faults):
+            while started < min(len(sources), (fault + 0.5) * len(sources) / faults):
+                await asyncio.sleep(0.05)
+            await asyncio.sleep(0.4)
+            await saboteur.strike()
+
+    work = asyncio.gather(*(convert(index, source) for index, source in enumerate(sources)))
+    if saboteur:
+        await sabotage(saboteur)
+    return await work, resumes
+
+
+async def main(count: int, faults: int, seed: int) -> int:
+    chance = random.Random(seed)
+    sources = mixed_documents(count, chance)
+    async with running_fleet(workers=WORKERS, children=1, bucket=True) as fleet:
+        calm, stormy = [await fleet.rig.for_new_tenant(fleet.rig.folder) for _ in range(2)]
+        expected, _ = await convert_all(calm.client, sources, None, 0)
+        saboteur, start = Saboteur(fleet, chance), time.monotonic()
+        found, resumes = await convert_all(stormy.client, sources, saboteur, faults)
+        seconds = time.monotonic() - start
+
+        allowed = {result.receipt.ids.source: result.receipt.ids.result for result in expected if result.complete}
+        entries = [stormy.store.cache.entry_at(blob.key) for blob in stormy.cache_entries()]
+        cached = {(entry.source, entry.result.digest) if entry else None for entry in entries}
+        wanted = {(source.split(":")[1].split(";")[0], digest) for source, digest in allowed.items()}
+        sound = all(stormy.store.results.is_sound(digest) for _, digest in wanted)
+    identical = sum(
+        (a.receipt.verdict, a.partial_markdown) == (b.receipt.verdict, b.partial_markdown)
+        for a, b in zip(expected, found, strict=True)
+    )
+    report = {
+        "documents": count,
+        "pages": sum(len(result.pages) for result in found),
+        "verdicts": Counter(result.receipt.verdict for result in found),
+        "faults": saboteur.done,
+        "resumes": resumes,
+        "identical": identical,
+        "cache_entries": len(cached),
+        "cache_is_exactly_the_complete_results": cached == wanted and sound,
+        "seconds": round(seconds),
+    }
+    print(json.dumps(report, indent=2))
+    return 0 if identical == count and cached == wanted and sound else 1
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    for flag, default in (("--documents", 200), ("--faults", 50), ("--seed", 1)):
+        parser.add_argument(flag, type=int, default=default)
+    arguments = parser.parse_args()
+    logging.disable(logging.ERROR)
+    raise SystemExit(asyncio.run(main(arguments.documents, arguments.faults, arguments.seed)))

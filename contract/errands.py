@@ -1,0 +1,48 @@
+"""The two tasks that are not batches: inspection before them, and assembly after."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .batches import LEASE_GROWTH, LEAST_LEASE_SECONDS, MAX_LOSSES, halted
+from .job import Job
+from .records import PageClass, PageState
+from .tasks import Assemble, Ending, Outcome
+
+_OPENED_BYTES_A_SECOND = 20e6
+_ASSEMBLY_PAGE_SECONDS = 0.003
+
+
+def task_fields(job: Job, lease: float) -> dict[str, Any]:
+    return {"request": job.request, "fingerprint": job.ready.fingerprint, "epoch": job.epoch, "lease_seconds": lease}
+
+
+def inspection_lease(job: Job, failures: Sequence[Outcome]) -> float | None:
+    """None when the file has outrun so many leases that the processing budget is gone."""
+    outrun = sum(failure.ending is Ending.LEASE for failure in failures)
+    lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * LEASE_GROWTH**outrun
+    if not failures:
+        return lease
+    lease = min(lease, job.processing_budget - job.spent)
+    return lease if lease >= LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
+
+
+def assembly_task(job: Job, failures: int) -> Assemble | None:
+    """None when there is nothing to join, or no use in trying.
+
+    Its lease is not bound by the processing budget, or a job that ran out could not deliver the pages it has.
+    """
+    wanted = job.stage == "assemble" and job.coverage.read and job.result is None
+    if not (wanted and job.shape and job.requested) or halted(job.but(cancelled=False)):
+        return None
+    lease = job.ready.pacing.lease(_assembly_seconds(job)) * LEASE_GROWTH**failures
+    gaps = job.coverage.within(job.coverage.having(PageState.MISSING, PageState.DAMAGED))
+    return Assemble(**task_fields(job, lease), shape=job.shape, requested=job.requested, gaps=gaps)
+
+
+def assembly_is_heavy(job: Job) -> bool:
+    """A long assembly takes its turn among the batches, and leaves the inspection lane to small jobs."""
+    return _assembly_seconds(job) > job.ready.pacing.batch_seconds / 2 and not (job.starved or job.cancelled)
+
+
+def _assembly_seconds(job: Job) -> float:
+    return len(job.coverage.read) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)

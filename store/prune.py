@@ -1,0 +1,97 @@
+"""Take stock of a tenant's blobs, and remove what `contract.pruning` chooses."""
+
+import contextlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..contract import identity
+from ..contract.pruning import Holding, Kind
+from .blobs import Blob
+from .tenant import Store
+
+
+class Stock:
+    """What a tenant holds at one moment. Quarantined entries, costs and rate limits are not in it, and so stay."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self._blobs: dict[str, dict[str, list[Blob]]] = defaultdict(lambda: defaultdict(list))
+        for blob in store.blobs.walk(store.tenant):
+            _, folder, *rest = blob.key.split("/")
+            if len(rest) > 1:
+                self._blobs[folder][rest[0] if folder == "jobs" else rest[1]].append(blob)
+        self._source_of_job: dict[str, str] = {}
+        self._sources_of_result: dict[str, set[str]] = defaultdict(set)
+        self._entries_of_result: dict[str, list[Blob]] = defaultdict(list)
+        self._finished: dict[str, float] = defaultdict(float)
+        self._used: dict[str, float] = defaultdict(float)
+        self._read_jobs()
+        self._read_cache()
+
+    def sources_of(self, jobs: Iterable[str]) -> set[str]:
+        requests = (self.store.request(job) for job in jobs if identity.is_job_id(job))
+        return {request.source.digest for request in requests if request}
+
+    def holdings(self) -> Iterator[Holding]:
+        for kind, folder in ((Kind.SOURCES, "sources"), (Kind.CHECKPOINTS, "pages")):
+            for source, blobs in self._blobs[folder].items():
+                yield self._holding(kind, blobs, {source})
+        for result in self._blobs["results"].keys() | self._entries_of_result.keys():
+            # The entries go first, so that none is ever left pointing at nothing.
+            blobs = [*self._entries_of_result[result], *self._blobs["results"].get(result, [])]
+            yield self._holding(Kind.RESULTS, blobs, self._sources_of_result[result])
+        for job, blobs in self._blobs["jobs"].items():
+            yield self._holding(Kind.RECEIPTS, blobs, {self._source_of_job.get(job, "")})
+
+    def remove(self, holdings: Iterable[Holding]) -> Counter[Kind]:
+        """The bytes freed, by kind."""
+        freed: Counter[Kind] = Counter()
+        for holding in holdings:
+            if not any(map(self._submitted_again, holding.sources)):
+                for key in holding.keys:
+                    self.store.blobs.delete(key)
+                freed[holding.kind] += holding.size
+        return freed
+
+    def _submitted_again(self, source: str) -> bool:
+        known = max((blob.modified for blob in self._blobs["sources"].get(source, [])), default=0.0)
+        with contextlib.suppress(FileNotFoundError):
+            return bool(source) and self.store.blobs.stat(self.store.sources.key(source)).modified > known
+        return False
+
+    def _holding(self, kind: Kind, blobs: list[Blob], sources: set[str]) -> Holding:
+        written = max(blob.modified for blob in blobs)
+        uploaded = [blob.modified for source in sources for blob in self._blobs["sources"].get(source, [])]
+        finished = max((self._finished[source] for source in sources), default=0.0)
+        return Holding(
+            kind=kind,
+            keys=tuple(blob.key for blob in blobs),
+            size=sum(blob.size for blob in blobs),
+            last_used=max([written, *uploaded, *(self._used[source] for source in sources)]),
+            sources=frozenset(sources),
+            settled=finished >= max([written, *uploaded]),
+        )
+
+    def _read_jobs(self) -> None:
+        for job, blobs in self._blobs["jobs"].items():
+            if request := self.store.request(job):
+                source = self._source_of_job[job] = request.source.digest
+                receipts = [blob.modified for blob in blobs if blob.key.endswith(".receipt.json")]
+                self._finished[source] = max([self._finished[source], *receipts])
+                self._used[source] = max([self._used[source], *(blob.modified for blob in blobs)])
+                if (receipt := self.store.receipt(job)) and receipt.ids.result:
+                    self._sources_of_result[receipt.ids.result].add(source)
+
+    def _read_cache(self) -> None:
+        for key, blobs in self._blobs["cache"].items():
+            generations = {blob: self.store.cache.entry_at(blob.key) for blob in sorted(blobs)}
+            latest = generations[max(blobs)]
+            # Oldest first, and never what a quarantine covers: the generation below it would be served again.
+            last_quarantine = max(
+                (blob for blob, entry in generations.items() if entry and entry.quarantine), default=None
+            )
+            removable = [blob for blob in generations if last_quarantine is None or blob > last_quarantine]
+            if removable:
+                result = latest.result.digest if latest else key
+                self._entries_of_result[result] += removable
+                self._sources_of_result[result].update([latest.source] if latest else [])

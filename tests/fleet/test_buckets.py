@@ -1,0 +1,74 @@
+import asyncio
+import os
+
+import pytest
+from support import documents
+from support.rig import receipt_where
+from support.waiting import eventually
+
+from unabridged.store.bucket import Bucket
+from unabridged.store.s3 import S3Blobs
+
+
+@pytest.fixture
+async def fleet(server, minio, tmp_path):
+    rig = await server.rig(tmp_path, f"s3://{minio.new_bucket()}/jobs")
+    yield rig
+    await rig.end_open_jobs()
+
+
+async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet, minio):
+    name = minio.new_bucket()
+    objects = {"in/a b?#.pdf": documents.pdf(1), "in/deep/c.pdf": documents.pdf(2), "in/notes.txt": b"x", "inn.pdf": b""}
+    for key, data in objects.items():
+        Bucket(name).put(key, data)
+    async with fleet.worker_process():
+        ran = await fleet.command("extract", f"s3://{name}/in", "-o", "out")
+        again = await fleet.client.extract(f"s3://{name}/in/deep/c.pdf")
+
+    assert ran.code == 0, ran.err
+    written = sorted(str(path.relative_to(fleet.folder / "out")) for path in (fleet.folder / "out").rglob("*.md"))
+    assert written == ["a b?#.pdf.md", "deep/c.pdf.md"]
+    assert (again.receipt.cache.lookup, again.markdown) == ("hit", (fleet.folder / "out/deep/c.pdf.md").read_text())
+    assert (await fleet.command("doctor")).code == 0
+    for absent in (f"s3://{name}/in/absent.pdf", "s3://no-such-bucket/a.pdf", "s3://!/a.pdf"):
+        assert (await fleet.client.extract(absent)).receipt.stop.reason == "not_found"
+    refused = await fleet.command(
+        "extract", f"s3://{name}/inn.pdf", "--json", AWS_SECRET_ACCESS_KEY="wrong", UNABRIDGED_STORE=str(fleet.folder / "s")
+    )
+    assert refused.json["stop"]["reason"] == "denied"
+
+
+async def test_a_store_outage_is_retried_and_charged_to_no_lease(fleet, minio, caplog):
+    document = fleet.scripted(6, faults={3: "hang"})
+    async with fleet.worker(children=1, batch_pages=2):
+        job = await fleet.client.submit(document.data, processing_budget=60)
+        await receipt_where(job, lambda receipt: receipt.pages.done == 2)
+        await document.reached(3)
+        minio.kill()
+        try:
+            document.open_gate()
+            await eventually(lambda: caplog.messages.count("store.failed") >= 2)
+            during = (await job.receipt()).times.processing_seconds
+            await eventually(lambda: caplog.messages.count("store.failed") >= 5)
+            assert (await job.receipt()).times.processing_seconds == during
+        finally:
+            await asyncio.to_thread(minio.start)
+        result = await job.result()
+        assert result.markdown == (await fleet.client.extract(documents.pdf(6))).markdown
+
+    assert document.reads[:3] == [1, 2, 3]
+
+
+def test_a_source_is_fetched_once_and_the_least_recently_used_copy_gives_way(minio, tmp_path):
+    blobs = S3Blobs(f"s3://{minio.new_bucket()}", tmp_path / "copies", 2500)
+    for key in "abc":
+        blobs.put(key, key.encode() * 1000)
+    first, second = blobs.local_path("a"), blobs.local_path("b")
+    blobs.delete("a")
+    for age, path in enumerate((first, second)):
+        os.utime(path, (1000 + age, 1000))
+
+    assert blobs.local_path("a").read_bytes() == b"a" * 1000
+    third = blobs.local_path("c")
+    assert [path.exists() for path in (first, second, third)] == [True, False, True]

@@ -1,0 +1,40 @@
+import pytest
+
+from unabridged.contract.pruning import Holding, Kind, to_remove
+
+DAY = 86400
+NOW = 100 * DAY
+
+
+def holding(name, kind, age, *, settled=True):
+    return Holding(kind, (name,), 10, NOW - age, frozenset([name]), settled)
+
+
+HOLDINGS = [
+    holding("old receipt", Kind.RECEIPTS, 9 * DAY),
+    holding("old result", Kind.RESULTS, 9 * DAY),
+    holding("new result", Kind.RESULTS, DAY),
+    holding("result being collected", Kind.RESULTS, 5),
+    holding("checkpoints", Kind.CHECKPOINTS, 5),
+    holding("new source", Kind.SOURCES, 5),
+    holding("old source", Kind.SOURCES, 9 * DAY),
+    holding("source not yet submitted", Kind.SOURCES, 5, settled=False),
+    holding("source of an open job", Kind.SOURCES, 9 * DAY),
+]
+IN_ORDER = ["old source", "new source", "checkpoints", "old result", "new result", "old receipt"]
+
+
+@pytest.mark.parametrize(
+    ("older_than", "max_bytes", "removed"),
+    [
+        (None, 90, []),
+        (None, 75, IN_ORDER[:2]),
+        (None, 0, IN_ORDER),
+        (7 * DAY, None, ["old source", "old result", "old receipt"]),
+        (7 * DAY, 50, ["old source", "old result", "old receipt", "new source"]),
+    ],
+)
+def test_sources_of_finished_jobs_go_first_and_what_is_in_use_never(older_than, max_bytes, removed):
+    chosen = to_remove(HOLDINGS, {"source of an open job"}, NOW, older_than=older_than, max_bytes=max_bytes)
+
+    assert [each.keys[0] for each in chosen] == removed
