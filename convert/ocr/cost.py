@@ -5,18 +5,28 @@ import numpy as np
 
 from ...contract.ranges import PageSet
 from . import paper
+from .measure import measure
 
 GLANCE_PIXELS = 1_200_000
-_START = 0.25
-_FOR_EACH_BLOT = 0.0006
+
+# Seconds, fitted to the time that reading takes. A figure is enlarged further and nearly always gets a second pass.
+_PAGE, _FIGURE, _FOR_EACH_LETTER = 0.35, 0.55, 0.0008
+_PRINTED = 0.16
+"""The least share of the blots that stand in even rows, in print that reads at the first attempt."""
+_SEARCH, _WRONG_TURN = 4.5, 1.5
 
 
-def seconds_for(glance: paper.Pixels) -> float:
+def seconds_for(glance: paper.Pixels, *, figure: bool = False) -> float:
     """Tesseract's time goes by the number of letters, whatever their size, as pictures are scaled to their type."""
-    blots = cv2.connectedComponentsWithStats(paper.ink_of(paper.whiten(glance)))[2][1:]
-    width, height = blots[:, 2], blots[:, 3]
-    letters = (height >= 3) & (height < max(glance.shape) / 15) & (width < 15 * height)
-    return _START + _FOR_EACH_BLOT * float(np.maximum(1, width / height)[letters].sum())
+    page = paper.whiten(glance)
+    _, _, width, height, _ = cv2.connectedComponentsWithStats(paper.ink_of(page))[2][1:].T
+    sized = (height >= 3) & (height < max(glance.shape) / 15) & (width < 15 * height)
+    letters = float(np.maximum(1, width / height)[sized].sum())
+    if figure:
+        return _FIGURE + _FOR_EACH_LETTER * letters
+    found = measure(page)
+    attempts = _SEARCH if letters > 100 and found.letters < _PRINTED * letters else _WRONG_TURN if found.sideways else 1
+    return attempts * (_PAGE + _FOR_EACH_LETTER * letters)
 
 
 def sample_of(pages: PageSet, count: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import fmean
 
@@ -30,9 +30,10 @@ class PictureDocument:
     def __init__(self, path: Path, media_type: str, reading: Reading) -> None:
         tesseract.require(reading.lang)
         self._path, self._format, self._reading = path, _FORMATS[media_type], reading
-        self._frames: list[int] = []
+        self._held = ExitStack()
+        self._file: Image.Image | None = None
         try:
-            with self._open() as file:
+            with decoding(), self._open() as file:
                 self._frames = list(pages_of(file))
         except Corrupt:
             message = "The picture is damaged or cut short. Fetch or save it again."
@@ -57,18 +58,31 @@ class PictureDocument:
         return to_record(number, recognition, size, self._reading, quick=quick)
 
     def close(self) -> None:
-        """The file is opened for each page, as Pillow carries one frame's settings and errors over to the next."""
+        self._held.close()
+        self._file = None
 
     @contextmanager
     def _open(self) -> Iterator[Image.Image]:
         # Given a path, Pillow maps a raw TIFF into memory, and then turns it wrongly.
-        with self._path.open("rb") as data, decoding(), Image.open(data, formats=[self._format]) as file:
+        with self._path.open("rb") as data, Image.open(data, formats=[self._format]) as file:
             yield file
 
     def _frame(self, number: int, most: int) -> tuple[paper.Pixels, tuple[float, float], bool]:
-        with self._open() as file:
-            file.seek(self._frames[number - 1])
-            return grey_of(file, number, most)
+        """A TIFF stays open while its frames are read in order, as finding one means walking all those before it."""
+        index = self._frames[number - 1]
+        try:
+            with decoding():
+                if self._file is None or self._file.tell() >= index or self._format != "TIFF":
+                    self.close()
+                    self._file = self._held.enter_context(self._open())
+                if index and self._format == "TIFF":
+                    # Pillow would give a frame without a resolution that of the frame before.
+                    self._file.info.clear()
+                self._file.seek(index)
+                return grey_of(self._file, number, most)
+        except Corrupt:
+            self.close()
+            raise
 
 
 def read_embedded(data: bytes, reading: Reading) -> PageRecord | None:

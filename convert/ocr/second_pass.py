@@ -55,7 +55,7 @@ def read_the_rest(attempt: Attempt) -> None:
 
 def _is_poor(line: SeenLine, ink: Ink) -> bool:
     confidence, short = line.confidence, letters_in(line.words) < A_LINE
-    if confidence >= _FAIR:
+    if confidence >= _FAIR or any(word.confidence >= SURE and letters_in([word]) >= 5 for word in line.words):
         return False
     return short and confidence < CREDIBLE if _is_clean(line.box, ink) else short or confidence < 0.3
 

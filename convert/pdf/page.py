@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...contract.profile import Fallback
 from ...contract.records import PageRecord, PageState
 from ..layout.sheet import Line, Sheet
@@ -13,6 +16,7 @@ from ..ocr.scan import to_record
 from ..reconcile import lay_out, noted, settled
 from . import hidden
 from .figures import DRAWING_ZOOM, zoom_for
+from .marks import Marks
 from .mixed import with_figures
 from .raster import Raster, largest_zoom
 from .scene import Scene
@@ -20,6 +24,7 @@ from .suspicion import Glyphs, is_unmapped
 from .verify import Finding, verify
 from .witness import Witness
 
+_LEAST_ACCOUNTED = 0.65
 _SMALLEST_DRAWN_PAGE = 1500
 """In pixels along the long side."""
 
@@ -40,7 +45,7 @@ def read_page(scene: Scene, glyphs: Glyphs, witness: Witness) -> PageRecord:
     finding = verify(scene, sheet, suspicion.suspect) if suspicion.suspect.any() else Finding(lang)
     if finding.wrong:
         record, _ = _from_picture(scene, finding.lang)
-        if (record.confidence or 0) >= CREDIBLE:
+        if (record.confidence or 0) >= CREDIBLE and _accounts_for(record, marks, suspicion.inkless):
             return noted(record, "its text layer does not match what the page shows, and was not used")
     record = with_figures(scene, _from_text(scene, sheet, overlooked), sheet, embedded)
     if finding.mended:
@@ -50,6 +55,13 @@ def read_page(scene: Scene, glyphs: Glyphs, witness: Witness) -> PageRecord:
     if finding.unconfirmed:
         return noted(record, f"{finding.unconfirmed} character(s) do not look like the text given for them")
     return record
+
+
+def _accounts_for(record: PageRecord, marks: Marks, inkless: NDArray[np.bool_]) -> bool:
+    """A wrong layer still tells how much text there is. A leader's dots count once."""
+    painted = marks.glyph[~marks.hidden & ~inkless & (marks.glyph >= 0)]
+    read = sum(len("".join(block.text.split())) for block in record.blocks)
+    return read >= _LEAST_ACCOUNTED * np.count_nonzero(np.diff(painted))
 
 
 def _from_text(scene: Scene, sheet: Sheet, overlooked: list[Line] | None) -> PageRecord:

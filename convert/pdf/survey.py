@@ -95,5 +95,5 @@ def _seconds(scene: Scene, page_class: PageClass) -> float:
     raster = Raster(scene.page, [box])
     seconds += _FIGURE * len(found)
     if found := [figure for figure in found if figures.shows_writing(raster, figure)]:
-        seconds += cost.seconds_for(figures.alone(raster, found, figures.frame_of(found, box), glance))
+        seconds += cost.seconds_for(figures.alone(raster, found, figures.frame_of(found, box), glance), figure=True)
     return seconds

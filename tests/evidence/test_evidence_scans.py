@@ -93,6 +93,14 @@ def test_each_frame_of_a_tiff_is_a_page(tmp_path):
     assert second.state is PageState.BLANK
 
 
+def test_a_frame_reads_the_same_whichever_was_read_before(tmp_path):
+    frames = [scan(OTHER, dpi=150).convert("P"), scan(OTHER, dpi=120).convert("RGB"), scan(OTHER[:1])]
+    document = opened(tmp_path, encoded(frames[0], "TIFF", save_all=True, append_images=frames[1:], dpi=(150, 150)))
+    forwards = [document.read(number) for number in (1, 2, 3)]
+    assert [document.read(number) for number in (3, 2, 1)] == forwards[::-1]
+    document.close()
+
+
 UNREADABLE = {
     "handwriting": scribbles,
     "noise": lambda: Image.fromarray(np.random.default_rng(4).integers(0, 256, (400, 500), np.uint8)),
@@ -234,6 +242,7 @@ def test_a_tesseract_that_is_killed_or_cannot_write_blames_the_machine(tmp_path,
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     with pytest.raises(OSError, match="Tesseract"):
         document.read(1)
+    document.close()
 
 
 def test_type_that_needs_more_pixels_than_the_cap_is_a_declared_fallback(tmp_path, monkeypatch):

@@ -115,6 +115,11 @@ def test_signs_that_ocr_cannot_read_either_are_doubtful(tmp_path):
     assert record.state is PageState.DOUBTFUL
 
 
+def test_ocr_that_accounts_for_few_of_the_glyphs_does_not_replace_a_wrong_layer(tmp_path):
+    page = write(write(new_page(), PROSE[:1]), PROSE, top=100, color=(0.93, 0.93, 0.93))
+    assert read(tmp_path, remap(page, shifted)).state is PageState.DOUBTFUL
+
+
 def test_invisible_text_over_the_same_shown_text_comes_once(tmp_path):
     page = write(write(new_page(), PROSE), PROSE, top=51.5, font="helv", size=12, render_mode=3)
     assert text_of(read(tmp_path, page)) == " ".join(PROSE)
