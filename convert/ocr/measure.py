@@ -16,6 +16,7 @@ _SMALLEST_LETTER = 4
 _FULL_VOTE = 16
 """A blot counts by its height up to this, so that neither a picture's specks nor its strokes outvote its caption."""
 _FEWEST_LETTERS = 2
+_ENOUGH_LETTERS = 100
 _FEWEST_FOR_SKEW = 12
 _STEEPEST_SKEW = 30.0
 
@@ -33,10 +34,11 @@ class Type:
 def measure(grey: Pixels) -> Type:
     shrink = max(1, round((grey.size / _MEASURED_PIXELS) ** 0.5))
     found = _measure(resized(grey, 1 / shrink), shrink)
-    # Small type on a large sheet runs together when it is shrunk.
-    if shrink > 1 and (found.height or 0) < 7 * shrink:
+    # Small type on a large sheet runs together when it is shrunk, and leaves few blots or low ones.
+    while shrink > 1 and (found.letters < _ENOUGH_LETTERS or (found.height or 0) < 7 * shrink):
         shrink //= 2
-        return _measure(resized(grey, 1 / shrink), shrink)
+        finer = _measure(resized(grey, 1 / shrink), shrink)
+        found = finer if finer.letters > 1.2 * found.letters else found
     return found
 
 

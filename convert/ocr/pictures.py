@@ -79,10 +79,13 @@ class PictureDocument:
                     # Pillow would give a frame without a resolution that of the frame before.
                     self._file.info.clear()
                 self._file.seek(index)
-                return grey_of(self._file, number, most)
+                grey, size, shrunk = grey_of(self._file, number, most)
         except Corrupt:
             self.close()
             raise
+        if self._file.width * self._file.height > MAX_OCR_PIXELS:
+            self.close()
+        return grey, size, shrunk
 
 
 def read_embedded(data: bytes, reading: Reading) -> PageRecord | None:

@@ -159,6 +159,12 @@ def test_dot_leaders_on_a_scan_make_no_words(tmp_path):
     assert sorted(text_of(record).split()) == sorted(word for entry in entries for word in entry)
 
 
+def test_small_type_on_a_large_sheet_is_not_shrunk_away(tmp_path):
+    sheet = Image.new("L", (7000, 5000), 255)
+    sheet.paste(scan(dpi=120), (300, 200))
+    assert says(read(tmp_path, sheet), PROSE)
+
+
 def test_tinted_dusty_paper_is_blank_and_one_small_word_is_not(tmp_path):
     paper = shadowed(Image.new("L", (1200, 1600), 255))
     for x in range(100, 1100, 170):
