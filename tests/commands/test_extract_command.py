@@ -45,7 +45,12 @@ def test_a_range_and_each_format_have_names_of_their_own(shell):
     assert "pages 3-7 of 8 only" in shell("extract", name, "-o", "out", "--pages", "3-7").err
     shell("extract", name, "-o", "out", "--format", "chunks")
 
-    assert shell.files("out") == ["a.pdf.chunks.jsonl", "a.pdf.p3-7.md", "a.pdf.p3-7.receipt.json", "a.pdf.receipt.json"]
+    assert shell.files("out") == [
+        "a.pdf.chunks.jsonl",
+        "a.pdf.p3-7.md",
+        "a.pdf.p3-7.receipt.json",
+        "a.pdf.receipt.json",
+    ]
     assert shell.read("out/a.pdf.p3-7.md").startswith("> [unabridged] A range: pages 3-7 of 8.")
     assert json.loads(shell.read("out/a.pdf.chunks.jsonl").splitlines()[0])["headings"] == ["Section lantern 1"]
 

@@ -13,7 +13,9 @@ def heading(level, text):
 
 
 def cut(*pages, size=200):
-    return list(chunks([Page(number=n, state="accepted", parts=parts) for n, parts in enumerate(pages, 1)], COMPLETE, size))
+    return list(
+        chunks([Page(number=n, state="accepted", parts=parts) for n, parts in enumerate(pages, 1)], COMPLETE, size)
+    )
 
 
 def test_chunks_are_cut_at_headings_and_carry_their_path_and_pages():

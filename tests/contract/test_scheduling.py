@@ -49,7 +49,9 @@ def simulate(job, seconds_of):
         job = progress.after_batch(progress.after_task(job, job, outcome, jobs.NOW, jobs.NOW), batch, outcome)
 
 
-@given(st.lists(st.sampled_from([0.01, 1, 1, 3, 40, HANG]), min_size=1, max_size=30), st.floats(1, 500), st.integers(1, 8))
+@given(
+    st.lists(st.sampled_from([0.01, 1, 1, 3, 40, HANG]), min_size=1, max_size=30), st.floats(1, 500), st.integers(1, 8)
+)
 def test_conversion_ends_within_its_budget_with_every_page_accounted_for(costs, budget, children):
     job = simulate(jobs.job(len(costs), processing_seconds=budget, children=children), lambda number: costs[number - 1])
 

@@ -8,7 +8,14 @@ from unabridged.contract import http, media
 
 @pytest.mark.parametrize(
     ("header", "seconds"),
-    [("120", 120), ("Tue, 01 Jan 2030 00:05:00 GMT", 300), (None, 60), ("soon", 60), ("9" * 40, 365 * 86400), ("-5", 60)],
+    [
+        ("120", 120),
+        ("Tue, 01 Jan 2030 00:05:00 GMT", 300),
+        (None, 60),
+        ("soon", 60),
+        ("9" * 40, 365 * 86400),
+        ("-5", 60),
+    ],
 )
 def test_retry_after_is_read_in_both_forms(header, seconds):
     assert http.status_stop(429, header, NOW).retry_at == NOW + timedelta(seconds=seconds)

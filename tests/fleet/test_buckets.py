@@ -19,7 +19,12 @@ async def fleet(server, minio, tmp_path):
 
 async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet, minio):
     name = minio.new_bucket()
-    objects = {"in/a b?#.pdf": documents.pdf(1), "in/deep/c.pdf": documents.pdf(2), "in/notes.txt": b"x", "inn.pdf": b""}
+    objects = {
+        "in/a b?#.pdf": documents.pdf(1),
+        "in/deep/c.pdf": documents.pdf(2),
+        "in/notes.txt": b"x",
+        "inn.pdf": b"",
+    }
     for key, data in objects.items():
         Bucket(name).put(key, data)
     async with fleet.worker_process():
@@ -34,7 +39,11 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
     for absent in (f"s3://{name}/in/absent.pdf", "s3://no-such-bucket/a.pdf", "s3://!/a.pdf"):
         assert (await fleet.client.extract(absent)).receipt.stop.reason == "not_found"
     refused = await fleet.command(
-        "extract", f"s3://{name}/inn.pdf", "--json", AWS_SECRET_ACCESS_KEY="wrong", UNABRIDGED_STORE=str(fleet.folder / "s")
+        "extract",
+        f"s3://{name}/inn.pdf",
+        "--json",
+        AWS_SECRET_ACCESS_KEY="wrong",
+        UNABRIDGED_STORE=str(fleet.folder / "s"),
     )
     assert refused.json["stop"]["reason"] == "denied"
 

@@ -23,7 +23,10 @@ async def test_explain_names_the_first_clock_or_verdict_that_changed_the_text(ri
     extract = rig.client.extract
     assert await causes(rig, (await extract(documents.pdf(2))).receipt) == ["none"]
     assert await causes(rig, (await extract(documents.locked())).receipt) == ["boundary"]
-    assert await causes(rig, (await extract(documents.pdf(4, damaged=[2]), pages="2-3")).receipt) == ["content", "range"]
+    assert await causes(rig, (await extract(documents.pdf(4, damaged=[2]), pages="2-3")).receipt) == [
+        "content",
+        "range",
+    ]
     hurried = await extract(documents.pdf(5), processing_budget=0.001, degrade_on_deadline=True)
     assert await causes(rig, hurried.receipt) == ["processing"]
 
@@ -64,7 +67,13 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
 
     page = await asyncio.to_thread(look)
     assert (page["title"], page["foreign"], page["loaded"]) == (f"{receipt.ids.job}: failed", 0, 0)
-    assert [title for title, _ in page["strip"]] == ["1: accepted", "2: doubtful", "3: accepted", "4: damaged", "5: accepted"]
+    assert [title for title, _ in page["strip"]] == [
+        "1: accepted",
+        "2: doubtful",
+        "3: accepted",
+        "4: damaged",
+        "5: accepted",
+    ]
     assert len({colour for _, colour in page["strip"]}) == 3
     assert {name for name, width in page["bars"] if width >= 1} == {"queue", "processing", "cut"}
     assert page["sections"].keys() == {"page-2", "page-4"}
@@ -76,7 +85,11 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
 async def test_a_quarantined_entry_and_its_checkpoints_are_never_served_again(rig, by):
     document, other = rig.scripted(2), rig.scripted(3)
     first, _ = [(await rig.client.extract(each.data)).receipt for each in (document, other)]
-    named = {"artifact": first.ids.artifact, "source": first.ids.source, "engine": f"pymupdf={first.engines['pymupdf']}"}
+    named = {
+        "artifact": first.ids.artifact,
+        "source": first.ids.source,
+        "engine": f"pymupdf={first.engines['pymupdf']}",
+    }
 
     assert (await rig.command("cache", "quarantine", f"--{by}", named[by], "--reason", "wrong tables")).code == 0
 
@@ -131,7 +144,11 @@ async def test_prune_takes_finished_sources_first_and_leaves_a_running_job_whole
         os.utime(rig.root / blob.key, (blob.modified - 3 * 86400,) * 2)
     assert not any((await rig.command("cache", "prune", "--older-than", "4d", "--json")).json["freed"].values())
     await rig.command("cache", "prune", "--older-than", "2d")
-    assert (held(), rig.cache_entries(), rig.store.receipt(finished.ids.job)) == ({"sources": 1, "results": 0}, [], None)
+    assert (held(), rig.cache_entries(), rig.store.receipt(finished.ids.job)) == (
+        {"sources": 1, "results": 0},
+        [],
+        None,
+    )
 
     running.open_gate()
     assert (await job.result()).complete

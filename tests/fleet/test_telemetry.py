@@ -21,7 +21,9 @@ async def test_telemetry_follows_a_job_from_client_to_batch_and_holds_no_content
     (folder / "damaged.pdf").write_bytes(_marked(documents.pdf(3, damaged=[2])))
     (folder / "malformed.pdf").write_bytes(f"%PDF-1.7 {MARKERS['text']}".encode())
     (folder / "hurried.pdf").write_bytes(_marked(documents.pdf(4)))
-    locked = _marked(documents.pdf(1), encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=MARKERS["password"], owner_pw="o")
+    locked = _marked(
+        documents.pdf(1), encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw=MARKERS["password"], owner_pw="o"
+    )
 
     with collector() as seen, web.site() as site:
         signed = [site.serve(f"/{code}.pdf?sig={MARKERS['signature']}", locked, code) for code in (200, 403)]
@@ -40,7 +42,9 @@ async def test_telemetry_follows_a_job_from_client_to_batch_and_holds_no_content
 
     job = json.loads((bare_rig.folder / "out/200.pdf.receipt.json").read_text())["ids"]["job"]
     spans = {span.name: span for span in seen.spans if attributes(span).get("unabridged.job") == job}
-    assert spans.keys() == {f"unabridged.{name}" for name in ("submit", "look_up", "inspect", "convert", "assemble", "publish")}
+    assert spans.keys() == {
+        f"unabridged.{name}" for name in ("submit", "look_up", "inspect", "convert", "assemble", "publish")
+    }
     assert spans["unabridged.convert"].parent_span_id == spans["unabridged.submit"].span_id
     assert attributes(spans["unabridged.convert"])["unabridged.pages"] == "1"
     assert {name.removeprefix("unabridged.") for name in seen.metrics} == {

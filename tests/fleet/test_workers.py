@@ -22,7 +22,9 @@ ROOT = Path(__file__).parents[2]
 
 async def run(rig, *command):
     environment = os.environ | rig.environment
-    done = await asyncio.to_thread(subprocess.run, command, env=environment, cwd=rig.folder, capture_output=True, text=True)
+    done = await asyncio.to_thread(
+        subprocess.run, command, env=environment, cwd=rig.folder, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -117,7 +119,9 @@ def _self_signed(folder):
     builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("temporal.test")]), critical=False)
     pem = serialization.Encoding.PEM
     (folder / "cert.pem").write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
-    (folder / "key.pem").write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+    (folder / "key.pem").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    )
     return folder / "cert.pem", folder / "key.pem"
 
 

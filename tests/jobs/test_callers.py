@@ -98,7 +98,11 @@ async def test_status_answers_with_no_worker_and_after_temporal_has_forgotten(ba
         await stuck.reached(5)
 
     unattended = await (await bare_rig.client.job(running.id)).receipt()
-    assert (unattended.verdict, unattended.continuation.state, unattended.pages.total) == (Verdict.UNKNOWN, "unknown", 5)
+    assert (unattended.verdict, unattended.continuation.state, unattended.pages.total) == (
+        Verdict.UNKNOWN,
+        "unknown",
+        5,
+    )
     assert "no worker" in unattended.continuation.problem
     assert (await (await bare_rig.client.job(done.ids.job)).receipt()).complete
 

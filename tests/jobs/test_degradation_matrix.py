@@ -36,7 +36,9 @@ async def test_row_1_queue_time_is_never_charged_to_processing(rig):
 
 
 async def test_row_2_equal_page_counts_get_estimates_and_leases_that_follow_their_costs(rig):
-    digital, scanned = [(await rig.client.extract(draw(4, lines=25))).receipt for draw in (documents.pdf, documents.scan)]
+    digital, scanned = [
+        (await rig.client.extract(draw(4, lines=25))).receipt for draw in (documents.pdf, documents.scan)
+    ]
 
     assert (digital.classification, scanned.classification) == ("digital", "scanned")
     assert scanned.times.processing_seconds > 3 * digital.times.processing_seconds
@@ -81,7 +83,9 @@ async def test_row_3_a_content_fallback_is_named_by_range_and_is_never_canonical
 
     allowed = (await rig.client.extract(document.data, max_fallback=0.4)).receipt
     assert allowed.verdict is Verdict.COMPLETE_WITH_DECLARED_FALLBACK
-    assert [(f.reason, f.cause, str(f.pages), f.count) for f in allowed.fallbacks] == [("plain_text", "content", "7-10", 4)]
+    assert [(f.reason, f.cause, str(f.pages), f.count) for f in allowed.fallbacks] == [
+        ("plain_text", "content", "7-10", 4)
+    ]
     assert allowed.cache.admission == rig.store.cache.latest(allowed.cache.key).cache_class == "fallback"
 
     assert (await rig.client.extract(document.data, max_fallback=0.4)).receipt.cache.lookup == "hit"
@@ -119,7 +123,12 @@ async def test_row_4_a_larger_budget_joins_running_work_and_raises_its_budget(ri
     assert (one.continuation.new_compute, one.continuation.adoption) == (True, "none")
     assert (two.continuation.new_compute, two.continuation.adoption) == (False, "attached")
     assert one.ids.operation != two.ids.operation
-    assert (one.ids.run, one.ids.artifact, one.profile, one.pages) == (two.ids.run, two.ids.artifact, two.profile, two.pages)
+    assert (one.ids.run, one.ids.artifact, one.profile, one.pages) == (
+        two.ids.run,
+        two.ids.artifact,
+        two.profile,
+        two.pages,
+    )
     assert document.reads == [1, 2, 3, 4, 5, 6]
 
 

@@ -76,7 +76,9 @@ async def test_attempts_that_a_frozen_worker_steals_are_not_charged(bare_rig):
     async with bare_rig.worker(children=1, batch_pages=1, heartbeat_seconds=4, lease_floor_seconds=90) as fingerprint:
         release = await bare_rig.occupy(1)
         job = await bare_rig.client.submit(document.data, processing_budget=300)
-        await receipt_where(job, lambda r: (r.continuation.stage, r.continuation.server_state) == ("inspect", "running"))
+        await receipt_where(
+            job, lambda r: (r.continuation.stage, r.continuation.server_state) == ("inspect", "running")
+        )
 
         async def both_poll():
             return len(await bare_rig.pollers(names.conversion_queue(fingerprint))) == 2

@@ -41,7 +41,10 @@ async def test_a_second_run_is_a_cache_hit_with_the_same_bytes_and_no_work(rig):
     assert (first.receipt.cache.lookup, first.receipt.cache.admission) == ("miss", "canonical")
     assert (second.receipt.cache.lookup, second.receipt.continuation.new_compute) == ("hit", False)
     assert second.markdown == first.markdown
-    assert (second.receipt.ids.artifact, second.receipt.ids.artifact_run) == (first.receipt.ids.artifact, first.receipt.ids.run)
+    assert (second.receipt.ids.artifact, second.receipt.ids.artifact_run) == (
+        first.receipt.ids.artifact,
+        first.receipt.ids.run,
+    )
     assert second.receipt.times.processing_seconds == 0
     assert document.reads == [1, 2, 3, 4]
 
@@ -98,7 +101,9 @@ async def test_every_format_is_cut_from_one_conversion(rig):
 
     assert result.to_markdown(page_markers=True).startswith("<!-- page 1 -->\n\n# Section lantern 1")
     pages = json.loads("".join(result.stream(Form(format="json"))))["pages"]
-    assert [(page["number"], page["state"], page["route"]) for page in pages] == [(n, "accepted", "text") for n in (1, 2, 3)]
+    assert [(page["number"], page["state"], page["route"]) for page in pages] == [
+        (n, "accepted", "text") for n in (1, 2, 3)
+    ]
     assert documents.marker(2) in pages[1]["markdown"]
     last = result.chunks()[-1]
     assert (last.headings, last.pages) == (("Section lantern 1", "Section meadow 3"), (3,))
@@ -155,7 +160,15 @@ async def test_tenants_share_no_job_and_no_cache(rig):
 
 
 @pytest.mark.parametrize(
-    "options", [{"pages": "9-3"}, {"pages": [0]}, {"pages": 5}, {"lang": "eng;rm"}, {"queue_budget": float("nan")}, {"profile": "best"}]
+    "options",
+    [
+        {"pages": "9-3"},
+        {"pages": [0]},
+        {"pages": 5},
+        {"lang": "eng;rm"},
+        {"queue_budget": float("nan")},
+        {"profile": "best"},
+    ],
 )
 async def test_a_wrong_option_raises_and_names_itself(rig, options):
     with pytest.raises(ValueError, match=f"^{next(iter(options))}: "):

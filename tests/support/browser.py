@@ -2,12 +2,15 @@
 
 import contextlib
 import os
+import sys
 
 from selenium import webdriver
 
 from unabridged.worker import programs
 
 PACKAGES = {"firefox": "firefox", "geckodriver": "geckodriver"}
+# conda-forge's Firefox expects these from the system. Each is known by a program that comes with it.
+LIBRARIES = {"gtk-launch": "gtk3", "aserver": "alsa-lib"}
 
 
 @contextlib.contextmanager
@@ -21,8 +24,11 @@ def firefox():
     # With no names resolved, the browser's own services reach nobody.
     options.set_preference("network.dns.disabled", True)
     options.set_preference("network.proxy.type", 0)
-    # conda-forge's build finds the libraries that it was installed with only when told where they are.
-    libraries = {"LD_LIBRARY_PATH": str(binary.parent.parent / "lib")} if bundled.exists() else {}
+    libraries = {}
+    if bundled.exists() and sys.platform == "linux":
+        programs.search_path(LIBRARIES)
+        folders = [str(programs.find(name, LIBRARIES).parent.parent / "lib") for name in LIBRARIES]
+        libraries = {"LD_LIBRARY_PATH": os.pathsep.join(folders)}
     service = webdriver.FirefoxService(str(programs.find("geckodriver", PACKAGES)), env=os.environ | libraries)
     browser = webdriver.Firefox(options, service)
     try:

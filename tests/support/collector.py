@@ -17,13 +17,17 @@ class Collector(ThreadingHTTPServer):
     @property
     def spans(self):
         requests = map(ExportTraceServiceRequest.FromString, self.bodies["/v1/traces"])
-        return [span for r in requests for part in r.resource_spans for scope in part.scope_spans for span in scope.spans]
+        return [
+            span for r in requests for part in r.resource_spans for scope in part.scope_spans for span in scope.spans
+        ]
 
     @property
     def metrics(self):
         """The latest of each, by name."""
         requests = map(ExportMetricsServiceRequest.FromString, self.bodies["/v1/metrics"])
-        return {m.name: m for r in requests for part in r.resource_metrics for s in part.scope_metrics for m in s.metrics}
+        return {
+            m.name: m for r in requests for part in r.resource_metrics for s in part.scope_metrics for m in s.metrics
+        }
 
 
 class _Handler(BaseHTTPRequestHandler):

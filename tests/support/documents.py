@@ -78,7 +78,9 @@ def long_pdf(pages):
         offsets.append(f"{len(data):010} 00000 n \n")
         data += f"{number} 0 obj\n{body}\nendobj\n".encode()
     table = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n{''.join(offsets)}"
-    return bytes(data) + f"{table}trailer<</Size {len(objects) + 1}/Root 1 0 R>>\nstartxref\n{len(data)}\n%%EOF\n".encode()
+    return (
+        bytes(data) + f"{table}trailer<</Size {len(objects) + 1}/Root 1 0 R>>\nstartxref\n{len(data)}\n%%EOF\n".encode()
+    )
 
 
 def locked(user="sesame", *, may_copy=True, pages=2):

@@ -58,7 +58,10 @@ class Minio:
             self.process.wait()
 
     def get(self, path):
-        with contextlib.suppress(OSError), contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as link:
+        with (
+            contextlib.suppress(OSError),
+            contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.port)) as link,
+        ):
             link.request("GET", path)
             response = link.getresponse()
             return response.read().decode() if response.status == 200 else None

@@ -101,9 +101,12 @@ class Rig:
         client = await Client.connect(self.address, namespace=self.temporal.namespace, store=self.root, tenant=tenant)
         return Rig(self.address, self.temporal, self.root, folder, client, Store(open_blobs(str(self.root)), tenant))
 
-    def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, **pacing):
+    @contextlib.asynccontextmanager
+    async def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, **pacing):
         settings = WorkerSettings(children, memory_mb * 1024**2, f"support.faulty:{engine}", Pacing(**pacing))
-        return serving(self.temporal, blobs or open_blobs(str(self.root)), settings)
+        own = await Temporal.connect(self.address, namespace=self.temporal.namespace)
+        async with serving(own, blobs or open_blobs(str(self.root)), settings) as fingerprint:
+            yield fingerprint
 
     @property
     def environment(self):
@@ -117,7 +120,9 @@ class Rig:
         }
 
     async def command(self, *arguments, **settings):
-        return await asyncio.to_thread(Shell(self.folder, self.folder / "home"), *arguments, **self.environment | settings)
+        return await asyncio.to_thread(
+            Shell(self.folder, self.folder / "home"), *arguments, **self.environment | settings
+        )
 
     @contextlib.asynccontextmanager
     async def worker_process(self, **settings):
@@ -184,7 +189,9 @@ class Scripted:
     def __init__(self, stem, pages, scanned, script):
         self._log, self._gate = stem.with_suffix(".log"), stem.with_suffix(".gate")
         self._log.touch()
-        self.data = documents.pdf(pages, scanned=scanned, script=script | {"log": str(self._log), "gate": str(self._gate)})
+        self.data = documents.pdf(
+            pages, scanned=scanned, script=script | {"log": str(self._log), "gate": str(self._gate)}
+        )
 
     def _lines(self):
         return [tuple(map(int, line.split())) for line in self._log.read_text().splitlines()]
