@@ -1,6 +1,7 @@
 """One reading of a picture, at one turn, scale and language, held against the picture's ink."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -54,20 +55,25 @@ class Attempt:
         self._writing: Chosen = ink.writing & (ink.owners(self.art) < 0)
         self.lines = self._without_junk(seen.lines)
 
+    def revise(self, lines: list[SeenLine]) -> None:
+        self.lines = lines
+        for figure in ("confidence", "read", "unread"):
+            vars(self).pop(figure, None)
+
     @property
     def words(self) -> list[SeenWord]:
         return [word for line in self.lines for word in line.words]
 
-    @property
+    @cached_property
     def confidence(self) -> float:
         return confidence_of(self.words)
 
-    @property
+    @cached_property
     def read(self) -> int:
         """How many characters the credible words have."""
         return sum(len(word.text) for word in self._credible())
 
-    @property
+    @cached_property
     def unread(self) -> int:
         """About how many characters of writing no credible word accounts for."""
         ink = self.ink

@@ -40,7 +40,7 @@ class SeenLine:
     @property
     def covered(self) -> list[Box]:
         """The ink that it accounts for. Tesseract's word boxes are far off in scripts with few spaces."""
-        loose = any(_UNSPACED.search(word.text) or _HANGUL.search(word.text) for word in self.words)
+        loose = _UNSPACED.search(text := "".join([word.text for word in self.words])) or _HANGUL.search(text)
         return [self.box] if loose else [word.box for word in self.words]
 
 

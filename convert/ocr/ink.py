@@ -75,8 +75,8 @@ class Ink:
     def owners(self, boxes: Iterable[Box]) -> NDArray[np.int32]:
         """For each blot, the index of a box that holds its middle, or -1."""
         canvas = np.full((self.grey.shape[0] // _CELL + 1, self.grey.shape[1] // _CELL + 1), -1, np.int32)
-        for index, box in enumerate(boxes):
-            left, top, right, bottom = (max(0, int(side)) // _CELL for side in box)
+        cells = np.maximum(np.array(list(boxes)).reshape(-1, 4), 0).astype(int) // _CELL
+        for index, (left, top, right, bottom) in enumerate(cells.tolist()):
             canvas[top : bottom + 1, left : right + 1] = index
         x, y = ((self.boxes[:, :2] + self.boxes[:, 2:]) // (2 * _CELL)).T
         return canvas[y, x]

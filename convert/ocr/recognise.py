@@ -57,7 +57,7 @@ def recognise(
         doubt = f"it seems to be in another language or script than was asked for; {languages.advice(wanted)}"
     unread = best.unread
     if not doubt and (figure or best.confidence < LEAST_CONFIDENCE):
-        best.lines = [line for line in best.lines if line.confidence >= LEAST_CONFIDENCE]
+        best.revise([line for line in best.lines if line.confidence >= LEAST_CONFIDENCE])
         unread = max(unread, best.unread)
     reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < search.GOOD_LETTERS[0]
     return Recognition(best, doubt, unread, reduced and bool(best.lines))

@@ -25,9 +25,9 @@ def read_the_rest(attempt: Attempt) -> None:
     across = [rule for rule in ink.rules if rule[1] == rule[3]]
     table = [union(across)] if len(across) >= 3 else []
     poor = [line for line in attempt.lines if _is_poor(line, ink)]
-    attempt.lines = [line for line in attempt.lines if not _is_poor(line, ink)]
+    lines = [line for line in attempt.lines if not _is_poor(line, ink)]
 
-    skipped = ink.writing & (ink.owners(box for line in attempt.lines for box in line.covered) < 0)
+    skipped = ink.writing & (ink.owners(box for line in lines for box in line.covered) < 0)
     sideways = [box for box in ink.sideways_rows(skipped) if _is_clean(box, ink)][: _MOST_STRIPS // 4]
     wanted: list[Box] = []
     worth = _WORTH_A_RUN * len(sideways)
@@ -36,7 +36,7 @@ def read_the_rest(attempt: Attempt) -> None:
         if box[3] - box[1] >= 0.7 * ink.letter and (blots >= _WORTH_A_RUN or (_is_clean(box, ink) and not in_art)):
             wanted.append(box)
             worth += _WORTH_A_RUN if _in_any(box, table) and not in_art else 2 * blots - 1
-    if worth >= _WORTH_A_RUN or (wanted and not attempt.lines):
+    if worth >= _WORTH_A_RUN or (wanted and not lines):
         cuttings = [_cut(box, ink) for box in wanted]
         both_ways = [paper.turned(_cut(box, ink)[0], turn) for box in sideways for turn in (90, 270)]
         readings = read_strips([*both_ways, *(strip for strip, *_ in cuttings)], attempt.setting.lang)
@@ -44,13 +44,14 @@ def read_the_rest(attempt: Attempt) -> None:
             words = max(readings[2 * index : 2 * index + 2], key=confidence_of)
             if letters_in(words) >= 4 and confidence_of(words) >= SURE:
                 text = " ".join(word.text for word in words)
-                _place(attempt, [SeenWord(text, box, confidence_of(words))], upright=False)
+                _place(lines, ink.letter, [SeenWord(text, box, confidence_of(words))], upright=False)
         for box, (_, zoom, x, y), words in zip(wanted, cuttings, readings[len(both_ways) :], strict=True):
             if _is_worth_keeping(words, _in_any(box, attempt.art) or not _is_clean(box, ink), _in_any(box, table)):
-                _place(attempt, [word.moved(1 / zoom, x, y) for word in words])
+                _place(lines, ink.letter, [word.moved(1 / zoom, x, y) for word in words])
     for line in poor:
         if line.upright and letters_in(line.words) and _is_clean(line.box, ink):
-            _place(attempt, line.words)
+            _place(lines, ink.letter, line.words)
+    attempt.revise(lines)
 
 
 def _is_poor(line: SeenLine, ink: Ink) -> bool:
@@ -85,9 +86,8 @@ def _is_worth_keeping(words: list[SeenWord], cluttered: bool, in_table: bool) ->
     return letters > 0 and confidence >= (SURE if letters > 1 else _CERTAIN)
 
 
-def _place(attempt: Attempt, words: list[SeenWord], *, upright: bool = True) -> None:
+def _place(lines: list[SeenLine], letter: float, words: list[SeenWord], *, upright: bool = True) -> None:
     """In the line that they stand on, or else after the nearest line above them. No ink is read twice."""
-    lines, letter = attempt.lines, attempt.ink.letter
     box = union(word.box for word in words)
     taken = [each for line in lines if _overlap(line.box, box) for each in line.covered]
     if not (words := [word for word in words if sum(_overlap(word.box, other) for other in taken) < 0.3]):

@@ -61,7 +61,7 @@ def _accounts_for(record: PageRecord, marks: Marks, inkless: NDArray[np.bool_]) 
     """A wrong layer still tells how much text there is. A leader's dots count once."""
     painted = marks.glyph[~marks.hidden & ~inkless & (marks.glyph >= 0)]
     read = sum(len("".join(block.text.split())) for block in record.blocks)
-    return read >= _LEAST_ACCOUNTED * np.count_nonzero(np.diff(painted))
+    return read >= _LEAST_ACCOUNTED * int(np.count_nonzero(np.diff(painted)))
 
 
 def _from_text(scene: Scene, sheet: Sheet, overlooked: list[Line] | None) -> PageRecord:
