@@ -1,15 +1,15 @@
 """The way to Temporal: a configured server, or the local stack, which is started again when it has gone."""
 
 import asyncio
-import contextlib
 import time
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client as Temporal
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
-from temporalio.service import RPCError
+from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract.errors import StackError
 from ..telemetry.runtime import temporal_runtime
@@ -21,6 +21,12 @@ UNREACHABLE = (RPCError, RuntimeError)
 """A lazy connection that cannot be made raises the second."""
 
 _PROBE = timedelta(seconds=2)
+_NOT_ALLOWED = "Temporal refuses access to the namespace {namespace}. Check TEMPORAL_API_KEY and the TLS settings."
+_REFUSALS = {
+    RPCStatusCode.NOT_FOUND: "Temporal has no namespace {namespace}. Create it, or correct TEMPORAL_NAMESPACE.",
+    RPCStatusCode.PERMISSION_DENIED: _NOT_ALLOWED,
+    RPCStatusCode.UNAUTHENTICATED: _NOT_ALLOWED,
+}
 
 
 def configured(address: str | None = None) -> dict[str, Any] | None:
@@ -44,7 +50,11 @@ async def dial(settings: dict[str, Any], *, lazy: bool = True) -> Temporal:
             runtime=temporal_runtime(),
         )
     except (RuntimeError, ValueError):
-        raise StackError("Temporal's address must be a host and a port, as in localhost:7233.") from None
+        if not lazy:
+            raise
+        raise StackError(
+            "Temporal's settings are not valid. The address is a host and a port: localhost:7233."
+        ) from None
 
 
 class Connection:
@@ -76,11 +86,16 @@ class Connection:
             self.temporal = await dial({"target_host": record.address})
 
     async def answers(self, within: float = 0.0) -> bool:
-        deadline = time.monotonic() + within
+        """Raises `StackError` if it answers with a refusal, which no wait would change."""
+        deadline, namespace = time.monotonic() + within, self.temporal.namespace
         while True:
-            with contextlib.suppress(*UNREACHABLE):
-                if await self.temporal.service_client.check_health(timeout=_PROBE):
-                    return True
+            try:
+                request = DescribeNamespaceRequest(namespace=namespace)
+                await self.temporal.workflow_service.describe_namespace(request, timeout=_PROBE)
+                return True
+            except UNREACHABLE as error:
+                if isinstance(error, RPCError) and error.status in _REFUSALS:
+                    raise StackError(_REFUSALS[error.status].format(namespace=namespace)) from None
             if time.monotonic() >= deadline:
                 return False
             await asyncio.sleep(0.5)

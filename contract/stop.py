@@ -16,6 +16,7 @@ class StopReason(StrEnum):
     RATE_LIMITED = "rate_limited"
     NOT_FOUND = "not_found"
     UNREACHABLE = "unreachable"
+    PRIVATE_ADDRESS = "private_address"
     DOWNLOAD_INCOMPLETE = "download_incomplete"
     EMPTY = "empty"
     MALFORMED = "malformed"

@@ -49,7 +49,7 @@ def _outcome(check: Callable[[], str]) -> tuple[bool, str]:
     try:
         return True, check()
     except (StackError, OSError, subprocess.TimeoutExpired) as error:
-        return False, str(error)
+        return False, getattr(error, "strerror", None) or str(error)
 
 
 def _output(*command: str | os.PathLike[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """`up`, `down` and `worker`."""
 
 import asyncio
+import logging
 import os
 import signal
 from argparse import Namespace
@@ -9,14 +10,15 @@ from ...contract.errors import StackError
 from ...contract.request import DEFAULT_TENANT
 from ...contract.verdict import ExitCode
 from ...store.location import open_blobs
-from ...telemetry.logs import log_to_stderr
+from ...telemetry.logs import event, log_to_stderr, place_of
 from ...worker import programs, stack
 from ...worker.home import Home
-from ..connection import Connection, configured, dial
+from ..connection import UNREACHABLE, Connection, configured, dial
 from .arguments import UsageError
 from .terminal import emit_json, say, show
 
 _CONNECT_SECONDS = 60.0
+_START_TRIES = 3
 
 
 def up(arguments: Namespace) -> ExitCode:
@@ -55,6 +57,13 @@ async def worker(_: Namespace) -> ExitCode:
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-    async with serving(await dial(server, lazy=False), blobs, settings):
-        await stopping.wait()
-    return ExitCode.COMPLETE
+    for _try in range(_START_TRIES):
+        try:
+            async with serving(await dial(server, lazy=False), blobs, settings):
+                await stopping.wait()
+            return ExitCode.COMPLETE
+        except UNREACHABLE as error:
+            # A running worker rides out a restart of the server by itself. One that is just starting does not.
+            event("worker.did_not_start", logging.WARNING, error=place_of(error))
+            await connection.answers(_CONNECT_SECONDS)
+    raise StackError(f"The worker cannot start on Temporal at {connection.address}.")

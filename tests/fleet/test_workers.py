@@ -112,6 +112,13 @@ async def test_a_job_is_legible_in_temporal(server, bare_rig):
         assert [run.id async for run in bare_rig.temporal.list_workflows(query)] == [expected]
 
 
+async def test_a_namespace_that_does_not_exist_is_named(rig):
+    (rig.folder / "a.pdf").write_bytes(documents.pdf(1))
+    for command in (["worker"], ["extract", "a.pdf"]):
+        ran = await rig.command(*command, TEMPORAL_NAMESPACE="mistyped")
+        assert (ran.code, "Temporal has no namespace mistyped" in ran.err) == (1, True)
+
+
 def _self_signed(folder):
     key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=temporal.test")
     now = datetime.now(UTC)
