@@ -10,6 +10,7 @@ from temporalio.client import WorkflowFailureError
 from temporalio.common import Priority
 
 from ..contract import identity, labels, names
+from ..contract.addresses import is_public
 from ..contract.continuation import Resume, unknown
 from ..contract.errors import IncompleteResult, JobNotFound, StackError
 from ..contract.job import Start
@@ -43,8 +44,8 @@ def tenant_name(given: str | None = None) -> str:
 class Client:
     """Make one with `Client.connect`. It holds nothing that must be closed, and may serve many jobs at once."""
 
-    def __init__(self, connection: Connection, store: Store) -> None:
-        self._connection, self._store, self._intake = connection, store, Intake(store)
+    def __init__(self, connection: Connection, store: Store, intake: Intake | None = None) -> None:
+        self._connection, self._store, self._intake = connection, store, intake or Intake(store)
 
     @classmethod
     async def connect(
@@ -80,6 +81,23 @@ class Client:
     def tenant(self) -> str:
         return self._store.tenant
 
+    @property
+    def store(self) -> Store:
+        return self._store
+
+    @property
+    def connection(self) -> Connection:
+        return self._connection
+
+    def confined(self, tenant: str, *, private_urls: bool = False) -> Self:
+        """A client on the same connection for sources that other people name.
+
+        It takes bytes, open files and public web addresses, and never a path or an `s3://` URL.
+        """
+        store = Store(self._store.blobs, tenant_name(tenant))
+        intake = Intake(store, confined=True, rule=None if private_urls else is_public)
+        return type(self)(self._connection, store, intake)
+
     async def extract(
         self,
         source: SourceLike,
@@ -110,11 +128,17 @@ class Client:
         """
         asked = read_options(options)
         try:
-            request = _traced(asked.request(self.tenant, await self._intake.take(source, asked)))
+            with traces.span("intake"):
+                stored = await self._intake.take(source, asked)
         except Stopped as stopped:
             raise IncompleteResult(stopped.stop.message, _stopped(stopped.stop, asked)) from None
+        request = _traced(asked.request(self.tenant, stored))
         await asyncio.to_thread(self._store.save_request, request)
         return Start(request=request)
+
+    async def start(self, staged: Start, *, resume: Resume | None = None) -> Job:
+        """Start the job that `stage` prepared, or attach to it if it is running."""
+        return await self._start(staged.request, resume or Resume())
 
     async def job(self, job_id: str) -> Job:
         """A handle on an earlier job. It starts nothing."""

@@ -7,31 +7,37 @@ from collections.abc import AsyncIterator, Mapping
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path, PurePosixPath
+from weakref import WeakValueDictionary
 
 import httpx
 
 from ..contract import http, media
+from ..contract.addresses import AddressRule
 from ..contract.admission import TOO_MANY_BYTES
 from ..contract.limits import MAX_REDIRECTS, MAX_SOURCE_BYTES
 from ..contract.stop import Stopped, StopReason
 from ..store.tenant import Store
+from .pinned import PinnedTransport
 
 _PAGE_BYTES = 256 * 1024
+_INFLATED_BYTES = 1 << 20
+_PORTS = range(1, 65536)
 _TIMEOUT = httpx.Timeout(60, connect=15)
 _SUFFIXES = {"text/html": ".html", "application/xhtml+xml": ".html", "text/csv": ".csv", "application/pdf": ".pdf"}
 _DEFAULT_HEADERS = {"User-Agent": "unabridged", "Accept-Encoding": "identity"}
 
 
 class Fetcher:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, rule: AddressRule | None = None) -> None:
+        """With a `rule`, only the addresses that it allows are connected to."""
+        self._store, self._rule = store, rule
         # One request at a time waits for an origin's answer, so that a rate limit is known before the next is sent.
-        self._turns: dict[str, asyncio.Lock] = {}
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def download(self, url: str, headers: Mapping[str, str], into: Path) -> str:
         """Write the body to `into`, and return the suffix that says what it should be."""
         try:
-            async with httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, verify=_trust()) as session:
+            async with self._session() as session:
                 response = await self._follow(session, httpx.URL(url), headers)
                 try:
                     return await _save(response, httpx.URL(url), into)
@@ -42,9 +48,20 @@ class Fetcher:
             message = f"The server could not be reached ({type(error).__name__}). Check the URL and the network."
             raise Stopped(StopReason.UNREACHABLE, message) from None
 
+    def _session(self) -> httpx.AsyncClient:
+        if self._rule is None:
+            return httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, verify=_trust())
+        # A proxy from the environment would resolve the name itself, out of the rule's sight.
+        transport = PinnedTransport(self._rule, _trust())
+        return httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, transport=transport, trust_env=False)
+
     async def _follow(self, session: httpx.AsyncClient, url: httpx.URL, headers: Mapping[str, str]) -> httpx.Response:
         named = _origin(url)
         for _ in range(MAX_REDIRECTS + 1):
+            if url.scheme not in ("http", "https"):
+                raise Stopped.of(http.NOT_THE_WEB)
+            if not url.host or (url.port is not None and url.port not in _PORTS):
+                raise httpx.InvalidURL("no host, or no such port")
             # Any of the user's headers may be a credential, so none goes to another origin. Nor does a cookie.
             if _origin(url) != named:
                 headers = {}
@@ -83,7 +100,7 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
             async for chunk in _decoded(response):
                 if file.tell() + len(chunk) > MAX_SOURCE_BYTES:
                     raise Stopped.of(TOO_MANY_BYTES)
-                file.write(chunk)
+                await asyncio.to_thread(file.write, chunk)
         except (httpx.TransportError, zlib.error):
             raise Stopped.of(http.CUT_SHORT) from None
         size = file.tell()
@@ -109,8 +126,8 @@ async def _decoded(response: httpx.Response) -> AsyncIterator[bytes]:
     async for chunk in response.aiter_raw():
         while chunk and encoding != "identity":
             inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if inflater.eof else inflater
-            yield inflater.decompress(chunk)
-            chunk = inflater.unused_data
+            yield inflater.decompress(chunk, _INFLATED_BYTES)
+            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
         yield chunk
     if encoding != "identity" and not inflater.eof:
         raise Stopped.of(http.CUT_SHORT)

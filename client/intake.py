@@ -10,7 +10,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from ..contract import media
+from ..contract import http, media
+from ..contract.addresses import AddressRule
 from ..contract.admission import TOO_MANY_BYTES
 from ..contract.limits import MAX_SOURCE_BYTES
 from ..contract.request import Source
@@ -33,12 +34,19 @@ def is_url(source: object) -> bool:
     return isinstance(source, str) and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", source) is not None
 
 
+def _is_web_url(source: object) -> bool:
+    return isinstance(source, str) and re.match(r"[Hh][Tt][Tt][Pp][Ss]?://", source) is not None
+
+
 class Intake:
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, *, confined: bool = False, rule: AddressRule | None = None) -> None:
+        """A `confined` intake serves other people, so it opens no path and no bucket with this process's rights."""
+        self._store, self._confined, self._rule = store, confined, rule
 
     async def take(self, source: SourceLike, asked: Asked) -> Source:
         """Raises `Stopped` for a source that cannot be had."""
+        if self._confined and isinstance(source, str | os.PathLike) and not _is_web_url(source):
+            raise Stopped.of(http.NOT_THE_WEB)
         try:
             with self._store.blobs.scratch() as copy:
                 if is_url(source):
@@ -60,14 +68,14 @@ class Intake:
     def _fetcher(self) -> "Fetcher":
         from .fetch import Fetcher
 
-        return Fetcher(self._store)
+        return Fetcher(self._store, self._rule)
 
     async def _download(self, url: str, asked: Asked, into: Path) -> str:
         if url.startswith("s3://"):
             from . import objects
 
             return await asyncio.to_thread(objects.download, url, into)
-        if not url.lower().startswith(("http://", "https://")):
+        if not _is_web_url(url):
             raise Stopped(
                 StopReason.UNSUPPORTED, "Only http, https and s3 URLs can be fetched. Download the file first."
             )

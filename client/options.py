@@ -75,11 +75,12 @@ class Asked:
 
 def read_options(options: Options) -> Asked:
     _refuse_unknown(options, Options)
+    password = options.get("password")
     return Asked(
         pages=_pages(options.get("pages")),
         profile=_build(Profile, _PROFILE, options),
         caller=_caller(options),
-        password=options.get("password") or os.environ.get("UNABRIDGED_PASSWORD") or None,
+        password=(os.environ.get("UNABRIDGED_PASSWORD") if password is None else password) or None,
         headers=_headers(options.get("headers") or {}),
     )
 
@@ -125,4 +126,6 @@ def _headers(headers: Mapping[str, str]) -> Mapping[str, str]:
     for name, value in headers.items():
         if not re.fullmatch(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+", name) or re.search(r"[\x00-\x08\x0a-\x1f\x7f]", str(value)):
             raise BadOption("headers", "a header is `Name: value` on one line")
+        if name.lower() in ("content-length", "transfer-encoding"):
+            raise BadOption("headers", f"a download sends no body, and so no {name}")
     return {name: str(value).strip() for name, value in headers.items()}

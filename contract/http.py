@@ -24,6 +24,14 @@ _BOUNDARIES = {
 }
 
 CUT_SHORT = Stop(reason=StopReason.DOWNLOAD_INCOMPLETE, message="The download was cut short. Try again.")
+NOT_THE_WEB = Stop(
+    reason=StopReason.UNSUPPORTED, message="Only http and https URLs are fetched. Send the file itself instead."
+)
+PRIVATE_ADDRESS = Stop(
+    reason=StopReason.PRIVATE_ADDRESS,
+    message="The URL leads to a private, loopback or link-local address, which this service does not fetch. "
+    "Upload the file, or start the service with --allow-private-urls.",
+)
 _LOGIN_PAGE = Stop(
     reason=StopReason.LOGIN_REQUIRED,
     message="The server sent a web page in place of the document, as logins and paywalls do. "

@@ -77,6 +77,7 @@ def parser() -> argparse.ArgumentParser:
     command("down", "stack:down", "stop the local stack; open jobs go on at its next start", None)
     command("doctor", "doctor:doctor", "check the programs, the store and the stack", "the checks")
     command("worker", "stack:worker", "run a worker for the server that TEMPORAL_ADDRESS names", None)
+    _serve_flags(command("serve", "serve:serve", "answer HTTP requests, Firecrawl's among them", None))
     return root
 
 
@@ -110,6 +111,15 @@ def _budget_flags(sub: argparse.ArgumentParser, *, waits: bool) -> None:
     add("--processing-budget", type=float, metavar="S", help="converters' time (default: 600 + 20 x the estimate)")
     add("--objective", type=float, metavar="S", help="when the result is wanted; it informs admission")
     add("--if-busy", choices=("schedule", "reject"), help="when the backlog is too long (default: schedule)")
+
+
+def _serve_flags(sub: argparse.ArgumentParser) -> None:
+    add = sub.add_argument
+    add("--host", default="127.0.0.1", metavar="H", help="any address but loopback needs API keys (default: 127.0.0.1)")
+    add("--port", type=int, default=3002, metavar="P", help="0 takes a free one (default: 3002)")
+    add("--keys-file", metavar="FILE", help="API keys, one TENANT:KEY a line (or set UNABRIDGED_API_KEYS)")
+    add("--allow-private-urls", action="store_true", help="also fetch from private, loopback and link-local addresses")
+    add("--max-requests", type=_count, default=64, metavar="N", help="a tenant's submissions at once (default: 64)")
 
 
 def _quarantine_flags(sub: argparse.ArgumentParser) -> None:

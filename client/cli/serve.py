@@ -1,0 +1,107 @@
+"""`serve`."""
+
+import asyncio
+import gc
+import logging
+import os
+import socket
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import uvicorn
+
+from ...contract.addresses import is_loopback
+from ...contract.errors import StackError
+from ...contract.verdict import ExitCode
+from ...telemetry.export import export_if_asked
+from ...telemetry.logs import event, log_to_stderr
+from ..client import Client
+from ..http.app import application
+from ..http.keys import Keys
+from ..http.service import Service
+from .arguments import UsageError
+from .terminal import show
+
+_KEYS = "UNABRIDGED_API_KEYS"
+_LAST_PORT = 65535
+_SPARE_THREADS = 32
+_DRAIN_SECONDS = 10
+# Longer than the idle time of the usual load balancers, which answer 502 when they lose that race.
+_KEEP_ALIVE_SECONDS = 75
+
+
+async def serve(arguments: Namespace) -> ExitCode:
+    keys = _keys(arguments.keys_file)
+    with _listener(arguments.host, arguments.port, keyed=keys is not None) as listener:
+        export_if_asked("unabridged-serve")
+        client = await Client.connect(lazy=True)
+        tenants = keys.tenants if keys else {client.tenant}
+        # A thread for every submission that may be copying or hashing, so that a status never waits behind them.
+        threads = ThreadPoolExecutor(len(tenants) * arguments.max_requests + _SPARE_THREADS)
+        asyncio.get_running_loop().set_default_executor(threads)
+        service = Service(
+            client, tenants, private_urls=arguments.allow_private_urls, max_requests=arguments.max_requests
+        )
+        config = uvicorn.Config(
+            application(service, keys, client.tenant),
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=_DRAIN_SECONDS,
+        )
+        _log_as_json()
+        # A full collection over all that was imported would hold up every open request.
+        gc.freeze()
+        host, port = listener.getsockname()[:2]
+        show(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
+        await uvicorn.Server(config).serve([listener])
+    return ExitCode.COMPLETE
+
+
+def _keys(file: str | None) -> Keys | None:
+    # Taken out of the environment, which the local stack and its converters would inherit.
+    text = os.environ.pop(_KEYS, None)
+    try:
+        text = Path(file).read_text("utf-8-sig", errors="replace") if file is not None else text
+        return None if text is None else Keys(text)
+    except OSError as error:
+        raise UsageError(f"--keys-file: it cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{'--keys-file' if file else _KEYS}: {error}") from None
+
+
+def _listener(host: str, port: int, *, keyed: bool) -> socket.socket:
+    if not 0 <= port <= _LAST_PORT:
+        raise UsageError(f"--port: a port is a number up to {_LAST_PORT}")
+    try:
+        # IPv4 first, for a name such as localhost that has both.
+        family, kind, protocol, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+    except (OSError, UnicodeError):
+        raise UsageError(f"--host: {host!r} is not an address or a known name") from None
+    if not (keyed or is_loopback(str(address[0]))):
+        raise UsageError(f"--host: any address but loopback needs API keys; set {_KEYS} or --keys-file")
+    # With the protocol named, asyncio turns off Nagle's algorithm, which would add 40 ms to an answer.
+    listener = socket.socket(family, kind, protocol)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        raise StackError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    return listener
+
+
+class _Outages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        event("http.outage", logging.WARNING, problem=getattr(record, "problem", None))
+
+
+def _log_as_json() -> None:
+    log_to_stderr()
+    outages = logging.getLogger("unabridged.client")
+    outages.handlers, outages.propagate = [_Outages()], False

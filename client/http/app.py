@@ -1,0 +1,108 @@
+"""The application: its routes, its probes, its documentation and its upkeep."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncGenerator
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from ...contract.failures import Failure
+from ...contract.stop import storage_stop
+from ...telemetry.logs import event, place_of
+from . import firecrawl, jobs, resuming, schemas
+from .errors import error_response
+from .gate import DOCS_FILES, Gate
+from .keys import Keys
+from .service import Service, service_of
+
+_UPKEEP_SECONDS = 30.0
+# FastAPI's own spans and logs would hold URLs, bodies and exception messages.
+_NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
+
+_probes = APIRouter(tags=["probes"])
+
+
+@_probes.get("/healthz")
+async def healthz() -> dict[str, str]:
+    """The process is alive. It asks nothing of Temporal or the store."""
+    return {"status": "ok"}
+
+
+@_probes.get("/readyz", responses=schemas.ERRORS)
+async def readyz(request: Request) -> dict[str, str]:
+    """Temporal and the store answer."""
+    service = service_of(request)
+    temporal, store = await asyncio.gather(service.temporal_answers(), service.store_answers())
+    if not temporal:
+        raise Failure(503, "temporal_unavailable", "Temporal does not answer.")
+    if not store:
+        stop = storage_stop(full=False)
+        raise Failure(503, stop.reason, stop.message)
+    return {"status": "ready"}
+
+
+@_probes.get("/", include_in_schema=False)
+async def front_page() -> Response:
+    return RedirectResponse("docs")
+
+
+def application(service: Service, keys: Keys | None, tenant: str) -> FastAPI:
+    app = FastAPIOffline(
+        title="unabridged",
+        version=version("unabridged"),
+        summary="Documents to Markdown, with a receipt that accounts for every page.",
+        redoc_url=None,
+        static_url=DOCS_FILES,
+        swagger_ui_parameters={"validatorUrl": None},
+        telemetry=_NO_TELEMETRY,
+        lifespan=_lifespan,
+        exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _handle),
+    )
+    app.state.service = service
+    app.add_middleware(Gate, keys=keys, tenant=tenant)
+    for router in (jobs.router, firecrawl.router, _probes):
+        app.include_router(router)
+    generated = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generated()
+        document["components"]["schemas"].update(schemas.definitions())
+        if keys:
+            document["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+            document["security"] = [{"key": []}]
+        return document
+
+    app.openapi = openapi
+    return app
+
+
+async def _handle(_: Request, error: Exception) -> Response:
+    return error_response(error)
+
+
+@contextlib.asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncGenerator[None]:
+    upkeep = asyncio.create_task(_upkeep(app.state.service))
+    try:
+        yield
+    finally:
+        upkeep.cancel()
+
+
+async def _upkeep(service: Service) -> None:
+    while True:
+        try:
+            # This also keeps a local stack from exiting as idle under a service that says it is ready.
+            await service.connection.revive()
+            for client in service.clients.values():
+                await resuming.sweep(client)
+        except Exception as error:
+            event("http.upkeep_failed", logging.WARNING, error=place_of(error))
+        await asyncio.sleep(_UPKEEP_SECONDS)

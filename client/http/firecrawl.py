@@ -1,0 +1,110 @@
+"""Firecrawl's document routes."""
+
+import asyncio
+import json
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from ...contract import firecrawl
+from ...contract.callers import addressed
+from ...contract.continuation import Resume, after_waiting
+from ...contract.failures import LEAST_DELAY_SECONDS, MOST_DELAY_SECONDS, Failure, firecrawl_failure_of, plain_timeout
+from ...contract.firecrawl import ParseOptions, ScrapeOptions
+from ...contract.receipt import Receipt
+from ...render import notices
+from ..job import Job
+from ..options import Options, read_options
+from ..result import Result
+from . import schemas
+from .bodies import checked, json_body, upload
+from .resuming import Scrape
+from .service import SUBMITTING, client_of, outcome, service_of, while_connected
+
+router = APIRouter(prefix="/v2", tags=["Firecrawl"], responses=schemas.ERRORS)
+
+_SCRAPE_SECONDS = 120.0
+_THEIR_RESUMING = Resume(min_delay_seconds=LEAST_DELAY_SECONDS, max_delay_seconds=MOST_DELAY_SECONDS)
+
+
+@router.post("/scrape", openapi_extra=schemas.body(json=ScrapeOptions))
+async def scrape(request: Request) -> Response:
+    """Convert the document at a URL. After a 408 with `processing_continues`, send the same request again."""
+    client, start = client_of(request), time.monotonic()
+    with service_of(request).place(client):
+        options = await json_body(request, ScrapeOptions)
+        ours = _translated(options) | Options(headers=options.headers)
+        operation = read_options(ours).caller.operation
+        budget = options.timeout / 1000 if options.timeout else _SCRAPE_SECONDS
+        whole = Scrape(client, options)
+        if (job := await whole.earlier_job()) is None:
+            try:
+                async with asyncio.timeout(budget - (time.monotonic() - start)):
+                    staged = await while_connected(request, client.stage(options.url, **ours))
+            except TimeoutError:
+                raise plain_timeout("The download had not ended, so no job was started.") from None
+            job = await client.start(staged, resume=SUBMITTING)
+        result, receipt = await _waited(request, job, budget, start)
+        now = datetime.now(UTC)
+        if whole.resumes:
+            receipt = addressed(receipt, operation)
+            waited = round((now - whole.started).total_seconds(), 3)
+            counted = receipt.continuation.but(resume_ordinal=whole.resumes, cumulative_wait_seconds=waited)
+            receipt = receipt.but(continuation=counted)
+        await whole.note(receipt, now)
+        return await _answer(result, receipt, options, options.url, now)
+
+
+@router.post("/parse", openapi_extra=schemas.body(form={"options": schemas.reference(ParseOptions)}))
+async def parse(request: Request) -> Response:
+    """Convert an upload. With no `timeout`, this waits for as long as the job provably goes on."""
+    client = client_of(request)
+    with service_of(request).place(client):
+        async with upload(request) as sent:
+            options, start = checked(ParseOptions, sent.fields.get("options", "")), time.monotonic()
+            job = await client.submit(sent.file, resume=SUBMITTING, **_translated(options))
+        result, receipt = await _waited(request, job, options.timeout and options.timeout / 1000, start)
+        return await _answer(result, receipt, options, sent.name, datetime.now(UTC))
+
+
+def _translated(options: ParseOptions) -> Options:
+    if problem := options.unhonoured():
+        raise Failure(400, "unsupported_option", problem)
+    # These callers give up within minutes, so a job that could only be scheduled for later is refused as overload.
+    pdf = options.pdf
+    return Options(profile=pdf.profile, pages=pdf.range, refresh=options.max_age == 0, if_busy="reject", password="")
+
+
+async def _waited(request: Request, job: Job, budget: float | None, start: float) -> tuple[Result, Receipt]:
+    result = await outcome(request, job, budget and max(0.0, budget - (time.monotonic() - start)))
+    return result, after_waiting(result.receipt, budget, _THEIR_RESUMING, resumes=0, waited=time.monotonic() - start)
+
+
+async def _answer(result: Result, receipt: Receipt, options: ParseOptions, source: str, now: datetime) -> Response:
+    if not receipt.complete:
+        raise firecrawl_failure_of(receipt, now)
+    return Response(await asyncio.to_thread(_success, result, receipt, options, source), media_type="application/json")
+
+
+def _success(result: Result, receipt: Receipt, options: ParseOptions, source: str) -> bytes:
+    data: dict[str, Any] = {
+        "markdown": _with_their_markers(result) if options.pdf.page_markers else result.markdown,
+        "metadata": firecrawl.metadata(receipt, source),
+    }
+    if warning := firecrawl.warning(receipt, options):
+        data["warning"] = warning
+    if options.pdf.pages:
+        data["pages"] = [
+            {"pageNumber": page.number, "markdown": page.markdown, "state": page.state, "route": page.route}
+            for page in result.pages
+        ]
+    return json.dumps({"success": True, "data": data}).encode()
+
+
+def _with_their_markers(result: Result) -> str:
+    """Firecrawl marks only between pages, and with a rule, which its users split on."""
+    first, *later = result.pages
+    marked = (f"---\n\n<!-- page {page.number} -->\n\n{page.markdown}" for page in later)
+    return "\n\n".join([*notices.opening(result.receipt), first.markdown, *marked]) + "\n"

@@ -1,0 +1,67 @@
+"""Keeping the map from a scrape to its job: reading it, writing it, and clearing it."""
+
+import asyncio
+from datetime import UTC, datetime, timedelta
+
+from ...contract.errors import JobNotFound
+from ...contract.failures import retry_delay
+from ...contract.firecrawl import ScrapeOptions
+from ...contract.receipt import Receipt
+from ...contract.resumption import Resumption, resumption_key
+from ...store.resumptions import Resumptions
+from ..client import Client
+from ..job import Job
+
+
+class Scrape:
+    """One scrape, through all the requests that it takes."""
+
+    def __init__(self, client: Client, options: ScrapeOptions) -> None:
+        self._client, self._options, self._map = client, options, Resumptions(client.store)
+        self._key, self._earlier = "", None
+        self.started, self.resumes = datetime.now(UTC), 0
+
+    async def earlier_job(self) -> Job | None:
+        """The job that an earlier request of this scrape was told to come back for."""
+        earlier = await asyncio.to_thread(self._read)
+        max_age = None if self._options.max_age is None else self._options.max_age / 1000
+        if earlier is None or not earlier.fresh_enough(max_age, self.started):
+            return None
+        if job := await _job_of(self._client, earlier):
+            self._earlier, self.started, self.resumes = earlier, earlier.started, earlier.resumes + 1
+        return job
+
+    async def note(self, receipt: Receipt, now: datetime) -> None:
+        """An outcome that is not complete is told once, so that the next request tries afresh."""
+        if receipt.continuation.state == "processing_continues":
+            expected = now + timedelta(seconds=retry_delay(receipt, now))
+            entry = Resumption(job=receipt.ids.job or "", started=self.started, expected=expected, resumes=self.resumes)
+            await asyncio.to_thread(self._map.put, self._key, entry)
+        elif self._earlier and receipt.complete:
+            await asyncio.to_thread(self._map.put, self._key, self._earlier.but(delivered=True))
+        elif self._earlier and receipt.continuation.server_state == "closed":
+            await asyncio.to_thread(self._map.delete, self._key)
+
+    def _read(self) -> Resumption | None:
+        options, tenant = self._options, self._client.tenant
+        reading = f"{options.pdf.profile} {options.pdf.range} {options.max_age == 0}"
+        self._key = resumption_key(self._map.secret(), tenant, options.url, options.headers or {}, reading)
+        return self._map.get(self._key)
+
+
+async def sweep(client: Client) -> None:
+    """Remove the entries that no longer hold."""
+    entries = Resumptions(client.store)
+    for key in await asyncio.to_thread(entries.names):
+        entry = await asyncio.to_thread(entries.get, key)
+        if entry is None or not (entry.awaited(datetime.now(UTC)) or await _job_of(client, entry)):
+            await asyncio.to_thread(entries.delete, key)
+
+
+async def _job_of(client: Client, entry: Resumption) -> Job | None:
+    try:
+        job = await client.job(entry.job)
+    except JobNotFound:
+        return None
+    now = datetime.now(UTC)
+    return job if entry.awaited(now) or entry.holds(await job.receipt(), now) else None
