@@ -64,7 +64,7 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    """Exports load on first use, so that the workflow sandbox and the children never load the client."""
+    """Exports load on first use, so that workflows and children never load the client."""
     for module, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f".{module}", __name__), name)

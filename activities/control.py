@@ -29,7 +29,7 @@ from ..telemetry.logs import event
 # Temporal lists a stopped worker for five minutes. A live one polls at least once a minute unless it is busy.
 _POLLER_LIFE = timedelta(seconds=90)
 _LONG_LIST = 20
-_LONG_LIST_SECONDS = 1.0
+_RECENT_SECONDS = 2.0
 
 
 class ControlActivities:
@@ -37,7 +37,7 @@ class ControlActivities:
         self._client, self._blobs, self._pacing, self._children = client, blobs, pacing, children
         self._engines, self._fingerprint = engines, identity.fingerprint(engines)
         self._open_jobs: dict[str, float] = {}
-        self._listed = 0.0
+        self._listed, self._fleet = 0.0, 0
         self._searchable = False
 
     async def check_search_attributes(self) -> None:
@@ -54,7 +54,10 @@ class ControlActivities:
         with traces.span(names.LOOK_UP, request.caller.trace, job=activity.info().workflow_id):
             found = self._look_up(request)
             traces.describe(cache=found.outcome)
-            return found.but(setup=found.setup.but(searchable=self._searchable))
+            recent = time.monotonic() - self._listed < _RECENT_SECONDS
+            return found.but(
+                setup=found.setup.but(searchable=self._searchable), backlog=self._backlog() if recent else None
+            )
 
     def _look_up(self, request: Request) -> Lookup:
         store, fingerprint = Store(self._blobs, request.tenant), self._fingerprint
@@ -84,17 +87,18 @@ class ControlActivities:
     @activity.defn(name=names.MEASURE_BACKLOG)
     async def measure_backlog(self, fingerprint: str) -> Backlog:
         """From the jobs' own estimates. A task queue's figures show only each job's window of batches."""
-        children = self._children
         # A job is better run on a stale figure than failed for the want of a fresh one.
         with suppress(RPCError):
-            if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _LONG_LIST_SECONDS:
-                self._listed = time.monotonic()
+            if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _RECENT_SECONDS:
                 self._open_jobs = await self._list_open_jobs()
-            children = max(children, await self._fleet_children(fingerprint))
+                self._fleet = await self._fleet_children(fingerprint)
+                self._listed = time.monotonic()
+        return self._backlog()
+
+    def _backlog(self) -> Backlog:
         own = activity.info().workflow_id
-        return Backlog(
-            children=children, jobs=tuple(left for job, left in self._open_jobs.items() if job != own and left)
-        )
+        others = tuple(left for job, left in self._open_jobs.items() if job != own and left)
+        return Backlog(children=max(self._children, self._fleet), jobs=others)
 
     async def _list_open_jobs(self) -> dict[str, float]:
         open_jobs = {}

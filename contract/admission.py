@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from .budgets import Budgets
 from .job import Job
 from .limits import MAX_PAGES, MAX_SOURCE_BYTES
 from .model import Frozen
@@ -14,6 +15,7 @@ from .tasks import Backlog
 
 # A range that is said to fit leaves room for the estimate's error.
 _HEADROOM = 0.75
+_ROUGH_BACKLOG_AGE = timedelta(seconds=5)
 
 TOO_MANY_BYTES = Stop(
     reason=StopReason.TOO_LARGE,
@@ -41,6 +43,12 @@ def check_shape(shape: Shape, requested: PageSet) -> Stop | None:
         message = f"One job takes at most {MAX_PAGES:,} pages, and the document has {shape.total:,}."
         return _refusal(StopReason.TOO_LARGE, f"{message} Split the file", fit)
     return None
+
+
+def rough_backlog_will_do(job: Job, now: datetime) -> bool:
+    """A figure from the job's lookup serves a caller who set no bound on waiting, while it is seconds old."""
+    asked = job.request.caller.budgets
+    return asked.but(processing_seconds=None) == Budgets() and now - job.submitted < _ROUGH_BACKLOG_AGE
 
 
 def admit(job: Job, backlog: Backlog, now: datetime) -> Admission:

@@ -27,17 +27,19 @@ class Setup(Frozen):
     """The namespace has our search attributes."""
 
 
+class Backlog(Frozen):
+    children: int = 1
+    jobs: tuple[float, ...] = ()
+    """The estimated seconds left in each other job that is converting."""
+
+
 class Lookup(Frozen):
     setup: Setup
     outcome: LookupOutcome
     candidate: CacheEntry | None = None
     checkpoints: Coverage = Coverage()
-
-
-class Backlog(Frozen):
-    children: int = 1
-    jobs: tuple[float, ...] = ()
-    """The estimated seconds left in each other job that is converting."""
+    backlog: Backlog | None = None
+    """A figure that the worker had at hand, which spares a small job the asking."""
 
 
 class Task(Frozen):

@@ -8,7 +8,7 @@ from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
 from ..contract import callers, labels, names, progress, report
-from ..contract.admission import admit
+from ..contract.admission import admit, rough_backlog_will_do
 from ..contract.batches import halted, next_batch, pause_after_losses
 from ..contract.errands import assembly_is_heavy, assembly_task, inspection_lease, task_fields
 from ..contract.job import Job, Start
@@ -19,6 +19,7 @@ from . import display
 from .calls import Sent, ask, send, stop_for
 
 _STANDING_SECONDS = 3.0
+_INSTANT_SECONDS = 0.25
 _RECHECK_SECONDS = (2.0, 60.0)
 _UNCLAIMED = (Ending.QUEUE, Ending.LOST, Ending.CANCELLED)
 
@@ -34,7 +35,8 @@ class DocumentWorkflow:
         self._closed = False
         self._estimate_only = start.estimate_only
         self._delivering = False
-        self._standing_at = 0.0
+        self._standing_at: float | None = None
+        self._known_backlog: Backlog | None = None
         for caller in start.attached:
             self.attach(caller)
 
@@ -76,6 +78,7 @@ class DocumentWorkflow:
     async def _look_up(self) -> None:
         if found := await self._ask(names.LOOK_UP, self._job.request, Lookup):
             self._job = progress.after_lookup(self._job, found)
+            self._known_backlog = found.backlog
 
     async def _inspect(self) -> None:
         failures: list[Outcome] = []
@@ -185,6 +188,9 @@ class DocumentWorkflow:
     async def _backlog(self) -> Backlog:
         if halted(self._job):
             return Backlog()
+        known, self._known_backlog = self._known_backlog, None
+        if known and rough_backlog_will_do(self._job, workflow.now()):
+            return known
         return await self._ask(names.MEASURE_BACKLOG, self._job.ready.fingerprint, Backlog) or Backlog()
 
     async def _ask(self, name: str, argument: Any, result_type: type | None) -> Any:
@@ -245,6 +251,9 @@ class DocumentWorkflow:
 
     def _show_standing(self, *, now: bool = False) -> None:
         display.show_progress(self._job)
-        if now or workflow.time() - self._standing_at > _STANDING_SECONDS:
+        # A job that is over in an instant is no backlog, and is spared the writing.
+        weighty = self._standing_at is None and (self._job.estimate or 0.0) > _INSTANT_SECONDS
+        since = workflow.time() - (self._standing_at or self._job.submitted.timestamp())
+        if now or weighty or since > _STANDING_SECONDS:
             self._standing_at = workflow.time()
             display.show_standing(self._job, self.receipt())

@@ -91,7 +91,7 @@ async def test_a_caller_who_arrives_as_the_job_gives_up_gets_a_run_of_their_own(
 
 
 async def test_status_answers_with_no_worker_and_after_temporal_has_forgotten(bare_rig):
-    stuck = bare_rig.scripted(5, faults={5: "hang"})
+    stuck = bare_rig.scripted(5, work=1, faults={5: "hang"})
     async with bare_rig.worker(children=1, batch_pages=1):
         done = (await bare_rig.client.extract(documents.pdf(2))).receipt
         running = await bare_rig.client.submit(stuck.data)
