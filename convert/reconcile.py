@@ -32,7 +32,7 @@ def lay_out(sheet: Sheet, outline: Sequence[tuple[int, str]] = (), *, quick: boo
     if quick:
         return Laid(plain(sheet))
     try:
-        blocks = arrange(sheet, outline=outline).blocks
+        blocks = arrange(sheet, outline=outline)
     except (ArithmeticError, LookupError, RecursionError, ValueError):
         return Laid(plain(sheet), "its layout could not be worked out, so its words are given in order")
     fault = fault_in(blocks, sheet)

@@ -126,6 +126,10 @@ def with_form_values(page: pymupdf.Page, lines: list[Line], turn: Turn) -> list[
             drawn = [line for line in drawn if value and _squashed(line.text) in _squashed(value)] or drawn
             seen = _squashed("".join(line.text for line in drawn))
             replaced = seen != _squashed(value) and seen in _squashed(value)
+            # MuPDF may have joined the value to its label's line, where it is whole already.
+            beside = (line for line in index.level_with(box) if line.box[0] < box[2] and box[0] < line.box[2])
+            if not drawn and any(_squashed(value) in _squashed(line.text) for line in beside):
+                continue
         if value and (replaced or drawn):
             moved.update(map(id, drawn))
             values.append([_value_line(value, box)] if replaced else drawn)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from ...contract.blocks import Block
@@ -25,12 +25,7 @@ _COLUMN_REACH = 4.0
 _Content = list[Piece] | Table
 
 
-@dataclass(frozen=True, slots=True)
-class Arrangement:
-    blocks: tuple[Block, ...]
-
-
-def arrange(sheet: Sheet, *, outline: Sequence[tuple[int, str]] = ()) -> Arrangement:
+def arrange(sheet: Sheet, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
     """`outline` holds the level and title of each outline entry that points at the page."""
     pieces = _pieces(_with_bullets(sheet.lines) if sheet.scanned else _untyped(sheet.lines))
     mark_edges(pieces, sheet)
@@ -39,7 +34,7 @@ def arrange(sheet: Sheet, *, outline: Sequence[tuple[int, str]] = ()) -> Arrange
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    return Arrangement((*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups)))
+    return (*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups))
 
 
 def plain(sheet: Sheet) -> tuple[Block, ...]:

@@ -8,7 +8,7 @@ from unabridged.contract.blocks import Block, Run
 from unabridged.contract.profile import Fallback
 from unabridged.contract.records import PageState
 from unabridged.convert import reconcile
-from unabridged.convert.layout.arrange import Arrangement, plain
+from unabridged.convert.layout.arrange import plain
 from unabridged.convert.layout.textlayer import read_sheet
 from unabridged.convert.pdf.marks import Marks
 from unabridged.convert.pdf.suspicion import Glyphs
@@ -131,7 +131,7 @@ def test_invisible_text_over_the_same_shown_text_comes_once(tmp_path):
     ids=["loses", "repeats", "fails"],
 )
 def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch, faulty):
-    monkeypatch.setattr(reconcile, "arrange", lambda sheet, outline: Arrangement(faulty(plain(sheet))))
+    monkeypatch.setattr(reconcile, "arrange", lambda sheet, outline: faulty(plain(sheet)))
     record = read(tmp_path, write(new_page(), PROSE))
     assert (record.state, record.fallback) == (PageState.FALLBACK, Fallback.PLAIN_TEXT)
     assert text_of(record) == " ".join(PROSE)

@@ -67,11 +67,11 @@ class Pdf:
 
     def tables(self):
         """Each table as rows of cell texts."""
-        return [rows_of(block) for block in arrange(read_sheet(self.reopened()[0])).blocks if block.kind == "table"]
+        return [rows_of(block) for block in arrange(read_sheet(self.reopened()[0])) if block.kind == "table"]
 
 
 def record_of(sheet, number=1, outline=()):
-    blocks = arrange(sheet, outline=outline).blocks
+    blocks = arrange(sheet, outline=outline)
     return PageRecord(number=number, state=PageState.ACCEPTED, width=sheet.width, height=sheet.height, blocks=blocks)
 
 

@@ -96,7 +96,7 @@ def marked_words(text):
     return Counter(re.findall(r"w\d+x", text))
 
 
-@pytest.mark.parametrize("lay_out", [lambda sheet: arrange(sheet).blocks, plain], ids=["arrange", "plain"])
+@pytest.mark.parametrize("lay_out", [arrange, plain], ids=["arrange", "plain"])
 def test_blocks_hold_every_word_of_the_sheet_once(lay_out):
     for seed in SEEDS:
         sheet = Scatter(seed).sheet
@@ -116,7 +116,7 @@ def test_markdown_and_margins_hold_every_word_once():
 
 
 def test_no_two_cells_of_a_table_overlap():
-    tables = [block for seed in SEEDS for block in arrange(Scatter(seed).sheet).blocks if block.kind == "table"]
+    tables = [block for seed in SEEDS for block in arrange(Scatter(seed).sheet) if block.kind == "table"]
     assert len(tables) > 50
     for table in tables:
         places = [
@@ -129,4 +129,4 @@ def test_no_two_cells_of_a_table_overlap():
 
 
 def test_an_empty_sheet_has_no_blocks():
-    assert arrange(Sheet(612, 792, [], [(0, 10, 600, 10)])).blocks == ()
+    assert arrange(Sheet(612, 792, [], [(0, 10, 600, 10)])) == ()
