@@ -83,9 +83,10 @@ async def open_jobs(url: str, pages: int) -> list[str]:
         # A comment after the file's end makes it another source, with no pages to share.
         posted = [await http.post("/v1/jobs", files={"file": scan + b"\n%%%d\n" % number}) for number in range(JOBS)]
         jobs = [response.raise_for_status().headers["Location"] for response in posted]
-        for job in jobs:
-            while (await http.get(job)).json()["continuation"]["stage"] != "convert":
-                await asyncio.sleep(0.1)
+        async with asyncio.timeout(30):
+            for job in jobs:
+                while (await http.get(job)).json()["continuation"]["stage"] != "convert":
+                    await asyncio.sleep(0.1)
     return jobs
 
 
