@@ -36,6 +36,8 @@ async def serve(arguments: Namespace) -> ExitCode:
     with _listener(arguments.host, arguments.port, keyed=keys is not None) as listener:
         export_if_asked("unabridged-serve")
         client = await Client.connect(lazy=True)
+        # A silent server may come back, but a wrong namespace or credential raises here.
+        await client.connection.answers()
         tenants = keys.tenants if keys else {client.tenant}
         # A thread for every submission that may be copying or hashing, so that a status never waits behind them.
         threads = ThreadPoolExecutor(len(tenants) * arguments.max_requests + _SPARE_THREADS)

@@ -1,5 +1,6 @@
 """Request bodies, each read under a limit: JSON into memory, and an upload onto disk."""
 
+import asyncio
 import contextlib
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 _JSON_BYTES = 256 * 1024
 _MOST_FIELDS = 20
+_SILENCE_SECONDS = 60.0
 _TEXT_SUFFIXES = {media.CSV: ".csv", media.HTML: ".html"}
 
 
@@ -42,11 +44,11 @@ def is_upload(request: Request) -> bool:
     return request.headers.get("content-type", "").lower().startswith("multipart/form-data")
 
 
-def checked(model: type[_Model], given: str | bytes | dict[str, Any]) -> _Model:
+def checked(model: type[_Model], given: str | bytes | dict[str, Any], whole: str = "the body") -> _Model:
     try:
         return model.model_validate(given) if isinstance(given, dict) else model.model_validate_json(given or "{}")
     except ValidationError as error:
-        raise invalid(error.errors()) from None
+        raise invalid(error.errors(), whole) from None
 
 
 async def json_body(request: Request, model: type[_Model]) -> _Model:
@@ -57,18 +59,28 @@ async def json_body(request: Request, model: type[_Model]) -> _Model:
 @contextlib.asynccontextmanager
 async def upload(request: Request) -> AsyncGenerator[Upload]:
     limited = _limited(request, MAX_SOURCE_BYTES + _JSON_BYTES, TOO_MANY_BYTES.message)
-    wanted = bad_request("Send multipart/form-data with the document as a file in the part `file`.")
+    wanted = bad_request("Send multipart/form-data with one document as a file in the part `file`.")
     if not is_upload(request):
         raise wanted
-    async with limited.form(max_files=1, max_fields=_MOST_FIELDS, max_part_size=_JSON_BYTES) as form:
-        if not isinstance(part := form.get("file"), UploadFile):
+    async with limited.form(max_files=2, max_fields=_MOST_FIELDS, max_part_size=_JSON_BYTES) as form:
+        if not isinstance(part := form.get("file"), UploadFile) or len(form.getlist("file")) > 1:
             raise wanted
+        fields = {key: await _text(key, value) for key, value in form.items() if key != "file"}
         name = part.filename or ""
         suffix = PurePosixPath(name).suffix.lower()
         if suffix not in media.DOCUMENT_SUFFIXES:
             suffix = _TEXT_SUFFIXES.get((part.content_type or "").partition(";")[0].strip().lower(), "")
         file: Any = _Named(part.file, f"upload{suffix}")
-        yield Upload(file, name, {key: value for key, value in form.items() if isinstance(value, str)})
+        yield Upload(file, name, fields)
+
+
+async def _text(name: str, value: str | UploadFile) -> str:
+    """JavaScript sends a field that was given a content type, such as JSON's, as a file."""
+    if isinstance(value, str):
+        return value
+    if (value.size or 0) > _JSON_BYTES:
+        raise bad_request(f"{name}: only the part `file` may hold a document")
+    return (await value.read()).decode("utf-8-sig", errors="replace")
 
 
 def _limited(request: Request, limit: int, message: str) -> Request:
@@ -77,7 +89,11 @@ def _limited(request: Request, limit: int, message: str) -> Request:
 
     async def receive() -> Message:
         nonlocal received
-        piece = await request.receive()
+        try:
+            async with asyncio.timeout(_SILENCE_SECONDS):
+                piece = await request.receive()
+        except TimeoutError:
+            raise Failure(408, "body_stalled", "The request's body stopped arriving. Send it again.") from None
         received += len(piece.get("body", b""))
         if received > limit:
             raise Failure(413, TOO_MANY_BYTES.reason, message)

@@ -25,11 +25,11 @@ def bad_request(message: str) -> Failure:
     return Failure(400, "bad_request", message)
 
 
-def invalid(errors: Sequence[Any]) -> Failure:
+def invalid(errors: Sequence[Any], whole: str = "the body") -> Failure:
     """Without the value, which may be a credential."""
     first = errors[0]
     place = ".".join(str(step) for step in first["loc"] if step != "query")
-    return bad_request(f"{place or 'the body'}: {first['msg'].removeprefix('Value error, ')}")
+    return bad_request(f"{place or whole}: {first['msg'].removeprefix('Value error, ')}")
 
 
 def error_response(error: Exception) -> Response:
@@ -62,7 +62,7 @@ def _failure(error: Exception) -> Failure:
     event("http.error", logging.ERROR, error=place_of(error))
     match error:
         case StackError():
-            return Failure(503, "temporal_unavailable", "The local stack cannot be started. Run `unabridged doctor`.")
+            return Failure(503, "temporal_unavailable", "Temporal cannot be used. `unabridged doctor` says why.")
         case OSError():
             stop = storage_stop(full=is_full(error))
             return Failure(507 if is_full(error) else 503, stop.reason, stop.message)

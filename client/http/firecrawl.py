@@ -63,7 +63,7 @@ async def parse(request: Request) -> Response:
     client = client_of(request)
     with service_of(request).place(client):
         async with upload(request) as sent:
-            options, start = checked(ParseOptions, sent.fields.get("options", "")), time.monotonic()
+            options, start = checked(ParseOptions, sent.fields.get("options", ""), "options"), time.monotonic()
             job = await client.submit(sent.file, resume=SUBMITTING, **_translated(options))
         result, receipt = await _waited(request, job, options.timeout and options.timeout / 1000, start)
         return await _answer(result, receipt, options, sent.name, datetime.now(UTC))

@@ -64,6 +64,16 @@ async def test_max_pages_gives_a_declared_range(http, site):
     assert [documents.marker(number) in second for number in (1, 2, 3)] == [False, True, False]
 
 
+async def test_options_are_read_from_a_field_or_from_a_part_with_a_type(http):
+    file = ("a.pdf", documents.pdf(2))
+    typed = ("blob", b'{"parsers": [{"type": "pdf", "maxPages": 1}]}', "application/json")
+    answer = await http.post("/v2/parse", files={"file": file, "options": typed})
+    refused = await http.post("/v2/parse", files={"file": file}, data={"options": "{"})
+
+    assert answer.json()["data"]["metadata"]["numPages"] == 1
+    assert (refused.status_code, refused.json()["error"][:21]) == (400, "options: Invalid JSON")
+
+
 async def test_only_a_complete_verdict_is_a_success(http, rig):
     with pytest.raises(FirecrawlError) as raised:
         await http.firecrawl("parse", rig.scripted(2, faults={2: "doubtful"}).data, filename="a.pdf")

@@ -13,6 +13,7 @@ from support.waiting import eventually
 from unabridged import Client
 from unabridged.client.http import bodies
 from unabridged.client.http.keys import Keys
+from unabridged.client.http.service import Service
 from unabridged.client.job import Job
 from unabridged.contract.limits import MAX_SOURCE_BYTES
 
@@ -88,6 +89,7 @@ async def test_a_bad_request_is_named_and_starts_nothing(http, rig, site):
         "url": {"json": {}},
         "Invalid JSON": {"content": b"%PDF-\xff"},
         "`file`": {"files": {"document": ("a.pdf", b"%PDF-")}},
+        "one document": {"files": [*part.items(), *part.items()]},
         "boundary": {"content": b"x", "headers": {"Content-Type": "multipart/form-data"}},
     }
     for named, request in cases.items():
@@ -119,6 +121,15 @@ async def test_a_body_of_unannounced_length_is_cut_off_at_the_limit(http, monkey
     for kind in ("multipart/form-data; boundary=b", "application/json"):
         response = await http.post("/v1/jobs", content=body(), headers={"Content-Type": kind})
         assert error_of(response) == (413, "too_large")
+
+
+async def test_a_body_that_stops_arriving_does_not_hold_its_place(http, monkeypatch):
+    monkeypatch.setattr(bodies, "_SILENCE_SECONDS", 0.05)
+    reader, writer = await asyncio.open_connection("127.0.0.1", http.base_url.port)
+    writer.write(b"POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
+    status = await reader.readline()
+    writer.close()
+    assert status.startswith(b"HTTP/1.1 408")
 
 
 async def test_a_tenant_can_neither_see_nor_touch_anothers_job(rig):
@@ -165,6 +176,17 @@ async def test_too_many_submissions_are_refused_until_a_caller_leaves(rig):
         document.open_gate()
         assert (await http.get(f"/v1/jobs/{job}/result?wait=60")).status_code == 200
     assert document.reads == [1]
+
+
+async def test_polls_that_overlap_share_one_question_and_a_later_one_asks_again(rig, monkeypatch):
+    job = (await rig.client.extract(documents.pdf(1))).receipt.ids.job
+    service, asked, real = Service(rig.client, [], private_urls=False, max_requests=1), [], Job.receipt
+    monkeypatch.setattr(Job, "receipt", lambda handle: asked.append(handle) or real(handle))
+
+    assert all(found.complete for found in await asyncio.gather(*(service.receipt(rig.client, job) for _ in range(50))))
+    assert len(asked) == 1
+    await service.receipt(rig.client, job)
+    assert len(asked) == 2
 
 
 async def test_a_job_that_admission_refuses_is_overload(http, rig):
