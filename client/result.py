@@ -33,8 +33,8 @@ class Result:
         """Whatever text there is. If it is incomplete, notices say so at its top and at each gap."""
         return self.to_markdown(partial=True)
 
-    def to_markdown(self, *, page_markers: bool = False, partial: bool = False) -> str:
-        return "".join(self.stream(Form(page_markers=page_markers), partial=partial))
+    def to_markdown(self, *, page_markers: bool = False, keep_margins: bool = False, partial: bool = False) -> str:
+        return "".join(self.stream(Form(page_markers=page_markers, keep_margins=keep_margins), partial=partial))
 
     @cached_property
     def pages(self) -> tuple[Page, ...]:

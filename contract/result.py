@@ -26,6 +26,8 @@ class Page(PageStatus):
     parts: tuple[Part, ...] = ()
     margins: tuple[str, ...] = ()
     """The running headers, footers and page numbers that left the body."""
+    headers: int = 0
+    """How many of the margins stood above the body."""
 
     @property
     def markdown(self) -> str:

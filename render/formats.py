@@ -8,7 +8,7 @@ from ..contract.model import Frozen
 from ..contract.receipt import Receipt
 from ..contract.result import Page
 from .chunks import DEFAULT_SIZE, chunks
-from .markdown import markdown
+from .markdown import markdown, with_margins
 
 SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
 
@@ -16,6 +16,7 @@ SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
 class Form(Frozen):
     format: Literal["markdown", "json", "chunks"] = "markdown"
     page_markers: bool = False
+    keep_margins: bool = False
     chunk_size: int = DEFAULT_SIZE
 
     @property
@@ -26,10 +27,11 @@ class Form(Frozen):
     def label(self) -> str:
         """Equal labels give equal bytes."""
         detail = {"markdown": "+page-markers" if self.page_markers else "", "chunks": f":{self.chunk_size}"}
-        return self.format + detail.get(self.format, "")
+        return self.format + detail.get(self.format, "") + "+margins" * self.keep_margins
 
 
 def text_of(pages: Iterable[Page], receipt: Receipt, form: Form) -> Iterator[str]:
+    pages = with_margins(pages) if form.keep_margins else pages
     if form.format == "json":
         return _json(pages, receipt)
     if form.format == "chunks":
@@ -48,6 +50,6 @@ def _json(pages: Iterable[Page], receipt: Receipt) -> Iterator[str]:
     }
     yield json.dumps(head).removesuffix("}") + ', "pages": ['
     for index, page in enumerate(pages):
-        fields = page.model_dump(mode="json", exclude={"parts"}) | {"markdown": page.markdown}
+        fields = page.model_dump(mode="json", exclude={"parts", "headers"}) | {"markdown": page.markdown}
         yield ("," if index else "") + "\n" + json.dumps(fields, ensure_ascii=False)
     yield "\n]}\n"

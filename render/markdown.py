@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from ..contract.receipt import Receipt
 from ..contract.result import Page, Part
-from . import notices
+from . import escape, notices
 
 
 def flow(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = False) -> Iterator[tuple[int | None, Part]]:
@@ -29,3 +29,15 @@ def markdown(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = Fa
         started = True
     if started:
         yield "\n"
+
+
+def with_margins(pages: Iterable[Page]) -> Iterator[Page]:
+    """Each page with its running headers, footers and number back in its text."""
+    footed = False
+    for page in pages:
+        lines = [Part(markdown=escape.line_start(escape.inline(" ".join(text.split())))) for text in page.margins]
+        above, below, body = lines[: page.headers], lines[page.headers :], list(page.parts)
+        if body and (above or footed):
+            body[0] = body[0].but(glue="\n\n")
+        footed = bool(below) if body else footed or bool(lines)
+        yield page.but(parts=(*above, *body, *below))

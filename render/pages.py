@@ -19,6 +19,7 @@ class _Draft:
     record: PageRecord
     blocks: list[Block]
     margins: tuple[str, ...]
+    headers: int
     follows: bool = False
     """The page before is in the result, and no notice stands between them."""
     glue: str | None = None
@@ -51,16 +52,17 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
     body_size = headings.body_size(record)
     apart = margins.of(record, body_size)
     blocks: list[Block] = []
-    running: list[str] = []
+    above: list[str] = []
+    below: list[str] = []
     levels = headings.levels(record.blocks, body_size)
     for index, block in enumerate(map(spelling.mend, record.blocks)):
         if index in apart:
-            running.append(escape.clean(block.text))
+            (above if block.edge == "top" or not blocks else below).append(escape.clean(block.text))
         elif level := levels[index]:
             blocks.append(block.but(kind="heading", level=level))
         else:
             blocks.append(block)
-    return _Draft(record, rejoined(blocks, spelling), tuple(running))
+    return _Draft(record, rejoined(blocks, spelling), (*above, *below), len(above))
 
 
 def _connect(before: _Draft, after: _Draft, spelling: Spelling) -> None:
@@ -87,4 +89,4 @@ def _page(draft: _Draft, writer: Writer) -> Page:
     for block in draft.blocks:
         parts.append(writer.part(block) if parts or draft.glue is None else writer.continuation(block, draft.glue))
     status = {name: getattr(draft.record, name) for name in PageStatus.model_fields}
-    return Page(**status, parts=tuple(filter(None, parts)), margins=draft.margins)
+    return Page(**status, parts=tuple(filter(None, parts)), margins=draft.margins, headers=draft.headers)

@@ -86,6 +86,7 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="DIR", help="write DIR/NAME.md and DIR/NAME.receipt.json instead of stdout")
     add("--format", choices=("markdown", "json", "chunks"), help="default: markdown")
     add("--page-markers", action="store_true", default=None, help="put <!-- page N --> before each page")
+    add("--keep-margins", action="store_true", default=None, help="keep running headers and page numbers in the text")
     add("--chunk-size", type=_count, metavar="N", help="the most characters in a chunk (default: 2000)")
     add("--partial", action="store_true", help="print incomplete text to stdout, with its notices")
 

@@ -3,6 +3,7 @@ import io
 import json
 import random
 
+import pymupdf
 import pytest
 from PIL import Image
 from support import documents
@@ -183,3 +184,14 @@ async def test_a_rotted_source_is_never_converted(rig):
 
     assert (await (await rig.client.resume(refused.ids.job)).result()).receipt.stop.reason == "not_found"
     assert "berth 49" in (await rig.client.extract(rig.folder / "a.csv")).markdown
+
+
+async def test_running_headers_leave_the_text_and_can_be_asked_back(rig):
+    with pymupdf.open(stream=documents.pdf(4)) as document:
+        for page in document:
+            page.insert_text((72, 40), "# Harbour almanac", fontsize=9)
+            page.insert_text((290, 810), str(page.number + 1), fontsize=9)
+        result = await rig.client.extract(document.tobytes())
+
+    assert ("almanac" in result.markdown, result.pages[1].margins) == (False, ("# Harbour almanac", "2"))
+    assert "\n\n1\n\n\\# Harbour almanac\n\n### Section orchard 2\n" in result.to_markdown(keep_margins=True)
