@@ -59,6 +59,7 @@ class ParseOptions(_Wire):
     parsers: list[Parser] | None = None
     timeout: float | None = Field(default=None, gt=0, le=_LONGEST_MS, description="In milliseconds.")
     max_age: float | None = Field(default=None, ge=0, le=_LONGEST_MS, description="0 converts again.")
+    only_main_content: bool | None = Field(default=None, description="False keeps running headers and page numbers.")
     store_in_cache: bool | None = None
     proxy: str | None = None
 

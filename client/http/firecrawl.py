@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -14,7 +15,9 @@ from ...contract.continuation import Resume, after_waiting
 from ...contract.failures import LEAST_DELAY_SECONDS, MOST_DELAY_SECONDS, Failure, firecrawl_failure_of, plain_timeout
 from ...contract.firecrawl import ParseOptions, ScrapeOptions
 from ...contract.receipt import Receipt
+from ...contract.result import Page
 from ...render import notices
+from ...render.markdown import markdown, with_margins
 from ..job import Job
 from ..options import Options, read_options
 from ..result import Result
@@ -89,8 +92,9 @@ async def _answer(result: Result, receipt: Receipt, options: ParseOptions, sourc
 
 
 def _success(result: Result, receipt: Receipt, options: ParseOptions, source: str) -> bytes:
+    pages = list(with_margins(result.pages) if options.only_main_content is False else result.pages)
     data: dict[str, Any] = {
-        "markdown": _with_their_markers(result) if options.pdf.page_markers else result.markdown,
+        "markdown": "".join((_with_their_markers if options.pdf.page_markers else markdown)(pages, receipt)),
         "metadata": firecrawl.metadata(receipt, source),
     }
     if warning := firecrawl.warning(receipt, options):
@@ -98,13 +102,15 @@ def _success(result: Result, receipt: Receipt, options: ParseOptions, source: st
     if options.pdf.pages:
         data["pages"] = [
             {"pageNumber": page.number, "markdown": page.markdown, "state": page.state, "route": page.route}
-            for page in result.pages
+            for page in pages
         ]
     return json.dumps({"success": True, "data": data}).encode()
 
 
-def _with_their_markers(result: Result) -> str:
+def _with_their_markers(pages: list[Page], receipt: Receipt) -> Iterator[str]:
     """Firecrawl marks only between pages, and with a rule, which its users split on."""
-    first, *later = result.pages
-    marked = (f"---\n\n<!-- page {page.number} -->\n\n{page.markdown}" for page in later)
-    return "\n\n".join([*notices.opening(result.receipt), first.markdown, *marked]) + "\n"
+    first, *later = pages
+    yield "\n\n".join([*notices.opening(receipt), first.markdown])
+    for page in later:
+        yield f"\n\n---\n\n<!-- page {page.number} -->\n\n{page.markdown}"
+    yield "\n"

@@ -65,6 +65,7 @@ async def result(
     job_id: str,
     format: Literal["markdown", "json", "chunks"] = "markdown",
     page_markers: bool = False,
+    keep_margins: bool = False,
     chunk_size: Annotated[int, Query(ge=LEAST_SIZE)] = DEFAULT_SIZE,
     partial: Annotated[bool, Query(description="Also give incomplete text, with its notices.")] = False,
     wait: Annotated[float, Query(ge=0, le=LONGEST_WAIT_SECONDS, description="Seconds to wait for it.")] = 0,
@@ -75,7 +76,8 @@ async def result(
     has_text = receipt.ids.result is not None and receipt.continuation.state == "finished"
     if not (found.complete or (partial and has_text)):
         raise failure_of(receipt, datetime.now(UTC))
-    pieces = found.stream(Form(format=format, page_markers=page_markers, chunk_size=chunk_size), partial=partial)
+    form = Form(format=format, page_markers=page_markers, keep_margins=keep_margins, chunk_size=chunk_size)
+    pieces = found.stream(form, partial=partial)
     headers = {"Unabridged-Verdict": str(receipt.verdict), "Unabridged-Scope": receipt.scope}
     return StreamingResponse(_in_blocks(pieces), headers=headers, media_type=_MEDIA_TYPES[format])
 

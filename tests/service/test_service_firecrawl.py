@@ -4,6 +4,7 @@ import asyncio
 import socket
 from datetime import UTC, datetime, timedelta
 
+import pymupdf
 import pytest
 from firecrawl.v2.types import ParseOptions, PDFParser
 from firecrawl.v2.utils.error_handler import FirecrawlError
@@ -72,6 +73,18 @@ async def test_options_are_read_from_a_field_or_from_a_part_with_a_type(http):
 
     assert answer.json()["data"]["metadata"]["numPages"] == 1
     assert (refused.status_code, refused.json()["error"][:21]) == (400, "options: Invalid JSON")
+
+
+async def test_running_headers_are_kept_on_request(http):
+    with pymupdf.open(stream=documents.pdf(5)) as drawn:
+        for page in drawn:
+            page.insert_text((72, 36), "Harbour Board Annual Report", fontsize=9)
+        data = drawn.tobytes()
+    whole = await http.firecrawl("parse", data, filename="a.pdf", options=ParseOptions(only_main_content=False))
+    result = f"/v1/jobs/{whole.metadata.scrape_id}/result"
+
+    assert whole.markdown.count("Harbour Board") == 5 > (await http.get(result)).text.count("Harbour Board")
+    assert (await http.get(f"{result}?keep_margins=true")).text == whole.markdown
 
 
 async def test_only_a_complete_verdict_is_a_success(http, rig):
