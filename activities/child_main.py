@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ..convert.engine import Engine
 
 _OPEN_DOCUMENTS = 3
+_NICENESS = 5
 
 _blobs = cache(open_blobs)
 
@@ -95,6 +96,8 @@ def main(engine_name: str) -> None:
     gc.freeze()
     ready = Message(kind="ready", engines=engine.versions())
     os.dup2(nowhere, 2)
+    # Status and cancel go first when every core converts.
+    os.nice(_NICENESS)
 
     def send(data: bytes) -> None:
         replies.write(data)

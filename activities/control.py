@@ -128,8 +128,8 @@ class ControlActivities:
         ):
             if task.key and task.entry:
                 store.cache.publish(task.key, task.entry)
-            if task.fingerprint and task.ratios and not task.repeated:
-                store.save_costs(task.fingerprint, store.costs(task.fingerprint).learning(task.ratios))
+            if task.fingerprint and task.lessons and not task.repeated:
+                store.save_costs(task.fingerprint, store.costs(task.fingerprint).learning(task.lessons))
             store.save_receipt(receipt)
         if not task.repeated:
             metrics.job_finished(task.tenant, receipt)

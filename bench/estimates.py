@@ -1,11 +1,6 @@
-"""How far the estimate is from the measured seconds, after learning from one document of the same class.
+"""How far the estimate is from the measured seconds, after learning from one other document of the same class."""
 
-It reads a run that has been made, since converting again would measure the same thing:
-
-    unabridged extract CORPUS -o OUT
-    python bench/estimates.py CORPUS OUT
-"""
-
+import argparse
 import asyncio
 import json
 import statistics
@@ -13,34 +8,48 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from unabridged import Client, Receipt
+import psutil
+from fleet import running_fleet
+
+from unabridged.contract.estimate import Costs, Lesson
+from unabridged.contract.media import DOCUMENT_SUFFIXES
+from unabridged.contract.records import PageClass
 
 
-async def main(corpus: Path, out: Path) -> None:
-    # This tenant has converted nothing, so its estimates are the survey's own, before any learning.
-    client = await Client.connect(tenant="unlearned")
-    ratios: dict[str, list[float]] = defaultdict(list)
-    for path in sorted(out.rglob("*.receipt.json")):
-        receipt = Receipt.model_validate_json(path.read_bytes())
-        if receipt.pages.attempted and not receipt.pages.reused and receipt.classification and not receipt.stop:
-            source = corpus / str(path.relative_to(out)).removesuffix(".receipt.json")
-            surveyed = (await client.estimate(source)).estimate.seconds
-            ratios[receipt.classification].append(receipt.times.conversion_seconds / surveyed)
-
-    report = {}
-    for name, found in ratios.items():
-        # Having learned one document's ratio, the estimate of another is off by the quotient of their ratios.
-        medians = sorted(
-            statistics.median(abs(learned / other - 1) for other in found[:index] + found[index + 1 :])
-            for index, learned in enumerate(found)
+def summary(page_class: PageClass, lessons: list[Lesson]) -> dict[str, float]:
+    """Each document is the teacher in turn, and the product's own rule turns its lesson into a factor."""
+    medians = []
+    for index, lesson in enumerate(lessons):
+        factor, others = (
+            Costs().learning({page_class: lesson}).factor(page_class),
+            lessons[:index] + lessons[index + 1 :],
         )
-        report[name] = {
-            "documents": len(found),
-            "median_error_after_a_typical_teacher": round(statistics.median(medians), 2),
-            "teachers_that_give_30_percent_or_better": sum(median <= 0.3 for median in medians),
-        }
-    print(json.dumps(report, indent=2))
+        medians.append(statistics.median(abs(factor / other.ratio - 1) for other in others))
+    return {
+        "documents": len(lessons),
+        "median_error": round(statistics.median(medians), 2),
+        "teachers_within_30_percent": sum(median <= 0.3 for median in medians),
+    }
+
+
+async def main(folders: list[Path], pages: int) -> None:
+    lessons: dict[PageClass, list[Lesson]] = defaultdict(list)
+    paths = sorted(path for folder in folders for path in folder.rglob("*") if path.suffix in DOCUMENT_SUFFIXES)
+    async with running_fleet(workers=1, children=psutil.cpu_count() or 1, bucket=False) as fleet:
+        for path in paths:
+            # A new tenant has learned nothing, so its estimate is the survey's own.
+            rig = await fleet.rig.for_new_tenant(fleet.rig.folder)
+            receipt = (await rig.client.extract(path, pages=f"1-{pages}")).receipt
+            if receipt.classification and receipt.estimate.seconds and not receipt.stop:
+                measured, estimated = receipt.times.conversion_seconds, receipt.estimate.seconds
+                lessons[receipt.classification].append(Lesson(ratio=measured / estimated, pages=receipt.pages.done))
+                print(receipt.classification, receipt.pages.done, estimated, measured, path.name, file=sys.stderr)
+    print(json.dumps({name: summary(name, found) for name, found in lessons.items() if len(found) > 1}, indent=2))
 
 
 if __name__ == "__main__":
-    asyncio.run(main(*map(Path, sys.argv[1:])))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--pages", type=int, default=6, help="how many of each document's first pages to convert")
+    arguments = parser.parse_args()
+    asyncio.run(main(arguments.folders, arguments.pages))

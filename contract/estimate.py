@@ -11,8 +11,9 @@ ESTIMATE_MODEL = 1
 
 _REMEMBERED_JOBS = 15
 _UNSURVEYED_PAGE_SECONDS = 1.0
-# Below this, a job's seconds are mostly the opening of its file, and would teach a false rate.
-_LEAST_TELLING_SECONDS = 0.05
+_OPENING_SECONDS = 0.003
+# One page says little about a machine, since pages differ. This many count as much as the survey's own weights.
+_PRIOR_PAGES = 2
 
 
 class Measured(Frozen):
@@ -22,37 +23,47 @@ class Measured(Frozen):
     seconds: float = 0.0
 
 
+class Lesson(Frozen):
+    """What one job showed of one class."""
+
+    ratio: float
+    """Measured seconds over surveyed ones."""
+    pages: int
+
+
 class Costs(Frozen):
-    """For each class, the ratio of measured to surveyed seconds in the latest jobs."""
+    """The latest lessons of each class."""
 
     format: int = 1
-    ratios: dict[PageClass, tuple[float, ...]] = {}
+    lessons: dict[PageClass, tuple[Lesson, ...]] = {}
     jobs: int = 0
 
     @property
     def version(self) -> str:
         return f"{ESTIMATE_MODEL}.{self.jobs}"
 
+    def factor(self, page_class: PageClass) -> float:
+        lessons = self.lessons.get(page_class, ())
+        pages = sum(lesson.pages for lesson in lessons)
+        return median(lesson.ratio for lesson in lessons) ** (pages / (pages + _PRIOR_PAGES)) if lessons else 1.0
+
     def page_seconds(self, survey: Survey, page_class: PageClass) -> float:
-        return _page_work(survey, page_class) * median(self.ratios.get(page_class) or (1.0,))
+        return _page_work(survey, page_class) * self.factor(page_class)
 
-    def seconds(self, survey: Survey, pages: PageSet) -> float:
-        return sum(len(pages & members) * self.page_seconds(survey, name) for name, members in survey.classes.items())
-
-    def learning(self, ratios: dict[PageClass, float]) -> "Costs":
-        latest = {name: (*self.ratios.get(name, ()), ratio)[-_REMEMBERED_JOBS:] for name, ratio in ratios.items()}
-        return Costs(ratios=self.ratios | latest, jobs=self.jobs + 1)
+    def learning(self, lessons: dict[PageClass, Lesson]) -> "Costs":
+        latest = {name: (*self.lessons.get(name, ()), lesson)[-_REMEMBERED_JOBS:] for name, lesson in lessons.items()}
+        return Costs(lessons=self.lessons | latest, jobs=self.jobs + 1)
 
 
 def _page_work(survey: Survey, page_class: PageClass) -> float:
-    return max(survey.work[page_class] / max(len(survey.classes[page_class]), 1), 1e-4)
+    return (_OPENING_SECONDS + survey.work[page_class]) / max(len(survey.classes[page_class]), 1)
 
 
-def observed_ratios(survey: Survey, measured: dict[PageClass, Measured]) -> dict[PageClass, float]:
+def lessons_of(survey: Survey, measured: dict[PageClass, Measured]) -> dict[PageClass, Lesson]:
     return {
-        name: cost.seconds / (cost.pages * _page_work(survey, name))
+        name: Lesson(ratio=cost.seconds / (cost.pages * _page_work(survey, name)), pages=cost.pages)
         for name, cost in measured.items()
-        if cost.pages and cost.seconds >= _LEAST_TELLING_SECONDS
+        if cost.pages and cost.seconds
     }
 
 

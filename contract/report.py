@@ -8,7 +8,7 @@ from .budgets import BUDGET_POLICY_VERSION
 from .cache import CacheEntry, gate
 from .callers import unserved
 from .coverage import Coverage
-from .estimate import observed_ratios
+from .estimate import lessons_of
 from .job import Job
 from .profile import Profile
 from .ranges import NO_PAGES, PageSet
@@ -141,7 +141,7 @@ def publication(job: Job, run: str) -> Publish:
         trace=job.request.caller.trace,
         receipt=receipt,
         fingerprint=job.setup.fingerprint if job.setup else None,
-        ratios=observed_ratios(job.survey, job.measured),
+        lessons=lessons_of(job.survey, job.measured),
     )
     admission = receipt.cache.admission
     if admission not in ("canonical", "fallback") or job.lookup == "hit":

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from .cache import Assembled, CacheEntry, LookupOutcome
 from .coverage import Coverage
-from .estimate import Costs
+from .estimate import Costs, Lesson
 from .model import Frozen
 from .pacing import Pacing
 from .ranges import PageSet
@@ -90,7 +90,7 @@ class Publish(Frozen):
     key: str | None = None
     entry: CacheEntry | None = None
     fingerprint: str | None = None
-    ratios: dict[PageClass, float] = {}
+    lessons: dict[PageClass, Lesson] = {}
 
 
 class Ending(StrEnum):

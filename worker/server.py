@@ -1,7 +1,9 @@
 """The one place that runs Temporal's development server."""
 
 import asyncio
+import contextlib
 import os
+import random
 import socket
 import subprocess
 from pathlib import Path
@@ -15,6 +17,8 @@ from ..telemetry.runtime import temporal_runtime
 from .config import StackConfig
 
 _START_SECONDS = 60
+# Below the ports that the system lends to outgoing connections, one of which could take ours during a restart.
+_PORTS = range(10_000, 30_000)
 
 
 def free_ports(*preferred: int | None) -> list[int]:
@@ -23,10 +27,10 @@ def free_ports(*preferred: int | None) -> list[int]:
     try:
         for held, port in zip(sockets, preferred, strict=True):
             held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-            try:
-                held.bind(("127.0.0.1", port or 0))
-            except OSError:
-                held.bind(("127.0.0.1", 0))
+            for candidate in filter(None, [port, *random.sample(_PORTS, 200)]):
+                with contextlib.suppress(OSError):
+                    held.bind(("127.0.0.1", candidate))
+                    break
             held.listen()
         return [held.getsockname()[1] for held in sockets]
     finally:

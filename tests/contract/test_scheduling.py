@@ -125,7 +125,7 @@ def test_a_caller_never_lowers_a_budget_and_is_not_refused_for_anothers():
     assert callers.attach(job, modest).allowance == job.allowance
 
     joined = callers.attach(job, plain := Caller(operation="plain"))
-    assert (joined.processing_budget, joined.allowance.queue_seconds) == (800, 900)
+    assert (joined.processing_budget, joined.allowance.queue_seconds) == (pytest.approx(800), 900)
     assert callers.unserved(joined, Verdict.REJECTED_LIMIT) == (plain,)
     assert callers.unserved(joined, Verdict.COMPLETE_DECLARED_QUALITY) == ()
 

@@ -94,14 +94,14 @@ async def test_a_short_job_takes_its_turn_among_a_long_jobs_batches(bare_rig):
 
 
 async def test_an_estimate_converts_nothing_and_learns_from_what_was_converted(rig):
-    taught, other = rig.scripted(4, delay=0.4, work=0.02), rig.scripted(10, delay=0.4, work=0.02)
+    taught, other = rig.scripted(18, delay=0.2, work=0.05), rig.scripted(10, delay=0.2, work=0.05)
     before = await rig.client.estimate(other.data)
-    measured = (await rig.client.extract(taught.data)).receipt.times.processing_seconds
+    measured = (await rig.client.extract(taught.data)).receipt.times.conversion_seconds
     after = await rig.client.estimate(other.data)
 
     assert (before.verdict, before.pages.total, other.reads) == (None, 10, [])
-    assert before.estimate.seconds == pytest.approx(0.2)
-    assert 10 * 0.4 <= after.estimate.seconds <= measured * 10 / 4
+    assert before.estimate.seconds == pytest.approx(0.5, rel=0.01)
+    assert after.estimate.seconds == pytest.approx(measured * 10 / 18, rel=0.3)
     assert after.estimate.version != before.estimate.version
 
 
