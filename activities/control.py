@@ -14,13 +14,14 @@ from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import identity, names
+from ..contract.admission import backlog_for
 from ..contract.cache import may_serve
 from ..contract.pacing import Pacing
 from ..contract.ranges import LAST_NUMBER, PageSet
 from ..contract.receipt import Standing
 from ..contract.request import Request
 from ..contract.stop import StopReason
-from ..contract.tasks import Backlog, Lookup, Publish, Setup
+from ..contract.tasks import Asker, Backlog, Lookup, Publish, Setup
 from ..store.blobs import Blobs, Corrupt, is_full
 from ..store.tenant import Store
 from ..telemetry import metrics, traces
@@ -36,7 +37,7 @@ class ControlActivities:
     def __init__(self, client: Client, blobs: Blobs, engines: dict[str, str], pacing: Pacing, children: int) -> None:
         self._client, self._blobs, self._pacing, self._children = client, blobs, pacing, children
         self._engines, self._fingerprint = engines, identity.fingerprint(engines)
-        self._open_jobs: dict[str, float] = {}
+        self._open_jobs: dict[str, Standing] = {}
         self._listed, self._fleet = 0.0, 0
         self._searchable = False
 
@@ -56,7 +57,8 @@ class ControlActivities:
             traces.describe(cache=found.outcome)
             recent = time.monotonic() - self._listed < _RECENT_SECONDS
             return found.but(
-                setup=found.setup.but(searchable=self._searchable), backlog=self._backlog() if recent else None
+                setup=found.setup.but(searchable=self._searchable),
+                backlog=self._backlog(request.tenant) if recent else None,
             )
 
     def _look_up(self, request: Request) -> Lookup:
@@ -85,26 +87,25 @@ class ControlActivities:
         return Lookup(setup=setup, outcome="hit" if sound else "corrupt", candidate=entry)
 
     @activity.defn(name=names.MEASURE_BACKLOG)
-    async def measure_backlog(self, fingerprint: str) -> Backlog:
+    async def measure_backlog(self, asker: Asker) -> Backlog:
         """From the jobs' own estimates. A task queue's figures show only each job's window of batches."""
         # A job is better run on a stale figure than failed for the want of a fresh one.
         with suppress(RPCError):
             if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _RECENT_SECONDS:
                 self._open_jobs = await self._list_open_jobs()
-                self._fleet = await self._fleet_children(fingerprint)
+                self._fleet = await self._fleet_children(asker.fingerprint)
                 self._listed = time.monotonic()
-        return self._backlog()
+        return self._backlog(asker.tenant)
 
-    def _backlog(self) -> Backlog:
-        own = activity.info().workflow_id
-        others = tuple(left for job, left in self._open_jobs.items() if job != own and left)
-        return Backlog(children=max(self._children, self._fleet), jobs=others)
+    def _backlog(self, tenant: str) -> Backlog:
+        others = [standing for job, standing in self._open_jobs.items() if job != activity.info().workflow_id]
+        return backlog_for(tenant, others, max(self._children, self._fleet))
 
-    async def _list_open_jobs(self) -> dict[str, float]:
+    async def _list_open_jobs(self) -> dict[str, Standing]:
         open_jobs = {}
         async for execution in self._client.list_workflows(names.OPEN_JOBS):
-            standing = await execution.memo_value(names.STANDING, None, type_hint=Standing)
-            open_jobs[execution.id] = standing.remaining_seconds if standing else 0.0
+            if standing := await execution.memo_value(names.STANDING, None, type_hint=Standing):
+                open_jobs[execution.id] = standing
         return open_jobs
 
     async def _fleet_children(self, fingerprint: str) -> int:

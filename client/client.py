@@ -129,10 +129,10 @@ class Client:
         asked = read_options(options)
         try:
             with traces.span("intake"):
-                stored = await self._intake.take(source, asked)
+                request = await self._intake.take(source, asked)
         except Stopped as stopped:
             raise IncompleteResult(stopped.stop.message, _stopped(stopped.stop, asked)) from None
-        request = _traced(asked.request(self.tenant, stored))
+        request = _traced(request)
         await asyncio.to_thread(self._store.save_request, request)
         return Start(request=request)
 
@@ -154,7 +154,7 @@ class Client:
         """Inspect the source and convert nothing. The receipt has a verdict only if the job could not run."""
         asked = read_options(options)
         try:
-            request = asked.request(self.tenant, await self._intake.take(source, asked))
+            request = await self._intake.take(source, asked)
         except Stopped as stopped:
             return _stopped(stopped.stop, asked)
         await self._connection.revive(even_if_stopped=True)
@@ -183,10 +183,10 @@ class Client:
     async def _submit(self, source: SourceLike, asked: Asked, policy: Resume) -> Job:
         try:
             with traces.span("intake"):
-                stored = await self._intake.take(source, asked)
+                request = await self._intake.take(source, asked)
         except Stopped as stopped:
             return Job(self._connection, self._store, _stopped(stopped.stop, asked))
-        return await self._start(asked.request(self.tenant, stored), policy)
+        return await self._start(request, policy)
 
     async def _start(self, request: Request, policy: Resume) -> Job:
         with traces.span("submit", job=identity.job_id(request)):

@@ -5,6 +5,7 @@ import ssl
 import zlib
 from collections.abc import AsyncIterator, Mapping
 from datetime import UTC, datetime
+from email.message import Message
 from functools import cache
 from pathlib import Path, PurePosixPath
 from weakref import WeakValueDictionary
@@ -34,13 +35,13 @@ class Fetcher:
         # One request at a time waits for an origin's answer, so that a rate limit is known before the next is sent.
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    async def download(self, url: str, headers: Mapping[str, str], into: Path) -> str:
-        """Write the body to `into`, and return the suffix that says what it should be."""
+    async def download(self, url: str, headers: Mapping[str, str], into: Path) -> tuple[str, str | None]:
+        """Write the body to `into`, and return the suffix that says what it should be, and its declared charset."""
         try:
             async with self._session() as session:
                 response = await self._follow(session, httpx.URL(url), headers)
                 try:
-                    return await _save(response, httpx.URL(url), into)
+                    return await _save(response, httpx.URL(url), into), response.charset_encoding
                 finally:
                     await response.aclose()
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
@@ -91,7 +92,10 @@ class Fetcher:
 
 
 async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
-    named_suffix = PurePosixPath(named.path).suffix.lower()
+    disposition = Message()
+    disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
+    suffixes = [PurePosixPath(name).suffix.lower() for name in (named.path, disposition.get_filename(""))]
+    named_suffix = next((suffix for suffix in suffixes if suffix in media.DOCUMENT_SUFFIXES), "")
     announced = response.headers.get("Content-Length", "")
     if announced.isdecimal() and int(announced) > MAX_SOURCE_BYTES:
         raise Stopped.of(TOO_MANY_BYTES)
@@ -114,7 +118,7 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
     moved = response.url.path != named.path
     if stop := http.body_stop(head, tail, named=named_suffix, served=served, delimited=delimited, moved=moved):
         raise Stopped.of(stop)
-    return named_suffix if named_suffix in media.DOCUMENT_SUFFIXES else served
+    return named_suffix or served
 
 
 async def _decoded(response: httpx.Response) -> AsyncIterator[bytes]:

@@ -1,10 +1,12 @@
 """From whatever the caller has to a source in the store. Paths, URLs, headers and passwords go no further."""
 
 import asyncio
+import contextlib
 import io
 import json
 import os
 import re
+import shutil
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +16,7 @@ from ..contract import http, media
 from ..contract.addresses import AddressRule
 from ..contract.admission import TOO_MANY_BYTES
 from ..contract.limits import MAX_SOURCE_BYTES
-from ..contract.request import Source
+from ..contract.request import Request, Source
 from ..contract.stop import Stop, Stopped, StopReason, storage_stop
 from ..store.blobs import is_full
 from ..store.tenant import Store
@@ -43,26 +45,28 @@ class Intake:
         """A `confined` intake serves other people, so it opens no path and no bucket with this process's rights."""
         self._store, self._confined, self._rule = store, confined, rule
 
-    async def take(self, source: SourceLike, asked: Asked) -> Source:
-        """Raises `Stopped` for a source that cannot be had."""
+    async def take(self, source: SourceLike, asked: Asked) -> Request:
+        """Store the source, and give the request for it. Raises `Stopped` for a source that cannot be had."""
         if self._confined and isinstance(source, str | os.PathLike) and not _is_web_url(source):
             raise Stopped.of(http.NOT_THE_WEB)
         try:
             with self._store.blobs.scratch() as copy:
                 if is_url(source):
-                    suffix = await self._download(str(source), asked, copy)
+                    suffix, charset = await self._download(str(source), asked, copy)
                 else:
-                    suffix = await asyncio.to_thread(_copy, source, copy)
+                    suffix, charset = await asyncio.to_thread(_copy, source, copy), None
                 media_type = media_type_of(copy, suffix)
                 if asked.password and media_type in _LOCKABLE:
                     await self._unlock(copy, asked.password)
                     media_type = media_type_of(copy, suffix)
+                if charset and media_type in (media.CSV, media.HTML):
+                    await asyncio.to_thread(self._recode, copy, charset)
                 if not (size := copy.stat().st_size):
                     raise Stopped(StopReason.EMPTY, "The file is empty (0 bytes). Get a new copy of it.")
                 digest = await asyncio.to_thread(self._store.sources.adopt, copy)
         except OSError as error:
             raise Stopped.of(storage_stop(full=is_full(error))) from None
-        return Source(digest=digest, media_type=media_type, size=size)
+        return asked.request(self._store.tenant, Source(digest=digest, media_type=media_type, size=size))
 
     @cached_property
     def _fetcher(self) -> "Fetcher":
@@ -70,16 +74,35 @@ class Intake:
 
         return Fetcher(self._store, self._rule)
 
-    async def _download(self, url: str, asked: Asked, into: Path) -> str:
+    async def _download(self, url: str, asked: Asked, into: Path) -> tuple[str, str | None]:
         if url.startswith("s3://"):
             from . import objects
 
-            return await asyncio.to_thread(objects.download, url, into)
+            return await asyncio.to_thread(objects.download, url, into), None
         if not _is_web_url(url):
             raise Stopped(
                 StopReason.UNSUPPORTED, "Only http, https and s3 URLs can be fetched. Download the file first."
             )
         return await self._fetcher.download(url, asked.headers, into)
+
+    def _recode(self, copy: Path, charset: str) -> None:
+        """Store a download as UTF-8, since the charset that its server gave would otherwise be lost.
+
+        One that is UTF-8 already stays as it is: many servers call everything Latin-1.
+        """
+        from w3lib.encoding import read_bom, resolve_encoding
+
+        with copy.open("rb") as file:
+            marked, _ = read_bom(file.read(4))
+        for encoding in filter(None, (marked or "utf-8", resolve_encoding(charset))):
+            with contextlib.suppress(UnicodeError, LookupError), self._store.blobs.scratch() as recoded:
+                with (
+                    copy.open(encoding=encoding, newline="") as old,
+                    recoded.open("w", encoding="utf-8", newline="") as new,
+                ):
+                    shutil.copyfileobj(old, new)
+                recoded.replace(copy)
+                return
 
     async def _unlock(self, copy: Path, password: str) -> None:
         """In a process of its own, so that a hostile file cannot take the caller's program down."""

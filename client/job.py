@@ -37,6 +37,7 @@ class Job:
     def __init__(self, connection: Connection, store: Store, known: Receipt) -> None:
         self._connection, self._store = connection, store
         self._watch = Watch(connection, store, known)
+        self._by_id = known.ids.operation is None
         self._settled = known if known.verdict else None
 
     @property
@@ -46,7 +47,7 @@ class Job:
 
     async def receipt(self) -> Receipt:
         """The state now. It answers with no worker alive, and after Temporal has forgotten the run."""
-        return self._settled or await self._watch.now()
+        return self._settled or await self._unless_withdrawn(await self._watch.now())
 
     async def result(
         self, *, caller_budget: float | None = None, resume: Resume | None = None, on_progress: OnProgress | None = None
@@ -60,7 +61,7 @@ class Job:
             # The watch stays on through the delay, so that a job which ends early is not kept from its caller.
             receipt = await self._wait(min(delay + _seconds(caller_budget), left), policy, on_progress)
         receipt = after_waiting(receipt, caller_budget, policy, resumes=resumes, waited=time.monotonic() - start)
-        return await asyncio.to_thread(self._load, receipt)
+        return await asyncio.to_thread(self._load, await self._unless_withdrawn(receipt))
 
     async def explain(self) -> Explanation:
         """What changed the text and what to do about it, with the times of each batch."""
@@ -119,6 +120,17 @@ class Job:
             return (closing if closing.done() else asking).result()
         finally:
             asking.cancel()
+
+    async def _unless_withdrawn(self, receipt: Receipt) -> Receipt:
+        """A receipt is never rewritten, so a quarantine since it was given is looked up. A new one needs no look."""
+        key, run = receipt.cache.key, receipt.ids.artifact_run
+        if self._by_id and receipt.complete and key and run:
+            with contextlib.suppress(OSError):
+                if mark := await asyncio.to_thread(self._store.cache.quarantine_of, key, run):
+                    return unknown(
+                        receipt, f"Its result was quarantined on {mark.at:%Y-%m-%d}: {mark.reason}", "closed"
+                    )
+        return receipt
 
     def _load(self, receipt: Receipt) -> Result:
         if receipt.ids.result is None or receipt.continuation.state != "finished":

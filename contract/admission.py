@@ -1,7 +1,8 @@
 """Whether a job runs now, runs later or is refused. The output class never changes to buy time."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 
 from .budgets import Budgets
@@ -9,6 +10,7 @@ from .job import Job
 from .limits import MAX_PAGES, MAX_SOURCE_BYTES
 from .model import Frozen
 from .ranges import LAST_NUMBER, NO_PAGES, PageSet
+from .receipt import Standing
 from .stop import Stop, StopReason
 from .survey import Shape
 from .tasks import Backlog
@@ -43,6 +45,18 @@ def check_shape(shape: Shape, requested: PageSet) -> Stop | None:
         message = f"One job takes at most {MAX_PAGES:,} pages, and the document has {shape.total:,}."
         return _refusal(StopReason.TOO_LARGE, f"{message} Split the file", fit)
     return None
+
+
+def backlog_for(tenant: str, open_jobs: Iterable[Standing], children: int) -> Backlog:
+    """Another tenant takes one turn at the children however many jobs it has, so it counts as one job."""
+    own: list[float] = []
+    foreign: defaultdict[str, float] = defaultdict(float)
+    for standing in open_jobs:
+        if standing.tenant == tenant:
+            own.append(standing.remaining_seconds)
+        else:
+            foreign[standing.tenant] += standing.remaining_seconds
+    return Backlog(children=children, jobs=tuple(filter(None, [*own, *foreign.values()])))
 
 
 def rough_backlog_will_do(job: Job, now: datetime) -> bool:

@@ -62,9 +62,12 @@ def addressed(receipt: Receipt, operation: str) -> Receipt:
     )
 
 
-def supersedes(receipt: Receipt, complete: Receipt) -> bool:
-    """Whether an outcome replaces complete output. One that says nothing about the document does not."""
+def supersedes(receipt: Receipt, earlier: Receipt) -> bool:
+    """Whether an outcome replaces earlier output. One that says nothing about the document does not."""
     if receipt.ids.job is None:
         return receipt.stop is not None and receipt.stop.reason in _OF_THE_BYTES
-    passing = receipt.verdict in _CLOCK_SHAPED or (receipt.stop is not None and receipt.stop.reason in _OF_THE_STORE)
-    return receipt.ids.job != complete.ids.job or not (passing or receipt.continuation.state != "finished")
+    if receipt.ids.job != earlier.ids.job:
+        return True
+    if receipt.continuation.state != "finished" or (receipt.stop and receipt.stop.reason in _OF_THE_STORE):
+        return False
+    return receipt.verdict not in _CLOCK_SHAPED or (receipt.stop is None and not earlier.complete)

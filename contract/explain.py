@@ -49,7 +49,9 @@ def findings(receipt: Receipt) -> tuple[Finding, ...]:
         what = "The job goes on. No clock has cut it short; only a caller's wait can have ended."
         return (Finding(cause="caller", what=what, action=f"Do not submit a copy. Attach: unabridged resume {job}"),)
     if receipt.continuation.state == "unknown":
-        action = f"{_DO_NOT_PUBLISH} Check the server and the workers, then: unabridged status {job}"
+        closed = receipt.continuation.server_state == "closed"
+        step = "Convert it again: unabridged resume" if closed else "Check the server and workers: unabridged status"
+        action = f"{_DO_NOT_PUBLISH} {step} {job}"
         return (Finding(cause="unknown", what=receipt.continuation.problem or "", action=action),)
     if receipt.stop:
         refused = receipt.verdict is Verdict.REJECTED_LIMIT

@@ -10,10 +10,10 @@ from .stop import Stop, StopReason
 _DEFAULT_RETRY = timedelta(minutes=1)
 _LONGEST_RETRY = timedelta(days=365)
 
-_LOGIN_SIGNS = re.compile(
-    rb"""<input\b[^<>]{0,300}\btype=["']?password|<title[^<>]{0,80}>[^<]{0,80}\b(log ?in|sign[ -]?in|subscribe)\b""",
-    re.IGNORECASE,
-)
+_PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,300}\btype=["']?password""", re.IGNORECASE)
+_LOGIN_TITLE = re.compile(rb"<title[^<>]{0,80}>[^<]{0,80}\b(log ?in|sign[ -]?in|subscribe)\b", re.IGNORECASE)
+_NOT_WORDS = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
+_MOST_LOGIN_WORDS = 150
 _GONE = (StopReason.NOT_FOUND, "has no such document", "Check the URL.")
 _BOUNDARIES = {
     401: (StopReason.LOGIN_REQUIRED, "wants a login", "Give your own credentials with --header."),
@@ -56,6 +56,8 @@ def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: b
     found = media.sniff(head[: media.HEAD_BYTES], served or named)
     if media.looks_like_html(head) or found == media.HTML:
         expected_another = {named, served} & (media.DOCUMENT_SUFFIXES - media.HTML_SUFFIXES)
+        if named in media.EXPORTED_AS_HTML and not moved and b"<table" in head.lower():
+            expected_another = expected_another - media.EXPORTED_AS_HTML
         doubted = moved or named not in media.HTML_SUFFIXES
         if found != media.PDF and (expected_another or (doubted and _asks_to_log_in(head))):
             return _LOGIN_PAGE
@@ -69,7 +71,9 @@ def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: b
 
 
 def _asks_to_log_in(page: bytes) -> bool:
-    return _LOGIN_SIGNS.search(page) is not None
+    """An article may have a login box beside it. A login page has little else."""
+    bare = len(_NOT_WORDS.sub(b" ", page).split()) < _MOST_LOGIN_WORDS
+    return bool(_LOGIN_TITLE.search(page) or (bare and _PASSWORD_FIELD.search(page)))
 
 
 def rate_limited(retry_at: datetime) -> Stop:

@@ -46,8 +46,9 @@ def sniff(head: bytes, suffix: str = "") -> str:
     return unsigned or (HTML if looks_like_html(head) and suffix.lower() not in _NEVER_HTML else UNKNOWN)
 
 
-# Web applications export HTML tables as .xls and .doc; under these names HTML is an error page.
-_NEVER_HTML = DOCUMENT_SUFFIXES - {".xls", ".doc"}
+# Web applications export HTML tables as .xls and .doc; under the other names HTML is an error page.
+EXPORTED_AS_HTML = frozenset([".xls", ".doc"])
+_NEVER_HTML = DOCUMENT_SUFFIXES - EXPORTED_AS_HTML
 
 
 def looks_like_html(head: bytes) -> bool:

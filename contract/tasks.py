@@ -27,10 +27,15 @@ class Setup(Frozen):
     """The namespace has our search attributes."""
 
 
+class Asker(Frozen):
+    tenant: str
+    fingerprint: str
+
+
 class Backlog(Frozen):
     children: int = 1
     jobs: tuple[float, ...] = ()
-    """The estimated seconds left in each other job that is converting."""
+    """The estimated seconds left in each of the tenant's other jobs, and in all the jobs of each other tenant."""
 
 
 class Lookup(Frozen):

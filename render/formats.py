@@ -10,6 +10,7 @@ from ..contract.result import Page
 from .chunks import DEFAULT_SIZE, chunks
 from .markdown import markdown, with_margins
 
+JSON_START = '{"format": 1, "verdict": '
 SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
 
 

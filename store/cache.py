@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from ..contract.cache import CacheEntry
+from ..contract.cache import CacheEntry, Quarantine
 from .blobs import Blobs, Corrupt
 
 
@@ -25,6 +25,11 @@ class Cache:
             return CacheEntry.model_validate_json(self._blobs.get(blob))
         except (FileNotFoundError, ValidationError):
             return None
+
+    def quarantine_of(self, key: str, run: str) -> Quarantine | None:
+        """The mark on the entry that this run made, whatever has been published since."""
+        entries = (self.entry_at(f"{self._folder(key)}/{name}") for name in self._blobs.names(self._folder(key)))
+        return next((entry.quarantine for entry in entries if entry and entry.run == run and entry.quarantine), None)
 
     def publish(self, key: str, entry: CacheEntry) -> None:
         """Publishing the same entry again, as a retried activity does, adds nothing and lifts no quarantine."""

@@ -1,6 +1,7 @@
 """Take stock of a tenant's blobs, and remove what `contract.pruning` chooses."""
 
 import contextlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +10,18 @@ from ..contract.pruning import Holding, Kind
 from .blobs import Blob
 from .tenant import Store
 
+_BY_DIGEST = r"[0-9a-f]{2}/[0-9a-f]{64}"
+_OURS = re.compile(
+    rf"[^/]+/(?:(?:sources|results)/{_BY_DIGEST}|cache/{_BY_DIGEST}/\d+|pages/{_BY_DIGEST}/[0-9a-f-]+/[\w.-]+"
+    r"|jobs/job-[0-9a-f]{24}/[\w.-]+\.json)"
+)
+
+
+def own_blobs(store: Store) -> Iterator[Blob]:
+    """The store may be a folder with other things in it. Only keys of our own shapes are ever counted or removed."""
+    for folder in ("sources", "pages", "results", "cache", "jobs"):
+        yield from (blob for blob in store.blobs.walk(f"{store.tenant}/{folder}") if _OURS.fullmatch(blob.key))
+
 
 class Stock:
     """What a tenant holds at one moment. Quarantined entries, costs and rate limits are not in it, and so stay."""
@@ -16,10 +29,9 @@ class Stock:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._blobs: dict[str, dict[str, list[Blob]]] = defaultdict(lambda: defaultdict(list))
-        for blob in store.blobs.walk(store.tenant):
+        for blob in own_blobs(store):
             _, folder, *rest = blob.key.split("/")
-            if len(rest) > 1:
-                self._blobs[folder][rest[0] if folder == "jobs" else rest[1]].append(blob)
+            self._blobs[folder][rest[0] if folder == "jobs" else rest[1]].append(blob)
         self._source_of_job: dict[str, str] = {}
         self._sources_of_result: dict[str, set[str]] = defaultdict(set)
         self._entries_of_result: dict[str, list[Blob]] = defaultdict(list)

@@ -21,30 +21,26 @@ from unabridged.worker.home import Home
 async def lives(rig):
     """One job for each way in which a run can go. Returns their ids by name."""
     client, jobs = rig.client, {}
+    stuck = documents.pdf(3, script={"work": 4, "faults": {2: "hang", 3: "hang"}})
+    job = await client.submit(stuck)
+    await receipt_where(job, lambda receipt: receipt.pages.done == 1)
+    await client.submit(stuck, processing_budget=9000)
+    jobs["scheduled-and-starved"] = (await client.extract(documents.pdf(2), queue_budget=1)).receipt.ids.job
+    jobs["attached-and-cancelled"] = (await job.cancel()).ids.job
+
     (rig.folder / "report.pdf").write_bytes(documents.pdf(3, scanned=[3]))
     jobs["complete-then-cached"] = (await rig.command("extract", "report.pdf", "--json")).json["ids"]["job"]
     await client.extract(rig.folder / "report.pdf")
     for name, source, options in [
         ("stopped", documents.locked(), {}),
-        ("refused", documents.pdf(9), {"processing_budget": 0.001}),
-        ("degraded", documents.pdf(4), {"processing_budget": 0.001, "degrade_on_deadline": True}),
+        ("refused", documents.pdf(9), {"processing_budget": 1e-6}),
+        ("degraded", documents.pdf(4), {"processing_budget": 1e-6, "degrade_on_deadline": True}),
         ("range", documents.pdf(5), {"pages": "2-3"}),
         ("crashed", documents.pdf(3, script={"faults": {2: "segfault"}}), {}),
-        ("continued", documents.pdf(12, script={"work": 4}), {}),
+        ("continued", documents.pdf(14, script={"work": 4000}), {}),
     ]:
         jobs[name] = (await client.extract(source, **options)).receipt.ids.job
-
-    stuck = documents.pdf(3, script={"work": 4, "faults": {2: "hang", 3: "hang"}})
-    job = await client.submit(stuck)
-    await receipt_where(job, lambda receipt: receipt.pages.done == 1)
-    await client.submit(stuck, processing_budget=9000)
-    await asyncio.sleep(4)
-    jobs["starved"] = (await client.extract(documents.pdf(2), queue_budget=1)).receipt.ids.job
-    late = await client.submit(documents.pdf(1, script={"work": 50}), objective=52)
-    await receipt_where(late, lambda receipt: receipt.continuation.server_state == "scheduled")
-    await job.cancel()
-    await late.result()
-    return jobs | {"attached-and-cancelled": job.id, "scheduled": late.id}
+    return jobs
 
 
 async def main(name):

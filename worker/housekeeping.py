@@ -13,7 +13,7 @@ from temporalio.service import RPCError
 from ..contract import names
 from ..contract.pruning import to_remove
 from ..store.blobs import SCRATCH, Blobs
-from ..store.prune import Stock
+from ..store.prune import Stock, own_blobs
 from ..store.tenant import Store
 from ..telemetry.logs import event, place_of
 from .config import StackConfig
@@ -29,10 +29,10 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
     config = StackConfig.load(home)
     while True:
         try:
-            await asyncio.to_thread(_sweep, home.partial_texts, _PARTIAL_TEXT_SECONDS)
+            await asyncio.to_thread(_sweep, home.partial_texts, "job-*", _PARTIAL_TEXT_SECONDS)
             # A bucket is shared with others, and is not the local stack's to prune.
             if "://" not in home.store:
-                await asyncio.to_thread(_sweep, Path(home.store) / SCRATCH, _DAY)
+                await asyncio.to_thread(_sweep, Path(home.store) / SCRATCH, "[0-9a-f]" * 32, _DAY)
                 await _bound(client, blobs, config.store_gigabytes)
         except (OSError, RPCError) as error:
             event("prune.failed", logging.WARNING, error=place_of(error))
@@ -41,7 +41,7 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
 
 async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
     def size() -> int:
-        return sum(blob.size for tenant in blobs.names("") for blob in blobs.walk(tenant))
+        return sum(blob.size for tenant in blobs.names("") for blob in own_blobs(Store(blobs, tenant)))
 
     if gigabytes is None or await asyncio.to_thread(size) <= gigabytes * 1e9:
         return
@@ -57,8 +57,8 @@ async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
     event("store.pruned", bytes=await asyncio.to_thread(prune))
 
 
-def _sweep(folder: Path, older_than: float) -> None:
-    for path in folder.glob("*"):
+def _sweep(folder: Path, pattern: str, older_than: float) -> None:
+    for path in folder.glob(pattern):
         with contextlib.suppress(FileNotFoundError):
             if time.time() - path.stat().st_mtime > older_than:
                 shutil.rmtree(path) if path.is_dir() else path.unlink()

@@ -14,7 +14,7 @@ from ..contract.errands import assembly_is_heavy, assembly_task, inspection_leas
 from ..contract.job import Job, Start
 from ..contract.receipt import Receipt, Stage, Timeout
 from ..contract.request import Caller
-from ..contract.tasks import Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from ..contract.tasks import Asker, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
 from . import display
 from .calls import Sent, ask, send, stop_for
 
@@ -191,7 +191,8 @@ class DocumentWorkflow:
         known, self._known_backlog = self._known_backlog, None
         if known and rough_backlog_will_do(self._job, workflow.now()):
             return known
-        return await self._ask(names.MEASURE_BACKLOG, self._job.ready.fingerprint, Backlog) or Backlog()
+        asker = Asker(tenant=self._job.request.tenant, fingerprint=self._job.ready.fingerprint)
+        return await self._ask(names.MEASURE_BACKLOG, asker, Backlog) or Backlog()
 
     async def _ask(self, name: str, argument: Any, result_type: type | None) -> Any:
         handle = ask(name, argument, result_type)

@@ -58,7 +58,7 @@ def deliver(
             outputs = Outputs(folder, name, pages, form)
             receipt, path = outputs.write(result)
             written += [path] if path else []
-            kept += [outputs.complete] if path is None and outputs.complete.exists() else []
+            kept += [old for old in (outputs.complete, outputs.partial) if path is None and old.exists()]
     elif has_text(result) and not (result.complete or arguments.partial):
         written += filter(None, Outputs(_keeping_place(receipt.ids.job), names[0], pages, form).write(result)[1:])
     if arguments.json:
@@ -67,7 +67,7 @@ def deliver(
         emit(result.stream(form, partial=True))
     where = "Written to" if result.complete else "The incomplete text is in"
     say(*summary.of_receipt(names[0], receipt), *(f"  {where} {path}" for path in written))
-    say(*(f"  {path} is from an earlier run, and was left as it is." for path in kept))
+    say(*(f"  {path} was there before, and is left as it is." for path in kept))
     return exit_code(receipt.verdict)
 
 

@@ -1,5 +1,6 @@
 """The files that one document leaves. Each appears whole or not at all, and the receipt last."""
 
+import contextlib
 import hashlib
 import os
 import uuid
@@ -12,7 +13,7 @@ from pydantic import ValidationError
 from ...contract.callers import supersedes
 from ...contract.ranges import PageSet
 from ...contract.receipt import Output, Receipt
-from ...render.formats import SUFFIXES, Form
+from ...render.formats import JSON_START, SUFFIXES, Form
 from ...store.content import digest_of
 from ..result import Result
 from .arguments import UsageError
@@ -52,15 +53,20 @@ class Outputs:
         """Give the receipt as it was written, and the text's path if there is text."""
         receipt, text = result.receipt, self.complete if result.complete else self.partial
         self.receipt.parent.mkdir(parents=True, exist_ok=True)
-        if (earlier := self.finished()) and not supersedes(receipt, earlier):
+        described = self.standing_receipt()
+        has_output = described and described.output and (self.complete.exists() or self.partial.exists())
+        if described and has_output and not supersedes(receipt, described):
             return receipt, None
         written = text if has_text(result) else None
         draft = _draft(text, result.stream(self.form, partial=True)) if written else None
-        # All formats share the receipt, so the others stay only beside another complete one of the same result.
-        described = self.standing_receipt()
+        # Only a receipt shows that files of these names are ours. All formats share it, so the others stay only
+        # beside another complete one of the same result.
         same = receipt.complete and described and described.ids.result == receipt.ids.result
-        suffixes = [self.form.suffix] if same else SUFFIXES.values()
+        suffixes = (
+            SUFFIXES.values() if described and described.output and not same else [self.form.suffix] if written else []
+        )
         stale = {self._path(suffix + ending) for suffix in suffixes for ending in ("", ".partial")}
+        stale -= {path for path in stale if path.name.endswith(".json") and not _is_our_json(path)}
         try:
             # The old receipt goes first, so that no receipt ever stands beside text that it does not describe.
             for path in (self.receipt, *stale - {written}):
@@ -86,6 +92,13 @@ class Outputs:
         if not (receipt and receipt.complete and self.complete.is_file()):
             return None
         return receipt if receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete)) else None
+
+
+def _is_our_json(path: Path) -> bool:
+    """`NAME.json` is also what people call the sidecar of a file."""
+    with contextlib.suppress(OSError), path.open("rb") as file:
+        return file.read(64).startswith(JSON_START.encode())
+    return False
 
 
 def has_text(result: Result) -> bool:

@@ -143,6 +143,17 @@ def test_output_is_replaced_by_news_of_the_document_and_by_nothing_else(shell):
     assert (old.code, shell.files("out"), documents.marker(1) in old.out) == (0, after, True)
 
 
+def test_files_that_are_not_ours_are_never_removed(shell):
+    own = {"side/a.pdf.json": b'{"author": "me"}', "side/b.pdf.md": b"typed by me"}
+    for name, data in own.items():
+        shell.write(name, data)
+    for pages in (1, 2):
+        shell("extract", shell.write("side/a.pdf", documents.pdf(pages)), "-o", "side")
+        shell("extract", "absent/b.pdf", "-o", "side")
+
+    assert {name: shell.read(name).encode() for name in own} == own
+
+
 def test_a_silent_server_is_reported_and_not_waited_for_past_the_wait(cold_shell):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))

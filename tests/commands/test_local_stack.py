@@ -1,6 +1,7 @@
 import contextlib
 import http.client
 import json
+import os
 import stat
 
 import psutil
@@ -140,7 +141,13 @@ def test_the_pool_follows_the_scarcer_of_cores_and_memory(cores, memory, childre
 def test_the_local_store_is_pruned_to_its_bound(cold_shell):
     cold_shell.write("home/temporal-dev.yaml", b"store_gigabytes: 0.0001\nprune_minutes: 0.01")
     name = cold_shell.write("a.pdf", documents.pdf(1) + b"\n" * 200_000)
+    foreign = [
+        cold_shell.write(f"home/store/{top}/sources/2024/run.csv", b"x" * 200_000) for top in ("default", "thesis")
+    ]
+    for path in foreign:
+        os.utime(cold_shell.folder / path, (0, 0))
     job = cold_shell("extract", name, "--json").json["ids"]["job"]
 
-    until(lambda: not list(cold_shell.home.glob("store/default/sources/*")))
+    until(lambda: not list(cold_shell.home.glob("store/default/sources/??")))
+    assert all((cold_shell.folder / path).exists() for path in foreign)
     assert documents.marker(1) in cold_shell("resume", job).out

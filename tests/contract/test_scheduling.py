@@ -7,13 +7,13 @@ from support import jobs
 
 from unabridged import PageSet, Receipt, Resume, Verdict
 from unabridged.contract import callers, progress
-from unabridged.contract.admission import admit
+from unabridged.contract.admission import admit, backlog_for
 from unabridged.contract.batches import MAX_LOSSES, next_batch
 from unabridged.contract.budgets import Budgets
 from unabridged.contract.continuation import resume_delay, unknown
 from unabridged.contract.coverage import Coverage
 from unabridged.contract.profile import Profile
-from unabridged.contract.receipt import Continuation
+from unabridged.contract.receipt import Continuation, Standing
 from unabridged.contract.records import PageState, PageStatus
 from unabridged.contract.request import Caller
 from unabridged.contract.tasks import Backlog, Ending, Outcome
@@ -117,6 +117,13 @@ def test_admission(budgets, backlog, decision):
     assert (admission.refusal.reason if admission.refusal else "schedule" if admission.start_at else "run") == decision
     if admission.refusal and (fit := admission.refusal.pages_that_fit):
         assert admit(job.but(request=job.request.but(pages=fit)), others, jobs.NOW).refusal is None
+
+
+def test_one_tenants_crowd_of_jobs_holds_back_only_its_own():
+    crowd = [Standing(tenant="crowd", remaining_seconds=500)] * 400
+
+    assert admit(jobs.job(), backlog_for("crowd", crowd, 2), jobs.NOW).start_at
+    assert not admit(jobs.job(), backlog_for("modest", crowd, 2), jobs.NOW).start_at
 
 
 def test_a_caller_never_lowers_a_budget_and_is_not_refused_for_anothers():

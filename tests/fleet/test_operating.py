@@ -85,6 +85,7 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
 async def test_a_quarantined_entry_and_its_checkpoints_are_never_served_again(rig, by):
     document, other = rig.scripted(2), rig.scripted(3)
     first, _ = [(await rig.client.extract(each.data)).receipt for each in (document, other)]
+    part = (await rig.client.extract(document.data, pages="1")).receipt
     named = {
         "artifact": first.ids.artifact,
         "source": first.ids.source,
@@ -96,6 +97,10 @@ async def test_a_quarantined_entry_and_its_checkpoints_are_never_served_again(ri
     listed = {row["artifact"]: row for row in (await rig.command("cache", "list", "--json")).json}
     assert listed[first.ids.artifact]["quarantine"]["reason"] == "wrong tables"
     assert not (await (await rig.client.job(first.ids.job)).result()).complete
+    (finding,) = (await (await rig.client.job(first.ids.job)).explain()).findings
+    assert finding.what.endswith("wrong tables")
+    assert finding.action.startswith("Do not publish")
+    assert listed[part.ids.artifact]["class"] == "quarantined"
     again = (await rig.client.extract(document.data)).receipt
     assert (again.cache.lookup, again.pages.reused, document.reads) == ("quarantined", 0, [1, 1, 2, 2])
     assert (await rig.client.extract(document.data)).receipt.ids.artifact_run == again.ids.run

@@ -140,3 +140,24 @@ async def test_a_web_page_that_redirects_to_a_login_is_a_stop(rig, site):
     url = site.serve("/report.html", status=302, Location=site.serve("/login", LOGIN, Content_Type="text/html"))
 
     assert (await rig.client.extract(url)).receipt.stop.reason == "login_required"
+
+
+@pytest.mark.parametrize(("encoding", "declared"), [("cp1251", "windows-1251"), ("utf-8", "iso-8859-1")])
+async def test_the_servers_charset_outranks_a_stale_tag_but_not_utf_8_itself(rig, site, encoding, declared):
+    tag = "<meta charset=iso-8859-1>" if encoding != "utf-8" else ""
+    page = f"<html><head>{tag}</head><body><p>Привет, мир</p></body></html>".encode(encoding)
+
+    assert (
+        await rig.client.extract(site.serve("/a", page, Content_Type=f"text/html; charset={declared}"))
+    ).markdown == ("Привет, мир\n")
+
+
+async def test_ordinary_downloads_are_not_taken_for_logins(rig, site):
+    article = b"<html><body><input type=password><p>" + b"The tide comes in. " * 60 + b"</p></body></html>"
+    export = b"<html><body><table><tr><td>tide</td><td>4</td></tr></table></body></html>"
+    for url in (
+        site.serve("/article", article, Content_Type="text/html"),
+        site.serve("/report.xls", export, Content_Type="application/vnd.ms-excel"),
+        site.serve("/get", b"name,height\ntide,4\n", Content_Disposition='attachment; filename="tides.csv"'),
+    ):
+        assert "tide" in (await rig.client.extract(url)).markdown
