@@ -1,4 +1,4 @@
-"""What a PDF says of its text beside the text itself: links, form values, heading tags and drawn bullets."""
+"""What a PDF says of its text beside the text itself: links, form values, heading tags, bullets and strokes."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,6 +19,8 @@ _BUTTONS = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _FIELDS = (mupdf.PDF_WIDGET_TYPE_TEXT, mupdf.PDF_WIDGET_TYPE_COMBOBOX, mupdf.PDF_WIDGET_TYPE_LISTBOX)
 _UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 _VALUE_SIZE = 9.0
+_SHORTEST_STRIKE = 4.0
+_MAX_STRIKES = 5_000
 
 
 class _ByHeight:
@@ -55,6 +57,34 @@ def _link(line: Line, box: Box, target: str) -> None:
         end = start + (len(text[start:end].rstrip(".,;:")) or end - start)
         linked = [span if span.raised else replace(span, link=target) for span in sliced(line.spans, start, end)]
         line.spans = [*sliced(line.spans, 0, start), *linked, *sliced(line.spans, end, len(text))]
+
+
+def add_strikes(lines: list[Line], rules: list[Box]) -> None:
+    """A rule through the middle of words, which begins and ends with them. A StrikeOut annotation draws one too."""
+    across = [rule for rule in rules if rule[2] - rule[0] > _SHORTEST_STRIKE][:_MAX_STRIKES]
+    if not across:
+        return
+    index = _ByHeight(lines)
+    for x0, y0, x1, y1 in across:
+        y = (y0 + y1) / 2
+        for line in index.level_with((x0, y - 4, x1, y + 4)):
+            left, top, right, bottom = line.box
+            height = bottom - top
+            if 0.35 * height < y - top < 0.68 * height and left - height < x0 < right and left < x1 < right + height:
+                _strike(line, x0, x1)
+
+
+def _strike(line: Line, x0: float, x1: float) -> None:
+    inside = [token for token in tokens(line) if x0 <= (token.x0 + token.x1) / 2 <= x1]
+    size = max(span.size for span in line.spans)
+    if not inside or abs(inside[0].x0 - x0) > size or abs(inside[-1].x1 - x1) > size:
+        return
+    start, end = inside[0].start, inside[-1].end
+    crossed = sliced(line.spans, start, end)
+    # A fraction's bar stands at the same height, between smaller figures.
+    if crossed[0].size > 0.9 * size and any(map(str.isalnum, line.text[start:end])):
+        struck = [replace(span, struck=True) for span in crossed]
+        line.spans = [*sliced(line.spans, 0, start), *struck, *sliced(line.spans, end, len(line.text))]
 
 
 def add_bullets(lines: list[Line], dots: list[Box]) -> None:

@@ -14,6 +14,7 @@ _NEAREST = 16
 """So many pieces from each end hold the outermost rows and the one after them."""
 _MIN_GAP = 0.55
 _MIN_LINE_NUMBERS = 10
+_MIN_HEAD_CELLS = 3
 
 
 def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
@@ -38,8 +39,21 @@ def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
             bottom = [last]
     for piece in bottom:
         piece.edge = "bottom"
+    head = next((row for index, row in enumerate(rows[:_MAX_LINES]) if _heads_columns(row, rows[index + 1 : 6])), [])
     for piece in top:
-        piece.edge = "top"
+        if not head or piece.y1 < min(cell.y1 for cell in head):
+            piece.edge = "top"
+
+
+def _heads_columns(row: list[Piece], below: list[list[Piece]]) -> bool:
+    """Its words line up with the cells of the rows just below, so it is a table's head however it stands apart."""
+    if len(row) < _MIN_HEAD_CELLS or not below or below[0][0].y0 - row[0].y1 > 3 * row[0].size:
+        return False
+    cells = [cell for other in below if len(other) >= _MIN_HEAD_CELLS for cell in other]
+    aligned = sum(
+        any(min(abs(p.x0 - c.x0), abs(p.x1 - c.x1), abs(p.centre - c.centre)) < 2 for c in cells) for p in row
+    )
+    return aligned >= _MIN_HEAD_CELLS and not any(piece.text.isdecimal() for piece in (row[0], row[-1]))
 
 
 def _is_in_side_margin(piece: Piece, upright: list[Piece], sheet: Sheet) -> bool:

@@ -10,17 +10,18 @@ from .sheet import Span
 
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
+_ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 
-_Style = tuple[bool, bool, bool, bool, str | None]
-_PLAIN: _Style = (False, False, False, False, None)
+_Style = tuple[bool, bool, bool, bool, str | None, bool]
+_PLAIN: _Style = (False, False, False, False, None, False)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
     """With `breaks` each line stays a line. Otherwise they flow on."""
     styled: list[tuple[_Style, str]] = []
     for spans in lines:
-        line = [((s.bold, s.italic, s.mono, s.raised, s.link), s.text) for s in spans if s.text]
+        line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck), s.text) for s in spans if s.text]
         if styled and line:
             style, text = styled[-1]
             tail = text if len(text) > 2 or len(styled) == 1 else styled[-2][1] + text
@@ -31,12 +32,12 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
             styled.append((style, _tidy(text)))
     runs = []
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
-        bold, italic, code, raised, link = style
+        bold, italic, code, raised, link, struck = style
         text = "".join([text for _, text in same])
         text = (LEADER.sub(" … ", text) if not code and ("." in text or "…" in text) else text).replace("  ", " ")
         if runs and text[0] == " " and runs[-1].text[-1:] == " ":
             text = text[1:]
-        runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link))
+        runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link, struck=struck))
     return tuple(runs)
 
 
@@ -52,10 +53,16 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
     if ("http" in before or "www." in before) and _OPEN_ADDRESS.search(before[-300:]) and not after[0].isupper():
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
-        return (1, LINE_END_HYPHEN) if before[-2].isalpha() and after[0].isalpha() else (0, "")
+        in_word = before[-2].isalpha() and after[0].isalpha()
+        return (1, LINE_END_HYPHEN) if in_word and not _is_address(before, after) else (0, "")
     if (before[-1] in "—–/" and before[-2:-1].strip()) or (literal and before[-1] == "_"):
         return 0, ""
     return 0, "" if CJK.match(before[-1]) and CJK.match(after[0]) else " "
+
+
+def _is_address(before: str, after: str) -> bool:
+    """Whether the word that a line's end cuts is an e-mail or web address, in which every hyphen counts."""
+    return _ADDRESS.search(before.rsplit(None, 1)[-1] + after.split(None, 1)[0]) is not None
 
 
 def _bridged(styled: list[tuple[_Style, str]]) -> list[tuple[_Style, str]]:

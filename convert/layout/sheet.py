@@ -25,6 +25,7 @@ class Span:
     mono: bool = False
     raised: bool = False
     link: str | None = None
+    struck: bool = False
 
 
 @dataclass(slots=True)

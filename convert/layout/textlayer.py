@@ -52,7 +52,9 @@ def read_sheet(page: pymupdf.Page) -> Sheet:
     annotations.add_bullets(lines, drawings.dots(vectors, turn))
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
-    return Sheet(*turn.size, lines, drawings.rules(page, vectors, turn), turn=from_shown.degrees)
+    rules = drawings.rules(page, vectors, turn)
+    annotations.add_strikes(lines, rules)
+    return Sheet(*turn.size, lines, rules, turn=from_shown.degrees)
 
 
 def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:

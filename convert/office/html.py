@@ -3,7 +3,7 @@
 import re
 from base64 import b64decode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -56,6 +56,20 @@ class _List:
     """The marker of the item in hand, until one of its paragraphs takes it."""
 
 
+@dataclass
+class _Menu:
+    """A `<select>`, which shows only what is chosen."""
+
+    multiple: bool
+    options: list[tuple[bool, list[str]]] = field(default_factory=list)
+
+    def value(self) -> str:
+        chosen = [text for selected, text in self.options if selected]
+        if not self.multiple:
+            chosen = chosen[-1:] or [text for _, text in self.options[:1]]
+        return ", ".join("".join(text).strip() for text in chosen)
+
+
 class _Place(NamedTuple):
     items: list[Item]
     entries: _List
@@ -66,6 +80,9 @@ class _Place(NamedTuple):
     own: bool = True
     """False inside what is shown only where scripts or frames are not."""
     table: Table | None = None
+    menu: _Menu | None = None
+    option: list[str] | None = None
+    """Takes the text of the option in hand."""
 
 
 def read(page: str, pictures: Callable[[str], Picture | None] | None = None) -> Content:
@@ -97,6 +114,11 @@ class _Events:
             self._formula = Formula()
         if self._formula is not None:
             self._formula.start(tag, attributes)
+        elif place.menu and tag == "option":
+            place.menu.options.append(("selected" in attributes, text := []))
+            place = place._replace(option=text)
+        elif place.shown and tag == "select":
+            place = place._replace(menu=_Menu("multiple" in attributes))
         elif place.shown:
             if tag in _BLOCKS:
                 self._flush()
@@ -109,7 +131,9 @@ class _Events:
             if (latex := self._formula.end()) is not None:
                 self._runs.append(Run(text=latex, math=True))
                 self._formula = None
-        elif tag in _BLOCKS and self._places[-1].shown:
+        elif tag == "select" and (menu := self._places[-1].menu):
+            self.data(f" {menu.value()} ")
+        elif tag in _BLOCKS and self._places[-1].shown and self._places[-1].option is None:
             self._flush()
             if tag == "table" and (table := self._places[-1].table):
                 self._places[-2].items.extend(table.items())
@@ -120,6 +144,9 @@ class _Events:
         place = self._places[-1]
         if self._formula is not None:
             self._formula.data(text)
+        elif place.option is not None:
+            place.option.append(text)
+            self.content.charge(1)
         elif place.shown:
             if place.kind != "code":
                 text = _SPACE.sub(" ", text)

@@ -55,17 +55,25 @@ class Word:
                 parts[name] = package.xml(name)
         parts |= {name: package.read(name) for name in map(relations_of, stories) if name in package}
         expected = [passage for story in stories.values() for passage in witness.passages(story)]
+        letterhead = _first_page_parts(package, main, stories[main])
         data = pack(parts | stories)
         del stories, parts
         builder.add(parse(data, "docx"))
         witness.recover(builder, expected)
         content.items += graphics.comments(package, main, content)
         margins: list[str] = []
+        headers = package.related(main, "header")
         for name in package.related(main, "header", "footer"):
             with content.part():
                 root = graphics.load(package, name)
                 _spell_out(root, content)
-                margins += witness.passages(root) + [art.get("string", "") for art in root.iter("{*}textpath")]
+                if name not in letterhead:
+                    margins += witness.passages(root)
+                elif name in headers:
+                    content.items[:0] = paragraphs(witness.passages(root))
+                else:
+                    content.items += paragraphs(witness.passages(root))
+                margins += [art.get("string", "") for art in root.iter("{*}textpath")]
                 content.seen[Seen.PICTURE] += len(package.related(name, "image"))
         content.add_margins(margins)
         return content
@@ -117,6 +125,15 @@ class Word:
         package = Package(file)
         main = next(iter(package.related("", "officeDocument")), "word/document.xml")
         return Word(package, main, self._encoding, self._depth + 1).read(1)
+
+
+def _first_page_parts(package: Package, main: str, root: Element) -> set[str]:
+    """The header and footer that only the first page shows. They are printed once, so they are content."""
+    section = root.find(".//{*}sectPr")
+    if section is None or not any(map(_is_on, section.iterfind("{*}titlePg"))):
+        return set()
+    references = section.iterchildren("{*}headerReference", "{*}footerReference")
+    return {package.target(main, each) for each in references if attribute(each, "type") == "first"}
 
 
 def _spell_out(root: Element, content: Content) -> None:

@@ -234,3 +234,42 @@ def test_tags_make_a_heading_of_text_that_looks_like_any_other():
     document.xref_set_key(page.xref, "StructParents", "0")
     pdf.paragraph(72, 180)
     assert headings(pdf) == [(3, "Neap tides")]
+
+
+@pytest.mark.parametrize("amount", ["- 15.00", "- $1,200", "- 3,5 %"])
+def test_a_dash_before_a_lone_value_is_its_sign(amount):
+    pdf = Pdf()
+    pdf.lines(72, 200, ["Fees", amount, "Interest", amount], pitch=2.5)
+    assert pdf.markdown().count("\\" + amount[:2]) == 2
+
+
+@pytest.mark.parametrize(
+    ("end", "start"), [("billing-", "team@example.com"), ("jo@north-", "ern.example"), ("example.org/pay-", "ing")]
+)
+@pytest.mark.parametrize("over_page", [False, True])
+def test_an_address_keeps_the_hyphen_at_which_it_breaks(end, start, over_page):
+    pdf = Pdf()
+    pdf.text(72, 400, f"Please send the payment as the contract says, and then tell the clerk at {end}")
+    (pdf.new_page() if over_page else pdf).text(72, 412, f"{start} that it is on its way.")
+    assert end + start in pdf.markdown()
+
+
+@pytest.mark.parametrize("annotated", [False, True])
+def test_struck_words_are_marked_and_underlined_ones_are_not(annotated):
+    pdf = Pdf()
+    start = pdf.text(72, 200, "The fee is ")
+    end = pdf.text(start, 200, "500 pounds")
+    pdf.text(end, 200, " 300 pounds.")
+    pdf.rule(72, 201.5, start, 201.5)
+    if annotated:
+        pdf.page.add_strikeout_annot(pdf.page.search_for("500 pounds"))
+    else:
+        pdf.rule(start, 197, end, 197)
+    assert pdf.markdown() == "The fee is ~~500 pounds~~ 300 pounds."
+
+
+def test_a_struck_cell_is_marked():
+    pdf = Pdf()
+    pdf.table([72, 200, 300, 400], 200, [["Port", "Ships", "Dues"], ["Hull", "7", "905"], ["Wick", "4", "260"]])
+    pdf.rule(304, 227, 319, 227)
+    assert "| Hull | 7 | ~~905~~ |" in pdf.markdown()

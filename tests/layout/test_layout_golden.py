@@ -10,7 +10,7 @@ from unabridged.contract.profile import Reading
 from unabridged.convert.engine import CONVERSION_VERSION, Engine
 from unabridged.render.pages import render_pages
 
-DIGESTS = {1: "69bef688f989c9c1"}
+DIGESTS = {1: "37996dd7923c65e5"}
 
 
 def handbook():

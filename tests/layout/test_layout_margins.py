@@ -17,19 +17,21 @@ def test_running_headers_and_page_numbers_move_to_the_margins():
         pdf.text(72, 50, "Harbour Regulations")
         pdf.text(280, 750, f"Page {number} of 4")
 
+    assert [page.markdown for page in document(12, decorate)] == [PROSE] * 12
     pages = document(4, decorate)
-    assert [page.markdown for page in pages] == [PROSE] * 4
+    assert [page.markdown for page in pages] == [f"Harbour Regulations\n\n{PROSE}", *[PROSE] * 3]
     assert pages[2].margins == ("Harbour Regulations", "Page 3 of 4")
 
 
-def test_a_header_that_changes_on_every_page_is_known_by_the_page_number_beside_it():
+def test_a_header_that_changes_on_every_page_goes_with_the_page_number_if_the_page_names_its_topic():
     topics = ["anchors", "berths", "cargo", "dues"]
 
     def decorate(pdf, number):
         pdf.text(72, 90, topics[number - 1])
-        pdf.text(520, 90, str(number + 40))
+        pdf.text(72, 170, topics[number - 1].title(), 14, "hebo")
+        pdf.text(520, 90, str(number + 20))
 
-    assert [page.margins for page in document(4, decorate)] == [(t, str(n + 41)) for n, t in enumerate(topics)]
+    assert [page.margins for page in document(4, decorate)] == [(t, str(n + 21)) for n, t in enumerate(topics)]
 
 
 def test_one_page_loses_its_number_and_its_publishers_stamp():
@@ -92,3 +94,71 @@ def test_the_count_down_a_court_papers_margin_leaves_its_sentences_whole():
         pdf.text(40, 60 + 24 * number, str(number))
     pdf.paragraph(90, 60 + 24 * 5, pitch=2.4)
     assert pdf.markdown() == PROSE
+
+
+@pytest.mark.parametrize("count", [1, 3, 12])
+@pytest.mark.parametrize("y", [50, 750])
+@pytest.mark.parametrize("page_number", ["Page 1 of 1", "Page {n}", "{n}"])
+@pytest.mark.parametrize("line", ["Net pay 1,85{n}.20", "Due {n} April 2026", "Ann {name}", "INV-2041{n}"])
+def test_what_differs_from_page_to_page_stays_beside_a_page_number(count, y, page_number, line):
+    lines = [line.format(n=n, name="ABCDEFGHIJKL"[n - 1] + "ott") for n in range(1, count + 1)]
+
+    def decorate(pdf, number):
+        pdf.text(72, y, lines[number - 1])
+        pdf.text(480, y, page_number.format(n=number))
+
+    assert all(line in page.markdown for line, page in zip(lines, document(count, decorate), strict=True))
+
+
+@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize("y", [50, 100, 750])
+@pytest.mark.parametrize(
+    "row",
+    [
+        ("Acme Marine", "PO-447{n}"),
+        ("Dose in mg", "25{n}"),
+        ("Tax invoice 104{n}",),
+        ("Delivery note 104{n}",),
+        ("Order", "{n}"),
+        ("Client {n}7{n} owes 3{n}.10 Page {n} of 4",),
+        ("Take {n} tablets, volume 200 ml, twice daily",),
+    ],
+)
+def test_a_number_that_is_not_the_pages_stays_with_its_row(count, y, row):
+    def decorate(pdf, number):
+        for x, cell in zip((72, 480), row, strict=False):
+            pdf.text(x, y, cell.format(n=number))
+
+    for number, page in enumerate(document(count, decorate), 1):
+        assert all(cell.format(n=number) in page.markdown for cell in row)
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_repeated_particulars_stay_on_their_first_page(count):
+    lines = {50: "Invoice INV-20417, 3 March 2026", 760: "Pay to IBAN GB00 TEST 1234 5678 9012 34"}
+    first, *rest = document(count, lambda pdf, _: [pdf.text(72, y, line) for y, line in lines.items()])
+    assert all(line in first.markdown for line in lines.values())
+    assert {page.markdown for page in rest} == {PROSE}
+
+
+def test_a_value_that_comes_back_after_another_stays():
+    states = ["Status: paid", "Status: due"] * 2
+    pages = document(4, lambda pdf, number: pdf.text(72, 50, states[number - 1]))
+    assert [page.parts[0].markdown for page in pages] == states
+
+
+@pytest.mark.parametrize("head", [["Date", "Payee", "Debit"], ["", "Payee", "Debit"]])
+def test_a_tables_head_stays_at_the_top_of_every_page(head):
+    def decorate(pdf, number):
+        pdf.table([72, 200, 400], 40, [head])
+        pdf.table([72, 200, 400], 64, [[f"0{day}/0{number}", "Grocer", f"{day}.50"] for day in range(1, 6)], height=13)
+
+    assert all("Payee" in page.markdown and "Debit" in page.markdown for page in document(3, decorate))
+
+
+def test_a_word_that_the_body_only_contains_is_no_running_title():
+    def decorate(pdf, _):
+        pdf.text(72, 50, "Copies")
+        pdf.text(480, 50, "Page 1")
+
+    assert [page.margins for page in document(1, decorate)] == [("Page 1",)]

@@ -182,3 +182,11 @@ def test_a_page_of_ten_thousand_cells_comes_out_whole():
     lines = markdown_of(render_pages(lambda: [record])).split("\n")
     assert len(lines) == 201
     assert lines[-1] == "| " + " | ".join(map(str, range(9950, 10_000))) + " |"
+
+
+@pytest.mark.parametrize("credits_at", [(2,), (2, 6)])
+def test_debits_and_credits_stay_apart_without_a_head(credits_at):
+    rows = [[f"0{n + 1}/03", "Grocer", *(["", "27.50"] if n in credits_at else ["13.20", ""])] for n in range(8)]
+    pdf = Pdf()
+    pdf.table([72, 170, 400, 480], 200, rows)
+    assert pdf.tables() == [rows]

@@ -108,3 +108,15 @@ def test_encrypted_chapters_stop_a_book_and_encrypted_fonts_do_not(files):
 
     assert files.stop(encrypting("book/b.xhtml")).reason == "encrypted"
     assert files.record(encrypting("book/font.otf")).state == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("menu", "shown"),
+    [
+        ("<select><option>No<option selected>Yes</select>", "Yes"),
+        ("<select><optgroup><option>No<option>Yes</optgroup></select>", "No"),
+        ("<select multiple><option selected>A<option>B<option selected>C</select>", "A, C"),
+    ],
+)
+def test_a_menu_gives_only_what_is_chosen(files, menu, shown):
+    assert texts(files.record(f"<html><p>Insured: {menu} today</p>", ".html")) == [f"Insured: {shown} today"]

@@ -203,3 +203,15 @@ def test_only_a_document_that_holds_nothing_is_blank(files):
     record = files.record(word('<w:p><w:r><w:object><w:ole r:id="added"/></w:object></w:r></w:p>', changes))
     assert (record.state, record.notes) == ("doubtful", ("embedded objects not read: 1",))
     assert files.record(word("<w:p/>")).state == "blank"
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_a_header_and_footer_of_the_first_page_alone_are_content(files, shown):
+    document = docx.Document()
+    document.add_paragraph("Body")
+    section = document.sections[0]
+    section.different_first_page_header_footer = shown
+    section.first_page_header.paragraphs[0].text = "Letterhead"
+    section.first_page_footer.paragraphs[0].text = "Bank details"
+    section.header.paragraphs[0].text = "Running"
+    assert texts(files.record(saved(document))) == (["Letterhead", "Body", "Bank details"] if shown else ["Body"])

@@ -26,6 +26,8 @@ class _Column:
     x0: float
     x1: float
     lines: set[int]
+    figures: bool
+    """It holds nothing but values."""
 
 
 class Columns:
@@ -105,12 +107,13 @@ def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
             first = bisect_right(columns, phrase.x0, key=lambda column: column.x1)
             end = bisect_left(columns, phrase.x1, key=lambda column: column.x0)
             if end <= first:
-                columns.insert(first, _Column(phrase.x0, phrase.x1, {number}))
+                columns.insert(first, _Column(phrase.x0, phrase.x1, {number}, is_value(phrase.text)))
             elif end - first > 1:
                 spanning.append(phrase)
             else:
                 column = columns[first]
                 column.lines.add(number)
+                column.figures = column.figures and is_value(phrase.text)
                 if len(lines[number]) > 1 or _stays_near(phrase, columns, first):
                     column.x0, column.x1 = min(column.x0, phrase.x0), max(column.x1, phrase.x1)
         if len(columns) > 2 * MAX_COLUMNS:
@@ -142,5 +145,7 @@ def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, 
     if strict:
         return together >= max(2, 0.3 * lines) and together > crossing
     if not together:
-        return min(len(left.lines), len(right.lines)) > 2 and not crossing and right.x0 - left.x1 > 20
+        # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
+        filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > 2
+        return filled and not crossing and right.x0 - left.x1 > 20
     return together >= crossing or together >= max(3, crossing / 2)

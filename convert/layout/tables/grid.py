@@ -51,7 +51,7 @@ def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
             text, runs = text.strip(" …"), ()
         row, column = bisect_right(tops, entry.top) - 1, bisect_right(lefts, entry.left) - 1
         rows, width = bisect_right(tops, entry.bottom) - row, bisect_right(lefts, entry.right) - column
-        styled = runs if any(run.raised or run.link for run in runs) else ()
+        styled = runs if any(run.raised or run.link or run.struck for run in runs) else ()
         column = len(lefts) - column - width if backwards else column
         cells.append(Cell(text=text, row=row, column=column, rows=rows, columns=width, runs=styled))
     return tuple(sorted(cells, key=lambda cell: (cell.row, cell.column)))

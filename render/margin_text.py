@@ -1,0 +1,70 @@
+"""What the wording of a line at a page's edge says of it: a page number, a publisher's stamp, or content."""
+
+import re
+from collections.abc import Iterator
+
+_ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
+_PAGE_WORD = r"(?:page|pg\.?|p\.|seite|página|pagina|side|sida|strona|стр\.?|страница)"
+_OUT_OF = r"\s*(?:/|of|von|de|sur|van|di|из)\s*\d{1,5}"
+PAGE_NUMBER = re.compile(
+    rf"[-–—\[(|•·\s]*(?:{_PAGE_WORD}\s*)?(?:(?:[a-z]{{1,2}}|\d{{1,2}})\s?[-–]\s?(?!\d{{4}}))?(\d{{1,5}}|{_ROMAN})"
+    rf"(?:{_OUT_OF})?[-–—\])|•·\s]*|第\s*\d+\s*[页頁].{{0,10}}",
+    re.IGNORECASE,
+)
+NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*(\d{{1,5}})(?:{_OUT_OF})?\b", re.IGNORECASE)
+_END_NUMBER = re.compile(r"^(\d{1,4})\s|(?<![:#.,])\s(\d{1,4})$")
+LABEL = re.compile(
+    r"(?:\b(?:no|nr|number|id|ref|invoice|order|receipt|ticket|voucher|account|cheque|rechnung|facture|factura)\.?|#)$",
+    re.IGNORECASE,
+)
+"""The number after it counts something other than pages."""
+IMPRINT = re.compile(
+    r"downloaded (?:from|by|on)|download date|published by|all rights reserved|©|\bcopyright \(?c?\)? ?\d{4}|\bdoi\b"
+    r"|^arxiv:\d|\bissn\b|\bvol(?:ume|\.)\s*\d+\W+(?:issue|no|number|pp)\b|^rev(?:ision|\.):? ?[\d.]+$|\bet al\."
+    r"|^(?:https?://|www\.)\S+$|\| *www\.\S+$",
+    re.IGNORECASE,
+)
+MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£]|\d,\d{3}\.\d\d\b|\b(?:IBAN|VAT|EUR|USD|GBP)\b|\b[A-Z]{2}\d\d(?: ?\w{4}){3}")
+PARTICULARS = re.compile(r"[\d:@]")
+"""An amount, a date, an identifier or a labelled value has one of these."""
+CONTENT = re.compile(
+    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b"
+    r"|(?:carried|brought) forward|[*†‡]|.*:$|[\[(]\D*[\])]$",
+    re.IGNORECASE,
+)
+"""Lines that belong to their page, however often they come back to the same place."""
+_DIVISION = re.compile(r"^(?:chapter|appendix|part|section)\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
+
+
+def numbers(text: str) -> Iterator[tuple[int, str]]:
+    """Each number that could be the page's, with the rest of the line."""
+    if (alone := PAGE_NUMBER.fullmatch(text)) and (alone[1] or "").isdecimal():
+        yield int(alone[1]), ""
+        return
+    for match in [*NAMES_PAGE.finditer(text)] or _END_NUMBER.finditer(text):
+        if match.re is NAMES_PAGE or not LABEL.search(text[: match.start()]):
+            yield int(match[match.lastindex or 0]), text[: match.start()] + text[match.end() :]
+
+
+def could_be_page(text: str) -> bool:
+    """For a number that no other page bears out: not a year, a range or a code."""
+    return not re.search(r"(?<!\d)(?:19|20)\d\d|\d{5}|\d\d\s?[-–]\s?\d\d|[A-Za-z]{2}\s?[-–]\s?\d", text)
+
+
+def title_of(text: str) -> str:
+    """What a heading and the running title made from it have in common."""
+    return "".join(filter(str.isalpha, _DIVISION.sub("", text))).casefold()
+
+
+def words_of(text: str) -> str:
+    """Each word with a space after it, so that only whole words make a prefix."""
+    return " ".join(re.findall(r"\w+", text.casefold())) + " "
+
+
+def has_figures(title: str) -> bool:
+    """Beyond the number that opens a chapter's or a section's title."""
+    return any(map(str.isdigit, _DIVISION.sub("", title.strip()).lstrip("0123456789. ")))
+
+
+def is_mostly_capitals(text: str) -> bool:
+    return sum(map(str.isupper, text)) > 4 * sum(map(str.islower, text))
