@@ -64,10 +64,8 @@ class Margins:
         for key in {key for block, text in blocks for key in _keys(block, text, page)}:
             self._seen[key].append(page)
         self._offsets.update({number - page for _, text in blocks for number, _ in numbers(text)})
-        before, self._openings = (
-            self._openings,
-            [wording.words_of(b.text[:MAX_LENGTH]) for b in record.blocks if not b.edge],
-        )
+        before = self._openings
+        self._openings = [wording.words_of(block.text[:MAX_LENGTH]) for block in record.blocks if not block.edge]
         for block, text in blocks:
             title = wording.words_of(next((rest for _, rest in numbers(text)), text))
             if any(opening.startswith(title) for opening in before + self._openings):
@@ -157,8 +155,11 @@ class Margins:
             return False
         if len(self._pages_with(line)) > 1 or IMPRINT.search(title):
             return True
+        return self._is_in_body(line, title) or (is_scanned_book_title(line) and not wording.has_figures(title))
+
+    def _is_in_body(self, line: Line, title: str) -> bool:
         named = title_of(title) in self._titles or (line.page, line.text) in self._echoes
-        return not wording.has_figures(title) and (named or is_scanned_book_title(line))
+        return named and not wording.has_figures(title)
 
     def _is_news(self, line: Line) -> bool:
         """A repeated line stays where it first tells the reader something, as a letterhead or an invoice's number."""
@@ -166,7 +167,7 @@ class Margins:
         if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
             return False
         title = next((rest for number, rest in numbers(line.text) if self._keeps_step(number, line.page)), line.text)
-        if title_of(title) in self._titles and not wording.has_figures(title):
+        if self._is_in_body(line, title):
             return False
         place, particular = bisect_left(pages, line.page), bool(PARTICULARS.search(title))
         throughout = self._pages > _SHORT_DOCUMENT and len(pages) >= 0.3 * self._pages

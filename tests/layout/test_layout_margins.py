@@ -162,3 +162,13 @@ def test_a_word_that_the_body_only_contains_is_no_running_title():
         pdf.text(480, 50, "Page 1")
 
     assert [page.margins for page in document(1, decorate)] == [("Page 1",)]
+
+
+def test_a_topic_that_opens_an_entry_leaves_from_its_first_page_on():
+    def decorate(pdf, number):
+        pdf.text(72, 50, "anchors" if number < 3 else "berths")
+        pdf.text(520, 50, str(number))
+        if number % 2:
+            pdf.text(72, 170, "anchors and their chains" if number < 3 else "berths and their dues")
+
+    assert [page.margins[0] for page in document(4, decorate)] == ["anchors", "anchors", "berths", "berths"]
