@@ -16,6 +16,7 @@ LEAST_LEASE_SECONDS = 0.2
 LEASE_GROWTH = 3
 _QUICK_COST = 0.5
 _SHORT_JOB_BATCHES = 3
+_SHORT_JOB_WEIGHT = 8.0
 _LONGEST_PAUSE_SECONDS = 10.0
 
 
@@ -23,10 +24,13 @@ def halted(job: Job) -> bool:
     return job.cancelled or job.stop is not None or job.starved or job.losses >= MAX_LOSSES
 
 
-def fairness_key(job: Job) -> str:
-    """Short and long jobs take turns at the children, and so do tenants."""
+def fairness(job: Job) -> tuple[str, float]:
+    """The key and its weight. Tenants take turns at the children, and so do short and long jobs.
+
+    With equal weights, a short job would stand behind a long one's batch that was already waiting.
+    """
     long = (job.estimate or 0.0) > _SHORT_JOB_BATCHES * job.ready.pacing.batch_seconds
-    return f"{job.request.tenant}:{'long' if long else 'short'}"
+    return (f"{job.request.tenant}:long", 1.0) if long else (f"{job.request.tenant}:short", _SHORT_JOB_WEIGHT)
 
 
 def pause_after_losses(job: Job) -> float:

@@ -9,7 +9,7 @@ from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, TimeoutError, TimeoutType
 
 from ..contract import names
-from ..contract.batches import fairness_key
+from ..contract.batches import fairness
 from ..contract.job import Job
 from ..contract.stop import Stop, StopReason, storage_stop
 from ..contract.tasks import Ending, Outcome, Task
@@ -47,7 +47,7 @@ class Sent:
 
 def send(job: Job, name: str, task: Task, summary: str, *, heavy: bool) -> Sent:
     """There is no schedule-to-close timeout, since that would charge the queue's time to the lease."""
-    setup = job.ready
+    setup, (key, weight) = job.ready, fairness(job)
     handle = workflow.start_activity(
         name,
         task,
@@ -58,7 +58,7 @@ def send(job: Job, name: str, task: Task, summary: str, *, heavy: bool) -> Sent:
         heartbeat_timeout=timedelta(seconds=setup.pacing.heartbeat_seconds),
         retry_policy=_ONE_ATTEMPT,
         cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-        priority=Priority(fairness_key=fairness_key(job)),
+        priority=Priority(fairness_key=key, fairness_weight=weight),
         summary=summary,
     )
     return Sent(handle, job, workflow.now())

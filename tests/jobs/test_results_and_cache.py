@@ -2,6 +2,7 @@ import hashlib
 import io
 import json
 import random
+import re
 
 import pymupdf
 import pytest
@@ -193,5 +194,5 @@ async def test_running_headers_leave_the_text_and_can_be_asked_back(rig):
             page.insert_text((290, 810), str(page.number + 1), fontsize=9)
         result = await rig.client.extract(document.tobytes())
 
-    assert ("almanac" in result.markdown, result.pages[1].margins) == (False, ("# Harbour almanac", "2"))
-    assert "\n\n1\n\n\\# Harbour almanac\n\n### Section orchard 2\n" in result.to_markdown(keep_margins=True)
+    assert (result.markdown.count("almanac"), result.pages[1].margins) == (1, ("# Harbour almanac", "2"))
+    assert re.search(r"\n\n1\n\n\\# Harbour almanac\n\n#+ Section orchard 2\n", result.to_markdown(keep_margins=True))

@@ -10,7 +10,14 @@ import psutil
 
 from .waiting import PATIENCE
 
-COMMAND = [sys.executable, "-P", "-c", "from unabridged.client.cli.main import main; raise SystemExit(main())"]
+# A shell's background job inherits an ignored Ctrl-C, which a user's terminal does not.
+_PROGRAM = """if True:
+    import signal
+    from unabridged.client.cli.main import main
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    raise SystemExit(main())
+"""
+COMMAND = [sys.executable, "-P", "-c", _PROGRAM]
 
 
 @dataclass
