@@ -82,15 +82,16 @@ async def test_the_backlog_and_the_objective_decide_between_run_schedule_and_rej
 async def test_a_short_job_takes_its_turn_among_a_long_jobs_batches(bare_rig):
     long, short = bare_rig.scripted(300, delay=0.5), bare_rig.scripted(1)
     async with bare_rig.worker(children=1, batch_pages=4):
-        await bare_rig.client.submit(long.data)
+        ahead = await bare_rig.client.submit(long.data)
         await long.reached(5)
         job = await bare_rig.client.submit(short.data)
-        await receipt_where(job, lambda receipt: receipt.continuation.stage == "convert" or receipt.verdict)
-        started = len(long.reads)
         assert (await job.result()).complete
-        await short.reached(1)
+        (own,) = [task for task in (await job.explain()).tasks if task.label == "page 1 by text"]
+        await ahead.cancel()
+        batches = [task for task in (await ahead.explain()).tasks if task.label.endswith("by text")]
 
-    assert len(long.reads) - started <= 4 + 2
+    assert any(task.scheduled < own.scheduled and (task.claimed or task.ended) > own.claimed for task in batches)
+    assert [task.label for task in batches if task.claimed and own.scheduled < task.claimed < own.claimed] == []
 
 
 async def test_an_estimate_converts_nothing_and_learns_from_what_was_converted(rig):
