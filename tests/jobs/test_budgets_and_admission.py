@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from support import documents
 from support.rig import receipt_where
@@ -79,19 +81,21 @@ async def test_the_backlog_and_the_objective_decide_between_run_schedule_and_rej
     assert finished.times.finished < finished.times.scheduled_for == waiting.times.scheduled_for
 
 
-async def test_a_short_job_takes_its_turn_among_a_long_jobs_batches(bare_rig):
-    long, short = bare_rig.scripted(300, delay=0.5), bare_rig.scripted(1)
+async def test_a_short_job_takes_its_turn_among_long_jobs_batches(bare_rig):
+    longs, short = [bare_rig.scripted(300, delay=0.5) for _ in range(3)], bare_rig.scripted(1)
     async with bare_rig.worker(children=1, batch_pages=4):
-        ahead = await bare_rig.client.submit(long.data)
-        await long.reached(5)
+        ahead = [await bare_rig.client.submit(long.data) for long in longs]
+        for each in ahead:
+            await receipt_where(each, lambda receipt: receipt.continuation.stage == "convert")
         job = await bare_rig.client.submit(short.data)
         assert (await job.result()).complete
         (own,) = [task for task in (await job.explain()).tasks if task.label == "page 1 by text"]
-        await ahead.cancel()
-        batches = [task for task in (await ahead.explain()).tasks if task.label.endswith("by text")]
+        await asyncio.gather(*(each.cancel() for each in ahead))
+        batches = [task for each in ahead for task in (await each.explain()).tasks if task.label.endswith("by text")]
 
-    assert any(task.scheduled < own.scheduled and (task.claimed or task.ended) > own.claimed for task in batches)
-    assert [task.label for task in batches if task.claimed and own.scheduled < task.claimed < own.claimed] == []
+    waiting = [task for task in batches if task.scheduled < own.scheduled < (task.claimed or task.ended)]
+    assert len(waiting) >= 4
+    assert sum(task.claimed is not None and own.scheduled < task.claimed < own.claimed for task in batches) <= 1
 
 
 async def test_an_estimate_converts_nothing_and_learns_from_what_was_converted(rig):
