@@ -40,11 +40,3 @@ class Survey(Frozen):
             classes={name: self.classes.get(name, NO_PAGES) | other.classes.get(name, NO_PAGES) for name in found},
             work={name: self.work.get(name, 0.0) + other.work.get(name, 0.0) for name in found},
         )
-
-    def work_in(self, pages: PageSet) -> dict[PageClass, float]:
-        """The part of each class's work that falls on these pages."""
-        return {
-            name: self.work[name] * len(pages & members) / len(members)
-            for name, members in self.classes.items()
-            if pages & members
-        }
