@@ -8,7 +8,7 @@ import psutil
 import pytest
 from support import documents
 from support.commands import Shell, finish
-from support.waiting import alive, until
+from support.waiting import alive, survey, until
 
 from unabridged.worker import resources
 
@@ -16,12 +16,7 @@ GIB = resources.GIB
 
 
 def having(processes, word):
-    found = []
-    for process in processes:
-        with contextlib.suppress(psutil.Error):
-            if any(word in argument for argument in process.cmdline()):
-                found.append(process)
-    return found
+    return [process for process, command in survey(processes, "cmdline") if word in " ".join(command)]
 
 
 def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_shell):
@@ -34,9 +29,9 @@ def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_s
         ui.request("GET", "/api/v1/namespaces/default")
         assert json.load(ui.getresponse())["config"]["workflowExecutionRetentionTtl"] == "86400s"
     stack = cold_shell.stack()
-    listening = {c.laddr.ip for p in stack for c in p.net_connections() if c.status == psutil.CONN_LISTEN}
-    assert listening == {"127.0.0.1"}
-    assert not any("UNABRIDGED_PASSWORD" in process.environ() for process in stack)
+    sockets = [socket for _, sockets in survey(stack, "net_connections") for socket in sockets]
+    assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    assert {"UNABRIDGED_PASSWORD" in environment for _, environment in survey(stack, "environ")} == {False}
     doctor = cold_shell("doctor")
     assert (doctor.code, first["address"] in doctor.out) == (0, True)
 

@@ -28,10 +28,15 @@ def until(look, what=""):
     return seen
 
 
-def alive(processes):
-    living = []
+def survey(processes, question):
+    """Each process with its answer. A Tesseract comes and goes in a moment, so one that has ended is left out."""
+    answers = []
     for process in processes:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-                living.append(process)
-    return living
+        with contextlib.suppress(psutil.NoSuchProcess, ProcessLookupError):
+            answers.append((process, getattr(process, question)()))
+    return answers
+
+
+def alive(processes):
+    states = survey(processes, "status")
+    return [process for process, state in states if state != psutil.STATUS_ZOMBIE and process.is_running()]
