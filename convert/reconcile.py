@@ -4,6 +4,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 
 from ..contract.blocks import Block
 from ..contract.profile import Fallback
@@ -24,8 +27,18 @@ class Laid:
 
 def letters(texts: Iterable[str]) -> Counter[str]:
     """Letters and digits alone: parsers and layout differ freely in spaces, hyphens, ligatures and order."""
-    counts = Counter(unicodedata.normalize("NFKD", "".join(texts)).casefold())
-    return Counter({character: count for character, count in counts.items() if character.isalnum()})
+    tally = np.bincount(np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32))
+    codes = np.flatnonzero(tally)
+    counts: dict[str, int] = {}
+    for code, count in zip(codes.tolist(), tally[codes].tolist(), strict=True):
+        for letter in _letters_of(code):
+            counts[letter] = counts.get(letter, 0) + count
+    return Counter(counts)
+
+
+@cache
+def _letters_of(code: int) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", chr(code)).casefold()))
 
 
 def lay_out(sheet: Sheet, outline: Sequence[tuple[int, str]] = (), *, quick: bool = False) -> Laid:
@@ -42,6 +55,8 @@ def lay_out(sheet: Sheet, outline: Sequence[tuple[int, str]] = (), *, quick: boo
 def fault_in(blocks: Sequence[Block], sheet: Sheet) -> str | None:
     had = letters(line.text for line in sheet.lines)
     has = letters(block.text for block in blocks)
+    if had.items() == has.items():
+        return None
     if had - has:
         return "lost words"
     if (has - had).total() > 10 + _MOST_ADDED * had.total():

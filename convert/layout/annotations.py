@@ -35,17 +35,19 @@ class _ByHeight:
 
 
 def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
-    """`shown` turns the page as a viewer shows it. `get_links` would resolve every inner link, at 17 ms a page."""
+    """`shown` turns the page as a viewer shows it. PyMuPDF's own walk of the links takes quadratic time."""
     index = None
-    link = page.first_link
+    links = mupdf.fz_load_links(page.this)
+    link = links.m_internal
     while link:
-        if link.is_external:
+        target = link.uri
+        if target and not target.startswith("#") and mupdf.fz_is_external_link(target):
             index = index or _ByHeight(lines)
             area = link.rect
             box = shown((area.x0, area.y0, area.x1, area.y1))
             for line in index.level_with(box):
                 if line.box[0] < box[2] and box[0] < line.box[2]:
-                    _link(line, box, link.uri)
+                    _link(line, box, target)
         link = link.next
 
 

@@ -13,7 +13,8 @@ RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _ACCENTS = dict(
     zip("´`¨ˆ˜ˇ˘˚˙¸¯˝", "\u0301\u0300\u0308\u0302\u0303\u030c\u0306\u030a\u0307\u0327\u0304\u030b", strict=True)
 )
-NEEDS_GLYPHS = re.compile(rf"{RIGHT_TO_LEFT.pattern}|[´¨ˆ˜ˇ˘˚˙¸¯˝]|\w`[aeiou]")
+_NOT_IN_ORDER = re.compile(f"{RIGHT_TO_LEFT.pattern[:-1]}´¨ˆ˜ˇ˘˚˙¸¯˝]")
+_GRAVE = re.compile(r"`(?<=\w`)[aeiou]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDSTN]*[LD])?|T*D+(?:SD+)*T*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 _BRACKETS = ("()", "[]", "{}")
@@ -29,6 +30,10 @@ class Glyph:
 def is_right_to_left(text: str) -> bool:
     """Latin words are common inside Arabic and Hebrew sentences, and the reverse is rare."""
     return not text.isascii() and 5 * len(RIGHT_TO_LEFT.findall(text)) > 2 * sum(map(str.isalpha, text))
+
+
+def are_needed(text: str) -> bool:
+    return bool(_NOT_IN_ORDER.search(text) or _GRAVE.search(text))
 
 
 def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:

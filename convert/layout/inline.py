@@ -10,6 +10,8 @@ from .sheet import Span
 
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
+_MAY_LEAD = re.compile(r"[.·…] ?[.·…]")
+"""Every leader holds this, which is far quicker to look for."""
 _ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 
@@ -34,7 +36,7 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
         bold, italic, code, raised, link, struck = style
         text = "".join([text for _, text in same])
-        text = (LEADER.sub(" … ", text) if not code and ("." in text or "…" in text) else text).replace("  ", " ")
+        text = (LEADER.sub(" … ", text) if not code and _MAY_LEAD.search(text) else text).replace("  ", " ")
         if runs and text[0] == " " and runs[-1].text[-1:] == " ":
             text = text[1:]
         runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link, struck=struck))

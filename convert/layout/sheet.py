@@ -43,7 +43,7 @@ class Line:
 
     @property
     def text(self) -> str:
-        return "".join([span.text for span in self.spans])
+        return self.spans[0].text if len(self.spans) == 1 else "".join([span.text for span in self.spans])
 
 
 @dataclass(slots=True)

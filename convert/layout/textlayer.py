@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import pymupdf
@@ -29,25 +30,27 @@ _ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I
 _Found = dict[str, Any]
 
 
-def read_sheet(page: pymupdf.Page) -> Sheet:
+def read_sheet(page: pymupdf.Page, *, sound_heights: bool = False) -> Sheet:
+    """With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box."""
     textpage = page.get_textpage(flags=_FLAGS)
+    pymupdf.TOOLS.unset_quad_corrections(sound_heights)
     blocks = textpage.extractDICT()["blocks"]
     found = _lines_of(blocks)
-    shown = page.rect
-    unturned = Turn(page.rotation, shown.width, shown.height).size
-    turn = Turn(_upright_turn(found, page.rotation), *unturned)
+    shown, rotation = page.rect, page.rotation
+    unturned = Turn(rotation, shown.width, shown.height).size
+    turn = Turn(_upright_turn(found, rotation), *unturned)
 
     texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
-    if glyphs.NEEDS_GLYPHS.search("".join(texts)):
+    if glyphs.are_needed("".join(texts)):
         lines = glyphs.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
         lines = [line for line in lines if line.text.strip()]
     else:
-        words = _PageWords(textpage, texts, turn)
+        words = _PageWords(textpage, texts, turn, sound_heights)
         lines = [_line(*found[i], turn, _LineWords(words, i)) for i, text in enumerate(texts) if text.strip()]
     lines = _without_overprints(lines)
 
     vectors = [block for block in blocks if block["type"] == _VECTOR]
-    from_shown = Turn((turn.degrees - page.rotation) % 360, shown.width, shown.height)
+    from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
     annotations.add_links(page, lines, from_shown)
     annotations.add_bullets(lines, drawings.dots(vectors, turn))
     annotations.add_heading_tags(page, lines, turn)
@@ -69,6 +72,8 @@ def _turn_of(line: _Found) -> int | None:
 
 
 def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
+    if not rotation and all(line["dir"][0] == 1 for _, line in found):
+        return 0
     weights = Counter({rotation: 0})
     for _, line in found:
         if (degrees := _turn_of(line)) is not None:
@@ -77,9 +82,13 @@ def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _style(font: str, flags: int) -> tuple[bool, bool, bool]:
-    """Bold, italic and monospaced. Many fonts declare none of it, and CJK fonts declare a fixed pitch."""
+def _style(font: str, flags: int) -> tuple[str, bool, bool, bool]:
+    """Its name, and whether it is bold, italic and monospaced.
+
+    Many fonts declare none of it, and CJK fonts declare a fixed pitch.
+    """
     return (
+        font or "?",
         bool(flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)),
         bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font)),
         bool(flags & pymupdf.TEXT_FONT_MONOSPACED or _MONO.search(font)) and not _NEVER_MONO.search(font),
@@ -88,10 +97,12 @@ def _style(font: str, flags: int) -> tuple[bool, bool, bool]:
 
 def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
     raw = found["spans"]
-    spans = [
-        Span(s["text"], turn(s["bbox"]), s["size"] or 1, s["font"] or "?", *_style(s["font"], s["flags"])) for s in raw
-    ]
-    box = turn(found["bbox"])
+    spans = [Span(s["text"], s["bbox"], s["size"] or 1, *_style(s["font"], s["flags"])) for s in raw]
+    box = found["bbox"]
+    if turn.degrees:
+        box = turn(box)
+        for span in spans:
+            span.box = turn(span.box)
     upright = _turn_of(found) == turn.degrees
     if not upright or found["wmode"]:
         return Line(box, spans, words, group, upright)
@@ -102,9 +113,9 @@ def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
         for span in spans:
             span.size = max(span.box[3] - span.box[1], 1)
         return Line(box, spans, words, group)
-    for span, source in zip(spans, raw, strict=True):
+    for index, span in enumerate(spans):
         if span.size < 0.9 * size:
-            span.raised = turn(source["origin"] * 2)[1] < baseline - 0.2 * size
+            span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - 0.2 * size
     # Fonts declare wild ascents, so a line's height is taken from its size.
     return Line((box[0], baseline - _ASCENT * size, box[2], baseline + (1 - _ASCENT) * size), spans, words, group)
 
@@ -121,39 +132,58 @@ def _without_overprints(lines: list[Line]) -> list[Line]:
     """A line printed again a hair's breadth away is a bold face or a shadow, and reads once."""
     kept: list[Line] = []
     seen: dict[tuple[str, int], Line] = {}
-    for line in lines:
-        text, (x0, y0, *_) = line.text, line.box
-        cell = int((x0 + 31 * y0) // 64)
-        twins = [seen.get((text, cell + step)) for step in (-1, 0, 1)]
-        slack = 0.1 * line.spans[0].size
-        if not any(twin and abs(twin.box[0] - x0) < slack and abs(twin.box[1] - y0) < slack for twin in twins):
+    texts = [line.text for line in lines]
+    counts = Counter(texts)
+    for line, text in zip(lines, texts, strict=True):
+        if counts[text] > 1:
+            x0, y0, *_ = line.box
+            cell = int((x0 + 31 * y0) // 64)
+            twins = [seen.get((text, cell + step)) for step in (-1, 0, 1)]
+            slack = 0.1 * line.spans[0].size
+            if any(twin and abs(twin.box[0] - x0) < slack and abs(twin.box[1] - y0) < slack for twin in twins):
+                continue
             seen[text, cell] = line
-            kept.append(line)
+        kept.append(line)
     return kept
 
 
 class _PageWords:
     """Words cost a quarter of a prose page's time and only tables and links need them, so they are read on demand."""
 
-    def __init__(self, textpage: pymupdf.TextPage, texts: list[str], turn: Turn) -> None:
-        self._textpage, self._texts, self._turn = textpage, texts, turn
+    def __init__(self, textpage: pymupdf.TextPage, texts: list[str], turn: Turn, sound_heights: bool) -> None:
+        self._textpage, self._texts, self._turn, self._sound_heights = textpage, texts, turn, sound_heights
+
+    def of_line(self, index: int) -> list[Word]:
+        return [Word(word[4], self._turn(word[:4])) for word in self._by_line[index]]
 
     @cached_property
-    def by_line(self) -> list[list[Word]]:
-        by_text: dict[str, deque[list[Word]]] = defaultdict(deque)
-        for _, group in groupby(self._textpage.extractWORDS(), key=lambda word: word[5:7]):
-            words = [Word(word[4], self._turn(word[:4])) for word in group]
-            by_text["".join([word.text for word in words])].append(words)
+    def _by_line(self) -> list[list[Any]]:
+        pymupdf.TOOLS.unset_quad_corrections(self._sound_heights)
+        by_text: dict[str, deque[list[Any]]] = defaultdict(deque)
+        for _, group in groupby(self._textpage.extractWORDS(), key=itemgetter(5, 6)):
+            words = list(group)
+            by_text["".join(map(itemgetter(4), words))].append(words)
         matches = (by_text["".join(text.split())] for text in self._texts)
         return [match.popleft() if match else [] for match in matches]
 
 
 class _LineWords(Sequence[Word]):
+    __slots__ = ("_index", "_page", "_words")
+
     def __init__(self, page: _PageWords, index: int) -> None:
         self._page, self._index = page, index
+        self._words: list[Word] | None = None
 
     def __len__(self) -> int:
-        return len(self._page.by_line[self._index])
+        return len(self._read())
 
     def __getitem__(self, index: Any) -> Any:
-        return self._page.by_line[self._index][index]
+        return self._read()[index]
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self._read())
+
+    def _read(self) -> list[Word]:
+        if self._words is None:
+            self._words = self._page.of_line(self._index)
+        return self._words

@@ -4,6 +4,7 @@
 # The bindings name their parameters arg_0, arg_2 and so on, and pass them by position.
 
 import ctypes
+import struct
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,10 +16,13 @@ from pymupdf import mupdf
 
 from ...contract.blocks import Box
 
-# MuPDF's fz_text_item. Reading the array whole is some forty times as fast as asking the bindings for each field.
+# MuPDF's fz_text, fz_text_span, fz_text_item and fz_matrix. Reading them whole is many times as fast as asking the
+# bindings for each field.
+_TEXT, _SPAN, _MATRIX = struct.Struct("iP"), struct.Struct("P6fIiiPP"), struct.Struct("6f")
 _ITEM = np.dtype([("x", "f4"), ("y", "f4"), ("advance", "f4"), ("glyph", "i4"), ("code", "i4"), ("cid", "i4")])
 _MIDDLE_OF_A_LETTER = 0.3
 _LETTER_POINTS = (2, 150)
+_LEAST_ASCENT, _LEAST_HEIGHT = 0.5, 0.7
 _A_WORD = 3
 _MOST_COVERS = 100
 _PLAIN_PATH_BYTES = 500
@@ -97,12 +101,19 @@ class Marks(mupdf.FzDevice2):
     def hidden(self) -> NDArray[np.bool_]:
         """Glyphs that are not painted, and all those under a later picture if that is most of them."""
         unpainted = ~self._for_each_glyph([run.visible for run in self._runs]).astype(bool)
+        covers = sorted((picture for picture in self.pictures if picture.opaque), key=lambda p: -area(p.box))
+        if not covers:
+            return unpainted
         order = self._for_each_glyph([run.order for run in self._runs])
         covered = np.zeros(len(order), bool)
-        covers = sorted((picture for picture in self.pictures if picture.opaque), key=lambda p: -area(p.box))
         for picture in covers[:_MOST_COVERS]:
             covered |= (order < picture.order) & inside(self.centres, picture.box)
         return unpainted | covered if 2 * covered.sum() > len(covered) else unpainted
+
+    @property
+    def heights_are_sound(self) -> bool:
+        """The fonts of hidden OCR layers, and Type 3 fonts, often declare none."""
+        return all(_is_of_sound_height(face.font) for face in self.faces)
 
     def within(self, box: Box) -> NDArray[np.intp]:
         """The glyphs whose middles lie in the box."""
@@ -119,20 +130,25 @@ class Marks(mupdf.FzDevice2):
         return np.repeat(np.array(values), self._lengths, axis=0) if values else np.empty(0)
 
     def _text(self, text: Any, ctm: Any, visible: bool) -> None:
-        place = (ctm.a, ctm.b, ctm.c, ctm.d, ctm.e, ctm.f)
-        span = text.head
+        place = _read(_MATRIX, int(ctm.this))
+        sense, order = place[0] * place[3] - place[1] * place[2], len(self.pictures) - 1
+        _, span = _read(_TEXT, int(text.this))
+        handle, behind = None, 0
         while span:
-            trm, font = span.trm, span.font
-            scale = (trm.a, trm.b, trm.c, trm.d)
-            turn = (scale[0] * scale[3] - scale[1] * scale[2]) * (place[0] * place[3] - place[1] * place[2])
-            key = (int(font.this), turn > 0)
+            font, a, b, c, d, _, _, _, length, _, items, span = _read(_SPAN, span)
+            key = (font, (a * d - b * c) * sense > 0)
             if key not in self._face_numbers:
+                # Only the bindings can hand out a font, so their own walk of the spans catches up for a new one.
+                handle = handle or text.head
+                for _ in range(behind):
+                    handle = handle.next
+                behind = 0
                 self._face_numbers[key] = len(self.faces)
-                self.faces.append(Face(mupdf.FzFont(mupdf.ll_fz_keep_font(font)), *key))
-            if length := span.len:
-                items = ctypes.string_at(int(span.items.this), length * _ITEM.itemsize)
-                self._runs.append(_Run(items, self._face_numbers[key], visible, len(self.pictures) - 1, scale, place))
-            span = span.next
+                self.faces.append(Face(mupdf.FzFont(mupdf.ll_fz_keep_font(handle.font)), *key))
+            behind += 1
+            if length:
+                glyphs = ctypes.string_at(items, length * _ITEM.itemsize)
+                self._runs.append(_Run(glyphs, self._face_numbers[key], visible, order, (a, b, c, d), place))
 
     def _shown(self, rect: Any) -> Box | None:
         clip = mupdf.ll_fz_device_current_scissor(self.m_internal)
@@ -198,6 +214,15 @@ class Marks(mupdf.FzDevice2):
 
     def end_group(self, _: Any) -> None:
         self._blended.pop()
+
+
+def _read(layout: struct.Struct, address: int) -> tuple[Any, ...]:
+    return layout.unpack(ctypes.string_at(address, layout.size))
+
+
+def _is_of_sound_height(font: mupdf.FzFont) -> bool:
+    ascent = mupdf.fz_font_ascender(font)
+    return ascent > _LEAST_ASCENT and ascent - mupdf.fz_font_descender(font) > _LEAST_HEIGHT
 
 
 def _is_intricate(path: Any) -> bool:

@@ -31,7 +31,7 @@ _SMALLEST_DRAWN_PAGE = 1500
 
 def read_page(scene: Scene, glyphs: Glyphs, witness: Witness) -> PageRecord:
     marks, lang = scene.marks, scene.reading.lang
-    sheet = read_sheet(scene.page)
+    sheet = read_sheet(scene.page, sound_heights=marks.heights_are_sound)
     overlooked = witness.overlooked(scene.page, sheet)
     if not (sheet.lines or overlooked or marks.pictures or marks.shapes or len(marks.glyph)):
         return PageRecord(

@@ -16,54 +16,63 @@ _SCISSOR = mupdf.FzIrect(-2000, -2000, 2000, 2000)
 _SIDE = 24
 _SPREAD = 5.2
 """The standard deviation, in pixels, to which a glyph's ink is scaled."""
-_DIRECTIONS = np.exp(2j * np.pi * np.arange(8) / 8).astype(np.complex64)
-_POOL = np.exp(-(((np.arange(_SIDE) - np.linspace(2.5, _SIDE - 3.5, 5)[:, None]) / 2.2) ** 2) / 2).astype(np.float32)
+_ANGLES = np.arange(8) * np.pi / 4
+_DIRECTIONS = np.column_stack((np.cos(_ANGLES), np.sin(_ANGLES), np.full(8, -0.707))).astype(np.float32)
+"""Applied to an edge's two slopes and its strength, each row is positive only within 45 degrees of its direction."""
+_BELL = np.exp(-(((np.arange(_SIDE) - np.linspace(2.5, _SIDE - 3.5, 5)[:, None]) / 2.2) ** 2) / 2)
+_POOL = np.kron(_BELL, _BELL).T.astype(np.float32, order="C")
+_UNTURNED = mupdf.ll_fz_scale(1, 1)
+_REMEMBERED_DRAWINGS = 4096
+"""The documents of one folder share their typefaces, though each has its own copy of them."""
 _LATIN_FONTS = ("Times-Roman", "Times-Italic", "Times-Bold", "Helvetica", "Helvetica-Bold", "Courier")
 _MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
 
 
-def _draw(font: mupdf.FzFont, glyph: int, flipped: bool) -> NDArray[np.uint8] | None:
-    """The bounds that a font declares may be those of its largest glyph, so the first drawing only sets the size."""
-    bounds = mupdf.fz_bound_glyph(font, glyph, mupdf.FzMatrix())
+def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> Shape | None:
+    """Which way the glyph's edges run in each part of it, whatever its size and slant. None if it has no ink."""
+    # The bounds that a font declares may be those of its largest glyph, so the first drawing only sets the size.
+    bounds = mupdf.ll_fz_bound_glyph(font.m_internal, glyph, _UNTURNED)
     extent = max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     if not 1e-4 < extent < 1e4:
         return None
     zoom = _DRAWN_PIXELS / extent
     for _ in range(3):
-        matrix = mupdf.FzMatrix(zoom, 0, 0, zoom if flipped else -zoom, 0, 0)
+        matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(zoom, zoom if flipped else -zoom))
         drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
         if not drawn.m_internal or not (width := drawn.w()) or not (height := drawn.h()):
             return None
         if max(width, height) > 0.75 * _DRAWN_PIXELS:
-            return np.array(drawn.fz_pixmap_samples_memoryview(), np.uint8).reshape(height, width, -1)[..., -1]
+            # A Type 3 glyph may paint far outside its bounds, and is then too large to be worth remembering.
+            describe = _edges if max(width, height) < 2 * _DRAWN_PIXELS else _edges.__wrapped__
+            return describe(bytes(drawn.fz_pixmap_samples_memoryview()), width, height)
         zoom *= _DRAWN_PIXELS / max(width, height)
     return None
 
 
-def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> Shape | None:
-    """Which way the glyph's edges run in each part of it, whatever its size and slant. None if it has no ink."""
-    if (ink := _draw(font, glyph, flipped)) is None:
-        return None
+@lru_cache(maxsize=_REMEMBERED_DRAWINGS)
+def _edges(pixels: bytes, width: int, height: int) -> Shape | None:
+    ink = np.frombuffer(pixels, np.uint8).reshape(height, width, -1)[..., -1]
     moments = cv2.moments(ink)
     if not (mass := moments["m00"]) or not moments["mu02"]:
         return None
-    slant = float(np.clip(moments["mu11"] / moments["mu02"], -0.4, 0.4))
+    slant = min(max(moments["mu11"] / moments["mu02"], -0.4), 0.4)
     tall = (moments["mu02"] / mass) ** 0.5
     wide = max(0.0, (moments["mu20"] - 2 * slant * moments["mu11"] + slant**2 * moments["mu02"]) / mass) ** 0.5
     # Narrow and flat glyphs are stretched only part of the way, so that a bar stays unlike a dot.
     across, down = ((max(side, 0.3) * max(wide, tall)) ** 0.5 / _SPREAD for side in (wide, tall))
     middle = (_SIDE - 1) / 2
     x, y = moments["m10"] / mass - (across + slant * down) * middle, moments["m01"] / mass - down * middle
-    back = np.array([[across, slant * down, x], [0, down, y]])
-    smooth = cv2.GaussianBlur(np.pad(ink, 2).astype(np.float32), (5, 5), 1)
-    back[:, 2] += 2
+    padded = np.zeros((height + 4, width + 4), np.float32)
+    padded[2:-2, 2:-2] = ink
+    back = np.array([[across, slant * down, x + 2], [0, down, y + 2]])
+    smooth = cv2.GaussianBlur(padded, (5, 5), 1)
     even = cv2.warpAffine(smooth, back, (_SIDE, _SIDE), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-    edges = cv2.Sobel(even, -1, 1, 0) + 1j * cv2.Sobel(even, -1, 0, 1)
-    along = np.maximum((edges * _DIRECTIONS[:, None, None]).real - 0.707 * np.abs(edges), 0)
-    features = np.sqrt(_POOL @ along @ _POOL.T).ravel()
-    features -= features.mean()
-    return (features / (np.linalg.norm(features) or 1)).astype(np.float32)
+    slopes = cv2.Sobel(even, -1, 1, 0), cv2.Sobel(even, -1, 0, 1)
+    edges = np.array([*slopes, np.hypot(*slopes)]).reshape(3, -1)
+    features = np.sqrt(np.maximum(_DIRECTIONS @ edges, 0) @ _POOL).ravel()
+    features -= features.sum() / features.size
+    return features / (np.sqrt(features @ features) or 1)
 
 
 @cache
