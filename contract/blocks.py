@@ -65,6 +65,7 @@ class Block(Frozen):
     @property
     def text(self) -> str:
         """Every word of the block as it was printed, its marker and its cells included."""
-        runs = "".join([run.text for run in self.runs])
-        text = " ".join(filter(None, (self.marker, runs, *(cell.text for cell in self.cells))))
+        text = "".join([run.text for run in self.runs])
+        if self.marker or self.cells:
+            text = " ".join(filter(None, (self.marker, text, *[cell.text for cell in self.cells])))
         return text.replace(LINE_END_HYPHEN, "- " if self.box else "")

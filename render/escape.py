@@ -10,6 +10,7 @@ _SHAPED = re.compile("[\u2f00-\u2fdf\ufb00-\ufdfb\ufe70-\ufefc]+")
 """Ligatures, presentation forms and the radicals that stand in for ideographs: no search finds them."""
 
 _TEX_COPYRIGHT = "c\u20dd"
+_MAY_BE_UNCLEAN = re.compile("[^\n -~\xa0-\u2027]")
 
 _INLINE = re.compile(
     r"""
@@ -33,7 +34,7 @@ _SAFE_TARGET = re.compile(r"(?:https?://|ftp://|mailto:|tel:)\S", re.IGNORECASE)
 
 def clean(text: str) -> str:
     """Without control characters, with one kind of line end, and with plain letters for shaped ones."""
-    if text.isascii() and text.isprintable():
+    if (text.isascii() and text.isprintable()) or not _MAY_BE_UNCLEAN.search(text):
         return text
     text = _UNPRINTABLE.sub("", _LINE_BREAKS.sub("\n", text)).replace(_TEX_COPYRIGHT, "© ")
     return _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
@@ -54,7 +55,7 @@ def line_start(line: str) -> str:
 
 def verbatim(text: str) -> str:
     """Code has no escapes, so an invisible character breaks up what would pass for our own marks."""
-    return _OUR_OWN.sub(lambda match: match[0] + _WORD_JOINER, text)
+    return _OUR_OWN.sub(lambda match: match[0] + _WORD_JOINER, text) if "<" in text or "[" in text else text
 
 
 def fence_for(text: str, shortest: int) -> str:

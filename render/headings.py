@@ -10,7 +10,7 @@ from ..contract.blocks import Block
 from ..contract.records import PageRecord
 
 MAX_LEVEL = 6
-_MAX_LENGTH = 200
+_MAX_LENGTH, _MAX_LINES = 200, 3
 _MAX_BOLD_LENGTH = 100
 _LARGER = 1.12
 _MUCH_LARGER = 1.45
@@ -30,6 +30,7 @@ class Headings:
         self._sizes: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
         """Characters by size, apart for text layers and for OCR."""
         self._styles: Counter[_Style] = Counter()
+        """Whether one block that could be a heading has the style, or several."""
         self._declared: dict[_Style, Counter[int]] = defaultdict(Counter)
 
     def learn(self, record: PageRecord) -> None:
@@ -38,8 +39,10 @@ class Headings:
                 self._sizes[bool(block.font)][block.size] += sum([len(run.text) for run in block.runs])
                 if block.kind == "heading" and block.level and block.font:
                     self._declared[_style(block)][block.level] += 1
-                elif block.font and _could_head(block):
-                    self._styles[_style(block)] += 1
+                elif block.font and block.lines <= _MAX_LINES:
+                    style = _style(block)
+                    if self._styles[style] < 2 and _could_head(block):
+                        self._styles[style] += 1
 
     def body_size(self, record: PageRecord) -> float:
         """The document's, unless this page has a good deal of text in a larger one."""
@@ -66,7 +69,7 @@ class Headings:
     def _level(self, block: Block, body_size: float) -> int | None:
         if block.kind == "heading":
             return min(max(block.level or 1, 1), MAX_LEVEL)
-        if not block.box or not _could_head(block):
+        if not block.box or _is_body_type(block, body_size) or not _could_head(block):
             return None
         text = block.text
         if not block.font:
@@ -117,15 +120,21 @@ class Headings:
 
 
 def _style(block: Block) -> _Style:
+    size = round(block.size * 2) / 2
+    if not any(run.bold for run in block.runs):
+        return size, False
     lettered = [run for run in block.runs if not run.raised and any(map(str.isalnum, run.text))]
-    return round(block.size * 2) / 2, any(run.bold for run in lettered) and all(
-        run.bold or run.code for run in lettered
-    )
+    return size, any(run.bold for run in lettered) and all(run.bold or run.code for run in lettered)
+
+
+def _is_body_type(block: Block, body_size: float) -> bool:
+    ordinary = bool(block.font and block.runs) and block.size < _LARGER * body_size
+    return ordinary and not block.runs[0].italic and not _style(block)[1]
 
 
 def _could_head(block: Block) -> bool:
     numbered = block.kind == "list_item" and (block.marker or "•")[0].isalnum()
-    if not (block.kind == "paragraph" or numbered) or block.lines > 3 or block.edge in ("side", "bottom"):
+    if not (block.kind == "paragraph" or numbered) or block.lines > _MAX_LINES or block.edge in ("side", "bottom"):
         return False
     text = block.text.strip()
     letters = sum(map(str.isalpha, text[:_MAX_LENGTH]))

@@ -65,10 +65,12 @@ class Margins:
             self._seen[key].append(page)
         self._offsets.update({number - page for _, text in blocks for number, _ in numbers(text)})
         before = self._openings
-        self._openings = [wording.words_of(block.text[:MAX_LENGTH]) for block in record.blocks if not block.edge]
+        self._openings = [block.text[:MAX_LENGTH].casefold() for block in record.blocks if not block.edge]
         for block, text in blocks:
             title = wording.words_of(next((rest for _, rest in numbers(text)), text))
-            if any(opening.startswith(title) for opening in before + self._openings):
+            first_word = title.partition(" ")[0]
+            likely = [opening for opening in before + self._openings if first_word and first_word in opening]
+            if any(wording.words_of(opening).startswith(title) for opening in likely):
                 self._echoes.add((page, text))
             for number, rest in numbers(text):
                 opens = not (rest and text.startswith(rest)) and not any(precedes(b, block) for b, _ in blocks)

@@ -76,7 +76,10 @@ class Writer:
                 return self._lines(block.runs, "")
 
     def _lines(self, runs: Sequence[Run], indent: str) -> str:
-        lines = filter(None, map(str.strip, spans.markdown(runs, self._notes).split("\n")))
+        text = spans.markdown(runs, self._notes)
+        if "\n" not in text:
+            return escape.line_start(text.strip())
+        lines = filter(None, map(str.strip, text.split("\n")))
         return f"  \n{indent}".join(map(escape.line_start, lines))
 
     def _heading(self, block: Block) -> Part | None:

@@ -4,6 +4,7 @@ import html
 import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from operator import attrgetter
 
 from ..contract.blocks import Run
 from . import escape
@@ -12,10 +13,16 @@ Notes = Mapping[str, str]
 """The page's footnotes: from each one's printed label to its name in the document."""
 
 _TAGS = {"**": "b", "*": "i", "~~": "s"}
+_KIND = attrgetter("math", "raised", "code")
 
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
     """Line breaks come out as bare line feeds."""
+    for run in runs:
+        if run.link or run.bold or run.italic or run.struck:
+            break
+    else:
+        return _bare(runs, notes)
     text: list[str] = []
     for link, group in groupby(runs, key=lambda run: run.link):
         linked = list(group)
@@ -81,9 +88,10 @@ def _marked(text: str, marks: tuple[str, ...], before: str, after: str) -> str:
 
 
 def _marks(run: Run) -> tuple[str, ...]:
-    emphatic = not (run.code or run.raised or run.math)
-    marks = (("~~", run.struck), ("**", run.bold and emphatic), ("*", run.italic and emphatic))
-    return tuple(mark for mark, is_set in marks if is_set)
+    struck = ("~~",) if run.struck else ()
+    if run.code or run.raised or run.math:
+        return struck
+    return struck + ("**",) * run.bold + ("*",) * run.italic
 
 
 def _can_flank(outside: str, inside: str) -> bool:
@@ -95,9 +103,9 @@ def _is_punctuation(character: str) -> bool:
     return unicodedata.category(character)[0] in "PS"
 
 
-def _bare(runs: list[Run], notes: Notes) -> str:
+def _bare(runs: Sequence[Run], notes: Notes) -> str:
     text: list[str] = []
-    for (math, raised, code), group in groupby(runs, key=lambda run: (run.math, run.raised, run.code)):
+    for (math, raised, code), group in groupby(runs, key=_KIND):
         lead, core, trail = _spaces_apart(escape.clean("".join([run.text for run in group])))
         if not core:
             pass
@@ -115,11 +123,15 @@ def _bare(runs: list[Run], notes: Notes) -> str:
 
 def _code(text: str) -> str:
     text = escape.verbatim(text.replace("\n", " "))
+    if "`" not in text:
+        return f"`{text}`"
     fence = escape.fence_for(text, 1)
-    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+    return f"{fence} {text} {fence}"
 
 
 def _spaces_apart(text: str) -> tuple[str, str, str]:
     core = text.strip()
+    if len(core) == len(text):
+        return "", core, ""
     start = len(text) - len(text.lstrip())
     return text[:start], core, text[start + len(core) :]
