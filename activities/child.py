@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import os
 import signal
 import sys
@@ -77,10 +76,13 @@ class Child:
     def memory(self) -> int:
         """Resident bytes, Tesseract's included."""
         total = 0
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(self._process.pid)
-            for member in (process, *process.children(recursive=True)):
-                total += member.memory_info().rss
+        # Asking each process for its group is one system call. Walking the tree would read a file for each.
+        for pid in psutil.pids():
+            try:
+                if os.getpgid(pid) == self._process.pid:
+                    total += psutil.Process(pid).memory_info().rss
+            except (psutil.Error, ProcessLookupError, PermissionError):
+                continue
         return total
 
     def kill(self) -> None:

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 _OPEN_DOCUMENTS = 3
 _NICENESS = 5
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""More than a page makes, so that most are freed before the collector ever sees them."""
 
 _blobs = cache(open_blobs)
 
@@ -94,6 +96,7 @@ def main(engine_name: str) -> None:
     engine: Engine = pkgutil.resolve_name(engine_name)()
     # The libraries' objects live as long as we do, so the collector need not walk them after every page.
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     ready = Message(kind="ready", engines=engine.versions())
     os.dup2(nowhere, 2)
     # Status and cancel go first when every core converts.

@@ -21,7 +21,7 @@ from .watch import Watch
 
 OnProgress = Callable[[Receipt], object]
 
-_PROGRESS_SECONDS = 0.5
+_PROGRESS_SECONDS = 1.0
 _LIVENESS_SECONDS = 2.0
 _CANCEL_TIMEOUT = timedelta(seconds=10)
 _CANCEL_WAIT_SECONDS = 30.0

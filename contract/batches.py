@@ -84,8 +84,9 @@ def _budget(job: Job, *, quick: bool) -> float:
 def _ordinary(job: Job, waiting: PageSet, unspent: float) -> Batch:
     pacing, page_class = job.ready.pacing, _class_of(job, waiting.first)
     page_seconds, left = job.page_seconds(page_class), job.seconds_for(job.pending)
-    # Batches shrink towards the end, so that every child is busy to the last second.
-    seconds = min(pacing.batch_seconds, max(left / (_WINDOW_PER_CHILD * job.children), _LEAST_BATCH_SECONDS))
+    # Batches shrink with what is still to go out, so that every child is busy to the last second.
+    unsent = job.seconds_for(waiting)
+    seconds = min(pacing.batch_seconds, max(unsent / (_WINDOW_PER_CHILD * job.children), _LEAST_BATCH_SECONDS))
     count = pacing.batch_pages or max(1, round(seconds / page_seconds))
     lease = pacing.lease(count * page_seconds)
     if waiting.first in job.cut:

@@ -15,7 +15,6 @@ from temporalio.workflow import NondeterminismError
 from ..activities.child import ChildSettings
 from ..activities.control import ControlActivities
 from ..activities.conversion import ChildActivities
-from ..activities.lease import TICK_SECONDS
 from ..activities.pool import Pool, task_group
 from ..contract import identity, names
 from ..store.blobs import Blobs
@@ -29,6 +28,8 @@ from .settings import WorkerSettings
 _CONTROL_THREADS = 16
 _DRAIN = timedelta(seconds=4)
 _RECHECK_SECONDS = 60.0
+_BETWEEN_HEARTBEATS = timedelta(seconds=0.5)
+"""An activity hears of a cancel only when a heartbeat is really sent, and each one costs the server a write."""
 
 # The sandbox would load the workflow's modules again for every run, which is 40% of a one-page job's cost here.
 # The import rules keep clocks and I/O out of the workflow instead.
@@ -107,6 +108,5 @@ def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequenc
             activity_supplier=pool, workflow_supplier=unused, local_activity_supplier=unused, nexus_supplier=unused
         ),
         graceful_shutdown_timeout=_DRAIN,
-        # An activity hears of a cancel only when a heartbeat is really sent.
-        max_heartbeat_throttle_interval=timedelta(seconds=TICK_SECONDS),
+        max_heartbeat_throttle_interval=_BETWEEN_HEARTBEATS,
     )

@@ -1,11 +1,13 @@
 """The entry point: parse, load only the command that was asked for, and turn errors into exit codes."""
 
 import asyncio
+import gc
 import logging
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
 
 from .arguments import UsageError, parser
 
@@ -13,17 +15,31 @@ _USAGE = 2
 _INTERRUPTED = 130
 
 
+@contextmanager
+def _for_good() -> Generator[None]:
+    """Modules are never garbage. Looking for some among them, as they load and at exit, is a fifth of a command."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # Imported after parsing, so that --help and a mistyped flag answer at once.
-    from ...contract.errors import UnabridgedError
-    from .terminal import OutageNotices, say
+    with _for_good():
+        from ...contract.errors import UnabridgedError
+        from .terminal import OutageNotices, say
+
+        handler = pkgutil.resolve_name(f"{__package__}.{arguments.handler}")
 
     if arguments.command != "worker":
         logging.getLogger("unabridged").addHandler(logging.NullHandler())
         logging.getLogger("unabridged.client").addHandler(OutageNotices())
     try:
-        code = pkgutil.resolve_name(f"{__package__}.{arguments.handler}")(arguments)
+        code = handler(arguments)
         code = asyncio.run(code) if asyncio.iscoroutine(code) else code
         sys.stdout.flush()
         return int(code)

@@ -153,3 +153,18 @@ def test_resuming_is_bounded_and_needs_processing_continues(asked, resumes, wait
 
     assert resume_delay(receipt, Resume(), resumes=resumes, waited=waited) == delay
     assert resume_delay(unknown(receipt, "silence"), Resume(), resumes=resumes, waited=waited) is None
+
+
+@given(st.integers(300, 1500), st.integers(2, 4))
+def test_the_last_batches_are_small_so_that_the_children_finish_together(pages, children):
+    job, busy_until, out = jobs.job(pages, page_seconds=0.02, children=children), [0.0] * children, {}
+    while job.pending:
+        while batch := next_batch(job, list(out)):
+            child = busy_until.index(min(busy_until))
+            busy_until[child] += len(batch.pages) * (0.03 if child else 0.02)
+            out[batch] = busy_until[child]
+        del out[batch := min(out, key=out.get)]
+        done = Coverage.of(PageStatus(number=number, state="accepted") for number in batch.pages)
+        job = progress.after_batch(job, batch, Outcome(ending=Ending.DONE, seconds=len(done.pages) / 50, coverage=done))
+
+    assert max(busy_until) - min(busy_until) < 0.45
