@@ -238,3 +238,12 @@ def test_the_blocking_call_works_inside_a_running_loop_and_loads_no_converter(sh
 
     assert documents.marker(2) in out
     assert out.endswith("complete_declared_quality\n[]\n")
+
+
+def test_help_and_status_import_no_converter(shell):
+    job = shell("extract", shell.write("a.pdf", documents.pdf(1)), "--json").json["ids"]["job"]
+    for arguments in (["--help"], ["status", job]):
+        ran = shell(*arguments, PYTHONPROFILEIMPORTTIME="1")
+        imported = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
+        assert (ran.code, "unabridged.client.cli.arguments" in imported) == (0, True)
+        assert imported.isdisjoint({"unabridged.convert", "pymupdf", "pypdfium2", "pytesseract", "cv2", "numpy", "PIL"})
