@@ -71,3 +71,11 @@ def supersedes(receipt: Receipt, earlier: Receipt) -> bool:
     if receipt.continuation.state != "finished" or (receipt.stop and receipt.stop.reason in _OF_THE_STORE):
         return False
     return receipt.verdict not in _CLOCK_SHAPED or (receipt.stop is None and not earlier.complete)
+
+
+def outdates_every_format(receipt: Receipt, earlier: Receipt) -> bool:
+    """Only an earlier receipt shows that the files beside it are ours to remove.
+
+    All formats share one receipt, so the others stay only beside another complete one of the same result.
+    """
+    return earlier.output is not None and not (receipt.complete and earlier.ids.result == receipt.ids.result)

@@ -50,12 +50,13 @@ class DocumentWorkflow:
             return report.estimate_receipt(self._job, await self._backlog(), workflow.now())
         if self._has_work() and self._job.stage != "convert":
             await self._admit()
-        if self._has_work():
-            await self._convert()
-        await self._assemble()
-        while self._job.stage == "convert":
-            await self._convert()
+        # Assembly sends the job back to conversion if it finds checkpoints gone.
+        while True:
+            if self._has_work():
+                await self._convert()
             await self._assemble()
+            if self._job.stage != "convert":
+                break
         receipt = await self._publish()
         if receipt.verdict and (unserved := callers.unserved(self._job, receipt.verdict)):
             following = callers.next_start(self._job, unserved)
@@ -170,13 +171,12 @@ class DocumentWorkflow:
         self._job = self._job.but(finished=workflow.now())
         published = None
         # Storing the receipt may change it: the store may fail, or a caller may attach meanwhile and be handed on.
-        while published != (receipt := report.receipt_of(self._job, self._run)):
-            task = report.publication(self._job, self._run)
+        while (task := report.publication(self._job, self._run)).receipt != published:
             await self._ask(names.PUBLISH, task.but(repeated=published is not None), None)
-            published = receipt
+            published = task.receipt
         self._closed = True
         self._show_standing(now=True)
-        return receipt
+        return task.receipt
 
     def _has_work(self) -> bool:
         return self._job.setup is not None and self._job.result is None and self._job.stage != "assemble"

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ...contract.callers import supersedes
+from ...contract.callers import outdates_every_format, supersedes
 from ...contract.ranges import PageSet
 from ...contract.receipt import Output, Receipt
 from ...render.formats import JSON_START, SUFFIXES, Form
@@ -59,12 +59,8 @@ class Outputs:
             return receipt, None
         written = text if has_text(result) else None
         draft = _draft(text, result.stream(self.form, partial=True)) if written else None
-        # Only a receipt shows that files of these names are ours. All formats share it, so the others stay only
-        # beside another complete one of the same result.
-        same = receipt.complete and described and described.ids.result == receipt.ids.result
-        suffixes = (
-            SUFFIXES.values() if described and described.output and not same else [self.form.suffix] if written else []
-        )
+        own = [self.form.suffix] if written else []
+        suffixes = SUFFIXES.values() if described and outdates_every_format(receipt, described) else own
         stale = {self._path(suffix + ending) for suffix in suffixes for ending in ("", ".partial")}
         stale -= {path for path in stale if path.name.endswith(".json") and not _is_our_json(path)}
         try:
