@@ -10,7 +10,7 @@ class Pacing(Frozen):
     """The estimated work in a full batch, and so about the longest that a short job waits behind a long one."""
     batch_pages: int | None = Field(default=None, gt=0)
     """A fixed number of pages a batch, in place of `batch_seconds`."""
-    inspection_pages: int = Field(default=250, gt=0)
+    inspection_pages: int = Field(default=500, gt=0)
     lease_floor_seconds: float = Field(default=20.0, gt=0)
     lease_multiple: float = Field(default=6.0, ge=1)
     staging_seconds: float = Field(default=60.0, gt=0)

@@ -1,10 +1,10 @@
 """Layout, held to account: the blocks must hold the sheet's text, once."""
 
+import string
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from ..contract.records import PageRecord, PageState
 from .layout.arrange import arrange, plain
 from .layout.sheet import Sheet
 
+_ASCII = bytes(range(128))
+_PLAIN = string.digits + string.ascii_lowercase
+_PLAIN_CODES = np.frombuffer(_PLAIN.encode(), np.uint8)
 _MOST_ADDED = 0.05
 """Layout adds a little of its own, such as a list's markers. More than this share is text given twice."""
 
@@ -27,18 +30,15 @@ class Laid:
 
 def letters(texts: Iterable[str]) -> Counter[str]:
     """Letters and digits alone: parsers and layout differ freely in spaces, hyphens, ligatures and order."""
-    tally = np.bincount(np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32))
-    codes = np.flatnonzero(tally)
-    counts: dict[str, int] = {}
-    for code, count in zip(codes.tolist(), tally[codes].tolist(), strict=True):
-        for letter in _letters_of(code):
-            counts[letter] = counts.get(letter, 0) + count
-    return Counter(counts)
-
-
-@cache
-def _letters_of(code: int) -> str:
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", chr(code)).casefold()))
+    text = "".join(texts)
+    tally = np.bincount(np.frombuffer(text.encode("ascii", "ignore").lower(), np.uint8), minlength=128)
+    counts = Counter(
+        {letter: count for letter, count in zip(_PLAIN, tally[_PLAIN_CODES].tolist(), strict=True) if count}
+    )
+    if not text.isascii():
+        others = text.encode(errors="ignore").translate(None, _ASCII).decode()
+        counts.update(filter(str.isalnum, unicodedata.normalize("NFKD", others).casefold()))
+    return counts
 
 
 def lay_out(sheet: Sheet, outline: Sequence[tuple[int, str]] = (), *, quick: bool = False) -> Laid:

@@ -94,7 +94,7 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
 def _reading_flags(sub: argparse.ArgumentParser) -> None:
     add = sub.add_argument_group("reading").add_argument
     add("--pages", metavar="RANGE", help="only these pages, as in 1-5,9 or 7-")
-    add("--profile", choices=("standard", "fast", "ocr"), help="ocr reads every page from its picture")
+    add("--profile", choices=("standard", "fast", "ocr"), help="fast drops inline styles; ocr reads only pictures")
     add("--lang", metavar="L", help="OCR languages, as in deu or eng+fra (default: eng)")
     add("--encoding", metavar="E", help="the encoding of a CSV or HTML file that does not declare it")
     add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")

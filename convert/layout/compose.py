@@ -115,8 +115,10 @@ class Placement(TypedDict):
 
 
 def placement(lines: list[Piece], *, full: bool = False) -> Placement:
-    main = max(lines, key=lambda line: len(line.text)).main
-    x0, y0, x1, y1 = union([line.box for line in lines])
+    if len(lines) == 1:
+        main, (x0, y0, x1, y1) = lines[0].main, lines[0].box
+    else:
+        main, (x0, y0, x1, y1) = max(lines, key=lambda line: len(line.text)).main, union([line.box for line in lines])
     box = round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)
     edge = lines[0].edge if lines[0].edge == lines[-1].edge else None
     return Placement(edge=edge, box=box, font=main.font, size=round(main.size, 1), lines=len(lines), full=full)

@@ -5,13 +5,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...contract.blocks import LINE_END_HYPHEN, Run
-from .markers import CJK, LEADER
+from .markers import CJK, LEADER, has_leader
 from .sheet import Span
 
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
-_MAY_LEAD = re.compile(r"[.·…] ?[.·…]")
-"""Every leader holds this, which is far quicker to look for."""
 _ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 
@@ -36,7 +34,7 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
         bold, italic, code, raised, link, struck = style
         text = "".join([text for _, text in same])
-        text = (LEADER.sub(" … ", text) if not code and _MAY_LEAD.search(text) else text).replace("  ", " ")
+        text = (LEADER.sub(" … ", text) if not code and has_leader(text) else text).replace("  ", " ")
         if runs and text[0] == " " and runs[-1].text[-1:] == " ":
             text = text[1:]
         runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link, struck=struck))

@@ -10,6 +10,7 @@ _NEGATIVE = r"[-–]\s+(?:[$€£¥]|[A-Z]{3})? ?[.,]?\d[\d.,' ]*(?:[%$€£¥]|
 MARKER = re.compile(rf"(?!{_NEGATIVE})(?:([{BULLETS}])\s*|([-–*·]|{_ENUMERATOR})\s+)(?=\S)")
 LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
 LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}| \. \.(?: \.)? (?=\d+$)")
+_MAY_LEAD = re.compile(r"[.·…] ?[.·…]")
 CAPTION = re.compile(
     r"(?i:(?:tab(?:le|elle|leau|la|ella|ela|el|\.)|fig(?:ure|ura|\.)|abbildung|exhibit|chart|表|図|图)\s*[A-Z]{0,2}[-.]?\s?\d"
     r"|(?:sources?|notes?)\s?:)"
@@ -25,3 +26,8 @@ SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’»)\]」』）]*\d{0,2
 
 def is_value(text: str) -> bool:
     return len(text) < 40 and VALUE.fullmatch(text) is not None
+
+
+def has_leader(text: str) -> bool:
+    """The first pattern is far quicker to rule out."""
+    return bool(_MAY_LEAD.search(text) and LEADER.search(text))

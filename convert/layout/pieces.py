@@ -109,7 +109,10 @@ def joined(pieces: Sequence[Piece]) -> Piece:
         if before and _spaced(before, piece):
             code = spans[-1].mono and piece.spans[0].mono
             count = max(1, round(before.gap_to(piece) / max(before.width / len(before.text), 1))) if code else 1
-            spans.append(replace(spans[-1], text=" " * count, mono=code, raised=False, link=None))
+            last = spans[-1]
+            spans.append(
+                Span(" " * count, last.box, last.size, last.font, last.bold, last.italic, code, struck=last.struck)
+            )
         spans += [replace(span, raised=True) for span in piece.spans] if raised else piece.spans
     x0, x1 = min(piece.x0 for piece in pieces), max(piece.x1 for piece in pieces)
     text = "".join([span.text for span in spans])

@@ -1,7 +1,8 @@
 """A page as positioned text: what a text layer and OCR both give, and what layout starts from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...contract.blocks import Box
 
@@ -10,6 +11,30 @@ from ...contract.blocks import Box
 class Word:
     text: str
     box: Box
+
+
+class LazyWords(Sequence[Word]):
+    """Words cost a quarter of a prose page's time and only tables and links need them, so they are read on demand."""
+
+    __slots__ = ("_line", "_read", "_words")
+
+    def __init__(self, read: Callable[[int], list[Word]], line: int) -> None:
+        self._read, self._line = read, line
+        self._words: list[Word] | None = None
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all()[index]
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self._all())
+
+    def _all(self) -> list[Word]:
+        if self._words is None:
+            self._words = self._read(self._line)
+        return self._words
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -12,11 +12,11 @@ import pymupdf
 
 from . import annotations, drawings, glyphs
 from .geometry import Turn
-from .sheet import Line, Sheet, Span, Word
+from .sheet import LazyWords, Line, Sheet, Span, Word
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _TEXT, _VECTOR = 0, 3
-_ASCENT = 0.8
+ASCENT = 0.8
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 """By the direction in which text runs, the turn that sets it upright. Vertical Japanese runs down."""
 
@@ -45,9 +45,9 @@ def read_sheet(page: pymupdf.Page, *, sound_heights: bool = False) -> Sheet:
         lines = glyphs.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
         lines = [line for line in lines if line.text.strip()]
     else:
-        words = _PageWords(textpage, texts, turn, sound_heights)
-        lines = [_line(*found[i], turn, _LineWords(words, i)) for i, text in enumerate(texts) if text.strip()]
-    lines = _without_overprints(lines)
+        words = _PageWords(textpage, texts, turn, sound_heights).of_line
+        lines = [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
+    lines = without_overprints(lines)
 
     vectors = [block for block in blocks if block["type"] == _VECTOR]
     from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
@@ -82,7 +82,7 @@ def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
 
 
 @lru_cache(maxsize=1024)
-def _style(font: str, flags: int) -> tuple[str, bool, bool, bool]:
+def style_of(font: str, flags: int) -> tuple[str, bool, bool, bool]:
     """Its name, and whether it is bold, italic and monospaced.
 
     Many fonts declare none of it, and CJK fonts declare a fixed pitch.
@@ -97,7 +97,7 @@ def _style(font: str, flags: int) -> tuple[str, bool, bool, bool]:
 
 def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
     raw = found["spans"]
-    spans = [Span(s["text"], s["bbox"], s["size"] or 1, *_style(s["font"], s["flags"])) for s in raw]
+    spans = [Span(s["text"], s["bbox"], s["size"] or 1, *style_of(s["font"], s["flags"])) for s in raw]
     box = found["bbox"]
     if turn.degrees:
         box = turn(box)
@@ -117,7 +117,7 @@ def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
         if span.size < 0.9 * size:
             span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - 0.2 * size
     # Fonts declare wild ascents, so a line's height is taken from its size.
-    return Line((box[0], baseline - _ASCENT * size, box[2], baseline + (1 - _ASCENT) * size), spans, words, group)
+    return Line((box[0], baseline - ASCENT * size, box[2], baseline + (1 - ASCENT) * size), spans, words, group)
 
 
 def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyphs.Glyph]]:
@@ -128,7 +128,7 @@ def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyp
     return line, [glyphs.Glyph(char["c"], turn(char["bbox"]), span) for span, raw in pairs for char in raw["chars"]]
 
 
-def _without_overprints(lines: list[Line]) -> list[Line]:
+def without_overprints(lines: list[Line]) -> list[Line]:
     """A line printed again a hair's breadth away is a bold face or a shadow, and reads once."""
     kept: list[Line] = []
     seen: dict[tuple[str, int], Line] = {}
@@ -148,8 +148,6 @@ def _without_overprints(lines: list[Line]) -> list[Line]:
 
 
 class _PageWords:
-    """Words cost a quarter of a prose page's time and only tables and links need them, so they are read on demand."""
-
     def __init__(self, textpage: pymupdf.TextPage, texts: list[str], turn: Turn, sound_heights: bool) -> None:
         self._textpage, self._texts, self._turn, self._sound_heights = textpage, texts, turn, sound_heights
 
@@ -165,25 +163,3 @@ class _PageWords:
             by_text["".join(map(itemgetter(4), words))].append(words)
         matches = (by_text["".join(text.split())] for text in self._texts)
         return [match.popleft() if match else [] for match in matches]
-
-
-class _LineWords(Sequence[Word]):
-    __slots__ = ("_index", "_page", "_words")
-
-    def __init__(self, page: _PageWords, index: int) -> None:
-        self._page, self._index = page, index
-        self._words: list[Word] | None = None
-
-    def __len__(self) -> int:
-        return len(self._read())
-
-    def __getitem__(self, index: Any) -> Any:
-        return self._read()[index]
-
-    def __iter__(self) -> Iterator[Word]:
-        return iter(self._read())
-
-    def _read(self) -> list[Word]:
-        if self._words is None:
-            self._words = self._page.of_line(self._index)
-        return self._words

@@ -20,6 +20,7 @@ from ...contract.blocks import Box
 # bindings for each field.
 _TEXT, _SPAN, _MATRIX = struct.Struct("iP"), struct.Struct("P6fIiiPP"), struct.Struct("6f")
 _ITEM = np.dtype([("x", "f4"), ("y", "f4"), ("advance", "f4"), ("glyph", "i4"), ("code", "i4"), ("cid", "i4")])
+_at = (ctypes.c_char * _SPAN.size).from_address
 _MIDDLE_OF_A_LETTER = 0.3
 _LETTER_POINTS = (2, 150)
 _LEAST_ASCENT, _LEAST_HEIGHT = 0.5, 0.7
@@ -61,6 +62,11 @@ class _Run:
 class Marks(mupdf.FzDevice2):
     """A MuPDF device that keeps a list of what it is asked to paint. The glyph arrays run in parallel."""
 
+    _CALLS: tuple[str, ...] = (
+        *("fill_text", "stroke_text", "clip_text", "ignore_text", "fill_image", "fill_image_mask", "clip_image_mask"),
+        *("fill_path", "stroke_path", "fill_shade", "begin_group", "end_group"),
+    )
+
     def __init__(self, page: pymupdf.Page) -> None:
         super().__init__()
         self.faces: list[Face] = []
@@ -70,13 +76,13 @@ class Marks(mupdf.FzDevice2):
         self.letters_drawn = 0
         """At least about how many letters the outlines would be."""
         self.shapes = 0
+        self._device = self.m_internal
         self._runs: list[_Run] = []
         self._face_numbers: dict[tuple[int, bool], int] = {}
-        self._page: Box = tuple(page.rect)
+        shown = mupdf.fz_bound_page(page.this)
+        self.box: Box = (0, 0, shown.x1 - shown.x0, shown.y1 - shown.y0)
         self._blended: list[bool] = []
-        for call in ("fill_text", "stroke_text", "clip_text", "ignore_text", "fill_image", "fill_image_mask"):
-            getattr(self, f"use_virtual_{call}")()
-        for call in ("clip_image_mask", "fill_path", "stroke_path", "fill_shade", "begin_group", "end_group"):
+        for call in self._CALLS:
             getattr(self, f"use_virtual_{call}")()
         mupdf.fz_run_page(page.this, self, mupdf.FzMatrix(), mupdf.FzCookie())
         mupdf.fz_close_device(self)
@@ -130,12 +136,12 @@ class Marks(mupdf.FzDevice2):
         return np.repeat(np.array(values), self._lengths, axis=0) if values else np.empty(0)
 
     def _text(self, text: Any, ctm: Any, visible: bool) -> None:
-        place = _read(_MATRIX, int(ctm.this))
+        place = _MATRIX.unpack_from(_at(int(ctm.this)))
         sense, order = place[0] * place[3] - place[1] * place[2], len(self.pictures) - 1
-        _, span = _read(_TEXT, int(text.this))
+        _, span = _TEXT.unpack_from(_at(int(text.this)))
         handle, behind = None, 0
         while span:
-            font, a, b, c, d, _, _, _, length, _, items, span = _read(_SPAN, span)
+            font, a, b, c, d, _, _, _, length, _, items, span = _SPAN.unpack_from(_at(span))
             key = (font, (a * d - b * c) * sense > 0)
             if key not in self._face_numbers:
                 # Only the bindings can hand out a font, so their own walk of the spans catches up for a new one.
@@ -151,8 +157,8 @@ class Marks(mupdf.FzDevice2):
                 self._runs.append(_Run(glyphs, self._face_numbers[key], visible, order, (a, b, c, d), place))
 
     def _shown(self, rect: Any) -> Box | None:
-        clip = mupdf.ll_fz_device_current_scissor(self.m_internal)
-        left, top, right, bottom = self._page
+        clip = mupdf.ll_fz_device_current_scissor(self._device)
+        left, top, right, bottom = self.box
         box = (
             max(rect.x0, clip.x0, left),
             max(rect.y0, clip.y0, top),
@@ -214,10 +220,6 @@ class Marks(mupdf.FzDevice2):
 
     def end_group(self, _: Any) -> None:
         self._blended.pop()
-
-
-def _read(layout: struct.Struct, address: int) -> tuple[Any, ...]:
-    return layout.unpack(ctypes.string_at(address, layout.size))
 
 
 def _is_of_sound_height(font: mupdf.FzFont) -> bool:

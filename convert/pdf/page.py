@@ -18,6 +18,8 @@ from . import hidden
 from .figures import DRAWING_ZOOM, zoom_for
 from .marks import Marks
 from .mixed import with_figures
+from .plain_marks import PlainMarks
+from .plain_sheet import plain_sheet
 from .raster import Raster, largest_zoom
 from .scene import Scene
 from .suspicion import Glyphs, is_unmapped
@@ -31,7 +33,8 @@ _SMALLEST_DRAWN_PAGE = 1500
 
 def read_page(scene: Scene, glyphs: Glyphs, witness: Witness) -> PageRecord:
     marks, lang = scene.marks, scene.reading.lang
-    sheet = read_sheet(scene.page, sound_heights=marks.heights_are_sound)
+    sheet = plain_sheet(scene.page, marks) if isinstance(marks, PlainMarks) else None
+    sheet = sheet or read_sheet(scene.page, sound_heights=marks.heights_are_sound)
     overlooked = witness.overlooked(scene.page, sheet)
     if not (sheet.lines or overlooked or marks.pictures or marks.shapes or len(marks.glyph)):
         return PageRecord(

@@ -10,6 +10,7 @@ from ...contract.profile import Reading
 from ..ocr.frames import too_many_pixels
 from .figures import find_figures
 from .marks import Marks
+from .plain_marks import PlainMarks
 
 
 class Scene:
@@ -20,8 +21,8 @@ class Scene:
     ) -> None:
         self.page, self.reading, self.outline, self.quick = page, reading, outline, quick
         self.number: int = (page.number or 0) + 1
-        self.box: Box = (0, 0, page.rect.width, page.rect.height)
-        self.marks = Marks(page)
+        self.marks = PlainMarks(page) if reading.name == "fast" else Marks(page)
+        self.box: Box = self.marks.box
         if any(picture.pixels > MAX_PICTURE_PIXELS for picture in self.marks.pictures):
             raise too_many_pixels(self.number)
         self.figures = find_figures(self.marks, self.box)

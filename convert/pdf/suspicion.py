@@ -1,6 +1,7 @@
 """The cheap half of the check on a text layer: which glyphs do not look like the characters given for them."""
 
 import unicodedata
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,10 @@ _INKLESS, _UNMAPPED = 2.0, -1.0
 _LEAST_SHARE = 0.02
 _MOST_CHECKED = 80
 """Of one font on one page, the commonest first. It bounds the cost of Chinese and Japanese."""
+_FIRST_IDEOGRAPH = 0x2E80
 _MOST_FONTS = 200
+_CODE, _PAIR = (1 << 21) - 1, (1 << 42) - 1
+"""A key holds a face, a glyph and a character, in 21 bits each."""
 _LIGATURE_PARTS = "filt"
 
 
@@ -43,21 +47,19 @@ class Glyphs:
         # A ligature's first character is followed by others that have no glyph of their own.
         whole = (marks.glyph > 0) & (marks.code >= 0) & np.append(marks.glyph[1:] >= 0, True)[: len(marks.glyph)]
         keys = marks.face << 42 | marks.glyph.astype(np.int64) << 21 | marks.code
-        pairs, places, counts = np.unique(keys[whole], return_inverse=True, return_counts=True)
-        scores = np.ones(len(pairs))
-        checked = [0] * len(marks.faces)
+        pairs, counts = np.unique(keys[whole], return_counts=True)
         known = [self._scores_of(face) for face in marks.faces]
-        order = np.argsort(-counts, kind="stable")
-        for index, key in zip(order.tolist(), pairs[order].tolist(), strict=True):
-            face, pair = key >> 42, key & (1 << 42) - 1
-            checked[face] += 1
-            code = min(pair & (1 << 21) - 1, 0x10FFFF)
-            if checked[face] <= _MOST_CHECKED or code < 0x2E80 or is_unmapped(chr(code)):
-                if pair not in known[face]:
-                    known[face][pair] = _likeness(marks.faces[face], pair >> 21, chr(code))
-                scores[index] = known[face][pair]
+        passed_over = _rare_ideographs(pairs, counts)
+        scores: list[float] = []
+        for key in pairs.tolist():
+            face, pair = key >> 42, key & _PAIR
+            score = 1.0 if key in passed_over else known[face].get(pair)
+            if score is None:
+                score = known[face][pair] = _likeness(marks.faces[face], pair >> 21, _character(pair))
+            scores.append(score)
         likeness = np.ones(len(keys))
-        likeness[whole] = scores[places]
+        if scores and not _ALIKE <= min(scores) <= max(scores) < _INKLESS:
+            likeness[whole] = np.array(scores)[np.searchsorted(pairs, keys[whole])]
         inkless = likeness == _INKLESS
         return Suspicion(_in_faulty_fonts(marks, likeness, inkless), inkless)
 
@@ -66,6 +68,22 @@ class Glyphs:
             self._known.clear()
         # Holding the font keeps its address from being given to another.
         return self._known.setdefault((face.address, face.mirrored), (face, {}))[1]
+
+
+def _character(key: int) -> str:
+    return chr(min(key & _CODE, 0x10FFFF))
+
+
+def _rare_ideographs(keys: NDArray[np.int64], counts: NDArray[np.intp]) -> set[int]:
+    if not len(keys) or (keys & _CODE).max() < _FIRST_IDEOGRAPH or np.bincount(keys >> 42).max() <= _MOST_CHECKED:
+        return set()
+    rare: set[int] = set()
+    checked: Counter[int] = Counter()
+    for key in keys[np.argsort(-counts, kind="stable")].tolist():
+        checked[key >> 42] += 1
+        if checked[key >> 42] > _MOST_CHECKED and key & _CODE >= _FIRST_IDEOGRAPH and not is_unmapped(_character(key)):
+            rare.add(key)
+    return rare
 
 
 def _likeness(face: Face, glyph: int, character: str) -> float:

@@ -37,7 +37,7 @@ class Witness:
             return None
         try:
             with closing(self._pdf[page.number]) as theirs, closing(theirs.get_textpage()) as text:
-                missed = letters([text.get_text_range()]) - letters(line.text for line in sheet.lines)
+                missed = letters([text.get_text_range()]) - letters([line.text for line in sheet.lines])
                 return list(_elsewhere(page, sheet, theirs, text)) if missed.total() > _DIFFERENT_LETTERS else []
         except pdfium.PdfiumError:
             return None

@@ -10,7 +10,7 @@ from unabridged.contract.profile import Reading
 from unabridged.convert.engine import CONVERSION_VERSION, Engine
 from unabridged.render.pages import render_pages
 
-DIGESTS = {1: "37996dd7923c65e5"}
+DIGESTS = {1: "2597d93ff0bded8f"}
 
 
 def handbook():
@@ -41,12 +41,16 @@ def handbook():
     return pdf.document
 
 
-def test_output_changes_only_with_the_conversion_version(tmp_path):
-    handbook().save(tmp_path / "source")
-    document = Engine().open(tmp_path / "source", media.PDF, Reading())
+def converted(path, profile):
+    document = Engine().open(path, media.PDF, Reading(name=profile))
     records = [document.read(number) for number in (1, 2, 3)]
     document.close()
-    markdown = markdown_of(render_pages(lambda: records))
+    return markdown_of(render_pages(lambda: records))
+
+
+def test_output_changes_only_with_the_conversion_version(tmp_path):
+    handbook().save(tmp_path / "source")
+    markdown = "".join(converted(tmp_path / "source", profile) for profile in ("standard", "fast"))
     digest = sha256(markdown.encode()).hexdigest()[:16]
     assert CONVERSION_VERSION in DIGESTS, f"Add {CONVERSION_VERSION}: {digest!r} to DIGESTS."
     assert digest == DIGESTS[CONVERSION_VERSION], (

@@ -7,7 +7,7 @@ from itertools import pairwise
 from ....contract.blocks import Cell
 from ..glyphs import is_right_to_left
 from ..inline import runs_of
-from ..markers import LEADER
+from ..markers import has_leader
 from ..pieces import Piece, baselines, joined
 from .columns import MAX_COLUMNS, Columns
 from .head import head_cells, head_length
@@ -47,7 +47,7 @@ def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
         lines = [entry.phrases] if len(entry.phrases) == 1 else baselines(entry.phrases)
         runs = runs_of([joined(line).spans for line in lines])
         text = "".join([run.text for run in runs])
-        if any(LEADER.search(phrase.text) for phrase in entry.phrases):
+        if any(has_leader(phrase.text) for phrase in entry.phrases):
             text, runs = text.strip(" …"), ()
         row, column = bisect_right(tops, entry.top) - 1, bisect_right(lefts, entry.left) - 1
         rows, width = bisect_right(tops, entry.bottom) - row, bisect_right(lefts, entry.right) - column

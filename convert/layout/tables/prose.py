@@ -3,19 +3,20 @@
 import re
 from bisect import bisect_left
 
-from ..markers import CJK, LEADER
+from ..markers import CJK, has_leader
 from ..pieces import Piece
 
 _LONG_LINE = 26
-_TABULAR = re.compile(r"\S {3,}\S|\d[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d")
+_TABULAR = re.compile(r" (?<=\S ) {2,}\S|\d[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d")
 
 
 def prose_of(pieces: list[Piece]) -> set[Piece]:
     """Long lines that follow one another down the page, and the short ones among them."""
     prose: set[Piece] = set()
     run: list[Piece] = []
+    long = set(filter(_is_long, pieces))
     for piece in pieces:
-        if run and not (_is_long(run[-1]) and _follows(run[-1], piece)):
+        if run and not (run[-1] in long and _follows(run[-1], piece, piece in long)):
             if len(run) >= 3:
                 prose.update(run)
             run = []
@@ -35,10 +36,10 @@ def prose_of(pieces: list[Piece]) -> set[Piece]:
 def _is_long(piece: Piece) -> bool:
     text = piece.text
     long = len(text) >= _LONG_LINE or (2 * len(text) >= _LONG_LINE and CJK.match(text) is not None)
-    return long and not _TABULAR.search(text) and not LEADER.search(text)
+    return long and not _TABULAR.search(text) and not has_leader(text)
 
 
-def _follows(above: Piece, below: Piece) -> bool:
+def _follows(above: Piece, below: Piece, is_long: bool) -> bool:
     size = above.size
     aligned = abs(below.x0 - above.x0) < 4 * size or abs(below.x1 - above.x1) < size
-    return aligned and 0.5 * size < below.y0 - above.y0 < (2.5 if _is_long(below) else 1.6) * size
+    return aligned and 0.5 * size < below.y0 - above.y0 < (2.5 if is_long else 1.6) * size
