@@ -25,7 +25,7 @@ async def test_saved_histories_replay(path):
 
 
 async def test_twenty_thousand_pages_complete_in_runs_of_bounded_history(bare_rig):
-    async with bare_rig.worker(batch_pages=250):
+    async with bare_rig.worker(batch_pages=250, inspection_pages=250):
         result = await bare_rig.client.extract(documents.long_pdf(20_000))
 
     assert (result.receipt.pages.accepted, result.receipt.pages.duplicates) == (20_000, 0)
