@@ -67,6 +67,8 @@ class ChildActivities:
         left = batch.pages - lease.outcome.coverage.pages
         if left and lease.outcome.ending in _FAULTS:
             lease.note(at_page=left.first)
+        elif task.assembly and lease.outcome.ending is Ending.DONE:
+            await lease.then_assemble(Order(store=self._blobs.location, assemble=task.assembly))
 
     async def _stage(self, task: Task) -> str:
         sources = Store(self._blobs, task.request.tenant).sources

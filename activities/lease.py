@@ -8,6 +8,7 @@ from typing import Any
 
 from temporalio import activity
 
+from ..contract import names
 from ..contract.stop import Stopped, storage_stop
 from ..contract.tasks import Ending, Outcome, Task
 from ..store.blobs import is_full
@@ -107,6 +108,14 @@ class Lease:
             grown = self._memory > _RETIRING_SHARE * self._pool.settings.memory_bytes
             if grown or ending not in (Ending.DONE, Ending.STOPPED, Ending.LOST):
                 child.kill()
+
+    async def then_assemble(self, order: Order) -> None:
+        """However this ends, the batch before it has ended well, and the job can still be assembled on its own."""
+        converted, results = self.outcome, []
+        self.note(seconds=0.0)
+        with traces.span(names.ASSEMBLE, self._task.request.caller.trace, job=activity.info().workflow_id):
+            await self.run(order, lambda message, _: results.append(message.result))
+        self.outcome = converted.but(result=next(iter(results), None), assembly_seconds=self.outcome.seconds)
 
     def cut_short(self, ending: Ending) -> None:
         self._cut_short = self._cut_short or ending

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from .batches import LEASE_GROWTH, LEAST_LEASE_SECONDS, MAX_LOSSES, halted
+from .coverage import Coverage
 from .job import Job
+from .ranges import PageSet
 from .records import PageClass, PageState
-from .tasks import Assemble, Ending, Outcome
+from .tasks import Assemble, Batch, Ending, Outcome
 
 _OPENED_BYTES_A_SECOND = 20e6
-_ASSEMBLY_PAGE_SECONDS = 0.003
+_ASSEMBLY_PAGE_SECONDS = 0.002
 
 
 def task_fields(job: Job, lease: float) -> dict[str, Any]:
@@ -34,15 +36,28 @@ def assembly_task(job: Job, failures: int) -> Assemble | None:
     wanted = job.stage == "assemble" and job.coverage.read and job.result is None
     if not (wanted and job.shape and job.requested) or halted(job.but(cancelled=False)):
         return None
-    lease = job.ready.pacing.lease(_assembly_seconds(job)) * LEASE_GROWTH**failures
+    lease = job.ready.pacing.lease(_assembly_seconds(job, job.coverage.read)) * LEASE_GROWTH**failures
     gaps = job.coverage.within(job.coverage.having(PageState.MISSING, PageState.DAMAGED))
     return Assemble(**task_fields(job, lease), shape=job.shape, requested=job.requested, gaps=gaps)
 
 
+def assembly_after(job: Job, batch: Batch) -> Assemble | None:
+    """For a batch that is the whole of a short job."""
+    if batch.pages != job.requested or batch.quick or batch.recheck or job.shape is None:
+        return None
+    lease = job.ready.pacing.lease(_assembly_seconds(job, batch.pages))
+    task = Assemble(**task_fields(job, lease), shape=job.shape, requested=batch.pages, gaps=Coverage())
+    return None if _is_long(job, batch.pages) else task
+
+
 def assembly_is_heavy(job: Job) -> bool:
     """A long assembly takes its turn among the batches, and leaves the inspection lane to small jobs."""
-    return _assembly_seconds(job) > job.ready.pacing.batch_seconds / 2 and not (job.starved or job.cancelled)
+    return _is_long(job, job.coverage.read) and not (job.starved or job.cancelled)
 
 
-def _assembly_seconds(job: Job) -> float:
-    return len(job.coverage.read) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)
+def _is_long(job: Job, pages: PageSet) -> bool:
+    return _assembly_seconds(job, pages) > job.ready.pacing.batch_seconds / 2
+
+
+def _assembly_seconds(job: Job, pages: PageSet) -> float:
+    return len(pages) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)

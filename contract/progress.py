@@ -39,7 +39,7 @@ def after_task(job: Job, before: Job, outcome: Outcome, scheduled: datetime, now
     """The clocks' account of any task. `before` is the job as it stood when the task went out."""
     job = job.but(
         timeline=job.timeline.noting(scheduled, outcome.claimed, now),
-        spent=job.spent + outcome.seconds,
+        spent=job.spent + outcome.seconds + outcome.assembly_seconds,
         stop=job.stop or outcome.stop,
     )
     if outcome.ending is Ending.QUEUE:
@@ -82,7 +82,10 @@ def after_batch(job: Job, batch: Batch, outcome: Outcome) -> Job:
         case Ending.DONE if not (batch.quick or batch.recheck):
             so_far = job.measured.get(batch.page_class, Measured())
             measured = Measured(pages=so_far.pages + len(done), seconds=so_far.seconds + outcome.seconds)
-            return job.but(measured=job.measured | {batch.page_class: measured})
+            job = job.but(measured=job.measured | {batch.page_class: measured})
+            # If its assembly missed a page, the job's own assembly finds out why.
+            whole = outcome.result is not None and outcome.result.coverage.read == job.requested
+            return after_assembly(job, outcome, failures=0) if whole else job
         case Ending.LOST:
             return job.but(unsure=job.unsure | batch.pages - done)
         case Ending.LEASE if number:

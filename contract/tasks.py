@@ -74,16 +74,18 @@ class Batch(Frozen):
     """A lost worker may have checkpointed some of these pages without saying so."""
 
 
-class Convert(Task):
-    batch: Batch
-    checkpoint_seconds: float
-
-
 class Assemble(Task):
     shape: Shape
     requested: PageSet
     gaps: Coverage
     """The state and reason of each page that has no record."""
+
+
+class Convert(Task):
+    batch: Batch
+    checkpoint_seconds: float
+    assembly: Assemble | None = None
+    """Carried out in the same claim if the batch ends well, which spares a small job a trip through the queue."""
 
 
 class Publish(Frozen):
@@ -122,6 +124,8 @@ class Outcome(Frozen):
     claimed: datetime | None = None
     seconds: float = 0.0
     """The child's seconds, which are all that a job is charged."""
+    assembly_seconds: float = 0.0
+    """Charged too, where a batch went on to assemble its job."""
     stop: Stop | None = None
     crash: str | None = None
     """The signal or the type of exception."""

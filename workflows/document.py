@@ -10,7 +10,7 @@ from temporalio.exceptions import ActivityError
 from ..contract import callers, labels, names, progress, report
 from ..contract.admission import admit, rough_backlog_will_do
 from ..contract.batches import halted, next_batch, pause_after_losses
-from ..contract.errands import assembly_is_heavy, assembly_task, inspection_lease, task_fields
+from ..contract.errands import assembly_after, assembly_is_heavy, assembly_task, inspection_lease, task_fields
 from ..contract.job import Job, Start
 from ..contract.receipt import Receipt, Stage, Timeout
 from ..contract.request import Caller
@@ -142,8 +142,12 @@ class DocumentWorkflow:
     def _send_batch(self, batch: Batch) -> Sent:
         job = self._job.but(longest_lease=max(self._job.longest_lease or 0.0, batch.lease_seconds))
         self._job = job.but(degrading=job.degrading or batch.quick)
-        checkpoint_seconds = job.ready.pacing.checkpoint_seconds
-        task = Convert(**task_fields(job, batch.lease_seconds), batch=batch, checkpoint_seconds=checkpoint_seconds)
+        task = Convert(
+            **task_fields(job, batch.lease_seconds),
+            batch=batch,
+            checkpoint_seconds=job.ready.pacing.checkpoint_seconds,
+            assembly=assembly_after(job, batch),
+        )
         return send(job, names.CONVERT, task, labels.of_batch(job, batch), heavy=True)
 
     async def _assemble(self) -> None:
