@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import documents
 from support.commands import finish
-from support.waiting import until
+from support.waiting import frozen, until
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "harbour-report.pdf"
 
@@ -167,13 +167,14 @@ def test_a_silent_server_is_reported_and_not_waited_for_past_the_wait(cold_shell
 
 
 def test_wait_status_cancel_jobs_and_resume_follow_one_job(shell):
-    name = shell.write("scan.pdf", documents.scan(12, lines=30, title="followed"))
-    left = shell("extract", name, "-o", "out", "--wait", "0", "--json")
-    job = left.json["ids"]["job"]
-    assert (left.code, left.json["verdict"], left.json["timeout"]["source"]) == (5, None, "caller")
-    assert f"unabridged resume {job}" in left.err
+    name = shell.write("scan.pdf", documents.pdf(12, scanned=[12], title="followed"))
+    with frozen(shell.converters()):
+        left = shell("extract", name, "-o", "out", "--wait", "0", "--json")
+        job = left.json["ids"]["job"]
+        assert (left.code, left.json["verdict"], left.json["timeout"]["source"]) == (5, None, "caller")
+        assert f"unabridged resume {job}" in left.err
 
-    assert shell("cancel", job).code == 0
+        assert shell("cancel", job).code == 0
     status = shell("status", job)
     assert status.code == 3
     assert "scan.pdf: INCOMPLETE" in status.out
@@ -186,10 +187,11 @@ def test_wait_status_cancel_jobs_and_resume_follow_one_job(shell):
 
 
 def test_ctrl_c_leaves_the_job_running_and_says_how_to_return(shell):
-    process = shell.start("extract", shell.write("interrupted.pdf", documents.scan(10, lines=30, title="ctrl-c")))
-    until(lambda: "interrupted.pdf" in shell("jobs").out)
-    process.send_signal(signal.SIGINT)
-    ran = finish(process)
+    with frozen(shell.converters()):
+        process = shell.start("extract", shell.write("interrupted.pdf", documents.pdf(2, title="ctrl-c")))
+        until(lambda: "interrupted.pdf" in shell("jobs").out)
+        process.send_signal(signal.SIGINT)
+        ran = finish(process)
 
     job = ran.err.split("unabridged resume ")[1].split()[0]
     assert (ran.code, f"unabridged cancel {job}" in ran.err) == (130, True)

@@ -8,15 +8,11 @@ import psutil
 import pytest
 from support import documents
 from support.commands import Shell, finish
-from support.waiting import alive, survey, until
+from support.waiting import alive, frozen, having, survey, until
 
 from unabridged.worker import resources
 
 GIB = resources.GIB
-
-
-def having(processes, word):
-    return [process for process, command in survey(processes, "cmdline") if word in " ".join(command)]
 
 
 def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_shell):
@@ -73,7 +69,7 @@ def test_installing_can_be_forbidden(cold_shell):
     assert not (cold_shell.folder / "cache").exists()
 
 
-PAGES = 10
+PAGES = 6
 
 
 @pytest.fixture(scope="module")
@@ -86,13 +82,16 @@ def undisturbed(tmp_path_factory, warm_home):
 def test_after_kill_9_the_job_ends_with_the_same_bytes_and_no_process_is_left(shell, undisturbed, victim):
     data = documents.scan(PAGES, lines=30, title=victim)
     packs_before = len(list(shell.home.glob("store/*/pages/*/*/*/*")))
-    command = shell.start("extract", shell.write("scan.pdf", data), "-o", "out", "--json")
-    until(lambda: len(list(shell.home.glob("store/*/pages/*/*/*/*"))) > packs_before, "a checkpoint")
-    reader = until(lambda: having(shell.stack(), "tesseract"), "a Tesseract")[0].parent()
-    before = shell.stack()
-    target = reader if victim == "child" else having(before, victim)[0]
-    doomed = [target, *target.children(recursive=True)]
-    target.kill()
+    reader, holder = shell.converters()
+    with frozen([holder]):
+        command = shell.start("extract", shell.write("scan.pdf", data), "-o", "out", "--json")
+        until(lambda: len(list(shell.home.glob("store/*/pages/*/*/*/*"))) > packs_before, "a checkpoint")
+        until(lambda: having(shell.stack(), "tesseract"), "a Tesseract")
+        before = shell.stack()
+        # The one surely has a batch, and the other has had a Tesseract.
+        targets = [holder, reader] if victim == "child" else having(before, victim)[:1]
+        doomed = [process for target in targets for process in (target, *target.children(recursive=True))]
+        survey(targets, "kill")
     ran = finish(command)
 
     assert ran.code == 0, ran.err

@@ -49,11 +49,12 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
 
 
 async def test_a_store_outage_is_retried_and_charged_to_no_lease(fleet, minio, caplog):
-    document = fleet.scripted(6, faults={3: "hang"})
+    # The first two batches go out together and may be claimed in either order, so it is the third that hangs.
+    document = fleet.scripted(8, faults={5: "hang"})
     async with fleet.worker(children=1, batch_pages=2):
         job = await fleet.client.submit(document.data, processing_budget=60)
-        await receipt_where(job, lambda receipt: receipt.pages.done == 2)
-        await document.reached(3)
+        await receipt_where(job, lambda receipt: receipt.pages.done == 4)
+        await document.reached(5)
         minio.kill()
         try:
             document.open_gate()
@@ -64,9 +65,9 @@ async def test_a_store_outage_is_retried_and_charged_to_no_lease(fleet, minio, c
         finally:
             await asyncio.to_thread(minio.start)
         result = await job.result()
-        assert result.markdown == (await fleet.client.extract(documents.pdf(6))).markdown
+        assert result.markdown == (await fleet.client.extract(documents.pdf(8))).markdown
 
-    assert document.reads[:3] == [1, 2, 3]
+    assert document.reads[:5] == [1, 2, 3, 4, 5]
 
 
 def test_a_source_is_fetched_once_and_the_least_recently_used_copy_gives_way(minio, tmp_path):

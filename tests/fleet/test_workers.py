@@ -5,6 +5,7 @@ import ssl
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from cryptography import x509
@@ -50,7 +51,8 @@ async def test_two_engine_versions_side_by_side_share_no_page_and_no_cache_entry
 
 async def test_one_tenants_many_jobs_do_not_starve_anothers(bare_rig):
     modest = await bare_rig.for_new_tenant(bare_rig.folder)
-    crowd, own = [bare_rig.scripted(2, delay=0.25) for _ in range(12)], modest.scripted(2, delay=0.25)
+    crowd = [bare_rig.scripted(2, delay=0.25) for _ in range(12)]
+    own = modest.scripted(2, delay=0.25, faults={2: "hang"})
     async with bare_rig.worker(children=1, batch_pages=1):
         release = await bare_rig.occupy(1)
         jobs = [*[await bare_rig.client.submit(each.data) for each in crowd], await modest.client.submit(own.data)]
@@ -58,8 +60,10 @@ async def test_one_tenants_many_jobs_do_not_starve_anothers(bare_rig):
             await receipt_where(job, lambda receipt: receipt.continuation.stage == "convert")
         await release()
         await own.reached(2)
+        ahead = sum(len(each.reads) for each in crowd)
+        own.open_gate()
 
-        assert sum(len(each.reads) for each in crowd) <= 6
+    assert ahead <= 6
 
 
 async def test_sigterm_drains_a_worker_and_one_added_later_ends_the_job(bare_rig):
@@ -109,7 +113,7 @@ async def test_a_job_is_legible_in_temporal(server, bare_rig):
         "UnabridgedVerdict = 'complete_declared_quality' AND UnabridgedClass = 'mixed'": job,
         "UnabridgedTimeoutSource = 'queue'": starved,
     }.items():
-        assert [run.id async for run in bare_rig.temporal.list_workflows(query)] == [expected]
+        assert [run.id for run in await eventually(partial(bare_rig.listed, query))] == [expected]
 
 
 async def test_a_namespace_that_does_not_exist_is_named(rig):

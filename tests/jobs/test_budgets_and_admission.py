@@ -3,8 +3,10 @@ import asyncio
 import pytest
 from support import documents
 from support.rig import receipt_where
+from support.waiting import eventually
 
 from unabridged import Verdict
+from unabridged.contract import names
 from unabridged.contract.limits import MAX_PAGES, MAX_SOURCE_BYTES
 
 
@@ -67,6 +69,11 @@ async def test_the_backlog_and_the_objective_decide_between_run_schedule_and_rej
     blocker = await rig.client.submit(long.data)
     await long.reached(2)
 
+    async def in_the_backlog():
+        standings = [await run.memo_value(names.STANDING, {}) for run in await rig.runs(blocker.id)]
+        return any(standing.get("remaining_seconds") for standing in standings)
+
+    await eventually(in_the_backlog)
     refused = (await rig.client.extract(short.data, **hurried)).receipt
     assert (refused.verdict, refused.stop.reason) == (Verdict.REJECTED_LIMIT, "over_capacity")
     assert refused.stop.retry_at > refused.times.finished

@@ -1,10 +1,9 @@
 import asyncio
 import threading
 
-import psutil
 from support import documents
-from support.rig import Server, receipt_where
-from support.waiting import alive, eventually
+from support.rig import HISTORY_EVENTS, Server, receipt_where
+from support.waiting import eventually
 from temporalio.api.common.v1 import WorkflowExecution
 from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 
@@ -25,13 +24,12 @@ async def test_a_hundred_identical_submissions_convert_each_page_once(rig):
 async def test_cancel_ends_the_child_keeps_its_pages_and_tells_every_caller(rig):
     document = rig.scripted(6, faults={4: "hang"})
     first, second = [await rig.client.submit(document.data) for _ in range(2)]
-    await document.reached(4)
-    child = psutil.Process(document.readers(4)[0])
-    family = [child, *await eventually(child.children)]
+    await eventually(document.hung)
+    assert len(document.still_hanging()) == 2
 
     cancelled = await second.cancel()
 
-    assert alive(family) == []
+    assert document.still_hanging() == []
     for receipt in (cancelled, (await first.result()).receipt):
         assert (receipt.verdict, receipt.continuation.cancelled) == (Verdict.PARTIAL_RESUMABLE, True)
         assert (receipt.pages.missing.first, receipt.timeout) == (4, None)
@@ -106,6 +104,7 @@ async def test_status_answers_with_no_worker_and_after_temporal_has_forgotten(ba
     assert "no worker" in unattended.continuation.problem
     assert (await (await bare_rig.client.job(done.ids.job)).receipt()).complete
 
+    assert await bare_rig.runs(done.ids.job)
     await bare_rig.temporal.workflow_service.delete_workflow_execution(
         DeleteWorkflowExecutionRequest(
             namespace=bare_rig.temporal.namespace, workflow_execution=WorkflowExecution(workflow_id=done.ids.job)
@@ -113,7 +112,7 @@ async def test_status_answers_with_no_worker_and_after_temporal_has_forgotten(ba
     )
 
     async def forgotten():
-        return not await bare_rig.runs(done.ids.job)
+        return not await bare_rig.listed(f"WorkflowId = '{done.ids.job}'")
 
     await eventually(forgotten)
     assert documents.marker(2) in (await (await bare_rig.client.job(done.ids.job)).result()).markdown
@@ -139,7 +138,8 @@ async def test_a_caller_is_told_of_a_dead_server_and_rides_out_its_restart(tmp_p
 
 
 async def test_a_handle_by_id_follows_the_open_job_and_not_an_earlier_runs_receipt(rig):
-    document = rig.scripted(70, work=400, faults={1: "hang"})
+    # Each page is a batch of three events, and at most four batches share the three of a workflow task.
+    document = rig.scripted(int(HISTORY_EVENTS / (3 + 3 / 4)), work=400, faults={1: "hang"})
     refused = (await rig.client.extract(document.data, processing_budget=1)).receipt
     await rig.client.resume(refused.ids.job)
     await document.reached(1)

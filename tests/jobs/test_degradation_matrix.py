@@ -9,7 +9,7 @@ import pymupdf
 import pytest
 from support import documents, web
 from support.rig import receipt_where
-from support.waiting import eventually
+from support.waiting import eventually, warm_converters
 
 from unabridged import IncompleteResult, Resume, Verdict
 from unabridged.contract.pacing import Pacing
@@ -147,8 +147,9 @@ async def test_row_5_processing_continues_is_resumed_within_bounds_on_the_same_j
     by_total = (await job.result(caller_budget=0.1, resume=Resume(attempts=999, total_wait_seconds=2))).receipt
     assert 0 < by_total.continuation.resume_ordinal <= 2 <= by_total.continuation.cumulative_wait_seconds
 
-    asyncio.get_running_loop().call_later(1, document.open_gate)
-    final = (await job.result(caller_budget=0.1, resume=Resume(attempts=99))).receipt
+    # Progress is first told as the first caller budget ends.
+    last = await job.result(caller_budget=0.1, resume=Resume(attempts=99), on_progress=lambda _: document.open_gate())
+    final = last.receipt
     assert final.complete
     assert final.continuation.resume_ordinal >= 1
     assert final.ids.run == by_attempts.ids.run
@@ -190,7 +191,7 @@ async def test_row_7_status_and_cancel_answer_while_an_office_file_converts(rig)
     for row in range(15_000):
         sheet.append([f"entry {row}", *range(row, row + 9)])
     book.save(data := io.BytesIO())
-    converters = [p for p in psutil.Process().children() if p.cmdline()[-1:] == ["convert"]]
+    converters = await eventually(lambda: warm_converters(psutil.Process()))
     idle = {child: child.cpu_times().user for child in converters}
     job = await rig.client.submit(data.getvalue())
 

@@ -1,11 +1,10 @@
 import errno
 import signal
 
-import psutil
 import pytest
 from support import documents
 from support.rig import receipt_where
-from support.waiting import alive, eventually
+from support.waiting import eventually
 
 from unabridged import Verdict
 from unabridged.contract import names
@@ -36,12 +35,9 @@ async def test_a_page_that_exhausts_memory_is_missing_and_never_damaged(rig):
 async def test_a_page_that_hangs_is_killed_with_its_helper_and_named(bare_rig):
     document = bare_rig.scripted(6, faults={2: "hang"})
     async with bare_rig.worker(lease_floor_seconds=1.5):
-        job = await bare_rig.client.submit(document.data, processing_budget=8)
-        await document.reached(2)
-        child = psutil.Process(document.readers(2)[0])
-        family = [child, *await eventually(child.children)]
-        receipt = (await job.result()).receipt
-        assert alive(family) == []
+        receipt = (await bare_rig.client.extract(document.data, processing_budget=8)).receipt
+        assert document.hung()
+        assert document.still_hanging() == []
 
     assert (receipt.verdict, receipt.timeout.source) == (Verdict.PARTIAL_RESUMABLE, "processing")
     assert (str(receipt.pages.missing), receipt.pages.accepted) == ("2", 5)

@@ -41,7 +41,9 @@ async def served(client, *, keys=None, private_urls=True, max_requests=8):
     tenants = keys.tenants if keys else [client.tenant]
     service = Service(client, tenants, private_urls=private_urls, max_requests=max_requests)
     app = application(service, keys, client.tenant)
-    server = uvicorn.Server(uvicorn.Config(app, port=0, log_config=None, access_log=False, ws="none"))
+    # By default uvicorn closes an idle connection at the very age up to which httpx uses it again.
+    config = uvicorn.Config(app, port=0, log_config=None, access_log=False, ws="none", timeout_keep_alive=PATIENCE)
+    server = uvicorn.Server(config)
     running = asyncio.create_task(server.serve())
     await eventually(lambda: server.started)
     try:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from .waiting import PATIENCE
+from .waiting import PATIENCE, having, until, warm_converters
 
 # A shell's background job inherits an ignored Ctrl-C, which a user's terminal does not.
 _PROGRAM = """if True:
@@ -37,10 +37,12 @@ class Shell:
     def __init__(self, folder, home):
         self.folder, self.home = folder, home
 
-    def start(self, *arguments, **settings):
+    def start(self, *arguments, terminal=None, **settings):
+        """With `terminal`, that is its stdin. It never has the terminal of whoever runs the tests."""
         environment = os.environ | {"UNABRIDGED_HOME": str(self.home), "UNABRIDGED_CHILDREN": "2", **settings}
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        return subprocess.Popen([*COMMAND, *arguments], cwd=self.folder, env=environment, **pipes)
+        pipes = {"stdin": terminal or subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [*COMMAND, *arguments]
+        return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, **pipes)
 
     def __call__(self, *arguments, stdin=b"", **settings):
         return finish(self.start(*arguments, **settings), stdin)
@@ -62,6 +64,12 @@ class Shell:
         """The supervisor, and all that runs under it."""
         supervisor = psutil.Process(json.loads((self.home / "stack.json").read_text())["pid"])
         return [supervisor, *supervisor.children(recursive=True)]
+
+    def converters(self):
+        if not (self.home / "stack.json").exists():
+            self("up")
+        worker = having(self.stack(), "local_worker")[0]
+        return until(lambda: warm_converters(worker), "two warm converters")
 
 
 def finish(process, stdin=b""):

@@ -2,6 +2,7 @@
 
 A script may hold:
     log     a file that gets `PID PAGE` as each page is started
+    hangs   a file that gets the pids of the child and its helper at each hang
     delay   seconds that each page takes, which the survey reports unless `work` gives another figure
     jitter  the most seconds that a page takes at random, which shuffles the order in which batches end
     faults  page number, `open` or `survey` to: segfault, kill, raise, hang, hog, fallback or doubtful
@@ -52,15 +53,18 @@ class _Scripted:
         return survey
 
     def read(self, number, *, quick=False):
-        if log := self._script.get("log"):
-            with Path(log).open("a") as file:
-                file.write(f"{os.getpid()} {number}\n")
+        self._note("log", number)
         if not quick:
             time.sleep(self._script.get("delay", 0) + random.uniform(0, self._script.get("jitter", 0)))
         fault, record = self._misbehave(number), self._document.read(number, quick=quick)
         if fault == "fallback":
             return record.but(state=PageState.FALLBACK, fallback=Fallback.PLAIN_TEXT, reason="layout lost words")
         return record.but(state=PageState.DOUBTFUL, reason="it reads badly") if fault == "doubtful" else record
+
+    def _note(self, log, number):
+        if log in self._script:
+            with Path(self._script[log]).open("a") as file:
+                file.write(f"{os.getpid()} {number}\n")
 
     def _open_gate(self):
         return "gate" in self._script and Path(self._script["gate"]).exists()
@@ -79,6 +83,7 @@ class _Scripted:
         if fault == "hang":
             # It stands for a Tesseract, which must not outlive its child.
             with subprocess.Popen(["sleep", "600"]) as helper:
+                self._note("hangs", helper.pid)
                 while not self._open_gate():
                     time.sleep(0.02)
                 helper.kill()

@@ -8,11 +8,16 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 from google.protobuf.duration_pb2 import Duration
 from temporalio.api.enums.v1 import IndexedValueType, TaskQueueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.taskqueue.v1 import TaskQueue
-from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest, RegisterNamespaceRequest
+from temporalio.api.workflowservice.v1 import (
+    CountWorkflowExecutionsRequest,
+    DescribeTaskQueueRequest,
+    RegisterNamespaceRequest,
+)
 from temporalio.client import Client as Temporal
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.service import RPCError
@@ -31,7 +36,7 @@ from unabridged.worker.settings import WorkerSettings
 
 from . import documents
 from .commands import COMMAND, Shell
-from .waiting import eventually
+from .waiting import alive, eventually
 
 HISTORY_EVENTS = 400
 
@@ -65,7 +70,14 @@ class Server:
         kinds = dict.fromkeys(names.SEARCH_ATTRIBUTES, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)
         request = AddSearchAttributesRequest(namespace=namespace, search_attributes=kinds)
         await self._admin.operator_service.add_search_attributes(request)
-        await asyncio.sleep(0.5)
+
+        async def known():
+            query = " AND ".join(f"{name} = ''" for name in names.SEARCH_ATTRIBUTES)
+            with contextlib.suppress(RPCError):
+                request = CountWorkflowExecutionsRequest(namespace=namespace, query=query)
+                return await self._admin.workflow_service.count_workflow_executions(request) is not None
+
+        await eventually(known)
 
     def kill(self):
         if self.process.poll() is None:
@@ -156,8 +168,14 @@ class Rig:
     def cache_entries(self):
         return list(self.store.blobs.walk(f"{self.store.tenant}/cache"))
 
+    async def listed(self, query):
+        """Temporal's list lags behind its runs, so a caller waits for what it expects there."""
+        return [run async for run in self.temporal.list_workflows(query)]
+
     async def runs(self, job):
-        return [run async for run in self.temporal.list_workflows(f"WorkflowId = '{job}'")]
+        latest = (await self.temporal.get_workflow_handle(job).describe()).run_id
+        await eventually(lambda: self.listed(f"WorkflowId = '{job}' AND RunId = '{latest}'"))
+        return await self.listed(f"WorkflowId = '{job}'")
 
     async def histories(self, job):
         runs = sorted(await self.runs(job), key=lambda run: run.start_time)
@@ -187,11 +205,11 @@ class Scripted:
     """A document with a script for the faulty engine, and the log of what was done to it."""
 
     def __init__(self, stem, pages, scanned, script):
-        self._log, self._gate = stem.with_suffix(".log"), stem.with_suffix(".gate")
+        files = {name: stem.with_suffix(f".{name}") for name in ("log", "hangs", "gate")}
+        self._log, self._hangs, self._gate = files.values()
         self._log.touch()
-        self.data = documents.pdf(
-            pages, scanned=scanned, script=script | {"log": str(self._log), "gate": str(self._gate)}
-        )
+        self._hangs.touch()
+        self.data = documents.pdf(pages, scanned=scanned, script=script | {n: str(path) for n, path in files.items()})
 
     def _lines(self):
         return [tuple(map(int, line.split())) for line in self._log.read_text().splitlines()]
@@ -202,6 +220,17 @@ class Scripted:
 
     def readers(self, number):
         return [pid for pid, page in self._lines() if page == number]
+
+    def hung(self):
+        """The pids of each child that has hung on it, and of that child's helper."""
+        return [int(pid) for pid in self._hangs.read_text().split()]
+
+    def still_hanging(self):
+        found = []
+        for pid in self.hung():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found.append(psutil.Process(pid))
+        return alive(found)
 
     async def reached(self, number, times=1):
         await eventually(lambda: self.reads.count(number) >= times)
