@@ -1,26 +1,15 @@
 """Take stock of a tenant's blobs, and remove what `contract.pruning` chooses."""
 
 import contextlib
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from ..contract import identity
 from ..contract.pruning import Holding, Kind
 from .blobs import Blob
-from .tenant import Store
+from .tenant import Area, Store, is_receipt
 
-_BY_DIGEST = r"[0-9a-f]{2}/[0-9a-f]{64}"
-_OURS = re.compile(
-    rf"[^/]+/(?:(?:sources|results)/{_BY_DIGEST}|cache/{_BY_DIGEST}/\d+|pages/{_BY_DIGEST}/[0-9a-f-]+/[\w.-]+"
-    r"|jobs/job-[0-9a-f]{24}/[\w.-]+\.json)"
-)
-
-
-def own_blobs(store: Store) -> Iterator[Blob]:
-    """The store may be a folder with other things in it. Only keys of our own shapes are ever counted or removed."""
-    for folder in ("sources", "pages", "results", "cache", "jobs"):
-        yield from (blob for blob in store.blobs.walk(f"{store.tenant}/{folder}") if _OURS.fullmatch(blob.key))
+_BY_SOURCE: dict[Kind, Area] = {Kind.SOURCES: "sources", Kind.CHECKPOINTS: "pages"}
 
 
 class Stock:
@@ -28,10 +17,9 @@ class Stock:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._blobs: dict[str, dict[str, list[Blob]]] = defaultdict(lambda: defaultdict(list))
-        for blob in own_blobs(store):
-            _, folder, *rest = blob.key.split("/")
-            self._blobs[folder][rest[0] if folder == "jobs" else rest[1]].append(blob)
+        self._blobs: dict[Area, dict[str, list[Blob]]] = defaultdict(lambda: defaultdict(list))
+        for area, owner, blob in store.prunable():
+            self._blobs[area][owner].append(blob)
         self._source_of_job: dict[str, str] = {}
         self._sources_of_result: dict[str, set[str]] = defaultdict(set)
         self._entries_of_result: dict[str, list[Blob]] = defaultdict(list)
@@ -45,8 +33,8 @@ class Stock:
         return {request.source.digest for request in requests if request}
 
     def holdings(self) -> Iterator[Holding]:
-        for kind, folder in ((Kind.SOURCES, "sources"), (Kind.CHECKPOINTS, "pages")):
-            for source, blobs in self._blobs[folder].items():
+        for kind, area in _BY_SOURCE.items():
+            for source, blobs in self._blobs[area].items():
                 yield self._holding(kind, blobs, {source})
         for result in self._blobs["results"].keys() | self._entries_of_result.keys():
             # The entries go first, so that none is ever left pointing at nothing.
@@ -88,7 +76,7 @@ class Stock:
         for job, blobs in self._blobs["jobs"].items():
             if request := self.store.request(job):
                 source = self._source_of_job[job] = request.source.digest
-                receipts = [blob.modified for blob in blobs if blob.key.endswith(".receipt.json")]
+                receipts = [blob.modified for blob in blobs if is_receipt(blob)]
                 self._finished[source] = max([self._finished[source], *receipts])
                 self._used[source] = max([self._used[source], *(blob.modified for blob in blobs)])
                 if (receipt := self.store.receipt(job)) and receipt.ids.result:

@@ -33,7 +33,7 @@ def quarantine(store: Store, suspicion: Suspicion, mark: Quarantine) -> tuple[li
         store.cache.publish(key, entry)
     results = {entry.result.digest for _, entry in withdrawn}
     # Incomplete text has no entry, and is known only by its job's receipt.
-    for job in store.blobs.names(f"{store.tenant}/jobs"):
+    for job in store.jobs():
         request, receipt = store.request(job), store.receipt(job)
         if (
             request

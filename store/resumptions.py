@@ -5,15 +5,14 @@ import secrets
 from pydantic import ValidationError
 
 from ..contract.resumption import Resumption
-from .tenant import Store
+from .blobs import Blobs
 
 _SECRET_BYTES = 32
 
 
 class Resumptions:
-    def __init__(self, store: Store) -> None:
-        self._blobs = store.blobs
-        self._prefix, self._secret = f"{store.tenant}/resumptions", f"{store.tenant}/keys/resumptions"
+    def __init__(self, blobs: Blobs, prefix: str, *, secret: str) -> None:
+        self._blobs, self._prefix, self._secret = blobs, prefix, secret
 
     def secret(self) -> bytes:
         """Made by whichever process first needs it."""

@@ -1,9 +1,10 @@
-"""One tenant's part of the store. Every key is built here, and starts with the tenant."""
+"""One tenant's part of the store. Its layout is known only here, and every key starts with the tenant."""
 
 import hashlib
+import re
 from collections.abc import Iterator
 from datetime import datetime
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
@@ -13,13 +14,27 @@ from ..contract.estimate import Costs
 from ..contract.model import Frozen
 from ..contract.receipt import Receipt
 from ..contract.request import Request
-from .blobs import Blobs
+from .blobs import Blob, Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints
 from .content import Content
+from .resumptions import Resumptions
 
 _Record = TypeVar("_Record", bound=Frozen)
 _LATEST = "latest"
+_RECEIPT = ".receipt.json"
+
+Area = Literal["sources", "pages", "results", "cache", "jobs"]
+
+_BY_DIGEST = r"[0-9a-f]{2}/([0-9a-f]{64})"
+_SHAPES: dict[Area, str] = {
+    "sources": _BY_DIGEST,
+    "pages": rf"{_BY_DIGEST}/[0-9a-f-]+/[\w.-]+",
+    "results": _BY_DIGEST,
+    "cache": rf"{_BY_DIGEST}/\d+",
+    "jobs": r"(job-[0-9a-f]{24})/[\w.-]+\.json",
+}
+"""The keys under each area that can be pruned. The group is the digest, cache key or job that a blob belongs to."""
 
 
 class _Pause(Frozen):
@@ -39,6 +54,15 @@ class Store:
         self.results = Content(blobs, f"{tenant}/results")
         self.quarantined = Content(blobs, f"{tenant}/quarantine/results")
         self.cache = Cache(blobs, f"{tenant}/cache")
+        self.resumptions = Resumptions(blobs, f"{tenant}/resumptions", secret=f"{tenant}/keys/resumptions")
+
+    def prunable(self) -> Iterator[tuple[Area, str, Blob]]:
+        """Each blob with its area and owner. The store may be a folder with other things in it, which are left out."""
+        for area, shape in _SHAPES.items():
+            ours = re.compile(rf"[^/]+/{area}/{shape}")
+            for blob in self.blobs.walk(f"{self.tenant}/{area}"):
+                if match := ours.fullmatch(blob.key):
+                    yield area, match[1], blob
 
     def checkpoints(self, request: Request, fingerprint: str, epoch: str) -> Checkpoints:
         settings = f"{fingerprint}-{identity.checkpoint_key(request, fingerprint)}"
@@ -58,6 +82,9 @@ class Store:
         note = _QuarantineNote(suspicion=suspicion, reason=mark.reason, at=mark.at)
         self._save(f"quarantine/notes/{mark.at:%Y%m%dT%H%M%S.%f}.json", note)
 
+    def jobs(self) -> list[str]:
+        return self.blobs.names(f"{self.tenant}/jobs")
+
     def request(self, job: str) -> Request | None:
         return self._load(f"jobs/{job}/request.json", Request)
 
@@ -65,11 +92,11 @@ class Store:
         self._save(f"jobs/{identity.job_id(request)}/request.json", request)
 
     def receipt(self, job: str, run: str | None = None) -> Receipt | None:
-        return self._load(f"jobs/{job}/{run or _LATEST}.receipt.json", Receipt)
+        return self._load(f"jobs/{job}/{run or _LATEST}{_RECEIPT}", Receipt)
 
     def save_receipt(self, receipt: Receipt) -> None:
         for name in (receipt.ids.run, _LATEST):
-            self._save(f"jobs/{receipt.ids.job}/{name}.receipt.json", receipt)
+            self._save(f"jobs/{receipt.ids.job}/{name}{_RECEIPT}", receipt)
 
     def costs(self, fingerprint: str) -> Costs:
         return self._load(f"costs/{fingerprint}.json", Costs) or Costs()
@@ -92,6 +119,10 @@ class Store:
 
     def _save(self, key: str, record: Frozen) -> None:
         self.blobs.put(f"{self.tenant}/{key}", record.model_dump_json().encode())
+
+
+def is_receipt(blob: Blob) -> bool:
+    return blob.key.endswith(_RECEIPT)
 
 
 def _pause_key(origin: str) -> str:

@@ -13,7 +13,7 @@ from temporalio.service import RPCError
 from ..contract import names
 from ..contract.pruning import to_remove
 from ..store.blobs import SCRATCH, Blobs
-from ..store.prune import Stock, own_blobs
+from ..store.prune import Stock
 from ..store.tenant import Store
 from ..telemetry.logs import event, place_of
 from .config import StackConfig
@@ -41,7 +41,7 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
 
 async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
     def size() -> int:
-        return sum(blob.size for tenant in blobs.names("") for blob in own_blobs(Store(blobs, tenant)))
+        return sum(blob.size for tenant in blobs.names("") for *_, blob in Store(blobs, tenant).prunable())
 
     if gigabytes is None or await asyncio.to_thread(size) <= gigabytes * 1e9:
         return

@@ -8,7 +8,6 @@ from ...contract.failures import retry_delay
 from ...contract.firecrawl import ScrapeOptions
 from ...contract.receipt import Receipt
 from ...contract.resumption import Resumption, resumption_key
-from ...store.resumptions import Resumptions
 from ..client import Client
 from ..job import Job
 
@@ -17,7 +16,7 @@ class Scrape:
     """One scrape, through all the requests that it takes."""
 
     def __init__(self, client: Client, options: ScrapeOptions) -> None:
-        self._client, self._options, self._map = client, options, Resumptions(client.store)
+        self._client, self._options, self._map = client, options, client.store.resumptions
         self._key, self._earlier = "", None
         self.started, self.resumes = datetime.now(UTC), 0
 
@@ -51,7 +50,7 @@ class Scrape:
 
 async def sweep(client: Client) -> None:
     """Remove the entries that no longer hold."""
-    entries = Resumptions(client.store)
+    entries = client.store.resumptions
     for key in await asyncio.to_thread(entries.names):
         entry = await asyncio.to_thread(entries.get, key)
         if entry is None or not (entry.awaited(datetime.now(UTC)) or await _job_of(client, entry)):

@@ -14,7 +14,6 @@ from support.waiting import eventually
 
 from unabridged.client.http.resuming import sweep
 from unabridged.contract import resumption
-from unabridged.store.resumptions import Resumptions
 
 
 async def told_to_come_back(http, url, **options):
@@ -42,7 +41,7 @@ async def test_the_real_client_parses_an_upload(http, rig):
 async def test_the_real_client_resumes_a_scan_with_one_job_one_download_and_each_page_once(http, rig, site):
     scan = rig.scripted(3, scanned=(1, 2, 3), faults={2: "hang"})
     scraping = asyncio.create_task(http.firecrawl("scrape", site.serve("/scan.pdf", scan.data), timeout=1500))
-    await eventually(Resumptions(rig.store).names)
+    await eventually(rig.store.resumptions.names)
     scan.open_gate()
     document = await scraping
     receipt = document.metadata.extras["receipt"]
@@ -146,7 +145,7 @@ async def test_a_caller_without_the_credentials_gains_nothing_from_an_open_scrap
 
 
 async def test_a_scrape_is_forgotten_soon_after_its_job_closes_and_not_before(http, rig, site, monkeypatch):
-    document, entries = rig.scripted(1, faults={1: "hang"}), Resumptions(rig.store)
+    document, entries = rig.scripted(1, faults={1: "hang"}), rig.store.resumptions
     url = site.serve("/a.pdf", document.data)
     job = await rig.client.job((await told_to_come_back(http, url))["ids"]["job"])
     (key,) = entries.names()
@@ -180,4 +179,4 @@ async def test_a_timeout_in_the_download_or_with_no_worker_carries_no_state(bare
                 assert error_of(response) == (408, "SCRAPE_TIMEOUT")
                 assert "processing_continues" not in response.text
                 assert "Retry-After" not in response.headers
-    assert Resumptions(bare_rig.store).names() == []
+    assert bare_rig.store.resumptions.names() == []
