@@ -1,6 +1,7 @@
 """From parsed flags to the SDK's options."""
 
 import getpass
+import warnings
 from argparse import Namespace
 from typing import Any, cast
 
@@ -24,11 +25,17 @@ def options_of(arguments: Namespace) -> Options:
         flag = "header" if error.option == "headers" else error.option.replace("_", "-")
         raise UsageError(f"--{flag}: {error.problem}") from None
     if flags.get("ask_password"):
-        try:
-            options["password"] = getpass.getpass("Password: ")
-        except EOFError:
-            raise UsageError("--ask-password: there is no terminal to ask at; set UNABRIDGED_PASSWORD") from None
+        options["password"] = _ask_password(stdin_is_taken="-" in flags.get("sources", [flags.get("source")]))
     return options
+
+
+def _ask_password(*, stdin_is_taken: bool) -> str:
+    """With no terminal, getpass warns and reads stdin, which must not cost a piped document its first line."""
+    with warnings.catch_warnings(action="error" if stdin_is_taken else "default", category=getpass.GetPassWarning):
+        try:
+            return getpass.getpass("Password: ")
+        except (EOFError, getpass.GetPassWarning):
+            raise UsageError("--ask-password: there is no terminal to ask at; set UNABRIDGED_PASSWORD") from None
 
 
 def form_of(arguments: Namespace, earlier: Form | None = None) -> Form:

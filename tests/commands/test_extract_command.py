@@ -1,5 +1,7 @@
 import json
 import os
+import pty
+import select
 import signal
 import socket
 import subprocess
@@ -196,6 +198,31 @@ def test_ctrl_c_leaves_the_job_running_and_says_how_to_return(shell):
     job = ran.err.split("unabridged resume ")[1].split()[0]
     assert (ran.code, f"unabridged cancel {job}" in ran.err) == (130, True)
     until(lambda: shell("status", job).code == 0)
+
+
+def test_a_password_is_asked_for_at_the_terminal_and_not_shown(shell):
+    keyboard, terminal = pty.openpty()
+    try:
+        name = shell.write("a.pdf", documents.locked("open sesame"))
+        process = shell.start("extract", name, "--ask-password", terminal=terminal)
+        # What is typed before the prompt is thrown away.
+        assert process.stderr.read(len("Password: ")) == b"Password: "
+        os.write(keyboard, b"open sesame\n")
+        ran = finish(process, None)
+        echoed = select.select([keyboard], [], [], 0)[0]
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+
+    assert (ran.code, documents.marker(2) in ran.out) == (0, True)
+    assert (echoed, "sesame" in ran.err) == ([], False)
+
+
+@pytest.mark.parametrize(("source", "piped"), [("a.pdf", b""), ("-", b"%PDF-1.7\n")])
+def test_with_no_terminal_a_piped_document_is_not_taken_for_the_password(shell, source, piped):
+    ran = shell("extract", source, "--ask-password", stdin=piped)
+
+    assert (ran.code, "no terminal to ask at" in ran.err) == (2, True)
 
 
 def test_an_estimate_and_a_refusal_have_their_exit_codes(shell):
