@@ -21,7 +21,7 @@ _START_SECONDS = 180
 _STOP_SECONDS = 30
 _LOG_BYTES = 5 * 1024**2
 _SUPERVISOR = f"{__package__}.supervisor"
-_PRIVATE = ("UNABRIDGED_PASSWORD",)
+_PRIVATE = ("UNABRIDGED_PASSWORD", "UNABRIDGED_API_KEYS")
 
 
 def ensure(home: Home, *, pin: bool = False, any_build: bool = False) -> StackRecord:

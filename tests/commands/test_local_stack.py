@@ -16,7 +16,8 @@ GIB = resources.GIB
 
 
 def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_shell):
-    starting = [cold_shell.start("up", "--json", UNABRIDGED_PASSWORD="sesame") for _ in range(3)]
+    secrets = {"UNABRIDGED_PASSWORD": "sesame", "UNABRIDGED_API_KEYS": f"red:{'r' * 16}"}
+    starting = [cold_shell.start("up", "--json", **secrets) for _ in range(3)]
     first, *others = [finish(process).json for process in starting]
     assert others == [first, first]
     assert stat.S_IMODE(cold_shell.home.stat().st_mode) == 0o700
@@ -27,7 +28,7 @@ def test_concurrent_commands_share_one_private_stack_that_down_ends_whole(cold_s
     stack = cold_shell.stack()
     sockets = [socket for _, sockets in survey(stack, "net_connections") for socket in sockets]
     assert {socket.laddr.ip for socket in sockets if socket.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
-    assert {"UNABRIDGED_PASSWORD" in environment for _, environment in survey(stack, "environ")} == {False}
+    assert {secrets.keys().isdisjoint(environment) for _, environment in survey(stack, "environ")} == {True}
     doctor = cold_shell("doctor")
     assert (doctor.code, first["address"] in doctor.out) == (0, True)
 
