@@ -100,6 +100,6 @@ def _judge(content: Content, blocks: tuple[Block, ...], fallback: Fallback | Non
         return PageState.ACCEPTED, None
     if any(content.seen[what] for what in _UNREAD):
         return PageState.DOUBTFUL, UNREAD_ONLY
-    return PageState.ACCEPTED if blocks or content.seen[Seen.PICTURE] or content.seen[
-        Seen.MEDIA
-    ] else PageState.BLANK, None
+    if blocks or content.seen[Seen.PICTURE] or content.seen[Seen.MEDIA]:
+        return PageState.ACCEPTED, None
+    return PageState.BLANK, None
