@@ -8,8 +8,8 @@ import numpy as np
 
 from ...contract.blocks import Box
 from ..layout.geometry import holds_centre
-from . import hocr, paper, tesseract
-from .hocr import SeenLine, SeenWord, confidence_of, letters_in
+from . import hocr, paper, prose, tesseract
+from .hocr import Seen, SeenLine, SeenWord, confidence_of, letters_in
 from .ink import Chosen, Ink
 from .paper import WHITE, Pixels
 
@@ -32,6 +32,8 @@ class Setting:
     skew: float = 0.0
     turn: int = 0
     segmentation: int = tesseract.AUTOMATIC
+    needs: tuple[float, float] | None = None
+    """As in `Type`, and so before the zoom."""
 
 
 class Attempt:
@@ -47,7 +49,7 @@ class Attempt:
         self.origin = (x - _MARGIN, y - _MARGIN)
         inked = np.pad(picture[y : y + height, x : x + width], _MARGIN, constant_values=WHITE)
         self.ink = ink = Ink(inked, setting.letter)
-        seen = hocr.parse(tesseract.hocr(ink.grey, setting.lang, setting.segmentation))
+        seen = _read(ink, setting)
         areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)
         areas = areas[ink.clutter(areas) > _ART_CLUTTER]
         # A scanner's black border also makes one large area, but around all of the text.
@@ -122,6 +124,12 @@ class Attempt:
                 if (written or convincing) and not stray and _is_a_word(word, any_blots, on_paper, letters >= A_LINE)
             ]
         return [line for line in lines if line.words]
+
+
+def _read(ink: Ink, setting: Setting) -> Seen:
+    plain = setting.lang == prose.LANGUAGE and setting.segmentation == tesseract.AUTOMATIC
+    seen = prose.read_as_prose(ink, setting.needs, setting.zoom) if plain and setting.needs else None
+    return seen or hocr.parse(tesseract.hocr(ink.grey, setting.lang, setting.segmentation))
 
 
 def _is_a_word(word: SeenWord, blots: int, on_paper: int, in_prose: bool) -> bool:

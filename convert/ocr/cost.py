@@ -1,13 +1,15 @@
 """The seconds that OCR will take, from a glance at a picture."""
 
-import cv2
 import numpy as np
 
 from ...contract.ranges import PageSet
 from . import paper
+from .blots import blots_of
 from .measure import measure
 
 GLANCE_PIXELS = 1_200_000
+SAMPLES = 3
+"""How many scanned pages get a glance. No page is converted until they have had it."""
 
 # Seconds, fitted to the time that reading takes. A figure is enlarged further and nearly always gets a second pass.
 _PAGE, _FIGURE, _FOR_EACH_LETTER = 0.35, 0.55, 0.0008
@@ -19,7 +21,7 @@ _SEARCH, _WRONG_TURN = 4.5, 1.5
 def seconds_for(glance: paper.Pixels, *, figure: bool = False) -> float:
     """Tesseract's time goes by the number of letters, whatever their size, as pictures are scaled to their type."""
     page = paper.whiten(glance)
-    _, _, width, height, _ = cv2.connectedComponentsWithStats(paper.ink_of(page))[2][1:].T
+    _, _, width, height, _ = blots_of(paper.ink_of(page))[1][1:].T
     sized = (height >= 3) & (height < max(glance.shape) / 15) & (width < 15 * height)
     letters = float(np.maximum(1, width / height)[sized].sum())
     if figure:

@@ -71,33 +71,37 @@ def letters_in(words: list[SeenWord]) -> int:
     return sum(character.isalnum() for word in words for character in word.text)
 
 
-def _properties(element: ElementTree.Element) -> dict[str, list[float]]:
-    parts = (part.split() for part in element.get("title", "").split(";"))
-    return {name: [float(value) for value in values] for name, *values in parts}
+def _box(title: str, across: float, down: float) -> Box:
+    left, top, right, bottom = map(float, _property(title, "bbox").split())
+    return left * across, top * down, right * across, bottom * down
 
 
-def _box(properties: dict[str, list[float]]) -> Box:
-    left, top, right, bottom = properties["bbox"]
-    return left, top, right, bottom
+def _property(title: str, name: str) -> str:
+    return title.partition(name)[2].partition(";")[0]
 
 
-def _word(element: ElementTree.Element) -> SeenWord:
-    properties = _properties(element)
-    text = "".join(element.itertext()).strip()
+def _word(element: ElementTree.Element, across: float, down: float) -> SeenWord:
+    title, text = element.get("title", ""), "".join(element.itertext()).strip()
     # A word's confidence is that of its worst letter, which is unfair to an address or a serial number.
-    return SeenWord(text, _box(properties), (properties["x_wconf"][0] / 100) ** min(1, _LONG_WORD / max(len(text), 1)))
+    confidence = (float(_property(title, "x_wconf")) / 100) ** min(1, _LONG_WORD / max(len(text), 1))
+    return SeenWord(text, _box(title, across, down), confidence)
 
 
-def parse(hocr: str) -> Seen:
+def _words(line: ElementTree.Element, across: float, down: float) -> list[SeenWord]:
+    return [word for element in line if (word := _word(element, across, down)).text]
+
+
+def parse(hocr: str, across: float = 1, down: float = 1) -> Seen:
+    """Lengths are multiplied by `across` and `down`."""
     seen = Seen()
     paragraph = 0
     for element in ElementTree.fromstring(hocr).iter():
-        kind = element.get("class")
+        kind, title = element.get("class"), element.get("title", "")
         paragraph += kind == "ocr_par"
         if kind == "ocr_photo":
-            seen.pictures.append(_box(_properties(element)))
-        elif kind in _LINE_CLASSES and (words := [word for word in map(_word, element) if word.text]):
-            properties = _properties(element)
-            upright = "baseline" in properties and "textangle" not in properties
-            seen.lines.append(SeenLine(words, _box(properties), properties["x_size"][0], paragraph, upright))
+            seen.pictures.append(_box(title, across, down))
+        elif kind in _LINE_CLASSES and (words := _words(element, across, down)):
+            upright = "baseline" in title and "textangle" not in title
+            size = float(_property(title, "x_size")) * down
+            seen.lines.append(SeenLine(words, _box(title, across, down), size, paragraph, upright))
     return seen

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from .blots import blots_of
 from .paper import Pixels, ink_of, resized
 
 _MEASURED_PIXELS = 2_500_000
@@ -19,6 +19,12 @@ _FEWEST_LETTERS = 2
 _ENOUGH_LETTERS = 100
 _FEWEST_FOR_SKEW = 12
 _STEEPEST_SKEW = 30.0
+_TALL_NEEDS, _SMALL_NEEDS = 22, 12
+"""The pixels that a letter with an ascender needs, and a letter of the page's small print."""
+_ASCENDER = 1.25
+"""Over the usual height, at least. Figures and capitals, which are all of one height, have no width to spare."""
+_WIDE_FACE, _NARROWED = 0.55, 0.86
+"""A face whose letters are wider than this share of its ascenders' height keeps this share of its width."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,8 @@ class Type:
     sideways: bool = False
     skew: float = 0.0
     """Degrees by which the lines fall to the right, once they run across."""
+    needs: tuple[float, float] | None = None
+    """The least zooms, along the lines and across them, at which clean print like this reads as well as at any."""
 
 
 def measure(grey: Pixels) -> Type:
@@ -43,15 +51,15 @@ def measure(grey: Pixels) -> Type:
 
 
 def _measure(grey: Pixels, shrink: int) -> Type:
-    _, labels, blots, _ = cv2.connectedComponentsWithStats(ink_of(grey), connectivity=8)
+    labels, blots = blots_of(ink_of(grey))
     left, top, width, height, area = blots.T
     across = _in_rows(labels, left, top, width, height, area)
     down = _in_rows(labels.T, top, left, height, width, area)
     sideways = bool(np.minimum(width[down], _FULL_VOTE).sum() > 1.3 * np.minimum(height[across], _FULL_VOTE).sum())
     if sideways:
-        letters, x, y, tall = down, -(top + height / 2), left + width / 2, width
+        letters, x, y, tall, wide = down, -(top + height / 2), left + width / 2, width, height
     else:
-        letters, x, y, tall = across, left + width / 2, top + height / 2, height
+        letters, x, y, tall, wide = across, left + width / 2, top + height / 2, height, width
     if len(letters) < _FEWEST_LETTERS:
         return Type(None)
     heights = np.sort(tall[letters])
@@ -60,7 +68,18 @@ def _measure(grey: Pixels, shrink: int) -> Type:
     # Small print under large type must not be shrunk away.
     usual = min(usual, 1.7 * float(heights[len(heights) // 8]))
     sample = letters[:: len(letters) // _MOST_BLOTS + 1]
-    return Type(usual * shrink, len(letters), sideways, _skew(x[sample], y[sample], usual))
+    needs = _needs(wide[letters] * shrink, heights * shrink) if len(letters) >= _ENOUGH_LETTERS else None
+    return Type(usual * shrink, len(letters), sideways, _skew(x[sample], y[sample], usual), needs)
+
+
+def _needs(widths: NDArray[np.int32], heights: NDArray[np.int32]) -> tuple[float, float]:
+    """Tesseract's time goes by a line's width for its height, so wide faces are narrowed."""
+    small, usual, tall = np.percentile(heights, (5, 40, 85)).tolist()
+    zoom = max(_SMALL_NEEDS / small, _TALL_NEEDS / tall)
+    # Letters that touch make wide blots, and the middle half leaves those out.
+    usual_width = float(np.sort(widths)[len(widths) // 4 : -(len(widths) // 4)].mean())
+    wide = usual_width > _WIDE_FACE * tall and tall > _ASCENDER * usual
+    return zoom * (_NARROWED if wide else 1), zoom
 
 
 def _in_rows(labels: NDArray[Any], *blots: NDArray[np.int32]) -> NDArray[np.intp]:

@@ -23,7 +23,6 @@ from .scan import UNREAD_PICTURE, to_record
 _FORMATS = {media.PNG: "PNG", media.JPEG: "JPEG", media.TIFF: "TIFF"}
 _EMBEDDED_FORMATS = (*_FORMATS.values(), "GIF", "BMP", "WEBP")
 _SMALLEST_EMBEDDED = (10, 24)
-_SAMPLES = 5
 
 
 class PictureDocument:
@@ -42,7 +41,7 @@ class PictureDocument:
 
     def survey(self, pages: PageSet) -> Survey:
         seconds: list[float] = []
-        for number in cost.sample_of(pages, _SAMPLES):
+        for number in cost.sample_of(pages, cost.SAMPLES):
             try:
                 seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2)[0]))
             except Corrupt:

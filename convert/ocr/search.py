@@ -37,7 +37,7 @@ def setting_for(page: Pixels, found: Type, lang: str, ideal: float = IDEAL_LETTE
     )
     if "_vert" in lang:
         return Setting(lang, zoom, letter * zoom, found.skew, segmentation=tesseract.ONE_VERTICAL_BLOCK)
-    return Setting(lang, zoom, letter * zoom, found.skew, 90 * found.sideways)
+    return Setting(lang, zoom, letter * zoom, found.skew, 90 * found.sideways, needs=found.needs)
 
 
 def attempt_at(page: Pixels, setting: Setting) -> Attempt:

@@ -1,4 +1,4 @@
-"""The one module that runs Tesseract."""
+"""What we ask of Tesseract: its data, its version, a picture's words and a picture's orientation."""
 
 import errno
 import hashlib
@@ -12,6 +12,7 @@ import pytesseract
 from PIL import Image
 
 from ...contract.stop import Stopped, StopReason
+from . import readers
 from .paper import Pixels
 
 ORIENTATION_DATA = "osd"
@@ -21,6 +22,8 @@ AUTOMATIC, ONE_VERTICAL_BLOCK, ONE_BLOCK = 3, 5, 6
 """Ways of dividing a picture into lines."""
 _DPI = 300
 """Pictures are scaled by their type, to about what this resolution gives."""
+_NO_PITCH_SEARCH = ("-c", "textord_all_prop=1")
+"""Tesseract cuts typewriting into words by its pitch, and then joins them again to read the whole line."""
 _SAMPLED_BYTES = 4096
 
 
@@ -70,30 +73,20 @@ def require(lang: str) -> None:
         )
 
 
-def _run(grey: Pixels, extension: str, lang: str, config: str) -> str:
-    picture = Image.fromarray(grey)
-    picture.format = "PPM"  # pytesseract would otherwise spend a quarter of the time on writing a PNG.
-    return str(pytesseract.run_and_get_output(picture, extension, lang, config))
-
-
 def hocr(grey: Pixels, lang: str, segmentation: int = AUTOMATIC) -> str:
-    config = f"--dpi {_DPI} --psm {segmentation} -c tessedit_create_hocr=1"
-    try:
-        output = _run(grey, "hocr", lang, config)
-    except pytesseract.TesseractError as error:
-        raise OSError(errno.EIO, f"Tesseract ended with status {error.status}") from None
-    # On a full disk Tesseract leaves a cut file and still reports success.
-    if not output.rstrip().endswith("</html>"):
-        raise OSError(errno.EIO, "Tesseract could not write its output")
-    return output
+    options = ("-l", lang, "--dpi", str(_DPI), "--psm", str(segmentation), *_NO_PITCH_SEARCH)
+    return readers.read(pytesseract.pytesseract.tesseract_cmd, options, grey)
 
 
 def orientation(grey: Pixels) -> Orientation | None:
     """None where there is too little text to tell, or no data to tell it with."""
     if ORIENTATION_DATA not in installed():
         return None
+    picture = Image.fromarray(grey)
+    picture.format = "TIFF"  # pytesseract would otherwise spend a quarter of the time on writing a PNG.
+    config = f"--dpi {_DPI} --psm 0 -c min_characters_to_try=10"
     try:
-        output = _run(grey, "osd", ORIENTATION_DATA, f"--dpi {_DPI} --psm 0 -c min_characters_to_try=10")
+        output = str(pytesseract.run_and_get_output(picture, "osd", ORIENTATION_DATA, config))
     except pytesseract.TesseractError as error:
         if error.status > 0 and "Too few characters" in error.message:
             return None

@@ -17,7 +17,7 @@ from .opening import entry
 from .raster import Raster
 from .scene import Scene
 
-_SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: 6, PageClass.SCANNED: 5}
+_SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: 6, PageClass.SCANNED: cost.SAMPLES}
 _MOST_RESOURCES = 50
 _DEEPEST_FORM = 3
 _LARGE_PICTURE = 0.02

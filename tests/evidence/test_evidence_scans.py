@@ -239,9 +239,9 @@ def test_the_versions_follow_the_language_data_and_not_its_place(only_english, t
     assert tesseract.versions()["tessdata"] != here["tessdata"]
 
 
-@pytest.mark.parametrize("mishap", ["ulimit -f 1", "trap '' XFSZ; ulimit -f 1", "kill -9 $$"])
-def test_a_tesseract_that_is_killed_or_cannot_write_blames_the_machine(tmp_path, monkeypatch, mishap):
-    document = opened(tmp_path, scan())
+@pytest.mark.parametrize("mishap", ["ulimit -f 0", "trap '' XFSZ; ulimit -f 0", "kill -9 $$"])
+def test_a_tesseract_that_is_killed_or_cannot_write_an_orientation_blames_the_machine(tmp_path, monkeypatch, mishap):
+    document = opened(tmp_path, scan(OTHER).rotate(180))
     wrapper = tmp_path / "tesseract"
     wrapper.write_text(f'#!/bin/sh\n{mishap}\nexec "{shutil.which("tesseract")}" "$@"\n')
     wrapper.chmod(0o755)
