@@ -44,7 +44,11 @@ HISTORY_EVENTS = 400
 class Server:
     def __init__(self, folder, history_events):
         shipped = StackConfig.load(Home(folder, ""))
-        quicker = {"system.namespaceCacheRefreshInterval": "200ms"}
+        quicker = {
+            "system.namespaceCacheRefreshInterval": "200ms",
+            # Deleting a run would otherwise wait for a checkpoint that the server takes twice a minute.
+            "history.transferProcessorEnsureCloseBeforeDelete": False,
+        }
         if history_events:
             quicker["limit.historyCount.suggestContinueAsNew"] = history_events
         self._config = shipped.model_copy(update={"dynamic_config": shipped.dynamic_config | quicker})
