@@ -19,8 +19,8 @@ _FEWEST_LETTERS = 2
 _ENOUGH_LETTERS = 100
 _FEWEST_FOR_SKEW = 12
 _STEEPEST_SKEW = 30.0
-_TALL_NEEDS, _SMALL_NEEDS = 22, 12
-"""The pixels that a letter with an ascender needs, and a letter of the page's small print."""
+_TALL_NEEDS, _SMALL_NEEDS, _WIDTH_NEEDS = 22, 12, 10.5
+"""The pixels needed for the height of a letter with an ascender, that of the small print, and the usual width."""
 _ASCENDER = 1.25
 """Over the usual height, at least. Figures and capitals, which are all of one height, have no width to spare."""
 _WIDE_FACE, _NARROWED = 0.55, 0.86
@@ -75,9 +75,9 @@ def _measure(grey: Pixels, shrink: int) -> Type:
 def _needs(widths: NDArray[np.int32], heights: NDArray[np.int32]) -> tuple[float, float]:
     """Tesseract's time goes by a line's width for its height, so wide faces are narrowed."""
     small, usual, tall = np.percentile(heights, (5, 40, 85)).tolist()
-    zoom = max(_SMALL_NEEDS / small, _TALL_NEEDS / tall)
     # Letters that touch make wide blots, and the middle half leaves those out.
     usual_width = float(np.sort(widths)[len(widths) // 4 : -(len(widths) // 4)].mean())
+    zoom = max(_SMALL_NEEDS / small, _TALL_NEEDS / tall, _WIDTH_NEEDS / usual_width)
     wide = usual_width > _WIDE_FACE * tall and tall > _ASCENDER * usual
     return zoom * (_NARROWED if wide else 1), zoom
 

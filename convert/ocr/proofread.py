@@ -13,13 +13,12 @@ from .paper import WHITE, Pixels
 from .strips import read_strips
 
 _DOUBTFUL, _DOUBTFUL_WITH_A_GAP = 0.8, 0.93
-_SURER = 0.03
+_CERTAIN, _SURER = 0.85, 0.03
 _PAD = 4
 # In heights of a letter.
 _WORD_GAP, _WIDENING = 0.42, 0.3
 _FIRST_LETTER, _LAST_LETTER, _LAST_SIGN = 0.3, 0.6, 1.5
 _WORD = re.compile(r"(?:\w|(?<=\d)[.,](?=\d))+")
-_PLAIN_WORD = re.compile("[a-z]{2,}|[ai]")
 _DIGIT, _POINT = re.compile(r"\d"), re.compile(r"\d[.,](?=\d)")
 
 
@@ -59,8 +58,10 @@ def _is_better(new: list[SeenWord], old: list[SeenWord]) -> bool:
     spelt, was = (_WORD.findall(" ".join(word.text for word in words).casefold()) for words in (new, old))
     if found := len(_POINT.findall(" ".join(spelt))) - len(_POINT.findall(" ".join(was))):
         return found > 0 and confidence_of(new) >= _DOUBTFUL
-    if "".join(spelt) == "".join(was) and len(spelt) > len(was) and all(map(_PLAIN_WORD.fullmatch, spelt)):
-        return True
+    if "".join(spelt) == "".join(was) and len(spelt) > len(was):
+        kept = {word.text for word in old}
+        # Capitals stand far apart within a word too.
+        return all(word.confidence >= _CERTAIN and not word.text[1:].isupper() for word in new if word.text not in kept)
     return spelt != was and confidence_of(new) > confidence_of(old) + _SURER
 
 

@@ -10,12 +10,15 @@ import numpy as np
 from . import languages, paper, search
 from .attempt import Attempt
 from .doubt import A_FEW, A_PARAGRAPH, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
+from .hocr import SeenLine, letters_in
 from .ink import Ink
 from .measure import Type, measure
 from .paper import Pixels
 
 _SPECKLED = 0.01
 """The share of the pixels that a median filter turns from black to white, or back."""
+_TALLEST_LINE, _GUESSED, _SCRAP = 3.5, 0.4, 3
+"""In heights of a letter, as a confidence, and in letters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,8 @@ def recognise(
     if not doubt and (figure or best.confidence < LEAST_CONFIDENCE):
         best.revise([line for line in best.lines if line.confidence >= LEAST_CONFIDENCE])
         unread = max(unread, best.unread)
+    elif not doubt and any(_is_hatching(line, best.ink.letter) for line in best.lines):
+        best.revise([line for line in best.lines if not _is_hatching(line, best.ink.letter)])
     reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < search.GOOD_LETTERS[0]
     return Recognition(best, doubt, unread, reduced and bool(best.lines))
 
@@ -79,6 +84,12 @@ def holds_writing(grey: Pixels) -> bool:
 
 def _doubt(grey: Pixels, best: Attempt, figure: bool) -> str | None:
     return doubt_of(best, figure=figure) or (doubt_of_wordless(grey) if best.read < A_FEW and not figure else None)
+
+
+def _is_hatching(line: SeenLine, letter: float) -> bool:
+    """The strokes of a drawing read as scraps of words, in a line too tall for the type. They count as unread."""
+    tall = line.upright and line.box[3] - line.box[1] > _TALLEST_LINE * letter
+    return tall and line.confidence < _GUESSED and all(letters_in([word]) <= _SCRAP for word in line.words)
 
 
 def _despeckled(page: Pixels) -> Pixels:
