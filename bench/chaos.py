@@ -58,7 +58,11 @@ class Saboteur:
             with contextlib.suppress(psutil.Error, IndexError):
                 children = [child for worker in self._fleet.workers for child in psutil.Process(worker.pid).children()]
                 converters = [child for child in children if child.cmdline()[-1] in ("convert", "inspect")]
-                busy = [child for child in converters if child.status() == "running" or child.children()]
+                busy = [
+                    child
+                    for child in converters
+                    if any(each.status() == "running" for each in (child, *child.children()))
+                ]
                 return self._chance.choice(busy or converters).kill()
             await asyncio.sleep(0.1)
 
