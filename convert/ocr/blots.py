@@ -12,13 +12,14 @@ def blots_of(ink: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
 
     OpenCV's own statistics visit every pixel. These visit the runs of ink, in half the time.
     """
-    count, labels = cv2.connectedComponents(ink)
+    count, found = cv2.connectedComponents(ink)
+    labels: Pixels = found
     height, width = ink.shape
     framed = cv2.copyMakeBorder(ink, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=(0,)).ravel()
     edges = np.flatnonzero(framed[1:] != framed[:-1]).astype(np.int32)
     y, x = np.divmod(edges[::2], width + 2)
     lengths = edges[1::2] - edges[::2]
-    owners = labels[y, x]
+    owners = labels[y, x].astype(np.intp)
     left, top = np.full((2, count), max(height, width), np.int32)
     right, bottom, area = np.zeros((3, count), np.int32)
     np.minimum.at(left, owners, x)

@@ -12,7 +12,7 @@ SAMPLES = 3
 """How many scanned pages get a glance. No page is converted until they have had it."""
 
 # Seconds, fitted to the time that reading takes. A figure is enlarged further and nearly always gets a second pass.
-_PAGE, _FIGURE, _FOR_EACH_LETTER = 0.35, 0.55, 0.0008
+_PAGE, _FIGURE, _FOR_EACH_LETTER = 0.15, 0.3, 0.00055
 _PRINTED = 0.16
 """The least share of the blots that stand in even rows, in print that reads at the first attempt."""
 _SEARCH, _WRONG_TURN = 4.5, 1.5

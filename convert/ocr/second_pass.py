@@ -11,7 +11,7 @@ from .ink import Ink
 from .strips import read_strips
 
 _WORTH_A_RUN = 5
-"""Three letters in a row, two pairs, or five lone ones. A page number does not pay for starting Tesseract again."""
+"""Three letters in a row, two pairs, or five lone ones. A page number does not pay for another pass."""
 _MOST_STRIPS = 600
 _TALLEST_STRIP = 44
 _CLEAN_PAPER = 0.075

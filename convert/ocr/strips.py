@@ -1,4 +1,4 @@
-"""Read many small cuttings in one run of Tesseract, whose start costs more than a line of text."""
+"""Read many small cuttings as the lines of one picture."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
