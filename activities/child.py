@@ -20,6 +20,8 @@ Role = Literal["inspect", "convert"]
 
 # One child is one core. Left alone, these libraries start a spinning thread for each core of the machine.
 _ONE_THREAD = dict.fromkeys(("OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+# Without these, glibc hands each page's large buffers back to the system and has them zeroed anew for the next.
+_KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
 
 
@@ -45,7 +47,7 @@ class Child:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             # A fixed hash seed keeps the order of a library's sets from shaping the text.
-            env=os.environ | _ONE_THREAD | {"TMPDIR": scratch, "PYTHONHASHSEED": "0"},
+            env=os.environ | _ONE_THREAD | _KEPT_MEMORY | {"TMPDIR": scratch, "PYTHONHASHSEED": "0"},
             process_group=0,
             limit=1 << 20,
         )
