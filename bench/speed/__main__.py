@@ -12,7 +12,7 @@ from statistics import median
 
 import plot
 import runs
-from inputs import DEBIAN_REFERENCE, POLICY, R_INTRO, R_REFERENCE, TABLES, Inputs, pages_in
+from inputs import BOOKS, DEBIAN_REFERENCE, POLICY, R_INTRO, R_REFERENCE, TABLES, Inputs, pages_in
 from meter import Cost, medians
 from peers import CORES
 from table_score import mean_f1
@@ -56,7 +56,7 @@ class Bench:
         self._compare(source.name, pages_in(source), {name: every[name] for name in ("unabridged fast", "LiteParse")})
 
     def scans(self) -> None:
-        for book in (self._corpus / f"scans/old-books/{name}.pdf" for name in self._arguments.books):
+        for book in sorted(self._corpus.glob(f"{BOOKS}/*.pdf")):
             every = {
                 "unabridged": partial(runs.ours, book),
                 "OCRmyPDF": partial(runs.peer, "OCRmyPDF", book),
@@ -120,7 +120,6 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="the folder of documents that docs/speed.md lists")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, choices=range(1, 100), default=3, metavar="N")
-    parser.add_argument("--books", nargs="+", default=["boy-apprenticed"], metavar="NAME")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="where to draw speed against table quality")
     arguments = parser.parse_args()
     if not (arguments.corpus / R_REFERENCE).is_file():

@@ -8,7 +8,7 @@ import pymupdf
 
 POLICY, R_INTRO = "long/debian-policy.pdf", "long/r-intro.pdf"
 DEBIAN_REFERENCE, R_REFERENCE = "long/debian-reference-en.pdf", "long/r-reference-manual.pdf"
-TABLES = "truth/icdar2013"
+TABLES, BOOKS = "truth/icdar2013", "scans/old-books"
 
 _ONE_PAGE_FILES = 500
 _STRETCH = 2000

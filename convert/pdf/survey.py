@@ -23,8 +23,8 @@ _DEEPEST_FORM = 3
 _LARGE_PICTURE = 0.02
 
 # Seconds for each, fitted to the time that reading takes.
-_PAGE, _GLYPH, _RUN, _SHAPE, _ANNOTATION, _FIGURE = 0.001, 3.3e-6, 4.3e-5, 3.9e-5, 0.0009, 0.026
-_NEW_FONT, _NEW_GLYPH = 0.0023, 0.00029
+_PAGE, _GLYPH, _RUN, _SHAPE, _ANNOTATION, _FIGURE = 0.002, 3.1e-6, 3.9e-5, 1.5e-5, 0.0004, 0.026
+_NEW_FONT, _NEW_GLYPH = 0.0035, 6.4e-5
 
 
 def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:

@@ -58,8 +58,9 @@ def test_glyphs_are_read_from_mupdf_as_its_own_bindings_give_them():
     ],
     ids=["other letters", "private use", "unmapped", "another script"],
 )
-def test_a_wrong_font_map_sends_the_page_to_ocr(tmp_path, wrong):
-    record = read(tmp_path, remap(write(new_page(), PROSE), wrong))
+@pytest.mark.parametrize("profile", ["standard", "fast"])
+def test_a_wrong_font_map_sends_the_page_to_ocr(tmp_path, wrong, profile):
+    record = read(tmp_path, remap(write(new_page(), PROSE), wrong), name=profile)
     assert (record.state, record.route) == (PageState.ACCEPTED, "ocr")
     assert says(record, PROSE)
 

@@ -32,7 +32,7 @@ def until(look, what=""):
 
 
 def survey(processes, question):
-    """Each process with its answer. A Tesseract comes and goes in a moment, so one that has ended is left out."""
+    """Each process with its answer. Some come and go in a moment, so one that has ended is left out."""
     answers = []
     for process in processes:
         try:
