@@ -19,7 +19,7 @@ _PAD = 4
 _WORD_GAP, _WIDENING = 0.42, 0.3
 _FIRST_LETTER, _LAST_LETTER, _LAST_SIGN = 0.3, 0.6, 1.5
 _WORD = re.compile(r"(?:\w|(?<=\d)[.,](?=\d))+")
-_DIGIT, _POINT = re.compile(r"\d"), re.compile(r"\d[.,](?=\d)")
+_DIGIT, _POINT, _BREAK = re.compile(r"\d"), re.compile(r"\d[.,](?=\d)"), re.compile(r"\d[.,]? (?=[.,/:]?\d)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +55,8 @@ def _is_better(new: list[SeenWord], old: list[SeenWord]) -> bool:
 
     Tesseract is no less sure of a word for a decimal point or a space that it missed, so finding one settles it.
     """
+    if _breaks_in_numbers(new) > _breaks_in_numbers(old) and confidence_of(old) >= _DOUBTFUL:
+        return False
     spelt, was = (_WORD.findall(" ".join(word.text for word in words).casefold()) for words in (new, old))
     if found := len(_POINT.findall(" ".join(spelt))) - len(_POINT.findall(" ".join(was))):
         return found > 0 and confidence_of(new) >= _DOUBTFUL
@@ -63,6 +65,11 @@ def _is_better(new: list[SeenWord], old: list[SeenWord]) -> bool:
         # Capitals stand far apart within a word too.
         return all(word.confidence >= _CERTAIN and not word.text[1:].isupper() for word in new if word.text not in kept)
     return spelt != was and confidence_of(new) > confidence_of(old) + _SURER
+
+
+def _breaks_in_numbers(words: list[SeenWord]) -> int:
+    """A narrow 1 leaves a gap as wide as a space."""
+    return len(_BREAK.findall(" ".join(word.text for word in words)))
 
 
 def _cuttings(line: SeenLine, grey: Pixels, letter: float) -> Iterator[_Cutting]:
@@ -76,7 +83,9 @@ def _cuttings(line: SeenLine, grey: Pixels, letter: float) -> Iterator[_Cutting]
         run = slice(start, start := start + len(list(words)))
         if suspect:
             columns = np.arange(max(0, _edge(line.words, run.start)), min(grey.shape[1], _edge(line.words, run.stop)))
-            columns = np.repeat(columns, 1 + int(_WIDENING * letter) * np.isin(columns, gaps))
+            numbers = [word.box for word in line.words[run] if has_digits([word]) and word.confidence >= _DOUBTFUL]
+            widened = [gap for gap in gaps if not any(left < gap < right for left, _, right, _ in numbers)]
+            columns = np.repeat(columns, 1 + int(_WIDENING * letter) * np.isin(columns, widened))
             if len(columns):
                 yield _Cutting(line, run, top, columns, grey[top : bottom + _PAD, columns])
 

@@ -50,6 +50,19 @@ def test_proofreading_finds_a_lost_point_a_lost_space_and_a_wrong_letter():
     assert hocr.join(line.words) == text
 
 
+@pytest.mark.parametrize("font", ["tiro", "helv"])
+def test_proofreading_never_splits_a_number_at_its_narrow_ones(font):
+    lines = [
+        "They paid $3,126.93 on 13/3/2020 and",
+        "then 411.17 on 10/12/2028 at 11:15",
+        "for 2,118 of the 1.11 metre planks",
+    ]
+    grey = np.asarray(scan(lines, dpi=300, font=font))
+    seen = hocr.parse(tesseract.hocr(grey, "eng")).lines
+    proofread(seen, grey, 23, "eng")
+    assert [hocr.join(line.words) for line in seen] == lines
+
+
 @pytest.mark.parametrize("share", [0.02, 0.4, 0.9])
 def test_blots_are_measured_as_opencv_measures_them(share):
     ink = (np.random.default_rng(5).random((70, 90)) < share).view(np.uint8)
