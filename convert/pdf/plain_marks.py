@@ -13,7 +13,7 @@ from ...contract.blocks import Box
 from ..layout.drawings import MAX_RULE_THICKNESS
 from .marks import Marks
 
-_MOST_SLANT = 0.4
+_MOST_SLANT, _MOST_STRETCH = 0.4, 0.025
 _OVERHANG = 3
 _SMALLEST_TYPE = 3
 
@@ -42,7 +42,9 @@ class PlainMarks(Marks):
         a, b, c, d = np.array([run.scale for run in self._runs]).T
         across, tilt, lean, down, x, y = np.array([run.place for run in self._runs]).T
         wide, tall = a * across, -d * down
-        if b.any() or tilt.any() or lean.any() or wide.min() <= 0 or tall.min() < _SMALLEST_TYPE:
+        if b.any() or tilt.any() or lean.any() or tall.min() < _SMALLEST_TYPE:
+            return None
+        if np.abs(wide / tall - 1).max() > _MOST_STRETCH:
             return None
         if np.abs(c / d).max() > _MOST_SLANT or self.code.min() < 0 or self._items["advance"].min() < 0:
             return None

@@ -1,7 +1,7 @@
 """The `fast` profile's sheet for a plain page, straight from the glyphs that were painted.
 
 MuPDF's text extraction would run the page a second time, and its many spans are much of layout's and rendering's work.
-Here each line has one style, and only its superscripts, links and strikes stand apart.
+Here each line has one style, and only its superscripts and links stand apart.
 """
 
 import re
@@ -21,7 +21,10 @@ from .marks import Face
 from .plain_marks import Places, PlainMarks
 
 # In ems. The first three are MuPDF's own, so that both profiles cut a page into the same words and lines.
-_SPACE, _APART, _PARAGRAPH, _KERN = 0.15, 0.8, 1.5, 0.3
+_SPACE, _APART, _PARAGRAPH, _KERN, _OVERPRINT = 0.15, 0.8, 1.5, 0.3, 0.1
+_FIRST_UNSPACED_SIGN = 0x20D0
+"""From here on, MuPDF takes no gap after a character for a space."""
+_LEAST_MAIN = 0.4
 _BOLD, _ITALIC, _MONO = 1, 2, 4
 _NOT_PLAIN = re.compile(
     "[^ -~\xa1-\u02af\u0370-\u0482\u048a-\u052f\u2010-\u2027\u2030-\u205e\u20a0-\u20cf\u2100-\u2bff\ufb00-\ufb04]"
@@ -36,11 +39,14 @@ def plain_sheet(page: pymupdf.Page, marks: PlainMarks) -> Sheet | None:
     if (places := marks.places()) is None:
         return None
     setting = _Setting(marks, places)
-    if setting.backs_up or _NOT_PLAIN.search(setting.text) or glyphs.are_needed(setting.text):
+    if setting.uneven or _NOT_PLAIN.search(setting.text) or glyphs.are_needed(setting.text):
         return None
     lines, size = without_overprints(setting.lines()), marks.box[2:]
-    annotations.add_links(page, lines, Turn(0, *size))
     annotations.add_strikes(lines, marks.rules)
+    if any(span.struck for line in lines for span in line.spans):
+        # The rules here are only the bounds of paths, which may be broken or clipped.
+        return None
+    annotations.add_links(page, lines, Turn(0, *size))
     return Sheet(*size, lines, marks.rules)
 
 
@@ -56,11 +62,13 @@ class _Setting:
         gap = (self._left[1:] - self._right[:-1]) / size[1:] * own[1:]
         step = np.abs(baseline[1:] - baseline[:-1]) / size[1:]
         breaks = (step > _APART) | (np.abs(gap) > _APART)
-        self.backs_up = bool((~breaks & (gap < -_KERN)).any())
-        """Glyphs stand on one another, as accents, formulas and imitations of bold do."""
+        repeated = (marks.code[1:] == marks.code[:-1]) & own[1:] & (np.diff(self._left) < _OVERPRINT * size[1:])
+        overlapping = (~breaks & ((gap < -_KERN) | repeated)).any()
 
         self._inked = marks.code != ord(" ")
-        spaced = ~breaks & (gap > _SPACE) & self._inked[1:] & self._inked[:-1]
+        spaced = (
+            ~breaks & (gap > _SPACE) & self._inked[1:] & self._inked[:-1] & (marks.code[:-1] < _FIRST_UNSPACED_SIGN)
+        )
         self._offsets = np.concatenate(([0], np.cumsum(spaced + 1)))
         """Where each glyph is in the text."""
         codes = np.full(self._offsets[-1] + 1, ord(" "), np.uint32)
@@ -74,6 +82,11 @@ class _Setting:
         large = size >= np.repeat(0.9 * self._line_size, ends - starts)
         floor = np.maximum.reduceat(baseline * large, starts)
         self._raised = ~large & (baseline < np.repeat(floor - 0.2 * self._line_size, ends - starts))
+        main = self._inked & (size >= np.repeat(0.85 * self._line_size, ends - starts))
+        astray = large & (baseline < np.repeat(floor - _OVERPRINT * self._line_size, ends - starts))
+        outnumbered = np.add.reduceat(main, starts) < _LEAST_MAIN * np.add.reduceat(self._inked, starts)
+        self.uneven = bool(overlapping or astray.any() or outnumbered.any())
+        """Glyphs stand on one another, or a line's largest type is not its own, as with a drop cap or a formula."""
         top = floor - ASCENT * self._line_size
         sides = (self._left[starts], top, self._right[ends - 1], top + self._line_size)
         self._boxes: list[Box] = list(zip(*(side.tolist() for side in sides), strict=True))

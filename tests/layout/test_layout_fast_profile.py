@@ -61,7 +61,6 @@ PLAIN = {
     "| Leith | 12 | 4,310 |": lambda pdf: pdf.table([72, 200, 290, 380], 300, ROWS, across=(0, 1, 4)),
     "| Hull | 7 | 905 |": lambda pdf: pdf.table([72, 200, 290, 380], 300, ROWS),
     "10<sup>3</sup> tonnes": lambda pdf: pdf.text(pdf.text(pdf.text(72, 300, "10"), 296, "3", 6), 300, " tonnes"),
-    "~~Closed on Sundays~~": lambda pdf: pdf.rule(72, 297, pdf.text(72, 300, "Closed on Sundays"), 297),
     "[the tide table](https://a.test/)": link,
     "[^1]: Except after a wreck.": footnote,
     "The first flag is green.": ligatures,
@@ -97,6 +96,13 @@ NOT_PLAIN = {
     "glyphs on one another": lambda pdf: raw(pdf, "BT /helv 10 Tf 72 400 Td [(B) 660 (Berth)] TJ ET"),
     "another script": lambda pdf: pdf.text(72, 300, "港口", font="china-s"),
     "a form": form,
+    "a strike": lambda pdf: pdf.rule(72, 297, pdf.text(72, 300, "Closed on Sundays"), 297),
+    "narrowed type": lambda pdf: raw(pdf, "BT /helv 1 Tf 7 0 0 12 72 400 Tm [(Pay) -250 (12) -250 (50)] TJ ET"),
+    "a point printed twice": lambda pdf: raw(pdf, "BT /helv 10 Tf 72 400 Td [(12.) 270 (.50)] TJ ET"),
+    "a large bullet before a power": lambda pdf: raw(
+        pdf, "BT /helv 16 Tf 72 400 Td (*) Tj /helv 10 Tf ( Dose is 10) Tj /helv 7 Tf 3 Ts (3) Tj ET"
+    ),
+    "a drop cap": lambda pdf: raw(pdf, "BT /helv 20 Tf 72 400 Td -6 Ts (T) Tj /helv 10 Tf 0 Ts (he sum) Tj ET"),
 }
 
 
