@@ -92,7 +92,9 @@ class Lease:
                 self.note(ending=self._cut_short)
                 return
             self._child, self._start = child, time.monotonic()
-            timer = asyncio.get_running_loop().call_later(self._task.lease_seconds, self.cut_short, Ending.LEASE)
+            timer = asyncio.get_running_loop().call_later(
+                (order.assemble or self._task).lease_seconds, self.cut_short, Ending.LEASE
+            )
             try:
                 child.send(order)
                 while (reply := await child.receive())[0].kind not in _ENDINGS:
@@ -112,10 +114,15 @@ class Lease:
     async def then_assemble(self, order: Order) -> None:
         """However this ends, the batch before it has ended well, and the job can still be assembled on its own."""
         converted, results = self.outcome, []
+        job = activity.info().workflow_id
         self.note(seconds=0.0)
-        with traces.span(names.ASSEMBLE, self._task.request.caller.trace, job=activity.info().workflow_id):
-            await self.run(order, lambda message, _: results.append(message.result))
-        self.outcome = converted.but(result=next(iter(results), None), assembly_seconds=self.outcome.seconds)
+        try:
+            with traces.span(names.ASSEMBLE, self._task.request.caller.trace, job=job):
+                await self.run(order, lambda message, _: results.append(message.result))
+            if self.outcome.ending is not Ending.DONE:
+                event("task.ended", job=job, ending=self.outcome.ending, error=self.outcome.crash)
+        finally:
+            self.outcome = converted.but(result=next(iter(results), None), assembly_seconds=self.outcome.seconds)
 
     def cut_short(self, ending: Ending) -> None:
         self._cut_short = self._cut_short or ending
