@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pymupdf
+from PIL import Image
 
 POLICY, R_INTRO = "long/debian-policy.pdf", "long/r-intro.pdf"
 DEBIAN_REFERENCE, R_REFERENCE = "long/debian-reference-en.pdf", "long/r-reference-manual.pdf"
@@ -42,10 +43,12 @@ class Inputs:
         return folder
 
     def pictures_of(self, book: Path) -> Path:
+        """The book's own black and white scans, as uncompressed TIFF, which Tesseract reads fastest."""
         folder = self._folder(book.stem)
         with pymupdf.open(book) as pages:
             for page in pages:
-                page.get_pixmap(dpi=300, colorspace=pymupdf.csGRAY).save(folder / f"{page.number:05}.pgm")
+                scan = pymupdf.Pixmap(pages, page.get_images()[0][0]).pil_image()
+                scan.convert("1", dither=Image.Dither.NONE).save(folder / f"{page.number:05}.tif", dpi=(300, 300))
         return folder
 
     def stretched(self, pages: int) -> Path:

@@ -12,21 +12,27 @@ from collections.abc import Callable
 from pathlib import Path
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+WARM_UP = Path(__file__).resolve().parents[2] / "examples/harbour-report.pdf"
 
 Convert = Callable[[Path], str]
+
+
+def _warmed(convert: Convert) -> Convert:
+    convert(WARM_UP)
+    return convert
 
 
 def pymupdf4llm() -> Convert:
     from pymupdf4llm import to_markdown
 
-    return lambda path: to_markdown(str(path), use_ocr=False)
+    return _warmed(lambda path: to_markdown(str(path), use_ocr=False))
 
 
 def liteparse() -> Convert:
     from liteparse import LiteParse
 
     parser = LiteParse(ocr_enabled=False, output_format="markdown", max_pages=100_000, quiet=True)
-    return lambda path: parser.parse(str(path)).text
+    return _warmed(lambda path: parser.parse(str(path)).text)
 
 
 def ocrmypdf() -> Convert:

@@ -15,11 +15,11 @@ from statistics import median
 
 import psutil
 from meter import Cost, measure
+from peers import WARM_UP
 
 from unabridged import Client
 
 _COMMAND = [sys.executable, "-P", "-c", "from unabridged.client.cli.main import main; raise SystemExit(main())"]
-_WARM_UP = Path(__file__).parents[2] / "examples/harbour-report.pdf"
 
 
 @contextlib.contextmanager
@@ -35,7 +35,7 @@ def _new_home() -> Generator[Path]:
 
 def _warm_up(home: Path) -> psutil.Process:
     """Start the stack, convert the example, and give the supervisor once its children have all started."""
-    subprocess.run([*_COMMAND, "extract", _WARM_UP], check=True, capture_output=True)
+    subprocess.run([*_COMMAND, "extract", WARM_UP], check=True, capture_output=True)
     while psutil.cpu_percent(0.3) > 25:
         pass
     return psutil.Process(json.loads((home / "stack.json").read_text())["pid"])
