@@ -16,9 +16,11 @@ def draw(points: dict[str, tuple[float, float]], cores: int, path: Path) -> None
     for name, (speed, quality) in points.items():
         colour = _OURS if name.startswith("unabridged") else _THEIRS
         axes.scatter(speed, quality, color=colour, s=50)
-        axes.annotate(name, (speed, quality), xytext=(0, -15), textcoords="offset points", ha="center", color=colour)
+        # Our two profiles stand close together, so their names go to either side.
+        offset, side = ((8, -4), "left") if name.endswith("fast") else ((-8, -4), "right")
+        axes.annotate(name, (speed, quality), xytext=offset, textcoords="offset points", ha=side, color=colour)
     speeds, qualities = zip(*points.values(), strict=True)
-    axes.set(xscale="log", xlim=(min(speeds) / 2, max(speeds) * 2.5), ylim=(min(qualities) - 0.06, 1.01))
+    axes.set(xscale="log", xlim=(min(speeds) / 3, max(speeds) * 2.5), ylim=(min(qualities) - 0.06, 1.01))
     axes.set(xlabel=f"pages a second on three manuals, {cores} cores", ylabel="table F1 on ICDAR 2013")
     axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.spines[["top", "right"]].set_visible(False)
