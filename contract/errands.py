@@ -42,10 +42,11 @@ def assembly_task(job: Job, failures: int) -> Assemble | None:
 
 
 def assembly_after(job: Job, batch: Batch) -> Assemble | None:
-    """For a batch that is the whole of a short job."""
+    """For a batch that is the whole of a short job. Its lease fits in the claim's allowance for staging."""
     if batch.pages != job.requested or batch.quick or batch.recheck or job.shape is None:
         return None
-    lease = job.ready.pacing.lease(_assembly_seconds(job, batch.pages))
+    pacing = job.ready.pacing
+    lease = min(pacing.lease(_assembly_seconds(job, batch.pages)), pacing.staging_seconds / 2)
     task = Assemble(**task_fields(job, lease), shape=job.shape, requested=batch.pages, gaps=Coverage())
     return None if _is_long(job, batch.pages) else task
 

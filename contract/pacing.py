@@ -14,7 +14,7 @@ class Pacing(Frozen):
     lease_floor_seconds: float = Field(default=20.0, gt=0)
     lease_multiple: float = Field(default=6.0, ge=1)
     staging_seconds: float = Field(default=60.0, gt=0)
-    """Added to the lease in start-to-close, for fetching the source and saving pages. It is never charged."""
+    """Added to the lease in start-to-close, for fetching the source, saving pages, and joining a short job's."""
     heartbeat_seconds: float = Field(default=8.0, gt=0)
     """The silence after which a worker counts as lost."""
     checkpoint_seconds: float = Field(default=2.0, ge=0)

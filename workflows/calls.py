@@ -12,7 +12,7 @@ from ..contract import names
 from ..contract.batches import fairness
 from ..contract.job import Job
 from ..contract.stop import Stop, StopReason, storage_stop
-from ..contract.tasks import Convert, Ending, Outcome, Task
+from ..contract.tasks import Ending, Outcome, Task
 
 _ONE_ATTEMPT = RetryPolicy(maximum_attempts=1)
 _CONTROL_TIMEOUT = timedelta(seconds=30)
@@ -48,14 +48,13 @@ class Sent:
 def send(job: Job, name: str, task: Task, summary: str, *, heavy: bool) -> Sent:
     """There is no schedule-to-close timeout, since that would charge the queue's time to the lease."""
     setup, (key, weight) = job.ready, fairness(job)
-    leases = task.lease_seconds + (task.assembly.lease_seconds if isinstance(task, Convert) and task.assembly else 0)
     handle = workflow.start_activity(
         name,
         task,
         result_type=Outcome,
         task_queue=(names.conversion_queue if heavy else names.inspection_queue)(setup.fingerprint),
         schedule_to_start_timeout=timedelta(seconds=job.allowance.queue_seconds),
-        start_to_close_timeout=timedelta(seconds=leases + setup.pacing.staging_seconds),
+        start_to_close_timeout=timedelta(seconds=task.lease_seconds + setup.pacing.staging_seconds),
         heartbeat_timeout=timedelta(seconds=setup.pacing.heartbeat_seconds),
         retry_policy=_ONE_ATTEMPT,
         cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
