@@ -22,7 +22,7 @@ def readings(fleet: Fleet) -> dict[str, float]:
         "temporal_cpu_ms": 1000 * sum(psutil.Process(fleet.server.process.pid).cpu_times()[:2]),
         "minio_cpu_ms": 1000 * sum(psutil.Process(fleet.minio.process.pid).cpu_times()[:2]),
         "worker_cpu_ms": 1000 * sum(worker.cpu_times()[:2]),
-        "children_cpu_ms": 1000 * sum(sum(child.cpu_times()[:4]) for child in worker.children()),
+        "children_cpu_ms": 1000 * sum(sum(child.cpu_times()[:4]) for child in worker.children(recursive=True)),
     }
 
 
