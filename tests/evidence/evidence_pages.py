@@ -162,3 +162,18 @@ def says(record, lines):
         re.sub(r"\W", "", unicodedata.normalize("NFKC", text)) for text in (text_of(record), " ".join(lines))
     )
     return fuzz.ratio(found, wanted) >= 98
+
+
+def outlined(lines):
+    drawing = write(new_page(), lines).get_svg_image(text_as_path=True)
+    return pymupdf.open("pdf", pymupdf.open("svg", drawing.encode()).convert_to_pdf())
+
+
+def half_legible():
+    """The right ends of the lines are smeared."""
+    picture = scan([*PROSE, *OTHER])
+    smear = picture.crop((0, 300, picture.width, picture.height))
+    picture.paste(
+        smear.resize((smear.width // 9, smear.height // 3), Image.BOX).resize(smear.size, Image.BICUBIC), (0, 300)
+    )
+    return picture

@@ -6,8 +6,10 @@ import pytest
 from evidence_pages import (
     OTHER,
     PROSE,
+    half_legible,
     new_page,
     opened,
+    outlined,
     paste,
     photograph,
     read,
@@ -25,11 +27,6 @@ from unabridged.contract.ranges import PageSet
 from unabridged.contract.records import PageClass, PageState
 
 STAMP = "Filed 4 May, case 118"
-
-
-def outlined(lines):
-    drawing = write(new_page(), lines).get_svg_image(text_as_path=True)
-    return pymupdf.open("pdf", pymupdf.open("svg", drawing.encode()).convert_to_pdf())
 
 
 def test_a_scan_under_a_stamp_is_read_and_the_stamp_comes_once(tmp_path):
@@ -113,16 +110,6 @@ def test_a_scan_with_a_text_layer_gives_what_it_shows_once(tmp_path, layer):
     record = read(tmp_path, LAYERS[layer](new_page()))
     assert record.state is PageState.ACCEPTED
     assert says(record, PROSE)
-
-
-def half_legible():
-    """The right ends of the lines are smeared."""
-    picture = scan([*PROSE, *OTHER])
-    smear = picture.crop((0, 300, picture.width, picture.height))
-    picture.paste(
-        smear.resize((smear.width // 9, smear.height // 3), Image.BOX).resize(smear.size, Image.BICUBIC), (0, 300)
-    )
-    return picture
 
 
 def test_a_scans_own_layer_stands_in_for_doubtful_ocr_only_if_ocr_bears_it_out(tmp_path):

@@ -1,7 +1,8 @@
 import base64
 
 import pytest
-from office_files import scan, tables, texts, zipped
+from office_files import scan, tables, texts
+from open_files import book
 
 
 def test_structure_is_kept_and_scripts_are_not_text(files):
@@ -81,17 +82,6 @@ def test_a_picture_in_the_page_is_read_and_a_linked_one_is_noted(files):
         ["The ferry leaves at noon"],
         ("linked pictures or frames not fetched: 1",),
     )
-
-
-def book(**changes):
-    items = '<item id="a" href="a%20b.xhtml"/><item id="b" href="b.xhtml"/>'
-    parts = {
-        "META-INF/container.xml": '<container><rootfile full-path="book/package.opf"/></container>',
-        "book/package.opf": f'<package>{items}<itemref idref="b"/><itemref idref="a"/></package>',
-        "book/a b.xhtml": "<html><head><title/><script/></head><body><p>Last&nbsp;words</p></body></html>",
-        "book/b.xhtml": '<?xml version="1.0"?><html><body><h1>First<a id="x"/></h1></body></html>',
-    }
-    return zipped({name: data for name, data in (parts | changes).items() if data})
 
 
 def test_a_book_is_read_in_the_order_of_its_spine(files):

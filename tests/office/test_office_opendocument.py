@@ -1,24 +1,5 @@
-from office_files import edited, scan, tables, texts, zipped
-
-NAMESPACES = " ".join(
-    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{"drawing" if prefix == "draw" else prefix}:1.0"'
-    for prefix in ("office", "text", "table", "draw", "style", "presentation")
-)
-
-
-def content(kind, body, styles=""):
-    inner = f"<office:automatic-styles>{styles}</office:automatic-styles><office:body><office:{kind}>{body}"
-    return f"<office:document-content {NAMESPACES}>{inner}</office:{kind}></office:body></office:document-content>"
-
-
-def package(kind, body, styles="", **parts):
-    return zipped(
-        {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content(kind, body, styles), **parts}
-    )
-
-
-def cell(text, attributes=""):
-    return f"<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>"
+from office_files import edited, scan, tables, texts
+from open_files import NAMESPACES, cell, content, package, repeated, sheet
 
 
 def test_shapes_frames_comments_and_headers_are_read_with_the_text(files):
@@ -57,15 +38,6 @@ def test_each_slide_is_a_unit(files):
         ("blank", []),
         ("accepted", ["The ferry leaves at noon"]),
     ]
-
-
-def sheet(name, rows):
-    return f'<table:table table:name="{name}">{rows}</table:table>'
-
-
-def repeated(text, rows, columns):
-    cells = cell(text, f'table:number-columns-repeated="{columns}"')
-    return f'<table:table-row table:number-rows-repeated="{rows}">{cells}</table:table-row>'
 
 
 def test_repeats_are_expanded_only_where_they_hold_text(files):
