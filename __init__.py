@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .client.blocking import extract
     from .client.client import Client
+    from .client.continuation import Resume
     from .client.job import Job
     from .client.result import Result
-    from .contract.continuation import Resume
     from .contract.errors import IncompleteResult, JobNotFound, StackError, UnabridgedError
-    from .contract.explain import Explanation
-    from .contract.job import Start
-    from .contract.ranges import PageSet
-    from .contract.receipt import Receipt
-    from .contract.records import PageState
-    from .contract.result import Page
-    from .contract.stop import StopReason
-    from .contract.verdict import Verdict
-    from .render.chunks import Chunk
+    from .contract.job.state import Start
+    from .contract.page.ranges import PageSet
+    from .contract.page.records import PageState
+    from .contract.page.result import Page
+    from .contract.receipt.explain import Explanation
+    from .contract.receipt.receipt import Receipt
+    from .contract.receipt.stop import StopReason
+    from .contract.receipt.verdict import Verdict
+    from .render.output.chunks import Chunk
     from .workflows.child import run_document
 
 __all__ = [
@@ -48,17 +48,17 @@ _HOMES = {
     "client.client": ("Client",),
     "client.job": ("Job",),
     "client.result": ("Result",),
-    "contract.continuation": ("Resume",),
+    "client.continuation": ("Resume",),
     "contract.errors": ("IncompleteResult", "JobNotFound", "StackError", "UnabridgedError"),
-    "contract.explain": ("Explanation",),
-    "contract.job": ("Start",),
-    "contract.ranges": ("PageSet",),
-    "contract.receipt": ("Receipt",),
-    "contract.records": ("PageState",),
-    "contract.result": ("Page",),
-    "contract.stop": ("StopReason",),
-    "contract.verdict": ("Verdict",),
-    "render.chunks": ("Chunk",),
+    "contract.receipt.explain": ("Explanation",),
+    "contract.job.state": ("Start",),
+    "contract.page.ranges": ("PageSet",),
+    "contract.receipt.receipt": ("Receipt",),
+    "contract.page.records": ("PageState",),
+    "contract.page.result": ("Page",),
+    "contract.receipt.stop": ("StopReason",),
+    "contract.receipt.verdict": ("Verdict",),
+    "render.output.chunks": ("Chunk",),
     "workflows.child": ("run_document",),
 }
 

@@ -3,11 +3,11 @@
 import heapq
 from collections.abc import Iterator
 
-from ..contract.cache import Assembled
-from ..contract.ranges import NO_PAGES, PageSet
-from ..contract.result import Page, ResultHeader
-from ..contract.tasks import Assemble
-from ..render.pages import render_pages
+from ..contract.job.tasks import Assemble
+from ..contract.page.ranges import NO_PAGES, PageSet
+from ..contract.page.result import Page, ResultHeader
+from ..contract.receipt.cache import Assembled
+from ..render.structure.pages import render_pages
 from ..store.tenant import Store
 
 

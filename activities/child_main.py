@@ -10,14 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..contract.admission import check_shape
-from ..contract.job import requested_pages
-from ..contract.profile import Reading
-from ..contract.records import PageStatus
-from ..contract.request import Request
-from ..contract.stop import Stopped, storage_stop
-from ..contract.tasks import Convert, Inspect
-from ..convert.document import Document
+from ..contract.job.admission import check_shape
+from ..contract.job.state import requested_pages
+from ..contract.job.tasks import Convert, Inspect
+from ..contract.page.records import PageStatus
+from ..contract.receipt.stop import Stopped, storage_stop
+from ..contract.request.profile import Reading
+from ..contract.request.request import Request
+from ..convert.interfaces import Document
 from ..store.blobs import StoreUnavailable, is_full
 from ..store.location import open_blobs
 from ..store.tenant import Store

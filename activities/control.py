@@ -13,15 +13,16 @@ from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
-from ..contract import identity, names
-from ..contract.admission import backlog_for
-from ..contract.cache import may_serve
-from ..contract.pacing import Pacing
-from ..contract.ranges import LAST_NUMBER, PageSet
-from ..contract.receipt import Standing
-from ..contract.request import Request
-from ..contract.stop import StopReason
-from ..contract.tasks import Asker, Backlog, Lookup, Publish, Setup
+from ..contract import names
+from ..contract.job.admission import backlog_for
+from ..contract.job.pacing import Pacing
+from ..contract.job.tasks import Asker, Backlog, Lookup, Publish, Setup
+from ..contract.page.ranges import LAST_NUMBER, PageSet
+from ..contract.receipt.cache import may_serve
+from ..contract.receipt.receipt import Standing
+from ..contract.receipt.stop import StopReason
+from ..contract.request import identity
+from ..contract.request.request import Request
 from ..store.blobs import Blobs, Corrupt, is_full
 from ..store.tenant import Store
 from ..telemetry import metrics, traces

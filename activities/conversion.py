@@ -6,9 +6,9 @@ import contextlib
 from temporalio import activity
 
 from ..contract import names
-from ..contract.records import PageStatus
-from ..contract.stop import Stopped, StopReason
-from ..contract.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task
+from ..contract.job.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task
+from ..contract.page.records import PageStatus
+from ..contract.receipt.stop import Stopped, StopReason
 from ..store.blobs import Blobs, Corrupt
 from ..store.checkpoints import Checkpoints
 from ..store.tenant import Store

@@ -9,8 +9,8 @@ from typing import Any
 from temporalio import activity
 
 from ..contract import names
-from ..contract.stop import Stopped, storage_stop
-from ..contract.tasks import Ending, Outcome, Task
+from ..contract.job.tasks import Ending, Outcome, Task
+from ..contract.receipt.stop import Stopped, storage_stop
 from ..store.blobs import is_full
 from ..telemetry import metrics, traces
 from ..telemetry.logs import event, place_of

@@ -4,12 +4,12 @@ import struct
 from asyncio import StreamReader
 from typing import BinaryIO, Literal
 
-from ..contract.cache import Assembled
+from ..contract.job.tasks import Assemble, Convert, Inspect
 from ..contract.model import Frozen
-from ..contract.records import PageStatus
-from ..contract.stop import Stop
-from ..contract.survey import Shape, Survey
-from ..contract.tasks import Assemble, Convert, Inspect
+from ..contract.page.records import PageStatus
+from ..contract.page.survey import Shape, Survey
+from ..contract.receipt.cache import Assembled
+from ..contract.receipt.stop import Stop
 
 _LENGTHS = struct.Struct("!QQ")
 

@@ -11,9 +11,9 @@ from pathlib import Path
 import psutil
 from fleet import running_fleet
 
-from unabridged.contract.estimate import Costs, Lesson
-from unabridged.contract.media import DOCUMENT_SUFFIXES
-from unabridged.contract.records import PageClass
+from unabridged.contract.job.estimate import Costs, Lesson
+from unabridged.contract.page.records import PageClass
+from unabridged.contract.request.media import DOCUMENT_SUFFIXES
 
 
 def summary(page_class: PageClass, lessons: list[Lesson]) -> dict[str, float]:

@@ -4,9 +4,9 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
 
-from ..contract.continuation import Resume
 from .client import Client
-from .intake import SourceLike
+from .continuation import Resume
+from .intake.intake import SourceLike
 from .job import OnProgress
 from .options import Options, read_options
 from .result import Result

@@ -9,22 +9,24 @@ from typing import Self, Unpack
 from temporalio.client import WorkflowFailureError
 from temporalio.common import Priority
 
-from ..contract import identity, labels, names
-from ..contract.addresses import is_public
-from ..contract.continuation import Resume, unknown
+from ..contract import names
 from ..contract.errors import IncompleteResult, JobNotFound, StackError
-from ..contract.job import Start
-from ..contract.receipt import Receipt
-from ..contract.report import bare_receipt, stop_receipt
-from ..contract.request import DEFAULT_TENANT, TENANT_PATTERN, Request
-from ..contract.stop import Stop, Stopped, storage_stop
+from ..contract.job import labels
+from ..contract.job.report import bare_receipt, stop_receipt
+from ..contract.job.state import Start
+from ..contract.receipt.receipt import Receipt
+from ..contract.receipt.stop import Stop, Stopped, storage_stop
+from ..contract.request import identity
+from ..contract.request.request import DEFAULT_TENANT, TENANT_PATTERN, Request
 from ..store.blobs import is_full
 from ..store.location import open_blobs
 from ..store.tenant import Store
 from ..telemetry import traces
 from ..telemetry.export import export_if_asked
 from .connection import UNREACHABLE, Connection
-from .intake import Intake, SourceLike
+from .continuation import Resume, unknown
+from .intake.addresses import is_public
+from .intake.intake import Intake, SourceLike
 from .job import Job, OnProgress, warn_of_outage
 from .options import Asked, BudgetOptions, Options, read_budgets, read_options
 from .result import Result
@@ -61,7 +63,7 @@ class Client:
 
         With `lazy`, a server that does not answer is no error here; it shows in the receipts.
         """
-        from ..worker.home import Home
+        from ..worker.local.home import Home
 
         home, tenant = Home.from_environment(store), tenant_name(tenant)
         blobs = open_blobs(home.store, patient=True)

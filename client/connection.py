@@ -15,7 +15,7 @@ from ..contract.errors import StackError
 from ..telemetry.runtime import temporal_runtime
 
 if TYPE_CHECKING:
-    from ..worker.home import Home
+    from ..worker.local.home import Home
 
 UNREACHABLE = (RPCError, RuntimeError)
 """A lazy connection that cannot be made raises the second."""
@@ -65,7 +65,7 @@ class Connection:
     async def open(cls, address: str | None, namespace: str | None, home: "Home") -> "Connection":
         if settings := configured(address):
             return cls(await dial(settings | {"namespace": namespace} if namespace else settings))
-        from ..worker import stack
+        from ..worker.local import stack
 
         record = await asyncio.to_thread(stack.ensure, home)
         return cls(await dial({"target_host": record.address}), home)
@@ -79,7 +79,7 @@ class Connection:
         home = self._local
         if home is None or not (even_if_stopped or (home.path.exists() and not home.stopped.exists())):
             return
-        from ..worker import stack
+        from ..worker.local import stack
 
         record = await asyncio.to_thread(stack.ensure, home, any_build=True)
         if record.address != self.address:

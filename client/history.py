@@ -6,9 +6,9 @@ from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowHistory
 
 from ..contract import names
-from ..contract.explain import TaskTimes
-from ..contract.job import Start
-from ..contract.tasks import Outcome
+from ..contract.job.state import Start
+from ..contract.job.tasks import Outcome
+from ..contract.receipt.explain import TaskTimes
 from .connection import UNREACHABLE
 
 _IN_CHILDREN = (names.INSPECT, names.CONVERT, names.ASSEMBLE)

@@ -8,13 +8,13 @@ import time
 from collections.abc import Callable
 from datetime import timedelta
 
-from ..contract.continuation import Resume, after_waiting, resume_delay, unknown
 from ..contract.errors import StackError
-from ..contract.explain import Explanation, findings
-from ..contract.receipt import Receipt
+from ..contract.receipt.explain import Explanation, findings
+from ..contract.receipt.receipt import Receipt
 from ..store.blobs import Corrupt
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
+from .continuation import Resume, after_waiting, resume_delay, unknown
 from .history import tasks_of
 from .result import Result
 from .watch import Watch

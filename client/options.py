@@ -9,11 +9,11 @@ from typing import Any, TypedDict, TypeVar
 
 from pydantic import ValidationError
 
-from ..contract.budgets import Budgets, IfBusy
 from ..contract.model import Frozen
-from ..contract.profile import Profile, ProfileName
-from ..contract.ranges import LAST_NUMBER, PageSet
-from ..contract.request import Caller, Request, Source
+from ..contract.page.ranges import LAST_NUMBER, PageSet
+from ..contract.request.budgets import Budgets, IfBusy
+from ..contract.request.profile import Profile, ProfileName
+from ..contract.request.request import Caller, Request, Source
 
 _Model = TypeVar("_Model", bound=Frozen)
 

@@ -4,12 +4,12 @@ import io
 from collections.abc import Iterator
 from functools import cached_property
 
-from ..contract import account
 from ..contract.errors import IncompleteResult
-from ..contract.receipt import Receipt
-from ..contract.result import Page
-from ..render import chunks
-from ..render.formats import Form, text_of
+from ..contract.page.result import Page
+from ..contract.receipt import account
+from ..contract.receipt.receipt import Receipt
+from ..render.output import chunks
+from ..render.output.formats import Form, text_of
 
 
 class Result:

@@ -16,11 +16,11 @@ from temporalio.client import (
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import names
-from ..contract.callers import addressed
-from ..contract.continuation import unknown
-from ..contract.receipt import Receipt, ServerState, Standing
+from ..contract.job.callers import addressed
+from ..contract.receipt.receipt import Receipt, ServerState, Standing
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
+from .continuation import unknown
 
 # With no worker a query would hang for 30 s.
 _QUERY_TIMEOUT = timedelta(seconds=4)

@@ -1,6 +1,6 @@
 """The errors that the SDK raises. What a document does wrong is never one of them: that is a receipt."""
 
-from .receipt import Receipt
+from .receipt.receipt import Receipt
 
 
 class UnabridgedError(Exception):

@@ -3,14 +3,14 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from ..contract import media
-from ..contract.profile import Reading
-from ..contract.stop import Stopped, StopReason
-from .document import Document
-from .ocr import tesseract
-from .ocr.pictures import PictureDocument
-from .office.document import OfficeDocument
-from .pdf.document import PdfDocument
+from ..contract.receipt.stop import Stopped, StopReason
+from ..contract.request import media
+from ..contract.request.profile import Reading
+from .formats.office.document import OfficeDocument
+from .formats.pdf.document import PdfDocument
+from .formats.picture.document import PictureDocument
+from .interfaces import Document
+from .readers.ocr import tesseract
 
 CONVERSION_VERSION = 1
 """Raise it with any change to `convert/` or `render/` that can change a page's text or state."""

@@ -16,10 +16,10 @@ import pymupdf
 from msoffcrypto.exceptions import DecryptionError, InvalidKeyError
 from pymupdf.mupdf import FzErrorBase
 
-from ..contract import media
-from ..contract.stop import Stopped, StopReason
-from .office.compound import Compound
-from .office.locks import opened_without_password
+from ..contract.receipt.stop import Stopped, StopReason
+from ..contract.request import media
+from .formats.legacy.compound import Compound
+from .formats.legacy.locks import opened_without_password
 
 _OWNER = 4
 """The bit that `authenticate` sets for the owner's password."""

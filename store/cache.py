@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from ..contract.cache import CacheEntry, Quarantine
+from ..contract.receipt.cache import CacheEntry, Quarantine
 from .blobs import Blobs, Corrupt
 
 

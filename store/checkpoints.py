@@ -11,10 +11,10 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..contract.coverage import Coverage
 from ..contract.model import Frozen
-from ..contract.ranges import NO_PAGES, PageSet
-from ..contract.records import PageRecord, PageStatus
+from ..contract.page.coverage import Coverage
+from ..contract.page.ranges import NO_PAGES, PageSet
+from ..contract.page.records import PageRecord, PageStatus
 from .blobs import Blobs, StoreUnavailable
 
 PACK_FORMAT = 1

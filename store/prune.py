@@ -4,9 +4,9 @@ import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from ..contract import identity
-from ..contract.pruning import Holding, Kind
+from ..contract.request import identity
 from .blobs import Blob
+from .pruning import Holding, Kind
 from .tenant import Area, Store, is_receipt
 
 _BY_SOURCE: dict[Kind, Area] = {Kind.SOURCES: "sources", Kind.CHECKPOINTS: "pages"}

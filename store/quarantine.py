@@ -2,7 +2,7 @@
 
 import contextlib
 
-from ..contract.cache import CacheEntry, Quarantine, Suspicion
+from ..contract.receipt.cache import CacheEntry, Quarantine, Suspicion
 from .blobs import Corrupt
 from .tenant import Store
 

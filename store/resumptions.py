@@ -4,7 +4,7 @@ import secrets
 
 from pydantic import ValidationError
 
-from ..contract.resumption import Resumption
+from ..contract.receipt.resumption import Resumption
 from .blobs import Blobs
 
 _SECRET_BYTES = 32

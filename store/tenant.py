@@ -8,12 +8,12 @@ from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
-from ..contract import identity
-from ..contract.cache import Quarantine, Suspicion
-from ..contract.estimate import Costs
+from ..contract.job.estimate import Costs
 from ..contract.model import Frozen
-from ..contract.receipt import Receipt
-from ..contract.request import Request
+from ..contract.receipt.cache import Quarantine, Suspicion
+from ..contract.receipt.receipt import Receipt
+from ..contract.request import identity
+from ..contract.request.request import Request
 from .blobs import Blob, Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints

@@ -9,8 +9,8 @@ import psutil
 from opentelemetry import metrics
 from opentelemetry.metrics import CallbackOptions, Histogram, Observation
 
-from ..contract.receipt import Receipt
-from ..contract.tasks import Batch, Outcome
+from ..contract.job.tasks import Batch, Outcome
+from ..contract.receipt.receipt import Receipt
 
 _LAG_SAMPLE_SECONDS = 0.25
 _SECONDS = (0.001, 0.005, 0.02, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 900)

@@ -13,9 +13,9 @@ from support.rig import Server, receipt_where
 
 from unabridged import Client
 from unabridged.client.cli.journal import Entry, Journal
-from unabridged.render.formats import Form
+from unabridged.render.output.formats import Form
 from unabridged.store.tenant import Store
-from unabridged.worker.home import Home
+from unabridged.worker.local.home import Home
 
 
 async def lives(rig):

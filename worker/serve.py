@@ -16,7 +16,8 @@ from ..activities.child import ChildSettings
 from ..activities.control import ControlActivities
 from ..activities.conversion import ChildActivities
 from ..activities.pool import Pool, task_group
-from ..contract import identity, names
+from ..contract import names
+from ..contract.request import identity
 from ..store.blobs import Blobs
 from ..telemetry import metrics
 from ..telemetry.export import export_if_asked

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..contract.pacing import Pacing
+from ..contract.job.pacing import Pacing
 from ..store.location import count_setting
 from . import resources
 

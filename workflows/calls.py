@@ -9,10 +9,10 @@ from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, TimeoutError, TimeoutType
 
 from ..contract import names
-from ..contract.batches import fairness
-from ..contract.job import Job
-from ..contract.stop import Stop, StopReason, storage_stop
-from ..contract.tasks import Ending, Outcome, Task
+from ..contract.job.state import Job
+from ..contract.job.tasks import Ending, Outcome, Task
+from ..contract.receipt.stop import Stop, StopReason, storage_stop
+from .decisions.batches import fairness
 
 _ONE_ATTEMPT = RetryPolicy(maximum_attempts=1)
 _CONTROL_TIMEOUT = timedelta(seconds=30)

@@ -6,9 +6,11 @@ from temporalio import workflow
 from temporalio.common import Priority
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
-from ..contract import identity, labels, names
-from ..contract.job import Start
-from ..contract.receipt import Receipt
+from ..contract import names
+from ..contract.job import labels
+from ..contract.job.state import Start
+from ..contract.receipt.receipt import Receipt
+from ..contract.request import identity
 
 _FIRST_PAUSE = timedelta(seconds=1)
 _LONGEST_PAUSE = timedelta(minutes=1)

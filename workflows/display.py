@@ -5,9 +5,10 @@ from typing import Any
 from temporalio import workflow
 from temporalio.common import SearchAttributeKey, SearchAttributeUpdate
 
-from ..contract import labels, names, report
-from ..contract.job import Job
-from ..contract.receipt import Receipt
+from ..contract import names
+from ..contract.job import labels, report
+from ..contract.job.state import Job
+from ..contract.receipt.receipt import Receipt
 
 
 def memo_of(job: Job) -> dict[str, Any]:

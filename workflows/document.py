@@ -7,16 +7,18 @@ from typing import Any
 from temporalio import workflow
 from temporalio.exceptions import ActivityError
 
-from ..contract import callers, labels, names, progress, report
-from ..contract.admission import admit, rough_backlog_will_do
-from ..contract.batches import halted, next_batch, pause_after_losses
-from ..contract.errands import assembly_after, assembly_is_heavy, assembly_task, inspection_lease, task_fields
-from ..contract.job import Job, Start
-from ..contract.receipt import Receipt, Stage, Timeout
-from ..contract.request import Caller
-from ..contract.tasks import Asker, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from ..contract import names
+from ..contract.job import callers, labels, report
+from ..contract.job.admission import admit, rough_backlog_will_do
+from ..contract.job.state import Job, Start
+from ..contract.job.tasks import Asker, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from ..contract.receipt.receipt import Receipt, Stage, Timeout
+from ..contract.request.request import Caller
 from . import display
 from .calls import Sent, ask, send, stop_for
+from .decisions import progress
+from .decisions.assembly import assembly_after, assembly_is_heavy, assembly_task, inspection_lease, task_fields
+from .decisions.batches import halted, next_batch, pause_after_losses
 
 _STANDING_SECONDS = 3.0
 _INSTANT_SECONDS = 0.25

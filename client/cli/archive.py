@@ -4,16 +4,16 @@ import asyncio
 import contextlib
 from pathlib import Path
 
-from ...contract.identity import job_id
-from ...contract.receipt import Receipt
-from ...contract.request import Source
-from ...contract.verdict import ExitCode
-from ...render.formats import Form
+from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.verdict import ExitCode
+from ...contract.request.identity import job_id
+from ...contract.request.request import Source
+from ...render.output.formats import Form
 from ...store.blobs import is_full
 from ...store.content import digest_of
 from ...worker.settings import WorkerSettings
 from ..client import Client
-from ..intake import media_type_of
+from ..intake.intake import media_type_of
 from ..options import Options, read_options
 from . import summary
 from .deliver import Deadline

@@ -6,15 +6,15 @@ from argparse import Namespace
 from datetime import UTC, datetime
 from typing import Any
 
-from ...contract.cache import CacheEntry, Quarantine, Suspicion, may_serve
-from ...contract.profile import Profile
-from ...contract.pruning import Kind, to_remove
-from ...contract.verdict import ExitCode
+from ...contract.receipt.cache import CacheEntry, Quarantine, Suspicion, may_serve
+from ...contract.receipt.verdict import ExitCode
+from ...contract.request.profile import Profile
 from ...store.location import open_blobs
 from ...store.prune import Stock
+from ...store.pruning import Kind, to_remove
 from ...store.quarantine import quarantine as withdraw
 from ...store.tenant import Store
-from ...worker.home import Home
+from ...worker.local.home import Home
 from ..client import Client, tenant_name
 from .arguments import UsageError
 from .sources import digest_named

@@ -6,11 +6,11 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...contract.continuation import Resume
-from ...contract.ranges import PageSet
-from ...contract.verdict import ExitCode, exit_code
-from ...render.formats import Form
-from ...worker.home import Home
+from ...contract.page.ranges import PageSet
+from ...contract.receipt.verdict import ExitCode, exit_code
+from ...render.output.formats import Form
+from ...worker.local.home import Home
+from ..continuation import Resume
 from ..job import Job, OnProgress
 from ..result import Result
 from . import summary

@@ -11,11 +11,12 @@ from collections.abc import Callable
 from importlib.metadata import version
 
 from ...contract.errors import StackError
-from ...contract.verdict import ExitCode
+from ...contract.receipt.verdict import ExitCode
 from ...store.location import open_blobs
-from ...worker import programs, resources, stack
-from ...worker.config import StackConfig
-from ...worker.home import Home
+from ...worker import programs, resources
+from ...worker.local import stack
+from ...worker.local.config import StackConfig
+from ...worker.local.home import Home
 from ...worker.settings import WorkerSettings
 from ..client import tenant_name
 from ..connection import Connection, configured, dial

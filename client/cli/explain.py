@@ -3,8 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ...contract.verdict import ExitCode
-from ...render.explanation import explanation_html
+from ...contract.receipt.verdict import ExitCode
+from ...render.output.explanation import explanation_html
 from ..client import Client
 from .arguments import UsageError
 from .outputs import write_atomically

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ...contract.verdict import ExitCode, exit_code
+from ...contract.receipt.verdict import ExitCode, exit_code
 from ..client import Client
 from ..options import read_options
 from . import summary

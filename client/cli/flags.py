@@ -5,8 +5,8 @@ import warnings
 from argparse import Namespace
 from typing import Any, cast
 
-from ...render.chunks import LEAST_SIZE
-from ...render.formats import Form
+from ...render.output.chunks import LEAST_SIZE
+from ...render.output.formats import Form
 from ..options import BadOption, Options, read_options
 from .arguments import UsageError
 

@@ -5,11 +5,11 @@ from argparse import Namespace
 from datetime import datetime
 from typing import Any, cast
 
-from ...contract import account
 from ...contract.errors import JobNotFound
-from ...contract.identity import is_job_id
-from ...contract.receipt import Receipt
-from ...contract.verdict import ExitCode, exit_code
+from ...contract.receipt import account
+from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.verdict import ExitCode, exit_code
+from ...contract.request.identity import is_job_id
 from ..client import Client
 from ..options import BudgetOptions
 from . import summary

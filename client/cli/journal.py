@@ -8,8 +8,8 @@ from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...render.formats import Form
-from ...worker.home import Home
+from ...render.output.formats import Form
+from ...worker.local.home import Home
 from .terminal import say
 
 JOURNAL_FORMAT = 1

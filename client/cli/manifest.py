@@ -5,11 +5,11 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...contract import account
 from ...contract.model import Frozen
-from ...contract.receipt import Receipt
-from ...contract.result import Scope
-from ...contract.verdict import Verdict
+from ...contract.page.result import Scope
+from ...contract.receipt import account
+from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.verdict import Verdict
 from .outputs import write_atomically
 
 FILE_NAME = "manifest.jsonl"

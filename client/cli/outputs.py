@@ -10,10 +10,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ...contract.callers import outdates_every_format, supersedes
-from ...contract.ranges import PageSet
-from ...contract.receipt import Output, Receipt
-from ...render.formats import JSON_START, SUFFIXES, Form
+from ...contract.job.callers import outdates_every_format, supersedes
+from ...contract.page.ranges import PageSet
+from ...contract.receipt.receipt import Output, Receipt
+from ...render.output.formats import JSON_START, SUFFIXES, Form
 from ...store.content import digest_of
 from ..result import Result
 from .arguments import UsageError

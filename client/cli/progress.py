@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.table import Column
 
-from ...contract.receipt import Receipt
+from ...contract.receipt.receipt import Receipt
 from .summary import duration
 from .terminal import printable, say
 

@@ -11,15 +11,15 @@ from pathlib import Path
 
 import uvicorn
 
-from ...contract.addresses import is_loopback
 from ...contract.errors import StackError
-from ...contract.verdict import ExitCode
+from ...contract.receipt.verdict import ExitCode
 from ...telemetry.export import export_if_asked
 from ...telemetry.logs import event, log_to_stderr
 from ..client import Client
 from ..http.app import application
 from ..http.keys import Keys
 from ..http.service import Service
+from ..intake.addresses import is_loopback
 from .arguments import UsageError
 from .terminal import show
 

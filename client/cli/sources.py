@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
 from ...contract.errors import UnabridgedError
-from ...contract.media import DOCUMENT_SUFFIXES
-from ...contract.stop import Stopped
+from ...contract.receipt.stop import Stopped
+from ...contract.request.media import DOCUMENT_SUFFIXES
 from ...store.content import digest_of
-from ..intake import SourceLike, is_url
+from ..intake.intake import SourceLike, is_url
 from .arguments import UsageError
 
 _LONGEST_URL_NAME = 120
@@ -80,7 +80,7 @@ def digest_named(source: str) -> str:
 
 
 def _keys_under(url: str) -> list[str] | None:
-    from .. import objects
+    from ..intake import objects
 
     try:
         return objects.keys_under(url)

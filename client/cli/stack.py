@@ -7,12 +7,13 @@ import signal
 from argparse import Namespace
 
 from ...contract.errors import StackError
-from ...contract.request import DEFAULT_TENANT
-from ...contract.verdict import ExitCode
+from ...contract.receipt.verdict import ExitCode
+from ...contract.request.request import DEFAULT_TENANT
 from ...store.location import open_blobs
 from ...telemetry.logs import event, log_to_stderr, place_of
-from ...worker import programs, stack
-from ...worker.home import Home
+from ...worker import programs
+from ...worker.local import stack
+from ...worker.local.home import Home
 from ..connection import UNREACHABLE, Connection, configured, dial
 from .arguments import UsageError
 from .terminal import emit_json, say, show

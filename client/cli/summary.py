@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from ...contract import account
-from ...contract.receipt import Receipt
-from ...contract.verdict import Verdict
+from ...contract.receipt import account
+from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.verdict import Verdict
 from .manifest import Row
 
 _MOST_LINES = 8

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from ...contract.receipt import Receipt
+from ...contract.receipt.receipt import Receipt
 
 _REPEAT_SECONDS = 30
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

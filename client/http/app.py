@@ -13,11 +13,11 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
-from ...contract.failures import Failure
-from ...contract.stop import storage_stop
+from ...contract.receipt.stop import storage_stop
 from ...telemetry.logs import event, place_of
 from . import firecrawl, jobs, resuming, schemas
 from .errors import error_response
+from .failures import Failure
 from .gate import DOCS_FILES, Gate
 from .keys import Keys
 from .service import Service, service_of

@@ -12,11 +12,11 @@ from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 from starlette.types import Message
 
-from ...contract import media
-from ...contract.admission import TOO_MANY_BYTES
-from ...contract.failures import Failure
+from ...contract.job.admission import TOO_MANY_BYTES
 from ...contract.limits import MAX_SOURCE_BYTES
+from ...contract.request import media
 from .errors import bad_request, invalid
+from .failures import Failure
 
 _Model = TypeVar("_Model", bound=BaseModel)
 

@@ -12,11 +12,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from ...contract.errors import IncompleteResult, JobNotFound, StackError
-from ...contract.failures import Failure, failure_of
-from ...contract.stop import storage_stop
+from ...contract.receipt.stop import storage_stop
 from ...store.blobs import is_full
 from ...telemetry.logs import event, place_of
 from ..options import BadOption
+from .failures import Failure, failure_of
 
 _CALLER_LEFT = 499
 

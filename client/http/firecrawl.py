@@ -9,20 +9,19 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from ...contract import firecrawl
-from ...contract.callers import addressed
-from ...contract.continuation import Resume, after_waiting
-from ...contract.failures import LEAST_DELAY_SECONDS, MOST_DELAY_SECONDS, Failure, firecrawl_failure_of, plain_timeout
-from ...contract.firecrawl import ParseOptions, ScrapeOptions
-from ...contract.receipt import Receipt
-from ...contract.result import Page
-from ...render import notices
-from ...render.markdown import markdown, with_margins
+from ...contract.job.callers import addressed
+from ...contract.page.result import Page
+from ...contract.receipt.receipt import Receipt
+from ...render.output import notices
+from ...render.output.markdown import markdown, with_margins
+from ..continuation import Resume, after_waiting
 from ..job import Job
 from ..options import Options, read_options
 from ..result import Result
-from . import schemas
+from . import firecrawl_options, schemas
 from .bodies import checked, json_body, upload
+from .failures import LEAST_DELAY_SECONDS, MOST_DELAY_SECONDS, Failure, firecrawl_failure_of, plain_timeout
+from .firecrawl_options import ParseOptions, ScrapeOptions
 from .resuming import Scrape
 from .service import SUBMITTING, client_of, outcome, service_of, while_connected
 
@@ -95,9 +94,9 @@ def _success(result: Result, receipt: Receipt, options: ParseOptions, source: st
     pages = list(with_margins(result.pages) if options.only_main_content is False else result.pages)
     data: dict[str, Any] = {
         "markdown": "".join((_with_their_markers if options.pdf.page_markers else markdown)(pages, receipt)),
-        "metadata": firecrawl.metadata(receipt, source),
+        "metadata": firecrawl_options.metadata(receipt, source),
     }
-    if warning := firecrawl.warning(receipt, options):
+    if warning := firecrawl_options.warning(receipt, options):
         data["warning"] = warning
     if options.pdf.pages:
         data["pages"] = [

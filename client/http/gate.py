@@ -6,11 +6,11 @@ import time
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...contract.addresses import from_another_site
-from ...contract.failures import Failure
 from ...telemetry import traces
 from ...telemetry.logs import event
+from ..intake.addresses import from_another_site
 from .errors import error_response
+from .failures import Failure
 from .keys import Keys
 
 DOCS_FILES = "/docs/files"

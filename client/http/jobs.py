@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from ...contract.failures import failure_of, retry_delay, temporal_is_lost
-from ...contract.receipt import Receipt
-from ...render.chunks import DEFAULT_SIZE, LEAST_SIZE
-from ...render.explanation import explanation_html
-from ...render.formats import Form
+from ...contract.receipt.receipt import Receipt
+from ...render.output.chunks import DEFAULT_SIZE, LEAST_SIZE
+from ...render.output.explanation import explanation_html
+from ...render.output.formats import Form
 from ..job import Job
 from . import schemas
 from .bodies import checked, is_upload, json_body, upload
+from .failures import failure_of, retry_delay, temporal_is_lost
 from .schemas import LONGEST_WAIT_SECONDS, BudgetBody, UploadBody, UrlBody
 from .service import SUBMITTING, client_of, outcome, service_of, while_connected
 

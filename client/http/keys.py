@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import re
 
-from ...contract.request import TENANT_PATTERN
+from ...contract.request.request import TENANT_PATTERN
 
 _LEAST_CHARACTERS = 16
 _ENTRY = re.compile(rf"({TENANT_PATTERN})\s*:\s*([!-~]{{{_LEAST_CHARACTERS},}})")

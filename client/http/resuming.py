@@ -4,12 +4,12 @@ import asyncio
 from datetime import UTC, datetime, timedelta
 
 from ...contract.errors import JobNotFound
-from ...contract.failures import retry_delay
-from ...contract.firecrawl import ScrapeOptions
-from ...contract.receipt import Receipt
-from ...contract.resumption import Resumption, resumption_key
+from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.resumption import Resumption, resumption_key
 from ..client import Client
 from ..job import Job
+from .failures import retry_delay
+from .firecrawl_options import ScrapeOptions
 
 
 class Scrape:

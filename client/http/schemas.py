@@ -5,10 +5,10 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import models_json_schema
 
-from ...contract.budgets import IfBusy
-from ...contract.failures import ErrorBody
-from ...contract.firecrawl import ParseOptions, ScrapeOptions
-from ...contract.profile import ProfileName
+from ...contract.request.budgets import IfBusy
+from ...contract.request.profile import ProfileName
+from .failures import ErrorBody
+from .firecrawl_options import ParseOptions, ScrapeOptions
 
 LONGEST_WAIT_SECONDS = 3600
 ERRORS: dict[int | str, dict[str, Any]] = {"default": {"model": ErrorBody, "description": "An error, with its code"}}

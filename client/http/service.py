@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from fastapi import Request
 from starlette.requests import ClientDisconnect
 
-from ...contract.continuation import Resume
-from ...contract.failures import LEAST_DELAY_SECONDS, Failure
-from ...contract.receipt import Receipt
+from ...contract.receipt.receipt import Receipt
 from ..client import Client
+from ..continuation import Resume
 from ..job import Job
 from ..result import Result
+from .failures import LEAST_DELAY_SECONDS, Failure
 
 _Value = TypeVar("_Value")
 

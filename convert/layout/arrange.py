@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from ...contract.blocks import Block
+from ...contract.page.blocks import Block
 from .compose import Composer, placement
 from .edges import mark_edges
 from .flow import stacks, whole_lines
 from .geometry import union
-from .glyphs import RIGHT_TO_LEFT, is_right_to_left
+from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
 from .order import Unit, in_reading_order
+from .page_text import Line, Sheet
 from .paragraphs import leading, paragraphs
 from .pieces import Piece, piece_of
-from .sheet import Line, Sheet
 from .tables.find import Table, find_tables
 
 _CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")

@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import median
 from typing import TypedDict
 
-from ...contract.blocks import Block, Box, Edge, Run
+from ...contract.page.blocks import Block, Box, Edge, Run
 from .geometry import union
 from .inline import runs_of
 from .markers import BULLETS

@@ -3,8 +3,8 @@
 from itertools import pairwise
 
 from .markers import is_value
+from .page_text import Sheet
 from .pieces import Piece, baselines
-from .sheet import Sheet
 
 _ZONE = 0.16
 """The share of the page's height, at top and bottom, in which a header or footer may stand."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...contract.blocks import Box
+from ...contract.page.blocks import Box
 
 Interval = tuple[float, float]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from ...contract.blocks import LINE_END_HYPHEN, Run
+from ...contract.page.blocks import LINE_END_HYPHEN, Run
 from .markers import CJK, LEADER, has_leader
-from .sheet import Span
+from .page_text import Span
 
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")

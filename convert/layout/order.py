@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from ...contract.blocks import Box
+from ...contract.page.blocks import Box
 from .geometry import Interval, merged
 
 T = TypeVar("T")

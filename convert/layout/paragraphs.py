@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from .glyphs import is_right_to_left
+from .glyph_order import is_right_to_left
 from .markers import BULLETS, CJK, LEADER, MARKER, SENTENCE_END
 from .pieces import Piece
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from ...contract.blocks import Box, Edge
-from .glyphs import is_right_to_left
-from .sheet import Line, Span
+from ...contract.page.blocks import Box, Edge
+from .glyph_order import is_right_to_left
+from .page_text import Line, Span
 from .tokens import sliced
 
 

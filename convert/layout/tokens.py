@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
-from .sheet import Line, Span
+from .page_text import Line, Span
 
 _TOKEN = re.compile(r"\S+")
 

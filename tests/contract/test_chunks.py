@@ -2,8 +2,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from unabridged import Page, Receipt, Verdict
-from unabridged.contract.result import Part
-from unabridged.render.chunks import chunks
+from unabridged.contract.page.result import Part
+from unabridged.render.output.chunks import chunks
 
 COMPLETE = Receipt(verdict=Verdict.COMPLETE_DECLARED_QUALITY)
 

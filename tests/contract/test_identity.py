@@ -3,12 +3,12 @@ from hypothesis import strategies as st
 from support import jobs
 
 from unabridged import PageSet
-from unabridged.contract import identity
-from unabridged.contract.budgets import Budgets
-from unabridged.contract.coverage import Coverage
-from unabridged.contract.profile import Fallback, Profile, Reading
-from unabridged.contract.records import PageStatus
-from unabridged.contract.request import Caller, Request, Source
+from unabridged.contract.page.coverage import Coverage
+from unabridged.contract.page.records import PageStatus
+from unabridged.contract.request import identity
+from unabridged.contract.request.budgets import Budgets
+from unabridged.contract.request.profile import Fallback, Profile, Reading
+from unabridged.contract.request.request import Caller, Request, Source
 
 PARTS = {
     "tenant": st.from_regex("[a-z]{1,6}", fullmatch=True),

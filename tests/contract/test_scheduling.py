@@ -6,18 +6,19 @@ from hypothesis import strategies as st
 from support import jobs
 
 from unabridged import PageSet, Receipt, Resume, Verdict
-from unabridged.contract import callers, progress
-from unabridged.contract.admission import admit, backlog_for
-from unabridged.contract.batches import MAX_LOSSES, next_batch
-from unabridged.contract.budgets import Budgets
-from unabridged.contract.continuation import resume_delay, unknown
-from unabridged.contract.coverage import Coverage
-from unabridged.contract.profile import Profile
-from unabridged.contract.receipt import Continuation, Standing
-from unabridged.contract.records import PageState, PageStatus
-from unabridged.contract.request import Caller
-from unabridged.contract.tasks import Backlog, Ending, Outcome
-from unabridged.contract.timeline import Timeline
+from unabridged.client.continuation import resume_delay, unknown
+from unabridged.contract.job import callers
+from unabridged.contract.job.admission import admit, backlog_for
+from unabridged.contract.job.tasks import Backlog, Ending, Outcome
+from unabridged.contract.job.timeline import Timeline
+from unabridged.contract.page.coverage import Coverage
+from unabridged.contract.page.records import PageState, PageStatus
+from unabridged.contract.receipt.receipt import Continuation, Standing
+from unabridged.contract.request.budgets import Budgets
+from unabridged.contract.request.profile import Profile
+from unabridged.contract.request.request import Caller
+from unabridged.workflows.decisions import progress
+from unabridged.workflows.decisions.batches import MAX_LOSSES, next_batch
 
 HANG = 1e9
 

@@ -3,7 +3,8 @@ from datetime import timedelta
 import pytest
 from support.jobs import NOW
 
-from unabridged.contract import http, media
+from unabridged.client.intake import responses
+from unabridged.contract.request import media
 
 
 @pytest.mark.parametrize(
@@ -18,7 +19,7 @@ from unabridged.contract import http, media
     ],
 )
 def test_retry_after_is_read_in_both_forms(header, seconds):
-    assert http.status_stop(429, header, NOW).retry_at == NOW + timedelta(seconds=seconds)
+    assert responses.status_stop(429, header, NOW).retry_at == NOW + timedelta(seconds=seconds)
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ from hypothesis import strategies as st
 from support import jobs
 
 from unabridged import PageSet, PageState, StopReason, Verdict
-from unabridged.contract import report
-from unabridged.contract.cache import Assembled, may_serve
-from unabridged.contract.coverage import Coverage
-from unabridged.contract.profile import Fallback, Profile
-from unabridged.contract.records import PageStatus
-from unabridged.contract.stop import Stop
-from unabridged.contract.verdict import decide, exit_code
+from unabridged.contract.job import report
+from unabridged.contract.page.coverage import Coverage
+from unabridged.contract.page.records import PageStatus
+from unabridged.contract.receipt.cache import Assembled, may_serve
+from unabridged.contract.receipt.stop import Stop
+from unabridged.contract.receipt.verdict import decide, exit_code
+from unabridged.contract.request.profile import Fallback, Profile
 
 KINDS = {
     "a": {"state": "accepted", "route": "text"},

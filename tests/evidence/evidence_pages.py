@@ -10,10 +10,10 @@ import pymupdf
 from PIL import Image, ImageDraw
 from rapidfuzz import fuzz
 
-from unabridged.contract import media
-from unabridged.contract.profile import Reading
-from unabridged.convert.ocr.pictures import PictureDocument
-from unabridged.convert.pdf.document import PdfDocument
+from unabridged.contract.request import media
+from unabridged.contract.request.profile import Reading
+from unabridged.convert.formats.pdf.document import PdfDocument
+from unabridged.convert.formats.picture.document import PictureDocument
 
 PROSE = (
     "The harbour pilot boarded the ferry before dawn and took the wheel.",

@@ -22,9 +22,9 @@ from evidence_pages import (
 )
 from PIL import Image
 
-from unabridged.contract.profile import Fallback
-from unabridged.contract.ranges import PageSet
-from unabridged.contract.records import PageClass, PageState
+from unabridged.contract.page.ranges import PageSet
+from unabridged.contract.page.records import PageClass, PageState
+from unabridged.contract.request.profile import Fallback
 
 STAMP = "Filed 4 May, case 118"
 

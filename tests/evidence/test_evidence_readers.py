@@ -13,16 +13,16 @@ import pytest
 from evidence_pages import FRENCH, OTHER, PROSE, opened, read, says, scan, scribbles
 from support.waiting import alive, until
 
-from unabridged.convert.ocr import readers, tesseract
+from unabridged.convert.readers.ocr import processes, tesseract
 
 PAPER = np.full((60, 60), 255, np.uint8)
 
 
 @pytest.fixture(autouse=True)
 def no_reader_before_or_after():
-    readers.close_all()
+    processes.close_all()
     yield
-    readers.close_all()
+    processes.close_all()
 
 
 def tesseracts():
@@ -83,11 +83,11 @@ def test_a_picture_that_cannot_be_written_whole_is_not_read():
 
 
 def test_only_a_few_stay_alive_and_none_that_read_a_large_picture(monkeypatch):
-    monkeypatch.setattr(readers, "MOST_ALIVE", 2)
+    monkeypatch.setattr(processes, "MOST_ALIVE", 2)
     for segmentation in (tesseract.AUTOMATIC, tesseract.ONE_VERTICAL_BLOCK, tesseract.ONE_BLOCK):
         tesseract.hocr(PAPER, "eng", segmentation)
     assert [os.getpgid(process.pid) for process in tesseracts()] == [os.getpgrp()] * 2
-    monkeypatch.setattr(readers, "LARGEST_PICTURE_KEPT", PAPER.size - 1)
+    monkeypatch.setattr(processes, "LARGEST_PICTURE_KEPT", PAPER.size - 1)
     tesseract.hocr(PAPER, "eng", tesseract.ONE_BLOCK)
     assert len(tesseracts()) == 1
 

@@ -28,11 +28,12 @@ from evidence_pages import (
 )
 from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageOps
 
-from unabridged.contract.profile import Fallback, Reading
-from unabridged.contract.records import PageState
-from unabridged.contract.stop import Stopped, StopReason
-from unabridged.convert.ocr import pictures, tesseract
-from unabridged.convert.ocr.pictures import read_embedded
+from unabridged.contract.page.records import PageState
+from unabridged.contract.receipt.stop import Stopped, StopReason
+from unabridged.contract.request.profile import Fallback, Reading
+from unabridged.convert.formats.picture import document
+from unabridged.convert.formats.picture.document import read_embedded
+from unabridged.convert.readers.ocr import tesseract
 
 
 def speckled(picture, share):
@@ -252,7 +253,7 @@ def test_a_tesseract_that_is_killed_or_cannot_write_an_orientation_blames_the_ma
 
 
 def test_type_that_needs_more_pixels_than_the_cap_is_a_declared_fallback(tmp_path, monkeypatch):
-    monkeypatch.setattr(pictures, "MAX_OCR_PIXELS", 500_000)
+    monkeypatch.setattr(document, "MAX_OCR_PIXELS", 500_000)
     record = read(tmp_path, scan(dpi=260))
     assert (record.state, record.fallback) == (PageState.FALLBACK, Fallback.REDUCED_RESOLUTION)
     assert says(record, PROSE)

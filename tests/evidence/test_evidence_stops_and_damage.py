@@ -10,9 +10,9 @@ import pymupdf
 import pytest
 from evidence_pages import OTHER, PROSE, encoded, new_page, opened, paste, read, read_all, says, scan, write
 
-from unabridged.contract.ranges import PageSet
-from unabridged.contract.records import PageState
-from unabridged.contract.stop import Stopped, StopReason
+from unabridged.contract.page.ranges import PageSet
+from unabridged.contract.page.records import PageState
+from unabridged.contract.receipt.stop import Stopped, StopReason
 
 ACCEPTED, DAMAGED = PageState.ACCEPTED, PageState.DAMAGED
 

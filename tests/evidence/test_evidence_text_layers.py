@@ -4,15 +4,15 @@ import pymupdf
 import pytest
 from evidence_pages import CHINESE, OTHER, PROSE, RUSSIAN, new_page, read, remap, says, shifted, text_of, write
 
-from unabridged.contract.blocks import Block, Run
-from unabridged.contract.profile import Fallback
-from unabridged.contract.records import PageState
-from unabridged.convert import reconcile
+from unabridged.contract.page.blocks import Block, Run
+from unabridged.contract.page.records import PageState
+from unabridged.contract.request.profile import Fallback
+from unabridged.convert.evidence import letter_count
+from unabridged.convert.evidence.glyph_check import Glyphs
+from unabridged.convert.formats.pdf.paint_log import Marks
+from unabridged.convert.formats.pdf.second_parser import Witness
+from unabridged.convert.formats.pdf.text_layer import read_sheet
 from unabridged.convert.layout.arrange import plain
-from unabridged.convert.layout.textlayer import read_sheet
-from unabridged.convert.pdf.marks import Marks
-from unabridged.convert.pdf.suspicion import Glyphs
-from unabridged.convert.pdf.witness import Witness
 
 NUMBERS = ("1,204 5,678 9,310", "2,457 8,036 7,195", "3,869 4,021 6,543")
 SOUND = {
@@ -34,7 +34,7 @@ def test_a_sound_layer_raises_no_suspicion_and_is_taken_as_it_is(tmp_path, kind)
     assert not Glyphs().examine(Marks(page)).suspect.any()
     record = read(tmp_path, page)
     assert (record.state, record.route, record.notes) == (PageState.ACCEPTED, "text", ())
-    assert reconcile.letters([text_of(record)]) == reconcile.letters(lines)
+    assert letter_count.letters([text_of(record)]) == letter_count.letters(lines)
 
 
 def test_glyphs_are_read_from_mupdf_as_its_own_bindings_give_them():
@@ -132,7 +132,7 @@ def test_invisible_text_over_the_same_shown_text_comes_once(tmp_path):
     ids=["loses", "repeats", "fails"],
 )
 def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch, faulty):
-    monkeypatch.setattr(reconcile, "arrange", lambda sheet, outline: faulty(plain(sheet)))
+    monkeypatch.setattr(letter_count, "arrange", lambda sheet, outline: faulty(plain(sheet)))
     record = read(tmp_path, write(new_page(), PROSE))
     assert (record.state, record.fallback) == (PageState.FALLBACK, Fallback.PLAIN_TEXT)
     assert text_of(record) == " ".join(PROSE)
@@ -140,7 +140,7 @@ def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch,
 
 def test_one_lost_digit_is_a_lost_word():
     sheet = read_sheet(write(new_page(), ["Berth 17"]))
-    assert reconcile.fault_in([Block(kind="paragraph", runs=(Run(text="Berth 1"),))], sheet) == "lost words"
+    assert letter_count.fault_in([Block(kind="paragraph", runs=(Run(text="Berth 1"),))], sheet) == "lost words"
 
 
 @pytest.mark.parametrize("rotation", [0, 90])

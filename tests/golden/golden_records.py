@@ -9,10 +9,10 @@ sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "evidenc
 
 from golden_documents import DOCUMENTS
 
-from unabridged.contract import media
-from unabridged.contract.profile import Reading
+from unabridged.contract.request import media
+from unabridged.contract.request.profile import Reading
 from unabridged.convert.engine import CONVERSION_VERSION, Engine
-from unabridged.render.pages import render_pages
+from unabridged.render.structure.pages import render_pages
 
 RECORDS = Path(__file__).with_name("records.json")
 

@@ -12,7 +12,7 @@ from support.rig import receipt_where
 from support.waiting import eventually, warm_converters
 
 from unabridged import IncompleteResult, Resume, Verdict
-from unabridged.contract.pacing import Pacing
+from unabridged.contract.job.pacing import Pacing
 
 
 async def test_row_1_queue_time_is_never_charged_to_processing(rig):

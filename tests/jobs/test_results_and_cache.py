@@ -10,7 +10,7 @@ from PIL import Image
 from support import documents
 
 from unabridged import IncompleteResult, JobNotFound, PageState, Verdict
-from unabridged.render.formats import Form
+from unabridged.render.output.formats import Form
 
 
 async def test_a_mixed_document_is_read_by_each_pages_own_route(rig):

@@ -2,10 +2,10 @@
 
 import pymupdf
 
-from unabridged.contract.records import PageRecord, PageState
+from unabridged.contract.page.records import PageRecord, PageState
+from unabridged.convert.formats.pdf.text_layer import read_sheet
 from unabridged.convert.layout.arrange import arrange
-from unabridged.convert.layout.textlayer import read_sheet
-from unabridged.render.pages import render_pages
+from unabridged.render.structure.pages import render_pages
 
 PROSE = (
     "The harbour office keeps a ledger of every vessel that passes the outer light, and the clerk on duty copies "

@@ -4,10 +4,10 @@ import pymupdf
 import pytest
 from layout_pages import PROSE, Pdf, markdown_of
 
-from unabridged.contract import media
-from unabridged.contract.profile import Reading
+from unabridged.contract.request import media
+from unabridged.contract.request.profile import Reading
 from unabridged.convert.engine import Engine
-from unabridged.render.pages import render_pages
+from unabridged.render.structure.pages import render_pages
 
 ROWS = [["Port", "Ships", "Tonnes"], ["Leith", "12", "4,310"], ["Hull", "7", "905"], ["Wick", "4", "260"]]
 STYLED = "The pilot **must** board."

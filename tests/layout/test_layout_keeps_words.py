@@ -8,8 +8,8 @@ import pytest
 from layout_pages import markdown_of, record_of
 
 from unabridged.convert.layout.arrange import arrange, plain
-from unabridged.convert.layout.sheet import Line, Sheet, Span, Word
-from unabridged.render.pages import render_pages
+from unabridged.convert.layout.page_text import Line, Sheet, Span, Word
+from unabridged.render.structure.pages import render_pages
 
 SEEDS = range(200)
 TRAPS = [

@@ -1,11 +1,11 @@
 import pytest
 from layout_pages import PROSE, Pdf, markdown_of, record_of, rows_of
 
-from unabridged.contract import media
-from unabridged.contract.profile import Reading
+from unabridged.contract.request import media
+from unabridged.contract.request.profile import Reading
 from unabridged.convert.engine import Engine
-from unabridged.convert.layout.textlayer import read_sheet
-from unabridged.render.pages import render_pages
+from unabridged.convert.formats.pdf.text_layer import read_sheet
+from unabridged.render.structure.pages import render_pages
 
 XS = [72, 200, 290, 380, 470]
 ROWS = [

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from unabridged.contract import media
-from unabridged.contract.profile import Reading
-from unabridged.contract.ranges import PageSet
-from unabridged.contract.stop import Stopped
-from unabridged.convert.office.document import OfficeDocument
+from unabridged.contract.page.ranges import PageSet
+from unabridged.contract.receipt.stop import Stopped
+from unabridged.contract.request import media
+from unabridged.contract.request.profile import Reading
+from unabridged.convert.formats.office.document import OfficeDocument
 
 SECTOR = 512
 _END, _FREE, _FAT = 0xFFFFFFFE, 0xFFFFFFFF, 0xFFFFFFFD

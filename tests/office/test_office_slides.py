@@ -5,7 +5,7 @@ from office_files import edited, saved, scan, tables, texts
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from unabridged.contract.ranges import PageSet
+from unabridged.contract.page.ranges import PageSet
 
 PLACE = (0, 0, 3_000_000, 3_000_000)
 

@@ -9,7 +9,7 @@ import pytest
 from msoffcrypto.format.ooxml import OOXMLFile
 from office_files import saved, texts
 
-from unabridged.contract.stop import Stop, Stopped
+from unabridged.contract.receipt.stop import Stop, Stopped
 from unabridged.convert.unlock import unlock
 
 NO_COPYING = pymupdf.PDF_PERM_PRINT

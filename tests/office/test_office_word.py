@@ -7,7 +7,7 @@ from docx.oxml import parse_xml
 from office_files import edited, relating, saved, scan, tables, texts
 from PIL import Image
 
-from unabridged.contract.profile import Fallback
+from unabridged.contract.request.profile import Fallback
 
 NAMESPACES = """xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"

@@ -4,9 +4,9 @@ from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 
-from unabridged.contract.blocks import Block, Run
-from unabridged.contract.records import PageRecord, PageState
-from unabridged.render.pages import render_pages
+from unabridged.contract.page.blocks import Block, Run
+from unabridged.contract.page.records import PageRecord, PageState
+from unabridged.render.structure.pages import render_pages
 
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 

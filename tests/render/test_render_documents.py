@@ -1,9 +1,9 @@
 import pytest
 from render_blocks import Read, block, document, found, markdown, record
 
-from unabridged.contract.blocks import LINE_END_HYPHEN, Cell, Run
-from unabridged.contract.records import PageState
-from unabridged.render.pages import render_pages
+from unabridged.contract.page.blocks import LINE_END_HYPHEN, Cell, Run
+from unabridged.contract.page.records import PageState
+from unabridged.render.structure.pages import render_pages
 
 CUT = found("The clerk copies each entry into a second", full=True)
 REST = found("book before the tide.")

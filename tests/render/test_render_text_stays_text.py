@@ -5,7 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from render_blocks import Read, block, markdown
 
-from unabridged.contract.blocks import Cell, Run
+from unabridged.contract.page.blocks import Cell, Run
 
 MARKUP = [
     *"\\`*_[]()<>!#&|~-+=.:\n ", "a", "b", "1", "1.", "```", "~~~", "---", "    ", "&amp;", "&#35;", "<b>", "</td>",

@@ -12,8 +12,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from service_rig import error_of, served
 from support import documents, web
 
-from unabridged.client import fetch
-from unabridged.contract.stop import Stopped
+from unabridged.client.intake import fetch
+from unabridged.contract.receipt.stop import Stopped
 from unabridged.store.folder import FolderBlobs
 from unabridged.store.tenant import Store
 

@@ -13,7 +13,7 @@ from support import documents
 from support.waiting import eventually
 
 from unabridged.client.http.resuming import sweep
-from unabridged.contract import resumption
+from unabridged.contract.receipt import resumption
 
 
 async def told_to_come_back(http, url, **options):

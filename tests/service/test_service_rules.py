@@ -6,14 +6,14 @@ from ipaddress import ip_address
 import pytest
 from support.jobs import NOW
 
+from unabridged.client.continuation import unknown
+from unabridged.client.http.failures import firecrawl_failure_of
 from unabridged.client.http.keys import Keys
-from unabridged.contract.addresses import from_another_site, is_public
-from unabridged.contract.continuation import unknown
-from unabridged.contract.failures import firecrawl_failure_of
-from unabridged.contract.receipt import Continuation, EstimateLines, Receipt, Timeout, Times
-from unabridged.contract.resumption import GRACE, Resumption, resumption_key
-from unabridged.contract.stop import Stop, StopReason
-from unabridged.contract.verdict import verdict_of_stop
+from unabridged.client.intake.addresses import from_another_site, is_public
+from unabridged.contract.receipt.receipt import Continuation, EstimateLines, Receipt, Timeout, Times
+from unabridged.contract.receipt.resumption import GRACE, Resumption, resumption_key
+from unabridged.contract.receipt.stop import Stop, StopReason
+from unabridged.contract.receipt.verdict import verdict_of_stop
 
 OPEN = Receipt(continuation=Continuation(state="processing_continues", server_state="running"))
 NOT_PUBLIC = """

@@ -1,6 +1,6 @@
 import pytest
 
-from unabridged.contract.pruning import Holding, Kind, to_remove
+from unabridged.store.pruning import Holding, Kind, to_remove
 
 DAY = 86400
 NOW = 100 * DAY

@@ -9,12 +9,12 @@ import pytest
 
 from unabridged import Client, PageSet
 from unabridged.client.cli.journal import Journal
-from unabridged.contract import identity
-from unabridged.contract.cache import may_serve
-from unabridged.render.pages import render_pages
+from unabridged.contract.receipt.cache import may_serve
+from unabridged.contract.request import identity
+from unabridged.render.structure.pages import render_pages
 from unabridged.store.location import open_blobs
 from unabridged.store.tenant import Store
-from unabridged.worker.home import Home
+from unabridged.worker.local.home import Home
 
 RELEASES = sorted((Path(__file__).parent.parent / "saved").iterdir())
 

@@ -5,8 +5,8 @@ import pytest
 from support import jobs
 
 from unabridged import PageSet
-from unabridged.contract.records import PageRecord
-from unabridged.contract.request import Caller
+from unabridged.contract.page.records import PageRecord
+from unabridged.contract.request.request import Caller
 from unabridged.store.blobs import Corrupt
 from unabridged.store.location import open_blobs
 from unabridged.store.tenant import Store

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from .waiting import PATIENCE, having, until, warm_converters
+from unabridged.tests.support.waiting import PATIENCE, having, until, warm_converters
 
 # A shell's background job inherits an ignored Ctrl-C, which a user's terminal does not.
 _PROGRAM = """if True:

@@ -19,8 +19,8 @@ from pathlib import Path
 
 import pymupdf
 
-from unabridged.contract.profile import Fallback
-from unabridged.contract.records import PageState
+from unabridged.contract.page.records import PageState
+from unabridged.contract.request.profile import Fallback
 from unabridged.convert import engine
 
 

@@ -2,16 +2,16 @@
 
 from datetime import UTC, datetime
 
-from unabridged.contract.budgets import Budgets
-from unabridged.contract.estimate import Costs
-from unabridged.contract.job import Job
-from unabridged.contract.pacing import Pacing
-from unabridged.contract.profile import Profile
-from unabridged.contract.ranges import PageSet
-from unabridged.contract.records import PageClass
-from unabridged.contract.request import Caller, Request, Source
-from unabridged.contract.survey import Shape, Survey
-from unabridged.contract.tasks import Setup
+from unabridged.contract.job.estimate import Costs
+from unabridged.contract.job.pacing import Pacing
+from unabridged.contract.job.state import Job
+from unabridged.contract.job.tasks import Setup
+from unabridged.contract.page.ranges import PageSet
+from unabridged.contract.page.records import PageClass
+from unabridged.contract.page.survey import Shape, Survey
+from unabridged.contract.request.budgets import Budgets
+from unabridged.contract.request.profile import Profile
+from unabridged.contract.request.request import Caller, Request, Source
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 

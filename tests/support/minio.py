@@ -8,9 +8,8 @@ import uuid
 
 from unabridged.activities.guard import Guard
 from unabridged.store.bucket import Bucket
-from unabridged.worker.server import free_ports
-
-from .waiting import until
+from unabridged.tests.support.waiting import until
+from unabridged.worker.local.server import free_ports
 
 
 class Minio:

@@ -25,18 +25,17 @@ from temporalio.service import RPCError
 from unabridged import Client
 from unabridged.activities.guard import Guard
 from unabridged.contract import names
-from unabridged.contract.pacing import Pacing
+from unabridged.contract.job.pacing import Pacing
 from unabridged.store.location import open_blobs
 from unabridged.store.tenant import Store
-from unabridged.worker.config import StackConfig
-from unabridged.worker.home import Home
+from unabridged.tests.support import documents
+from unabridged.tests.support.commands import COMMAND, Shell
+from unabridged.tests.support.waiting import alive, eventually
+from unabridged.worker.local.config import StackConfig
+from unabridged.worker.local.home import Home
+from unabridged.worker.local.server import connect_when_up, free_ports, start_server
 from unabridged.worker.serve import serving
-from unabridged.worker.server import connect_when_up, free_ports, start_server
 from unabridged.worker.settings import WorkerSettings
-
-from . import documents
-from .commands import COMMAND, Shell
-from .waiting import alive, eventually
 
 HISTORY_EVENTS = 400
 

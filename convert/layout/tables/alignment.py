@@ -7,7 +7,7 @@ from ..geometry import merged
 from ..markers import CAPTION, LEADER, is_value
 from ..pieces import Piece, baselines
 from .phrases import is_typed_rule, phrase_lines
-from .stock import Lines, Stock
+from .unclaimed_text import Lines, Stock
 
 _MAX_ROW_GAP = 3.0
 """In ems, between lines of one table that no rules hold together."""

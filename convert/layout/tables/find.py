@@ -3,16 +3,16 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from ....contract.blocks import Box, Cell
+from ....contract.page.blocks import Box, Cell
 from ..geometry import union
 from ..pieces import Piece
 from .alignment import aligned
 from .frames import framed
 from .grid import cells_of, entries_of
-from .judge import is_table
 from .phrases import is_typed_rule
+from .plausibility import is_table
 from .ruling import Rule, Ruling
-from .stock import Lines, Stock
+from .unclaimed_text import Lines, Stock
 
 
 @dataclass(slots=True)

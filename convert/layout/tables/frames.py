@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ....contract.blocks import Box
+from ....contract.page.blocks import Box
 from ..geometry import union
 from ..markers import CAPTION, is_value
 from ..pieces import Piece
 from .ruling import Figure, between
-from .stock import Lines, Stock
+from .unclaimed_text import Lines, Stock
 
 _MIN_WIDTH = 60.0
 

@@ -4,8 +4,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import pairwise
 
-from ....contract.blocks import Cell
-from ..glyphs import is_right_to_left
+from ....contract.page.blocks import Cell
+from ..glyph_order import is_right_to_left
 from ..inline import runs_of
 from ..markers import has_leader
 from ..pieces import Piece, baselines, joined

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from ..glyphs import RIGHT_TO_LEFT
+from ..glyph_order import RIGHT_TO_LEFT
 from ..markers import BULLETS, LEADER, LONE_MARKER, is_value
 from ..pieces import Piece, baselines, joined
 from ..tokens import Token, sliced, tokens

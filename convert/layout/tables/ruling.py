@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ....contract.blocks import Box
+from ....contract.page.blocks import Box
 from ..geometry import merged
 
 _SAME_LINE = 1.6

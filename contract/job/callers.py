@@ -1,0 +1,81 @@
+"""Several callers, one job: what attaching changes, and what each caller is told."""
+
+from ..receipt.receipt import Receipt
+from ..receipt.stop import StopReason
+from ..receipt.verdict import Verdict
+from ..request.request import Caller
+from .state import Job, Start
+
+_CLOCK_SHAPED = (Verdict.PARTIAL_RESUMABLE, Verdict.DEADLINE_DEGRADED, Verdict.REJECTED_LIMIT)
+_OF_THE_BYTES = (
+    StopReason.EMPTY,
+    StopReason.MALFORMED,
+    StopReason.TOO_LARGE,
+    StopReason.ENCRYPTED,
+    StopReason.COPY_RESTRICTED,
+)
+_OF_THE_STORE = (StopReason.STORAGE_FULL, StopReason.NOT_FOUND)
+_CLOSING = ("assemble", "publish")
+
+
+def attach(job: Job, caller: Caller) -> Job:
+    first = job.request.caller
+    if caller.operation == first.operation or caller in job.others:
+        return job
+    if job.cancelled or job.stage in _CLOSING:
+        return job.but(others=(*job.others, caller), late=(*job.late, caller.operation))
+    allowance = job.allowance.raised_by(caller.budgets)
+    differs = caller.refresh or caller.budgets != first.budgets
+    return job.but(
+        allowance=allowance,
+        starved=job.starved and allowance.queue_seconds == job.allowance.queue_seconds,
+        degrading=job.degrading and allowance == job.allowance,
+        others=(*job.others, caller) if differs else job.others,
+    )
+
+
+def unserved(job: Job, verdict: Verdict) -> tuple[Caller, ...]:
+    """The callers who get a run of their own: this one's end was not their doing, or they asked for a refresh."""
+
+    def needs_a_run(caller: Caller) -> bool:
+        if caller.operation in job.late:
+            return caller.refresh or job.cancelled or verdict in _CLOCK_SHAPED
+        return not job.cancelled and (caller.refresh or verdict is Verdict.REJECTED_LIMIT)
+
+    return tuple(filter(needs_a_run, job.others))
+
+
+def next_start(job: Job, callers: tuple[Caller, ...]) -> Start:
+    """A run that starts now serves every refresh that was waiting."""
+    first = callers[0].but(refresh=any(caller.refresh for caller in callers))
+    return Start(request=job.request.but(caller=first), attached=tuple(c.but(refresh=False) for c in callers[1:]))
+
+
+def addressed(receipt: Receipt, operation: str) -> Receipt:
+    """The job's own receipt as one caller gets it. Only the caller who started the run caused its work."""
+    if operation == receipt.ids.operation:
+        return receipt
+    adoption = "cache" if receipt.cache.lookup == "hit" else "attached"
+    return receipt.but(
+        ids=receipt.ids.but(operation=operation),
+        continuation=receipt.continuation.but(adoption=adoption, new_compute=False),
+    )
+
+
+def supersedes(receipt: Receipt, earlier: Receipt) -> bool:
+    """Whether an outcome replaces earlier output. One that says nothing about the document does not."""
+    if receipt.ids.job is None:
+        return receipt.stop is not None and receipt.stop.reason in _OF_THE_BYTES
+    if receipt.ids.job != earlier.ids.job:
+        return True
+    if receipt.continuation.state != "finished" or (receipt.stop and receipt.stop.reason in _OF_THE_STORE):
+        return False
+    return receipt.verdict not in _CLOCK_SHAPED or (receipt.stop is None and not earlier.complete)
+
+
+def outdates_every_format(receipt: Receipt, earlier: Receipt) -> bool:
+    """Only an earlier receipt shows that the files beside it are ours to remove.
+
+    All formats share one receipt, so the others stay only beside another complete one of the same result.
+    """
+    return earlier.output is not None and not (receipt.complete and earlier.ids.result == receipt.ids.result)

@@ -1,0 +1,1 @@
+"""Pages: their numbers, blocks, records and results."""

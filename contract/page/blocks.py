@@ -1,0 +1,71 @@
+"""The content of a page before it is Markdown: what a page can say of itself without the others."""
+
+from typing import Literal
+
+from ..model import Frozen
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in points from the top left of the upright page."""
+
+Kind = Literal["paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin"]
+Edge = Literal["top", "bottom", "side"]
+
+LINE_END_HYPHEN = "\u00ad"
+"""In a block with a box, a hyphen that ended a line. Only the whole document can tell if it is part of the word."""
+
+
+class Run(Frozen):
+    """Text in one style. It is the document's own text, unescaped. A line feed in it is a line break."""
+
+    text: str
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    raised: bool = False
+    """A superscript. It cites a footnote if one on its page has this text for a marker."""
+    struck: bool = False
+    math: bool = False
+    """The text is LaTeX."""
+    link: str | None = None
+
+
+class Cell(Frozen):
+    text: str
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+    runs: tuple[Run, ...] = ()
+    """The same text with its styles, where they matter: without them a footnote mark would read as a digit."""
+
+
+class Block(Frozen):
+    """One with a box was found by its place on a page. One without was declared by its file, and is taken as given."""
+
+    kind: Kind
+    runs: tuple[Run, ...] = ()
+    cells: tuple[Cell, ...] = ()
+    """Empty cells are left out."""
+    level: int | None = None
+    """A heading's level where the document declares it, or a list item's depth from 0."""
+    marker: str | None = None
+    """A list item's bullet or number, or a footnote's label. An item without one continues the item before."""
+    box: Box | None = None
+    font: str = ""
+    """Empty for text from OCR, whose size is a rough measure."""
+    size: float = 0.0
+    lines: int = 0
+    edge: Edge | None = None
+    """Where it stands apart from the body, as a running header would."""
+    indented: bool = False
+    """Its first line is set in, so it does not continue the paragraph before."""
+    full: bool = False
+    """Its last line fills the column, so it may go on in the next."""
+
+    @property
+    def text(self) -> str:
+        """Every word of the block as it was printed, its marker and its cells included."""
+        text = "".join([run.text for run in self.runs])
+        if self.marker or self.cells:
+            text = " ".join(filter(None, (self.marker, text, *[cell.text for cell in self.cells])))
+        return text.replace(LINE_END_HYPHEN, "- " if self.box else "")

@@ -1,0 +1,42 @@
+"""The result: every requested page as Markdown, from which each output format is cut."""
+
+from typing import Literal
+
+from ..model import Frozen
+from .ranges import PageSet
+from .records import PageStatus, Unit
+
+RESULT_FORMAT = 1
+
+Scope = Literal["document", "range"]
+
+
+class Part(Frozen):
+    """One block of finished Markdown."""
+
+    markdown: str
+    heading: str | None = None
+    """A heading's plain text."""
+    level: int | None = None
+    glue: str = "\n\n"
+    """What stands between the part before and this one: less than a blank line inside a list or a paragraph."""
+
+
+class Page(PageStatus):
+    parts: tuple[Part, ...] = ()
+    margins: tuple[str, ...] = ()
+    """The running headers, footers and page numbers that left the body."""
+    headers: int = 0
+    """How many of the margins stood above the body."""
+
+    @property
+    def markdown(self) -> str:
+        return "".join((part.glue if index else "") + part.markdown for index, part in enumerate(self.parts))
+
+
+class ResultHeader(Frozen):
+    format: int = RESULT_FORMAT
+    scope: Scope
+    unit: Unit
+    total: int
+    requested: PageSet

@@ -1,0 +1,73 @@
+"""A receipt in plain words: what went wrong, and what to do next."""
+
+from ..page.ranges import PageSet
+from ..page.records import PageState, Unit
+from .receipt import Receipt
+from .verdict import Verdict
+
+_MOST_SPANS = 12
+_STATES = {PageState.FALLBACK: "read by a lesser route"}
+
+
+def name_pages(pages: PageSet, unit: Unit) -> str:
+    """As in `page 3` or `slides 1-5,9`."""
+    if unit == "file":
+        return "the file"
+    spans = str(pages).split(",")
+    listed = ",".join(spans[:_MOST_SPANS]) + (f" and more ({len(pages):,} in all)" if spans[_MOST_SPANS:] else "")
+    return f"{unit}{'s' if len(pages) != 1 else ''} {listed}"
+
+
+def fault_line(pages: PageSet, unit: Unit, state: PageState, reason: str | None) -> str:
+    verb = "is" if len(pages) == 1 else "are"
+    because = f": {reason.rstrip('.')}" if reason else ""
+    return f"{name_pages(pages, unit).capitalize()} {verb} {_STATES.get(state, state)}{because}."
+
+
+def faults(receipt: Receipt) -> list[str]:
+    """One sentence for each thing that keeps the result from declared quality."""
+    if receipt.stop:
+        return [receipt.stop.message]
+    if receipt.continuation.problem:
+        return [receipt.continuation.problem]
+    if receipt.verdict is None:
+        return []
+    lines = [fault_line(fault.pages, receipt.pages.unit, fault.state, fault.reason) for fault in receipt.pages.faults]
+    if lines or receipt.complete:
+        return lines
+    if receipt.timeout:
+        return [f"The {receipt.timeout.source} budget ran out at the {receipt.timeout.stage} stage."]
+    return ["The job was cancelled." if receipt.continuation.cancelled else "The workers or the store kept failing."]
+
+
+def reason(receipt: Receipt) -> str | None:
+    """One word for why a result is not complete."""
+    if receipt.complete:
+        return None
+    if receipt.stop:
+        return receipt.stop.reason
+    if receipt.continuation.state != "finished":
+        return "processing_continues" if receipt.verdict is None else "state_unknown"
+    if receipt.verdict is Verdict.PARTIAL_RESUMABLE:
+        if receipt.continuation.cancelled:
+            return "cancelled"
+        return f"{receipt.timeout.source}_budget" if receipt.timeout else "missing_pages"
+    if receipt.verdict is Verdict.UNKNOWN:
+        return "doubtful_pages" if receipt.pages.doubtful else "quality_budget"
+    return "damaged_pages" if receipt.verdict is Verdict.FAILED else "deadline_fallback"
+
+
+def next_step(receipt: Receipt) -> str | None:
+    if receipt.complete:
+        return None
+    if receipt.stop:
+        return receipt.stop.message
+    resume = f"unabridged resume {receipt.ids.job}"
+    sound = receipt.pages.requested - receipt.pages.damaged
+    take_the_rest = f", or take the sound pages with --pages {sound}" if sound else ""
+    steps = {
+        "doubtful_pages": "Check the doubtful pages against the source, or act on their reasons and convert again.",
+        "quality_budget": "Allow these fallbacks with a higher --max-fallback, if they will do.",
+        "damaged_pages": f"Get a sound copy of the file{take_the_rest}.",
+    }
+    return steps.get(reason(receipt) or "", resume)

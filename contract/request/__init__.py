@@ -1,0 +1,1 @@
+"""What a caller asks for, and the ids and keys that follow from it."""

@@ -1,0 +1,1 @@
+"""Formats recognise bytes, and open them as pages, slides or sheets."""

@@ -1,0 +1,1 @@
+"""The older Office formats: .doc, .xls, .ppt and .rtf."""

@@ -1,0 +1,88 @@
+"""The OLE compound file that holds a legacy Office document, and the drawing records that its three kinds share."""
+
+import io
+import mmap
+import re
+import struct
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any, cast
+
+import olefile
+
+from ....contract import limits
+from ..office import stops
+
+_BITMAP = re.compile(rb".[\x46\x6e][\x1d\x1e]\xf0(.{4}).{17}(?:.{16})?(?=\xff\xd8\xff|\x89PNG)", re.DOTALL)
+"""An OfficeArt record's header and one or two digests, in front of a JPEG or a PNG."""
+_RECORD_HEADER = 8
+_HEADER = "<30x2H10xI16xI4xI"
+"""The sizes of a sector and a short sector, as powers of two, and the sectors in each of three allocation tables."""
+_SECTOR_SHIFTS = ((9, 6), (12, 6))
+_LARGEST_SECTOR = 4096
+
+
+class Compound:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._size = file.seek(0, io.SEEK_END)
+        file.seek(0)
+        # olefile allocates and loops by whatever sizes the file claims.
+        with strictly():
+            shift, short_shift, *counts = struct.unpack(_HEADER, file.read(struct.calcsize(_HEADER)))
+            if (shift, short_shift) not in _SECTOR_SHIFTS or max(counts) << shift > self._size:
+                raise stops.Unreadable
+            self._ole: Any = olefile.OleFileIO(file)
+            if self._ole.root.size > self._size:
+                raise stops.Unreadable
+
+    def __contains__(self, name: str) -> bool:
+        return self._ole.get_type(name) == olefile.STGTY_STREAM
+
+    def stream(self, name: str) -> bytes:
+        if name not in self or self._ole.get_size(name) > self._size:
+            raise stops.Unreadable
+        if (size := self._ole.get_size(name)) > limits.MAX_PART_BYTES:
+            raise stops.too_many_bytes("has a part of", limits.MAX_PART_BYTES)
+        with strictly():
+            data = self._ole.openstream(name).read()
+        if len(data) < size:
+            raise stops.Unreadable
+        return data
+
+    def objects(self) -> int:
+        """The files that Word has embedded."""
+        return len({path[1] for path in self._ole.listdir() if len(path) > 2 and path[0] == "ObjectPool"})
+
+    def whole(self, changed: Mapping[str, bytes] = {}) -> bytes:
+        """The file's bytes, with some streams replaced by others of the same length."""
+        if self._size > 2 * limits.MAX_PART_BYTES:
+            raise stops.too_many_bytes("is a legacy Office file of", 2 * limits.MAX_PART_BYTES)
+        self._file.seek(0)
+        # A map cannot grow, so a wild sector number fails where a BytesIO would swell to reach it.
+        with mmap.mmap(-1, self._size + _LARGEST_SECTOR) as copy, strictly():
+            copy.write(self._file.read())
+            try:
+                for name, data in changed.items():
+                    olefile.OleFileIO(cast(IO[bytes], copy), write_mode=True).write_stream(name, data)
+            except OSError:
+                raise stops.Unreadable from None
+            return copy[: self._size]
+
+
+def bitmaps(data: bytes) -> dict[int, memoryview]:
+    """The JPEG and PNG pictures in a stream, by the offset of their record."""
+    found, position = {}, 0
+    while match := _BITMAP.search(data, position):
+        position = max(match.end(), match.start() + _RECORD_HEADER + int.from_bytes(match[1], "little"))
+        found[match.start()] = memoryview(data)[match.end() : position]
+    return found
+
+
+@contextmanager
+def strictly() -> Iterator[None]:
+    """Offsets and lengths come from the file, so a failed look-up means that it is damaged."""
+    try:
+        yield
+    except (olefile.olefile.OleFileError, struct.error, LookupError, ValueError, OverflowError, RecursionError):
+        raise stops.Unreadable from None

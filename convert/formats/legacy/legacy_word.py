@@ -1,0 +1,110 @@
+"""Word 97-2003 documents (.doc). The witness is the piece table, which holds the text of every story."""
+
+import re
+from itertools import accumulate, pairwise
+from struct import unpack_from
+
+from ....contract.page.records import Unit
+from ..office import cost, stops, witness
+from ..office.anydoc_blocks import Builder, parse
+from ..office.content import Content, Picture, Seen, comment, paragraphs
+from . import compound
+from .compound import Compound
+from .word_properties import Marks
+
+STREAM = "WordDocument"
+
+_WORD_97 = 0xC0
+_ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
+_STORY_LENGTHS, _PIECE_TABLE = 0x4C, 0x1A2
+_STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "boxes", "margin boxes")
+_ONE_BYTE_CHARACTERS = 1 << 30
+_FIELD_MARK = re.compile("([\x13\x14\x15])")
+_PARAGRAPH_END = re.compile("[\r\x07\x0c\x0e]")
+_CONTROLS = dict.fromkeys(range(9)) | {0x02: " ", 0x0B: "\n", 0x1E: "-", 0x1F: None, 0xAD: None}
+
+
+class LegacyWord:
+    media_type = "application/msword"
+    unit: Unit = "file"
+    total = 1
+
+    def __init__(self, file: Compound) -> None:
+        self._file, self._text = file, file.stream(STREAM)
+        with compound.strictly():
+            _, version, _, _, _, self._flags = unpack_from("<6H", self._text)
+        if version < _WORD_97:
+            raise stops.unsupported("a document of Word 95 or earlier")
+        if self._flags & _ENCRYPTED:
+            raise stops.encrypted()
+
+    def work(self, number: int) -> float:
+        return len(self._text) * cost.LEGACY_WORD + cost.of_bitmaps(self._bitmaps())
+
+    def read(self, number: int) -> Content:
+        content, text = Content(), bytearray(self._text)
+        table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
+        with compound.strictly():
+            marks = Marks(self._text, table)
+            stories = self._stories(text, table, marks)
+        content.seen[Seen.DELETION] += len(marks.deleted)
+        content.seen[Seen.SYMBOL] += marks.symbols
+        if marks.struck:
+            content.seen[Seen.LOWERED] += len(marks.raised)
+        else:
+            marks.strike_raised(text)
+        builder = Builder(content, struck_is_raised=not marks.struck)
+        builder.add(parse(self._file.whole({} if text == self._text else {STREAM: bytes(text)}), "doc"))
+        witness.recover(builder, stories["body"] + stories["footnotes"] + stories["endnotes"])
+        content.items += paragraphs(stories["boxes"])
+        # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
+        content.items += [Picture(bitmap.tobytes) for bitmap in self._bitmaps()]
+        content.items += [block for text in stories["comments"] for block in comment([text])]
+        content.add_margins(stories["margins"] + stories["margin boxes"])
+        content.seen[Seen.OBJECT] = self._file.objects()
+        return content
+
+    def _bitmaps(self) -> list[memoryview]:
+        streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]
+        return [bitmap for stream in streams for bitmap in compound.bitmaps(stream).values()]
+
+    def _stories(self, text: bytearray, table: bytes, marks: Marks) -> dict[str, list[str]]:
+        """The paragraphs of each story, once the deletions are erased from `text`."""
+        (position,) = unpack_from("<I", self._text, _PIECE_TABLE)
+        while table[position] == 1:
+            position += 3 + unpack_from("<H", table, position + 1)[0]
+        count = (unpack_from("<I", table, position + 1)[0] - 4) // 12
+        starts = unpack_from(f"<{count + 1}I", table, position + 5)
+        if list(starts) != sorted(starts) or starts[-1] > len(self._text):
+            raise stops.Unreadable
+        # Positions count UTF-16 units, so the text stays in that form until it is cut.
+        units = bytearray()
+        for index, (start, end) in enumerate(pairwise(starts)):
+            (offset,) = unpack_from("<I", table, position + 5 + 4 * len(starts) + 8 * index + 2)
+            offset, width = ((offset - _ONE_BYTE_CHARACTERS) // 2, 1) if offset & _ONE_BYTE_CHARACTERS else (offset, 2)
+            marks.erase_deleted(text, offset, last := offset + width * (end - start), width)
+            piece = text[offset:last]
+            units += piece if width == 2 else piece.decode("cp1252", "replace").encode("utf-16-le")
+        bounds = [0, *accumulate(2 * length for length in unpack_from("<8I", self._text, _STORY_LENGTHS))]
+        if len(units) < bounds[-1] or stops.ZEROED in units[: bounds[-1]]:
+            raise stops.Unreadable
+        texts = (units[start:end].decode("utf-16-le", "replace") for start, end in pairwise(bounds))
+        return dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+
+
+def _paragraphs(story: str) -> list[str]:
+    """A field is its instruction and then its result, and only the result is text."""
+    shown: list[str] = []
+    instructions: list[bool] = []
+    open_instructions = 0
+    for piece in _FIELD_MARK.split(story):
+        if piece == "\x13":
+            instructions.append(True)
+            open_instructions += 1
+        elif piece in ("\x14", "\x15") and instructions:
+            open_instructions -= instructions.pop()
+            instructions += [False] if piece == "\x14" else []
+        elif not open_instructions:
+            shown.append(piece)
+    texts = (text.translate(_CONTROLS).strip() for text in _PARAGRAPH_END.split("".join(shown)))
+    return [text for text in texts if text]

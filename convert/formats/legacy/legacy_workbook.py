@@ -1,0 +1,181 @@
+"""Excel 5 to 2003 workbooks (.xls). xlrd reads the cells; the text beside them is taken from the records."""
+
+import io
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from functools import cached_property
+from struct import unpack_from
+
+import xlrd
+from xlrd.biffh import XLRDError, unpack_unicode
+
+from ....contract.page.records import Unit
+from ..office import cost, number_formats, stops
+from ..office.content import Content, Picture, comment, paragraphs
+from ..office.grid import Grid
+from ..ooxml.workbook import margin_texts, named
+from . import compound
+from .compound import Compound
+
+STREAMS = ("Workbook", "Book")
+
+_EXCEL_97 = 0x0600
+_WORKSHEET = 0
+_NOTE_OBJECT = 0x19
+_PICTURE_PROPERTY = re.compile(rb"\x04\x41(..)\0\0", re.DOTALL)
+_PICTURE_ENTRY = re.compile(rb"\x07\xf0.{22}[\0\xff]\0.{6}\0\0", re.DOTALL)
+
+
+class _Type(IntEnum):
+    END = 0x000A
+    HEADER = 0x0014
+    FOOTER = 0x0015
+    PASSWORD = 0x002F
+    CONTINUE = 0x003C
+    OBJECT = 0x005D
+    SHEET = 0x0085
+    DRAWING_GROUP = 0x00EB
+    DRAWING = 0x00EC
+    TEXT_OBJECT = 0x01B6
+    START = 0x0809
+    CHART_TEXT = 0x100D
+
+
+class LegacyWorkbook:
+    media_type = "application/vnd.ms-excel"
+    unit: Unit = "sheet"
+
+    def __init__(self, file: Compound, encoding: str | None) -> None:
+        self._data, self._encoding = file.stream(next(name for name in STREAMS if name in file)), encoding
+        self._sheets: list[tuple[int, int, int]] = []
+        """Each sheet's offset, whether it is hidden, and its kind."""
+        self._drawings: list[bytes] = []
+        with compound.strictly():
+            self._unicode = unpack_from("<H", self._data, 4)[0] >= _EXCEL_97
+            for kind, pieces in self._records(0):
+                if kind == _Type.PASSWORD:
+                    raise stops.encrypted()
+                if kind == _Type.SHEET:
+                    self._sheets.append(unpack_from("<IBB", pieces[0]))
+                elif kind == _Type.DRAWING_GROUP:
+                    self._drawings += pieces
+        self.total = len(self._sheets)
+
+    def work(self, number: int) -> float:
+        return self._work / self.total
+
+    def read(self, number: int) -> Content:
+        offset, hidden, kind = self._sheets[number - 1]
+        content, name = Content(), ""
+        if kind == _WORKSHEET:
+            with content.part():
+                name = self._cells(sum(sheet[2] == _WORKSHEET for sheet in self._sheets[: number - 1]), content)
+        with content.part(), compound.strictly():
+            self._beside_cells(offset, content)
+        return named(content, name, alone=self.total == 1, hidden=bool(hidden & 3))
+
+    @cached_property
+    def _work(self) -> float:
+        return cost.DOCUMENT + len(self._data) * cost.LEGACY_SHEET + cost.of_bitmaps(self._bitmaps.values())
+
+    @cached_property
+    def _bitmaps(self) -> dict[int, memoryview]:
+        """By their number in the workbook's store of pictures, which also counts those that are no bitmaps."""
+        store = b"".join(self._drawings)
+        entries = [entry.start() for entry in _PICTURE_ENTRY.finditer(store)]
+        return {bisect(entries, offset): bitmap for offset, bitmap in compound.bitmaps(store).items()}
+
+    @cached_property
+    def _book(self) -> xlrd.Book:
+        with _xlrd_errors():
+            return xlrd.open_workbook(
+                file_contents=self._data,
+                logfile=io.StringIO(),
+                encoding_override=None if self._unicode else self._encoding,
+                formatting_info=True,
+                on_demand=True,
+                ragged_rows=True,
+            )
+
+    def _cells(self, index: int, content: Content) -> str:
+        """Add a worksheet's tables, and give its name."""
+        book, grid, numbers = self._book, Grid(), {}
+        with _xlrd_errors():
+            sheet = book.sheet_by_index(index)
+            book.unload_sheet(index)
+            for row in range(sheet.nrows):
+                for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+                    if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+                        numbers[row, column] = (book.xf_list[sheet.cell_xf_index(row, column)].format_key, repr(value))
+                    elif kind == xlrd.XL_CELL_BOOLEAN:
+                        grid.put(row, column, "TRUE" if value else "FALSE")
+                    else:
+                        grid.put(
+                            row,
+                            column,
+                            xlrd.error_text_from_code[int(value)] if kind == xlrd.XL_CELL_ERROR else str(value),
+                        )
+                grid.make_room(len(numbers))
+        grid.spans = {(top, left): (bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells}
+        codes = {entry.format_key: entry.format_str for entry in book.format_list}
+        number_formats.fill(grid, numbers, codes, from_1904=bool(book.datemode))
+        content.items += grid.sheet()
+        return sheet.name
+
+    def _beside_cells(self, offset: int, content: Content) -> None:
+        shape, margins, chart_texts = 0, [], []
+        for kind, (body, *more) in self._records(offset):
+            if kind == _Type.OBJECT:
+                (shape,) = unpack_from("<H", body, 4)
+            elif kind == _Type.DRAWING:
+                for index in _PICTURE_PROPERTY.findall(body):
+                    bitmap = self._bitmaps.get(int.from_bytes(index, "little"))
+                    content.items.append(Picture(bytes if bitmap is None else bitmap.tobytes))
+            elif kind == _Type.TEXT_OBJECT:
+                text = _object_text(unpack_from("<H", body, 10)[0], more)
+                content.items += comment([text]) if shape == _NOTE_OBJECT else paragraphs([text])
+            elif kind == _Type.CHART_TEXT and self._unicode:
+                chart_texts.append(unpack_unicode(body, 2, lenlen=1))
+            elif kind in (_Type.HEADER, _Type.FOOTER) and body and self._unicode:
+                margins += margin_texts(unpack_unicode(body, 0))
+        content.items += paragraphs(dict.fromkeys(chart_texts))
+        content.add_margins(margins)
+
+    def _records(self, offset: int) -> Iterator[tuple[int, list[bytes]]]:
+        """One substream's records, each with those that continue it. A chart's are nested in its sheet's."""
+        depth, kind, pieces = 0, 0, []
+        while True:
+            following, length = unpack_from("<HH", self._data, offset)
+            body = self._data[offset + 4 : (offset := offset + 4 + length)]
+            if not following and not length:
+                raise stops.Unreadable
+            if following == _Type.CONTINUE:
+                pieces.append(body)
+                continue
+            if pieces:
+                yield kind, pieces
+            kind, pieces = following, [body]
+            depth += (kind == _Type.START) - (kind == _Type.END)
+            if depth <= 0:
+                return
+
+
+def _object_text(length: int, pieces: list[bytes]) -> str:
+    """Each piece of the text says for itself whether its characters take one byte or two."""
+    units = b""
+    for piece in pieces:
+        if len(units) < 2 * length:
+            units += piece[1:] if piece[0] & 1 else piece[1:].decode("latin-1").encode("utf-16-le")
+    return units[: 2 * length].decode("utf-16-le", "replace")
+
+
+@contextmanager
+def _xlrd_errors() -> Iterator[None]:
+    with compound.strictly():
+        try:
+            yield
+        except (XLRDError, AssertionError):
+            raise stops.Unreadable from None

@@ -1,0 +1,1 @@
+"""Formats that are plain text: HTML, EPUB's chapters, CSV and TSV."""

@@ -1,0 +1,28 @@
+"""Bytes to text. Nothing is guessed: what is not marked, declared, asked for or UTF-8 stops the job."""
+
+from w3lib.encoding import html_body_declared_encoding, read_bom
+
+from ..office import stops
+
+_STRAY_ZEROS = 0.05
+"""A larger share is UTF-16 without its mark, which is often valid in other encodings."""
+
+
+def decode_page(page: bytes, asked: str | None) -> str:
+    """An HTML page is in the charset that it names, unless it is UTF-8: editors change the bytes and not the name."""
+    rewritten = not page.isascii() and page.decode(errors="ignore").encode() == page
+    return decode(page, asked, "utf-8" if rewritten else html_body_declared_encoding(page))
+
+
+def decode(data: bytes, asked: str | None, declaration: str | None = None) -> str:
+    marked, mark = read_bom(data)
+    for encoding in filter(None, (marked or declaration, asked or "utf-8")):
+        try:
+            text = data[len(mark or b"") :].decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+        if stops.ZEROED.decode() in (text := text.rstrip("\0\x1a")):
+            raise stops.malformed()
+        if text.count("\0") <= _STRAY_ZEROS * len(text):
+            return text.replace("\0", "")
+    raise stops.unknown_encoding()

@@ -1,0 +1,95 @@
+"""OpenDocument spreadsheets (.ods), streamed: a run of empty rows or cells costs nothing, however long."""
+
+from functools import cached_property
+
+from ....contract.page.records import Unit
+from ..office.content import Content, Seen, paragraphs
+from ..office.grid import Grid
+from ..office.package import Element, Package, attribute, local, whole_number
+from ..ooxml.workbook import named
+from . import opendocument
+from .opendocument import CONTENT, passages
+
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_VALUES = ("string-value", "value", "date-value", "time-value", "boolean-value")
+
+
+class Spreadsheet:
+    media_type = opendocument.MEDIA_TYPE + "spreadsheet"
+    unit: Unit = "sheet"
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self.total = sum(map(_is_sheet, package.stream(CONTENT, "table", "table-row")))
+
+    def work(self, number: int) -> float:
+        return self._work / self.total
+
+    def read(self, number: int) -> Content:
+        return self._sheets[number - 1]
+
+    @cached_property
+    def _work(self) -> float:
+        return opendocument.open_document_work(self._package)
+
+    @cached_property
+    def _sheets(self) -> list[Content]:
+        """The sheets share one part, so they are read at once, and the limits on cells hold for them together."""
+        sheets: list[Content] = []
+        grid, content, row = Grid(), Content(), 0
+        margins = opendocument.margin_texts(self._package, shared := Content())
+        opendocument.check_manifest(self._package, shared)
+        for element in self._package.stream(CONTENT, "table", "table-row", "shapes"):
+            if _is_sheet(element):
+                content.items[:0] = grid.sheet()
+                content.add_margins(margins if content.items else ())
+                content.damage = content.damage or shared.damage
+                sheets.append(named(content, attribute(element, "name"), alone=self.total == 1, hidden=False))
+                grid, content, row = grid.successor(), Content(), 0
+            elif local(element) == "shapes":
+                self._drawings(element, content)
+            elif local(element) == "table-row":
+                repeats = whole_number(element.get(_TABLE + "number-rows-repeated"))
+                self._row(element, range(row, row + repeats), grid, content)
+                row += repeats
+        return sheets
+
+    def _row(self, cells: Element, rows: range, grid: Grid, content: Content) -> None:
+        column = 0
+        for cell in cells:
+            columns = range(column, column := column + whole_number(cell.get(_TABLE + "number-columns-repeated")))
+            if len(cell) == 1 and not len(cell[0]) and local(cell[0]) == "p":
+                text = cell[0].text or ""
+            else:
+                content.items += opendocument.take_comments(cell)
+                self._drawings(cell, content)
+                text = "\n".join(passages(cell)) or next(filter(None, (attribute(cell, name) for name in _VALUES)), "")
+                if not text and not len(cell) and (formula := cell.get(_TABLE + "formula")):
+                    text = formula.partition(":")[2]
+                    content.seen[Seen.FORMULA] += 1
+            if not text.strip():
+                continue
+            grid.make_room(len(rows) * len(columns))
+            for row in rows:
+                for place in columns:
+                    grid.put(row, place, text)
+            span = [whole_number(cell.get(f"{_TABLE}number-{way}-spanned")) for way in ("rows", "columns")]
+            if span != [1, 1]:
+                grid.spans[rows.start, columns.start] = (span[0], span[1])
+
+    def _drawings(self, parent: Element, content: Content) -> None:
+        for shape in [child for child in parent if ":drawing:" in str(child.tag)]:
+            for frame in reversed(list(shape.iter("{*}frame"))):
+                if (items := opendocument.framed(self._package, frame, content)) is not None:
+                    content.items += items
+                    frame.clear()
+            content.items += paragraphs(passages(shape))
+            parent.remove(shape)
+
+
+def _is_sheet(element: Element) -> bool:
+    return (
+        element.tag == _TABLE + "table"
+        and (parent := element.getparent()) is not None
+        and local(parent) == "spreadsheet"
+    )

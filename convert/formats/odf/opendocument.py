@@ -1,0 +1,217 @@
+"""OpenDocument texts and presentations (.odt, .odp), and what all OpenDocument files share."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property, partial
+from itertools import takewhile
+from operator import methodcaller
+
+import anydoc
+from lxml import etree
+
+from ....contract.page.records import Unit
+from ..office import cost, witness
+from ..office.anydoc_blocks import Builder, parse, raised
+from ..office.content import PART_LOST, Content, Item, Picture, Seen, comment, descriptions, paragraphs
+from ..office.grid import Grid
+from ..office.package import Element, Package, attribute, local, pack, resolve, whole_number
+from ..ooxml import symbols
+
+MEDIA_TYPE = "application/vnd.oasis.opendocument."
+CONTENT, STYLES, MANIFEST = "content.xml", "styles.xml", "META-INF/manifest.xml"
+
+_TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
+_DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
+_SHAPES = tuple(_DRAW + name for name in ("custom-shape", "rect", "ellipse", "polygon", "path", "line", "connector"))
+_INDEXES = tuple(_TEXT + name for name in ("table-index", "object-index", "user-index", "numbered-paragraph"))
+_MARGINS = ("page-number", "date-time", "footer", "header")
+_SLIDE_END = "\ufdd4"
+
+
+def passages(root: Element) -> list[str]:
+    return witness.passages(root, witness.OPEN_DOCUMENT)
+
+
+def take_comments(root: Element, about: str | None = None) -> list[Item]:
+    """Remove the annotations under an element, and give them as comments."""
+    notes = list(root.iter("{*}annotation"))
+    items = [block for note in notes for block in comment(passages(note), about or note.findtext("{*}creator"))]
+    if notes:
+        etree.strip_elements(root, "{*}annotation", with_tail=False)
+    return [*items]
+
+
+def framed(package: Package, frame: Element, content: Content) -> list[Item] | None:
+    """The picture, chart or object in a frame. None for a text box, a table or a formula, which anydoc reads."""
+    shown = next((child for child in frame if child.tag.startswith(_DRAW) or local(child) == "table"), None)  # pyright: ignore
+    if shown is None or local(shown) in ("text-box", "table") or shown.find("{*}math") is not None:
+        return None
+    name = resolve("", link := attribute(shown, "href"))
+    items: list[Item] = [*descriptions(frame.findtext(f"{{*}}{tag}", "") for tag in ("title", "desc"))]
+    items += paragraphs(passages(frame))
+    if local(shown) == "image":
+        if ":" in link or link.startswith(("..", "/")):
+            content.seen[Seen.OUTSIDE] += 1
+        else:
+            items.append(Picture(partial(package.read, name) if link else bytes))
+        return items
+    if f"{name}/{CONTENT}" in package:
+        with content.part():
+            root = package.xml(f"{name}/{CONTENT}")
+            if local(root) == "math":
+                shown.append(root)
+                return None
+            if (chart := root.find("{*}body/{*}chart")) is not None:
+                return items + _chart(chart)
+    content.seen[Seen.OBJECT] += 1
+    return items
+
+
+def _chart(chart: Element) -> list[Item]:
+    grid = Grid()
+    for row, cells in enumerate(chart.iter("{*}table-row")):
+        column = 0
+        for cell in cells:
+            grid.put(row, column, " ".join(passages(cell)).replace("NaN", ""))
+            column += whole_number(attribute(cell, "number-columns-repeated"))
+    etree.strip_elements(chart, "{*}table")
+    return [*paragraphs(passages(chart)), *grid.table()]
+
+
+def margin_texts(package: Package, content: Content, master: str | None = None) -> list[str]:
+    """The headers, footers and fixed texts of one master page, or of all."""
+    with content.part():
+        pages = package.xml(STYLES).iter("{*}master-page") if STYLES in package else ()
+        parts = [part for page in pages if master in (None, attribute(page, "name")) for part in page]
+        shown = (part for part in parts if attribute(part, "display") != "false" and not attribute(part, "class"))
+        return [text for part in shown if local(part) != "notes" for text in passages(part)]
+    return []
+
+
+def manifest(package: Package) -> bytes:
+    """It is not parsed, since early versions declare its namespace only in a DTD that the file does not hold."""
+    return package.read(MANIFEST) if MANIFEST in package else b""
+
+
+def check_manifest(package: Package, content: Content) -> None:
+    listed = re.findall('full-path="([^"&]*)"', manifest(package).decode(errors="replace"))
+    if any(name.endswith((CONTENT, STYLES)) and name not in package for name in listed):
+        content.damage = PART_LOST
+
+
+def _prepare(package: Package, body: Element, builder: Builder, styles: Mapping[str, Callable[[str], str]]) -> None:
+    """Rewrite a text or a slide into the markup that anydoc reads in full."""
+    for span in body.iter(_TEXT + "span"):
+        if span.text and (respell := styles.get(attribute(span, "style-name"))):
+            span.text = respell(span.text)
+    for index in body.iter(*_INDEXES):
+        index.tag = _TEXT + "section"
+    for frame in reversed(list(body.iter(_DRAW + "frame"))):
+        if (items := framed(package, frame, builder.content)) is not None:
+            frame.clear(keep_tail=True)
+            etree.SubElement(etree.SubElement(frame, _DRAW + "text-box"), _TEXT + "p").text = builder.slot(items)
+
+
+def _respellings(root: Element) -> dict[str, Callable[[str], str]]:
+    """By name, the styles that change what their text says: superscripts and symbol fonts."""
+    styles: dict[str, Callable[[str], str]] = {}
+    for entry in root.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
+        name = attribute(entry.getparent(), "name")
+        if table := symbols.FONTS.get(attribute(entry, "font-name").rstrip("0123456789")):
+            styles[name] = methodcaller("translate", table)
+        elif attribute(entry, "text-position", "0").startswith(("super", *"123456789")):
+            styles[name] = raised
+    return styles
+
+
+def _parse(package: Package, root: Element, kind: anydoc.Format, content: Content) -> anydoc.Document:
+    check_manifest(package, content)
+    parts = {CONTENT: root}
+    if STYLES in package:
+        with content.part():
+            parts[STYLES] = package.xml(STYLES)
+    return parse(pack(parts), kind)
+
+
+class Text:
+    media_type = MEDIA_TYPE + "text"
+    unit: Unit = "file"
+    total = 1
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+
+    def work(self, number: int) -> float:
+        return open_document_work(self._package)
+
+    def read(self, number: int) -> Content:
+        root, builder = self._package.xml(CONTENT), Builder(content := Content())
+        content.seen[Seen.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
+        etree.strip_elements(root, _TEXT + "tracked-changes")
+        comments = take_comments(root)
+        _prepare(self._package, root, builder, _respellings(root))
+        for shape in list(root.iter(*_SHAPES)):
+            box = shape.makeelement(_DRAW + "text-box")
+            box[:] = [child for child in shape if str(child.tag).startswith(_TEXT)]
+            shape.tag, shape[:] = _DRAW + "frame", [box]
+        for floating in root.findall(f"{{*}}body/{{*}}text/{_DRAW}*"):
+            floating.addprevious(paragraph := floating.makeelement(_TEXT + "p"))
+            paragraph.append(floating)
+        builder.add(_parse(self._package, root, "odt", content))
+        witness.recover(builder, passages(root))
+        content.items += comments
+        content.add_margins(margin_texts(self._package, content))
+        return content
+
+
+class Presentation:
+    media_type = MEDIA_TYPE + "presentation"
+    unit: Unit = "slide"
+
+    def __init__(self, package: Package) -> None:
+        self._package = package
+        self.total = sum(1 for _ in package.stream(CONTENT, "page"))
+
+    def work(self, number: int) -> float:
+        return self._work / self.total
+
+    def read(self, number: int) -> Content:
+        return self._slides[number - 1]
+
+    @cached_property
+    def _work(self) -> float:
+        return open_document_work(self._package)
+
+    @cached_property
+    def _slides(self) -> list[Content]:
+        """The slides share one part and its styles, so anydoc reads them at once, with a marker slide after each."""
+        root = self._package.xml(CONTENT)
+        styles, pages = _respellings(root), list(root.iter("{*}page"))
+        builders, tails = [Builder(Content()) for _ in pages], []
+        for page, builder in zip(pages, builders, strict=True):
+            frames = [frame for frame in page.iter(_DRAW + "frame") if attribute(frame, "class") in _MARGINS]
+            texts = [text for frame in frames if attribute(frame, "class") != "page-number" for text in passages(frame)]
+            tails.append((take_comments(page), texts))
+            for frame in frames:
+                frame.clear()
+            _prepare(self._package, page, builder, styles)
+            page.addnext(marker := page.makeelement(_DRAW + "page"))
+            etree.SubElement(etree.SubElement(marker, _DRAW + "rect"), _TEXT + "p").text = _SLIDE_END
+        shared = Content()
+        document = _parse(self._package, root, "odp", shared)
+        blocks = iter(document.blocks)
+        fixed = cache(partial(margin_texts, self._package, shared))
+        for page, builder, (comments, margins) in zip(pages, builders, tails, strict=True):
+            builder.add(
+                document, takewhile(lambda block: not block.content or block.content[0].text != _SLIDE_END, blocks)
+            )
+            witness.recover(builder, passages(page))
+            builder.content.items += comments
+            builder.content.add_margins(margins + fixed(attribute(page, "master-page-name")))
+            builder.content.damage = builder.content.damage or shared.damage
+        return [builder.content for builder in builders]
+
+
+def open_document_work(package: Package) -> float:
+    markup = sum(package.size(name) for name in package if name.endswith((CONTENT, STYLES)))
+    return markup * cost.OPEN_DOCUMENT + cost.of_members(package, (name for name in package if "Pictures/" in name))

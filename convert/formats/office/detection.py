@@ -1,0 +1,112 @@
+"""Which reader a file needs. Its content decides, since a zip or an OLE file can hold any of several formats."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+from ....contract import limits
+from ....contract.page.records import Unit
+from ....contract.receipt.stop import Stopped, StopReason
+from ....contract.request import media
+from ..legacy import legacy_slides, legacy_word, legacy_workbook, rtf
+from ..legacy.compound import Compound
+from ..legacy.locks import opened_without_password
+from ..markup import decoding, delimited, epub, html
+from ..odf import opendocument
+from ..odf.open_sheets import Spreadsheet
+from ..ooxml.slides import Slides
+from ..ooxml.word import Word
+from ..ooxml.workbook import Workbook
+from . import cost, stops
+from .content import Content, Reader
+from .package import Package
+
+_USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
+_OPEN_DOCUMENTS: dict[str, Callable[[Package], Reader]] = {
+    "text": opendocument.Text,
+    "spreadsheet": Spreadsheet,
+    "presentation": opendocument.Presentation,
+}
+
+
+@dataclass
+class _Flat:
+    """A format that is one run of text."""
+
+    media_type: str
+    file: IO[bytes]
+    weigh: Callable[[bytes], float]
+    parse: Callable[[bytes], Content]
+    unit: Unit = "file"
+    total: int = 1
+
+    def __post_init__(self) -> None:
+        if self.file.seek(0, io.SEEK_END) > limits.MAX_PART_BYTES:
+            raise stops.too_many_bytes("holds", limits.MAX_PART_BYTES)
+
+    def work(self, number: int) -> float:
+        self.file.seek(0)
+        return self.weigh(self.file.read())
+
+    def read(self, number: int) -> Content:
+        self.file.seek(0)
+        return self.parse(self.file.read())
+
+
+def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Reader:
+    match media_type:
+        case media.CSV:
+            return _Flat(media_type, file, cost.of_csv, lambda data: delimited.read(decoding.decode(data, encoding)))
+        case media.HTML:
+            return _Flat(media_type, file, cost.of_html, lambda data: html.read(decoding.decode_page(data, encoding)))
+        case media.RTF:
+            return _Flat(media_type, file, cost.of_rtf, rtf.read)
+        case media.ZIP:
+            return _packaged(Package(file), encoding)
+    try:
+        return _compound(Compound(file), encoding)
+    except Stopped as stopped:
+        if stopped.stop.reason is not StopReason.ENCRYPTED or (plain := opened_without_password(file)) is None:
+            raise
+    if plain.startswith(b"PK"):
+        return _packaged(Package(io.BytesIO(plain)), encoding)
+    return _compound(Compound(io.BytesIO(plain)), encoding)
+
+
+def _packaged(package: Package, encoding: str | None) -> Reader:
+    if epub.CONTAINER in package:
+        return epub.Book(package, encoding)
+    if b"encryption-data" in opendocument.manifest(package):
+        raise stops.sealed()
+    if "mimetype" in package and (name := package.read("mimetype").decode("latin-1")).startswith(
+        opendocument.MEDIA_TYPE
+    ):
+        if reader := _OPEN_DOCUMENTS.get(name.strip().removeprefix(opendocument.MEDIA_TYPE).partition("-")[0]):
+            return reader(package)
+        raise stops.unsupported("an OpenDocument drawing, formula or database")
+    mains = package.related("", "officeDocument") or [name for name in _USUAL_MAIN_PARTS if name in package]
+    if not mains:
+        raise stops.plain_archive()
+    if mains[0].endswith(".bin"):
+        raise stops.unsupported("a binary Excel workbook")
+    match package.root_name(mains[0]):
+        case "document":
+            return Word(package, mains[0], encoding)
+        case "workbook":
+            return Workbook(package, mains[0])
+        case "presentation":
+            return Slides(package, mains[0])
+    raise stops.unsupported("an Office package other than a document, a workbook or a presentation")
+
+
+def _compound(file: Compound, encoding: str | None) -> Reader:
+    if "EncryptedPackage" in file or "\tDRMContent" in file:
+        raise stops.encrypted() if "EncryptionInfo" in file else stops.sealed()
+    if legacy_word.STREAM in file:
+        return legacy_word.LegacyWord(file)
+    if legacy_slides.STREAM in file:
+        return legacy_slides.LegacySlides(file)
+    if any(name in file for name in legacy_workbook.STREAMS):
+        return legacy_workbook.LegacyWorkbook(file, encoding)
+    raise stops.unsupported("an OLE file other than a Word, Excel or PowerPoint one, such as an Outlook message")

@@ -1,0 +1,175 @@
+"""Cells at positions, made into tables: without empty rows and columns, and with their titles set apart."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ....contract import limits
+from ....contract.page.blocks import Block, Cell, Run
+from . import stops
+from .content import Item, paragraphs
+from .runs import cell_runs, cell_text
+
+Row = dict[int, str]
+
+_NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
+_SPARSEST_TABLE = 50
+_SMALL_TABLE_POSITIONS = 100_000
+"""A table with more positions than this, and a cell in fewer than one of `_SPARSEST_TABLE`, is given row by row."""
+
+
+class Placed(NamedTuple):
+    """A cell that holds blocks."""
+
+    row: int
+    column: int
+    rows: int
+    columns: int
+    items: list[Item]
+
+
+def arranged(cells: Sequence[Placed], *, layout: bool) -> list[Item]:
+    """A document's table and then its pictures, or only what the cells hold if they merely lay it out."""
+    items = [item for cell in cells for item in cell.items]
+    if layout or sum(bool(cell.items) for cell in cells) == 1:
+        return items
+    grid, apart = Grid(), []
+    for row, column, rows, columns, inside in cells:
+        blocks = [item for item in inside if isinstance(item, Block) and item.kind != "margin"]
+        apart += [item for item in inside if not isinstance(item, Block) or item.kind == "margin"]
+        grid.put(row, column, cell_text(blocks))
+        grid.styled[row, column] = cell_runs(blocks)
+        if rows > 1 or columns > 1:
+            grid.spans[row, column] = (rows, columns)
+    return [*grid.table(), *apart]
+
+
+class Grid:
+    def __init__(self) -> None:
+        self.rows: dict[int, Row] = {}
+        self.spans: dict[tuple[int, int], tuple[int, int]] = {}
+        """The rows and columns that the cell at a position covers."""
+        self.styled: dict[tuple[int, int], tuple[Run, ...]] = {}
+        self._cells = self._characters = 0
+
+    def successor(self) -> "Grid":
+        """An empty grid that goes on counting toward this one's limits."""
+        grid = Grid()
+        grid._cells, grid._characters = self._cells, self._characters
+        return grid
+
+    def put(self, row: int, column: int, text: str) -> None:
+        if not (text := text.strip()):
+            return
+        self._cells += 1
+        self._characters += len(text)
+        self.make_room(0)
+        if self._characters > limits.MAX_UNIT_CHARACTERS:
+            raise stops.too_many_bytes("has a sheet or table whose text is", limits.MAX_UNIT_CHARACTERS)
+        self.rows.setdefault(row, {})[column] = text.replace("\r\n", "\n").replace("\r", "\n")
+
+    def make_room(self, cells: int) -> None:
+        """Stop now if this many more cells would pass the limit."""
+        if self._cells + cells > limits.MAX_UNIT_CELLS:
+            raise stops.too_large(f"has a sheet or table with more than the limit of {limits.MAX_UNIT_CELLS:,} cells")
+
+    def table(self) -> list[Block]:
+        """All the cells as one table."""
+        return self._table(sorted(self.rows))
+
+    def sheet(self) -> list[Block]:
+        """The tables of a sheet, and as paragraphs the titles above them and the remarks below."""
+        if all(len(row) == 1 for row in self.rows.values()):
+            return self.table() if len(self.rows) > 1 else self._lines(list(self.rows))
+        blocks: list[Block] = []
+        table: list[int] = []
+        lone: list[int] = []
+        for band in self._bands():
+            wide = next((index for index, row in enumerate(band) if len(self.rows[row]) > 1), len(band))
+            lone += band[:wide]
+            if not (body := band[wide:]):
+                continue
+            if table and self._continues(table, self.rows[body[0]]):
+                table += lone + body
+            else:
+                # A header that has no name over its first column is no title.
+                if wide and min(self.rows[lone[-1]]) > min(self.rows[body[0]]):
+                    body.insert(0, lone.pop())
+                blocks += self._tables(table) + self._lines(lone)
+                table = body
+            lone = []
+        return blocks + self._tables(table) + self._lines(lone)
+
+    def _bands(self) -> Iterator[list[int]]:
+        band: list[int] = []
+        for row in sorted(self.rows):
+            if band and row > band[-1] + 1:
+                yield band
+                band = []
+            band.append(row)
+        yield band
+
+    def _continues(self, table: list[int], row: Row) -> bool:
+        """After an empty row a table goes on, unless its columns change or words head its numbers anew."""
+        last = self.rows[table[-1]]
+        if row.keys().isdisjoint(last) and row.keys().isdisjoint(self.rows[table[0]]):
+            return False
+        if any(map(_NUMBER.fullmatch, row.values())):
+            return True
+        over_numbers = any(_NUMBER.fullmatch(last.get(column, "")) for column in row)
+        return len(row) <= max(len(last), len(self.rows[table[0]])) + 1 and (len(table) == 1 or not over_numbers)
+
+    def _tables(self, rows: list[int]) -> list[Block]:
+        """Past an empty column stands another table, if its header is level with this one's numbers."""
+        tops: dict[int, int] = {}
+        for row in reversed(rows):
+            tops |= dict.fromkeys(self.rows[row], row)
+        edge = next((column for column in sorted(tops)[2:-1] if column - 1 not in tops), None)
+        if edge is not None and (top := min(row for column, row in tops.items() if column >= edge)) > rows[0] + 1:
+            sides = [[text for column, text in self.rows[top].items() if (column >= edge) == side] for side in (0, 1)]
+            if (
+                any(map(_NUMBER.fullmatch, sides[0]))
+                and len(sides[1]) > 1
+                and not any(map(_NUMBER.fullmatch, sides[1]))
+            ):
+                return self._part(rows, range(edge)).table() + self._part(rows, range(edge, max(tops) + 1)).table()
+        return self._table(rows)
+
+    def _part(self, rows: list[int], columns: range) -> "Grid":
+        part = Grid()
+        part.spans = self.spans
+        for row in rows:
+            for column in filter(columns.__contains__, self.rows[row]):
+                part.put(row, column, self.rows[row][column])
+        return part
+
+    def _lines(self, rows: list[int]) -> list[Block]:
+        return paragraphs(" | ".join(text for _, text in sorted(self.rows[row].items())) for row in rows)
+
+    def _table(self, rows: list[int]) -> list[Block]:
+        columns = sorted({column for row in rows for column in self.rows[row]})
+        filled = sum(len(self.rows[row]) for row in rows)
+        if not rows or len(rows) * len(columns) > max(_SMALL_TABLE_POSITIONS, _SPARSEST_TABLE * filled):
+            return self._lines(rows)
+        places = {column: index for index, column in enumerate(columns)}
+        cells: list[Cell] = []
+        above: dict[int, int] = {}
+        for top, row in enumerate(rows):
+            for column, text in sorted(self.rows[row].items()):
+                left = places[column]
+                # A merged range can hide cells that hold text. The text is kept and the merge given up.
+                if (origin := above.pop(left, None)) is not None and cells[origin].row + cells[origin].rows > top:
+                    cells[origin] = cells[origin].but(rows=1, columns=1)
+                cell = Cell(text=text, row=top, column=left)
+                if runs := self.styled.get((row, column)):
+                    cell = cell.but(runs=runs)
+                if span := self.spans.get((row, column)):
+                    height, width = (
+                        bisect_left(rows, row + span[0]) - top,
+                        bisect_left(columns, column + span[1]) - left,
+                    )
+                    above.update(dict.fromkeys(range(left, left + width), len(cells)))
+                    cell = cell.but(rows=max(1, height), columns=max(1, width))
+                cells.append(cell)
+        return [Block(kind="table", cells=tuple(cells))]

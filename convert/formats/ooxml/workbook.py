@@ -1,0 +1,180 @@
+"""Excel workbooks (.xlsx). Sheets are streamed, and only filled cells are kept, however far the used range runs."""
+
+import re
+from functools import cached_property, lru_cache
+
+from ....contract import limits
+from ....contract.page.blocks import Block
+from ....contract.page.records import Unit
+from ..office import cost, number_formats, stops, witness
+from ..office.content import PART_LOST, Content, Seen, comment, paragraphs, plain
+from ..office.grid import Grid
+from ..office.package import Element, Package, attribute, local, whole_number
+from ..office.runs import superscript
+from . import graphics
+
+_ESCAPE = re.compile("_x(00[0-9A-F]{2})_")
+_MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|[^&LCR])')
+_REFERENCE = re.compile(r"([A-Z]{1,3})(\d{1,7})")
+_SHEET_ELEMENTS = ("row", "mergeCell", "headerFooter", "drawing")
+_DIGITS = "0123456789"
+
+
+class Workbook:
+    media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    unit: Unit = "sheet"
+
+    def __init__(self, package: Package, main: str) -> None:
+        self._package, self._main = package, main
+        root = package.xml(main)
+        self._sheets = root.findall("{*}sheets/{*}sheet")
+        self._from_1904 = attribute(root.find("{*}workbookPr"), "date1904") in ("1", "true")
+        self.total = len(self._sheets)
+
+    def work(self, number: int) -> float:
+        part = self._package.target(self._main, self._sheets[number - 1])
+        shared = sum(map(self._package.size, self._package.related(self._main, "sharedStrings", "styles")))
+        return shared * cost.SHEET / self.total + cost.of_part(self._package, part, cost.SHEET)
+
+    def read(self, number: int) -> Content:
+        sheet, content = self._sheets[number - 1], Content()
+        part = self._package.target(self._main, sheet)
+        grid, numbers, margins, row = Grid(), {}, [], 0
+        with content.part():
+            for element in self._package.stream(part, *_SHEET_ELEMENTS):
+                match local(element):
+                    case "row":
+                        row = whole_number(element.get("r"), row + 1)
+                        self._row(element, row, grid, numbers, content)
+                    case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
+                        (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
+                        if left in grid.rows.get(top, ()) or (top, left) in numbers:
+                            grid.spans[top, left] = (bottom - top + 1, right - left + 1)
+                    case "drawing" if self._package.target(part, element) not in self._package:
+                        content.damage = PART_LOST
+                    case "headerFooter":
+                        margins += [text for child in element for text in margin_texts(child.text or "")]
+        with content.part():
+            number_formats.fill(grid, numbers, self._styles[1], from_1904=self._from_1904)
+        del numbers
+        content.items += grid.sheet()
+        content.seen[Seen.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
+        self._drawings(part, content)
+        self._comments(part, content)
+        content.add_margins(margins)
+        return named(
+            content, sheet.get("name", ""), alone=self.total == 1, hidden=sheet.get("state", "visible") != "visible"
+        )
+
+    def _row(
+        self,
+        cells: Element,
+        row: int,
+        grid: Grid,
+        numbers: dict[tuple[int, int], number_formats.Number],
+        content: Content,
+    ) -> None:
+        column = 0
+        for cell in cells:
+            name = cell.get("r")
+            column = _column(name.rstrip(_DIGITS)) if name else column + 1
+            if not len(cell):
+                continue
+            kind, value = cell.get("t", "n"), cell[0].text if local(cell[0]) == "v" else cell.findtext("{*}v")
+            if kind == "inlineStr":
+                grid.put(row, column, "".join(map(_string, cell.iterfind("{*}is"))) or value or "")
+            elif not value:
+                if kind != "str" and (formula := cell.findtext("{*}f")) is not None:
+                    grid.put(row, column, f"={formula}")
+                    content.seen[Seen.FORMULA] += 1
+            elif kind == "s":
+                if (index := whole_number(value.strip(), len(self._strings))) < len(self._strings):
+                    grid.put(row, column, self._strings[index])
+                else:
+                    content.damage = "the text of some of its cells is missing from the file"
+            elif kind == "n":
+                numbers[row, column] = (self._styles[0].get(cell.get("s", "0"), 0), value)
+            elif kind == "e" and cell.get("vm"):
+                content.seen[Seen.DRAWING] += 1
+            else:
+                grid.put(
+                    row, column, {"0": "FALSE", "1": "TRUE"}.get(value, value) if kind == "b" else _unescaped(value)
+                )
+        grid.make_room(len(numbers))
+
+    def _drawings(self, part: str, content: Content) -> None:
+        for name in self._package.related(part, "drawing"):
+            with content.part():
+                for anchor in graphics.load(self._package, name):
+                    content.items += paragraphs(witness.passages(anchor))
+                    content.items += graphics.attachments(self._package, name, anchor, content)
+
+    def _comments(self, part: str, content: Content) -> None:
+        """A threaded comment also has a stand-in among the plain ones, for older programs."""
+        threaded: set[str | None] = set()
+        with content.part():
+            for name in self._package.related(part, "threadedComment"):
+                for entry in self._package.xml(name).iterfind("{*}threadedComment"):
+                    threaded.add(entry.get("ref"))
+                    content.items += comment([entry.findtext("{*}text", "")], entry.get("ref"))
+            for name in self._package.related(part, "comments"):
+                for entry in self._package.xml(name).iter("{*}comment"):
+                    if entry.get("ref") not in threaded:
+                        content.items += comment(map(_string, entry.iterfind("{*}text")), entry.get("ref"))
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        """Empty if the table is damaged, so that each sheet that needs it says so."""
+        names = self._package.related(self._main, "sharedStrings")
+        if sum(map(self._package.size, names)) > limits.MAX_PART_BYTES:
+            raise stops.too_many_bytes("has a part that unpacks to", limits.MAX_PART_BYTES)
+        try:
+            return [_string(entry) for name in names for entry in self._package.stream(name, "si")]
+        except stops.Unreadable:
+            return []
+
+    @cached_property
+    def _styles(self) -> tuple[dict[str, int], dict[int, str]]:
+        """Each cell style's number format, and the codes of the formats that are not built in."""
+        formats, codes = {}, {}
+        for root in map(self._package.xml, self._package.related(self._main, "styles")):
+            for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+                formats[str(index)] = whole_number(style.get("numFmtId"), 0)
+            for entry in root.iterfind("{*}numFmts/{*}numFmt"):
+                codes[whole_number(entry.get("numFmtId"), 0)] = entry.get("formatCode", "")
+        return formats, codes
+
+
+def named(content: Content, name: str, *, alone: bool, hidden: bool) -> Content:
+    """Head a sheet with its name, unless it is empty or the workbook's only one."""
+    content.seen[Seen.HIDDEN] += hidden
+    if name and not alone and any(not isinstance(item, Block) or item.kind != "margin" for item in content.items):
+        content.items.insert(0, plain("heading", name, level=2))
+    return content
+
+
+def margin_texts(code: str) -> list[str]:
+    """The left, centre and right texts of a header or footer, without its fields and fonts."""
+    sections = re.split("&[LCR]", _MARGIN_CODE.sub("", code.replace("&&", "\0")))
+    return [section.replace("\0", "&") for section in sections]
+
+
+def _string(entry: Element) -> str:
+    """Phonetic guides, which are also text elements, are left out as Excel leaves them."""
+    if len(entry) == 1 and not len(entry[0]):
+        return _unescaped(entry[0].text or "")
+    pieces = []
+    for piece in entry.iter("{*}t"):
+        if next(piece.iterancestors("{*}rPh"), None) is None:
+            up = attribute(piece.find("../{*}rPr/{*}vertAlign"), "val") == "superscript"
+            pieces.append(superscript(piece.text or "") if up else piece.text or "")
+    return _unescaped("".join(pieces))
+
+
+def _unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+
+
+@lru_cache(maxsize=1 << 14)
+def _column(letters: str) -> int:
+    return sum((ord(letter) - ord("@")) * 26**place for place, letter in enumerate(reversed(letters[:3].upper())))

@@ -1,0 +1,206 @@
+"""What a PDF says of its text beside the text itself: links, form values, heading tags, bullets and strokes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pymupdf
+from pymupdf import mupdf
+
+from ....contract.page.blocks import Box
+from ...layout.geometry import Turn, holds_centre
+from ...layout.page_text import Line, Span, Word
+from ...layout.tokens import sliced, tokens
+
+_TICKED, _UNTICKED = "☒", "☐"
+_BUTTONS = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
+_FIELDS = (mupdf.PDF_WIDGET_TYPE_TEXT, mupdf.PDF_WIDGET_TYPE_COMBOBOX, mupdf.PDF_WIDGET_TYPE_LISTBOX)
+_UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
+_VALUE_SIZE = 9.0
+_SHORTEST_STRIKE = 4.0
+_MAX_STRIKES = 5_000
+
+
+class _ByHeight:
+    """Finds the lines whose middles lie between a box's top and bottom."""
+
+    def __init__(self, lines: list[Line]) -> None:
+        self._lines = sorted((line for line in lines if line.upright), key=_middle)
+        self._middles = [_middle(line) for line in self._lines]
+
+    def level_with(self, box: Box) -> list[Line]:
+        return self._lines[bisect_left(self._middles, box[1]) : bisect_right(self._middles, box[3])]
+
+
+def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
+    """`shown` turns the page as a viewer shows it. PyMuPDF's own walk of the links takes quadratic time."""
+    index = None
+    links = mupdf.fz_load_links(page.this)
+    link = links.m_internal
+    while link:
+        target = link.uri
+        if target and not target.startswith("#") and mupdf.fz_is_external_link(target):
+            index = index or _ByHeight(lines)
+            area = link.rect
+            box = shown((area.x0, area.y0, area.x1, area.y1))
+            for line in index.level_with(box):
+                if line.box[0] < box[2] and box[0] < line.box[2]:
+                    _link(line, box, target)
+        link = link.next
+
+
+def _link(line: Line, box: Box, target: str) -> None:
+    inside = [token for token in tokens(line) if box[0] <= (token.x0 + token.x1) / 2 <= box[2]]
+    if inside:
+        text = line.text
+        start, end = inside[0].start, inside[-1].end
+        end = start + (len(text[start:end].rstrip(".,;:")) or end - start)
+        linked = [span if span.raised else replace(span, link=target) for span in sliced(line.spans, start, end)]
+        line.spans = [*sliced(line.spans, 0, start), *linked, *sliced(line.spans, end, len(text))]
+
+
+def add_strikes(lines: list[Line], rules: list[Box]) -> None:
+    """A rule through the middle of words, which begins and ends with them. A StrikeOut annotation draws one too."""
+    across = [rule for rule in rules if rule[2] - rule[0] > _SHORTEST_STRIKE][:_MAX_STRIKES]
+    if not across:
+        return
+    index = _ByHeight(lines)
+    for x0, y0, x1, y1 in across:
+        y = (y0 + y1) / 2
+        for line in index.level_with((x0, y - 4, x1, y + 4)):
+            left, top, right, bottom = line.box
+            height = bottom - top
+            if 0.35 * height < y - top < 0.68 * height and left - height < x0 < right and left < x1 < right + height:
+                _strike(line, x0, x1)
+
+
+def _strike(line: Line, x0: float, x1: float) -> None:
+    inside = [token for token in tokens(line) if x0 <= (token.x0 + token.x1) / 2 <= x1]
+    size = max(span.size for span in line.spans)
+    if not inside or abs(inside[0].x0 - x0) > size or abs(inside[-1].x1 - x1) > size:
+        return
+    start, end = inside[0].start, inside[-1].end
+    crossed = sliced(line.spans, start, end)
+    # A fraction's bar stands at the same height, between smaller figures.
+    if crossed[0].size > 0.9 * size and any(map(str.isalnum, line.text[start:end])):
+        struck = [replace(span, struck=True) for span in crossed]
+        line.spans = [*sliced(line.spans, 0, start), *struck, *sliced(line.spans, end, len(line.text))]
+
+
+def add_bullets(lines: list[Line], dots: list[Box]) -> None:
+    if not dots or len(dots) > len(lines):
+        return
+    index = _ByHeight(lines)
+    for dot in dots:
+        level = index.level_with((dot[0], dot[1] - 2, dot[2], dot[3] + 2))
+        near = [line for line in level if line.box[2] > dot[0] - 10 and line.box[0] < dot[2] + 1.2 * line.spans[0].size]
+        if len(near) == 1 and near[0].box[0] > dot[2] + 2 and not near[0].text.startswith("•"):
+            line = near[0]
+            line.words = [Word("•", dot), *line.words]
+            line.spans = [Span("• ", dot, line.spans[0].size, line.spans[0].font), *line.spans]
+            line.box = (dot[0], *line.box[1:])
+
+
+def add_heading_tags(page: pymupdf.Page, lines: list[Line], turn: Turn) -> None:
+    """A pass of its own, so that a wrong structure tree cannot reorder or lose text."""
+    document = page.parent
+    if not document or document.xref_get_key(page.xref, "StructParents")[0] != "int":
+        return
+    index = _ByHeight(lines)
+    for level, box in _headings(page.get_textpage(flags=pymupdf.TEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]):
+        for line in index.level_with(turn(box)):
+            if holds_centre(turn(box), line.box):
+                line.heading = level
+
+
+def _headings(blocks: list[dict[str, Any]]) -> Iterator[tuple[int, Box]]:
+    for element in _walk(blocks):
+        if re.fullmatch("H[1-6]", element.get("std", "")):
+            last = None
+            for box in (line["bbox"] for block in _walk([element]) for line in block.get("lines", ())):
+                # MuPDF files untagged text under the element before it, so a heading ends at its first gap.
+                if last and max(box[1] - last[3], last[1] - box[3]) > 0.5 * (last[3] - last[1]):
+                    break
+                yield int(element["std"][1]), box
+                last = box
+
+
+def _walk(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    waiting = blocks[::-1]
+    while waiting:
+        block = waiting.pop()
+        yield block
+        waiting += block.get("blocks", ())[::-1]
+
+
+def with_form_values(page: pymupdf.Page, lines: list[Line], turn: Turn) -> list[Line]:
+    """Fields are drawn after the page, and cut to their boxes. Here each is whole, and follows its label."""
+    if not page.first_widget:
+        return lines
+    index = _ByHeight(lines)
+    moved: set[int] = set()
+    values: list[list[Line]] = []
+    for widget in page.widgets(_BUTTONS + _FIELDS):
+        if not isinstance(widget, pymupdf.Widget) or widget.rect is None or _is_unseen(page, widget.xref):
+            continue
+        box = turn(tuple(widget.rect))
+        drawn = [line for line in index.level_with(box) if holds_centre(box, line.box) and id(line) not in moved]
+        if widget.field_type in _BUTTONS:
+            state = page.parent.xref_get_key(widget.xref, "AS")[1] if page.parent else "null"
+            value = _UNTICKED if state in ("/Off", "null") else _TICKED
+            drawn = [line for line in drawn if len(line.text.strip()) == 1 and "dingbat" in line.spans[0].font.lower()]
+            replaced = True
+        else:
+            value = " ".join(widget.field_value.split()) if isinstance(widget.field_value, str) else ""
+            # A field may show its value in another form, as a date or a choice does. Only a cut one is replaced.
+            drawn = [line for line in drawn if value and _squashed(line.text) in _squashed(value)] or drawn
+            seen = _squashed("".join(line.text for line in drawn))
+            replaced = seen != _squashed(value) and seen in _squashed(value)
+            # MuPDF may have joined the value to its label's line, where it is whole already.
+            beside = (line for line in index.level_with(box) if line.box[0] < box[2] and box[0] < line.box[2])
+            if not drawn and any(_squashed(value) in _squashed(line.text) for line in beside):
+                continue
+        if value and (replaced or drawn):
+            moved.update(map(id, drawn))
+            values.append([_value_line(value, box)] if replaced else drawn)
+    return _beside_labels([line for line in lines if id(line) not in moved], values)
+
+
+def _beside_labels(printed: list[Line], values: list[list[Line]]) -> list[Line]:
+    index = _ByHeight(printed)
+    before: dict[int, list[Line]] = {}
+    after: dict[int, list[Line]] = {}
+    for value in sorted(values, key=lambda value: (round(value[0].box[1] / 4), value[0].box[0])):
+        x0, y0, x1, y1 = value[0].box
+        level = index.level_with((x0, y0 - 2, x1, y1 + 2))
+        right = min((line for line in level if 0 <= line.box[0] - x0 < 30), key=lambda line: line.box[0], default=None)
+        if right and value[0].text in (_TICKED, _UNTICKED):
+            before.setdefault(id(right), []).extend(value)
+            continue
+        above = [line for line in index.level_with((x0, y0 - 14, x1, y0)) if abs(line.box[0] - x0) < 12]
+        left = sorted((line for line in level if line.box[0] < x0), key=lambda line: line.box[0])
+        label = left if left and (x0 - left[-1].box[2] < 30 or not above) else above or index.level_with((0, 0, 0, y0))
+        after.setdefault(id(label[-1]) if label else 0, []).extend(value)
+    placed = (each for line in printed for each in (*before.get(id(line), ()), line, *after.get(id(line), ())))
+    return [*after.get(0, ()), *placed]
+
+
+def _value_line(value: str, box: Box) -> Line:
+    top = min(box[1] + 4, (box[1] + box[3] - _VALUE_SIZE) / 2)
+    place = (box[0], top, min(box[2], box[0] + _VALUE_SIZE * len(value)), top + _VALUE_SIZE)
+    return Line(place, [Span(value, place, _VALUE_SIZE, "Form")], [Word(word, place) for word in value.split()], -1)
+
+
+def _is_unseen(page: pymupdf.Page, xref: int) -> bool:
+    kind, flags = page.parent.xref_get_key(xref, "F") if page.parent else ("null", "")
+    return kind == "int" and bool(int(flags) & _UNSEEN)
+
+
+def _squashed(text: str) -> str:
+    return "".join(text.split())
+
+
+def _middle(line: Line) -> float:
+    return (line.box[1] + line.box[3]) / 2

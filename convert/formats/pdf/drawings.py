@@ -1,0 +1,89 @@
+"""What a page's vector graphics say about its text: the rules of tables, and bullets that are drawn."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pymupdf
+
+from ....contract.page.blocks import Box
+from ...layout.geometry import Interval, Turn, holds_centre, merged, union
+
+Vector = dict[str, Any]
+
+MAX_RULE_THICKNESS = 3.2
+MIN_RULE_LENGTH = 3.0
+_WHITE = 0xFFFFFF
+_RECENT_FILLS = 40
+"""A word processor shades a cell and then each line in it, so the fill that hides another is never far back."""
+
+
+def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
+    """Straight strokes, thin rectangles, and the visible edges of shaded ones."""
+    strokes = [vector for vector in vectors if vector["stroked"] and vector["alpha"]]
+    # The text page pads a stroke's box for its mitres, so a thick box may be a frame or only a line.
+    exact = all(vector["isrect"] and _thickness(vector["bbox"]) <= MAX_RULE_THICKNESS for vector in strokes)
+    found = [turn(box) for box in ([vector["bbox"] for vector in strokes] if exact else _straight_strokes(page))]
+    fills: dict[int, list[Box]] = defaultdict(list)
+    for vector in vectors:
+        if vector["isrect"] and vector["alpha"] and not vector["stroked"]:
+            box = turn(vector["bbox"])
+            if _thickness(box) <= MAX_RULE_THICKNESS:
+                found.append(box)
+            elif vector["color"] != _WHITE:
+                same = fills[vector["color"]]
+                if not any(_hides(other, box) for other in same[-_RECENT_FILLS:]):
+                    same.append(box)
+    for same in fills.values():
+        found += [(start, y, end, y) for y, (start, end) in _outline(same)]
+        found += [(x, start, x, end) for x, (start, end) in _outline([(b[1], b[0], b[3], b[2]) for b in same])]
+    return found
+
+
+def dots(vectors: list[Vector], turn: Turn) -> list[Box]:
+    """Small round or square marks. Browsers draw their bullets so."""
+    boxes = (turn(vector["bbox"]) for vector in vectors)
+    return [b for b in boxes if 2 <= b[2] - b[0] <= 7 and abs((b[2] - b[0]) - (b[3] - b[1])) < 0.3]
+
+
+def _thickness(box: Box) -> float:
+    return min(box[2] - box[0], box[3] - box[1])
+
+
+def _straight_strokes(page: pymupdf.Page) -> list[Box]:
+    found: list[Box] = []
+
+    def keep(path: dict[str, Any]) -> None:
+        for kind, *shape in path["items"] if "s" in path["type"] else ():
+            if kind == "c":
+                continue
+            corners = shape if kind == "l" else shape[0] if kind == "qu" else (shape[0][:2], shape[0][2:])
+            x0, y0, x1, y1 = box = union((x, y, x, y) for x, y in corners)
+            if _thickness(box) < 0.7:
+                found.append(box)
+            elif kind != "l" and all(min(x - x0, x1 - x) + min(y - y0, y1 - y) < 1 for x, y in corners):
+                found.extend([(x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1)])
+
+    page.get_cdrawings(callback=keep)
+    return found
+
+
+def _hides(outer: Box, inner: Box) -> bool:
+    return holds_centre(outer, inner) and all(
+        outer[i] - 1 <= inner[i] and inner[i + 2] <= outer[i + 2] + 1 for i in (0, 1)
+    )
+
+
+def _outline(boxes: list[Box]) -> Iterator[tuple[float, Interval]]:
+    """The tops and bottoms of boxes of one colour, less the stretches where two of them meet."""
+    edges = sorted((box[side], side, box[0], box[2]) for box in boxes for side in (1, 3))
+    start = 0
+    for end in range(1, len(edges) + 1):
+        if end == len(edges) or edges[end][0] - edges[start][0] > 0.3:
+            tops, bottoms = (merged((e[2:] for e in edges[start:end] if e[1] == side), 0.3) for side in (1, 3))
+            # Each list is disjoint, so their sorted ends pair up into the stretches that only one of them covers.
+            ends = sorted(x for interval in tops + bottoms for x in interval)
+            for stretch in zip(ends[::2], ends[1::2], strict=True):
+                if stretch[1] - stretch[0] >= MIN_RULE_LENGTH:
+                    yield edges[start][0], stretch
+            start = end

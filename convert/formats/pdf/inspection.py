@@ -1,0 +1,99 @@
+"""The class of each page, and the work that reading will be, at a small part of that work."""
+
+from statistics import fmean
+
+import pymupdf
+from pymupdf import mupdf
+
+from ....contract.page.ranges import PageSet
+from ....contract.page.records import PageClass
+from ....contract.page.survey import Survey
+from ....contract.request.profile import Reading
+from ...readers.figure_ocr import MOST_OF_THE_PAGE, STAMP
+from ...readers.ocr import cost
+from . import damage, figures
+from .opening import entry
+from .page import Scene
+from .paint_log import area
+from .raster import Raster
+
+_SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: 6, PageClass.SCANNED: cost.SAMPLES}
+_MOST_RESOURCES = 50
+_DEEPEST_FORM = 3
+_LARGE_PICTURE = 0.02
+
+# Seconds for each, fitted to the time that reading takes.
+_PAGE, _GLYPH, _RUN, _SHAPE, _ANNOTATION, _FIGURE = 0.002, 3.1e-6, 3.9e-5, 1.5e-5, 0.0004, 0.026
+_NEW_FONT, _NEW_GLYPH = 0.0035, 6.4e-5
+
+
+def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
+    members: dict[PageClass, list[int]] = {}
+    for number in pages:
+        members.setdefault(PageClass.SCANNED if reading.name == "ocr" else _class_of(pdf, number, reading), []).append(
+            number
+        )
+    classes = {page_class: PageSet.of(numbers) for page_class, numbers in members.items()}
+    return Survey(classes=classes, work={name: _work(pdf, found, name, reading) for name, found in classes.items()})
+
+
+def _class_of(pdf: pymupdf.Document, number: int, reading: Reading) -> PageClass:
+    try:
+        with damage.parsing():
+            found = mupdf.pdf_lookup_page_obj(mupdf.pdf_specifics(pdf.this), number - 1)
+            resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
+            if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
+                return PageClass.DIGITAL
+            scene = Scene(pdf[number - 1], reading)
+    except damage.Unparsable:
+        return PageClass.DIGITAL
+    shown = int((~scene.marks.hidden).sum())
+    found = figures.worth_a_look(scene.figures, scene.box, shown)
+    share = sum(area(figure.box) for figure in found if figure.pictured or not shown) / area(scene.box)
+    if (share and not shown) or (share > MOST_OF_THE_PAGE and shown < STAMP):
+        return PageClass.SCANNED
+    return PageClass.MIXED if share > _LARGE_PICTURE else PageClass.DIGITAL
+
+
+def _lists_pictures(resources: mupdf.PdfObj, depth: int = 0) -> bool:
+    objects = entry(resources, "XObject")
+    if (count := objects.pdf_dict_len()) > _MOST_RESOURCES or (count and depth > _DEEPEST_FORM):
+        return True
+    return any(
+        entry(member, "Subtype").pdf_to_name() == "Image" or _lists_pictures(entry(member, "Resources"), depth + 1)
+        for member in map(objects.pdf_dict_get_val, range(count))
+    )
+
+
+def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading: Reading) -> float:
+    seconds: list[float] = []
+    glyphs: dict[str, set[int]] = {}
+    for number in cost.sample_of(pages, _SAMPLES[page_class]):
+        try:
+            with damage.parsing():
+                scene = Scene(pdf[number - 1], reading)
+                seconds.append(_seconds(scene, page_class))
+        except damage.Unparsable:
+            seconds.append(_PAGE)
+            continue
+        for index, face in enumerate(scene.marks.faces):
+            used = scene.marks.glyph[scene.marks.face == index]
+            glyphs.setdefault(mupdf.fz_font_name(face.font), set()).update(used.tolist())
+    # Each font is loaded and each glyph examined once, however many pages use it.
+    return len(pages) * fmean(seconds) + _NEW_FONT * len(glyphs) + _NEW_GLYPH * sum(map(len, glyphs.values()))
+
+
+def _seconds(scene: Scene, page_class: PageClass) -> float:
+    marks, box = scene.marks, scene.box
+    annotations = entry(mupdf.pdf_page_from_fz_page(scene.page.this).obj(), "Annots").pdf_array_len()
+    seconds = _PAGE + _GLYPH * len(marks.glyph) + _RUN * marks.runs + _SHAPE * marks.shapes + _ANNOTATION * annotations
+    glance = (cost.GLANCE_PIXELS / area(box)) ** 0.5
+    if page_class is PageClass.SCANNED:
+        return seconds + cost.seconds_for(Raster(scene.page).draw(box, glance))
+    if not (found := figures.worth_a_look(scene.figures, box, len(marks.glyph))):
+        return seconds
+    raster = Raster(scene.page, [box])
+    seconds += _FIGURE * len(found)
+    if found := [figure for figure in found if figures.shows_writing(raster, figure)]:
+        seconds += cost.seconds_for(figures.alone(raster, found, figures.frame_of(found, box), glance), figure=True)
+    return seconds

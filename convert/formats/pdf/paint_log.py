@@ -1,0 +1,241 @@
+"""All that a page paints, whatever its text layer claims: glyphs, pictures and shapes, on the page as displayed."""
+
+# pyright: reportIncompatibleMethodOverride=false
+# The bindings name their parameters arg_0, arg_2 and so on, and pass them by position.
+
+import ctypes
+import struct
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pymupdf
+from numpy.typing import NDArray
+from pymupdf import mupdf
+
+from ....contract.page.blocks import Box
+
+# MuPDF's fz_text, fz_text_span, fz_text_item and fz_matrix. Reading them whole is many times as fast as asking the
+# bindings for each field.
+_TEXT, _SPAN, _MATRIX = struct.Struct("iP"), struct.Struct("P6fIiiPP"), struct.Struct("6f")
+_ITEM = np.dtype([("x", "f4"), ("y", "f4"), ("advance", "f4"), ("glyph", "i4"), ("code", "i4"), ("cid", "i4")])
+_at = (ctypes.c_char * _SPAN.size).from_address
+_MIDDLE_OF_A_LETTER = 0.3
+_LETTER_POINTS = (2, 150)
+_LEAST_ASCENT, _LEAST_HEIGHT = 0.5, 0.7
+_A_WORD = 3
+_MOST_COVERS = 100
+_PLAIN_PATH_BYTES = 500
+_UNPACKED_PATH_BYTES = 40
+"""What MuPDF gives as the packed size of a path that has too many points to be packed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    box: Box
+    pixels: int
+    dpi: float
+    opaque: bool
+    order: int
+
+
+@dataclass(frozen=True, slots=True)
+class Face:
+    """A font, and whether the page draws it mirrored, as it must for a Type 3 font that was stored upside down."""
+
+    font: mupdf.FzFont
+    address: int
+    mirrored: bool
+
+
+@dataclass(slots=True)
+class _Run:
+    items: bytes
+    face: int
+    visible: bool
+    order: int
+    scale: tuple[float, float, float, float]
+    place: tuple[float, float, float, float, float, float]
+
+
+class Marks(mupdf.FzDevice2):
+    """A MuPDF device that keeps a list of what it is asked to paint. The glyph arrays run in parallel."""
+
+    _CALLS: tuple[str, ...] = (
+        *("fill_text", "stroke_text", "clip_text", "ignore_text", "fill_image", "fill_image_mask", "clip_image_mask"),
+        *("fill_path", "stroke_path", "fill_shade", "begin_group", "end_group"),
+    )
+
+    def __init__(self, page: pymupdf.Page) -> None:
+        super().__init__()
+        self.faces: list[Face] = []
+        self.pictures: list[Picture] = []
+        self.outlines: list[Box] = []
+        """The shapes that could be letters or lines of them: not rectangles, and not too large or too simple."""
+        self.letters_drawn = 0
+        """At least about how many letters the outlines would be."""
+        self.shapes = 0
+        self._device = self.m_internal
+        self._runs: list[_Run] = []
+        self._face_numbers: dict[tuple[int, bool], int] = {}
+        shown = mupdf.fz_bound_page(page.this)
+        self.box: Box = (0, 0, shown.x1 - shown.x0, shown.y1 - shown.y0)
+        self._blended: list[bool] = []
+        for call in self._CALLS:
+            getattr(self, f"use_virtual_{call}")()
+        mupdf.fz_run_page(page.this, self, mupdf.FzMatrix(), mupdf.FzCookie())
+        mupdf.fz_close_device(self)
+        self._items = np.frombuffer(b"".join(run.items for run in self._runs), _ITEM)
+        self._lengths = [len(run.items) // _ITEM.itemsize for run in self._runs]
+        self.glyph: NDArray[np.int32] = self._items["glyph"]
+        self.code: NDArray[np.int32] = self._items["code"]
+        """The character that the text layer gives for each glyph."""
+        self.runs = len(self._runs)
+        self.face = self._for_each_glyph([run.face for run in self._runs]).astype(np.int64)
+
+    @cached_property
+    def centres(self) -> NDArray[np.float64]:
+        scale = self._for_each_glyph([run.scale for run in self._runs]).reshape(-1, 4).T
+        place = self._for_each_glyph([run.place for run in self._runs]).reshape(-1, 6).T
+        half = self._items["advance"] / 2
+        x = self._items["x"] + half * scale[0] + _MIDDLE_OF_A_LETTER * scale[2]
+        y = self._items["y"] + half * scale[1] + _MIDDLE_OF_A_LETTER * scale[3]
+        return np.column_stack((x * place[0] + y * place[2] + place[4], x * place[1] + y * place[3] + place[5]))
+
+    @cached_property
+    def hidden(self) -> NDArray[np.bool_]:
+        """Glyphs that are not painted, and all those under a later picture if that is most of them."""
+        unpainted = ~self._for_each_glyph([run.visible for run in self._runs]).astype(bool)
+        covers = sorted((picture for picture in self.pictures if picture.opaque), key=lambda p: -area(p.box))
+        if not covers:
+            return unpainted
+        order = self._for_each_glyph([run.order for run in self._runs])
+        covered = np.zeros(len(order), bool)
+        for picture in covers[:_MOST_COVERS]:
+            covered |= (order < picture.order) & inside(self.centres, picture.box)
+        return unpainted | covered if 2 * covered.sum() > len(covered) else unpainted
+
+    @property
+    def heights_are_sound(self) -> bool:
+        """The fonts of hidden OCR layers, and Type 3 fonts, often declare none."""
+        return all(_is_of_sound_height(face.font) for face in self.faces)
+
+    def within(self, box: Box) -> NDArray[np.intp]:
+        """The glyphs whose middles lie in the box."""
+        order, heights = self._from_the_top
+        band = order[np.searchsorted(heights, box[1]) : np.searchsorted(heights, box[3], "right")]
+        return band[inside(self.centres[band], box)]
+
+    @cached_property
+    def _from_the_top(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+        order = np.argsort(self.centres[:, 1], kind="stable")
+        return order, self.centres[order, 1]
+
+    def _for_each_glyph(self, values: list[Any]) -> NDArray[Any]:
+        return np.repeat(np.array(values), self._lengths, axis=0) if values else np.empty(0)
+
+    def _text(self, text: Any, ctm: Any, visible: bool) -> None:
+        place = _MATRIX.unpack_from(_at(int(ctm.this)))
+        sense, order = place[0] * place[3] - place[1] * place[2], len(self.pictures) - 1
+        _, span = _TEXT.unpack_from(_at(int(text.this)))
+        handle, behind = None, 0
+        while span:
+            font, a, b, c, d, _, _, _, length, _, items, span = _SPAN.unpack_from(_at(span))
+            key = (font, (a * d - b * c) * sense > 0)
+            if key not in self._face_numbers:
+                # Only the bindings can hand out a font, so their own walk of the spans catches up for a new one.
+                handle = handle or text.head
+                for _ in range(behind):
+                    handle = handle.next
+                behind = 0
+                self._face_numbers[key] = len(self.faces)
+                self.faces.append(Face(mupdf.FzFont(mupdf.ll_fz_keep_font(handle.font)), *key))
+            behind += 1
+            if length:
+                glyphs = ctypes.string_at(items, length * _ITEM.itemsize)
+                self._runs.append(_Run(glyphs, self._face_numbers[key], visible, order, (a, b, c, d), place))
+
+    def _shown(self, rect: Any) -> Box | None:
+        clip = mupdf.ll_fz_device_current_scissor(self._device)
+        left, top, right, bottom = self.box
+        box = (
+            max(rect.x0, clip.x0, left),
+            max(rect.y0, clip.y0, top),
+            min(rect.x1, clip.x1, right),
+            min(rect.y1, clip.y1, bottom),
+        )
+        return box if box[0] < box[2] and box[1] < box[3] else None
+
+    def _picture(self, image: Any, ctm: Any, opaque: bool) -> None:
+        box = self._shown(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, ctm))
+        square_inches = abs(ctm.a * ctm.d - ctm.b * ctm.c) / 72**2
+        if box and square_inches:
+            pixels = image.w * image.h
+            self.pictures.append(Picture(box, pixels, (pixels / square_inches) ** 0.5, opaque, len(self.pictures)))
+
+    def _shape(self, path: Any, ctm: Any, *, filled: bool) -> None:
+        self.shapes += 1
+        if mupdf.ll_fz_path_is_rect(path, ctm):
+            return
+        bounds = mupdf.ll_fz_bound_path(path, None, ctm)
+        short, long = sorted((bounds.x1 - bounds.x0, bounds.y1 - bounds.y0))
+        small = short > _LETTER_POINTS[0] / 2 and _LETTER_POINTS[0] < long < _LETTER_POINTS[1]
+        if (small or (filled and short > _LETTER_POINTS[0] and _is_intricate(path))) and (box := self._shown(bounds)):
+            self.outlines.append(box)
+            self.letters_drawn += 1 if small and not (filled and _is_intricate(path)) else _A_WORD
+
+    def fill_text(self, _: Any, text: Any, ctm: Any, _space: Any, _colour: Any, alpha: float, _how: Any) -> None:
+        self._text(text, ctm, alpha > 0)
+
+    def stroke_text(self, _: Any, text: Any, _pen: Any, ctm: Any, *_paint: Any) -> None:
+        self._text(text, ctm, True)
+
+    def clip_text(self, _: Any, text: Any, ctm: Any, _scissor: Any) -> None:
+        self._text(text, ctm, True)
+
+    def ignore_text(self, _: Any, text: Any, ctm: Any) -> None:
+        self._text(text, ctm, False)
+
+    def fill_image(self, _: Any, image: Any, ctm: Any, alpha: float, _how: Any) -> None:
+        self._picture(image, ctm, alpha == 1 and not image.mask and not image.use_colorkey and not any(self._blended))
+
+    def fill_image_mask(self, _: Any, image: Any, ctm: Any, *_paint: Any) -> None:
+        self._picture(image, ctm, False)
+
+    def clip_image_mask(self, _: Any, image: Any, ctm: Any, _scissor: Any) -> None:
+        self._picture(image, ctm, False)
+
+    def fill_path(self, _: Any, path: Any, _even_odd: int, ctm: Any, *_paint: Any) -> None:
+        self._shape(path, ctm, filled=True)
+
+    def stroke_path(self, _: Any, path: Any, _pen: Any, ctm: Any, *_paint: Any) -> None:
+        self._shape(path, ctm, filled=False)
+
+    def fill_shade(self, *_: Any) -> None:
+        self.shapes += 1
+
+    def begin_group(self, _: Any, _area: Any, _space: Any, _apart: int, _knock: int, blend: int, alpha: float) -> None:
+        self._blended.append(blend != mupdf.FZ_BLEND_NORMAL or alpha < 1)
+
+    def end_group(self, _: Any) -> None:
+        self._blended.pop()
+
+
+def _is_of_sound_height(font: mupdf.FzFont) -> bool:
+    ascent = mupdf.fz_font_ascender(font)
+    return ascent > _LEAST_ASCENT and ascent - mupdf.fz_font_descender(font) > _LEAST_HEIGHT
+
+
+def _is_intricate(path: Any) -> bool:
+    size = mupdf.ll_fz_packed_path_size(path)
+    return size > _PLAIN_PATH_BYTES or size == _UNPACKED_PATH_BYTES
+
+
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
+def inside(points: NDArray[np.float64], box: Box) -> NDArray[np.bool_]:
+    x, y = points.T
+    return (x >= box[0]) & (x <= box[2]) & (y >= box[1]) & (y <= box[3])

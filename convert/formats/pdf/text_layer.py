@@ -1,0 +1,168 @@
+"""A PDF page's text layer as a sheet."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+import pymupdf
+
+from ...layout import glyph_order
+from ...layout.geometry import Turn
+from ...layout.page_text import LazyWords, Line, Sheet, Span, Word
+from . import annotations, drawings
+
+_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
+_TEXT, _VECTOR = 0, 3
+ASCENT = 0.8
+_TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
+"""By the direction in which text runs, the turn that sets it upright. Vertical Japanese runs down."""
+
+_MONO = re.compile(
+    r"mono(?!type)|courier|consol|typewriter|menlo|monaco|code|^(cm|sf|ec|tx|t1x)(sl|i|b)?tt|nimbusmon", re.I
+)
+_NEVER_MONO = re.compile(r"gothic|mincho|song|simsun|simhei|ming|batang|gulim|dotum|cjk|glyphless|unicode", re.I)
+_BOLD = re.compile(r"bold|black|heavy|demi|-medi($|ital)|^(cm|sf|ec)(ss)?bx|^cmb\d|[-.]bd?$", re.I)
+_ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I)
+
+_Found = dict[str, Any]
+
+
+def read_sheet(page: pymupdf.Page, *, sound_heights: bool = False) -> Sheet:
+    """With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box."""
+    textpage = page.get_textpage(flags=_FLAGS)
+    pymupdf.TOOLS.unset_quad_corrections(sound_heights)
+    blocks = textpage.extractDICT()["blocks"]
+    found = _lines_of(blocks)
+    shown, rotation = page.rect, page.rotation
+    unturned = Turn(rotation, shown.width, shown.height).size
+    turn = Turn(_upright_turn(found, rotation), *unturned)
+
+    texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
+    if glyph_order.are_needed("".join(texts)):
+        lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
+        lines = [line for line in lines if line.text.strip()]
+    else:
+        words = _PageWords(textpage, texts, turn, sound_heights).of_line
+        lines = [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
+    lines = without_overprints(lines)
+
+    vectors = [block for block in blocks if block["type"] == _VECTOR]
+    from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
+    annotations.add_links(page, lines, from_shown)
+    annotations.add_bullets(lines, drawings.dots(vectors, turn))
+    annotations.add_heading_tags(page, lines, turn)
+    lines = annotations.with_form_values(page, lines, turn)
+    rules = drawings.rules(page, vectors, turn)
+    annotations.add_strikes(lines, rules)
+    return Sheet(*turn.size, lines, rules, turn=from_shown.degrees)
+
+
+def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:
+    return [(b["number"], line) for b in blocks if b["type"] == _TEXT for line in b["lines"] if line["spans"]]
+
+
+def _turn_of(line: _Found) -> int | None:
+    across, down = line["dir"]
+    if across == 1:
+        return 0
+    return _TURNS.get((round(across), round(down))) if abs(across * down) < 0.15 else None
+
+
+def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
+    if not rotation and all(line["dir"][0] == 1 for _, line in found):
+        return 0
+    weights = Counter({rotation: 0})
+    for _, line in found:
+        if (degrees := _turn_of(line)) is not None:
+            weights[degrees] += sum([len(span["text"]) for span in line["spans"]])
+    return weights.most_common(1)[0][0]
+
+
+@lru_cache(maxsize=1024)
+def style_of(font: str, flags: int) -> tuple[str, bool, bool, bool]:
+    """Its name, and whether it is bold, italic and monospaced.
+
+    Many fonts declare none of it, and CJK fonts declare a fixed pitch.
+    """
+    return (
+        font or "?",
+        bool(flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)),
+        bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font)),
+        bool(flags & pymupdf.TEXT_FONT_MONOSPACED or _MONO.search(font)) and not _NEVER_MONO.search(font),
+    )
+
+
+def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
+    raw = found["spans"]
+    spans = [Span(s["text"], s["bbox"], s["size"] or 1, *style_of(s["font"], s["flags"])) for s in raw]
+    box = found["bbox"]
+    if turn.degrees:
+        box = turn(box)
+        for span in spans:
+            span.box = turn(span.box)
+    upright = _turn_of(found) == turn.degrees
+    if not upright or found["wmode"]:
+        return Line(box, spans, words, group, upright)
+    main = raw[0] if len(raw) == 1 else max(raw, key=lambda span: len(span["text"].strip()) * span["size"] ** 3)
+    size, baseline = main["size"], turn(main["origin"] * 2)[1]
+    if size < 2 or box[3] - box[1] > 8 * size:
+        # A Type 3 font's size is in units of its own.
+        for span in spans:
+            span.size = max(span.box[3] - span.box[1], 1)
+        return Line(box, spans, words, group)
+    for index, span in enumerate(spans):
+        if span.size < 0.9 * size:
+            span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - 0.2 * size
+    # Fonts declare wild ascents, so a line's height is taken from its size.
+    return Line((box[0], baseline - ASCENT * size, box[2], baseline + (1 - ASCENT) * size), spans, words, group)
+
+
+def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyph_order.Glyph]]:
+    for span in found["spans"]:
+        span["text"] = "".join([char["c"] for char in span["chars"]])
+    line = _line(group, found, turn, ())
+    pairs = zip(line.spans, found["spans"], strict=True)
+    return line, [
+        glyph_order.Glyph(char["c"], turn(char["bbox"]), span) for span, raw in pairs for char in raw["chars"]
+    ]
+
+
+def without_overprints(lines: list[Line]) -> list[Line]:
+    """A line printed again a hair's breadth away is a bold face or a shadow, and reads once."""
+    kept: list[Line] = []
+    seen: dict[tuple[str, int], Line] = {}
+    texts = [line.text for line in lines]
+    counts = Counter(texts)
+    for line, text in zip(lines, texts, strict=True):
+        if counts[text] > 1:
+            x0, y0, *_ = line.box
+            cell = int((x0 + 31 * y0) // 64)
+            twins = [seen.get((text, cell + step)) for step in (-1, 0, 1)]
+            slack = 0.1 * line.spans[0].size
+            if any(twin and abs(twin.box[0] - x0) < slack and abs(twin.box[1] - y0) < slack for twin in twins):
+                continue
+            seen[text, cell] = line
+        kept.append(line)
+    return kept
+
+
+class _PageWords:
+    def __init__(self, textpage: pymupdf.TextPage, texts: list[str], turn: Turn, sound_heights: bool) -> None:
+        self._textpage, self._texts, self._turn, self._sound_heights = textpage, texts, turn, sound_heights
+
+    def of_line(self, index: int) -> list[Word]:
+        return [Word(word[4], self._turn(word[:4])) for word in self._by_line[index]]
+
+    @cached_property
+    def _by_line(self) -> list[list[Any]]:
+        pymupdf.TOOLS.unset_quad_corrections(self._sound_heights)
+        by_text: dict[str, deque[list[Any]]] = defaultdict(deque)
+        for _, group in groupby(self._textpage.extractWORDS(), key=itemgetter(5, 6)):
+            words = list(group)
+            by_text["".join(map(itemgetter(4), words))].append(words)
+        matches = (by_text["".join(text.split())] for text in self._texts)
+        return [match.popleft() if match else [] for match in matches]

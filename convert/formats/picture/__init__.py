@@ -1,0 +1,1 @@
+"""Picture files, with a page for each frame."""

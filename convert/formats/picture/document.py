@@ -1,0 +1,102 @@
+"""TIFF, PNG and JPEG files as documents, with a page for each frame, and the pictures inside office files."""
+
+import io
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from statistics import fmean
+
+from PIL import Image
+
+from ....contract.limits import MAX_OCR_PIXELS
+from ....contract.page.ranges import PageSet
+from ....contract.page.records import PageClass, PageRecord, PageState
+from ....contract.page.survey import Shape, Survey
+from ....contract.receipt.stop import Stopped, StopReason
+from ....contract.request import media
+from ....contract.request.profile import Reading
+from ...readers.ocr import cost, preprocess, tesseract
+from ...readers.ocr.proposal import UNREAD_PICTURE, to_record
+from ...readers.ocr.recognise import holds_writing, recognise
+from .frames import Corrupt, decoding, grey_of, pages_of
+
+_FORMATS = {media.PNG: "PNG", media.JPEG: "JPEG", media.TIFF: "TIFF"}
+_EMBEDDED_FORMATS = (*_FORMATS.values(), "GIF", "BMP", "WEBP")
+_SMALLEST_EMBEDDED = (10, 24)
+
+
+class PictureDocument:
+    def __init__(self, path: Path, media_type: str, reading: Reading) -> None:
+        tesseract.require(reading.lang)
+        self._path, self._format, self._reading = path, _FORMATS[media_type], reading
+        self._held = ExitStack()
+        self._file: Image.Image | None = None
+        try:
+            with decoding(), self._open() as file:
+                self._frames = list(pages_of(file))
+        except Corrupt:
+            message = "The picture is damaged or cut short. Fetch or save it again."
+            raise Stopped(StopReason.MALFORMED, message) from None
+        self.shape = Shape(media_type=media_type, total=len(self._frames))
+
+    def survey(self, pages: PageSet) -> Survey:
+        seconds: list[float] = []
+        for number in cost.sample_of(pages, cost.SAMPLES):
+            try:
+                seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2)[0]))
+            except Corrupt:
+                seconds.append(0.1)
+        return Survey(classes={PageClass.SCANNED: pages}, work={PageClass.SCANNED: len(pages) * fmean(seconds or [0])})
+
+    def read(self, number: int, *, quick: bool = False) -> PageRecord:
+        try:
+            grey, size, capped = self._frame(number, MAX_OCR_PIXELS)
+        except Corrupt:
+            return PageRecord(number=number, state=PageState.DAMAGED, reason="its picture is corrupt or cut short")
+        recognition = recognise(grey, self._reading.lang, capped=capped, quick=quick)
+        return to_record(number, recognition, size, self._reading, quick=quick)
+
+    def close(self) -> None:
+        self._held.close()
+        self._file = None
+
+    @contextmanager
+    def _open(self) -> Iterator[Image.Image]:
+        # Given a path, Pillow maps a raw TIFF into memory, and then turns it wrongly.
+        with self._path.open("rb") as data, Image.open(data, formats=[self._format]) as file:
+            yield file
+
+    def _frame(self, number: int, most: int) -> tuple[preprocess.Pixels, tuple[float, float], bool]:
+        """A TIFF stays open while its frames are read in order, as finding one means walking all those before it."""
+        index = self._frames[number - 1]
+        try:
+            with decoding():
+                if self._file is None or self._file.tell() >= index or self._format != "TIFF":
+                    self.close()
+                    self._file = self._held.enter_context(self._open())
+                if index and self._format == "TIFF":
+                    # Pillow would give a frame without a resolution that of the frame before.
+                    self._file.info.clear()
+                self._file.seek(index)
+                grey, size, shrunk = grey_of(self._file, number, most)
+        except Corrupt:
+            self.close()
+            raise
+        if self._file.width * self._file.height > MAX_OCR_PIXELS:
+            self.close()
+        return grey, size, shrunk
+
+
+def read_embedded(data: bytes, reading: Reading) -> PageRecord | None:
+    """A picture inside an office file. None if it is too small to hold text, or in a format that cannot be read."""
+    try:
+        with decoding(), Image.open(io.BytesIO(data), formats=_EMBEDDED_FORMATS) as file:
+            if min(file.size) < _SMALLEST_EMBEDDED[0] or max(file.size) < _SMALLEST_EMBEDDED[1]:
+                return None
+            grey, size, capped = grey_of(file, 1, MAX_OCR_PIXELS)
+    except (Corrupt, Stopped):
+        return None
+    if not holds_writing(grey):
+        return PageRecord(number=1, state=PageState.ACCEPTED, route="ocr", notes=(UNREAD_PICTURE,))
+    tesseract.require(reading.lang)
+    return to_record(1, recognise(grey, reading.lang, capped=capped, figure=True), size, reading)

@@ -1,0 +1,113 @@
+"""A picture file's frames as upright grey pixels."""
+
+import math
+import os
+import struct
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from ....contract.limits import MAX_PAGES, MAX_PICTURE_PIXELS
+from ....contract.receipt.stop import Stopped, StopReason
+from ...readers.ocr import preprocess
+
+# The limit is checked here, for each frame, with a message.
+Image.MAX_IMAGE_PIXELS = None
+
+_USUAL_DPI = 300
+_BAND_PIXELS = 4_000_000
+_SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
+_UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (3, True), 6: (3, False), 7: (1, True), 8: (1, False)}
+"""By EXIF orientation: the quarter turns anticlockwise, and whether to mirror after them."""
+
+
+class Corrupt(Exception):
+    pass
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Pillow reports bad data with many exceptions. An `OSError` with a number is the machine's fault, and passes."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
+        if getattr(error, "errno", None):
+            raise
+        raise Corrupt from None
+
+
+def too_many_pixels(number: int) -> Stopped:
+    return Stopped(
+        StopReason.TOO_LARGE,
+        f"Page {number} holds a picture that is too large to decode: the limit is {MAX_PICTURE_PIXELS:,} pixels, and "
+        "a quarter of that for a colour PNG or TIFF. Save it at a lower resolution, or leave it out with --pages.",
+    )
+
+
+def pages_of(file: Image.Image) -> Iterator[int]:
+    """A JPEG's further frames are previews or depth maps, and a TIFF may mark some of its own so."""
+    for index in range(1 if file.format == "MPO" else min(getattr(file, "n_frames", 1), 2 * MAX_PAGES + 1)):
+        if index and file.format == "TIFF":
+            file.seek(index)
+            if file.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
+                continue
+        yield index
+
+
+def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixels, tuple[float, float], bool]:
+    """The frame upright and with square pixels, its size in points, and whether it was shrunk to `most` pixels."""
+    width, height = file.size
+    shrink = math.ceil((width * height / most) ** 0.5)
+    file.draft("L", (-(-width // shrink), -(-height // shrink)))
+    if max(width * height, file.width * file.height * (1 if file.mode in "1LP" else 4)) > MAX_PICTURE_PIXELS:
+        raise too_many_pixels(number)
+    across, down = (float(dpi) if dpi and 50 <= dpi <= 5000 else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0)))
+    drafted = width / file.width
+    _load(file)
+    step = math.ceil((file.width * file.height / most) ** 0.5)
+    rows = step * max(1, _BAND_PIXELS // file.width // step)
+    deep = np.asarray(file) if file.mode.startswith(("I", "F")) else np.zeros(1)
+    low, high = float(deep.min()), float(deep.max())
+    bands = (file.crop((0, top, file.width, min(top + rows, file.height))) for top in range(0, file.height, rows))
+    grey = np.vstack([np.asarray(_flat(band, low, high).reduce(step)) for band in bands])
+    if abs(across / down - 1) > 0.05:
+        # A fax has twice as many pixels to the inch across as down.
+        grey = np.asarray(Image.fromarray(grey).resize((grey.shape[1], max(1, round(len(grey) * across / down)))))
+    turns, mirrored = _UPRIGHT.get(file.getexif().get(ExifTags.Base.Orientation, 1), (0, False))
+    grey = np.rot90(grey, turns)[:, :: -1 if mirrored else 1].copy()
+    points = 72 * step * drafted / across
+    return grey, (grey.shape[1] * points, len(grey) * points), shrink > 1
+
+
+def _load(file: Image.Image) -> None:
+    """libtiff tells of a corrupt fax only on standard error, and leaves the rest of the page white."""
+    if file.format != "TIFF":
+        file.load()
+        return
+    with tempfile.TemporaryFile() as complaints:
+        usual = os.dup(2)
+        try:
+            os.dup2(complaints.fileno(), 2)
+            file.load()
+        finally:
+            os.dup2(usual, 2)
+            os.close(usual)
+        complaints.seek(0)
+        if b"Decode" in complaints.read(10_000):
+            raise Corrupt
+
+
+def _flat(band: Image.Image, low: float, high: float) -> Image.Image:
+    """Eight bits of grey. `low` and `high` are the range of a picture that has more."""
+    if band.mode.startswith(("I", "F")):
+        floor = min(low, 0)
+        return Image.fromarray(((np.asarray(band, np.float32) - floor) * (255 / (high - floor or 1))).astype(np.uint8))
+    if band.has_transparency_data:
+        # Light writing on a clear ground would vanish on white paper, and dark writing on black.
+        return Image.alpha_composite(Image.new("RGBA", band.size, (200, 200, 200)), band.convert("RGBA")).convert("L")
+    return band.getchannel("L") if band.mode == "LAB" else band.convert("L")

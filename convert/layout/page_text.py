@@ -1,0 +1,87 @@
+"""A page as positioned text: what a text layer and OCR both give, and what layout starts from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...contract.page.blocks import Box
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    box: Box
+
+
+class LazyWords(Sequence[Word]):
+    """Words cost a quarter of a prose page's time and only tables and links need them, so they are read on demand."""
+
+    __slots__ = ("_line", "_read", "_words")
+
+    def __init__(self, read: Callable[[int], list[Word]], line: int) -> None:
+        self._read, self._line = read, line
+        self._words: list[Word] | None = None
+
+    def __len__(self) -> int:
+        return len(self._all())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all()[index]
+
+    def __iter__(self) -> Iterator[Word]:
+        return iter(self._all())
+
+    def _all(self) -> list[Word]:
+        if self._words is None:
+            self._words = self._read(self._line)
+        return self._words
+
+
+@dataclass(slots=True)
+class Span:
+    """Text in one style, with its own spaces."""
+
+    text: str
+    box: Box
+    size: float
+    font: str = ""
+    bold: bool = False
+    italic: bool = False
+    mono: bool = False
+    raised: bool = False
+    link: str | None = None
+    struck: bool = False
+
+
+@dataclass(slots=True)
+class Line:
+    """Text on one baseline with no wide gap. `spans` and `words` are the same text, cut two ways."""
+
+    box: Box
+    spans: list[Span]
+    words: Sequence[Word]
+    group: int = 0
+    """The block or paragraph in which the source found it."""
+    upright: bool = True
+    heading: int | None = None
+    """The heading level that the file's tags give it."""
+
+    @property
+    def text(self) -> str:
+        return self.spans[0].text if len(self.spans) == 1 else "".join([span.text for span in self.spans])
+
+
+@dataclass(slots=True)
+class Sheet:
+    """Boxes are in points from the top left, with the page turned so that most of its text is upright."""
+
+    width: float
+    height: float
+    lines: list[Line]
+    """In the source's own order: the content stream's, or Tesseract's."""
+    rules: list[Box] = field(default_factory=list)
+    """Horizontal and vertical lines drawn on the page."""
+    scanned: bool = False
+    """From OCR: sizes and boxes are approximate, and there are no fonts."""
+    turn: int = 0
+    """Degrees clockwise by which the page, as a viewer shows it, was turned to give this sheet."""

@@ -1,0 +1,183 @@
+"""The costly half of the check on a text layer: OCR of the lines under suspicion, and their repair."""
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Levenshtein
+
+from ...contract.page.blocks import Box
+from ..evidence.glyph_check import is_unmapped
+from ..formats.pdf.page import Scene
+from ..formats.pdf.paint_log import Marks
+from ..formats.pdf.raster import Raster
+from ..layout.geometry import Turn
+from ..layout.page_text import Line, Sheet, Word
+from .ocr import languages, preprocess
+from .ocr.attempt import CREDIBLE
+from .ocr.hocr import SeenWord, confidence_of, join
+from .ocr.strips import read_strips
+
+_SAMPLE_LINES = 4
+_MOST_FONTS = 12
+_LINE_PIXELS = 48
+_WIDEST_STRIP = 6000
+_CONFIDENT = 0.72
+_SURE_WORD = 0.88
+_OCR_ERRORS = 0.1
+_ALIKE = str.maketrans("یىکۀ‘’“”–—−", "ييكه''\"\"---")
+_WHOLE_PAGE = 0.15
+"""With this share of its glyphs wrong, a page is read from its picture and not mended line by line."""
+_MUCH_TEXT, _MANY_SIGNS = 30, 7
+
+
+@dataclass(slots=True)
+class Finding:
+    lang: str
+    """The data with which to read the page's picture."""
+    wrong: bool = False
+    """The layer is wrong, or cannot be confirmed, on too much of the page to be mended."""
+    doubt: str | None = None
+    mended: int = 0
+    unconfirmed: int = 0
+
+
+@dataclass(slots=True)
+class _Suspect:
+    index: int
+    line: Line
+    box: Box
+    glyphs: NDArray[np.intp]
+    characters: set[str]
+    seen: list[SeenWord] = field(default_factory=list)
+
+
+def verify(scene: Scene, sheet: Sheet, suspect: NDArray[np.bool_]) -> Finding:
+    """Mends the sheet's wrong lines in place, where they are few."""
+    marks, asked = scene.marks, scene.reading.lang
+    finding = Finding(asked)
+    if not (by_font := _by_font(sheet, marks, suspect)):
+        return finding
+    samples = {face: sorted(each, key=lambda line: -len(line.glyphs))[:_SAMPLE_LINES] for face, each in by_font.items()}
+    sampled = [each for lines in list(samples.values())[:_MOST_FONTS] for each in lines]
+    codes = languages.for_text(" ".join(each.line.text for each in sampled))
+    if codes != ["eng"] and not set(codes) & set(asked.split("+")):
+        # Data that the page has no use for would only add ways to misread it.
+        text = "".join(line.text for line in sheet.lines)
+        latin = sum(letter.isascii() and letter.isalpha() for letter in text) > 0.02 * len(text)
+        finding.lang = "+".join([*languages.usable(codes)[:1], *[asked] * latin]) or asked
+    raster = Raster(scene.page)
+    _look_at(sampled, raster, sheet, finding.lang)
+
+    wrong, unclear = np.zeros_like(suspect), np.zeros_like(suspect)
+    for face, sample in samples.items():
+        if 2 * sum(map(_unmatched, sample)) >= sum(len(each.glyphs) for each in sample):
+            own = (marks.face == face) & ~marks.hidden
+            confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT
+            # Where many signs are wrong, so are some that happen to look right.
+            wholesale = len(np.unique(marks.glyph[own & suspect])) >= _MANY_SIGNS
+            wrong |= (own if wholesale else own & suspect) & confident
+            unclear |= own & suspect & (not confident)
+    finding.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE * np.count_nonzero(~marks.hidden))
+    if not finding.wrong and wrong.any():
+        faulty = [each for lines in _by_font(sheet, marks, wrong).values() for each in lines]
+        _look_at(faulty, raster, sheet, finding.lang)
+        for each in faulty:
+            line = sheet.lines[each.index]
+            if (text := _true_text(line, each)) != line.text.strip():
+                sheet.lines[each.index] = _with_text(line, text)
+                finding.mended += 1
+            elif _unmatched(each) > 0:
+                unclear[each.glyphs] = True
+    finding.unconfirmed = int(unclear.sum())
+    if finding.wrong or (finding.unconfirmed >= _MUCH_TEXT and len(np.unique(marks.glyph[unclear])) >= _MANY_SIGNS):
+        finding.doubt = "its text layer does not match what the page shows, and OCR could not read that; " + (
+            languages.advice(codes[0]) if codes and not languages.usable(codes) else "try --lang for another language"
+        )
+    return finding
+
+
+def _by_font(sheet: Sheet, marks: Marks, suspect: NDArray[np.bool_]) -> dict[int, list[_Suspect]]:
+    """The fonts with the most suspect glyphs come first."""
+    to_page = Turn(-sheet.turn % 360, sheet.width, sheet.height)
+    found: dict[int, list[_Suspect]] = defaultdict(list)
+    for index, line in enumerate(sheet.lines):
+        glyphs = marks.within(box := to_page(line.box))
+        glyphs = glyphs[suspect[glyphs]]
+        for face in np.unique(marks.face[glyphs]).tolist():
+            own = glyphs[marks.face[glyphs] == face]
+            characters = set(_folded("".join(map(chr, marks.code[own].tolist()))))
+            # A file may give the true text beside the glyphs, and then the line does not hold their characters.
+            if not characters or characters & set(_folded(line.text)):
+                found[face].append(_Suspect(index, line, box, own, characters))
+    return dict(sorted(found.items(), key=lambda item: -sum(len(each.glyphs) for each in item[1])))
+
+
+def _look_at(suspects: list[_Suspect], raster: Raster, sheet: Sheet, lang: str) -> None:
+    strips: list[preprocess.Pixels] = []
+    for each in suspects:
+        left, top, right, bottom = each.box
+        short, long = sorted((max(right - left, 1), max(bottom - top, 1)))
+        pad = 0.12 * short
+        zoom = min(_LINE_PIXELS / short, _WIDEST_STRIP / long)
+        strip = preprocess.turned(raster.draw((left - pad, top - pad, right + pad, bottom + pad), zoom), sheet.turn)
+        strips.append(
+            preprocess.stretched(
+                strip if each.line.upright else preprocess.turned(strip, 90 * (len(strip) > len(strip.T)))
+            )
+        )
+    for each, words in zip(suspects, read_strips(strips, lang), strict=True):
+        each.seen = words
+
+
+def _folded(text: str) -> str:
+    text = "".join("\ufffd" if is_unmapped(character) else character for character in text)
+    return "".join(unicodedata.normalize("NFKC", text).casefold().translate(_ALIKE).split())
+
+
+def _unmatched(suspect: _Suspect) -> float:
+    """How many of the line's suspect characters OCR did not see in their places."""
+    claimed, seen = _folded(suspect.line.text), _folded("".join(word.text for word in suspect.seen))
+    if not suspect.characters:
+        return max(0, len(seen) - len(claimed))
+    edits = Levenshtein.editops(claimed, seen)
+    missed = sum(edit.tag != "insert" and claimed[edit.src_pos] in suspect.characters for edit in edits)
+    # A character may have sound glyphs too, and OCR misses some of those.
+    sound = sum(character in suspect.characters for character in claimed) - len(suspect.glyphs)
+    return min(missed - _OCR_ERRORS * max(sound, 0), len(suspect.glyphs))
+
+
+def _true_text(line: Line, suspect: _Suspect) -> str:
+    """OCR's text, or in a line that is mostly sound, only what OCR sees in place of the suspect characters."""
+    claimed, seen = line.text.strip(), join(suspect.seen)
+    if confidence_of(suspect.seen) < CREDIBLE:
+        return claimed
+    if not suspect.characters or len(suspect.glyphs) >= 0.3 * len(claimed):
+        return seen
+    sureness = [word.confidence for word in suspect.seen for _ in word.text]
+    parts: list[str] = []
+    old = new = 0
+    for block in Levenshtein.opcodes(claimed, seen).as_matching_blocks():
+        theirs, ours = claimed[old : block.a], seen[new : block.b]
+        start = len(seen[:new].replace(" ", ""))
+        # A character that the file does give is overruled only by a word of which OCR is sure.
+        sure = ours.isalnum() and min(sureness[start : start + len(ours)], default=0) >= _SURE_WORD
+        faulty = suspect.characters & set(_folded(theirs))
+        parts.append(ours if faulty and (sure or ("\ufffd" in faulty and ours.strip())) else theirs)
+        old, new = block.a + block.size, block.b + block.size
+        parts.append(claimed[block.a : old])
+    return "".join(parts)
+
+
+def _with_text(line: Line, text: str) -> Line:
+    left, top, right, bottom = line.box
+    words: list[Word] = []
+    start = 0
+    for word in text.split(" "):
+        sides = [left + (right - left) * place / len(text) for place in (start, start + len(word))]
+        words += [Word(word, (sides[0], top, sides[1], bottom))] if word else []
+        start += len(word) + 1
+    style = max(line.spans, key=lambda span: len(span.text))
+    return replace(line, spans=[replace(style, text=text, box=line.box)], words=words)

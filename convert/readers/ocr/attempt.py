@@ -1,0 +1,142 @@
+"""One reading of a picture, at one turn, scale and language, held against the picture's ink."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ....contract.page.blocks import Box
+from ...layout.geometry import holds_centre
+from . import hocr, preprocess, prose, tesseract
+from .hocr import Seen, SeenLine, SeenWord, confidence_of, letters_in
+from .ink import Chosen, Ink
+from .preprocess import WHITE, Pixels
+
+CREDIBLE = 0.6
+"""The confidence below which a line, or a word in a poor line, counts as not read."""
+SURE = 0.8
+A_LINE = 25
+"""In letters. Tesseract seldom makes so many in a row out of a picture."""
+_MARGIN = 24
+_LEAST_SKEW = 0.3
+_ART_CLUTTER = 0.3
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    lang: str
+    zoom: float
+    letter: float
+    """The height of a letter after the zoom."""
+    skew: float = 0.0
+    turn: int = 0
+    segmentation: int = tesseract.AUTOMATIC
+    needs: tuple[float, float] | None = None
+    """As in `Type`, and so before the zoom."""
+
+
+class Attempt:
+    """Boxes are in the pixels of `ink.grey`, whose top left lies at `origin` in the turned picture of this `size`."""
+
+    def __init__(self, grey: Pixels, setting: Setting) -> None:
+        self.setting, self.source_width = setting, grey.shape[1]
+        picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
+        if abs(setting.skew) >= _LEAST_SKEW:
+            picture = preprocess.levelled(picture, setting.skew)
+        self.size = (picture.shape[1], picture.shape[0])
+        x, y, width, height = cv2.boundingRect((picture <= preprocess.FAINTEST_INK).view(np.uint8))
+        self.origin = (x - _MARGIN, y - _MARGIN)
+        inked = np.pad(picture[y : y + height, x : x + width], _MARGIN, constant_values=WHITE)
+        self.ink = ink = Ink(inked, setting.letter)
+        seen = _read(ink, setting)
+        areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)
+        areas = areas[ink.clutter(areas) > _ART_CLUTTER]
+        # A scanner's black border also makes one large area, but around all of the text.
+        self.art: list[Box] = [area for area in areas.tolist() if not _holds_prose(area, seen.lines)]
+        self._writing: Chosen = ink.writing & (ink.owners(self.art) < 0)
+        self.lines = self._without_junk(seen.lines)
+
+    def revise(self, lines: list[SeenLine]) -> None:
+        self.lines = lines
+        for figure in ("confidence", "read", "unread"):
+            vars(self).pop(figure, None)
+
+    @property
+    def words(self) -> list[SeenWord]:
+        return [word for line in self.lines for word in line.words]
+
+    @cached_property
+    def confidence(self) -> float:
+        return confidence_of(self.words)
+
+    @cached_property
+    def read(self) -> int:
+        """How many characters the credible words have."""
+        return sum(len(word.text) for word in self._credible())
+
+    @cached_property
+    def unread(self) -> int:
+        """About how many characters of writing no credible word accounts for."""
+        ink = self.ink
+        boxes = [box for line in self.lines if line.confidence >= CREDIBLE for box in line.covered]
+        left = self._writing & (ink.owners([*boxes, *(word.box for word in self._credible())]) < 0)
+        rows = [box for box, blots in ink.rows(left) if blots > 1 or box[2] - box[0] > 2 * (box[3] - box[1])]
+        rows += ink.sideways_rows(left)
+        doubted = sum(len(word.text) for word in self.words) - self.read
+        return max(round(ink.characters[left & (ink.owners(rows) >= 0)].sum()), doubted)
+
+    @property
+    def merit(self) -> float:
+        """For choosing between attempts. Doubted words count against, or the wordiest nonsense would win."""
+        return sum((word.confidence - 0.5) * len(word.text) for word in self.words)
+
+    def leftover(self) -> Pixels:
+        """The picture without the lines that were read well."""
+        rest = self.ink.grey.copy()
+        for line in self.lines:
+            if line.confidence >= SURE:
+                left, top, right, bottom = map(int, line.box)
+                rest[top:bottom, left:right] = WHITE
+        return rest
+
+    def _credible(self) -> list[SeenWord]:
+        """Tesseract doubts every name and number, so a word is judged with its line."""
+        lines = ((line.words, line.confidence >= CREDIBLE) for line in self.lines)
+        return [word for words, credible in lines for word in words if credible or word.confidence >= SURE]
+
+    def _without_junk(self, lines: list[SeenLine]) -> list[SeenLine]:
+        """Tesseract makes words of engravings, specks and dot leaders too."""
+        words = [word for line in lines for word in line.words]
+        owners = self.ink.owners(word.box for word in words) + 1
+        blots = iter(np.bincount(owners, minlength=len(words) + 1)[1:].tolist())
+        writing = iter(np.bincount(owners[self._writing], minlength=len(words) + 1)[1:].tolist())
+        upright = 2 * sum(line.upright for line in lines) > len(lines)
+        for line in lines:
+            evidence = [(word, next(blots), next(writing)) for word in line.words]
+            letters, confidence = letters_in(line.words), line.confidence
+            written = any(on_paper for *_, on_paper in evidence)
+            convincing = (confidence >= SURE and letters >= 4) or (confidence >= 0.4 and letters >= A_LINE)
+            stray = confidence < CREDIBLE and (letters < 3 or (upright and not line.upright))
+            line.words = [
+                word
+                for word, any_blots, on_paper in evidence
+                if (written or convincing) and not stray and _is_a_word(word, any_blots, on_paper, letters >= A_LINE)
+            ]
+        return [line for line in lines if line.words]
+
+
+def _read(ink: Ink, setting: Setting) -> Seen:
+    plain = setting.lang == prose.LANGUAGE and setting.segmentation == tesseract.AUTOMATIC
+    seen = prose.read_as_prose(ink, setting.needs, setting.zoom) if plain and setting.needs else None
+    return seen or hocr.parse(tesseract.hocr(ink.grey, setting.lang, setting.segmentation))
+
+
+def _is_a_word(word: SeenWord, blots: int, on_paper: int, in_prose: bool) -> bool:
+    if on_paper or (blots and letters_in([word]) >= 3):
+        return True
+    return word.confidence >= (0.3 if blots and in_prose else 0.7)
+
+
+def _holds_prose(area: Box, lines: list[SeenLine]) -> bool:
+    return sum(letters_in(line.words) >= A_LINE - 5 and holds_centre(area, line.box) for line in lines) >= 3

@@ -1,0 +1,107 @@
+"""Tesseract's hOCR output as plain records, in pixels."""
+
+import re
+import xml.etree.ElementTree as ElementTree
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ....contract.page.blocks import Box
+
+_LONG_WORD = 10
+_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+")
+_HANGUL = re.compile("[\uac00-\ud7af]+")
+_LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
+
+
+@dataclass(slots=True)
+class SeenWord:
+    text: str
+    box: Box
+    confidence: float
+
+    def moved(self, zoom: float, x: float, y: float) -> "SeenWord":
+        left, top, right, bottom = (side * zoom for side in self.box)
+        return SeenWord(self.text, (left + x, top + y, right + x, bottom + y), self.confidence)
+
+
+@dataclass(slots=True)
+class SeenLine:
+    words: list[SeenWord]
+    box: Box
+    size: float
+    """From the top of the ascenders to the foot of the descenders."""
+    paragraph: int
+    upright: bool = True
+
+    @property
+    def confidence(self) -> float:
+        return confidence_of(self.words)
+
+    @property
+    def covered(self) -> list[Box]:
+        """The ink that it accounts for. Tesseract's word boxes are far off in scripts with few spaces."""
+        loose = _UNSPACED.search(text := "".join([word.text for word in self.words])) or _HANGUL.search(text)
+        return [self.box] if loose else [word.box for word in self.words]
+
+
+@dataclass(slots=True)
+class Seen:
+    lines: list[SeenLine] = field(default_factory=list)
+    pictures: list[Box] = field(default_factory=list)
+    """The areas that Tesseract took for pictures and did not read."""
+
+
+def confidence_of(words: list[SeenWord]) -> float:
+    return sum(word.confidence * len(word.text) for word in words) / max(1, sum(len(word.text) for word in words))
+
+
+def join(words: list[SeenWord]) -> str:
+    """Tesseract makes a word of every sign or two in the scripts that have few spaces or none."""
+    parts = [word.text for word in words[:1]]
+    for before, word in pairwise(words):
+        meeting = before.text[-1] + word.text[0]
+        close = word.box[0] - before.box[2] < 0.25 * (word.box[3] - word.box[1])
+        parts += (
+            [word.text] if _UNSPACED.fullmatch(meeting) or (close and _HANGUL.fullmatch(meeting)) else [" ", word.text]
+        )
+    return "".join(parts)
+
+
+def letters_in(words: list[SeenWord]) -> int:
+    return sum(character.isalnum() for word in words for character in word.text)
+
+
+def _box(title: str, across: float, down: float) -> Box:
+    left, top, right, bottom = map(float, _property(title, "bbox").split())
+    return left * across, top * down, right * across, bottom * down
+
+
+def _property(title: str, name: str) -> str:
+    return title.partition(name)[2].partition(";")[0]
+
+
+def _word(element: ElementTree.Element, across: float, down: float) -> SeenWord:
+    title, text = element.get("title", ""), "".join(element.itertext()).strip()
+    # A word's confidence is that of its worst letter, which is unfair to an address or a serial number.
+    confidence = (float(_property(title, "x_wconf")) / 100) ** min(1, _LONG_WORD / max(len(text), 1))
+    return SeenWord(text, _box(title, across, down), confidence)
+
+
+def _words(line: ElementTree.Element, across: float, down: float) -> list[SeenWord]:
+    return [word for element in line if (word := _word(element, across, down)).text]
+
+
+def parse(hocr: str, across: float = 1, down: float = 1) -> Seen:
+    """Lengths are multiplied by `across` and `down`."""
+    seen = Seen()
+    paragraph = 0
+    for element in ElementTree.fromstring(hocr).iter():
+        kind, title = element.get("class"), element.get("title", "")
+        paragraph += kind == "ocr_par"
+        if kind == "ocr_photo":
+            seen.pictures.append(_box(title, across, down))
+        elif kind in _LINE_CLASSES and (words := _words(element, across, down)):
+            upright = "baseline" in title and "textangle" not in title
+            size = float(_property(title, "x_size")) * down
+            seen.lines.append(SeenLine(words, _box(title, across, down), size, paragraph, upright))
+    return seen

@@ -1,0 +1,120 @@
+"""A grey picture to its best reading, with the judgement of that reading."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+import cv2
+import numpy as np
+
+from . import languages, preprocess, search
+from .attempt import Attempt
+from .doubt import A_FEW, A_PARAGRAPH, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
+from .hocr import SeenLine, letters_in
+from .ink import Ink
+from .measure import Type, measure
+from .preprocess import Pixels
+
+_SPECKLED = 0.01
+"""The share of the pixels that a median filter turns from black to white, or back."""
+_TALLEST_LINE, _GUESSED, _SCRAP = 3.5, 0.4, 3
+"""In heights of a letter, as a confidence, and in letters."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recognition:
+    attempt: Attempt | None
+    """None for a picture without ink."""
+    doubt: str | None = None
+    unread: int = 0
+    reduced: bool = False
+    """The type needed more pixels than the cap allows."""
+
+
+@preprocess.memory_errors()
+def recognise(
+    grey: Pixels, lang: str, *, capped: bool = False, quick: bool = False, figure: bool = False
+) -> Recognition:
+    """`capped` says that the source has more detail than this picture of it. A `figure` stands beside other text."""
+    page = preprocess.whiten(grey)
+    if is_empty(page):
+        return Recognition(None, None if figure else doubt_of_wordless(grey))
+    whitened, page = page, _despeckled(page)
+    views = chain(_light_writing(grey), _heavy_strokes(whitened) if page is not whitened else ())
+    found = measure(page)
+    if quick:
+        best = Attempt(page, search.setting_for(page, found, lang, search.QUICK_LETTER))
+        return Recognition(best, _doubt(grey, best, figure), best.unread)
+
+    first = search.setting_for(page, found, lang)
+    best, script = search.attempt_at(page, first), None
+    if not figure or best.unread > (2 * A_PARAGRAPH if best.art else min(max(3 * A_FEW, best.read / 2), A_PARAGRAPH)):
+        best, script = search.improve(page, found, best)
+    for view, its_type in views if best.read + best.unread < A_FEW else ():
+        other = search.best_of(view, best, [search.setting_for(view, its_type, lang)])
+        page, best = (page, best) if other is best else (view, other)
+    best, language = search.in_its_language(page, best)
+
+    doubt = _doubt(grey, best, figure)
+    if wanted := (language if not figure or best.read >= A_PARAGRAPH else None) or (doubt and script):
+        doubt = f"it seems to be in another language or script than was asked for; {languages.advice(wanted)}"
+    unread = best.unread
+    if not doubt and (figure or best.confidence < LEAST_CONFIDENCE):
+        best.revise([line for line in best.lines if line.confidence >= LEAST_CONFIDENCE])
+        unread = max(unread, best.unread)
+    elif not doubt and any(_is_hatching(line, best.ink.letter) for line in best.lines):
+        best.revise([line for line in best.lines if not _is_hatching(line, best.ink.letter)])
+    reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < search.GOOD_LETTERS[0]
+    return Recognition(best, doubt, unread, reduced and bool(best.lines))
+
+
+@preprocess.memory_errors()
+def holds_writing(grey: Pixels) -> bool:
+    """Whether a picture has anything like a row of letters. Far cheaper than asking Tesseract."""
+    page = _despeckled(preprocess.whiten(grey))
+    found = measure(page)
+    if found.letters >= A_FEW:
+        return True
+    letter = found.height or max(search.GOOD_LETTERS[0], max(page.shape) / 100)
+    zoom = min(1, search.IDEAL_LETTER / letter)
+    ink = Ink(preprocess.turned(preprocess.resized(page, zoom), 90 * found.sideways), letter * zoom)
+    in_a_row = found.height and any(blots >= 3 for _, blots in ink.rows(ink.writing))
+    return bool(in_a_row or ink.characters[ink.writing].sum() >= A_PARAGRAPH or any(_light_writing(grey)))
+
+
+def _doubt(grey: Pixels, best: Attempt, figure: bool) -> str | None:
+    return doubt_of(best, figure=figure) or (doubt_of_wordless(grey) if best.read < A_FEW and not figure else None)
+
+
+def _is_hatching(line: SeenLine, letter: float) -> bool:
+    """The strokes of a drawing read as scraps of words, in a line too tall for the type. They count as unread."""
+    tall = line.upright and line.box[3] - line.box[1] > _TALLEST_LINE * letter
+    return tall and line.confidence < _GUESSED and all(letters_in([word]) <= _SCRAP for word in line.words)
+
+
+def _despeckled(page: Pixels) -> Pixels:
+    """Only where specks lie all over the page, since the filter also wears down thin strokes."""
+    height, width = page.shape
+    if min(height, width) < 200:
+        return page
+    shares = []
+    for y in np.linspace(0, height - 40, 6).astype(int):
+        for x in np.linspace(0, width - 40, 6).astype(int):
+            patch = page[y : y + 40, x : x + 40]
+            shares.append(np.mean(cv2.absdiff(patch, cv2.medianBlur(patch, 3)) > 100))
+    share = np.percentile(shares, 25)
+    return cv2.medianBlur(cv2.medianBlur(page, 3), 3 if share < 10 * _SPECKLED else 5) if share > _SPECKLED else page
+
+
+def _heavy_strokes(page: Pixels) -> Iterator[tuple[Pixels, Type]]:
+    """Print among specks so thick that a median filter joins them to it."""
+    heavy = cv2.morphologyEx(page, cv2.MORPH_CLOSE, preprocess.square(3))
+    yield heavy, measure(heavy)
+
+
+def _light_writing(grey: Pixels) -> Iterator[tuple[Pixels, Type]]:
+    """White letters over a photograph, which neither way round is ink on paper."""
+    if np.mean(grey[::4, ::4] > preprocess.FAINTEST_INK) < 0.3:
+        light = cv2.convertScaleAbs(np.minimum(grey, 240), alpha=-5, beta=1200)
+        if (found := measure(light)).letters >= 5:
+            yield light, found

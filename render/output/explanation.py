@@ -1,0 +1,94 @@
+"""An explanation as one page of HTML. It has no script and loads nothing, and all document text in it is escaped."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+
+from ...contract.page.records import PageState
+from ...contract.page.result import Page
+from ...contract.receipt.explain import Explanation, TaskTimes
+from ...contract.receipt.receipt import Receipt
+
+_HEAD = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<style>
+  body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1b1f24; }
+  h1 { font-size: 1.4rem; } h2 { font-size: 1.1rem; margin-top: 2rem; } h3 { font-size: 1rem; margin-bottom: .2rem; }
+  li { margin-bottom: .6rem; } .quiet { color: #57606a; }
+  pre { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: isolate; background: #f4f5f7; padding: .8rem; }
+  #strip { display: flex; flex-wrap: wrap; gap: 2px; }
+  #strip a, .key { display: inline-block; width: 12px; height: 16px; vertical-align: text-bottom; }
+  .key { margin: 0 .3rem 0 .9rem; } .key:first-child { margin-left: 0; }
+  .accepted, .processing { background: #2a7ab9; } .blank { background: #c5dcef; } .fallback { background: #e6c229; }
+  .doubtful { background: #ee8022; } .damaged, .cut { background: #b3132b; } .missing, .queue { background: #b4b9c0; }
+  .task { display: grid; grid-template-columns: 15rem 1fr 17rem; gap: .8rem; font-size: 13px; }
+  .track { position: relative; } .track i { position: absolute; top: 3px; bottom: 3px; min-width: 1px; }
+</style>
+"""
+_ACCEPTED = (PageState.ACCEPTED, PageState.BLANK)
+
+
+def explanation_html(explanation: Explanation, pages: Iterable[Page]) -> Iterator[str]:
+    receipt, times = explanation.receipt, explanation.receipt.times
+    title = escape(f"{receipt.ids.job}: {receipt.verdict or 'still running'}")
+    yield f"{_HEAD}<title>{title}</title>\n<h1>{title}</h1>\n"
+    yield f'<p class="quiet">Queued {times.queue_seconds:.1f} s. Processed {times.processing_seconds:.1f} s.</p>\n'
+    yield '<h2>What changed the text</h2>\n<ol id="findings">\n'
+    for finding in explanation.findings:
+        yield f"<li><b>{finding.cause}.</b> {escape(finding.what)}<br>{escape(finding.action)}</li>\n"
+    yield "</ol>\n"
+    yield from _timeline(explanation.tasks)
+    yield from _strip(receipt)
+    yield from _faults(receipt, pages)
+
+
+def _legend(*names: str) -> str:
+    return '<p class="quiet">' + "".join(f'<span class="key {name}"></span>{name}' for name in names) + "</p>\n"
+
+
+def _timeline(tasks: tuple[TaskTimes, ...]) -> Iterator[str]:
+    yield "<h2>Queue against processing</h2>\n"
+    if not tasks:
+        yield "<p>Temporal holds no batch of this job: it converted nothing, or its history has expired.</p>\n"
+        return
+    start = min(task.scheduled for task in tasks)
+    end = max(task.ended or task.claimed or task.scheduled for task in tasks)
+    whole = max((end - start).total_seconds(), 1e-3)
+    yield _legend("queue", "processing", "cut") + '<div id="timeline">\n'
+    for task in tasks:
+        ended = task.ended or end
+        claimed = task.claimed or ended
+        offset, queued = (task.scheduled - start).total_seconds(), (claimed - task.scheduled).total_seconds()
+        ran, sound = (ended - claimed).total_seconds(), task.ending in ("done", None)
+        bars = [
+            ("queue", offset, queued),
+            *([("processing" if sound else "cut", offset + queued, ran)] * bool(task.claimed)),
+        ]
+        track = "".join(f'<i class="{c}" style="left:{x / whole:.2%};width:{w / whole:.2%}"></i>' for c, x, w in bars)
+        note = f"queued {queued:.2f} s, ran {ran:.2f} s" + (
+            "" if task.ending == "done" else f", {task.ending or 'open'}"
+        )
+        yield f'<div class="task"><span>{escape(task.label)}</span><span class="track">{track}</span>'
+        yield f'<span class="quiet">{escape(note)}</span></div>\n'
+    yield "</div>\n"
+
+
+def _strip(receipt: Receipt) -> Iterator[str]:
+    states = dict.fromkeys(receipt.pages.requested, PageState.ACCEPTED) | dict.fromkeys(
+        receipt.pages.blank, PageState.BLANK
+    )
+    states |= {number: fault.state for fault in receipt.pages.faults for number in fault.pages}
+    yield f'<h2>Pages</h2>\n{_legend(*PageState)}<div id="strip">'
+    for number, state in states.items():
+        link = "" if state in (*_ACCEPTED, PageState.MISSING) else f' href="#page-{number}"'
+        yield f'<a class="{state}" title="{number}: {state}"{link}></a>'
+    yield "</div>\n"
+
+
+def _faults(receipt: Receipt, pages: Iterable[Page]) -> Iterator[str]:
+    """A missing page has no text, and its reason is among the findings."""
+    for page in pages:
+        if page.state not in (*_ACCEPTED, PageState.MISSING):
+            title = f"{receipt.pages.unit.capitalize()} {page.number}: {page.state}"
+            yield f'<section id="page-{page.number}"><h3>{title}</h3><p class="quiet">{escape(page.reason or "")}</p>'
+            yield f"<pre>{escape(page.markdown or '(no text)')}</pre></section>\n"

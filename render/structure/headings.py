@@ -1,0 +1,162 @@
+"""Which blocks are headings, and at what level, judged over the whole document so that its pages agree."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import groupby
+
+from ...contract.page.blocks import Block
+from ...contract.page.records import PageRecord
+
+MAX_LEVEL = 6
+_MAX_LENGTH, _MAX_LINES = 200, 3
+_MAX_BOLD_LENGTH = 100
+_LARGER = 1.12
+_MUCH_LARGER = 1.45
+_MAX_IN_A_ROW = 2
+_LARGER_IN_OCR = 1.35
+_NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2})+)\.?\s")
+_NOT_A_HEADING = re.compile(
+    r"(?i:(?:table|figure|fig\.|exhibit|chart)\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*(?:…|@|www\.|://)|[*†]", re.DOTALL
+)
+
+_Style = tuple[float, bool]
+"""Size, and whether it is bold."""
+
+
+class Headings:
+    def __init__(self) -> None:
+        self._sizes: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
+        """Characters by size, apart for text layers and for OCR."""
+        self._styles: Counter[_Style] = Counter()
+        """Whether one block that could be a heading has the style, or several."""
+        self._declared: dict[_Style, Counter[int]] = defaultdict(Counter)
+
+    def learn(self, record: PageRecord) -> None:
+        for block in record.blocks:
+            if block.box and block.kind not in ("table", "code"):
+                self._sizes[bool(block.font)][block.size] += sum([len(run.text) for run in block.runs])
+                if block.kind == "heading" and block.level and block.font:
+                    self._declared[_style(block)][block.level] += 1
+                elif block.font and block.lines <= _MAX_LINES:
+                    style = _style(block)
+                    if self._styles[style] < 2 and _could_head(block):
+                        self._styles[style] += 1
+
+    def body_size(self, record: PageRecord) -> float:
+        """The document's, unless this page has a good deal of text in a larger one."""
+        sizes: Counter[float] = Counter()
+        for block in record.blocks:
+            if block.lines > 2 and block.kind != "code":
+                sizes[block.size] += sum([len(run.text) for run in block.runs])
+        own = _median(sizes) if sizes.total() > 400 else 0.0
+        return max(own, self._body[any(block.font for block in record.blocks)])
+
+    def levels(self, blocks: Sequence[Block], body_size: float) -> list[int | None]:
+        """Each block's level as a heading, if it is one."""
+        levels = [self._level(block, body_size) for block in blocks]
+        keys = [(level, block.size, block.kind) for level, block in zip(levels, blocks, strict=True)]
+        start = 0
+        for (level, _, kind), same in groupby(keys):
+            count = len(list(same))
+            # Headings have text between them. Many alike in a row are an address, a slide's points or contents.
+            if level and kind != "heading" and count > _MAX_IN_A_ROW:
+                levels[start : start + count] = [None] * count
+            start += count
+        return levels
+
+    def _level(self, block: Block, body_size: float) -> int | None:
+        if block.kind == "heading":
+            return min(max(block.level or 1, 1), MAX_LEVEL)
+        if not block.box or _is_body_type(block, body_size) or not _could_head(block):
+            return None
+        text = block.text
+        if not block.font:
+            if block.size >= _LARGER_IN_OCR * body_size and not text[0].islower():
+                return 1 if block.size >= 1.9 * body_size else 2
+            return 3 if _is_in_capitals(block, text) or _is_short_title(block, text, body_size) else None
+        style = _style(block)
+        if style[1]:
+            modest = (
+                len(text) <= _MAX_BOLD_LENGTH and block.lines <= 2 and text[-1] not in ".:" and not text[0].islower()
+            )
+            stands_out = block.size >= _LARGER * body_size or (modest and block.size >= 0.97 * body_size)
+        else:
+            # Size alone must say more where the file declares its headings, or where the body is fine print.
+            least = _MUCH_LARGER if (self._declared and style not in self._declared) or body_size < 9 else _LARGER
+            numbered = _NUMBERED.match(text) and block.lines == 1 and all(run.italic for run in block.runs)
+            stands_out = block.size >= least * body_size or bool(numbered and block.size >= 0.97 * body_size)
+        if not stands_out:
+            return None
+        number = _NUMBERED.match(text)
+        depth = 1 + number[1].count(".") if number else 0
+        return min(max(self._levels.get(style, 0), depth) or MAX_LEVEL, MAX_LEVEL)
+
+    @cached_property
+    def _body(self) -> dict[bool, float]:
+        return {digital: _median(sizes) for digital, sizes in self._sizes.items()}
+
+    @cached_property
+    def _levels(self) -> dict[_Style, int]:
+        """A style takes the level that the outline or the tags give it, or else the one below the next larger style."""
+        body = self._body[True]
+        styles = {s for s in self._styles if s[0] >= _LARGER * body or (s[1] and s[0] >= 0.97 * body)}
+        levels: dict[_Style, int] = {}
+        level, settled = 0, True
+        last = float("inf")
+        ranked = sorted(styles | self._declared.keys(), key=lambda s: (s[0], s in self._declared, s[1]), reverse=True)
+        for index, style in enumerate(ranked):
+            below = [self._declared[s].most_common(1)[0][0] for s in ranked[index:] if s in self._declared]
+            if style in self._declared:
+                levels[style] = level = below[0]
+            else:
+                levels[style] = min([level + (style[0] < 0.95 * last or not style[1] or settled), *below[:1]])
+                # A title page has many sizes, each used once. They must not push the chapters down.
+                if self._styles[style] > 1 or not level:
+                    level = levels[style]
+            last, settled = style[0], style in self._declared
+        return levels
+
+
+def _style(block: Block) -> _Style:
+    size = round(block.size * 2) / 2
+    if not any(run.bold for run in block.runs):
+        return size, False
+    lettered = [run for run in block.runs if not run.raised and any(map(str.isalnum, run.text))]
+    return size, any(run.bold for run in lettered) and all(run.bold or run.code for run in lettered)
+
+
+def _is_body_type(block: Block, body_size: float) -> bool:
+    ordinary = bool(block.font and block.runs) and block.size < _LARGER * body_size
+    return ordinary and not block.runs[0].italic and not _style(block)[1]
+
+
+def _could_head(block: Block) -> bool:
+    numbered = block.kind == "list_item" and (block.marker or "•")[0].isalnum()
+    if not (block.kind == "paragraph" or numbered) or block.lines > _MAX_LINES or block.edge in ("side", "bottom"):
+        return False
+    text = block.text.strip()
+    letters = sum(map(str.isalpha, text[:_MAX_LENGTH]))
+    if len(text) > _MAX_LENGTH or letters < max(2, 0.4 * len(text)) or text[-1] in ",;" or _NOT_A_HEADING.match(text):
+        return False
+    return not (text[-1] == "." and len(text) > 60)
+
+
+def _is_in_capitals(block: Block, text: str) -> bool:
+    return text.isupper() and block.lines <= 2 and 5 < len(text) < 70 and text[-1] not in ',"”'
+
+
+def _is_short_title(block: Block, text: str, body_size: float) -> bool:
+    words = text.split()
+    capitalised = all(word[0].isupper() and word.isalpha() for word in words if len(word) > 3)
+    return block.lines == 1 and len(words) <= 6 and capitalised and len(text) > 5 and block.size >= _LARGER * body_size
+
+
+def _median(sizes: Counter[float]) -> float:
+    remaining = sizes.total() / 2
+    for size in sorted(sizes):
+        remaining -= sizes[size]
+        if remaining <= 0:
+            return size
+    return 0.0

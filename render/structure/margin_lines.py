@@ -1,0 +1,102 @@
+"""A line at a page's edge, and what its place among the page's other blocks says of it."""
+
+from typing import NamedTuple
+
+from ...contract.page.blocks import Block
+from ...contract.page.records import PageRecord
+from . import margin_text as wording
+from .margin_text import IMPRINT, NAMES_PAGE, PAGE_NUMBER
+
+MAX_LENGTH = 200
+SEVERAL = 3
+_BOOK_PAGE_LINES = 20
+_SMALLEST_BODY = 9.0
+"""Where most of the text is fine print, a header is still set in an ordinary size."""
+
+
+class Line(NamedTuple):
+    block: Block
+    text: str
+    record: PageRecord
+    reach: float
+    """How far into the page it reaches from its edge, as a share of the page's height."""
+    size: float
+    """As a multiple of the body's. What OCR measures is allowed to be further off."""
+
+    @property
+    def page(self) -> int:
+        return self.record.number
+
+
+def line_of(block: Block, record: PageRecord, body_size: float) -> Line:
+    _, top, _, bottom = block.box or (0, 0, 0, 0)
+    size = block.size / max(body_size, _SMALLEST_BODY)
+    reach = min(bottom, record.height - top) / max(record.height, 1)
+    return Line(block, text_of(block), record, reach, size if block.font or size < 1 else size**0.5)
+
+
+def text_of(block: Block) -> str:
+    return " ".join(block.text.split())
+
+
+def has_digits(line: Line) -> bool:
+    return any(map(str.isdigit, line.text))
+
+
+def labels(line: Line, values: list[Block]) -> bool:
+    """A figure that stays needs the words before it, however often they come."""
+    return not IMPRINT.search(line.text) and any(precedes(line.block, value) for value in values)
+
+
+def counts_lines(line: Line) -> bool:
+    return line.block.edge == "side" and line.block.lines > SEVERAL and line.text.replace(" ", "").isdecimal()
+
+
+def is_scanned_book_title(line: Line) -> bool:
+    if line.block.edge != "top" or line.block.font or not wording.is_mostly_capitals(line.text):
+        return False
+    prose = sum(block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > SEVERAL)
+    return prose >= _BOOK_PAGE_LINES
+
+
+def heads_table(line: Line, beside: list[Line]) -> bool:
+    """Its row stands close above a table, and has a cell for each column, or for each but the first."""
+    row = [each for each in (line, *beside) if not NAMES_PAGE.search(each.text)]
+    if len(row) < 2 or line not in row or line.block.edge != "top" or not line.block.box:
+        return False
+    bottom, near = line.block.box[3], SEVERAL * line.block.size
+    return any(
+        -2 < block.box[1] - bottom < near and max(cell.column for cell in block.cells) <= len(row)
+        for block in line.record.blocks
+        if block.cells and block.box
+    ) and not any(PAGE_NUMBER.fullmatch(each.text) and wording.could_be_page(each.text) for each in row)
+
+
+def precedes(block: Block, other: Block) -> bool:
+    return bool(block.box and other.box and block.box[2] <= other.box[0]) and is_beside(block, other)
+
+
+def is_hemmed_in(line: Line, body: list[Block]) -> bool:
+    """Content stands between it and its edge, as a table's title does above the line that gives its units."""
+    x0, y0, x1, y1 = line.block.box or (0, 0, 0, 0)
+    boxes = [block.box for block in body if block.box and block.box[0] < x1 and x0 < block.box[2]]
+    if line.block.edge == "top":
+        return any(box[3] <= y0 + 1 for box in boxes)
+    return line.block.edge == "bottom" and any(box[1] >= y1 - 1 for box in boxes)
+
+
+def is_title(block: Block) -> bool:
+    if not 0 < block.lines <= 2:
+        return False
+    stands_out = all(run.bold for run in block.runs) if block.font else block.text.isupper()
+    return block.kind == "heading" or (not block.edge and block.kind == "paragraph" and stands_out)
+
+
+def is_candidate(block: Block) -> bool:
+    return block.edge is not None and block.kind != "heading" and len(block.text) <= MAX_LENGTH
+
+
+def is_beside(block: Block, other: Block) -> bool:
+    if not (block.box and other.box) or block.edge != other.edge or block.edge == "side" or block.lines > 2:
+        return False
+    return block.box[1] < other.box[3] - 2 and other.box[1] < block.box[3] - 2

@@ -1,0 +1,209 @@
+"""Running headers, footers and page numbers. A line leaves the body only on evidence, never for its place alone."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from ...contract.page.blocks import Block
+from ...contract.page.records import PageRecord
+from . import margin_text as wording
+from .margin_lines import (
+    MAX_LENGTH,
+    SEVERAL,
+    Line,
+    counts_lines,
+    has_digits,
+    heads_table,
+    is_beside,
+    is_candidate,
+    is_hemmed_in,
+    is_scanned_book_title,
+    is_title,
+    labels,
+    line_of,
+    precedes,
+    text_of,
+)
+from .margin_text import CONTENT, IMPRINT, LABEL, MONEY, NAMES_PAGE, PAGE_NUMBER, PARTICULARS, numbers, title_of
+
+_OUTER_ZONE = 0.09
+_RIM = 0.04
+_LARGEST = 1.2
+_SHORT_DOCUMENT = 10
+_MAX_OFFSET = 30
+"""Front matter puts a page's number this far from its place. A serial number in step with the pages is further off."""
+_MAX_TITLES = 20_000
+
+_Key = tuple[str | None, str, int | None]
+
+
+class Margins:
+    def __init__(self) -> None:
+        self._pages = 0
+        self._first_page = 0
+        self._titles: dict[str, int] = {}
+        """The first page of each heading, which the pages after it may carry at their head."""
+        self._seen: dict[_Key, list[int]] = defaultdict(list)
+        self._offsets: Counter[int] = Counter()
+        """On how many pages a number at an edge is this far from the page's place in the file."""
+        self._unlabelled: set[int] = set()
+        """The offsets of numbers that nothing before them on their row could make an amount or a serial number."""
+        self._echoes: set[tuple[int, str]] = set()
+        """By page, the lines whose words open a block of that page or the one before, as a reference's topics do."""
+        self._openings: list[str] = []
+
+    def learn(self, record: PageRecord) -> None:
+        page = record.number
+        self._pages += bool(record.blocks)
+        self._first_page = self._first_page or page
+        for block in record.blocks:
+            if is_title(block) and len(self._titles) < _MAX_TITLES:
+                self._titles.setdefault(title_of(block.text), page)
+        blocks = [(block, text_of(block)) for block in record.blocks if is_candidate(block)]
+        for key in {key for block, text in blocks for key in _keys(block, text, page)}:
+            self._seen[key].append(page)
+        self._offsets.update({number - page for _, text in blocks for number, _ in numbers(text)})
+        before = self._openings
+        self._openings = [block.text[:MAX_LENGTH].casefold() for block in record.blocks if not block.edge]
+        for block, text in blocks:
+            title = wording.words_of(next((rest for _, rest in numbers(text)), text))
+            first_word = title.partition(" ")[0]
+            likely = [opening for opening in before + self._openings if first_word and first_word in opening]
+            if any(wording.words_of(opening).startswith(title) for opening in likely):
+                self._echoes.add((page, text))
+            for number, rest in numbers(text):
+                opens = not (rest and text.startswith(rest)) and not any(precedes(b, block) for b, _ in blocks)
+                if opens or NAMES_PAGE.search(text):
+                    self._unlabelled.add(number - page)
+
+    def of(self, record: PageRecord, body_size: float) -> set[int]:
+        """The places, among the record's blocks, of those that are not its body."""
+        declared = {index for index, block in enumerate(record.blocks) if block.kind == "margin"}
+        lines = {i: line_of(block, record, body_size) for i, block in enumerate(record.blocks) if is_candidate(block)}
+        found: set[int] = set()
+        for index, line in lines.items():
+            beside = {i: other for i, other in lines.items() if i != index and is_beside(other.block, line.block)}
+            row = list(beside.values())
+            if not heads_table(line, row) and self._is_margin(line, row):
+                found |= {index, *(i for i, other in beside.items() if self._goes_along(other, line))}
+        body = [block for index, block in enumerate(record.blocks) if index not in found]
+        values = [line.block for i, line in lines.items() if i not in found and has_digits(line)]
+        found = {
+            index
+            for index in found
+            if PAGE_NUMBER.fullmatch(lines[index].text)
+            or not (is_hemmed_in(lines[index], body) or labels(lines[index], values) or self._is_news(lines[index]))
+        }
+        # In a short document, a page that holds nothing else has these lines for its content.
+        return declared | found if len(found) < len(record.blocks) or self._pages >= SEVERAL else declared
+
+    def _is_margin(self, line: Line, beside: list[Line]) -> bool:
+        block, text, repeats = line.block, line.text, len(self._pages_with(line))
+        outer, often = line.reach < _OUTER_ZONE, repeats >= max(2, 0.3 * self._pages)
+        if block.edge == "side":
+            return counts_lines(line) or often or bool(IMPRINT.search(text))
+        if line.size > _LARGEST or block.kind == "footnote" or CONTENT.match(text):
+            return outer and repeats >= max(SEVERAL, 0.8 * self._pages) and not any(map(str.isdigit, text))
+        if PAGE_NUMBER.fullmatch(text):
+            return self._is_page_number(line, beside)
+        if often:
+            return outer or repeats >= SEVERAL or self._pages <= SEVERAL
+        if block.kind != "paragraph" or block.lines > 2:
+            return False
+        in_step = [rest for number, rest in numbers(text) if self._keeps_step(number, line.page)]
+        if block.lines == 1 and any(self._is_running_title(line, rest) for rest in in_step):
+            return block.edge == "top" or (outer and not text.endswith("."))
+        titled = self._titles.get(title_of(text), line.page) < line.page and not wording.has_figures(text)
+        if block.edge == "top" and (outer or not block.font) and titled:
+            return block.lines == 1 and not block.runs[0].bold
+        if is_scanned_book_title(line):
+            # OCR often misses a book's page number, or reads it into the title.
+            numbered = any(numbers(text)) or any(other.text.isdecimal() for other in beside)
+            return repeats >= 2 or (self._pages < SEVERAL and numbered)
+        return self._is_imprint(line)
+
+    def _is_page_number(self, line: Line, beside: list[Line]) -> bool:
+        text, outer = line.text, line.reach < _OUTER_ZONE
+        values = [value for value, _ in numbers(text)]
+        if NAMES_PAGE.search(text) or text.startswith("第"):
+            return True
+        if any(LABEL.search(other.text) and precedes(other.block, line.block) for other in beside):
+            return False
+        if any(self._keeps_step(value, line.page) for value in values):
+            return True
+        if beside:
+            front_matter = not values and text.islower() and self._pages > _SHORT_DOCUMENT
+            published = any(IMPRINT.search(other.text) or is_scanned_book_title(other) for other in beside)
+            if not (published or front_matter) or any(CONTENT.match(other.text) for other in beside):
+                return False
+        elif any(self._offsets[value - line.page] > 1 for value in values):
+            return True
+        if not values:
+            return not text.isupper() or (outer and len(text) > 1)
+        return wording.could_be_page(text) and (outer or not text.isdecimal() or self._pages < SEVERAL)
+
+    def _goes_along(self, line: Line, leaving: Line) -> bool:
+        """Whether it leaves with another line of its row."""
+        if line.size > _LARGEST or line.block.kind != "paragraph" or CONTENT.match(line.text):
+            return False
+        if PAGE_NUMBER.fullmatch(line.text):
+            return False
+        return self._is_running_title(line, line.text) or (is_scanned_book_title(leaving) and not has_digits(line))
+
+    def _is_running_title(self, line: Line, title: str) -> bool:
+        """`title` is the line less any page number. The document says it elsewhere, or it is the publisher's."""
+        if MONEY.search(title) or not title_of(title):
+            return False
+        if len(self._pages_with(line)) > 1 or IMPRINT.search(title):
+            return True
+        return self._is_in_body(line, title) or (is_scanned_book_title(line) and not wording.has_figures(title))
+
+    def _is_in_body(self, line: Line, title: str) -> bool:
+        named = title_of(title) in self._titles or (line.page, line.text) in self._echoes
+        return named and not wording.has_figures(title)
+
+    def _is_news(self, line: Line) -> bool:
+        """A repeated line stays where it first tells the reader something, as a letterhead or an invoice's number."""
+        pages = self._pages_with(line)
+        if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
+            return False
+        title = next((rest for number, rest in numbers(line.text) if self._keeps_step(number, line.page)), line.text)
+        if self._is_in_body(line, title):
+            return False
+        place, particular = bisect_left(pages, line.page), bool(PARTICULARS.search(title))
+        throughout = self._pages > _SHORT_DOCUMENT and len(pages) >= 0.3 * self._pages
+        if not place:
+            return particular or not throughout
+        # A value that comes back after another has stood in its place is news again.
+        is_value = particular and (":" in title or wording.has_figures(title))
+        return is_value and not throughout and pages[place - 1] < line.page - 1
+
+    def _pages_with(self, line: Line) -> list[int]:
+        keys = _keys(line.block, line.text, line.page)
+        return max((self._seen.get(key, []) for key in keys if key[2] is None or self._is_offset(key[2])), key=len)
+
+    def _is_offset(self, offset: int) -> bool:
+        return offset <= _MAX_OFFSET or offset in self._unlabelled
+
+    def _keeps_step(self, number: int, page: int) -> bool:
+        enough = SEVERAL if self._pages > 2 * SEVERAL else 2
+        return self._offsets[number - page] >= enough and self._is_offset(number - page)
+
+    def _is_imprint(self, line: Line) -> bool:
+        """What a publisher or a library adds to a page. Further in, the same words are a reference."""
+        if (line.page != self._first_page and self._pages >= SEVERAL) or MONEY.search(line.text):
+            return False
+        sentence = line.text.endswith(".")
+        if IMPRINT.search(line.text):
+            return line.reach < _OUTER_ZONE or (line.block.edge == "bottom" and line.block.lines == 1 and not sentence)
+        return line.reach < _RIM and line.size < 0.8 and not sentence and not PARTICULARS.search(line.text)
+
+
+def _keys(block: Block, text: str, page: int) -> Iterator[_Key]:
+    """Only a number that keeps step with the pages may differ: totals and dates are content."""
+    yield block.edge, text.casefold(), None
+    for number, rest in numbers(text):
+        if len(rest.split()) > 1:
+            # A court's stamp counts the pages twice.
+            yield block.edge, re.sub(r"(?i)(page ?id\D{0,3})\d+", r"\1", rest).casefold(), number - page

@@ -1,0 +1,92 @@
+"""Page records to pages of Markdown: one pass to learn the document, and one to write it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+from ...contract.page.blocks import Block
+from ...contract.page.records import PageRecord, PageState, PageStatus
+from ...contract.page.result import Page, Part
+from .. import escape
+from .headings import Headings
+from .hyphens import Spelling
+from .joins import last_of_body, mend_cut, rejoined, runs_on
+from .margins import Margins
+from .parts import Writer
+
+
+@dataclass(slots=True)
+class _Draft:
+    record: PageRecord
+    blocks: list[Block]
+    margins: tuple[str, ...]
+    headers: int
+    follows: bool = False
+    """The page before is in the result, and no notice stands between them."""
+    glue: str | None = None
+    """Set where the first block goes on with the last paragraph of the page before."""
+
+
+def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
+    """`records` is called twice, and gives the same records in page order each time."""
+    headings, margins, spelling = Headings(), Margins(), Spelling()
+    for record in records():
+        headings.learn(record)
+        margins.learn(record)
+        for block in record.blocks:
+            if block.box:
+                spelling.learn(block)
+
+    writer = Writer()
+    before = None
+    for record in records():
+        draft = _draft(record, headings, margins, spelling)
+        if before:
+            _connect(before, draft, spelling)
+            yield _page(before, writer)
+        before = draft
+    if before:
+        yield _page(before, writer)
+
+
+def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: Spelling) -> _Draft:
+    body_size = headings.body_size(record)
+    apart = margins.of(record, body_size)
+    blocks: list[Block] = []
+    above: list[str] = []
+    below: list[str] = []
+    levels = headings.levels(record.blocks, body_size)
+    for index, block in enumerate(map(spelling.mend, record.blocks)):
+        if index in apart:
+            (above if block.edge == "top" or not blocks else below).append(escape.clean(block.text))
+        elif level := levels[index]:
+            blocks.append(block.but(kind="heading", level=level))
+        else:
+            blocks.append(block)
+    return _Draft(record, rejoined(blocks, spelling), (*above, *below), len(above))
+
+
+def _connect(before: _Draft, after: _Draft, spelling: Spelling) -> None:
+    accepted = before.record.state is after.record.state is PageState.ACCEPTED
+    after.follows = accepted and after.record.number == before.record.number + 1 and after.record.height > 0
+    index = last_of_body(before.blocks, after.blocks[0]) if after.follows and after.blocks else None
+    if index is None or not runs_on(before.blocks[index], after.blocks[0]):
+        return
+    notes = before.blocks[index + 1 :]
+    if notes and index == 0 and before.glue is not None:
+        return
+    last, glue, first = mend_cut(before.blocks[index], after.blocks[0], spelling)
+    # The page's footnotes move up, so that they do not stand in the middle of the sentence.
+    before.blocks[index:] = [*notes, last]
+    if first.text.strip():
+        after.blocks[0], after.glue = first, glue
+    else:
+        del after.blocks[0]
+
+
+def _page(draft: _Draft, writer: Writer) -> Page:
+    writer.start_page(draft.record.number, draft.blocks, follows=draft.follows)
+    parts: list[Part | None] = []
+    for block in draft.blocks:
+        parts.append(writer.part(block) if parts or draft.glue is None else writer.continuation(block, draft.glue))
+    status = {name: getattr(draft.record, name) for name in PageStatus.model_fields}
+    return Page(**status, parts=tuple(filter(None, parts)), margins=draft.margins, headers=draft.headers)

@@ -1,0 +1,137 @@
+"""Runs of styled text to inline Markdown, or to HTML inside an HTML table."""
+
+import html
+import unicodedata
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+from ...contract.page.blocks import Run
+from .. import escape
+
+Notes = Mapping[str, str]
+"""The page's footnotes: from each one's printed label to its name in the document."""
+
+_TAGS = {"**": "b", "*": "i", "~~": "s"}
+_KIND = attrgetter("math", "raised", "code")
+
+
+def markdown(runs: Sequence[Run], notes: Notes) -> str:
+    """Line breaks come out as bare line feeds."""
+    for run in runs:
+        if run.link or run.bold or run.italic or run.struck:
+            break
+    else:
+        return _bare(runs, notes)
+    text: list[str] = []
+    for link, group in groupby(runs, key=lambda run: run.link):
+        linked = list(group)
+        target = link and escape.link_target(link)
+        inner = _styled(linked, {} if target else notes)
+        if target and inner.strip():
+            lead, core, trail = _spaces_apart(inner)
+            shown = "".join(run.text for run in linked).strip()
+            inner = lead + (f"<{target}>" if shown == target else f"[{core}]({target})") + trail
+        _append(text, inner)
+    return "".join(text)
+
+
+def as_html(runs: Sequence[Run]) -> str:
+    parts: list[str] = []
+    for run in runs:
+        text = f"${escape.formula(run.text)}$" if run.math else escape.clean(run.text)
+        text = escape.verbatim(html.escape(text, quote=False))
+        for tag, is_set in (
+            ("code", run.code),
+            ("sup", run.raised),
+            ("i", run.italic),
+            ("b", run.bold),
+            ("s", run.struck),
+        ):
+            text = f"<{tag}>{text}</{tag}>" if is_set and text.strip() else text
+        target = run.link and escape.link_target(run.link)
+        parts.append(f'<a href="{html.escape(target)}">{text}</a>' if target else text)
+    return "".join(parts).strip().replace("\n", "<br>")
+
+
+def _append(text: list[str], more: str) -> None:
+    """Two harmless stretches can meet as markup: `!` and a link, or a footnote mark and `(`."""
+    if not more:
+        return
+    if text and text[-1][-1] == "!" and more[0] == "[":
+        text[-1] = text[-1][:-1] + "\\!"
+    elif text and text[-1][-1] == "]" and more[0] in "(:":
+        more = "\\" + more
+    text.append(more)
+
+
+def _styled(runs: list[Run], notes: Notes) -> str:
+    groups = [(marks, _bare(list(group), notes)) for marks, group in groupby(runs, key=_marks)]
+    text: list[str] = []
+    for index, (marks, inner) in enumerate(groups):
+        lead, core, trail = _spaces_apart(inner)
+        if core and ("~~" in marks or (marks and any(map(str.isalnum, core)))):
+            next_marks, next_text = groups[index + 1] if index + 1 < len(groups) else ((), " ")
+            before = lead or (text[-1] if text else " ")
+            after = trail or ("*" if next_marks and next_text[:1].strip() else next_text) or " "
+            core = _marked(core, marks, before[-1], after[0])
+        _append(text, lead + core + trail)
+    return "".join(text)
+
+
+def _marked(text: str, marks: tuple[str, ...], before: str, after: str) -> str:
+    # Strikethrough's marks stand outside the others, which are punctuation to them.
+    inside = "*" if "~~" in marks and len(marks) > 1 else text
+    if _can_flank(before, inside[0]) and _can_flank(after, inside[-1]) and "\n" not in text:
+        return "".join(marks) + text + "".join(reversed(marks))
+    return "".join(f"<{_TAGS[mark]}>" for mark in marks) + text + "".join(f"</{_TAGS[mark]}>" for mark in marks[::-1])
+
+
+def _marks(run: Run) -> tuple[str, ...]:
+    struck = ("~~",) if run.struck else ()
+    if run.code or run.raised or run.math:
+        return struck
+    return struck + ("**",) * run.bold + ("*",) * run.italic
+
+
+def _can_flank(outside: str, inside: str) -> bool:
+    """CommonMark takes no emphasis mark between a letter outside and punctuation inside."""
+    return outside not in "*~" and (not _is_punctuation(inside) or outside.isspace() or _is_punctuation(outside))
+
+
+def _is_punctuation(character: str) -> bool:
+    return unicodedata.category(character)[0] in "PS"
+
+
+def _bare(runs: Sequence[Run], notes: Notes) -> str:
+    text: list[str] = []
+    for (math, raised, code), group in groupby(runs, key=_KIND):
+        lead, core, trail = _spaces_apart(escape.clean("".join([run.text for run in group])))
+        if not core:
+            pass
+        elif math:
+            core = f"${escape.formula(core)}$"
+        elif raised:
+            core = f"[^{notes[core]}]" if core in notes else f"<sup>{escape.inline(core)}</sup>"
+        elif code:
+            core = _code(core)
+        else:
+            core = escape.inline(core)
+        _append(text, lead + core + trail)
+    return "".join(text)
+
+
+def _code(text: str) -> str:
+    text = escape.verbatim(text.replace("\n", " "))
+    if "`" not in text:
+        return f"`{text}`"
+    fence = escape.fence_for(text, 1)
+    return f"{fence} {text} {fence}"
+
+
+def _spaces_apart(text: str) -> tuple[str, str, str]:
+    core = text.strip()
+    if len(core) == len(text):
+        return "", core, ""
+    start = len(text) - len(text.lstrip())
+    return text[:start], core, text[start + len(core) :]

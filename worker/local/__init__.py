@@ -1,0 +1,1 @@
+"""The local stack: a Temporal server and a worker, kept alive in the background."""

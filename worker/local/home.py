@@ -1,0 +1,123 @@
+"""The local stack's folder, and the record of the stack that runs in it."""
+
+import hashlib
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from ...contract.model import Frozen
+
+PACKAGE = Path(__file__).parents[2]
+
+_CODE = ("activities", "contract", "convert", "render", "store", "telemetry", "worker", "workflows")
+
+
+class StackRecord(Frozen):
+    """It outlives the stack, so that the next one can take the same ports."""
+
+    format: int = 1
+    pid: int
+    port: int
+    ui_port: int
+    build: str
+    store: str
+    ready: bool = False
+    error: str | None = None
+
+    @property
+    def address(self) -> str:
+        return f"127.0.0.1:{self.port}"
+
+    @property
+    def ui(self) -> str:
+        return f"http://127.0.0.1:{self.ui_port}"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+    store: str
+
+    @classmethod
+    def from_environment(cls, store: str | os.PathLike[str] | None = None) -> "Home":
+        path = _absolute(os.environ.get("UNABRIDGED_HOME") or platformdirs.user_data_dir("unabridged"))
+        chosen = os.fspath(store or os.environ.get("UNABRIDGED_STORE") or path / "store")
+        return cls(path, chosen if "://" in chosen else str(_absolute(chosen)))
+
+    def create(self) -> None:
+        self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.path.chmod(0o700)
+
+    @property
+    def database(self) -> Path:
+        return self.path / "temporal.db"
+
+    @property
+    def log(self) -> Path:
+        return self.path / "stack.log"
+
+    @property
+    def pin(self) -> Path:
+        """While it exists, the stack does not exit for being idle."""
+        return self.path / "pinned"
+
+    @property
+    def stopped(self) -> Path:
+        """While it exists, the stack is down on purpose, and a waiting caller does not start it again."""
+        return self.path / "stopped"
+
+    @property
+    def worker_started(self) -> Path:
+        return self.path / "worker-started"
+
+    @property
+    def partial_texts(self) -> Path:
+        """Where a command with no output folder leaves incomplete text."""
+        return self.path / "partial"
+
+    @property
+    def last_use(self) -> Path:
+        return self.path / "last-use"
+
+    def running_lock(self) -> FileLock:
+        """Held by the supervisor for life. A second server on one database would corrupt it."""
+        return FileLock(self.path / "running.lock")
+
+    def changing_lock(self) -> FileLock:
+        """Held by whoever is starting or stopping the stack."""
+        return FileLock(self.path / "changing.lock")
+
+    def is_running(self) -> bool:
+        try:
+            with self.running_lock().acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
+    def record(self) -> StackRecord | None:
+        try:
+            return StackRecord.model_validate_json((self.path / "stack.json").read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    def save(self, record: StackRecord) -> None:
+        draft = self.path / f"stack.json.{os.getpid()}"
+        draft.write_text(record.model_dump_json())
+        draft.replace(self.path / "stack.json")
+
+
+def _absolute(path: str) -> Path:
+    return Path(path).expanduser().resolve()
+
+
+def build_id() -> str:
+    """Changes when this package is upgraded, edited or moved to another environment."""
+    digest = hashlib.sha256(sys.prefix.encode())
+    for path in sorted(path for folder in _CODE for path in (PACKAGE / folder).rglob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]

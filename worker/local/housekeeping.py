@@ -1,0 +1,64 @@
+"""Keep the local stack's disk use within its bound."""
+
+import asyncio
+import contextlib
+import logging
+import shutil
+import time
+from pathlib import Path
+
+from temporalio.client import Client
+from temporalio.service import RPCError
+
+from ...contract import names
+from ...store.blobs import SCRATCH, Blobs
+from ...store.prune import Stock
+from ...store.pruning import to_remove
+from ...store.tenant import Store
+from ...telemetry.logs import event, place_of
+from .config import StackConfig
+from .home import Home
+
+_DAY = 24 * 3600
+_PARTIAL_TEXT_SECONDS = 30 * _DAY
+# Pruning to a little under the bound spares a full stock-taking at every later look.
+_LOW_WATER = 0.9
+
+
+async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
+    config = StackConfig.load(home)
+    while True:
+        try:
+            await asyncio.to_thread(_sweep, home.partial_texts, "job-*", _PARTIAL_TEXT_SECONDS)
+            # A bucket is shared with others, and is not the local stack's to prune.
+            if "://" not in home.store:
+                await asyncio.to_thread(_sweep, Path(home.store) / SCRATCH, "[0-9a-f]" * 32, _DAY)
+                await _bound(client, blobs, config.store_gigabytes)
+        except (OSError, RPCError) as error:
+            event("prune.failed", logging.WARNING, error=place_of(error))
+        await asyncio.sleep(config.prune_minutes * 60)
+
+
+async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
+    def size() -> int:
+        return sum(blob.size for tenant in blobs.names("") for *_, blob in Store(blobs, tenant).prunable())
+
+    if gigabytes is None or await asyncio.to_thread(size) <= gigabytes * 1e9:
+        return
+    stocks = await asyncio.to_thread(lambda: [Stock(Store(blobs, tenant)) for tenant in blobs.names("")])
+    jobs = [execution.id async for execution in client.list_workflows(names.OPEN_JOBS)]
+
+    def prune() -> int:
+        busy = {source for stock in stocks for source in stock.sources_of(jobs)}
+        owners = {holding: stock for stock in stocks for holding in stock.holdings()}
+        chosen = to_remove(owners, busy, time.time(), older_than=None, max_bytes=int(gigabytes * 1e9 * _LOW_WATER))
+        return sum(owners[holding].remove([holding]).total() for holding in chosen)
+
+    event("store.pruned", bytes=await asyncio.to_thread(prune))
+
+
+def _sweep(folder: Path, pattern: str, older_than: float) -> None:
+    for path in folder.glob(pattern):
+        with contextlib.suppress(FileNotFoundError):
+            if time.time() - path.stat().st_mtime > older_than:
+                shutil.rmtree(path) if path.is_dir() else path.unlink()

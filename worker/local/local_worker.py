@@ -1,0 +1,53 @@
+"""The local stack's worker process."""
+
+import asyncio
+import contextlib
+import signal
+import sys
+from pathlib import Path
+
+from temporalio.client import Client
+from temporalio.service import RPCError
+
+from ...contract import names
+from ...store.location import open_blobs
+from ...telemetry.logs import log_to_stderr
+from ...telemetry.runtime import temporal_runtime
+from ..serve import serving
+from ..settings import WorkerSettings
+from .home import Home
+from .housekeeping import keep_house
+
+
+async def _connect(address: str) -> Client:
+    """The server starts beside us. The supervisor ends us if it never does."""
+    while True:
+        with contextlib.suppress(RuntimeError, RPCError):
+            client = await Client.connect(address, identity="unabridged-stack", runtime=temporal_runtime())
+            await client.count_workflows(names.OPEN_JOBS)
+            return client
+        await asyncio.sleep(0.05)
+
+
+async def _announce(client: Client, fingerprint: str) -> None:
+    """After an upgrade, open jobs wait on the queues of engines that are gone."""
+    async for execution in client.list_workflows(names.OPEN_JOBS):
+        with contextlib.suppress(RPCError):
+            await client.get_workflow_handle(execution.id).signal(names.ENGINES_CHANGED, fingerprint)
+
+
+async def main(address: str, path: str, store: str) -> None:
+    log_to_stderr()
+    stopping = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
+    client, home, blobs = await _connect(address), Home(Path(path), store), open_blobs(store)
+    async with serving(client, blobs, WorkerSettings.from_environment(), token="local") as fingerprint:
+        await _announce(client, fingerprint)
+        home.worker_started.touch()
+        housekeeping = asyncio.create_task(keep_house(client, blobs, home))
+        await stopping.wait()
+        housekeeping.cancel()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(*sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""What the workflow does next, as pure functions of the job's state."""

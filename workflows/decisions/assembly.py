@@ -1,0 +1,64 @@
+"""The two tasks that are not batches: inspection before them, and assembly after."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...contract.job.state import Job
+from ...contract.job.tasks import Assemble, Batch, Ending, Outcome
+from ...contract.page.coverage import Coverage
+from ...contract.page.ranges import PageSet
+from ...contract.page.records import PageClass, PageState
+from .batches import LEASE_GROWTH, LEAST_LEASE_SECONDS, MAX_LOSSES, halted
+
+_OPENED_BYTES_A_SECOND = 20e6
+_ASSEMBLY_PAGE_SECONDS = 0.002
+
+
+def task_fields(job: Job, lease: float) -> dict[str, Any]:
+    return {"request": job.request, "fingerprint": job.ready.fingerprint, "epoch": job.epoch, "lease_seconds": lease}
+
+
+def inspection_lease(job: Job, failures: Sequence[Outcome]) -> float | None:
+    """None when the file has outrun so many leases that the processing budget is gone."""
+    outrun = sum(failure.ending is Ending.LEASE for failure in failures)
+    lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * LEASE_GROWTH**outrun
+    if not failures:
+        return lease
+    lease = min(lease, job.processing_budget - job.spent)
+    return lease if lease >= LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
+
+
+def assembly_task(job: Job, failures: int) -> Assemble | None:
+    """None when there is nothing to join, or no use in trying.
+
+    Its lease is not bound by the processing budget, or a job that ran out could not deliver the pages it has.
+    """
+    wanted = job.stage == "assemble" and job.coverage.read and job.result is None
+    if not (wanted and job.shape and job.requested) or halted(job.but(cancelled=False)):
+        return None
+    lease = job.ready.pacing.lease(_assembly_seconds(job, job.coverage.read)) * LEASE_GROWTH**failures
+    gaps = job.coverage.within(job.coverage.having(PageState.MISSING, PageState.DAMAGED))
+    return Assemble(**task_fields(job, lease), shape=job.shape, requested=job.requested, gaps=gaps)
+
+
+def assembly_after(job: Job, batch: Batch) -> Assemble | None:
+    """For a batch that is the whole of a short job. Its lease fits in the claim's allowance for staging."""
+    if batch.pages != job.requested or batch.quick or batch.recheck or job.shape is None:
+        return None
+    pacing = job.ready.pacing
+    lease = min(pacing.lease(_assembly_seconds(job, batch.pages)), pacing.staging_seconds / 2)
+    task = Assemble(**task_fields(job, lease), shape=job.shape, requested=batch.pages, gaps=Coverage())
+    return None if _is_long(job, batch.pages) else task
+
+
+def assembly_is_heavy(job: Job) -> bool:
+    """A long assembly takes its turn among the batches, and leaves the inspection lane to small jobs."""
+    return _is_long(job, job.coverage.read) and not (job.starved or job.cancelled)
+
+
+def _is_long(job: Job, pages: PageSet) -> bool:
+    return _assembly_seconds(job, pages) > job.ready.pacing.batch_seconds / 2
+
+
+def _assembly_seconds(job: Job, pages: PageSet) -> float:
+    return len(pages) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)
