@@ -18,7 +18,7 @@ def _remembered_digest(path: Path, _inode: int, _modified: int) -> str:
     return digest_of(path)
 
 
-class Content:
+class ContentStore:
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, prefix
 

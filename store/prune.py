@@ -1,4 +1,4 @@
-"""Take stock of a tenant's blobs, and remove what `contract.pruning` chooses."""
+"""Take stock of a tenant's blobs, and remove what `pruning` chooses."""
 
 import contextlib
 from collections import Counter, defaultdict
@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 
 from ..contract.request import identity
 from .blobs import Blob
-from .pruning import Holding, Kind
-from .tenant import Area, Store, is_receipt
+from .pruning import Holding, HoldingKind
+from .tenant import Store, StoreArea, is_receipt
 
-_BY_SOURCE: dict[Kind, Area] = {Kind.SOURCES: "sources", Kind.CHECKPOINTS: "pages"}
+_BY_SOURCE: dict[HoldingKind, StoreArea] = {HoldingKind.SOURCES: "sources", HoldingKind.CHECKPOINTS: "pages"}
 
 
 class Stock:
@@ -17,7 +17,7 @@ class Stock:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self._blobs: dict[Area, dict[str, list[Blob]]] = defaultdict(lambda: defaultdict(list))
+        self._blobs: dict[StoreArea, dict[str, list[Blob]]] = defaultdict(lambda: defaultdict(list))
         for area, owner, blob in store.prunable():
             self._blobs[area][owner].append(blob)
         self._source_of_job: dict[str, str] = {}
@@ -39,13 +39,13 @@ class Stock:
         for result in self._blobs["results"].keys() | self._entries_of_result.keys():
             # The entries go first, so that none is ever left pointing at nothing.
             blobs = [*self._entries_of_result[result], *self._blobs["results"].get(result, [])]
-            yield self._holding(Kind.RESULTS, blobs, self._sources_of_result[result])
+            yield self._holding(HoldingKind.RESULTS, blobs, self._sources_of_result[result])
         for job, blobs in self._blobs["jobs"].items():
-            yield self._holding(Kind.RECEIPTS, blobs, {self._source_of_job.get(job, "")})
+            yield self._holding(HoldingKind.RECEIPTS, blobs, {self._source_of_job.get(job, "")})
 
-    def remove(self, holdings: Iterable[Holding]) -> Counter[Kind]:
+    def remove(self, holdings: Iterable[Holding]) -> Counter[HoldingKind]:
         """The bytes freed, by kind."""
-        freed: Counter[Kind] = Counter()
+        freed: Counter[HoldingKind] = Counter()
         for holding in holdings:
             if not any(map(self._submitted_again, holding.sources)):
                 for key in holding.keys:
@@ -59,7 +59,7 @@ class Stock:
             return bool(source) and self.store.blobs.stat(self.store.sources.key(source)).modified > known
         return False
 
-    def _holding(self, kind: Kind, blobs: list[Blob], sources: set[str]) -> Holding:
+    def _holding(self, kind: HoldingKind, blobs: list[Blob], sources: set[str]) -> Holding:
         written = max(blob.modified for blob in blobs)
         uploaded = [blob.modified for source in sources for blob in self._blobs["sources"].get(source, [])]
         finished = max((self._finished[source] for source in sources), default=0.0)

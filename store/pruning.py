@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 
-class Kind(IntEnum):
+class HoldingKind(IntEnum):
     """In the order of removal: what costs least to lose goes first."""
 
     SOURCES = 0
@@ -18,7 +18,7 @@ class Kind(IntEnum):
 class Holding:
     """Blobs that go together, in the order given."""
 
-    kind: Kind
+    kind: HoldingKind
     keys: tuple[str, ...]
     size: int
     last_used: float
@@ -51,4 +51,4 @@ def to_remove(
 def _grace(holding: Holding) -> float:
     if not holding.settled:
         return UNSETTLED_SECONDS
-    return COLLECTION_SECONDS if holding.kind >= Kind.RESULTS else 0.0
+    return COLLECTION_SECONDS if holding.kind >= HoldingKind.RESULTS else 0.0

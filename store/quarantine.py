@@ -2,12 +2,12 @@
 
 import contextlib
 
-from ..contract.receipt.cache import CacheEntry, Quarantine, Suspicion
+from ..contract.receipt.cache import CacheEntry, Quarantine, QuarantineTarget
 from .blobs import Corrupt
 from .tenant import Store
 
 
-def quarantine(store: Store, suspicion: Suspicion, mark: Quarantine) -> tuple[list[CacheEntry], int]:
+def quarantine(store: Store, suspicion: QuarantineTarget, mark: Quarantine) -> tuple[list[CacheEntry], int]:
     """Give the entries withdrawn, and the number of checkpoint packs removed.
 
     The checkpoints go first, so that a job which misses the cache a moment later cannot be rebuilt from them.

@@ -10,24 +10,24 @@ from pydantic import ValidationError
 
 from ..contract.job.estimate import Costs
 from ..contract.model import Frozen
-from ..contract.receipt.cache import Quarantine, Suspicion
+from ..contract.receipt.cache import Quarantine, QuarantineTarget
 from ..contract.receipt.receipt import Receipt
 from ..contract.request import identity
 from ..contract.request.request import Request
 from .blobs import Blob, Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints
-from .content import Content
+from .content import ContentStore
 from .resumptions import Resumptions
 
 _Record = TypeVar("_Record", bound=Frozen)
 _LATEST = "latest"
 _RECEIPT = ".receipt.json"
 
-Area = Literal["sources", "pages", "results", "cache", "jobs"]
+StoreArea = Literal["sources", "pages", "results", "cache", "jobs"]
 
 _BY_DIGEST = r"[0-9a-f]{2}/([0-9a-f]{64})"
-_SHAPES: dict[Area, str] = {
+_SHAPES: dict[StoreArea, str] = {
     "sources": _BY_DIGEST,
     "pages": rf"{_BY_DIGEST}/[0-9a-f-]+/[\w.-]+",
     "results": _BY_DIGEST,
@@ -44,19 +44,19 @@ class _Pause(Frozen):
 
 class _QuarantineNote(Quarantine):
     format: int = 1
-    suspicion: Suspicion
+    suspicion: QuarantineTarget
 
 
 class Store:
     def __init__(self, blobs: Blobs, tenant: str) -> None:
         self.blobs, self.tenant = blobs, tenant
-        self.sources = Content(blobs, f"{tenant}/sources")
-        self.results = Content(blobs, f"{tenant}/results")
-        self.quarantined = Content(blobs, f"{tenant}/quarantine/results")
+        self.sources = ContentStore(blobs, f"{tenant}/sources")
+        self.results = ContentStore(blobs, f"{tenant}/results")
+        self.quarantined = ContentStore(blobs, f"{tenant}/quarantine/results")
         self.cache = Cache(blobs, f"{tenant}/cache")
         self.resumptions = Resumptions(blobs, f"{tenant}/resumptions", secret=f"{tenant}/keys/resumptions")
 
-    def prunable(self) -> Iterator[tuple[Area, str, Blob]]:
+    def prunable(self) -> Iterator[tuple[StoreArea, str, Blob]]:
         """Each blob with its area and owner. The store may be a folder with other things in it, which are left out."""
         for area, shape in _SHAPES.items():
             ours = re.compile(rf"[^/]+/{area}/{shape}")
@@ -78,7 +78,7 @@ class Store:
     def _pages(self, source: str) -> str:
         return f"{self.tenant}/pages/{source[:2]}/{source}"
 
-    def note_quarantine(self, suspicion: Suspicion, mark: Quarantine) -> None:
+    def note_quarantine(self, suspicion: QuarantineTarget, mark: Quarantine) -> None:
         note = _QuarantineNote(suspicion=suspicion, reason=mark.reason, at=mark.at)
         self._save(f"quarantine/notes/{mark.at:%Y%m%dT%H%M%S.%f}.json", note)
 

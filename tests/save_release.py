@@ -12,7 +12,7 @@ from support import documents
 from support.rig import Server, receipt_where
 
 from unabridged import Client
-from unabridged.client.cli.journal import Entry, Journal
+from unabridged.client.cli.journal import Journal, JournalEntry
 from unabridged.render.output.formats import Form
 from unabridged.store.tenant import Store
 from unabridged.worker.local.home import Home
@@ -68,7 +68,7 @@ async def main(name):
 
 def save_journal(saved, job):
     journal = Journal(Home(saved / "home", ""))
-    journal.record(Entry(job, "report.pdf", "/archive/report.pdf", Path("/archive/out"), Form(format="chunks")))
+    journal.record(JournalEntry(job, "report.pdf", "/archive/report.pdf", Path("/archive/out"), Form(format="chunks")))
     journal.close()
 
 

@@ -9,7 +9,7 @@ from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, TimeoutError, TimeoutType
 
 from ..contract import names
-from ..contract.job.state import Job
+from ..contract.job.state import JobState
 from ..contract.job.tasks import Ending, Outcome, Task
 from ..contract.receipt.stop import Stop, StopReason, storage_stop
 from .decisions.batches import fairness
@@ -26,7 +26,7 @@ class Sent:
     """A task that is out."""
 
     handle: "workflow.ActivityHandle[Outcome]"
-    job: Job
+    job: JobState
     scheduled: datetime
 
     def outcome(self) -> Outcome:
@@ -45,7 +45,7 @@ class Sent:
         return Outcome(ending=Ending.LOST)
 
 
-def send(job: Job, name: str, task: Task, summary: str, *, heavy: bool) -> Sent:
+def send(job: JobState, name: str, task: Task, summary: str, *, heavy: bool) -> Sent:
     """There is no schedule-to-close timeout, since that would charge the queue's time to the lease."""
     setup, (key, weight) = job.ready, fairness(job)
     handle = workflow.start_activity(

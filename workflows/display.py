@@ -7,21 +7,21 @@ from temporalio.common import SearchAttributeKey, SearchAttributeUpdate
 
 from ..contract import names
 from ..contract.job import labels, report
-from ..contract.job.state import Job
+from ..contract.job.state import JobState
 from ..contract.receipt.receipt import Receipt
 
 
-def memo_of(job: Job) -> dict[str, Any]:
+def memo_of(job: JobState) -> dict[str, Any]:
     standing = report.standing_of(job)
     return {names.STANDING: standing, "summary": labels.of_job(job), "verdict": standing.verdict or "none yet"}
 
 
-def show_progress(job: Job) -> None:
+def show_progress(job: JobState) -> None:
     """It writes no event, so it may be called at every step."""
     workflow.set_current_details(labels.of_progress(job))
 
 
-def show_standing(job: Job, receipt: Receipt) -> None:
+def show_standing(job: JobState, receipt: Receipt) -> None:
     workflow.upsert_memo(memo_of(job))
     # Upserting an attribute that is not registered would stall the workflow.
     if job.setup and job.setup.searchable:

@@ -10,7 +10,7 @@ from temporalio.exceptions import ActivityError
 from ..contract import names
 from ..contract.job import callers, labels, report
 from ..contract.job.admission import admit, rough_backlog_will_do
-from ..contract.job.state import Job, Start
+from ..contract.job.state import JobState, Start
 from ..contract.job.tasks import Asker, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
 from ..contract.receipt.receipt import Receipt, Stage, Timeout
 from ..contract.request.request import Caller
@@ -32,7 +32,7 @@ class DocumentWorkflow:
     def __init__(self, start: Start) -> None:
         info = workflow.info()
         self._run = info.run_id
-        self._job = start.carried or Job.new(start.request, info.run_id, info.workflow_start_time)
+        self._job = start.carried or JobState.new(start.request, info.run_id, info.workflow_start_time)
         self._new_engines = False
         self._closed = False
         self._estimate_only = start.estimate_only
@@ -62,7 +62,9 @@ class DocumentWorkflow:
         receipt = await self._publish()
         if receipt.verdict and (unserved := callers.unserved(self._job, receipt.verdict)):
             following = callers.next_start(self._job, unserved)
-            workflow.continue_as_new(following, memo=display.memo_of(Job.new(following.request, "", workflow.now())))
+            workflow.continue_as_new(
+                following, memo=display.memo_of(JobState.new(following.request, "", workflow.now()))
+            )
         return receipt
 
     @workflow.signal(name=names.ATTACH)

@@ -17,11 +17,11 @@ from ..intake.intake import media_type_of
 from ..options import Options, read_options
 from . import summary
 from .deliver import Deadline
-from .journal import Entry, Journal
-from .manifest import Manifest, Row
+from .journal import Journal, JournalEntry
+from .manifest import Manifest, ManifestRow
 from .outputs import Outputs
 from .progress import Bar
-from .sources import Item, Listing
+from .sources import Listing, SourceItem
 from .terminal import emit_receipt, say
 
 _JOBS_PER_CHILD = 4
@@ -44,7 +44,7 @@ class Archive:
         self._options, self._asked = options, read_options(options)
         self._deadline, self._print_receipts = deadline, print_receipts
         self._manifest = Manifest(folder)
-        self._rows: dict[str, Row] = {}
+        self._rows: dict[str, ManifestRow] = {}
         self._open: dict[str, str] = {}
         self._unchanged = 0
         self._futile = False
@@ -52,10 +52,16 @@ class Archive:
         self._children = WorkerSettings.from_environment().children
 
     async def convert(self, listing: Listing) -> ExitCode:
-        self._rows = {item.name: Row(path=item.name, reason="not_started", next=_AGAIN) for item in listing.items}
+        self._rows = {
+            item.name: ManifestRow(path=item.name, reason="not_started", next=_AGAIN) for item in listing.items
+        }
         for name in listing.unreadable:
-            self._rows[name] = Row(path=name, reason="denied", next="You may not list this folder. Check its mode.")
-        self._manifest.begin([*self._rows.values(), *(Row(path=name, reason="skipped") for name in listing.skipped)])
+            self._rows[name] = ManifestRow(
+                path=name, reason="denied", next="You may not list this folder. Check its mode."
+            )
+        self._manifest.begin(
+            [*self._rows.values(), *(ManifestRow(path=name, reason="skipped") for name in listing.skipped)]
+        )
         try:
             with Bar("converting", len(listing.items)) as bar:
                 async with asyncio.TaskGroup() as jobs:
@@ -74,7 +80,7 @@ class Archive:
             return ExitCode.RUNNING
         return ExitCode.FAILED if reasons else ExitCode.COMPLETE
 
-    async def _feed(self, items: list[Item], jobs: asyncio.TaskGroup, bar: Bar) -> None:
+    async def _feed(self, items: list[SourceItem], jobs: asyncio.TaskGroup, bar: Bar) -> None:
         under_way: set[asyncio.Task[None]] = set()
         for item in items:
             while len(under_way) >= _JOBS_PER_CHILD * self._children:
@@ -83,18 +89,18 @@ class Archive:
                     return
             under_way.add(jobs.create_task(self._convert(item, bar)))
 
-    async def _convert(self, item: Item, bar: Bar) -> None:
+    async def _convert(self, item: SourceItem, bar: Bar) -> None:
         self._note(await self._one(item, bar))
         bar.file_done()
 
-    async def _one(self, item: Item, bar: Bar) -> Row:
+    async def _one(self, item: SourceItem, bar: Bar) -> ManifestRow:
         outputs = Outputs(self._folder, item.name, self._asked.pages, self._form)
         if receipt := await asyncio.to_thread(self._done_before, item, outputs):
             self._unchanged += 1
         else:
             job = await self._client.submit(item.source, resume=self._deadline.policy, **self._options)
             if job.id:
-                self._journal.record(Entry(job.id, item.name, item.label, self._folder, self._form))
+                self._journal.record(JournalEntry(job.id, item.name, item.label, self._folder, self._form))
                 self._open[item.name] = job.id
             result = await self._deadline.result_of(job, bar.warn)
             self._open.pop(item.name, None)
@@ -108,12 +114,12 @@ class Archive:
             except OSError as error:
                 self._futile |= is_full(error)
                 step = f"Its output could not be written: {error.strerror}."
-                return Row(path=item.name, job=job.id, reason="output_failed", next=step)
+                return ManifestRow(path=item.name, job=job.id, reason="output_failed", next=step)
         if self._print_receipts:
             emit_receipt(receipt, one_line=True)
-        return Row.of(item.name, receipt)
+        return ManifestRow.of(item.name, receipt)
 
-    def _done_before(self, item: Item, outputs: Outputs) -> Receipt | None:
+    def _done_before(self, item: SourceItem, outputs: Outputs) -> Receipt | None:
         """The file's bytes decide whether it has changed, not its date."""
         if not (item.found and isinstance(item.source, Path)) or self._asked.caller.refresh:
             return None
@@ -125,13 +131,13 @@ class Archive:
                     return receipt
         return None
 
-    def _note(self, row: Row) -> None:
+    def _note(self, row: ManifestRow) -> None:
         self._rows[row.path] = row
         self._manifest.add(row)
 
     def _close(self) -> None:
         for name, job in self._open.items():
-            self._note(Row(path=name, job=job, reason="processing_continues", next=_AGAIN))
+            self._note(ManifestRow(path=name, job=job, reason="processing_continues", next=_AGAIN))
         self._manifest.compact()
 
     def _say_how_to_return(self) -> None:

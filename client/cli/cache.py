@@ -6,12 +6,12 @@ from argparse import Namespace
 from datetime import UTC, datetime
 from typing import Any
 
-from ...contract.receipt.cache import CacheEntry, Quarantine, Suspicion, may_serve
+from ...contract.receipt.cache import CacheEntry, Quarantine, QuarantineTarget, may_serve
 from ...contract.receipt.verdict import ExitCode
 from ...contract.request.profile import Profile
 from ...store.location import open_blobs
 from ...store.prune import Stock
-from ...store.pruning import Kind, to_remove
+from ...store.pruning import HoldingKind, to_remove
 from ...store.quarantine import quarantine as withdraw
 from ...store.tenant import Store
 from ...worker.local.home import Home
@@ -51,7 +51,7 @@ def verify(arguments: Namespace) -> ExitCode:
 
 def quarantine(arguments: Namespace) -> ExitCode:
     source = arguments.source and digest_named(arguments.source)
-    suspicion = Suspicion(artifact=arguments.artifact, source=source, engine=arguments.engine)
+    suspicion = QuarantineTarget(artifact=arguments.artifact, source=source, engine=arguments.engine)
     if not any(suspicion.model_dump().values()):
         raise UsageError("name an artifact, a source or an engine")
     entries, packs = withdraw(_store(), suspicion, Quarantine(reason=arguments.reason, at=datetime.now(UTC)))
@@ -74,11 +74,11 @@ async def prune(arguments: Namespace) -> ExitCode:
     freed = stock.remove(chosen)
     left = sum(holding.size for holding in holdings) - freed.total()
     if arguments.json:
-        emit_json({"freed": {kind.name.lower(): freed[kind] for kind in Kind}, "left": left})
+        emit_json({"freed": {kind.name.lower(): freed[kind] for kind in HoldingKind}, "left": left})
     else:
         show(
             "Freed "
-            + ", ".join(f"{_size(freed[kind])} of {kind.name.lower()}" for kind in Kind)
+            + ", ".join(f"{_size(freed[kind])} of {kind.name.lower()}" for kind in HoldingKind)
             + f"; {_size(left)} left."
         )
         if arguments.max_size is not None and left > arguments.max_size:

@@ -11,7 +11,7 @@ from .archive import Archive
 from .arguments import UsageError
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of
-from .journal import Entry, open_journal
+from .journal import JournalEntry, open_journal
 from .outputs import output_folder
 from .sources import list_sources, named_item
 from .terminal import emit_receipt, show
@@ -33,7 +33,7 @@ async def extract(arguments: Namespace) -> ExitCode:
         (item,) = listing.items
         job = await client.submit(item.source, resume=deadline.policy, **options)
         if job.id:
-            journal.record(Entry(job.id, item.name, item.label, folder, form))
+            journal.record(JournalEntry(job.id, item.name, item.label, folder, form))
     result = await wait_for(job, item.name, deadline)
     return deliver(result, [item.name], folder, read_options(options).pages, form, arguments)
 

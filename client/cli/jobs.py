@@ -15,8 +15,8 @@ from ..options import BudgetOptions
 from . import summary
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of
-from .journal import Entry, open_journal
-from .manifest import Manifest, Row
+from .journal import JournalEntry, open_journal
+from .manifest import Manifest, ManifestRow
 from .outputs import Outputs, output_folder
 from .terminal import emit_json, emit_receipt, say, show
 
@@ -54,14 +54,14 @@ async def resume(arguments: Namespace) -> ExitCode:
         names, folder = ([name for name in names if name not in taken], folder) if taken != names else (names, None)
     code = deliver(result, names, folder, pages, form, arguments)
     if folder:
-        Manifest(folder).amend(Row.of(name, result.receipt) for name in names)
+        Manifest(folder).amend(ManifestRow.of(name, result.receipt) for name in names)
     return code
 
 
 async def jobs(arguments: Namespace) -> ExitCode:
     client = await Client.connect()
     with open_journal() as journal:
-        known: dict[str, Entry | None] = {
+        known: dict[str, JournalEntry | None] = {
             job: next(iter(journal.of_job(job)), None) for job in await client.open_jobs()
         }
         for entry in journal.latest(arguments.limit):
@@ -84,7 +84,7 @@ async def jobs(arguments: Namespace) -> ExitCode:
     return ExitCode.COMPLETE
 
 
-def _row(receipt: Receipt, entry: Entry | None) -> dict[str, Any]:
+def _row(receipt: Receipt, entry: JournalEntry | None) -> dict[str, Any]:
     submitted = receipt.times.submitted
     return {
         "job": receipt.ids.job,
@@ -105,7 +105,7 @@ def _line(row: dict[str, Any]) -> str:
     return f"{row['job']}  {when:11}  {row['verdict'] or row['state']:31} {pages:>11}  {row['source'] or ''}"
 
 
-def _entries(job: str) -> list[Entry]:
+def _entries(job: str) -> list[JournalEntry]:
     with open_journal() as journal:
         return journal.of_job(job) if is_job_id(job) else []
 

@@ -23,7 +23,7 @@ _SCHEMA = f"""
 
 
 @dataclass(frozen=True)
-class Entry:
+class JournalEntry:
     job: str
     name: str
     label: str
@@ -40,20 +40,20 @@ class Journal:
         self._database: sqlite3.Connection | None = None
         self._warned = False
 
-    def record(self, entry: Entry) -> None:
+    def record(self, entry: JournalEntry) -> None:
         # As JSON, which can hold a name that is not valid UTF-8.
         place = json.dumps([entry.folder and str(entry.folder.absolute()), entry.name])
         details = json.dumps([entry.label, entry.form.model_dump()])
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?)", entry.job, place, details, time.time())
 
-    def of_job(self, job: str) -> list[Entry]:
+    def of_job(self, job: str) -> list[JournalEntry]:
         """Latest first. Identical files share a job, so there may be several."""
         return self._run("SELECT * FROM entries WHERE job = ? ORDER BY submitted DESC", job)
 
-    def latest(self, limit: int) -> list[Entry]:
+    def latest(self, limit: int) -> list[JournalEntry]:
         return self._run("SELECT * FROM entries ORDER BY submitted DESC LIMIT ?", limit)
 
-    def _run(self, statement: str, *values: str | float) -> list[Entry]:
+    def _run(self, statement: str, *values: str | float) -> list[JournalEntry]:
         try:
             database = self._database = self._database or self._open()
             return [_entry(*row) for row in database.execute(statement, values)]
@@ -90,6 +90,6 @@ def open_journal() -> Generator[Journal]:
         yield journal
 
 
-def _entry(job: str, place: str, details: str, submitted: float) -> Entry:
+def _entry(job: str, place: str, details: str, submitted: float) -> JournalEntry:
     (folder, name), (label, form) = json.loads(place), json.loads(details)
-    return Entry(job, name, label, Path(folder) if folder else None, Form(**form), submitted)
+    return JournalEntry(job, name, label, Path(folder) if folder else None, Form(**form), submitted)

@@ -15,7 +15,7 @@ from .outputs import write_atomically
 FILE_NAME = "manifest.jsonl"
 
 
-class Row(Frozen):
+class ManifestRow(Frozen):
     format: int = 1
     path: str
     job: str | None = None
@@ -27,7 +27,7 @@ class Row(Frozen):
     next: str | None = None
 
     @classmethod
-    def of(cls, path: str, receipt: Receipt) -> "Row":
+    def of(cls, path: str, receipt: Receipt) -> "ManifestRow":
         reason, step = account.reason(receipt), account.next_step(receipt)
         return cls(
             path=path, job=receipt.ids.job, verdict=receipt.verdict, scope=receipt.scope, reason=reason, next=step
@@ -40,18 +40,18 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         self.path = folder / FILE_NAME
 
-    def amend(self, rows: Iterable[Row]) -> None:
+    def amend(self, rows: Iterable[ManifestRow]) -> None:
         """Bring up to date the rows that name these jobs, and add none."""
         text = self.path.read_text("utf-8", errors="replace") if self.path.exists() else ""
         if named := [row for row in rows if json.dumps(row.job) in text]:
             self.add(*named)
             self.compact()
 
-    def add(self, *rows: Row) -> None:
+    def add(self, *rows: ManifestRow) -> None:
         with self.path.open("a", encoding="utf-8") as file:
             file.writelines(_line(row) + "\n" for row in rows)
 
-    def begin(self, rows: Iterable[Row]) -> None:
+    def begin(self, rows: Iterable[ManifestRow]) -> None:
         """A manifest speaks of one run: an earlier run's rows may be of files that have since changed."""
         write_atomically(self.path, (_line(row) + "\n" for row in rows))
 
@@ -63,6 +63,6 @@ class Manifest:
         write_atomically(self.path, (lines[path] + "\n" for path in sorted(lines)))
 
 
-def _line(row: Row) -> str:
+def _line(row: ManifestRow) -> str:
     """By the standard library's encoder, which can write a name that is not valid UTF-8."""
     return json.dumps(row.model_dump())

@@ -19,7 +19,7 @@ _LONGEST_URL_NAME = 120
 
 
 @dataclass(frozen=True)
-class Item:
+class SourceItem:
     source: SourceLike
     name: str
     """Its path below the output folder."""
@@ -31,27 +31,27 @@ class Item:
 
 @dataclass
 class Listing:
-    items: list[Item] = field(default_factory=list)
+    items: list[SourceItem] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
     has_folder: bool = False
 
 
-def named_item(source: str) -> Item:
+def named_item(source: str) -> SourceItem:
     if source == "-":
         if sys.stdin.isatty():
             raise UsageError("- reads a document from stdin, and nothing is piped in")
-        return Item(sys.stdin.buffer, "stdin", "stdin")
+        return SourceItem(sys.stdin.buffer, "stdin", "stdin")
     if not is_url(source):
-        return Item(source, Path(source).name or "document", str(Path(source).absolute()))
+        return SourceItem(source, Path(source).name or "document", str(Path(source).absolute()))
     if source.startswith("s3://"):
-        return Item(source, source.rpartition("/")[2].lstrip(".") or "document", source)
+        return SourceItem(source, source.rpartition("/")[2].lstrip(".") or "document", source)
     try:
         url = urlsplit(source)
     except ValueError:
         raise UsageError("that URL is not valid") from None
     name = PurePosixPath(unquote(url.path).replace("\0", "")).name.lstrip(".")[-_LONGEST_URL_NAME:]
-    return Item(source, name or "document", f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
+    return SourceItem(source, name or "document", f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
 
 
 def list_sources(sources: list[str], output: Path | None) -> Listing:
@@ -94,7 +94,7 @@ def _add_objects(prefix: str, keys: list[str], listing: Listing, *, named: bool)
         parts = [*[prefix.rpartition("/")[2]] * named, *key.split("/")]
         name = "/".join(part.replace(".", "%2E") or "%2F" if part in ("", ".", "..") else part for part in parts)
         if PurePosixPath(key).suffix.lower() in DOCUMENT_SUFFIXES:
-            listing.items.append(Item(f"{prefix}/{key}", name, f"{prefix}/{key}", found=True))
+            listing.items.append(SourceItem(f"{prefix}/{key}", name, f"{prefix}/{key}", found=True))
         else:
             listing.skipped.append(name)
 
@@ -114,6 +114,6 @@ def _walk(folder: Path, below: Path, output: Path | None, listing: Listing) -> N
             # Not a pipe, which would block. A dangling link does get a receipt.
             readable = os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 - they never raise
             if path.suffix.lower() in DOCUMENT_SUFFIXES and readable:
-                listing.items.append(Item(path, name, str(path.absolute()), found=True))
+                listing.items.append(SourceItem(path, name, str(path.absolute()), found=True))
             else:
                 listing.skipped.append(name)

@@ -5,7 +5,7 @@ from collections import Counter
 from ...contract.receipt import account
 from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import Verdict
-from .manifest import Row
+from .manifest import ManifestRow
 
 _MOST_LINES = 8
 _HEADLINES = {
@@ -63,7 +63,7 @@ def of_estimate(name: str, receipt: Receipt) -> list[str]:
     return lines + ([f"  It would be refused. {receipt.stop.message}"] if receipt.stop else [])
 
 
-def of_archive(rows: list[Row], unchanged: int, skipped: list[str]) -> list[str]:
+def of_archive(rows: list[ManifestRow], unchanged: int, skipped: list[str]) -> list[str]:
     verdicts = Counter(f"{row.verdict or row.reason}{', of a range only' * (row.scope == 'range')}" for row in rows)
     lines = [f"{count(len(rows), 'document')}" + (f", of which {unchanged:,} done before" if unchanged else "") + ":"]
     lines += [f"  {number:>7,}  {verdict}" for verdict, number in verdicts.most_common()]

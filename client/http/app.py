@@ -18,7 +18,7 @@ from ...telemetry.logs import event, place_of
 from . import firecrawl, jobs, resuming, schemas
 from .errors import error_response
 from .failures import Failure
-from .gate import DOCS_FILES, Gate
+from .gate import DOCS_FILES, Gatekeeper
 from .keys import Keys
 from .service import Service, service_of
 
@@ -66,7 +66,7 @@ def application(service: Service, keys: Keys | None, tenant: str) -> FastAPI:
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _handle),
     )
     app.state.service = service
-    app.add_middleware(Gate, keys=keys, tenant=tenant)
+    app.add_middleware(Gatekeeper, keys=keys, tenant=tenant)
     for router in (jobs.router, firecrawl.router, _probes):
         app.include_router(router)
     generated = app.openapi

@@ -25,7 +25,7 @@ _HEADERS = [
 ]
 
 
-class Gate:
+class Gatekeeper:
     def __init__(self, app: ASGIApp, keys: Keys | None, tenant: str) -> None:
         """Without `keys` the listener is on loopback, and every caller is `tenant`."""
         self._app, self._keys, self._tenant = app, keys, tenant

@@ -12,7 +12,7 @@ from ..page.survey import Shape
 from ..receipt.receipt import Standing
 from ..receipt.stop import Stop, StopReason
 from ..request.budgets import Budgets
-from .state import Job
+from .state import JobState
 from .tasks import Backlog
 
 # A range that is said to fit leaves room for the estimate's error.
@@ -59,13 +59,13 @@ def backlog_for(tenant: str, open_jobs: Iterable[Standing], children: int) -> Ba
     return Backlog(children=children, jobs=tuple(filter(None, [*own, *foreign.values()])))
 
 
-def rough_backlog_will_do(job: Job, now: datetime) -> bool:
+def rough_backlog_will_do(job: JobState, now: datetime) -> bool:
     """A figure from the job's lookup serves a caller who set no bound on waiting, while it is seconds old."""
     asked = job.request.caller.budgets
     return asked.but(processing_seconds=None) == Budgets() and now - job.submitted < _ROUGH_BACKLOG_AGE
 
 
-def admit(job: Job, backlog: Backlog, now: datetime) -> Admission:
+def admit(job: JobState, backlog: Backlog, now: datetime) -> Admission:
     own, budget, asked = job.seconds_for(job.pending), job.processing_budget, job.request.caller.budgets
     if own > budget and not job.request.profile.degrade_on_deadline:
         message = f"The estimate of {own:.1f} s does not fit the processing budget of {budget:g} s."
@@ -100,19 +100,19 @@ def admit(job: Job, backlog: Backlog, now: datetime) -> Admission:
     return Admission(refusal=_refusal(StopReason.OVER_CAPACITY, message, fit, drained))
 
 
-def _first_wait(job: Job, backlog: Backlog) -> float:
+def _first_wait(job: JobState, backlog: Backlog) -> float:
     """Jobs take turns, so a new batch waits for one round of each other job's batches, not for those jobs' ends."""
     turn = job.ready.pacing.batch_seconds * backlog.children
     return sum(min(seconds, turn) for seconds in backlog.jobs) / backlog.children
 
 
-def _wall_seconds(job: Job, pages: PageSet, backlog: Backlog) -> float:
+def _wall_seconds(job: JobState, pages: PageSet, backlog: Backlog) -> float:
     own = job.seconds_for(pages)
     shared = sum(min(seconds, own) for seconds in backlog.jobs) / backlog.children
     return max(shared, _first_wait(job, backlog)) + own / max(1, min(backlog.children, len(pages)))
 
 
-def _longest_start(job: Job, fits: Callable[[PageSet], bool]) -> PageSet | None:
+def _longest_start(job: JobState, fits: Callable[[PageSet], bool]) -> PageSet | None:
     """The longest start of the requested pages whose unfinished part fits."""
     requested, pending = job.requested or NO_PAGES, job.pending
     lasts = range(1, requested.last + 1)

@@ -4,7 +4,7 @@ from ..receipt.receipt import Receipt
 from ..receipt.stop import StopReason
 from ..receipt.verdict import Verdict
 from ..request.request import Caller
-from .state import Job, Start
+from .state import JobState, Start
 
 _CLOCK_SHAPED = (Verdict.PARTIAL_RESUMABLE, Verdict.DEADLINE_DEGRADED, Verdict.REJECTED_LIMIT)
 _OF_THE_BYTES = (
@@ -18,7 +18,7 @@ _OF_THE_STORE = (StopReason.STORAGE_FULL, StopReason.NOT_FOUND)
 _CLOSING = ("assemble", "publish")
 
 
-def attach(job: Job, caller: Caller) -> Job:
+def attach(job: JobState, caller: Caller) -> JobState:
     first = job.request.caller
     if caller.operation == first.operation or caller in job.others:
         return job
@@ -34,7 +34,7 @@ def attach(job: Job, caller: Caller) -> Job:
     )
 
 
-def unserved(job: Job, verdict: Verdict) -> tuple[Caller, ...]:
+def unserved(job: JobState, verdict: Verdict) -> tuple[Caller, ...]:
     """The callers who get a run of their own: this one's end was not their doing, or they asked for a refresh."""
 
     def needs_a_run(caller: Caller) -> bool:
@@ -45,7 +45,7 @@ def unserved(job: Job, verdict: Verdict) -> tuple[Caller, ...]:
     return tuple(filter(needs_a_run, job.others))
 
 
-def next_start(job: Job, callers: tuple[Caller, ...]) -> Start:
+def next_start(job: JobState, callers: tuple[Caller, ...]) -> Start:
     """A run that starts now serves every refresh that was waiting."""
     first = callers[0].but(refresh=any(caller.refresh for caller in callers))
     return Start(request=job.request.but(caller=first), attached=tuple(c.but(refresh=False) for c in callers[1:]))

@@ -3,7 +3,7 @@
 from ..page.records import PageClass
 from ..receipt.account import name_pages
 from ..request.request import Request
-from .state import Job
+from .state import JobState
 from .tasks import Batch
 
 _ROUTES = {PageClass.DIGITAL: "text", PageClass.SCANNED: "ocr", PageClass.MIXED: "text+ocr", PageClass.OFFICE: "office"}
@@ -16,7 +16,7 @@ def of_request(request: Request) -> str:
     return f"{source.media_type}, {source.size / 1e6:.2f} MB, {pages}, {request.profile.name} profile"[:190]
 
 
-def of_job(job: Job) -> str:
+def of_job(job: JobState) -> str:
     classification = (
         job.candidate.classification if job.lookup == "hit" and job.candidate else job.survey.classification
     )
@@ -26,11 +26,11 @@ def of_job(job: Job) -> str:
     return f"{classification}, {count} {job.shape.unit}{'s' * (count != 1)}, {job.request.profile.name} profile"
 
 
-def of_progress(job: Job) -> str:
+def of_progress(job: JobState) -> str:
     done = f": {len(job.coverage.read)} of {len(job.requested)} done" if job.requested else ""
     return f"**{of_job(job)}**\n\n{'finished' if job.finished else job.stage}{done}"
 
 
-def of_batch(job: Job, batch: Batch) -> str:
+def of_batch(job: JobState, batch: Batch) -> str:
     pages = name_pages(batch.pages, job.shape.unit if job.shape else "page")
     return f"{pages} by {'quick ' if batch.quick else ''}{_ROUTES[batch.page_class]}{', alone' if batch.fresh else ''}"

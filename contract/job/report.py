@@ -30,13 +30,13 @@ from ..request.request import Request
 from .admission import admit
 from .callers import unserved
 from .estimate import lessons_of
-from .state import Job
+from .state import JobState
 from .tasks import Backlog, Publish
 
 _ACCEPTED = (PageState.ACCEPTED, PageState.BLANK)
 
 
-def verdict_of(job: Job) -> Verdict | None:
+def verdict_of(job: JobState) -> Verdict | None:
     if job.finished is None:
         return None
     return decide(job.requested, job.coverage, job.request.profile, stop=job.stop, assembled=job.result is not None)
@@ -72,7 +72,7 @@ def stop_receipt(stop: Stop, operation: str, profile: Profile, pages: PageSet | 
     )
 
 
-def receipt_of(job: Job, run: str) -> Receipt:
+def receipt_of(job: JobState, run: str) -> Receipt:
     bare, verdict, requested = bare_receipt(job.request), verdict_of(job), job.requested
     coverage = job.coverage.closed(requested or NO_PAGES)
     hit = job.candidate if job.lookup == "hit" else None
@@ -109,7 +109,7 @@ def receipt_of(job: Job, run: str) -> Receipt:
     )
 
 
-def estimate_receipt(job: Job, backlog: Backlog, now: datetime) -> Receipt:
+def estimate_receipt(job: JobState, backlog: Backlog, now: datetime) -> Receipt:
     """What a job would be told at admission. It has a verdict only if the job could not run."""
     if job.estimate is not None:
         decision = admit(job, backlog, now)
@@ -123,7 +123,7 @@ def estimate_receipt(job: Job, backlog: Backlog, now: datetime) -> Receipt:
     )
 
 
-def standing_of(job: Job) -> Standing:
+def standing_of(job: JobState) -> Standing:
     return Standing(
         tenant=job.request.tenant,
         verdict=verdict_of(job),
@@ -133,7 +133,7 @@ def standing_of(job: Job) -> Standing:
     )
 
 
-def publication(job: Job, run: str) -> Publish:
+def publication(job: JobState, run: str) -> Publish:
     """The receipt is always kept. The result enters the cache only through the gate."""
     receipt = receipt_of(job, run)
     publish = Publish(
@@ -163,7 +163,7 @@ def publication(job: Job, run: str) -> Publish:
     return publish.but(key=receipt.cache.key, entry=entry)
 
 
-def _budgets(job: Job) -> BudgetLines:
+def _budgets(job: JobState) -> BudgetLines:
     settled = job.estimate is not None or not job.allowance.default_processing
     return BudgetLines(
         queue_seconds=job.allowance.queue_seconds,
@@ -174,14 +174,14 @@ def _budgets(job: Job) -> BudgetLines:
     )
 
 
-def _objective_met(job: Job) -> bool | None:
+def _objective_met(job: JobState) -> bool | None:
     objective = job.request.caller.budgets.objective_seconds
     if objective is None or job.finished is None:
         return None
     return job.result is not None and (job.finished - job.submitted).total_seconds() <= objective
 
 
-def _times(job: Job) -> Times:
+def _times(job: JobState) -> Times:
     return Times(
         submitted=job.submitted,
         scheduled_for=job.scheduled_for,
@@ -195,7 +195,7 @@ def _times(job: Job) -> Times:
     )
 
 
-def _estimate(job: Job) -> EstimateLines:
+def _estimate(job: JobState) -> EstimateLines:
     if job.estimate is None:
         return EstimateLines()
     left = (job.requested or NO_PAGES) - job.coverage.read
@@ -209,7 +209,7 @@ def _estimate(job: Job) -> EstimateLines:
     )
 
 
-def _continuation(job: Job, verdict: Verdict | None, estimate: EstimateLines) -> Continuation:
+def _continuation(job: JobState, verdict: Verdict | None, estimate: EstimateLines) -> Continuation:
     hit = job.lookup == "hit"
     common = Continuation(
         adoption="cache" if hit else "none", new_compute=job.lookup is not None and not hit, cancelled=job.cancelled
@@ -225,7 +225,7 @@ def _continuation(job: Job, verdict: Verdict | None, estimate: EstimateLines) ->
     )
 
 
-def _pages(job: Job, coverage: Coverage) -> PageLines:
+def _pages(job: JobState, coverage: Coverage) -> PageLines:
     faults = [group for group in coverage.groups if group.state not in _ACCEPTED]
     return PageLines(
         unit=job.shape.unit if job.shape else "page",

@@ -31,7 +31,7 @@ class Suspect(Frozen):
     fresh_crashes: tuple[str, ...] = ()
 
 
-class Job(Frozen):
+class JobState(Frozen):
     format: int = 1
     request: Request
     epoch: str
@@ -82,7 +82,7 @@ class Job(Frozen):
     """The operations among them that came after the run had given up."""
 
     @classmethod
-    def new(cls, request: Request, run: str, now: datetime) -> Job:
+    def new(cls, request: Request, run: str, now: datetime) -> JobState:
         return cls(request=request, epoch=run, submitted=now, allowance=Allowance().raised_by(request.caller.budgets))
 
     @property
@@ -122,7 +122,7 @@ class Start(Frozen):
 
     request: Request
     attached: tuple[Caller, ...] = ()
-    carried: Job | None = None
+    carried: JobState | None = None
     estimate_only: bool = False
 
 

@@ -7,7 +7,7 @@ from ..model import Frozen
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the upright page."""
 
-Kind = Literal["paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin"]
+BlockKind = Literal["paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin"]
 Edge = Literal["top", "bottom", "side"]
 
 LINE_END_HYPHEN = "\u00ad"
@@ -42,7 +42,7 @@ class Cell(Frozen):
 class Block(Frozen):
     """One with a box was found by its place on a page. One without was declared by its file, and is taken as given."""
 
-    kind: Kind
+    kind: BlockKind
     runs: tuple[Run, ...] = ()
     cells: tuple[Cell, ...] = ()
     """Empty cells are left out."""

@@ -11,7 +11,7 @@ from .ranges import NO_PAGES, PageSet
 from .records import PageState, PageStatus
 
 _Key = TypeVar("_Key")
-_Kind = tuple[PageState, str | None, Fallback | None, str | None]
+_GroupKey = tuple[PageState, str | None, Fallback | None, str | None]
 
 
 class Group(Frozen):
@@ -24,7 +24,7 @@ class Group(Frozen):
     reason: str | None = None
 
     @property
-    def kind(self) -> _Kind:
+    def kind(self) -> _GroupKey:
         return self.state, self.route, self.fallback, self.reason
 
 
@@ -44,8 +44,8 @@ class Coverage(Frozen):
         return cls._merged([((state, None, None, reason), pages)])
 
     @classmethod
-    def _merged(cls, parts: Iterable[tuple[_Kind, PageSet]]) -> Coverage:
-        merged: dict[_Kind, PageSet] = {}
+    def _merged(cls, parts: Iterable[tuple[_GroupKey, PageSet]]) -> Coverage:
+        merged: dict[_GroupKey, PageSet] = {}
         for kind, pages in parts:
             if pages:
                 merged[kind] = merged.get(kind, NO_PAGES) | pages

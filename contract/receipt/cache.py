@@ -52,7 +52,7 @@ class CacheEntry(Frozen):
     quarantine: Quarantine | None = None
 
 
-class Suspicion(Frozen):
+class QuarantineTarget(Frozen):
     """What is to be quarantined: one of the three."""
 
     artifact: str | None = None

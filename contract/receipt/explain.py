@@ -10,15 +10,15 @@ from . import account
 from .receipt import Receipt
 from .verdict import Verdict
 
-Cause = Literal[
+ObservedCause = Literal[
     "none", "caller", "unknown", "admission", "boundary", "queue", "processing", "cancel", "machine", "content", "range"
 ]
 
 _DO_NOT_PUBLISH = "Do not publish this text."
 
 
-class Finding(Frozen):
-    cause: Cause
+class Observation(Frozen):
+    cause: ObservedCause
     pages: PageSet = NO_PAGES
     what: str
     action: str
@@ -36,27 +36,29 @@ class TaskTimes(Frozen):
 
 class Explanation(Frozen):
     format: int = 1
-    findings: tuple[Finding, ...]
+    findings: tuple[Observation, ...]
     """The first is the first clock or verdict that changed the text."""
     receipt: Receipt
     tasks: tuple[TaskTimes, ...] = ()
     """Empty once Temporal has forgotten the job."""
 
 
-def findings(receipt: Receipt) -> tuple[Finding, ...]:
+def findings(receipt: Receipt) -> tuple[Observation, ...]:
     job = receipt.ids.job
     if receipt.continuation.state == "processing_continues":
         what = "The job goes on. No clock has cut it short; only a caller's wait can have ended."
-        return (Finding(cause="caller", what=what, action=f"Do not submit a copy. Attach: unabridged resume {job}"),)
+        return (
+            Observation(cause="caller", what=what, action=f"Do not submit a copy. Attach: unabridged resume {job}"),
+        )
     if receipt.continuation.state == "unknown":
         closed = receipt.continuation.server_state == "closed"
         step = "Convert it again: unabridged resume" if closed else "Check the server and workers: unabridged status"
         action = f"{_DO_NOT_PUBLISH} {step} {job}"
-        return (Finding(cause="unknown", what=receipt.continuation.problem or "", action=action),)
+        return (Observation(cause="unknown", what=receipt.continuation.problem or "", action=action),)
     if receipt.stop:
         refused = receipt.verdict is Verdict.REJECTED_LIMIT
         what = f"It was {'refused' if refused else 'stopped'} ({receipt.stop.reason}), and has no text."
-        return (Finding(cause="admission" if refused else "boundary", what=what, action=receipt.stop.message),)
+        return (Observation(cause="admission" if refused else "boundary", what=what, action=receipt.stop.message),)
     # A page was read before the job gave up on any other, and pages go out in order.
     found = sorted(
         _of_pages(receipt), key=lambda finding: (bool(finding.pages & receipt.pages.missing), finding.pages.first)
@@ -65,16 +67,18 @@ def findings(receipt: Receipt) -> tuple[Finding, ...]:
         found.append(_unfinished(receipt, NO_PAGES, account.faults(receipt)[-1]))
     if receipt.scope == "range":
         what = f"The caller asked for {account.name_pages(receipt.pages.requested, receipt.pages.unit)} only."
-        found.append(Finding(cause="range", what=what, action="Publish it as a range, never as the document."))
-    nothing = Finding(cause="none", what="No clock and no fallback changed the text.", action="It can be published.")
+        found.append(Observation(cause="range", what=what, action="Publish it as a range, never as the document."))
+    nothing = Observation(
+        cause="none", what="No clock and no fallback changed the text.", action="It can be published."
+    )
     return tuple(found) or (nothing,)
 
 
-def _of_pages(receipt: Receipt) -> list[Finding]:
+def _of_pages(receipt: Receipt) -> list[Observation]:
     hurried = NO_PAGES
     for fallback in receipt.fallbacks:
         hurried |= fallback.pages if fallback.cause == "deadline" else NO_PAGES
-    found: list[Finding] = []
+    found: list[Observation] = []
     for fault in receipt.pages.faults:
         what = account.fault_line(fault.pages, receipt.pages.unit, fault.state, fault.reason)
         if fault.state is PageState.MISSING:
@@ -84,10 +88,10 @@ def _of_pages(receipt: Receipt) -> list[Finding]:
                 f" The processing budget of {receipt.budgets.processing_seconds:g} s did not cover the declared route."
             )
             action = f"It was not cached. Convert those pages properly: unabridged resume {receipt.ids.job}"
-            found.append(Finding(cause="processing", pages=fault.pages, what=what, action=action))
+            found.append(Observation(cause="processing", pages=fault.pages, what=what, action=action))
         else:
             found.append(
-                Finding(cause="content", pages=fault.pages, what=what, action=_for_content(receipt, fault.state))
+                Observation(cause="content", pages=fault.pages, what=what, action=_for_content(receipt, fault.state))
             )
     return found
 
@@ -103,16 +107,16 @@ def _for_content(receipt: Receipt, state: PageState) -> str:
     return "It was not cached. If that route will do, allow it with --max-fallback."
 
 
-def _unfinished(receipt: Receipt, pages: PageSet, what: str) -> Finding:
+def _unfinished(receipt: Receipt, pages: PageSet, what: str) -> Observation:
     resume, times = f"unabridged resume {receipt.ids.job}", receipt.times
     clocks = f" It queued for {times.queue_seconds:.1f} s and was processed for {times.processing_seconds:.1f} s."
-    cause: Cause = (
+    cause: ObservedCause = (
         receipt.timeout.source if receipt.timeout else "cancel" if receipt.continuation.cancelled else "machine"
     )
-    actions: dict[Cause, str] = {
+    actions: dict[ObservedCause, str] = {
         "queue": "This is capacity, and a larger processing budget will not help. Add workers or raise --queue-budget",
         "processing": "Queue time took none of the budget. Raise --processing-budget, or leave it at its default",
         "cancel": "If the text is still wanted, resume it",
         "machine": "Check the workers' memory cap and logs, and the store",
     }
-    return Finding(cause=cause, pages=pages, what=what + clocks, action=f"{actions[cause]}: {resume}")
+    return Observation(cause=cause, pages=pages, what=what + clocks, action=f"{actions[cause]}: {resume}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..formats.pdf.paint_log import Face, Marks
+from ..formats.pdf.paint_log import Face, PaintLog
 from . import glyph_shapes
 
 _ALIKE = 0.75
@@ -25,7 +25,7 @@ _LIGATURE_PARTS = "filt"
 
 
 @dataclass(frozen=True, slots=True)
-class Suspicion:
+class GlyphSuspicion:
     suspect: NDArray[np.bool_]
     """For each glyph. Only those in fonts that set words are marked: a formula's lone symbols look like anything."""
     inkless: NDArray[np.bool_]
@@ -37,31 +37,31 @@ def is_unmapped(character: str) -> bool:
     )
 
 
-class Glyphs:
+class GlyphExaminer:
     """Remembers each glyph's likeness, which depends on its font alone."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[int, bool], tuple[Face, dict[int, float]]] = {}
 
-    def examine(self, marks: Marks) -> Suspicion:
+    def examine(self, paint: PaintLog) -> GlyphSuspicion:
         # A ligature's first character is followed by others that have no glyph of their own.
-        whole = (marks.glyph > 0) & (marks.code >= 0) & np.append(marks.glyph[1:] >= 0, True)[: len(marks.glyph)]
-        keys = marks.face << 42 | marks.glyph.astype(np.int64) << 21 | marks.code
+        whole = (paint.glyph > 0) & (paint.code >= 0) & np.append(paint.glyph[1:] >= 0, True)[: len(paint.glyph)]
+        keys = paint.face << 42 | paint.glyph.astype(np.int64) << 21 | paint.code
         pairs, counts = np.unique(keys[whole], return_counts=True)
-        known = [self._scores_of(face) for face in marks.faces]
+        known = [self._scores_of(face) for face in paint.faces]
         passed_over = _rare_ideographs(pairs, counts)
         scores: list[float] = []
         for key in pairs.tolist():
             face, pair = key >> 42, key & _PAIR
             score = 1.0 if key in passed_over else known[face].get(pair)
             if score is None:
-                score = known[face][pair] = _likeness(marks.faces[face], pair >> 21, _character(pair))
+                score = known[face][pair] = _likeness(paint.faces[face], pair >> 21, _character(pair))
             scores.append(score)
         likeness = np.ones(len(keys))
         if scores and not _ALIKE <= min(scores) <= max(scores) < _INKLESS:
             likeness[whole] = np.array(scores)[np.searchsorted(pairs, keys[whole])]
         inkless = likeness == _INKLESS
-        return Suspicion(_in_faulty_fonts(marks, likeness, inkless), inkless)
+        return GlyphSuspicion(_in_faulty_fonts(paint, likeness, inkless), inkless)
 
     def _scores_of(self, face: Face) -> dict[int, float]:
         if len(self._known) > _MOST_FONTS:
@@ -101,26 +101,26 @@ def _allowance(character: str) -> float:
     return 0.1 if "\u0590" <= character < "\u1800" or "\ufb1d" <= character < "\uff00" else 0.0
 
 
-def _in_faulty_fonts(marks: Marks, likeness: NDArray[np.float64], inkless: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    unlike = (likeness < _ALIKE) & ~marks.hidden
+def _in_faulty_fonts(paint: PaintLog, likeness: NDArray[np.float64], inkless: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    unlike = (likeness < _ALIKE) & ~paint.hidden
     suspect = np.zeros(len(unlike), bool)
     if not unlike.any():
         return suspect
-    in_words = unlike & _in_runs(marks, inkless)
+    in_words = unlike & _in_runs(paint, inkless)
     alone = np.count_nonzero(~inkless & ~unlike) < 3
-    for face in np.unique(marks.face[unlike]).tolist():
-        own = marks.face == face
+    for face in np.unique(paint.face[unlike]).tolist():
+        own = paint.face == face
         found = (unlike if alone else in_words) & own
-        gross = {chr(code) for code in marks.code[found & (likeness < _UNLIKE)].tolist()} - set(_LIGATURE_PARTS)
-        many = found.sum() >= max(3, _LEAST_SHARE * own.sum()) and len(np.unique(marks.glyph[found])) > 1
+        gross = {chr(code) for code in paint.code[found & (likeness < _UNLIKE)].tolist()} - set(_LIGATURE_PARTS)
+        many = found.sum() >= max(3, _LEAST_SHARE * own.sum()) and len(np.unique(paint.glyph[found])) > 1
         if many or any(alone or character.isalnum() or is_unmapped(character) for character in gross):
             suspect |= unlike & own
     return suspect
 
 
-def _in_runs(marks: Marks, inkless: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _in_runs(paint: PaintLog, inkless: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The glyphs among three in a row of one font, on one line, and not all the same, as a leader's dots are."""
-    face, glyph, step = marks.face, marks.glyph, np.abs(np.diff(marks.centres, axis=0)).min(axis=1)
+    face, glyph, step = paint.face, paint.glyph, np.abs(np.diff(paint.centres, axis=0)).min(axis=1)
     joined = (face[1:] == face[:-1]) & ~inkless[1:] & ~inkless[:-1] & (step < 1)
     threes = joined[1:] & joined[:-1] & ((glyph[2:] != glyph[1:-1]) | (glyph[1:-1] != glyph[:-2]))
     runs = np.zeros(len(face), bool)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
-Shape = NDArray[np.float32]
+GlyphShape = NDArray[np.float32]
 
 _DRAWN_PIXELS = 40
 _SCISSOR = mupdf.FzIrect(-2000, -2000, 2000, 2000)
@@ -29,7 +29,7 @@ _MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
 
 
-def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> Shape | None:
+def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape | None:
     """Which way the glyph's edges run in each part of it, whatever its size and slant. None if it has no ink."""
     # The bounds that a font declares may be those of its largest glyph, so the first drawing only sets the size.
     bounds = mupdf.ll_fz_bound_glyph(font.m_internal, glyph, _UNTURNED)
@@ -51,7 +51,7 @@ def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> Shape | None
 
 
 @lru_cache(maxsize=_REMEMBERED_DRAWINGS)
-def _edges(pixels: bytes, width: int, height: int) -> Shape | None:
+def _edges(pixels: bytes, width: int, height: int) -> GlyphShape | None:
     ink = np.frombuffer(pixels, np.uint8).reshape(height, width, -1)[..., -1]
     moments = cv2.moments(ink)
     if not (mass := moments["m00"]) or not moments["mu02"]:
@@ -95,9 +95,9 @@ def _in_formulas(character: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def models(character: str) -> Shape | None:
+def models(character: str) -> GlyphShape | None:
     """The ways in which a character may look, a row for each. None if no built-in font has it."""
-    found: list[Shape | None] = []
+    found: list[GlyphShape | None] = []
     for form in dict.fromkeys(
         character + character.upper()[:1] + _in_formulas(character) + _joined_forms().get(character, "")
     ):

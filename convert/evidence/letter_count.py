@@ -12,7 +12,7 @@ from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord, PageState
 from ...contract.request.profile import Fallback
 from ..layout.arrange import arrange, plain
-from ..layout.page_text import Sheet
+from ..layout.page_text import PageText
 
 _ASCII = bytes(range(128))
 _PLAIN = string.digits + string.ascii_lowercase
@@ -41,19 +41,19 @@ def letters(texts: Iterable[str]) -> Counter[str]:
     return counts
 
 
-def lay_out(sheet: Sheet, outline: Sequence[tuple[int, str]] = (), *, quick: bool = False) -> Laid:
+def lay_out(page_text: PageText, outline: Sequence[tuple[int, str]] = (), *, quick: bool = False) -> Laid:
     if quick:
-        return Laid(plain(sheet))
+        return Laid(plain(page_text))
     try:
-        blocks = arrange(sheet, outline=outline)
+        blocks = arrange(page_text, outline=outline)
     except (ArithmeticError, LookupError, RecursionError, ValueError):
-        return Laid(plain(sheet), "its layout could not be worked out, so its words are given in order")
-    fault = fault_in(blocks, sheet)
-    return Laid(plain(sheet), f"its layout {fault}, so its words are given in order") if fault else Laid(blocks)
+        return Laid(plain(page_text), "its layout could not be worked out, so its words are given in order")
+    fault = fault_in(blocks, page_text)
+    return Laid(plain(page_text), f"its layout {fault}, so its words are given in order") if fault else Laid(blocks)
 
 
-def fault_in(blocks: Sequence[Block], sheet: Sheet) -> str | None:
-    had = letters(line.text for line in sheet.lines)
+def fault_in(blocks: Sequence[Block], page_text: PageText) -> str | None:
+    had = letters(line.text for line in page_text.lines)
     has = letters(block.text for block in blocks)
     if had.items() == has.items():
         return None

@@ -12,8 +12,8 @@ from .flow import stacks, whole_lines
 from .geometry import union
 from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
-from .order import Unit, in_reading_order
-from .page_text import Line, Sheet
+from .order import Area, in_reading_order
+from .page_text import Line, PageText
 from .paragraphs import leading, paragraphs
 from .pieces import Piece, piece_of
 from .tables.find import Table, find_tables
@@ -22,14 +22,14 @@ _CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
 _STACK_REACH = 1.3
 _COLUMN_REACH = 4.0
-_Content = list[Piece] | Table
+_Flowing = list[Piece] | Table
 
 
-def arrange(sheet: Sheet, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
+def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
     """`outline` holds the level and title of each outline entry that points at the page."""
-    pieces = _pieces(_with_bullets(sheet.lines) if sheet.scanned else _untyped(sheet.lines))
-    mark_edges(pieces, sheet)
-    tables, rest = find_tables(pieces, sheet.rules)
+    pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
+    mark_edges(pieces, page_text)
+    tables, rest = find_tables(pieces, page_text.rules)
     aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
@@ -37,10 +37,10 @@ def arrange(sheet: Sheet, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[B
     return (*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups))
 
 
-def plain(sheet: Sheet) -> tuple[Block, ...]:
+def plain(page_text: PageText) -> tuple[Block, ...]:
     """The words in the source's own order, a paragraph for each of its groups."""
     return tuple(
-        _paragraph(list(group)) for _, group in groupby(_pieces(sheet.lines), key=lambda piece: piece.line.group)
+        _paragraph(list(group)) for _, group in groupby(_pieces(page_text.lines), key=lambda piece: piece.line.group)
     )
 
 
@@ -78,14 +78,14 @@ def _paragraph(lines: list[Piece]) -> Block:
 
 def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[int, str]]) -> Iterator[Block]:
     lines = whole_lines(pieces)
-    units: list[Unit[_Content]] = [Unit(table.box, table.order, False, table) for table in tables]
+    units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
     for stack in stacks(lines, reach=_STACK_REACH):
         is_prose = len(stack) > 2 and sum([len(line.text) for line in stack]) > 30 * len(stack)
-        units.append(Unit(union([line.box for line in stack]), stack[0].order, is_prose, stack))
+        units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
     text = "".join([line.text for line in lines])
     ordered = in_reading_order(units, backwards=bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text))
 
-    flow: list[_Content] = []
+    flow: list[_Flowing] = []
     for is_table, group in groupby((unit.content for unit in ordered), key=lambda content: isinstance(content, Table)):
         contents = list(group)
         column = [line for content in contents if isinstance(content, list) for line in content]

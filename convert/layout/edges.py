@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from .markers import is_value
-from .page_text import Sheet
+from .page_text import PageText
 from .pieces import Piece, baselines
 
 _ZONE = 0.16
@@ -17,25 +17,26 @@ _MIN_LINE_NUMBERS = 10
 _MIN_HEAD_CELLS = 3
 
 
-def mark_edges(pieces: list[Piece], sheet: Sheet) -> None:
+def mark_edges(pieces: list[Piece], page_text: PageText) -> None:
     upright = [piece for piece in pieces if piece.line.upright]
-    for piece in _line_numbers(upright, sheet):
+    for piece in _line_numbers(upright, page_text):
         piece.edge = "side"
     ordered = sorted((piece for piece in upright if not piece.edge), key=lambda piece: piece.y1)
     rows = baselines(ordered if len(ordered) < 2 * _NEAREST else ordered[:_NEAREST] + ordered[-_NEAREST:])
     for piece in pieces:
-        if not piece.line.upright and _is_in_side_margin(piece, ordered, sheet):
+        if not piece.line.upright and _is_in_side_margin(piece, ordered, page_text):
             piece.edge = "side"
-    top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:6]], sheet)
+    top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:6]], page_text)
     flipped = [
-        (sheet.height - max(p.y1 for p in row), sheet.height - min(p.y0 for p in row), row) for row in rows[:-7:-1]
+        (page_text.height - max(p.y1 for p in row), page_text.height - min(p.y0 for p in row), row)
+        for row in rows[:-7:-1]
     ]
-    bottom = _apart(flipped, sheet)
+    bottom = _apart(flipped, page_text)
     if not bottom and len(rows) > 1 and len(rows[-1]) == 1 and rows[-1][0].text.isdecimal():
         # A page number may follow the text closely, or stand high on paper larger than the page was set for.
         last, before = rows[-1][0], rows[-2]
-        centred = abs(last.centre - sheet.width / 2) < 0.06 * sheet.width
-        if centred and last.y0 > max(sheet.height / 2, before[0].y1) and sum(is_value(p.text) for p in before) < 2:
+        centred = abs(last.centre - page_text.width / 2) < 0.06 * page_text.width
+        if centred and last.y0 > max(page_text.height / 2, before[0].y1) and sum(is_value(p.text) for p in before) < 2:
             bottom = [last]
     for piece in bottom:
         piece.edge = "bottom"
@@ -56,26 +57,29 @@ def _heads_columns(row: list[Piece], below: list[list[Piece]]) -> bool:
     return aligned >= _MIN_HEAD_CELLS and not any(piece.text.isdecimal() for piece in (row[0], row[-1]))
 
 
-def _is_in_side_margin(piece: Piece, upright: list[Piece], sheet: Sheet) -> bool:
-    if _SIDE_ZONE * sheet.width < piece.centre < (1 - _SIDE_ZONE) * sheet.width or piece.y1 - piece.y0 < piece.width:
+def _is_in_side_margin(piece: Piece, upright: list[Piece], page_text: PageText) -> bool:
+    if (
+        _SIDE_ZONE * page_text.width < piece.centre < (1 - _SIDE_ZONE) * page_text.width
+        or piece.y1 - piece.y0 < piece.width
+    ):
         return False
     return not any(piece.overlaps(other) and piece.y0 - 50 < other.y1 < piece.y1 + 50 for other in upright[:500])
 
 
-def _apart(rows: list[tuple[float, float, list[Piece]]], sheet: Sheet) -> list[Piece]:
+def _apart(rows: list[tuple[float, float, list[Piece]]], page_text: PageText) -> list[Piece]:
     """The rows, counted from the edge, up to the last clear gap within the zone."""
     count = 0
     for index, (_, far, row) in enumerate(rows[:_MAX_LINES]):
-        if far > _ZONE * sheet.height or len(row) > 5 or (index and far > 0.1 * sheet.height and count):
+        if far > _ZONE * page_text.height or len(row) > 5 or (index and far > 0.1 * page_text.height and count):
             break
-        following = rows[index + 1][0] if index + 1 < len(rows) else sheet.height
+        following = rows[index + 1][0] if index + 1 < len(rows) else page_text.height
         numbered = index == 0 and len(row) > 1 and (row[0].text.isdecimal() or row[-1].text.isdecimal())
         if following - far > (0.3 if numbered else _MIN_GAP) * min(piece.size for piece in row):
             count = index + 1
     return [piece for _, _, row in rows[:count] for piece in row]
 
 
-def _line_numbers(pieces: list[Piece], sheet: Sheet) -> list[Piece]:
+def _line_numbers(pieces: list[Piece], page_text: PageText) -> list[Piece]:
     """The count down the margin of a court paper or a manuscript."""
     numbers = [piece for piece in pieces if len(piece.text) < 5 and piece.text.isdecimal()]
     if len(numbers) < _MIN_LINE_NUMBERS:
@@ -86,10 +90,10 @@ def _line_numbers(pieces: list[Piece], sheet: Sheet) -> list[Piece]:
     left = min(piece.x0 for piece in text)
     column = sorted((piece for piece in numbers if piece.x1 < left), key=lambda piece: piece.y0)
     counting = sum(int(lower.text) == int(upper.text) + 1 for upper, lower in pairwise(column))
-    if counting < max(_MIN_LINE_NUMBERS, 0.7 * len(column)) or column[-1].y1 - column[0].y0 < 0.6 * sheet.height:
+    if counting < max(_MIN_LINE_NUMBERS, 0.7 * len(column)) or column[-1].y1 - column[0].y0 < 0.6 * page_text.height:
         return []
     # Each of a table's numbers has its row. A margin's count runs past empty lines, or is printed by itself.
     idle = sum(len(row) == 1 and row[0] in column for row in baselines([*column[:100], *text]))
-    by_itself = not sheet.scanned and column[-1].order - column[0].order == len(column) - 1
+    by_itself = not page_text.scanned and column[-1].order - column[0].order == len(column) - 1
     mostly_prose = 2 * sum(len(piece.text) > 45 for piece in text) > len(text)
     return column if idle >= 3 or (by_itself and mostly_prose) else []

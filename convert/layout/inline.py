@@ -13,13 +13,13 @@ _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 
-_Style = tuple[bool, bool, bool, bool, str | None, bool]
-_PLAIN: _Style = (False, False, False, False, None, False)
+_RunStyle = tuple[bool, bool, bool, bool, str | None, bool]
+_PLAIN: _RunStyle = (False, False, False, False, None, False)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
     """With `breaks` each line stays a line. Otherwise they flow on."""
-    styled: list[tuple[_Style, str]] = []
+    styled: list[tuple[_RunStyle, str]] = []
     for spans in lines:
         line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck), s.text) for s in spans if s.text]
         if styled and line:
@@ -65,7 +65,7 @@ def _is_address(before: str, after: str) -> bool:
     return _ADDRESS.search(before.rsplit(None, 1)[-1] + after.split(None, 1)[0]) is not None
 
 
-def _bridged(styled: list[tuple[_Style, str]]) -> list[tuple[_Style, str]]:
+def _bridged(styled: list[tuple[_RunStyle, str]]) -> list[tuple[_RunStyle, str]]:
     """A space between two words of one style takes that style."""
     for index in range(1, len(styled) - 1):
         if styled[index][1] == " " and styled[index - 1][0] == styled[index + 1][0]:

@@ -15,14 +15,14 @@ _MAX_CUT_UNITS = 1500
 
 
 @dataclass(slots=True)
-class Unit(Generic[T]):
+class Area(Generic[T]):
     box: Box
     order: int
     is_prose: bool
     content: T
 
 
-def in_reading_order(units: Sequence[Unit[T]], *, backwards: bool, depth: int = 0) -> list[Unit[T]]:
+def in_reading_order(units: Sequence[Area[T]], *, backwards: bool, depth: int = 0) -> list[Area[T]]:
     if len(units) < 2 or depth > _MAX_DEPTH or len(units) > _MAX_CUT_UNITS:
         return sorted(units, key=lambda unit: unit.order)
     sections = _sections(_cut(units, 1), backwards=backwards)
@@ -33,8 +33,8 @@ def in_reading_order(units: Sequence[Unit[T]], *, backwards: bool, depth: int = 
     return [unit for part in sections for unit in in_reading_order(part, backwards=backwards, depth=depth + 1)]
 
 
-def _cut(units: Sequence[Unit[T]], axis: int) -> list[list[Unit[T]]]:
-    parts: list[list[Unit[T]]] = []
+def _cut(units: Sequence[Area[T]], axis: int) -> list[list[Area[T]]]:
+    parts: list[list[Area[T]]] = []
     reach = float("-inf")
     for unit in sorted(units, key=lambda unit: unit.box[axis]):
         if unit.box[axis] >= reach - 1:
@@ -44,9 +44,9 @@ def _cut(units: Sequence[Unit[T]], axis: int) -> list[list[Unit[T]]]:
     return parts
 
 
-def _sections(bands: list[list[Unit[T]]], *, backwards: bool) -> list[list[Unit[T]]]:
+def _sections(bands: list[list[Area[T]]], *, backwards: bool) -> list[list[Area[T]]]:
     """Bands that the same columns run through belong together, though white space happens to cross them all."""
-    sections: list[list[Unit[T]]] = []
+    sections: list[list[Area[T]]] = []
     for band in bands:
         sections.append(band)
         while len(sections) > 1 and _share_columns(sections[-2], sections[-1], backwards=backwards):
@@ -54,7 +54,7 @@ def _sections(bands: list[list[Unit[T]]], *, backwards: bool) -> list[list[Unit[
     return sections
 
 
-def _share_columns(upper: list[Unit[T]], lower: list[Unit[T]], *, backwards: bool) -> bool:
+def _share_columns(upper: list[Area[T]], lower: list[Area[T]], *, backwards: bool) -> bool:
     taken: list[Interval] = merged(((unit.box[0], unit.box[2]) for unit in upper + lower), -1)
     for _, edge in taken[:-1]:
         late_above = [unit for unit in upper if (unit.box[0] >= edge - 1) != backwards]
@@ -69,5 +69,5 @@ def _share_columns(upper: list[Unit[T]], lower: list[Unit[T]], *, backwards: boo
     return False
 
 
-def _gap(upper: list[Unit[T]], lower: list[Unit[T]]) -> float:
+def _gap(upper: list[Area[T]], lower: list[Area[T]]) -> float:
     return min(unit.box[1] for unit in lower) - max(unit.box[3] for unit in upper)

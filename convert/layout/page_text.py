@@ -72,7 +72,7 @@ class Line:
 
 
 @dataclass(slots=True)
-class Sheet:
+class PageText:
     """Boxes are in points from the top left, with the page turned so that most of its text is upright."""
 
     width: float

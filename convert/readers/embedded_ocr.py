@@ -13,10 +13,10 @@ from ...contract.page.records import PageRecord, PageState
 from ...contract.request.profile import Fallback
 from ..evidence.letter_count import fallen_back, lay_out
 from ..formats.pdf.figures import Figure
-from ..formats.pdf.page import Scene
-from ..formats.pdf.paint_log import Marks
+from ..formats.pdf.page import PdfPage
+from ..formats.pdf.paint_log import PaintLog
 from ..layout.geometry import Turn, holds_centre
-from ..layout.page_text import Line, Sheet
+from ..layout.page_text import Line, PageText
 from .ocr.attempt import SURE, Attempt
 from .ocr.doubt import A_PARAGRAPH
 from .ocr.recognise import Recognition
@@ -26,22 +26,24 @@ _FEWEST_WORDS = 10
 _SPACES = [ord(space) for space in "\t\n\r \u00a0\u3000"]
 
 
-def take_hidden(sheet: Sheet, marks: Marks, inkless: NDArray[np.bool_], figures: Sequence[Figure]) -> list[Line]:
+def take_hidden(
+    page_text: PageText, paint: PaintLog, inkless: NDArray[np.bool_], figures: Sequence[Figure]
+) -> list[Line]:
     """Removes the hidden lines that lie on a figure, and gives them. Those that repeat shown text are dropped."""
-    if not marks.hidden.any() and not figures:
+    if not paint.hidden.any() and not figures:
         return []
-    spaces = np.isin(marks.code, _SPACES) | (marks.glyph < 0)
-    unseen = (marks.hidden | inkless) & ~spaces
+    spaces = np.isin(paint.code, _SPACES) | (paint.glyph < 0)
+    unseen = (paint.hidden | inkless) & ~spaces
     if not unseen.any():
         return []
     shown = ~unseen & ~spaces
-    names = [mupdf.fz_font_name(face.font) for face in marks.faces]
-    shown_fonts = {names[face].rpartition("+")[2] for face in np.unique(marks.face[shown]).tolist()}
-    to_page = Turn(-sheet.turn % 360, sheet.width, sheet.height)
+    names = [mupdf.fz_font_name(face.font) for face in paint.faces]
+    shown_fonts = {names[face].rpartition("+")[2] for face in np.unique(paint.face[shown]).tolist()}
+    to_page = Turn(-page_text.turn % 360, page_text.width, page_text.height)
     kept: list[Line] = []
     hidden: list[Line] = []
-    for line in sheet.lines:
-        glyphs = marks.within(box := to_page(line.box))
+    for line in page_text.lines:
+        glyphs = paint.within(box := to_page(line.box))
         half = len("".join(line.text.split())) / 2
         overlaid = shown[glyphs].sum() > half
         font = line.spans[0].font
@@ -49,11 +51,13 @@ def take_hidden(sheet: Sheet, marks: Marks, inkless: NDArray[np.bool_], figures:
             kept.append(line)
         elif not overlaid:
             (hidden if any(holds_centre(figure.box, box) for figure in figures) else kept).append(line)
-    sheet.lines = kept
+    page_text.lines = kept
     return hidden
 
 
-def or_embedded(scene: Scene, record: PageRecord, ours: Recognition, sheet: Sheet, embedded: list[Line]) -> PageRecord:
+def or_embedded(
+    scene: PdfPage, record: PageRecord, ours: Recognition, page_text: PageText, embedded: list[Line]
+) -> PageRecord:
     """Where our OCR fails, the scan's own text layer is the better text, and good enough if ours bears it out."""
     if not embedded:
         return record
@@ -68,8 +72,8 @@ def or_embedded(scene: Scene, record: PageRecord, ours: Recognition, sheet: Shee
     plausible = _is_plausible(embedded, ours.attempt)
     if not plausible and read > 2 * ours.unread and 2 * read > theirs:
         return record
-    blocks = lay_out(replace(sheet, lines=[*embedded, *sheet.lines], scanned=True), scene.outline).blocks
-    record = record.but(blocks=blocks, route="text", width=sheet.width, height=sheet.height)
+    blocks = lay_out(replace(page_text, lines=[*embedded, *page_text.lines], scanned=True), scene.outline).blocks
+    record = record.but(blocks=blocks, route="text", width=page_text.width, height=page_text.height)
     if not plausible or scene.quick:
         return record
     reason = "OCR was doubtful, so the scan's own text layer is given"

@@ -12,11 +12,11 @@ from ...contract.request.profile import Fallback
 from ..evidence.letter_count import lay_out, noted, settled
 from ..formats.pdf import figures
 from ..formats.pdf.figures import Figure
-from ..formats.pdf.page import Scene
+from ..formats.pdf.page import PdfPage
 from ..formats.pdf.paint_log import area
 from ..formats.pdf.raster import Raster, largest_zoom
 from ..layout.geometry import Turn, holds_centre, union
-from ..layout.page_text import Line, Sheet
+from ..layout.page_text import Line, PageText
 from . import embedded_ocr
 from .ocr import proposal
 from .ocr.doubt import A_PARAGRAPH
@@ -32,16 +32,18 @@ _MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 12_000_000
 _remembered: dict[tuple[object, ...], Recognition] = {}
 
 
-def with_figures(scene: Scene, record: PageRecord, sheet: Sheet, embedded: list[Line]) -> PageRecord:
+def with_figures(scene: PdfPage, record: PageRecord, page_text: PageText, embedded: list[Line]) -> PageRecord:
     if not scene.figures:
         return record
-    known = sum(len(line.text) for line in sheet.lines)
-    to_page = Turn(-sheet.turn % 360, sheet.width, sheet.height)
+    known = sum(len(line.text) for line in page_text.lines)
+    to_page = Turn(-page_text.turn % 360, page_text.width, page_text.height)
     chosen = figures.worth_a_look(scene.figures, scene.box, known)
-    raster = Raster(scene.page, [to_page(line.box) for line in sheet.lines]) if chosen else None
+    raster = Raster(scene.page, [to_page(line.box) for line in page_text.lines]) if chosen else None
     pictured = sum(area(each.box) for each in chosen if each.pictured)
     fills_page = known < STAMP and pictured > MOST_OF_THE_PAGE * area(scene.box)
-    stamped = fills_page and all(figures.in_margin(line.box, sheet.width, sheet.height) for line in sheet.lines)
+    stamped = fills_page and all(
+        figures.in_margin(line.box, page_text.width, page_text.height) for line in page_text.lines
+    )
     if raster and not (embedded or stamped):
         chosen = [each for each in chosen if figures.shows_writing(raster, each)]
     if any(each.pictured and each not in chosen for each in scene.figures):
@@ -58,18 +60,18 @@ def with_figures(scene: Scene, record: PageRecord, sheet: Sheet, embedded: list[
         recognition = replace(recognition, doubt=None)
     record = proposal.judged(record, recognition, scene.reading, pictured=any(each.pictured for each in chosen))
     if attempt := recognition.attempt:
-        seen = proposal.to_sheet(attempt, frame, scene.box[2:])
-        if seen.turn == sheet.turn:
-            seen.lines = [line for line in seen.lines if not _repeats(line, sheet)]
+        seen = proposal.to_page_text(attempt, frame, scene.box[2:])
+        if seen.turn == page_text.turn:
+            seen.lines = [line for line in seen.lines if not _repeats(line, page_text)]
         if seen.lines:
             laid = lay_out(seen, quick=scene.quick)
-            laid = replace(laid, blocks=_merged(record.blocks, laid.blocks, sheet, seen, chosen, scene.box))
+            laid = replace(laid, blocks=_merged(record.blocks, laid.blocks, page_text, seen, chosen, scene.box))
             record = record.but(route="text+ocr", confidence=round(attempt.confidence, 3))
             record = settled(record, laid, Fallback.QUICK_OCR if scene.quick else None)
-    return embedded_ocr.or_embedded(scene, record, recognition, sheet, embedded)
+    return embedded_ocr.or_embedded(scene, record, recognition, page_text, embedded)
 
 
-def _recognised(grey: Pixels, scene: Scene, capped: bool, figure: bool) -> Recognition:
+def _recognised(grey: Pixels, scene: PdfPage, capped: bool, figure: bool) -> Recognition:
     """A letterhead comes on every page. The key is all that OCR is given, so remembering cannot change a page."""
     lang, quick = scene.reading.lang, scene.quick
     if grey.size > _REMEMBERED_PIXELS or not figure:
@@ -83,13 +85,13 @@ def _recognised(grey: Pixels, scene: Scene, capped: bool, figure: bool) -> Recog
     return _remembered[key]
 
 
-def _repeats(line: Line, sheet: Sheet) -> bool:
+def _repeats(line: Line, page_text: PageText) -> bool:
     """A text layer may be painted over a picture of the same words."""
     left, top, right, bottom = line.box
     middle = (top + bottom) / 2
     over = [
         each
-        for each in sheet.lines
+        for each in page_text.lines
         if each.box[1] < middle < each.box[3] and each.box[0] < right and left < each.box[2]
     ]
     theirs = " ".join(each.text for each in over).casefold()
@@ -97,11 +99,11 @@ def _repeats(line: Line, sheet: Sheet) -> bool:
 
 
 def _merged(
-    text: Sequence[Block], read: Sequence[Block], sheet: Sheet, seen: Sheet, chosen: list[Figure], page: Box
+    text: Sequence[Block], read: Sequence[Block], page_text: PageText, seen: PageText, chosen: list[Figure], page: Box
 ) -> tuple[Block, ...]:
-    to_sheet = Turn(sheet.turn, *page[2:])
-    areas = [to_sheet(each.box) for each in chosen]
-    if seen.turn != sheet.turn:
+    to_page_text = Turn(page_text.turn, *page[2:])
+    areas = [to_page_text(each.box) for each in chosen]
+    if seen.turn != page_text.turn:
         return _interleaved(text, [block.but(box=union(areas)) for block in read], ())
     if all(area(each) <= MOST_OF_THE_PAGE * area(page) for each in areas):
         return _interleaved(text, read, areas)

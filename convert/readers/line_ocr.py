@@ -10,11 +10,11 @@ from rapidfuzz.distance import Levenshtein
 
 from ...contract.page.blocks import Box
 from ..evidence.glyph_check import is_unmapped
-from ..formats.pdf.page import Scene
-from ..formats.pdf.paint_log import Marks
+from ..formats.pdf.page import PdfPage
+from ..formats.pdf.paint_log import PaintLog
 from ..formats.pdf.raster import Raster
 from ..layout.geometry import Turn
-from ..layout.page_text import Line, Sheet, Word
+from ..layout.page_text import Line, PageText, Word
 from .ocr import languages, preprocess
 from .ocr.attempt import CREDIBLE
 from .ocr.hocr import SeenWord, confidence_of, join
@@ -34,7 +34,7 @@ _MUCH_TEXT, _MANY_SIGNS = 30, 7
 
 
 @dataclass(slots=True)
-class Finding:
+class LayerFaults:
     lang: str
     """The data with which to read the page's picture."""
     wrong: bool = False
@@ -45,7 +45,7 @@ class Finding:
 
 
 @dataclass(slots=True)
-class _Suspect:
+class _SuspectLine:
     index: int
     line: Line
     box: Box
@@ -54,75 +54,75 @@ class _Suspect:
     seen: list[SeenWord] = field(default_factory=list)
 
 
-def verify(scene: Scene, sheet: Sheet, suspect: NDArray[np.bool_]) -> Finding:
+def verify(scene: PdfPage, page_text: PageText, suspect: NDArray[np.bool_]) -> LayerFaults:
     """Mends the sheet's wrong lines in place, where they are few."""
-    marks, asked = scene.marks, scene.reading.lang
-    finding = Finding(asked)
-    if not (by_font := _by_font(sheet, marks, suspect)):
+    paint, asked = scene.paint, scene.reading.lang
+    finding = LayerFaults(asked)
+    if not (by_font := _by_font(page_text, paint, suspect)):
         return finding
     samples = {face: sorted(each, key=lambda line: -len(line.glyphs))[:_SAMPLE_LINES] for face, each in by_font.items()}
     sampled = [each for lines in list(samples.values())[:_MOST_FONTS] for each in lines]
     codes = languages.for_text(" ".join(each.line.text for each in sampled))
     if codes != ["eng"] and not set(codes) & set(asked.split("+")):
         # Data that the page has no use for would only add ways to misread it.
-        text = "".join(line.text for line in sheet.lines)
+        text = "".join(line.text for line in page_text.lines)
         latin = sum(letter.isascii() and letter.isalpha() for letter in text) > 0.02 * len(text)
         finding.lang = "+".join([*languages.usable(codes)[:1], *[asked] * latin]) or asked
     raster = Raster(scene.page)
-    _look_at(sampled, raster, sheet, finding.lang)
+    _look_at(sampled, raster, page_text, finding.lang)
 
     wrong, unclear = np.zeros_like(suspect), np.zeros_like(suspect)
     for face, sample in samples.items():
         if 2 * sum(map(_unmatched, sample)) >= sum(len(each.glyphs) for each in sample):
-            own = (marks.face == face) & ~marks.hidden
+            own = (paint.face == face) & ~paint.hidden
             confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT
             # Where many signs are wrong, so are some that happen to look right.
-            wholesale = len(np.unique(marks.glyph[own & suspect])) >= _MANY_SIGNS
+            wholesale = len(np.unique(paint.glyph[own & suspect])) >= _MANY_SIGNS
             wrong |= (own if wholesale else own & suspect) & confident
             unclear |= own & suspect & (not confident)
-    finding.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE * np.count_nonzero(~marks.hidden))
+    finding.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE * np.count_nonzero(~paint.hidden))
     if not finding.wrong and wrong.any():
-        faulty = [each for lines in _by_font(sheet, marks, wrong).values() for each in lines]
-        _look_at(faulty, raster, sheet, finding.lang)
+        faulty = [each for lines in _by_font(page_text, paint, wrong).values() for each in lines]
+        _look_at(faulty, raster, page_text, finding.lang)
         for each in faulty:
-            line = sheet.lines[each.index]
+            line = page_text.lines[each.index]
             if (text := _true_text(line, each)) != line.text.strip():
-                sheet.lines[each.index] = _with_text(line, text)
+                page_text.lines[each.index] = _with_text(line, text)
                 finding.mended += 1
             elif _unmatched(each) > 0:
                 unclear[each.glyphs] = True
     finding.unconfirmed = int(unclear.sum())
-    if finding.wrong or (finding.unconfirmed >= _MUCH_TEXT and len(np.unique(marks.glyph[unclear])) >= _MANY_SIGNS):
+    if finding.wrong or (finding.unconfirmed >= _MUCH_TEXT and len(np.unique(paint.glyph[unclear])) >= _MANY_SIGNS):
         finding.doubt = "its text layer does not match what the page shows, and OCR could not read that; " + (
             languages.advice(codes[0]) if codes and not languages.usable(codes) else "try --lang for another language"
         )
     return finding
 
 
-def _by_font(sheet: Sheet, marks: Marks, suspect: NDArray[np.bool_]) -> dict[int, list[_Suspect]]:
+def _by_font(page_text: PageText, paint: PaintLog, suspect: NDArray[np.bool_]) -> dict[int, list[_SuspectLine]]:
     """The fonts with the most suspect glyphs come first."""
-    to_page = Turn(-sheet.turn % 360, sheet.width, sheet.height)
-    found: dict[int, list[_Suspect]] = defaultdict(list)
-    for index, line in enumerate(sheet.lines):
-        glyphs = marks.within(box := to_page(line.box))
+    to_page = Turn(-page_text.turn % 360, page_text.width, page_text.height)
+    found: dict[int, list[_SuspectLine]] = defaultdict(list)
+    for index, line in enumerate(page_text.lines):
+        glyphs = paint.within(box := to_page(line.box))
         glyphs = glyphs[suspect[glyphs]]
-        for face in np.unique(marks.face[glyphs]).tolist():
-            own = glyphs[marks.face[glyphs] == face]
-            characters = set(_folded("".join(map(chr, marks.code[own].tolist()))))
+        for face in np.unique(paint.face[glyphs]).tolist():
+            own = glyphs[paint.face[glyphs] == face]
+            characters = set(_folded("".join(map(chr, paint.code[own].tolist()))))
             # A file may give the true text beside the glyphs, and then the line does not hold their characters.
             if not characters or characters & set(_folded(line.text)):
-                found[face].append(_Suspect(index, line, box, own, characters))
+                found[face].append(_SuspectLine(index, line, box, own, characters))
     return dict(sorted(found.items(), key=lambda item: -sum(len(each.glyphs) for each in item[1])))
 
 
-def _look_at(suspects: list[_Suspect], raster: Raster, sheet: Sheet, lang: str) -> None:
+def _look_at(suspects: list[_SuspectLine], raster: Raster, page_text: PageText, lang: str) -> None:
     strips: list[preprocess.Pixels] = []
     for each in suspects:
         left, top, right, bottom = each.box
         short, long = sorted((max(right - left, 1), max(bottom - top, 1)))
         pad = 0.12 * short
         zoom = min(_LINE_PIXELS / short, _WIDEST_STRIP / long)
-        strip = preprocess.turned(raster.draw((left - pad, top - pad, right + pad, bottom + pad), zoom), sheet.turn)
+        strip = preprocess.turned(raster.draw((left - pad, top - pad, right + pad, bottom + pad), zoom), page_text.turn)
         strips.append(
             preprocess.stretched(
                 strip if each.line.upright else preprocess.turned(strip, 90 * (len(strip) > len(strip.T)))
@@ -137,7 +137,7 @@ def _folded(text: str) -> str:
     return "".join(unicodedata.normalize("NFKC", text).casefold().translate(_ALIKE).split())
 
 
-def _unmatched(suspect: _Suspect) -> float:
+def _unmatched(suspect: _SuspectLine) -> float:
     """How many of the line's suspect characters OCR did not see in their places."""
     claimed, seen = _folded(suspect.line.text), _folded("".join(word.text for word in suspect.seen))
     if not suspect.characters:
@@ -149,7 +149,7 @@ def _unmatched(suspect: _Suspect) -> float:
     return min(missed - _OCR_ERRORS * max(sound, 0), len(suspect.glyphs))
 
 
-def _true_text(line: Line, suspect: _Suspect) -> str:
+def _true_text(line: Line, suspect: _SuspectLine) -> str:
     """OCR's text, or in a line that is mostly sound, only what OCR sees in place of the suspect characters."""
     claimed, seen = line.text.strip(), join(suspect.seen)
     if confidence_of(suspect.seen) < CREDIBLE:

@@ -28,7 +28,7 @@ class Chunk(Frozen):
 
 
 @dataclass
-class _Draft:
+class _ChunkDraft:
     headings: tuple[str, ...] = ()
     text: str = ""
     pages: PageSet = field(default_factory=PageSet)
@@ -51,15 +51,15 @@ def chunks(pages: Iterable[Page], receipt: Receipt, size: int = DEFAULT_SIZE) ->
         )
 
 
-def _drafts(pages: Iterable[Page], receipt: Receipt, size: int) -> Iterator[_Draft]:
+def _drafts(pages: Iterable[Page], receipt: Receipt, size: int) -> Iterator[_ChunkDraft]:
     path: list[tuple[int, str]] = []
-    draft = _Draft()
+    draft = _ChunkDraft()
     for number, part in flow(pages, receipt):
         if part.heading is not None:
             level = part.level or 1
             if draft.has_body or (path and level <= path[-1][0]):
                 yield draft
-                draft = _Draft()
+                draft = _ChunkDraft()
             path = [*(above for above in path if above[0] < level), (level, part.heading)]
         headings, glue = tuple(title for _, title in path), part.glue
         # A heading keeps the start of its text with it.
@@ -67,7 +67,7 @@ def _drafts(pages: Iterable[Page], receipt: Receipt, size: int) -> Iterator[_Dra
         for piece in split(part.markdown, room):
             if len(draft.text) + len(glue) + len(piece) > size:
                 yield draft
-                draft = _Draft()
+                draft = _ChunkDraft()
             draft.text += glue + piece if draft.text else piece
             draft.headings, draft.has_body = headings, draft.has_body or part.heading is None
             draft.pages |= PageSet.of([number] if number else [])

@@ -14,7 +14,7 @@ _SMALLEST_BODY = 9.0
 """Where most of the text is fine print, a header is still set in an ordinary size."""
 
 
-class Line(NamedTuple):
+class EdgeLine(NamedTuple):
     block: Block
     text: str
     record: PageRecord
@@ -28,38 +28,38 @@ class Line(NamedTuple):
         return self.record.number
 
 
-def line_of(block: Block, record: PageRecord, body_size: float) -> Line:
+def line_of(block: Block, record: PageRecord, body_size: float) -> EdgeLine:
     _, top, _, bottom = block.box or (0, 0, 0, 0)
     size = block.size / max(body_size, _SMALLEST_BODY)
     reach = min(bottom, record.height - top) / max(record.height, 1)
-    return Line(block, text_of(block), record, reach, size if block.font or size < 1 else size**0.5)
+    return EdgeLine(block, text_of(block), record, reach, size if block.font or size < 1 else size**0.5)
 
 
 def text_of(block: Block) -> str:
     return " ".join(block.text.split())
 
 
-def has_digits(line: Line) -> bool:
+def has_digits(line: EdgeLine) -> bool:
     return any(map(str.isdigit, line.text))
 
 
-def labels(line: Line, values: list[Block]) -> bool:
+def labels(line: EdgeLine, values: list[Block]) -> bool:
     """A figure that stays needs the words before it, however often they come."""
     return not IMPRINT.search(line.text) and any(precedes(line.block, value) for value in values)
 
 
-def counts_lines(line: Line) -> bool:
+def counts_lines(line: EdgeLine) -> bool:
     return line.block.edge == "side" and line.block.lines > SEVERAL and line.text.replace(" ", "").isdecimal()
 
 
-def is_scanned_book_title(line: Line) -> bool:
+def is_scanned_book_title(line: EdgeLine) -> bool:
     if line.block.edge != "top" or line.block.font or not wording.is_mostly_capitals(line.text):
         return False
     prose = sum(block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > SEVERAL)
     return prose >= _BOOK_PAGE_LINES
 
 
-def heads_table(line: Line, beside: list[Line]) -> bool:
+def heads_table(line: EdgeLine, beside: list[EdgeLine]) -> bool:
     """Its row stands close above a table, and has a cell for each column, or for each but the first."""
     row = [each for each in (line, *beside) if not NAMES_PAGE.search(each.text)]
     if len(row) < 2 or line not in row or line.block.edge != "top" or not line.block.box:
@@ -76,7 +76,7 @@ def precedes(block: Block, other: Block) -> bool:
     return bool(block.box and other.box and block.box[2] <= other.box[0]) and is_beside(block, other)
 
 
-def is_hemmed_in(line: Line, body: list[Block]) -> bool:
+def is_hemmed_in(line: EdgeLine, body: list[Block]) -> bool:
     """Content stands between it and its edge, as a table's title does above the line that gives its units."""
     x0, y0, x1, y1 = line.block.box or (0, 0, 0, 0)
     boxes = [block.box for block in body if block.box and block.box[0] < x1 and x0 < block.box[2]]

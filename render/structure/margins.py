@@ -11,7 +11,7 @@ from . import margin_text as wording
 from .margin_lines import (
     MAX_LENGTH,
     SEVERAL,
-    Line,
+    EdgeLine,
     counts_lines,
     has_digits,
     heads_table,
@@ -35,7 +35,7 @@ _MAX_OFFSET = 30
 """Front matter puts a page's number this far from its place. A serial number in step with the pages is further off."""
 _MAX_TITLES = 20_000
 
-_Key = tuple[str | None, str, int | None]
+_LineKey = tuple[str | None, str, int | None]
 
 
 class Margins:
@@ -44,7 +44,7 @@ class Margins:
         self._first_page = 0
         self._titles: dict[str, int] = {}
         """The first page of each heading, which the pages after it may carry at their head."""
-        self._seen: dict[_Key, list[int]] = defaultdict(list)
+        self._seen: dict[_LineKey, list[int]] = defaultdict(list)
         self._offsets: Counter[int] = Counter()
         """On how many pages a number at an edge is this far from the page's place in the file."""
         self._unlabelled: set[int] = set()
@@ -98,7 +98,7 @@ class Margins:
         # In a short document, a page that holds nothing else has these lines for its content.
         return declared | found if len(found) < len(record.blocks) or self._pages >= SEVERAL else declared
 
-    def _is_margin(self, line: Line, beside: list[Line]) -> bool:
+    def _is_margin(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
         block, text, repeats = line.block, line.text, len(self._pages_with(line))
         outer, often = line.reach < _OUTER_ZONE, repeats >= max(2, 0.3 * self._pages)
         if block.edge == "side":
@@ -123,7 +123,7 @@ class Margins:
             return repeats >= 2 or (self._pages < SEVERAL and numbered)
         return self._is_imprint(line)
 
-    def _is_page_number(self, line: Line, beside: list[Line]) -> bool:
+    def _is_page_number(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
         text, outer = line.text, line.reach < _OUTER_ZONE
         values = [value for value, _ in numbers(text)]
         if NAMES_PAGE.search(text) or text.startswith("第"):
@@ -143,7 +143,7 @@ class Margins:
             return not text.isupper() or (outer and len(text) > 1)
         return wording.could_be_page(text) and (outer or not text.isdecimal() or self._pages < SEVERAL)
 
-    def _goes_along(self, line: Line, leaving: Line) -> bool:
+    def _goes_along(self, line: EdgeLine, leaving: EdgeLine) -> bool:
         """Whether it leaves with another line of its row."""
         if line.size > _LARGEST or line.block.kind != "paragraph" or CONTENT.match(line.text):
             return False
@@ -151,7 +151,7 @@ class Margins:
             return False
         return self._is_running_title(line, line.text) or (is_scanned_book_title(leaving) and not has_digits(line))
 
-    def _is_running_title(self, line: Line, title: str) -> bool:
+    def _is_running_title(self, line: EdgeLine, title: str) -> bool:
         """`title` is the line less any page number. The document says it elsewhere, or it is the publisher's."""
         if MONEY.search(title) or not title_of(title):
             return False
@@ -159,11 +159,11 @@ class Margins:
             return True
         return self._is_in_body(line, title) or (is_scanned_book_title(line) and not wording.has_figures(title))
 
-    def _is_in_body(self, line: Line, title: str) -> bool:
+    def _is_in_body(self, line: EdgeLine, title: str) -> bool:
         named = title_of(title) in self._titles or (line.page, line.text) in self._echoes
         return named and not wording.has_figures(title)
 
-    def _is_news(self, line: Line) -> bool:
+    def _is_news(self, line: EdgeLine) -> bool:
         """A repeated line stays where it first tells the reader something, as a letterhead or an invoice's number."""
         pages = self._pages_with(line)
         if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
@@ -179,7 +179,7 @@ class Margins:
         is_value = particular and (":" in title or wording.has_figures(title))
         return is_value and not throughout and pages[place - 1] < line.page - 1
 
-    def _pages_with(self, line: Line) -> list[int]:
+    def _pages_with(self, line: EdgeLine) -> list[int]:
         keys = _keys(line.block, line.text, line.page)
         return max((self._seen.get(key, []) for key in keys if key[2] is None or self._is_offset(key[2])), key=len)
 
@@ -190,7 +190,7 @@ class Margins:
         enough = SEVERAL if self._pages > 2 * SEVERAL else 2
         return self._offsets[number - page] >= enough and self._is_offset(number - page)
 
-    def _is_imprint(self, line: Line) -> bool:
+    def _is_imprint(self, line: EdgeLine) -> bool:
         """What a publisher or a library adds to a page. Further in, the same words are a reference."""
         if (line.page != self._first_page and self._pages >= SEVERAL) or MONEY.search(line.text):
             return False
@@ -200,7 +200,7 @@ class Margins:
         return line.reach < _RIM and line.size < 0.8 and not sentence and not PARTICULARS.search(line.text)
 
 
-def _keys(block: Block, text: str, page: int) -> Iterator[_Key]:
+def _keys(block: Block, text: str, page: int) -> Iterator[_LineKey]:
     """Only a number that keeps step with the pages may differ: totals and dates are content."""
     yield block.edge, text.casefold(), None
     for number, rest in numbers(text):

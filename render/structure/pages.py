@@ -15,7 +15,7 @@ from .parts import Writer
 
 
 @dataclass(slots=True)
-class _Draft:
+class _PageDraft:
     record: PageRecord
     blocks: list[Block]
     margins: tuple[str, ...]
@@ -48,7 +48,7 @@ def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
         yield _page(before, writer)
 
 
-def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: Spelling) -> _Draft:
+def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: Spelling) -> _PageDraft:
     body_size = headings.body_size(record)
     apart = margins.of(record, body_size)
     blocks: list[Block] = []
@@ -62,10 +62,10 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
             blocks.append(block.but(kind="heading", level=level))
         else:
             blocks.append(block)
-    return _Draft(record, rejoined(blocks, spelling), (*above, *below), len(above))
+    return _PageDraft(record, rejoined(blocks, spelling), (*above, *below), len(above))
 
 
-def _connect(before: _Draft, after: _Draft, spelling: Spelling) -> None:
+def _connect(before: _PageDraft, after: _PageDraft, spelling: Spelling) -> None:
     accepted = before.record.state is after.record.state is PageState.ACCEPTED
     after.follows = accepted and after.record.number == before.record.number + 1 and after.record.height > 0
     index = last_of_body(before.blocks, after.blocks[0]) if after.follows and after.blocks else None
@@ -83,7 +83,7 @@ def _connect(before: _Draft, after: _Draft, spelling: Spelling) -> None:
         del after.blocks[0]
 
 
-def _page(draft: _Draft, writer: Writer) -> Page:
+def _page(draft: _PageDraft, writer: Writer) -> Page:
     writer.start_page(draft.record.number, draft.blocks, follows=draft.follows)
     parts: list[Part | None] = []
     for block in draft.blocks:

@@ -6,7 +6,7 @@ import pytest
 from evidence_pages import OTHER, PROSE, read, says, scan, text_of
 
 from unabridged.convert.readers.ocr import hocr, tesseract
-from unabridged.convert.readers.ocr.components import blots_of
+from unabridged.convert.readers.ocr.components import components_of
 from unabridged.convert.readers.ocr.proofread import proofread
 
 PAGE = (*PROSE, *OTHER)
@@ -67,5 +67,5 @@ def test_proofreading_never_splits_a_number_at_its_narrow_ones(font):
 def test_blots_are_measured_as_opencv_measures_them(share):
     ink = (np.random.default_rng(5).random((70, 90)) < share).view(np.uint8)
     _, labels, blots, _ = cv2.connectedComponentsWithStats(ink)
-    assert np.array_equal(blots_of(ink)[0], labels)
-    assert np.array_equal(blots_of(ink)[1][1:], blots[1:])
+    assert np.array_equal(components_of(ink)[0], labels)
+    assert np.array_equal(components_of(ink)[1][1:], blots[1:])

@@ -161,9 +161,9 @@ def test_dot_leaders_on_a_scan_make_no_words(tmp_path):
 
 
 def test_small_type_on_a_large_sheet_is_not_shrunk_away(tmp_path):
-    sheet = Image.new("L", (7000, 5000), 255)
-    sheet.paste(scan(dpi=120), (300, 200))
-    assert says(read(tmp_path, sheet), PROSE)
+    page_text = Image.new("L", (7000, 5000), 255)
+    page_text.paste(scan(dpi=120), (300, 200))
+    assert says(read(tmp_path, page_text), PROSE)
 
 
 def test_tinted_dusty_paper_is_blank_and_one_small_word_is_not(tmp_path):

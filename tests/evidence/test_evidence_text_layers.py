@@ -8,10 +8,10 @@ from unabridged.contract.page.blocks import Block, Run
 from unabridged.contract.page.records import PageState
 from unabridged.contract.request.profile import Fallback
 from unabridged.convert.evidence import letter_count
-from unabridged.convert.evidence.glyph_check import Glyphs
-from unabridged.convert.formats.pdf.paint_log import Marks
-from unabridged.convert.formats.pdf.second_parser import Witness
-from unabridged.convert.formats.pdf.text_layer import read_sheet
+from unabridged.convert.evidence.glyph_check import GlyphExaminer
+from unabridged.convert.formats.pdf.paint_log import PaintLog
+from unabridged.convert.formats.pdf.second_parser import SecondParser
+from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import plain
 
 NUMBERS = ("1,204 5,678 9,310", "2,457 8,036 7,195", "3,869 4,021 6,543")
@@ -31,7 +31,7 @@ SOUND = {
 def test_a_sound_layer_raises_no_suspicion_and_is_taken_as_it_is(tmp_path, kind):
     lines, font = SOUND[kind]
     page = write(new_page(), lines, font=font)
-    assert not Glyphs().examine(Marks(page)).suspect.any()
+    assert not GlyphExaminer().examine(PaintLog(page)).suspect.any()
     record = read(tmp_path, page)
     assert (record.state, record.route, record.notes) == (PageState.ACCEPTED, "text", ())
     assert letter_count.letters([text_of(record)]) == letter_count.letters(lines)
@@ -39,12 +39,12 @@ def test_a_sound_layer_raises_no_suspicion_and_is_taken_as_it_is(tmp_path, kind)
 
 def test_glyphs_are_read_from_mupdf_as_its_own_bindings_give_them():
     page = write(new_page(), ["Quay 7"])
-    marks = Marks(page)
+    paint = PaintLog(page)
     (span,) = page.get_texttrace()
-    assert list(zip(marks.code.tolist(), marks.glyph.tolist(), strict=True)) == [char[:2] for char in span["chars"]]
+    assert list(zip(paint.code.tolist(), paint.glyph.tolist(), strict=True)) == [char[:2] for char in span["chars"]]
     assert all(
         pymupdf.Point(*centre) in pymupdf.Rect(char[3])
-        for centre, char in zip(marks.centres, span["chars"], strict=True)
+        for centre, char in zip(paint.centres, span["chars"], strict=True)
     )
 
 
@@ -132,15 +132,15 @@ def test_invisible_text_over_the_same_shown_text_comes_once(tmp_path):
     ids=["loses", "repeats", "fails"],
 )
 def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch, faulty):
-    monkeypatch.setattr(letter_count, "arrange", lambda sheet, outline: faulty(plain(sheet)))
+    monkeypatch.setattr(letter_count, "arrange", lambda page_text, outline: faulty(plain(page_text)))
     record = read(tmp_path, write(new_page(), PROSE))
     assert (record.state, record.fallback) == (PageState.FALLBACK, Fallback.PLAIN_TEXT)
     assert text_of(record) == " ".join(PROSE)
 
 
 def test_one_lost_digit_is_a_lost_word():
-    sheet = read_sheet(write(new_page(), ["Berth 17"]))
-    assert letter_count.fault_in([Block(kind="paragraph", runs=(Run(text="Berth 1"),))], sheet) == "lost words"
+    page_text = read_text_layer(write(new_page(), ["Berth 17"]))
+    assert letter_count.fault_in([Block(kind="paragraph", runs=(Run(text="Berth 1"),))], page_text) == "lost words"
 
 
 @pytest.mark.parametrize("rotation", [0, 90])
@@ -148,10 +148,10 @@ def test_the_second_parser_gives_shown_text_that_the_first_lacks_and_not_text_of
     page = write(write(new_page(), PROSE), OTHER, top=400)
     page.set_rotation(rotation)
     page.parent.save(tmp_path / "source")
-    witness, sheet = Witness(tmp_path / "source"), read_sheet(page)
-    assert witness.overlooked(page, sheet) == []
-    del sheet.lines[1]
-    assert [line.text for line in witness.overlooked(page, sheet)] == [PROSE[1]]
+    witness, page_text = SecondParser(tmp_path / "source"), read_text_layer(page)
+    assert witness.overlooked(page, page_text) == []
+    del page_text.lines[1]
+    assert [line.text for line in witness.overlooked(page, page_text)] == [PROSE[1]]
     witness.close()
 
 

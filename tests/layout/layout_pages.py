@@ -3,7 +3,7 @@
 import pymupdf
 
 from unabridged.contract.page.records import PageRecord, PageState
-from unabridged.convert.formats.pdf.text_layer import read_sheet
+from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
 from unabridged.render.structure.pages import render_pages
 
@@ -57,9 +57,9 @@ class Pdf:
         document = self.reopened()
         records = []
         for page in document:
-            sheet = read_sheet(page)
+            page_text = read_text_layer(page)
             outline = [(level, title) for level, title, number in document.get_toc() if number == page.number + 1]
-            records.append(record_of(sheet, page.number + 1, outline))
+            records.append(record_of(page_text, page.number + 1, outline))
         return list(render_pages(lambda: records))
 
     def markdown(self):
@@ -67,12 +67,14 @@ class Pdf:
 
     def tables(self):
         """Each table as rows of cell texts."""
-        return [rows_of(block) for block in arrange(read_sheet(self.reopened()[0])) if block.kind == "table"]
+        return [rows_of(block) for block in arrange(read_text_layer(self.reopened()[0])) if block.kind == "table"]
 
 
-def record_of(sheet, number=1, outline=()):
-    blocks = arrange(sheet, outline=outline)
-    return PageRecord(number=number, state=PageState.ACCEPTED, width=sheet.width, height=sheet.height, blocks=blocks)
+def record_of(page_text, number=1, outline=()):
+    blocks = arrange(page_text, outline=outline)
+    return PageRecord(
+        number=number, state=PageState.ACCEPTED, width=page_text.width, height=page_text.height, blocks=blocks
+    )
 
 
 def markdown_of(pages):

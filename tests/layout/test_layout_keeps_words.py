@@ -8,7 +8,7 @@ import pytest
 from layout_pages import markdown_of, record_of
 
 from unabridged.convert.layout.arrange import arrange, plain
-from unabridged.convert.layout.page_text import Line, Sheet, Span, Word
+from unabridged.convert.layout.page_text import Line, PageText, Span, Word
 from unabridged.render.structure.pages import render_pages
 
 SEEDS = range(200)
@@ -45,7 +45,7 @@ class Scatter:
             draw(self.random.uniform(0, 350), self.random.uniform(0, 760), self.random.choice([6, 9, 10, 10, 14, 24]))
         if seed % 5 == 0:
             self.random.shuffle(self.lines)
-        self.sheet = Sheet(612, 792, self.lines, self.rules, self.scanned)
+        self.page_text = PageText(612, 792, self.lines, self.rules, self.scanned)
 
     def word(self):
         self.count += 1
@@ -99,24 +99,24 @@ def marked_words(text):
 @pytest.mark.parametrize("lay_out", [arrange, plain], ids=["arrange", "plain"])
 def test_blocks_hold_every_word_of_the_sheet_once(lay_out):
     for seed in SEEDS:
-        sheet = Scatter(seed).sheet
-        given = " ".join(line.text for line in sheet.lines)
-        kept = " ".join(block.text for block in lay_out(sheet))
+        page_text = Scatter(seed).page_text
+        given = " ".join(line.text for line in page_text.lines)
+        kept = " ".join(block.text for block in lay_out(page_text))
         assert letters(kept) == letters(given), seed
         assert marked_words(kept) == marked_words(given), seed
 
 
 def test_markdown_and_margins_hold_every_word_once():
     for first in SEEDS[::4]:
-        sheets = [Scatter(seed).sheet for seed in range(first, first + 4)]
-        records = [record_of(sheet, number) for number, sheet in enumerate(sheets, 1)]
+        sheets = [Scatter(seed).page_text for seed in range(first, first + 4)]
+        records = [record_of(page_text, number) for number, page_text in enumerate(sheets, 1)]
         pages = list(render_pages(records.copy))
         kept = " ".join([markdown_of(pages), *(margin for page in pages for margin in page.margins)])
         assert marked_words(kept) == marked_words(" ".join(line.text for s in sheets for line in s.lines)), first
 
 
 def test_no_two_cells_of_a_table_overlap():
-    tables = [block for seed in SEEDS for block in arrange(Scatter(seed).sheet) if block.kind == "table"]
+    tables = [block for seed in SEEDS for block in arrange(Scatter(seed).page_text) if block.kind == "table"]
     assert len(tables) > 50
     for table in tables:
         places = [
@@ -129,4 +129,4 @@ def test_no_two_cells_of_a_table_overlap():
 
 
 def test_an_empty_sheet_has_no_blocks():
-    assert arrange(Sheet(612, 792, [], [(0, 10, 600, 10)])) == ()
+    assert arrange(PageText(612, 792, [], [(0, 10, 600, 10)])) == ()

@@ -4,7 +4,7 @@ from layout_pages import PROSE, Pdf, markdown_of, record_of, rows_of
 from unabridged.contract.request import media
 from unabridged.contract.request.profile import Reading
 from unabridged.convert.engine import Engine
-from unabridged.convert.formats.pdf.text_layer import read_sheet
+from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.render.structure.pages import render_pages
 
 XS = [72, 200, 290, 380, 470]
@@ -178,7 +178,7 @@ def test_a_page_of_ten_thousand_cells_comes_out_whole():
         for column in range(50):
             writer.insert_text((40 + 60 * column, 60 + 10 * row), str(row * 50 + column), fontsize=7)
     writer.commit()
-    record = record_of(read_sheet(pdf.page))
+    record = record_of(read_text_layer(pdf.page))
     lines = markdown_of(render_pages(lambda: [record])).split("\n")
     assert len(lines) == 201
     assert lines[-1] == "| " + " | ".join(map(str, range(9950, 10_000))) + " |"

@@ -105,7 +105,7 @@ def test_the_command_takes_the_password_on_stdin_and_loads_no_engine(tmp_path):
     def run(password):
         command = [sys.executable, "-X", "importtime", "-m", "unabridged.convert.unlock", "in", "out"]
         done = subprocess.run(command, input=password.encode(), capture_output=True, check=True, cwd=tmp_path)
-        assert b"unabridged.contract.stop" in done.stderr
+        assert b"unabridged.contract.receipt.stop" in done.stderr
         assert b"convert.engine" not in done.stderr
         return json.loads(done.stdout)
 

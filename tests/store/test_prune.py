@@ -1,6 +1,6 @@
 import pytest
 
-from unabridged.store.pruning import Holding, Kind, to_remove
+from unabridged.store.pruning import Holding, HoldingKind, to_remove
 
 DAY = 86400
 NOW = 100 * DAY
@@ -11,15 +11,15 @@ def holding(name, kind, age, *, settled=True):
 
 
 HOLDINGS = [
-    holding("old receipt", Kind.RECEIPTS, 9 * DAY),
-    holding("old result", Kind.RESULTS, 9 * DAY),
-    holding("new result", Kind.RESULTS, DAY),
-    holding("result being collected", Kind.RESULTS, 5),
-    holding("checkpoints", Kind.CHECKPOINTS, 5),
-    holding("new source", Kind.SOURCES, 5),
-    holding("old source", Kind.SOURCES, 9 * DAY),
-    holding("source not yet submitted", Kind.SOURCES, 5, settled=False),
-    holding("source of an open job", Kind.SOURCES, 9 * DAY),
+    holding("old receipt", HoldingKind.RECEIPTS, 9 * DAY),
+    holding("old result", HoldingKind.RESULTS, 9 * DAY),
+    holding("new result", HoldingKind.RESULTS, DAY),
+    holding("result being collected", HoldingKind.RESULTS, 5),
+    holding("checkpoints", HoldingKind.CHECKPOINTS, 5),
+    holding("new source", HoldingKind.SOURCES, 5),
+    holding("old source", HoldingKind.SOURCES, 9 * DAY),
+    holding("source not yet submitted", HoldingKind.SOURCES, 5, settled=False),
+    holding("source of an open job", HoldingKind.SOURCES, 9 * DAY),
 ]
 IN_ORDER = ["old source", "new source", "checkpoints", "old result", "new result", "old receipt"]
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from unabridged.contract.job.estimate import Costs
 from unabridged.contract.job.pacing import Pacing
-from unabridged.contract.job.state import Job
+from unabridged.contract.job.state import JobState
 from unabridged.contract.job.tasks import Setup
 from unabridged.contract.page.ranges import PageSet
 from unabridged.contract.page.records import PageClass
@@ -24,7 +24,7 @@ def request(**changes):
 def job(pages=10, *, page_seconds=1.0, profile=None, children=2, **budgets):
     """A job of scanned pages that has been inspected and estimated."""
     asked = request(profile=profile or Profile(), caller=Caller(operation="first", budgets=Budgets(**budgets)))
-    return Job.new(asked, "run", NOW).but(
+    return JobState.new(asked, "run", NOW).but(
         setup=Setup(engines={}, fingerprint="engines", pacing=Pacing(), costs=Costs()),
         lookup="miss",
         stage="convert",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...contract.job.state import Job
+from ...contract.job.state import JobState
 from ...contract.job.tasks import Assemble, Batch, Ending, Outcome
 from ...contract.page.coverage import Coverage
 from ...contract.page.ranges import PageSet
@@ -14,11 +14,11 @@ _OPENED_BYTES_A_SECOND = 20e6
 _ASSEMBLY_PAGE_SECONDS = 0.002
 
 
-def task_fields(job: Job, lease: float) -> dict[str, Any]:
+def task_fields(job: JobState, lease: float) -> dict[str, Any]:
     return {"request": job.request, "fingerprint": job.ready.fingerprint, "epoch": job.epoch, "lease_seconds": lease}
 
 
-def inspection_lease(job: Job, failures: Sequence[Outcome]) -> float | None:
+def inspection_lease(job: JobState, failures: Sequence[Outcome]) -> float | None:
     """None when the file has outrun so many leases that the processing budget is gone."""
     outrun = sum(failure.ending is Ending.LEASE for failure in failures)
     lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * LEASE_GROWTH**outrun
@@ -28,7 +28,7 @@ def inspection_lease(job: Job, failures: Sequence[Outcome]) -> float | None:
     return lease if lease >= LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
 
 
-def assembly_task(job: Job, failures: int) -> Assemble | None:
+def assembly_task(job: JobState, failures: int) -> Assemble | None:
     """None when there is nothing to join, or no use in trying.
 
     Its lease is not bound by the processing budget, or a job that ran out could not deliver the pages it has.
@@ -41,7 +41,7 @@ def assembly_task(job: Job, failures: int) -> Assemble | None:
     return Assemble(**task_fields(job, lease), shape=job.shape, requested=job.requested, gaps=gaps)
 
 
-def assembly_after(job: Job, batch: Batch) -> Assemble | None:
+def assembly_after(job: JobState, batch: Batch) -> Assemble | None:
     """For a batch that is the whole of a short job. Its lease fits in the claim's allowance for staging."""
     if batch.pages != job.requested or batch.quick or batch.recheck or job.shape is None:
         return None
@@ -51,14 +51,14 @@ def assembly_after(job: Job, batch: Batch) -> Assemble | None:
     return None if _is_long(job, batch.pages) else task
 
 
-def assembly_is_heavy(job: Job) -> bool:
+def assembly_is_heavy(job: JobState) -> bool:
     """A long assembly takes its turn among the batches, and leaves the inspection lane to small jobs."""
     return _is_long(job, job.coverage.read) and not (job.starved or job.cancelled)
 
 
-def _is_long(job: Job, pages: PageSet) -> bool:
+def _is_long(job: JobState, pages: PageSet) -> bool:
     return _assembly_seconds(job, pages) > job.ready.pacing.batch_seconds / 2
 
 
-def _assembly_seconds(job: Job, pages: PageSet) -> float:
+def _assembly_seconds(job: JobState, pages: PageSet) -> float:
     return len(pages) * _ASSEMBLY_PAGE_SECONDS + job.survey.work.get(PageClass.OFFICE, 0.0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...contract.job.state import Job, Suspect
+from ...contract.job.state import JobState, Suspect
 from ...contract.job.tasks import Batch
 from ...contract.page.ranges import NO_PAGES, PageSet
 from ...contract.page.records import PageClass
@@ -20,11 +20,11 @@ _SHORT_JOB_WEIGHT = 8.0
 _LONGEST_PAUSE_SECONDS = 10.0
 
 
-def halted(job: Job) -> bool:
+def halted(job: JobState) -> bool:
     return job.cancelled or job.stop is not None or job.starved or job.losses >= MAX_LOSSES
 
 
-def fairness(job: Job) -> tuple[str, float]:
+def fairness(job: JobState) -> tuple[str, float]:
     """The key and its weight. Tenants take turns at the children, and so do short and long jobs.
 
     With equal weights, a short job would stand behind a long one's batch that was already waiting.
@@ -33,12 +33,12 @@ def fairness(job: Job) -> tuple[str, float]:
     return (f"{job.request.tenant}:long", 1.0) if long else (f"{job.request.tenant}:short", _SHORT_JOB_WEIGHT)
 
 
-def pause_after_losses(job: Job) -> float:
+def pause_after_losses(job: JobState) -> float:
     """A lost worker's tasks go out again at once. A failing store is given time."""
     return 0.0 if job.losses <= _WINDOW_PER_CHILD else min(0.1 * 2**job.losses, _LONGEST_PAUSE_SECONDS)
 
 
-def next_batch(job: Job, out: Sequence[Batch]) -> Batch | None:
+def next_batch(job: JobState, out: Sequence[Batch]) -> Batch | None:
     """None means that nothing can go out until a batch comes back; with none out, conversion is over."""
     waiting = job.pending
     for batch in out:
@@ -51,7 +51,7 @@ def next_batch(job: Job, out: Sequence[Batch]) -> Batch | None:
     return batch
 
 
-def _affordable(job: Job, waiting: PageSet, out: Sequence[Batch], *, quick: bool) -> Batch | None:
+def _affordable(job: JobState, waiting: PageSet, out: Sequence[Batch], *, quick: bool) -> Batch | None:
     unspent = _budget(job, quick=quick) - job.spent
     room = unspent - sum(batch.lease_seconds for batch in out)
     suspects = job.pending & PageSet.of(job.suspects)
@@ -75,13 +75,13 @@ def _affordable(job: Job, waiting: PageSet, out: Sequence[Batch], *, quick: bool
     return batch.but(lease_seconds=lease, quick=quick, recheck=bool(batch.pages & job.unsure))
 
 
-def _budget(job: Job, *, quick: bool) -> float:
+def _budget(job: JobState, *, quick: bool) -> float:
     """The quick routes get one lease of their own, since they start when the budget has failed."""
     extra = job.ready.pacing.lease(_QUICK_COST * (job.estimate or 0.0)) if quick else 0.0
     return job.processing_budget + extra
 
 
-def _ordinary(job: Job, waiting: PageSet, unspent: float) -> Batch:
+def _ordinary(job: JobState, waiting: PageSet, unspent: float) -> Batch:
     pacing, page_class = job.ready.pacing, _class_of(job, waiting.first)
     page_seconds, left = job.page_seconds(page_class), job.seconds_for(job.pending)
     # Batches shrink with what is still to go out, so that every child is busy to the last second.
@@ -98,7 +98,7 @@ def _ordinary(job: Job, waiting: PageSet, unspent: float) -> Batch:
     return Batch(pages=pages, page_class=page_class, lease_seconds=min(lease, share))
 
 
-def _isolated(job: Job, waiting: PageSet, share: float) -> Batch:
+def _isolated(job: JobState, waiting: PageSet, share: float) -> Batch:
     number = min(waiting, key=lambda page: job.suspects[page].leases)
     suspect: Suspect = job.suspects[number]
     page_class = _class_of(job, number)
@@ -106,5 +106,5 @@ def _isolated(job: Job, waiting: PageSet, share: float) -> Batch:
     return Batch(pages=PageSet.of([number]), page_class=page_class, lease_seconds=min(lease, share), fresh=True)
 
 
-def _class_of(job: Job, number: int) -> PageClass:
+def _class_of(job: JobState, number: int) -> PageClass:
     return next(name for name, members in job.survey.classes.items() if number in members)

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from ...contract.job.admission import check_shape
 from ...contract.job.estimate import Measured, blind_survey
-from ...contract.job.state import Job, Suspect
+from ...contract.job.state import JobState, Suspect
 from ...contract.job.tasks import Batch, Ending, Lookup, Outcome
 from ...contract.job.timeline import earliest
 from ...contract.page.coverage import Coverage
@@ -27,7 +27,7 @@ _TOO_HEAVY = Stop(
 )
 
 
-def after_lookup(job: Job, found: Lookup) -> Job:
+def after_lookup(job: JobState, found: Lookup) -> JobState:
     job = job.but(setup=found.setup, lookup=found.outcome, candidate=found.candidate)
     if found.outcome == "hit" and found.candidate is not None:
         entry = found.candidate
@@ -35,7 +35,7 @@ def after_lookup(job: Job, found: Lookup) -> Job:
     return job.but(coverage=found.checkpoints, reused=found.checkpoints.pages)
 
 
-def after_task(job: Job, before: Job, outcome: Outcome, scheduled: datetime, now: datetime) -> Job:
+def after_task(job: JobState, before: JobState, outcome: Outcome, scheduled: datetime, now: datetime) -> JobState:
     """The clocks' account of any task. `before` is the job as it stood when the task went out."""
     job = job.but(
         timeline=job.timeline.noting(scheduled, outcome.claimed, now),
@@ -50,7 +50,7 @@ def after_task(job: Job, before: Job, outcome: Outcome, scheduled: datetime, now
     return job if outcome.claimed is None else job.but(claims=job.claims + 1, starved=False)
 
 
-def after_inspection(job: Job, outcome: Outcome, count: int, earlier: list[Outcome]) -> Job:
+def after_inspection(job: JobState, outcome: Outcome, count: int, earlier: list[Outcome]) -> JobState:
     """`earlier` holds the tries that failed to open the file before this one."""
     if outcome.shape is None:
         alike = sum((other.ending, other.crash) == (outcome.ending, outcome.crash) for other in earlier)
@@ -70,7 +70,7 @@ def after_inspection(job: Job, outcome: Outcome, count: int, earlier: list[Outco
     return job
 
 
-def after_batch(job: Job, batch: Batch, outcome: Outcome) -> Job:
+def after_batch(job: JobState, batch: Batch, outcome: Outcome) -> JobState:
     done, number = outcome.coverage.pages, outcome.at_page
     job = job.but(
         coverage=job.coverage.plus(outcome.coverage),
@@ -96,7 +96,7 @@ def after_batch(job: Job, batch: Batch, outcome: Outcome) -> Job:
             return job
 
 
-def _suspecting(job: Job, number: int, batch: Batch, outcome: Outcome) -> Job:
+def _suspecting(job: JobState, number: int, batch: Batch, outcome: Outcome) -> JobState:
     was, ending = job.suspects.get(number, Suspect()), outcome.ending
     crash = (outcome.crash or "",) if ending is Ending.CRASH and batch.fresh else ()
     suspect = Suspect(
@@ -116,7 +116,7 @@ def _suspecting(job: Job, number: int, batch: Batch, outcome: Outcome) -> Job:
     return job.but(suspects=others | {number: suspect}, coverage=job.coverage.plus(gap))
 
 
-def giving_up(job: Job) -> Job:
+def giving_up(job: JobState) -> JobState:
     """Name the clock that ended this stage, and give each page that is left its reason."""
     reason, source = "the processing budget ran out", "processing"
     if job.cancelled:
@@ -135,7 +135,7 @@ def giving_up(job: Job) -> Job:
     return job.but(coverage=job.coverage.plus(gaps), timeout=job.timeout or timeout)
 
 
-def after_assembly(job: Job, outcome: Outcome, failures: int) -> Job:
+def after_assembly(job: JobState, outcome: Outcome, failures: int) -> JobState:
     """From here on, the pages' states are those of the records that assembly really read.
 
     Pages whose checkpoints have gone send the job back to conversion.
@@ -155,7 +155,7 @@ def after_assembly(job: Job, outcome: Outcome, failures: int) -> Job:
     return job.but(stop=Stop(reason=StopReason.ASSEMBLY_FAILED, message=message))
 
 
-def on_new_engines(job: Job) -> Job:
+def on_new_engines(job: JobState) -> JobState:
     """Pages from different engines never mix, so the job starts again with only its callers and its clocks."""
     kept = {name: getattr(job, name) for name in ("allowance", "timeline", "others", "late")}
-    return Job.new(job.request, job.epoch, job.submitted).but(**kept)
+    return JobState.new(job.request, job.epoch, job.submitted).but(**kept)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ....contract.page.records import Unit
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, Picture, Seen, comment, paragraphs, text_of
+from ..office.content import Content, EmbeddedPicture, Noted, comment, paragraphs, text_of
 from ..ooxml.slides import title_first
 from . import compound
 from .compound import Compound
@@ -28,7 +28,7 @@ _MARGIN_PLACEHOLDERS = range(7, 11)
 """The date, the slide number, the footer and the header."""
 
 
-class _Type(IntEnum):
+class _SlideRecordType(IntEnum):
     NOTES_ATOM = 0x03F1
     SLIDE_PERSIST = 0x03F3
     OBJECT_REFERENCE = 0x0BC1
@@ -67,7 +67,7 @@ class LegacySlides:
             self._document = _record(data, offsets[unpack_from("<I", _record(data, edit).body, 16)[0]])
             self._slides = self._pages(_SLIDE_LIST, data, offsets)
             for notes in self._pages(_NOTES_LIST, data, offsets).values():
-                for atom in (record for record in _children(notes[-1]) if record.type == _Type.NOTES_ATOM):
+                for atom in (record for record in _children(notes[-1]) if record.type == _SlideRecordType.NOTES_ATOM):
                     self._slides.get(unpack_from("<I", atom.body)[0], []).extend(notes)
         self.total = len(self._slides)
         self._bytes = len(data)
@@ -91,8 +91,10 @@ class LegacySlides:
         pages: dict[int, list[_Record]] = {}
         page: list[_Record] = []
         for listing in _children(self._document):
-            for record in _children(listing) if (listing.type, listing.instance) == (_Type.SLIDE_LIST, kind) else ():
-                if record.type == _Type.SLIDE_PERSIST:
+            for record in (
+                _children(listing) if (listing.type, listing.instance) == (_SlideRecordType.SLIDE_LIST, kind) else ()
+            ):
+                if record.type == _SlideRecordType.SLIDE_PERSIST:
                     reference, _, _, key = unpack_from("<4I", record.body)
                     page = pages[key if key not in pages else -len(pages)] = [_record(data, offsets[reference])]
                 else:
@@ -105,7 +107,7 @@ class LegacySlides:
         blocks, contents = deque(document.blocks), []
         with compound.strictly():
             shared = list(_descendants([self._document]))
-            entries = [record for record in shared if record.type == _Type.PICTURE_ENTRY]
+            entries = [record for record in shared if record.type == _SlideRecordType.PICTURE_ENTRY]
             pictures = [self._bitmaps.get(unpack_from("<I", entry.body, 28)[0]) for entry in entries]
             margins = _margins(shared)
             for slide in self._slides.values():
@@ -127,17 +129,17 @@ class LegacySlides:
 
 def _add_attachments(records: list[_Record], pictures: list[memoryview | None], content: Content) -> None:
     for record in records:
-        if record.type == _Type.OBJECT_REFERENCE:
-            content.seen[Seen.OBJECT] += 1
-        elif record.type == _Type.COMMENT:
+        if record.type == _SlideRecordType.OBJECT_REFERENCE:
+            content.seen[Noted.OBJECT] += 1
+        elif record.type == _SlideRecordType.COMMENT:
             strings = _strings(record)
             content.items += comment([strings.get(1, "")], strings.get(0))
-        elif record.type == _Type.SHAPE_PROPERTIES:
+        elif record.type == _SlideRecordType.SHAPE_PROPERTIES:
             position = 6 * record.instance
             for key, value in iter_unpack("<HI", record.body[:position]):
                 if key in _PICTURE_PROPERTIES and 0 < value <= len(pictures):
                     bitmap = pictures[value - 1]
-                    content.items.append(Picture(bytes if bitmap is None else bitmap.tobytes))
+                    content.items.append(EmbeddedPicture(bytes if bitmap is None else bitmap.tobytes))
                 elif key & _COMPLEX:
                     if key & 0x3FFF == _WORD_ART_PROPERTY:
                         content.items += paragraphs([_wide(record.body[position : position + value])])
@@ -147,17 +149,24 @@ def _add_attachments(records: list[_Record], pictures: list[memoryview | None], 
 def _move_placeholders(records: list[_Record], content: Content) -> None:
     """To the margin. One that holds only a field has an asterisk for its text."""
     texts: set[str] = set()
-    for shape in (list(_descendants([record])) for record in records if record.type == _Type.SHAPE):
-        if any(record.type == _Type.SLIDE_NUMBER for record in shape):
+    for shape in (list(_descendants([record])) for record in records if record.type == _SlideRecordType.SHAPE):
+        if any(record.type == _SlideRecordType.SLIDE_NUMBER for record in shape):
             texts.add("*")
-        if any(record.type == _Type.PLACEHOLDER and record.body[4] in _MARGIN_PLACEHOLDERS for record in shape):
+        if any(
+            record.type == _SlideRecordType.PLACEHOLDER and record.body[4] in _MARGIN_PLACEHOLDERS for record in shape
+        ):
             texts.update(_text(record).strip() for record in shape)
     content.items = [item for item in content.items if text_of([item]) not in texts]
     content.add_margins(sorted(texts - {"*"}))
 
 
 def _margins(records: list[_Record]) -> list[str]:
-    return [text for record in records if record.type == _Type.HEADERS_FOOTERS for text in _strings(record).values()]
+    return [
+        text
+        for record in records
+        if record.type == _SlideRecordType.HEADERS_FOOTERS
+        for text in _strings(record).values()
+    ]
 
 
 def _directory(data: memoryview, edit: int) -> dict[int, int]:
@@ -194,20 +203,22 @@ def _descendants(records: Iterable[_Record]) -> Iterator[_Record]:
         yield record
         if record.container:
             yield from _descendants(_children(record))
-        elif record.type == _Type.TAG_DATA:
+        elif record.type == _SlideRecordType.TAG_DATA:
             # Later versions keep their own records in tags, where other programs may keep anything.
             with suppress(stops.Unreadable):
-                yield from (child for child in _children(record) if child.type == _Type.COMMENT)
+                yield from (child for child in _children(record) if child.type == _SlideRecordType.COMMENT)
 
 
 def _text(record: _Record) -> str:
-    if record.type == _Type.WIDE_TEXT:
+    if record.type == _SlideRecordType.WIDE_TEXT:
         return _wide(record.body)
-    return str(record.body, "latin-1") if record.type == _Type.NARROW_TEXT else ""
+    return str(record.body, "latin-1") if record.type == _SlideRecordType.NARROW_TEXT else ""
 
 
 def _strings(parent: _Record) -> dict[int, str]:
-    return {record.instance: _wide(record.body) for record in _children(parent) if record.type == _Type.STRING}
+    return {
+        record.instance: _wide(record.body) for record in _children(parent) if record.type == _SlideRecordType.STRING
+    }
 
 
 def _wide(data: memoryview) -> str:

@@ -7,10 +7,10 @@ from struct import unpack_from
 from ....contract.page.records import Unit
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, Picture, Seen, comment, paragraphs
+from ..office.content import Content, EmbeddedPicture, Noted, comment, paragraphs
 from . import compound
 from .compound import Compound
-from .word_properties import Marks
+from .word_properties import WordProperties
 
 STREAM = "WordDocument"
 
@@ -45,12 +45,12 @@ class LegacyWord:
         content, text = Content(), bytearray(self._text)
         table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
         with compound.strictly():
-            marks = Marks(self._text, table)
+            marks = WordProperties(self._text, table)
             stories = self._stories(text, table, marks)
-        content.seen[Seen.DELETION] += len(marks.deleted)
-        content.seen[Seen.SYMBOL] += marks.symbols
+        content.seen[Noted.DELETION] += len(marks.deleted)
+        content.seen[Noted.SYMBOL] += marks.symbols
         if marks.struck:
-            content.seen[Seen.LOWERED] += len(marks.raised)
+            content.seen[Noted.LOWERED] += len(marks.raised)
         else:
             marks.strike_raised(text)
         builder = Builder(content, struck_is_raised=not marks.struck)
@@ -58,17 +58,17 @@ class LegacyWord:
         witness.recover(builder, stories["body"] + stories["footnotes"] + stories["endnotes"])
         content.items += paragraphs(stories["boxes"])
         # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
-        content.items += [Picture(bitmap.tobytes) for bitmap in self._bitmaps()]
+        content.items += [EmbeddedPicture(bitmap.tobytes) for bitmap in self._bitmaps()]
         content.items += [block for text in stories["comments"] for block in comment([text])]
         content.add_margins(stories["margins"] + stories["margin boxes"])
-        content.seen[Seen.OBJECT] = self._file.objects()
+        content.seen[Noted.OBJECT] = self._file.objects()
         return content
 
     def _bitmaps(self) -> list[memoryview]:
         streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]
         return [bitmap for stream in streams for bitmap in compound.bitmaps(stream).values()]
 
-    def _stories(self, text: bytearray, table: bytes, marks: Marks) -> dict[str, list[str]]:
+    def _stories(self, text: bytearray, table: bytes, marks: WordProperties) -> dict[str, list[str]]:
         """The paragraphs of each story, once the deletions are erased from `text`."""
         (position,) = unpack_from("<I", self._text, _PIECE_TABLE)
         while table[position] == 1:

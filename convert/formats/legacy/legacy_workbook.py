@@ -14,7 +14,7 @@ from xlrd.biffh import XLRDError, unpack_unicode
 
 from ....contract.page.records import Unit
 from ..office import cost, number_formats, stops
-from ..office.content import Content, Picture, comment, paragraphs
+from ..office.content import Content, EmbeddedPicture, comment, paragraphs
 from ..office.grid import Grid
 from ..ooxml.workbook import margin_texts, named
 from . import compound
@@ -29,7 +29,7 @@ _PICTURE_PROPERTY = re.compile(rb"\x04\x41(..)\0\0", re.DOTALL)
 _PICTURE_ENTRY = re.compile(rb"\x07\xf0.{22}[\0\xff]\0.{6}\0\0", re.DOTALL)
 
 
-class _Type(IntEnum):
+class _SheetRecordType(IntEnum):
     END = 0x000A
     HEADER = 0x0014
     FOOTER = 0x0015
@@ -56,11 +56,11 @@ class LegacyWorkbook:
         with compound.strictly():
             self._unicode = unpack_from("<H", self._data, 4)[0] >= _EXCEL_97
             for kind, pieces in self._records(0):
-                if kind == _Type.PASSWORD:
+                if kind == _SheetRecordType.PASSWORD:
                     raise stops.encrypted()
-                if kind == _Type.SHEET:
+                if kind == _SheetRecordType.SHEET:
                     self._sheets.append(unpack_from("<IBB", pieces[0]))
-                elif kind == _Type.DRAWING_GROUP:
+                elif kind == _SheetRecordType.DRAWING_GROUP:
                     self._drawings += pieces
         self.total = len(self._sheets)
 
@@ -128,18 +128,18 @@ class LegacyWorkbook:
     def _beside_cells(self, offset: int, content: Content) -> None:
         shape, margins, chart_texts = 0, [], []
         for kind, (body, *more) in self._records(offset):
-            if kind == _Type.OBJECT:
+            if kind == _SheetRecordType.OBJECT:
                 (shape,) = unpack_from("<H", body, 4)
-            elif kind == _Type.DRAWING:
+            elif kind == _SheetRecordType.DRAWING:
                 for index in _PICTURE_PROPERTY.findall(body):
                     bitmap = self._bitmaps.get(int.from_bytes(index, "little"))
-                    content.items.append(Picture(bytes if bitmap is None else bitmap.tobytes))
-            elif kind == _Type.TEXT_OBJECT:
+                    content.items.append(EmbeddedPicture(bytes if bitmap is None else bitmap.tobytes))
+            elif kind == _SheetRecordType.TEXT_OBJECT:
                 text = _object_text(unpack_from("<H", body, 10)[0], more)
                 content.items += comment([text]) if shape == _NOTE_OBJECT else paragraphs([text])
-            elif kind == _Type.CHART_TEXT and self._unicode:
+            elif kind == _SheetRecordType.CHART_TEXT and self._unicode:
                 chart_texts.append(unpack_unicode(body, 2, lenlen=1))
-            elif kind in (_Type.HEADER, _Type.FOOTER) and body and self._unicode:
+            elif kind in (_SheetRecordType.HEADER, _SheetRecordType.FOOTER) and body and self._unicode:
                 margins += margin_texts(unpack_unicode(body, 0))
         content.items += paragraphs(dict.fromkeys(chart_texts))
         content.add_margins(margins)
@@ -152,13 +152,13 @@ class LegacyWorkbook:
             body = self._data[offset + 4 : (offset := offset + 4 + length)]
             if not following and not length:
                 raise stops.Unreadable
-            if following == _Type.CONTINUE:
+            if following == _SheetRecordType.CONTINUE:
                 pieces.append(body)
                 continue
             if pieces:
                 yield kind, pieces
             kind, pieces = following, [body]
-            depth += (kind == _Type.START) - (kind == _Type.END)
+            depth += (kind == _SheetRecordType.START) - (kind == _SheetRecordType.END)
             if depth <= 0:
                 return
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..office import stops
 from ..office.anydoc_blocks import Builder, parse, raised
-from ..office.content import Content, Seen, comment, text_of
+from ..office.content import Content, Noted, comment, text_of
 
 _BRACES = re.compile(rb"\{\s*(\\\*\s*)?(?:\\(?!bin\d)([a-z]+))?|\}|\\bin(\d{1,10}) ?|\\[\\{}]")
 _SPACED_WORD = re.compile(rb"(?<=[a-z,.] )[a-z]{4,}(?= )")
@@ -18,7 +18,7 @@ _SYMBOL_FIELD = re.compile(rb"SYMBOL \d+ \\\\f")
 _DEEPEST_GROUP = 1000
 
 
-class _Group(NamedTuple):
+class _RtfGroup(NamedTuple):
     name: bytes
     start: int
     body: bool
@@ -27,7 +27,7 @@ class _Group(NamedTuple):
 
 def read(data: bytes) -> Content:
     content = Content()
-    stack: list[_Group] = []
+    stack: list[_RtfGroup] = []
     apart: list[tuple[bytes, bytes]] = []
     expected: Counter[bytes] = Counter()
     fonts, position = b"", 0
@@ -40,8 +40,8 @@ def read(data: bytes) -> Content:
         if token[0].startswith(b"{"):
             name = token[2] or b""
             aside = token[1] or name in _DEFINITIONS or name == b"object" or _MARGINS.fullmatch(name)
-            stack.append(_Group(name, position, name == b"shptxt" or (not aside and (not stack or stack[-1].body))))
-            content.seen[Seen.OBJECT] += name == b"object"
+            stack.append(_RtfGroup(name, position, name == b"shptxt" or (not aside and (not stack or stack[-1].body))))
+            content.seen[Noted.OBJECT] += name == b"object"
             if len(stack) > _DEEPEST_GROUP:
                 raise stops.too_large(f"nests its groups deeper than the limit of {_DEEPEST_GROUP:,}")
         elif token[0] == b"}" and stack:
@@ -54,7 +54,7 @@ def read(data: bytes) -> Content:
         raise stops.malformed()
 
     Builder(content).add(parse(_marked(data), "rtf"))
-    content.seen[Seen.SYMBOL] += len(_SYMBOL_FIELD.findall(data))
+    content.seen[Noted.SYMBOL] += len(_SYMBOL_FIELD.findall(data))
     given = text_of(content.items).lower()
     if any(word not in given for word in {word.decode() for word in expected} - set(re.findall("[a-z]+", given))):
         content.doubt = "some words in the file are not in its text, so save it as .docx or as a PDF"

@@ -17,7 +17,7 @@ _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, None, 3)
 _FORMAT_PAGES = 0xFA
 
 
-class Span(NamedTuple):
+class TextRange(NamedTuple):
     """Offsets in the text stream: of some characters, and of the code of a property that they have."""
 
     start: int
@@ -25,9 +25,9 @@ class Span(NamedTuple):
     code: int
 
 
-class Marks:
+class WordProperties:
     def __init__(self, text: bytes, table: bytes) -> None:
-        found: dict[int, list[Span]] = {_DELETED: [], _STRUCK: [], _POSITION: []}
+        found: dict[int, list[TextRange]] = {_DELETED: [], _STRUCK: [], _POSITION: []}
         self.symbols = 0
         for code, span in _properties(text, table):
             self.symbols += code == _SYMBOL
@@ -49,7 +49,7 @@ class Marks:
                     text[offset : offset + width] = b"\xad\0"[:width]
 
 
-def _properties(text: bytes, table: bytes) -> Iterator[tuple[int, Span]]:
+def _properties(text: bytes, table: bytes) -> Iterator[tuple[int, TextRange]]:
     position, length = unpack_from("<2I", text, _FORMAT_PAGES)
     count = max(0, length - 4) // 8
     for number in dict.fromkeys(unpack_from(f"<{count}I", table, position + 4 * (count + 1))):
@@ -61,5 +61,5 @@ def _properties(text: bytes, table: bytes) -> Iterator[tuple[int, Span]]:
                 last = offset + text[offset - 1]
                 while offset + 3 <= last:
                     (code,) = unpack_from("<H", text, offset)
-                    yield code, Span(start, end, offset)
+                    yield code, TextRange(start, end, offset)
                     offset += 2 + (_OPERAND_BYTES[code >> 13] or 1 + text[offset + 2])

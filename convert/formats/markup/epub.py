@@ -5,7 +5,7 @@ from functools import partial
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
 from ..office import cost, stops
-from ..office.content import Content, Picture
+from ..office.content import Content, EmbeddedPicture
 from ..office.package import Package, resolve
 from . import decoding, html
 
@@ -47,7 +47,7 @@ class Book:
             with content.part():
                 data = self._package.read(name)
                 if name in self._pictures and not name.lower().endswith(".svg"):
-                    content.items.append(Picture(partial(self._package.read, name)))
+                    content.items.append(EmbeddedPicture(partial(self._package.read, name)))
                     continue
                 chapter = html.read(decoding.decode_page(data, self._encoding), partial(self._picture, name))
                 content.items += [
@@ -57,6 +57,6 @@ class Book:
                 content.charge(chapter.pieces)
         return content
 
-    def _picture(self, chapter: str, source: str) -> Picture | None:
+    def _picture(self, chapter: str, source: str) -> EmbeddedPicture | None:
         name = resolve(chapter, source)
-        return Picture(partial(self._package.read, name)) if name in self._package else None
+        return EmbeddedPicture(partial(self._package.read, name)) if name in self._package else None

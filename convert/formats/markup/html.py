@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from ....contract import limits
-from ....contract.page.blocks import Block, Kind, Run
+from ....contract.page.blocks import Block, BlockKind, Run
 from ....contract.request import media
 from ..office import stops
-from ..office.content import BULLET, Content, Item, Picture, Seen, plain
+from ..office.content import BULLET, Content, EmbeddedPicture, Item, Noted, plain
 from ..office.numbering import ordinal
 from ..office.package import whole_number
 from ..office.runs import tidy
-from .html_table import Table
+from .html_table import HtmlTable
 from .mathml import Formula
 
 _BLOCKS = frozenset(
@@ -32,18 +32,18 @@ _STYLES = {
     **dict.fromkeys(("s", "strike", "del"), "struck"),
     "sup": "raised",
 }
-_KINDS: dict[str, Kind] = {"blockquote": "quote", "pre": "code", "li": "list_item", "title": "margin"}
+_KINDS: dict[str, BlockKind] = {"blockquote": "quote", "pre": "code", "li": "list_item", "title": "margin"}
 _EMBEDDED = {
-    **dict.fromkeys(("iframe", "frame"), Seen.OUTSIDE),
-    **dict.fromkeys(("object", "embed"), Seen.OBJECT),
-    **dict.fromkeys(("video", "audio"), Seen.MEDIA),
+    **dict.fromkeys(("iframe", "frame"), Noted.OUTSIDE),
+    **dict.fromkeys(("object", "embed"), Noted.OBJECT),
+    **dict.fromkeys(("video", "audio"), Noted.MEDIA),
 }
 _NUMBERINGS = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
 _HEADING = re.compile("h[1-6]")
 _SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
 _INLINE_PICTURE = re.compile(r"data:[^,]*;base64,", re.IGNORECASE)
 _XML_WORKBOOK = re.compile(r"<Workbook\s[^<]*schemas-microsoft-com:office:spreadsheet")
-"""Its `Table` element makes it pass for HTML, whose parser would run its cells together."""
+"""Its `HtmlTable` element makes it pass for HTML, whose parser would run its cells together."""
 _SHELL_CHARACTERS = 40
 """A page with scripts or frames and less text than this is only the shell of what a browser would show."""
 
@@ -75,18 +75,18 @@ class _Place(NamedTuple):
     items: list[Item]
     entries: _List
     style: Mapping[str, Any] = {}
-    kind: Kind = "paragraph"
+    kind: BlockKind = "paragraph"
     level: int | None = None
     shown: bool = True
     own: bool = True
     """False inside what is shown only where scripts or frames are not."""
-    table: Table | None = None
+    table: HtmlTable | None = None
     menu: _Menu | None = None
     option: list[str] | None = None
     """Takes the text of the option in hand."""
 
 
-def read(page: str, pictures: Callable[[str], Picture | None] | None = None) -> Content:
+def read(page: str, pictures: Callable[[str], EmbeddedPicture | None] | None = None) -> Content:
     """`pictures` finds the pictures of a book's chapter. A page on its own has none but those written into it."""
     if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
         raise stops.unsupported("an XML Spreadsheet 2003 workbook")
@@ -97,7 +97,7 @@ def read(page: str, pictures: Callable[[str], Picture | None] | None = None) -> 
 
 
 class _Events:
-    def __init__(self, pictures: Callable[[str], Picture | None] | None) -> None:
+    def __init__(self, pictures: Callable[[str], EmbeddedPicture | None] | None) -> None:
         self.content = Content()
         self._pictures = pictures
         self._places = [_Place(self.content.items, _List(-1))]
@@ -165,7 +165,7 @@ class _Events:
 
     def _open_block(self, tag: str, attributes: Mapping[str, str], place: _Place) -> _Place:
         if tag == "table":
-            return place._replace(table=Table(layout=attributes.get("role") == "presentation"))
+            return place._replace(table=HtmlTable(layout=attributes.get("role") == "presentation"))
         if tag == "tr" and place.table:
             place.table.start_row()
         elif tag in ("td", "th") and place.table:
@@ -228,11 +228,11 @@ class _Events:
         if attributes.get("aria-hidden") != "true" and (description := attributes.get("alt", "")) not in source:
             self.data(f" {description} ")
         if header := _INLINE_PICTURE.match(source):
-            self._after.append(Picture(lambda: _decoded(source[header.end() :])))
+            self._after.append(EmbeddedPicture(lambda: _decoded(source[header.end() :])))
         elif self._pictures and (picture := self._pictures(source)):
             self._after.append(picture)
         else:
-            self.content.seen[Seen.OUTSIDE] += 1
+            self.content.seen[Noted.OUTSIDE] += 1
 
     def _flush(self) -> None:
         place = self._places[-1]

@@ -11,7 +11,7 @@ _WIDEST_SPAN = 1000
 """The HTML standard's own bound."""
 
 
-class Table:
+class HtmlTable:
     def __init__(self, *, layout: bool) -> None:
         self._layout, self._headed = layout, False
         self._cells: list[Placed] = []

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ....contract.page.records import Unit
-from ..office.content import Content, Seen, paragraphs
+from ..office.content import Content, Noted, paragraphs
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
 from ..ooxml.workbook import named
@@ -66,7 +66,7 @@ class Spreadsheet:
                 text = "\n".join(passages(cell)) or next(filter(None, (attribute(cell, name) for name in _VALUES)), "")
                 if not text and not len(cell) and (formula := cell.get(_TABLE + "formula")):
                     text = formula.partition(":")[2]
-                    content.seen[Seen.FORMULA] += 1
+                    content.seen[Noted.FORMULA] += 1
             if not text.strip():
                 continue
             grid.make_room(len(rows) * len(columns))

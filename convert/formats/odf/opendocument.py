@@ -12,7 +12,7 @@ from lxml import etree
 from ....contract.page.records import Unit
 from ..office import cost, witness
 from ..office.anydoc_blocks import Builder, parse, raised
-from ..office.content import PART_LOST, Content, Item, Picture, Seen, comment, descriptions, paragraphs
+from ..office.content import PART_LOST, Content, EmbeddedPicture, Item, Noted, comment, descriptions, paragraphs
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, pack, resolve, whole_number
 from ..ooxml import symbols
@@ -51,9 +51,9 @@ def framed(package: Package, frame: Element, content: Content) -> list[Item] | N
     items += paragraphs(passages(frame))
     if local(shown) == "image":
         if ":" in link or link.startswith(("..", "/")):
-            content.seen[Seen.OUTSIDE] += 1
+            content.seen[Noted.OUTSIDE] += 1
         else:
-            items.append(Picture(partial(package.read, name) if link else bytes))
+            items.append(EmbeddedPicture(partial(package.read, name) if link else bytes))
         return items
     if f"{name}/{CONTENT}" in package:
         with content.part():
@@ -63,7 +63,7 @@ def framed(package: Package, frame: Element, content: Content) -> list[Item] | N
                 return None
             if (chart := root.find("{*}body/{*}chart")) is not None:
                 return items + _chart(chart)
-    content.seen[Seen.OBJECT] += 1
+    content.seen[Noted.OBJECT] += 1
     return items
 
 
@@ -146,7 +146,7 @@ class Text:
 
     def read(self, number: int) -> Content:
         root, builder = self._package.xml(CONTENT), Builder(content := Content())
-        content.seen[Seen.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
+        content.seen[Noted.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
         etree.strip_elements(root, _TEXT + "tracked-changes")
         comments = take_comments(root)
         _prepare(self._package, root, builder, _respellings(root))

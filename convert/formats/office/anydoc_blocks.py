@@ -10,9 +10,9 @@ from itertools import groupby
 
 import anydoc
 
-from ....contract.page.blocks import Block, Kind, Run
+from ....contract.page.blocks import Block, BlockKind, Run
 from . import stops
-from .content import BULLET, Content, Item, Picture, Seen, descriptions, plain
+from .content import BULLET, Content, EmbeddedPicture, Item, Noted, descriptions, plain
 from .grid import Placed, arranged
 from .numbering import ordinal
 from .runs import cell_text, superscript, tidy
@@ -112,7 +112,7 @@ class Builder:
             self._pending += text.split("\n")
         return [plain("code" if block.kind == "code_block" else "formula", text)] if text.strip() else []
 
-    def _paragraph(self, kind: Kind, inlines: list[anydoc.Inline], level: int | None) -> list[Item]:
+    def _paragraph(self, kind: BlockKind, inlines: list[anydoc.Inline], level: int | None) -> list[Item]:
         after: list[Item] = []
         said: list[str] = []
         runs = tidy(self._runs(inlines, None, after, said), self._cited)
@@ -164,13 +164,13 @@ class Builder:
 
     def _picture(self, source: anydoc.ImageSource, description: str) -> list[Item]:
         if source.asset_id is None:
-            self.content.seen[Seen.OUTSIDE if source.kind == "external" else Seen.DRAWING] += 1
+            self.content.seen[Noted.OUTSIDE if source.kind == "external" else Noted.DRAWING] += 1
             return [*descriptions([description])]
         asset = self._assets[source.asset_id]
         if asset.media_type == _OBJECT_TYPE:
-            self.content.seen[Seen.OBJECT] += 1
+            self.content.seen[Noted.OBJECT] += 1
             return []
-        return [*descriptions([description]), Picture(lambda: asset.data)]
+        return [*descriptions([description]), EmbeddedPicture(lambda: asset.data)]
 
     def _list(self, entries: anydoc.List, depth: int) -> Iterator[Item]:
         for number, entry in enumerate(entries.items, entries.start):

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Protocol
 
 from ....contract import limits
-from ....contract.page.blocks import Block, Kind, Run
+from ....contract.page.blocks import Block, BlockKind, Run
 from ....contract.page.records import Unit
 from .stops import Unreadable, too_large
 
@@ -20,7 +20,7 @@ UNREAD_ONLY = "it holds only objects or drawings that cannot be read, so save it
 _PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|emf|wmf|svg)$", re.IGNORECASE)
 
 
-class Seen(StrEnum):
+class Noted(StrEnum):
     """What a record's notes count."""
 
     OBJECT = "embedded objects not read"
@@ -38,17 +38,17 @@ class Seen(StrEnum):
 
 
 @dataclass(frozen=True)
-class Picture:
+class EmbeddedPicture:
     load: Callable[[], bytes]
 
 
-Item = Block | Picture
+Item = Block | EmbeddedPicture
 
 
 @dataclass
 class Content:
     items: list[Item] = field(default_factory=list)
-    seen: Counter[Seen] = field(default_factory=Counter)
+    seen: Counter[Noted] = field(default_factory=Counter)
     damage: str | None = None
     doubt: str | None = None
     pieces: int = 0
@@ -71,7 +71,7 @@ class Content:
         self.items.extend(plain("margin", text) for text in dict.fromkeys(map(str.strip, texts)) if text)
 
 
-class Reader(Protocol):
+class OfficeFile(Protocol):
     """One format. Making one costs little more than counting the units."""
 
     media_type: str
@@ -85,7 +85,7 @@ class Reader(Protocol):
     def read(self, number: int) -> Content: ...
 
 
-def plain(kind: Kind, text: str, *, level: int | None = None) -> Block:
+def plain(kind: BlockKind, text: str, *, level: int | None = None) -> Block:
     return Block(kind=kind, runs=(Run(text=text),), level=level)
 
 

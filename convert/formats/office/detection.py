@@ -16,14 +16,14 @@ from ..markup import decoding, delimited, epub, html
 from ..odf import opendocument
 from ..odf.open_sheets import Spreadsheet
 from ..ooxml.slides import Slides
-from ..ooxml.word import Word
+from ..ooxml.word import WordDocument
 from ..ooxml.workbook import Workbook
 from . import cost, stops
-from .content import Content, Reader
+from .content import Content, OfficeFile
 from .package import Package
 
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
-_OPEN_DOCUMENTS: dict[str, Callable[[Package], Reader]] = {
+_OPEN_DOCUMENTS: dict[str, Callable[[Package], OfficeFile]] = {
     "text": opendocument.Text,
     "spreadsheet": Spreadsheet,
     "presentation": opendocument.Presentation,
@@ -54,7 +54,7 @@ class _Flat:
         return self.parse(self.file.read())
 
 
-def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Reader:
+def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> OfficeFile:
     match media_type:
         case media.CSV:
             return _Flat(media_type, file, cost.of_csv, lambda data: delimited.read(decoding.decode(data, encoding)))
@@ -74,7 +74,7 @@ def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Reade
     return _compound(Compound(io.BytesIO(plain)), encoding)
 
 
-def _packaged(package: Package, encoding: str | None) -> Reader:
+def _packaged(package: Package, encoding: str | None) -> OfficeFile:
     if epub.CONTAINER in package:
         return epub.Book(package, encoding)
     if b"encryption-data" in opendocument.manifest(package):
@@ -92,7 +92,7 @@ def _packaged(package: Package, encoding: str | None) -> Reader:
         raise stops.unsupported("a binary Excel workbook")
     match package.root_name(mains[0]):
         case "document":
-            return Word(package, mains[0], encoding)
+            return WordDocument(package, mains[0], encoding)
         case "workbook":
             return Workbook(package, mains[0])
         case "presentation":
@@ -100,7 +100,7 @@ def _packaged(package: Package, encoding: str | None) -> Reader:
     raise stops.unsupported("an Office package other than a document, a workbook or a presentation")
 
 
-def _compound(file: Compound, encoding: str | None) -> Reader:
+def _compound(file: Compound, encoding: str | None) -> OfficeFile:
     if "EncryptedPackage" in file or "\tDRMContent" in file:
         raise stops.encrypted() if "EncryptionInfo" in file else stops.sealed()
     if legacy_word.STREAM in file:

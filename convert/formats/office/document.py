@@ -13,13 +13,13 @@ from ....contract.page.records import PageClass, PageRecord, PageState
 from ....contract.page.survey import Shape, Survey
 from ....contract.request.profile import Fallback, Reading
 from . import cost, stops
-from .content import UNREAD_ONLY, Content, Seen
+from .content import UNREAD_ONLY, Content, Noted
 from .detection import open_reader
 from .pictures import PictureReader
 
 _SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
 """Where Office keeps the characters of symbol fonts."""
-_UNREAD = (Seen.OBJECT, Seen.DRAWING, Seen.OUTSIDE)
+_UNREAD = (Noted.OBJECT, Noted.DRAWING, Noted.OUTSIDE)
 
 
 class OfficeDocument:
@@ -56,7 +56,7 @@ class OfficeDocument:
         content = replace(found, seen=found.seen.copy())
         pictured, skipped = self._pictures.replace(content, quick=quick)
         blocks = tuple(item for item in content.items if isinstance(item, Block))
-        content.seen[Seen.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
+        content.seen[Noted.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
         fallback = Fallback.QUICK_TEXT if skipped else next((each.fallback for each in pictured if each.fallback), None)
         state, reason = _judge(content, blocks, fallback)
         if self.shape.unit == "file" and all(block.kind == "margin" for block in blocks):
@@ -69,7 +69,7 @@ class OfficeDocument:
             route="office+ocr" if pictured else "office",
             fallback=fallback,
             confidence=min((each.confidence for each in pictured if each.confidence is not None), default=None),
-            notes=tuple(f"{what}: {content.seen[what]}" for what in Seen if content.seen[what]),
+            notes=tuple(f"{what}: {content.seen[what]}" for what in Noted if content.seen[what]),
             blocks=blocks,
         )
 
@@ -100,6 +100,6 @@ def _judge(content: Content, blocks: tuple[Block, ...], fallback: Fallback | Non
         return PageState.ACCEPTED, None
     if any(content.seen[what] for what in _UNREAD):
         return PageState.DOUBTFUL, UNREAD_ONLY
-    if blocks or content.seen[Seen.PICTURE] or content.seen[Seen.MEDIA]:
+    if blocks or content.seen[Noted.PICTURE] or content.seen[Noted.MEDIA]:
         return PageState.ACCEPTED, None
     return PageState.BLANK, None

@@ -11,7 +11,7 @@ from . import stops
 from .content import Item, paragraphs
 from .runs import cell_runs, cell_text
 
-Row = dict[int, str]
+SheetRow = dict[int, str]
 
 _NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
 _SPARSEST_TABLE = 50
@@ -47,7 +47,7 @@ def arranged(cells: Sequence[Placed], *, layout: bool) -> list[Item]:
 
 class Grid:
     def __init__(self) -> None:
-        self.rows: dict[int, Row] = {}
+        self.rows: dict[int, SheetRow] = {}
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         """The rows and columns that the cell at a position covers."""
         self.styled: dict[tuple[int, int], tuple[Run, ...]] = {}
@@ -110,7 +110,7 @@ class Grid:
             band.append(row)
         yield band
 
-    def _continues(self, table: list[int], row: Row) -> bool:
+    def _continues(self, table: list[int], row: SheetRow) -> bool:
         """After an empty row a table goes on, unless its columns change or words head its numbers anew."""
         last = self.rows[table[-1]]
         if row.keys().isdisjoint(last) and row.keys().isdisjoint(self.rows[table[0]]):

@@ -12,7 +12,7 @@ from ....contract.page.records import PageRecord, PageState
 from ....contract.request.profile import Reading
 from ..picture.document import read_embedded
 from . import metafile
-from .content import UNREAD_ONLY, Content, Picture, Seen, paragraphs, text_of
+from .content import UNREAD_ONLY, Content, EmbeddedPicture, Noted, paragraphs, text_of
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 _SHORTEST_SIDE = 32
@@ -42,14 +42,14 @@ class PictureReader:
     def replace(self, content: Content, *, quick: bool) -> tuple[list[PageRecord], int]:
         """Put each picture's text in its place. Gives the records that had text, and how many `quick` skipped."""
         own_words = len(text_of(content.items).split())
-        if content.seen[Seen.OBJECT] and not own_words:
+        if content.seen[Noted.OBJECT] and not own_words:
             # Its picture may show only an icon, or the first of many pages.
             content.doubt = content.doubt or UNREAD_ONLY
         items, content.items = content.items, []
         digests: set[bytes] = set()
         records, skipped = [], 0
         for item in items:
-            if not isinstance(item, Picture):
+            if not isinstance(item, EmbeddedPicture):
                 content.items.append(item)
                 continue
             with content.part():
@@ -59,11 +59,11 @@ class PictureReader:
                 digests.add(digest)
                 if (lines := metafile.lines(data)) is not None:
                     content.items += (drawn := paragraphs(["\n".join(filter(None, lines))]))
-                    content.seen[Seen.PICTURE] += not drawn
+                    content.seen[Noted.PICTURE] += not drawn
                 elif (size := size_of(io.BytesIO(data))) is None:
-                    content.seen[Seen.DRAWING] += 1
+                    content.seen[Noted.DRAWING] += 1
                 elif not may_hold_text(size) and (own_words or min(size) < _SHORTEST_SIDE):
-                    content.seen[Seen.PICTURE] += 1
+                    content.seen[Noted.PICTURE] += 1
                 elif quick:
                     skipped += 1
                 else:
@@ -76,15 +76,15 @@ class PictureReader:
 def _admit(record: PageRecord | None, content: Content, own_words: int) -> list[PageRecord]:
     """An unclear illustration is left out and noted. An unclear picture that carries the unit puts it in doubt."""
     if record is None or record.state is PageState.DAMAGED:
-        content.seen[Seen.DRAWING] += 1
+        content.seen[Noted.DRAWING] += 1
         return []
     words = sum(len(block.text.split()) for block in record.blocks)
     if record.state is PageState.DOUBTFUL:
         if own_words and words < _PAGE_OF_WORDS and words <= own_words:
-            content.seen[Seen.UNCLEAR] += 1
+            content.seen[Noted.UNCLEAR] += 1
             return []
         content.doubt = content.doubt or f"in one of its pictures, {record.reason}"
-    content.seen[Seen.PICTURE] += not words
+    content.seen[Noted.PICTURE] += not words
     content.items += map(_unplaced, record.blocks)
     return [record] if words else []
 

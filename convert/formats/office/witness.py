@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .anydoc_blocks import Builder, unmarked
-from .content import Item, Seen, plain
+from .content import Item, Noted, plain
 from .package import Element, local
 
 _INVISIBLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\xad\u200b\ufeff]")
@@ -86,6 +86,6 @@ def recover(builder: Builder, expected: Iterable[str]) -> None:
             spare.subtract(wanted)
         else:
             lost[position].append(plain("paragraph", _INVISIBLE.sub("", text)))
-            builder.content.seen[Seen.RECOVERED] += 1
+            builder.content.seen[Noted.RECOVERED] += 1
     items = builder.content.items
     items[:] = [*lost[0], *(each for end, item in enumerate(items, 1) for each in (item, *lost.get(end, ())))]

@@ -5,7 +5,18 @@ from functools import partial
 from lxml import etree
 
 from ....contract.page.blocks import Block
-from ..office.content import BULLET, PART_LOST, Content, Item, Picture, Seen, comment, descriptions, paragraphs, plain
+from ..office.content import (
+    BULLET,
+    PART_LOST,
+    Content,
+    EmbeddedPicture,
+    Item,
+    Noted,
+    comment,
+    descriptions,
+    paragraphs,
+    plain,
+)
 from ..office.grid import Grid
 from ..office.number_formats import CUSTOM_FORMAT, shown
 from ..office.package import Element, Package, attribute, local, references, whole_number
@@ -42,13 +53,13 @@ def attachments(package: Package, part: str, shape: Element, content: Content) -
         if link is None:
             content.damage = PART_LOST
         elif link.kind in _OBJECTS:
-            content.seen[Seen.OBJECT] += 1
+            content.seen[Noted.OBJECT] += 1
         elif link.kind in ("video", "audio"):
-            content.seen[Seen.MEDIA] += 1
+            content.seen[Noted.MEDIA] += 1
         elif link.external:
-            content.seen[Seen.OUTSIDE] += link.kind == "image"
+            content.seen[Noted.OUTSIDE] += link.kind == "image"
         elif link.kind == "image":
-            items.append(Picture(partial(package.read, link.target)))
+            items.append(EmbeddedPicture(partial(package.read, link.target)))
         else:
             with content.part():
                 if link.kind in ("chart", "chartEx"):

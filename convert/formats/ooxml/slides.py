@@ -9,7 +9,7 @@ from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
 from ..office import cost, witness
 from ..office.anydoc_blocks import Builder, parse, raised
-from ..office.content import Content, Picture, Seen
+from ..office.content import Content, EmbeddedPicture, Noted
 from ..office.package import RELATIONSHIPS, Element, Package, attribute, local, pack, relations_of, relationship
 from . import graphics, symbols
 
@@ -40,7 +40,7 @@ class Slides:
         package, slide, content = self._package, self._slides[number - 1], Content()
         builder, margins = Builder(content), []
         pages = {slide: self._page(slide, builder, margins)}
-        content.seen[Seen.HIDDEN] += pages[slide].get("show") in ("0", "false")
+        content.seen[Noted.HIDDEN] += pages[slide].get("show") in ("0", "false")
         for name in package.related(slide, "notesSlide"):
             with content.part():
                 pages[name] = self._page(name, builder, [])
@@ -62,7 +62,9 @@ class Slides:
         for name in package.related(slide, "vmlDrawing"):
             with content.part():
                 # PowerPoint 2007 keeps the faces of embedded objects here.
-                content.items += [Picture(partial(package.read, face)) for face in package.related(name, "image")]
+                content.items += [
+                    EmbeddedPicture(partial(package.read, face)) for face in package.related(name, "image")
+                ]
         content.items += graphics.comments(package, slide, content)
         content.add_margins(margins)
         return content

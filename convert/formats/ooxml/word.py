@@ -13,7 +13,7 @@ from ..legacy import rtf
 from ..markup import decoding, html
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse, raised
-from ..office.content import PART_LOST, Content, Item, Seen, paragraphs
+from ..office.content import PART_LOST, Content, Item, Noted, paragraphs
 from ..office.package import Element, Package, attribute, local, pack, relations_of, relationship, whole_number
 from . import graphics, symbols
 
@@ -30,7 +30,7 @@ _CITED = {
 _DEEPEST_IMPORT = 3
 
 
-class Word:
+class WordDocument:
     media_type = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
     unit: Unit = "file"
     total = 1
@@ -77,7 +77,7 @@ class Word:
                 else:
                     content.items += paragraphs(witness.passages(root))
                 margins += [art.get("string", "") for art in root.iter("{*}textpath")]
-                content.seen[Seen.PICTURE] += len(package.related(name, "image"))
+                content.seen[Noted.PICTURE] += len(package.related(name, "image"))
         content.add_margins(margins)
         return content
 
@@ -98,7 +98,7 @@ class Word:
             with content.part():
                 mark = _text(chunk, builder.slot(self._imported(self._package.target(part, chunk), content)))
                 _replace(chunk, _wrap("p", _wrap("r", mark)))
-        content.seen[Seen.OBJECT] += sum(1 for _ in root.iter("{*}subDoc", "{*}contentPart"))
+        content.seen[Noted.OBJECT] += sum(1 for _ in root.iter("{*}subDoc", "{*}contentPart"))
         return root
 
     def _imported(self, part: str, content: Content) -> list[Item]:
@@ -127,7 +127,7 @@ class Word:
             raise stops.too_large(f"nests documents more than {_DEEPEST_IMPORT} deep")
         package = Package(file)
         main = next(iter(package.related("", "officeDocument")), "word/document.xml")
-        return Word(package, main, self._encoding, self._depth + 1).read(1)
+        return WordDocument(package, main, self._encoding, self._depth + 1).read(1)
 
 
 def _first_page_parts(package: Package, main: str, root: Element) -> set[str]:
@@ -142,8 +142,8 @@ def _first_page_parts(package: Package, main: str, root: Element) -> set[str]:
 def _spell_out(root: Element, content: Content) -> None:
     """Turn into text the characters that Word stores as elements or as formatting."""
     for deletion in list(root.iter("{*}del")):
-        content.seen[Seen.DELETION] += len(deletion) > 0 and local(deletion[0]) == "r"
-    content.seen[Seen.HIDDEN] += sum(map(_is_on, root.iterfind(".//{*}r/{*}rPr/{*}vanish")))
+        content.seen[Noted.DELETION] += len(deletion) > 0 and local(deletion[0]) == "r"
+    content.seen[Noted.HIDDEN] += sum(map(_is_on, root.iterfind(".//{*}r/{*}rPr/{*}vanish")))
     for fonts in root.iter("{*}rFonts"):
         if (table := symbols.FONTS.get(attribute(fonts, "ascii"))) is not None:
             for piece in fonts.iterfind("../../{*}t"):
@@ -154,7 +154,7 @@ def _spell_out(root: Element, content: Content) -> None:
         code = attribute(symbol, "char")
         table = symbols.FONTS.get(attribute(symbol, "font"), {})
         character = table.get(int(code, 16)) if re.fullmatch("[0-9A-Fa-f]+", code) else None
-        content.seen[Seen.SYMBOL] += character is None
+        content.seen[Noted.SYMBOL] += character is None
         _replace(symbol, _text(symbol, character or "\N{REPLACEMENT CHARACTER}"))
     for ruby in list(root.iter("{*}ruby")):
         base, gloss = ("".join(t.text or "" for t in ruby.iterfind(f"{{*}}{side}//{{*}}t")) for side in _RUBY)

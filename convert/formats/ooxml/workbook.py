@@ -7,7 +7,7 @@ from ....contract import limits
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
 from ..office import cost, number_formats, stops, witness
-from ..office.content import PART_LOST, Content, Seen, comment, paragraphs, plain
+from ..office.content import PART_LOST, Content, Noted, comment, paragraphs, plain
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
 from ..office.runs import superscript
@@ -58,7 +58,7 @@ class Workbook:
             number_formats.fill(grid, numbers, self._styles[1], from_1904=self._from_1904)
         del numbers
         content.items += grid.sheet()
-        content.seen[Seen.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
+        content.seen[Noted.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
         self._drawings(part, content)
         self._comments(part, content)
         content.add_margins(margins)
@@ -86,7 +86,7 @@ class Workbook:
             elif not value:
                 if kind != "str" and (formula := cell.findtext("{*}f")) is not None:
                     grid.put(row, column, f"={formula}")
-                    content.seen[Seen.FORMULA] += 1
+                    content.seen[Noted.FORMULA] += 1
             elif kind == "s":
                 if (index := whole_number(value.strip(), len(self._strings))) < len(self._strings):
                     grid.put(row, column, self._strings[index])
@@ -95,7 +95,7 @@ class Workbook:
             elif kind == "n":
                 numbers[row, column] = (self._styles[0].get(cell.get("s", "0"), 0), value)
             elif kind == "e" and cell.get("vm"):
-                content.seen[Seen.DRAWING] += 1
+                content.seen[Noted.DRAWING] += 1
             else:
                 grid.put(
                     row, column, {"0": "FALSE", "1": "TRUE"}.get(value, value) if kind == "b" else _unescaped(value)
@@ -147,7 +147,7 @@ class Workbook:
 
 def named(content: Content, name: str, *, alone: bool, hidden: bool) -> Content:
     """Head a sheet with its name, unless it is empty or the workbook's only one."""
-    content.seen[Seen.HIDDEN] += hidden
+    content.seen[Noted.HIDDEN] += hidden
     if name and not alone and any(not isinstance(item, Block) or item.kind != "margin" for item in content.items):
         content.items.insert(0, plain("heading", name, level=2))
     return content

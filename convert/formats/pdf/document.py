@@ -15,15 +15,15 @@ from ....contract.page.survey import Shape, Survey
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request import media
 from ....contract.request.profile import Reading
-from ...evidence.glyph_check import Glyphs
+from ...evidence.glyph_check import GlyphExaminer
 from ...evidence.letter_count import noted
 from ...readers.ocr import tesseract
 from ...readers.text_layer import read_page
 from . import damage
 from .inspection import survey
 from .opening import entry, open_pdf, reopen_pdf, root_of
-from .page import Scene
-from .second_parser import Witness
+from .page import PdfPage
+from .second_parser import SecondParser
 
 _PAGES_FOR_ONE_OPENING = 1500
 """Both parsers keep every object that they have parsed, about 20 kB for each page."""
@@ -39,7 +39,7 @@ class PdfDocument:
         self._path, self._reading = path, reading
         self._pdf = open_pdf(path)
         self._repaired = bool(self._pdf.is_repaired)
-        self._glyphs, self._witness, self._pages_read = Glyphs(), Witness(path), 0
+        self._glyphs, self._witness, self._pages_read = GlyphExaminer(), SecondParser(path), 0
         self.shape = Shape(media_type=media.PDF, total=entry(root_of(self._pdf), "Pages/Count").pdf_to_int())
         if self._witness.total not in (None, self.shape.total):
             counts = f"{self.shape.total} and {self._witness.total}"
@@ -65,7 +65,7 @@ class PdfDocument:
             with damage.parsing():
                 page = self._pdf[number - 1]
                 if damage.is_held(page):
-                    record = read_page(Scene(page, self._reading, outline, quick), self._glyphs, self._witness)
+                    record = read_page(PdfPage(page, self._reading, outline, quick), self._glyphs, self._witness)
                     record = reduce(noted, self._unread_parts(page), record)
                 warnings = damage.take_warnings()
                 loss = damage.lost_parts(page) or damage.reported(page, warnings)
@@ -107,4 +107,4 @@ class PdfDocument:
     def _reopen(self) -> None:
         self._witness.close()
         self._pdf = reopen_pdf(self._path, self._pdf, self._repaired)
-        self._glyphs, self._witness, self._pages_read = Glyphs(), Witness(self._path), 0
+        self._glyphs, self._witness, self._pages_read = GlyphExaminer(), SecondParser(self._path), 0

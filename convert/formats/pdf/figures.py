@@ -10,7 +10,7 @@ from ....contract.page.blocks import Box
 from ...layout.geometry import union
 from ...readers.ocr import preprocess
 from ...readers.ocr.recognise import holds_writing
-from .paint_log import Marks, area
+from .paint_log import PaintLog, area
 from .raster import Raster, largest_zoom
 
 DRAWING_ZOOM = 300 / 72
@@ -35,10 +35,10 @@ class Figure:
     pictured: bool
 
 
-def find_figures(marks: Marks, page: Box) -> list[Figure]:
+def find_figures(paint: PaintLog, page: Box) -> list[Figure]:
     """Neighbours make one figure, since scans come in strips and layers, and outlined text a letter at a time."""
-    outlines = marks.outlines if marks.letters_drawn >= _FEWEST_OUTLINES else []
-    pictures = [picture for picture in marks.pictures if picture.pixels >= 16]
+    outlines = paint.outlines if paint.letters_drawn >= _FEWEST_OUTLINES else []
+    pictures = [picture for picture in paint.pictures if picture.pixels >= 16]
     boxes = [*(picture.box for picture in pictures), *outlines]
     if not boxes:
         return []

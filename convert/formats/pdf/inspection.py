@@ -13,7 +13,7 @@ from ...readers.figure_ocr import MOST_OF_THE_PAGE, STAMP
 from ...readers.ocr import cost
 from . import damage, figures
 from .opening import entry
-from .page import Scene
+from .page import PdfPage
 from .paint_log import area
 from .raster import Raster
 
@@ -44,10 +44,10 @@ def _class_of(pdf: pymupdf.Document, number: int, reading: Reading) -> PageClass
             resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
             if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
                 return PageClass.DIGITAL
-            scene = Scene(pdf[number - 1], reading)
+            scene = PdfPage(pdf[number - 1], reading)
     except damage.Unparsable:
         return PageClass.DIGITAL
-    shown = int((~scene.marks.hidden).sum())
+    shown = int((~scene.paint.hidden).sum())
     found = figures.worth_a_look(scene.figures, scene.box, shown)
     share = sum(area(figure.box) for figure in found if figure.pictured or not shown) / area(scene.box)
     if (share and not shown) or (share > MOST_OF_THE_PAGE and shown < STAMP):
@@ -71,26 +71,26 @@ def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading:
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
             with damage.parsing():
-                scene = Scene(pdf[number - 1], reading)
+                scene = PdfPage(pdf[number - 1], reading)
                 seconds.append(_seconds(scene, page_class))
         except damage.Unparsable:
             seconds.append(_PAGE)
             continue
-        for index, face in enumerate(scene.marks.faces):
-            used = scene.marks.glyph[scene.marks.face == index]
+        for index, face in enumerate(scene.paint.faces):
+            used = scene.paint.glyph[scene.paint.face == index]
             glyphs.setdefault(mupdf.fz_font_name(face.font), set()).update(used.tolist())
     # Each font is loaded and each glyph examined once, however many pages use it.
     return len(pages) * fmean(seconds) + _NEW_FONT * len(glyphs) + _NEW_GLYPH * sum(map(len, glyphs.values()))
 
 
-def _seconds(scene: Scene, page_class: PageClass) -> float:
-    marks, box = scene.marks, scene.box
+def _seconds(scene: PdfPage, page_class: PageClass) -> float:
+    paint, box = scene.paint, scene.box
     annotations = entry(mupdf.pdf_page_from_fz_page(scene.page.this).obj(), "Annots").pdf_array_len()
-    seconds = _PAGE + _GLYPH * len(marks.glyph) + _RUN * marks.runs + _SHAPE * marks.shapes + _ANNOTATION * annotations
+    seconds = _PAGE + _GLYPH * len(paint.glyph) + _RUN * paint.runs + _SHAPE * paint.shapes + _ANNOTATION * annotations
     glance = (cost.GLANCE_PIXELS / area(box)) ** 0.5
     if page_class is PageClass.SCANNED:
         return seconds + cost.seconds_for(Raster(scene.page).draw(box, glance))
-    if not (found := figures.worth_a_look(scene.figures, box, len(marks.glyph))):
+    if not (found := figures.worth_a_look(scene.figures, box, len(paint.glyph))):
         return seconds
     raster = Raster(scene.page, [box])
     seconds += _FIGURE * len(found)

@@ -32,7 +32,7 @@ _UNPACKED_PATH_BYTES = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Picture:
+class PaintedPicture:
     box: Box
     pixels: int
     dpi: float
@@ -50,7 +50,7 @@ class Face:
 
 
 @dataclass(slots=True)
-class _Run:
+class _GlyphRun:
     items: bytes
     face: int
     visible: bool
@@ -59,7 +59,7 @@ class _Run:
     place: tuple[float, float, float, float, float, float]
 
 
-class Marks(mupdf.FzDevice2):
+class PaintLog(mupdf.FzDevice2):
     """A MuPDF device that keeps a list of what it is asked to paint. The glyph arrays run in parallel."""
 
     _CALLS: tuple[str, ...] = (
@@ -70,14 +70,14 @@ class Marks(mupdf.FzDevice2):
     def __init__(self, page: pymupdf.Page) -> None:
         super().__init__()
         self.faces: list[Face] = []
-        self.pictures: list[Picture] = []
+        self.pictures: list[PaintedPicture] = []
         self.outlines: list[Box] = []
         """The shapes that could be letters or lines of them: not rectangles, and not too large or too simple."""
         self.letters_drawn = 0
         """At least about how many letters the outlines would be."""
         self.shapes = 0
         self._device = self.m_internal
-        self._runs: list[_Run] = []
+        self._runs: list[_GlyphRun] = []
         self._face_numbers: dict[tuple[int, bool], int] = {}
         shown = mupdf.fz_bound_page(page.this)
         self.box: Box = (0, 0, shown.x1 - shown.x0, shown.y1 - shown.y0)
@@ -154,7 +154,7 @@ class Marks(mupdf.FzDevice2):
             behind += 1
             if length:
                 glyphs = ctypes.string_at(items, length * _ITEM.itemsize)
-                self._runs.append(_Run(glyphs, self._face_numbers[key], visible, order, (a, b, c, d), place))
+                self._runs.append(_GlyphRun(glyphs, self._face_numbers[key], visible, order, (a, b, c, d), place))
 
     def _shown(self, rect: Any) -> Box | None:
         clip = mupdf.ll_fz_device_current_scissor(self._device)
@@ -172,7 +172,9 @@ class Marks(mupdf.FzDevice2):
         square_inches = abs(ctm.a * ctm.d - ctm.b * ctm.c) / 72**2
         if box and square_inches:
             pixels = image.w * image.h
-            self.pictures.append(Picture(box, pixels, (pixels / square_inches) ** 0.5, opaque, len(self.pictures)))
+            self.pictures.append(
+                PaintedPicture(box, pixels, (pixels / square_inches) ** 0.5, opaque, len(self.pictures))
+            )
 
     def _shape(self, path: Any, ctm: Any, *, filled: bool) -> None:
         self.shapes += 1

@@ -11,7 +11,7 @@ from pymupdf import mupdf
 
 from ....contract.page.blocks import Box
 from .drawings import MAX_RULE_THICKNESS
-from .paint_log import Marks
+from .paint_log import PaintLog
 
 _MOST_SLANT, _MOST_STRETCH = 0.4, 0.025
 _OVERHANG = 3
@@ -27,8 +27,8 @@ class Places(NamedTuple):
     size: NDArray[np.float64]
 
 
-class PlainMarks(Marks):
-    _CALLS = (*Marks._CALLS, "begin_metatext")
+class PlainPaintLog(PaintLog):
+    _CALLS = (*PaintLog._CALLS, "begin_metatext")
 
     def __init__(self, page: pymupdf.Page) -> None:
         self.rules: list[Box] = []

@@ -15,10 +15,10 @@ from pymupdf import mupdf
 from ....contract.page.blocks import Box
 from ...layout import glyph_order
 from ...layout.geometry import Turn
-from ...layout.page_text import LazyWords, Line, Sheet, Span, Word
+from ...layout.page_text import LazyWords, Line, PageText, Span, Word
 from . import annotations
 from .paint_log import Face
-from .plain_paint_log import Places, PlainMarks
+from .plain_paint_log import Places, PlainPaintLog
 from .text_layer import ASCENT, style_of, without_overprints
 
 # In ems. The first three are MuPDF's own, so that both profiles cut a page into the same words and lines.
@@ -35,45 +35,45 @@ _LIGATURES = str.maketrans({"\ufb00": "ff", "\ufb01": "fi", "\ufb02": "fl", "\uf
 _WORD = re.compile(r"\S+")
 
 
-def plain_sheet(page: pymupdf.Page, marks: PlainMarks) -> Sheet | None:
+def plain_text_layer_of(page: pymupdf.Page, paint: PlainPaintLog) -> PageText | None:
     """None for a page that is not plain."""
-    if (places := marks.places()) is None:
+    if (places := paint.places()) is None:
         return None
-    setting = _Setting(marks, places)
+    setting = _SetText(paint, places)
     if setting.uneven or _NOT_PLAIN.search(setting.text) or glyph_order.are_needed(setting.text):
         return None
-    lines, size = without_overprints(setting.lines()), marks.box[2:]
-    annotations.add_strikes(lines, marks.rules)
+    lines, size = without_overprints(setting.lines()), paint.box[2:]
+    annotations.add_strikes(lines, paint.rules)
     if any(span.struck for line in lines for span in line.spans):
         # The rules here are only the bounds of paths, which may be broken or clipped.
         return None
     annotations.add_links(page, lines, Turn(0, *size))
-    return Sheet(*size, lines, marks.rules)
+    return PageText(*size, lines, paint.rules)
 
 
-class _Setting:
+class _SetText:
     """The page's glyphs as one text, with a space at each gap, and cut into lines."""
 
-    def __init__(self, marks: PlainMarks, places: Places) -> None:
+    def __init__(self, paint: PlainPaintLog, places: Places) -> None:
         # The further letters of a ligature have no glyph, and take the place of its first.
-        own = marks.glyph >= 0
+        own = paint.glyph >= 0
         first = np.maximum.accumulate(np.arange(len(own)) * own)
-        self._marks, self._left, self._right = marks, places.left[first], places.right[first]
+        self._marks, self._left, self._right = paint, places.left[first], places.right[first]
         baseline, size = places.baseline[first], places.size
         gap = (self._left[1:] - self._right[:-1]) / size[1:] * own[1:]
         step = np.abs(baseline[1:] - baseline[:-1]) / size[1:]
         breaks = (step > _APART) | (np.abs(gap) > _APART)
-        repeated = (marks.code[1:] == marks.code[:-1]) & own[1:] & (np.diff(self._left) < _OVERPRINT * size[1:])
+        repeated = (paint.code[1:] == paint.code[:-1]) & own[1:] & (np.diff(self._left) < _OVERPRINT * size[1:])
         overlapping = (~breaks & ((gap < -_KERN) | repeated)).any()
 
-        self._inked = marks.code != ord(" ")
+        self._inked = paint.code != ord(" ")
         spaced = (
-            ~breaks & (gap > _SPACE) & self._inked[1:] & self._inked[:-1] & (marks.code[:-1] < _FIRST_UNSPACED_SIGN)
+            ~breaks & (gap > _SPACE) & self._inked[1:] & self._inked[:-1] & (paint.code[:-1] < _FIRST_UNSPACED_SIGN)
         )
         self._offsets = np.concatenate(([0], np.cumsum(spaced + 1)))
         """Where each glyph is in the text."""
         codes = np.full(self._offsets[-1] + 1, ord(" "), np.uint32)
-        codes[self._offsets] = marks.code
+        codes[self._offsets] = paint.code
         self.text = codes.tobytes().decode("utf-32-le", "replace")
 
         bounds = np.concatenate(([0], np.flatnonzero(breaks) + 1, [len(own)]))

@@ -12,7 +12,7 @@ from pymupdf import mupdf
 from ....contract.page.blocks import Box
 from ...evidence.letter_count import letters
 from ...layout.geometry import Turn
-from ...layout.page_text import Line, Sheet, Span, Word
+from ...layout.page_text import Line, PageText, Span, Word
 
 _DIFFERENT_LETTERS = 3
 """The parsers name a few symbols differently on many pages."""
@@ -20,7 +20,7 @@ _CHECKED_PIXELS = 1500
 _LEAST_CONTRAST = 40
 
 
-class Witness:
+class SecondParser:
     def __init__(self, path: Path) -> None:
         try:
             self._pdf: pdfium.PdfDocument | None = pdfium.PdfDocument(path)
@@ -31,14 +31,14 @@ class Witness:
     def total(self) -> int | None:
         return None if self._pdf is None else len(self._pdf)
 
-    def overlooked(self, page: pymupdf.Page, sheet: Sheet) -> list[Line] | None:
+    def overlooked(self, page: pymupdf.Page, page_text: PageText) -> list[Line] | None:
         """The lines that PDFium finds and paints where the sheet has none. None if it cannot read the page."""
         if self._pdf is None:
             return None
         try:
             with closing(self._pdf[page.number]) as theirs, closing(theirs.get_textpage()) as text:
-                missed = letters([text.get_text_range()]) - letters([line.text for line in sheet.lines])
-                return list(_elsewhere(page, sheet, theirs, text)) if missed.total() > _DIFFERENT_LETTERS else []
+                missed = letters([text.get_text_range()]) - letters([line.text for line in page_text.lines])
+                return list(_elsewhere(page, page_text, theirs, text)) if missed.total() > _DIFFERENT_LETTERS else []
         except pdfium.PdfiumError:
             return None
 
@@ -47,15 +47,20 @@ class Witness:
             self._pdf.close()
 
 
-def _elsewhere(page: pymupdf.Page, sheet: Sheet, theirs: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Iterator[Line]:
+def _elsewhere(
+    page: pymupdf.Page, page_text: PageText, theirs: pdfium.PdfPage, text: pdfium.PdfTextPage
+) -> Iterator[Line]:
     to_shown = mupdf.FzMatrix()
     mupdf.pdf_page_transform(mupdf.pdf_page_from_fz_page(page.this), mupdf.FzRect(), to_shown)
     width, height = page.rect.width, page.rect.height
     zoom = _CHECKED_PIXELS / max(width, height)
-    to_sheet, from_sheet = Turn(sheet.turn, width, height), Turn(-sheet.turn % 360, sheet.width, sheet.height)
+    to_page_text, from_page_text = (
+        Turn(page_text.turn, width, height),
+        Turn(-page_text.turn % 360, page_text.width, page_text.height),
+    )
     known = np.zeros((round(height * zoom) + 1, round(width * zoom) + 1), bool)
-    for line in sheet.lines:
-        known[_pixels(from_sheet(line.box), zoom)] = True
+    for line in page_text.lines:
+        known[_pixels(from_page_text(line.box), zoom)] = True
     painted = None
     for index in range(text.count_rects()):
         rect = text.get_rect(index)
@@ -68,7 +73,7 @@ def _elsewhere(page: pymupdf.Page, sheet: Sheet, theirs: pdfium.PdfPage, text: p
             with closing(theirs.render(scale=zoom * width / theirs.get_width(), grayscale=True)) as bitmap:
                 painted = bitmap.to_numpy().copy()
         if (ink := painted[_pixels(box, zoom)]).size and np.ptp(ink) > _LEAST_CONTRAST:
-            box = to_sheet(box)
+            box = to_page_text(box)
             yield Line(box, [Span(found, box, box[3] - box[1], "?")], [Word(found, box)], -1)
 
 

@@ -12,7 +12,7 @@ import pymupdf
 
 from ...layout import glyph_order
 from ...layout.geometry import Turn
-from ...layout.page_text import LazyWords, Line, Sheet, Span, Word
+from ...layout.page_text import LazyWords, Line, PageText, Span, Word
 from . import annotations, drawings
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
@@ -31,7 +31,7 @@ _ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I
 _Found = dict[str, Any]
 
 
-def read_sheet(page: pymupdf.Page, *, sound_heights: bool = False) -> Sheet:
+def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageText:
     """With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box."""
     textpage = page.get_textpage(flags=_FLAGS)
     pymupdf.TOOLS.unset_quad_corrections(sound_heights)
@@ -58,7 +58,7 @@ def read_sheet(page: pymupdf.Page, *, sound_heights: bool = False) -> Sheet:
     lines = annotations.with_form_values(page, lines, turn)
     rules = drawings.rules(page, vectors, turn)
     annotations.add_strikes(lines, rules)
-    return Sheet(*turn.size, lines, rules, turn=from_shown.degrees)
+    return PageText(*turn.size, lines, rules, turn=from_shown.degrees)
 
 
 def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:

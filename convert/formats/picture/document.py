@@ -18,7 +18,7 @@ from ....contract.request.profile import Reading
 from ...readers.ocr import cost, preprocess, tesseract
 from ...readers.ocr.proposal import UNREAD_PICTURE, to_record
 from ...readers.ocr.recognise import holds_writing, recognise
-from .frames import Corrupt, decoding, grey_of, pages_of
+from .frames import CorruptPicture, decoding, grey_of, pages_of
 
 _FORMATS = {media.PNG: "PNG", media.JPEG: "JPEG", media.TIFF: "TIFF"}
 _EMBEDDED_FORMATS = (*_FORMATS.values(), "GIF", "BMP", "WEBP")
@@ -34,7 +34,7 @@ class PictureDocument:
         try:
             with decoding(), self._open() as file:
                 self._frames = list(pages_of(file))
-        except Corrupt:
+        except CorruptPicture:
             message = "The picture is damaged or cut short. Fetch or save it again."
             raise Stopped(StopReason.MALFORMED, message) from None
         self.shape = Shape(media_type=media_type, total=len(self._frames))
@@ -44,14 +44,14 @@ class PictureDocument:
         for number in cost.sample_of(pages, cost.SAMPLES):
             try:
                 seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2)[0]))
-            except Corrupt:
+            except CorruptPicture:
                 seconds.append(0.1)
         return Survey(classes={PageClass.SCANNED: pages}, work={PageClass.SCANNED: len(pages) * fmean(seconds or [0])})
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         try:
             grey, size, capped = self._frame(number, MAX_OCR_PIXELS)
-        except Corrupt:
+        except CorruptPicture:
             return PageRecord(number=number, state=PageState.DAMAGED, reason="its picture is corrupt or cut short")
         recognition = recognise(grey, self._reading.lang, capped=capped, quick=quick)
         return to_record(number, recognition, size, self._reading, quick=quick)
@@ -79,7 +79,7 @@ class PictureDocument:
                     self._file.info.clear()
                 self._file.seek(index)
                 grey, size, shrunk = grey_of(self._file, number, most)
-        except Corrupt:
+        except CorruptPicture:
             self.close()
             raise
         if self._file.width * self._file.height > MAX_OCR_PIXELS:
@@ -94,7 +94,7 @@ def read_embedded(data: bytes, reading: Reading) -> PageRecord | None:
             if min(file.size) < _SMALLEST_EMBEDDED[0] or max(file.size) < _SMALLEST_EMBEDDED[1]:
                 return None
             grey, size, capped = grey_of(file, 1, MAX_OCR_PIXELS)
-    except (Corrupt, Stopped):
+    except (CorruptPicture, Stopped):
         return None
     if not holds_writing(grey):
         return PageRecord(number=1, state=PageState.ACCEPTED, route="ocr", notes=(UNREAD_PICTURE,))

@@ -25,7 +25,7 @@ _UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (3, True), 6: (3, Fals
 """By EXIF orientation: the quarter turns anticlockwise, and whether to mirror after them."""
 
 
-class Corrupt(Exception):
+class CorruptPicture(Exception):
     pass
 
 
@@ -38,7 +38,7 @@ def decoding() -> Iterator[None]:
     except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
         if getattr(error, "errno", None):
             raise
-        raise Corrupt from None
+        raise CorruptPicture from None
 
 
 def too_many_pixels(number: int) -> Stopped:
@@ -99,7 +99,7 @@ def _load(file: Image.Image) -> None:
             os.close(usual)
         complaints.seek(0)
         if b"Decode" in complaints.read(10_000):
-            raise Corrupt
+            raise CorruptPicture
 
 
 def _flat(band: Image.Image, low: float, high: float) -> Image.Image:

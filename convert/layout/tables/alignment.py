@@ -7,7 +7,7 @@ from ..geometry import merged
 from ..markers import CAPTION, LEADER, is_value
 from ..pieces import Piece, baselines
 from .phrases import is_typed_rule, phrase_lines
-from .unclaimed_text import Lines, Stock
+from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_ROW_GAP = 3.0
 """In ems, between lines of one table that no rules hold together."""
@@ -16,20 +16,20 @@ _CONTENTS_LINE = re.compile(r"\. ?\. ?\d+$")
 _SEVERAL_CELLS = re.compile(r" (?: [-$(]?\d|  |[-$(]?[\d.,]+[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d)|\.\.\. ?\d")
 
 
-def aligned(stock: Stock) -> Iterator[Lines]:
+def aligned(unclaimed: UnclaimedText) -> Iterator[Lines]:
     """Runs of lines that each have several phrases, with the lone ones that stand among them."""
-    free = [piece for piece in stock.rest() if piece.line.upright]
+    free = [piece for piece in unclaimed.rest() if piece.line.upright]
     rows = baselines(free)
     if not _has_rows(rows):
         return
-    loose = [kept for row in rows if (kept := [piece for piece in row if piece not in stock.prose])]
+    loose = [kept for row in rows if (kept := [piece for piece in row if piece not in unclaimed.prose])]
     if not _has_rows(loose):
         return
     run: Lines = []
     for line in phrase_lines(
-        (w for row in loose for p in row for w in ([p] if p.parts else stock.words(p))), stock.ruling
+        (w for row in loose for p in row for w in ([p] if p.parts else unclaimed.words(p))), unclaimed.ruling
     ):
-        if run and not _goes_on(run, line, stock):
+        if run and not _goes_on(run, line, unclaimed):
             yield _without_lone_ends(run)
             run = []
         run.append(line)
@@ -50,7 +50,7 @@ def _may_be_row(row: list[Piece]) -> bool:
     return any(not piece.main.mono and _SEVERAL_CELLS.search(piece.text) for piece in row)
 
 
-def _goes_on(run: Lines, line: list[Piece], stock: Stock) -> bool:
+def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
     last = run[-1]
     size = min(last[0].size, line[0].size)
     reach = _MAX_ROW_GAP if line[0].edge == last[0].edge else 1.2
@@ -60,8 +60,8 @@ def _goes_on(run: Lines, line: list[Piece], stock: Stock) -> bool:
     if not recent:
         return len(line) > 1 or len(run) < _MAX_LONE_LINES
     left, right = min(each[0].x0 for each in recent), max(each[-1].x1 for each in recent)
-    passed = stock.pieces_in((left, last[0].y1, right, line[0].y0))
-    if any(piece in stock.prose or not stock.words(piece) for piece in passed):
+    passed = unclaimed.pieces_in((left, last[0].y1, right, line[0].y0))
+    if any(piece in unclaimed.prose or not unclaimed.words(piece) for piece in passed):
         return False
     if is_typed_rule(line):
         return True

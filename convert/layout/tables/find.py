@@ -12,7 +12,7 @@ from .grid import cells_of, entries_of
 from .phrases import is_typed_rule
 from .plausibility import is_table
 from .ruling import Rule, Ruling
-from .unclaimed_text import Lines, Stock
+from .unclaimed_text import Lines, UnclaimedText
 
 
 @dataclass(slots=True)
@@ -24,25 +24,25 @@ class Table:
 
 def find_tables(pieces: list[Piece], rules: list[Box]) -> tuple[list[Table], list[Piece]]:
     """The tables, and the pieces that are in none of them."""
-    stock = Stock(pieces, Ruling.of(rules))
-    tables = [_claimed(lines, stock, gridded=gridded, ruled=True) for lines, gridded in framed(stock)]
-    tables += [_claimed(lines, stock, gridded=False, ruled=False) for lines in aligned(stock)]
-    return [table for table in tables if table], stock.rest()
+    unclaimed = UnclaimedText(pieces, Ruling.of(rules))
+    tables = [_claimed(lines, unclaimed, gridded=gridded, ruled=True) for lines, gridded in framed(unclaimed)]
+    tables += [_claimed(lines, unclaimed, gridded=False, ruled=False) for lines in aligned(unclaimed)]
+    return [table for table in tables if table], unclaimed.rest()
 
 
-def _claimed(lines: Lines, stock: Stock, *, gridded: bool, ruled: bool) -> Table | None:
+def _claimed(lines: Lines, unclaimed: UnclaimedText, *, gridded: bool, ruled: bool) -> Table | None:
     words = [word for line in lines for phrase in line for word in phrase.parts or (phrase,)]
     rows = [line for line in lines if not is_typed_rule(line)]
-    if len(rows) < 2 or not stock.is_free(words):
+    if len(rows) < 2 or not unclaimed.is_free(words):
         return None
     box = union(word.box for word in words)
-    ruling = stock.ruling.within(box)
+    ruling = unclaimed.ruling.within(box)
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
     entries = entries_of(rows, ruling)
     if not entries or not is_table(entries, gridded=gridded and _is_regular(ruling, box), ruled=ruled):
         return None
-    stock.claim(words)
+    unclaimed.claim(words)
     return Table(box, cells_of(entries), min(word.order for word in words))
 
 

@@ -7,32 +7,32 @@ from ....contract.page.blocks import Box
 from ..geometry import union
 from ..markers import CAPTION, is_value
 from ..pieces import Piece
-from .ruling import Figure, between
-from .unclaimed_text import Lines, Stock
+from .ruling import RuledShape, between
+from .unclaimed_text import Lines, UnclaimedText
 
 _MIN_WIDTH = 60.0
 
 
-def framed(stock: Stock) -> Iterator[tuple[Lines, bool]]:
+def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
     """Each frame's lines, and whether rules run down between its columns."""
-    for box, gridded in _frames(stock):
-        if lines := _trimmed(stock.lines_in(box), box):
-            yield _grown(lines, box, stock), gridded
+    for box, gridded in _frames(unclaimed):
+        if lines := _trimmed(unclaimed.lines_in(box), box):
+            yield _grown(lines, box, unclaimed), gridded
 
 
-def _frames(stock: Stock) -> Iterator[tuple[Box, bool]]:
+def _frames(unclaimed: UnclaimedText) -> Iterator[tuple[Box, bool]]:
     """Grids, and stacks of rules of one width with rows between them."""
-    stacks: list[list[Figure]] = []
-    for figure in stock.ruling.figures():
+    stacks: list[list[RuledShape]] = []
+    for figure in unclaimed.ruling.figures():
         x0, _, x1, _ = figure.box
         if x1 - x0 < _MIN_WIDTH:
             continue
-        parts = [figure] if figure.divided else [Figure((x0, y, x1, y), False, []) for y in _levels(figure)]
+        parts = [figure] if figure.divided else [RuledShape((x0, y, x1, y), False, []) for y in _levels(figure)]
         for part in parts:
             slack = max(6, 0.02 * (x1 - x0))
             same = (s for s in stacks[:-30:-1] if abs(s[-1].box[0] - x0) < slack and abs(s[-1].box[2] - x1) < slack)
             stack = next(same, None)
-            if stack and _holds_rows(stock, stack[-1], part):
+            if stack and _holds_rows(unclaimed, stack[-1], part):
                 stack.append(part)
             else:
                 stacks.append([part])
@@ -40,15 +40,15 @@ def _frames(stock: Stock) -> Iterator[tuple[Box, bool]]:
     yield from sorted((f for f in frames if f[0][3] - f[0][1] > 10), key=lambda f: (not f[1], f[0][2] - f[0][0]))
 
 
-def _levels(figure: Figure) -> list[float]:
+def _levels(figure: RuledShape) -> list[float]:
     width = figure.box[2] - figure.box[0]
     return [rule.at for rule in figure.across if rule.end - rule.start > 0.9 * width]
 
 
-def _holds_rows(stock: Stock, upper: Figure, lower: Figure) -> bool:
+def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) -> bool:
     box = (upper.box[0], upper.box[3], upper.box[2], lower.box[1])
     x0, y0, x1, y1 = box
-    pieces = stock.pieces_in(box)
+    pieces = unclaimed.pieces_in(box)
     if not pieces:
         return -3 < y1 - y0 < (5 if upper.divided and lower.divided else 14)
     if any(CAPTION.match(p.text) or p.x0 < x0 - 2 * p.size or p.x1 > x1 + 2 * p.size for p in pieces):
@@ -59,9 +59,9 @@ def _holds_rows(stock: Stock, upper: Figure, lower: Figure) -> bool:
     if max(gaps[0], gaps[-1]) > 2.6 * size or max(gaps) > 5 * size or all(piece.mono for piece in pieces):
         return False
     first = [piece for piece in pieces if piece.x0 < x0 + 0.2 * (x1 - x0)]
-    if 2 * sum(piece in stock.prose for piece in first) > len(first):
+    if 2 * sum(piece in unclaimed.prose for piece in first) > len(first):
         return False
-    lines = stock.lines_in(box)
+    lines = unclaimed.lines_in(box)
     if not lines:
         return False
     if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
@@ -89,7 +89,7 @@ def _trimmed(lines: Lines, box: Box) -> Lines:
     return lines[start:end]
 
 
-def _grown(lines: Lines, box: Box, stock: Stock) -> Lines:
+def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
     """With a head above the first rule, and rows below the last."""
     x0, y0, x1, y1 = box
     size = lines[0][0].size
@@ -105,16 +105,16 @@ def _grown(lines: Lines, box: Box, stock: Stock) -> Lines:
 
     above: Lines = []
     sure = 0
-    for line in reversed(stock.lines_in((x0, y0 - 7 * size, x1, y0 - 0.1))):
+    for line in reversed(unclaimed.lines_in((x0, y0 - 7 * size, x1, y0 - 0.1))):
         floor = above[-1][0].y0 if above else y0
         if floor - line[0].y1 > 1.2 * size or not is_inside(line) or not (is_row(line) or line[0].x0 > stub_end):
             break
         above.append(line)
-        rules = between(stock.ruling.across, line[0].middle, floor)
+        rules = between(unclaimed.ruling.across, line[0].middle, floor)
         if is_row(line) or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
             sure = len(above)
     grown = [*reversed(above[:sure]), *lines]
-    while below := stock.lines_in((x0, y1 + 0.1, x1, y1 + 2 * size)):
+    while below := unclaimed.lines_in((x0, y1 + 0.1, x1, y1 + 2 * size)):
         line = below[0]
         if not (is_inside(line) and is_row(line) and all(is_value(phrase.text) for phrase in line[1:])):
             break

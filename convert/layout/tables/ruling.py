@@ -45,7 +45,7 @@ class Ruling:
             [rule for rule in between(self.down, x0 - _TOUCH, x1 + _TOUCH) if rule.start < y1 and rule.end > y0],
         )
 
-    def figures(self) -> list["Figure"]:
+    def figures(self) -> list["RuledShape"]:
         """Rules that touch, together. A lone rule across is a figure of no height."""
         parents = list(range(len(self.across)))
 
@@ -68,18 +68,18 @@ class Ruling:
             groups[root(index)].across.append(rule)
         for index, post in posts:
             groups[root(index)].down.append(post)
-        return sorted(map(Figure.of, groups.values()), key=lambda figure: figure.box[1])
+        return sorted(map(RuledShape.of, groups.values()), key=lambda figure: figure.box[1])
 
 
 @dataclass(slots=True)
-class Figure:
+class RuledShape:
     box: Box
     divided: bool
     """A rule runs down its inside."""
     across: list[Rule]
 
     @classmethod
-    def of(cls, ruling: Ruling) -> "Figure":
+    def of(cls, ruling: Ruling) -> "RuledShape":
         x0, x1 = min(rule.start for rule in ruling.across), max(rule.end for rule in ruling.across)
         y0 = min([ruling.across[0].at, *(post.start for post in ruling.down)])
         y1 = max([ruling.across[-1].at, *(post.end for post in ruling.down)])

@@ -12,7 +12,7 @@ from .ruling import Ruling
 Lines = list[list[Piece]]
 
 
-class Stock:
+class UnclaimedText:
     def __init__(self, pieces: list[Piece], ruling: Ruling) -> None:
         self.ruling = ruling
         self._pieces = pieces

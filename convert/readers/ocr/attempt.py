@@ -9,7 +9,7 @@ import numpy as np
 from ....contract.page.blocks import Box
 from ...layout.geometry import holds_centre
 from . import hocr, preprocess, prose, tesseract
-from .hocr import Seen, SeenLine, SeenWord, confidence_of, letters_in
+from .hocr import SeenLine, SeenPage, SeenWord, confidence_of, letters_in
 from .ink import Chosen, Ink
 from .preprocess import WHITE, Pixels
 
@@ -126,7 +126,7 @@ class Attempt:
         return [line for line in lines if line.words]
 
 
-def _read(ink: Ink, setting: Setting) -> Seen:
+def _read(ink: Ink, setting: Setting) -> SeenPage:
     plain = setting.lang == prose.LANGUAGE and setting.segmentation == tesseract.AUTOMATIC
     seen = prose.read_as_prose(ink, setting.needs, setting.zoom) if plain and setting.needs else None
     return seen or hocr.parse(tesseract.hocr(ink.grey, setting.lang, setting.segmentation))

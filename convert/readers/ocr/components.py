@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from .preprocess import Pixels
 
 
-def blots_of(ink: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
+def components_of(ink: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
     """Each pixel's label, and each label's left, top, width, height and area. Label 0 is the paper.
 
     OpenCV's own statistics visit every pixel. These visit the runs of ink, in half the time.

@@ -4,7 +4,7 @@ import numpy as np
 
 from ....contract.page.ranges import PageSet
 from . import preprocess
-from .components import blots_of
+from .components import components_of
 from .measure import measure
 
 GLANCE_PIXELS = 1_200_000
@@ -21,7 +21,7 @@ _SEARCH, _WRONG_TURN = 4.5, 1.5
 def seconds_for(glance: preprocess.Pixels, *, figure: bool = False) -> float:
     """Tesseract's time goes by the number of letters, whatever their size, as pictures are scaled to their type."""
     page = preprocess.whiten(glance)
-    _, _, width, height, _ = blots_of(preprocess.ink_of(page))[1][1:].T
+    _, _, width, height, _ = components_of(preprocess.ink_of(page))[1][1:].T
     sized = (height >= 3) & (height < max(glance.shape) / 15) & (width < 15 * height)
     letters = float(np.maximum(1, width / height)[sized].sum())
     if figure:

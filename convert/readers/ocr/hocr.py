@@ -45,7 +45,7 @@ class SeenLine:
 
 
 @dataclass(slots=True)
-class Seen:
+class SeenPage:
     lines: list[SeenLine] = field(default_factory=list)
     pictures: list[Box] = field(default_factory=list)
     """The areas that Tesseract took for pictures and did not read."""
@@ -91,9 +91,9 @@ def _words(line: ElementTree.Element, across: float, down: float) -> list[SeenWo
     return [word for element in line if (word := _word(element, across, down)).text]
 
 
-def parse(hocr: str, across: float = 1, down: float = 1) -> Seen:
+def parse(hocr: str, across: float = 1, down: float = 1) -> SeenPage:
     """Lengths are multiplied by `across` and `down`."""
-    seen = Seen()
+    seen = SeenPage()
     paragraph = 0
     for element in ElementTree.fromstring(hocr).iter():
         kind, title = element.get("class"), element.get("title", "")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from .components import blots_of
+from .components import components_of
 from .preprocess import WHITE, Pixels, deepened, ink_of, square
 from .rules import lift_leaders, lift_panels, lift_rules
 
@@ -31,13 +31,13 @@ class Ink:
         self.grey, self.letter = deepened(grey, letter), letter
         self.rules = lift_panels(self.grey, letter)
         ink = ink_of(self.grey)
-        labels, blots = blots_of(ink)
+        labels, blots = components_of(ink)
         rules, drawings = lift_rules(self.grey, labels, blots, letter)
         drawn = np.isin(labels, drawings, kind="sort") if drawings else None
         if lift_leaders(self.grey, ink, blots, letter) or rules:
             self.rules += rules
             ink = ink_of(self.grey)
-            labels, blots = blots_of(ink)
+            labels, blots = components_of(ink)
         left, top, width, height, area = blots.T
         sized = (height >= _SMALLEST * letter) & (height <= _TALLEST * letter) & (width <= _WIDEST * letter)
         sized &= (area > 0.04 * letter**2) & (width > height / 12) & (area < 0.8 * (_TALLEST * letter / 2) ** 2)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .components import blots_of
+from .components import components_of
 from .preprocess import Pixels, ink_of, resized
 
 _MEASURED_PIXELS = 2_500_000
@@ -28,7 +28,7 @@ _WIDE_FACE, _NARROWED = 0.55, 0.86
 
 
 @dataclass(frozen=True, slots=True)
-class Type:
+class TypeMeasure:
     height: float | None
     """The usual height of a letter in pixels, near the x-height. None where nothing stands in rows."""
     letters: int = 0
@@ -39,7 +39,7 @@ class Type:
     """The least zooms, along the lines and across them, at which clean print like this reads as well as at any."""
 
 
-def measure(grey: Pixels) -> Type:
+def measure(grey: Pixels) -> TypeMeasure:
     shrink = max(1, round((grey.size / _MEASURED_PIXELS) ** 0.5))
     found = _measure(resized(grey, 1 / shrink), shrink)
     # Small type on a large sheet runs together when it is shrunk, and leaves few blots or low ones.
@@ -50,8 +50,8 @@ def measure(grey: Pixels) -> Type:
     return found
 
 
-def _measure(grey: Pixels, shrink: int) -> Type:
-    labels, blots = blots_of(ink_of(grey))
+def _measure(grey: Pixels, shrink: int) -> TypeMeasure:
+    labels, blots = components_of(ink_of(grey))
     left, top, width, height, area = blots.T
     across = _in_rows(labels, left, top, width, height, area)
     down = _in_rows(labels.T, top, left, height, width, area)
@@ -61,7 +61,7 @@ def _measure(grey: Pixels, shrink: int) -> Type:
     else:
         letters, x, y, tall, wide = across, left + width / 2, top + height / 2, height, width
     if len(letters) < _FEWEST_LETTERS:
-        return Type(None)
+        return TypeMeasure(None)
     heights = np.sort(tall[letters])
     votes = np.minimum(heights, 2 * _FULL_VOTE).cumsum()
     usual = float(heights[np.searchsorted(votes, votes[-1] * 0.4)])
@@ -69,7 +69,7 @@ def _measure(grey: Pixels, shrink: int) -> Type:
     usual = min(usual, 1.7 * float(heights[len(heights) // 8]))
     sample = letters[:: len(letters) // _MOST_BLOTS + 1]
     needs = _needs(wide[letters] * shrink, heights * shrink) if len(letters) >= _ENOUGH_LETTERS else None
-    return Type(usual * shrink, len(letters), sideways, _skew(x[sample], y[sample], usual), needs)
+    return TypeMeasure(usual * shrink, len(letters), sideways, _skew(x[sample], y[sample], usual), needs)
 
 
 def _needs(widths: NDArray[np.int32], heights: NDArray[np.int32]) -> tuple[float, float]:

@@ -25,7 +25,7 @@ _NO_LEARNING = ("-c", "classify_enable_learning=0", "-c", "tessedit_enable_doc_d
 """The two things that Tesseract carries from page to page, where the language data has its older engine."""
 
 
-class _Reader:
+class _Process:
     def __init__(self, program: str, options: tuple[str, ...]) -> None:
         self.pictures = 0
         self.process = subprocess.Popen(
@@ -57,7 +57,7 @@ class _Reader:
         return self.process.returncode
 
 
-_idle: dict[tuple[str, ...], _Reader] = {}
+_idle: dict[tuple[str, ...], _Process] = {}
 """By command, and from the longest unused."""
 
 
@@ -82,14 +82,14 @@ def read(program: str, options: tuple[str, ...], grey: Pixels) -> str:
     return page
 
 
-def _take(program: str, options: tuple[str, ...]) -> _Reader:
+def _take(program: str, options: tuple[str, ...]) -> _Process:
     if reader := _idle.pop((program, *options), None):
         if reader.process.poll() is None:
             return reader
         reader.close()
     if len(_idle) >= MOST_ALIVE:
         _idle.pop(next(iter(_idle))).close()
-    return _Reader(program, options)
+    return _Process(program, options)
 
 
 @atexit.register

@@ -9,7 +9,7 @@ from ....contract.page.records import PageRecord, PageState
 from ....contract.request.profile import Fallback, Reading
 from ...evidence.letter_count import fallen_back, lay_out, noted, settled
 from ...layout.geometry import Turn, union
-from ...layout.page_text import Line, Sheet, Span, Word
+from ...layout.page_text import Line, PageText, Span, Word
 from .attempt import Attempt
 from .doubt import A_FEW
 from .hocr import SeenLine, SeenWord, join
@@ -34,11 +34,11 @@ def to_record(
     record = PageRecord(number=number, state=PageState.ACCEPTED, route="ocr", width=size[0], height=size[1])
     if (attempt := recognition.attempt) is None:
         return record.but(state=PageState.DOUBTFUL if recognition.doubt else PageState.BLANK, reason=recognition.doubt)
-    sheet = to_sheet(attempt, (0, 0, *size), size)
+    page_text = to_page_text(attempt, (0, 0, *size), size)
     if attempt.lines:
-        record = record.but(width=sheet.width, height=sheet.height, confidence=round(attempt.confidence, 3))
+        record = record.but(width=page_text.width, height=page_text.height, confidence=round(attempt.confidence, 3))
     record = judged(record, recognition, reading)
-    return settled(record, lay_out(sheet, outline, quick=quick), Fallback.QUICK_OCR if quick else None)
+    return settled(record, lay_out(page_text, outline, quick=quick), Fallback.QUICK_OCR if quick else None)
 
 
 def judged(record: PageRecord, recognition: Recognition, reading: Reading, *, pictured: bool = True) -> PageRecord:
@@ -57,7 +57,7 @@ def judged(record: PageRecord, recognition: Recognition, reading: Reading, *, pi
     return record
 
 
-def to_sheet(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Sheet:
+def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> PageText:
     """`frame` is the part of the page that the picture showed. The page is turned as the picture was."""
     turn = Turn(attempt.setting.turn, *page)
     scale = (frame[2] - frame[0]) / attempt.source_width / attempt.setting.zoom
@@ -84,7 +84,7 @@ def to_sheet(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Sheet:
             cut = [Word(word.text, _within(placed(word.box), box)) for word in words]
             text = join(words)
             lines.append(Line(box, [Span(text, box, size * scale)], cut, line.paragraph, line.upright))
-    return Sheet(*turn.size, lines, [placed(rule) for rule in attempt.ink.rules], scanned=True, turn=turn.degrees)
+    return PageText(*turn.size, lines, [placed(rule) for rule in attempt.ink.rules], scanned=True, turn=turn.degrees)
 
 
 def _within(word: Box, line: Box) -> Box:

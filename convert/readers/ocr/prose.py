@@ -3,7 +3,7 @@
 import cv2
 
 from . import hocr, tesseract
-from .hocr import Seen, confidence_of
+from .hocr import SeenPage, confidence_of
 from .ink import Ink
 from .proofread import has_digits, proofread
 
@@ -17,7 +17,7 @@ _NONSENSE, _CLEAN = 0.5, 0.87
 """Confidences. Under the first the turn or the script is at fault, and more pixels do not help."""
 
 
-def read_as_prose(ink: Ink, needs: tuple[float, float], zoom: float) -> Seen | None:
+def read_as_prose(ink: Ink, needs: tuple[float, float], zoom: float) -> SeenPage | None:
     """None where the picture must be read as it is. `needs` and `zoom` are both from the source's pixels."""
     across, down = (min(1, need / zoom) for need in needs)
     if needs[0] > _MOST_NEEDED or across > _WORTH_SHRINKING or len(ink.rules) >= _RULES_OF_A_TABLE:

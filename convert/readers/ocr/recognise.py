@@ -12,7 +12,7 @@ from .attempt import Attempt
 from .doubt import A_FEW, A_PARAGRAPH, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
 from .hocr import SeenLine, letters_in
 from .ink import Ink
-from .measure import Type, measure
+from .measure import TypeMeasure, measure
 from .preprocess import Pixels
 
 _SPECKLED = 0.01
@@ -106,13 +106,13 @@ def _despeckled(page: Pixels) -> Pixels:
     return cv2.medianBlur(cv2.medianBlur(page, 3), 3 if share < 10 * _SPECKLED else 5) if share > _SPECKLED else page
 
 
-def _heavy_strokes(page: Pixels) -> Iterator[tuple[Pixels, Type]]:
+def _heavy_strokes(page: Pixels) -> Iterator[tuple[Pixels, TypeMeasure]]:
     """Print among specks so thick that a median filter joins them to it."""
     heavy = cv2.morphologyEx(page, cv2.MORPH_CLOSE, preprocess.square(3))
     yield heavy, measure(heavy)
 
 
-def _light_writing(grey: Pixels) -> Iterator[tuple[Pixels, Type]]:
+def _light_writing(grey: Pixels) -> Iterator[tuple[Pixels, TypeMeasure]]:
     """White letters over a photograph, which neither way round is ink on paper."""
     if np.mean(grey[::4, ::4] > preprocess.FAINTEST_INK) < 0.3:
         light = cv2.convertScaleAbs(np.minimum(grey, 240), alpha=-5, beta=1200)

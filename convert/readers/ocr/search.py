@@ -7,7 +7,7 @@ from ....contract.limits import MAX_OCR_PIXELS
 from . import languages, tesseract
 from .attempt import CREDIBLE, SURE, Attempt, Setting
 from .doubt import A_FEW, A_PARAGRAPH, LEAST_CONFIDENCE, doubt_of
-from .measure import Type
+from .measure import TypeMeasure
 from .preprocess import Pixels
 from .second_pass import read_the_rest
 
@@ -24,7 +24,7 @@ _MEASURED_WELL = 30
 _SHARED_SIGNS = ("Han", "Japanese", "Korean", "Hangul", "Katakana", "Hiragana")
 
 
-def setting_for(page: Pixels, found: Type, lang: str, ideal: float = IDEAL_LETTER) -> Setting:
+def setting_for(page: Pixels, found: TypeMeasure, lang: str, ideal: float = IDEAL_LETTER) -> Setting:
     letter = found.height or max(GOOD_LETTERS[0], max(page.shape) / 150)
     if ideal == IDEAL_LETTER and lang.startswith(("chi", "jpn", "kor")):
         ideal = _IDEOGRAPH
@@ -70,11 +70,11 @@ def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt
     return best
 
 
-def improve(page: Pixels, found: Type, best: Attempt) -> tuple[Attempt, str | None]:
+def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, str | None]:
     """The best attempt, and the data for a script that was seen and not read."""
     if best.read + best.unread < 3 * A_FEW and best.read < A_FEW and found.letters < _MEASURED_WELL:
         # The few blots that gave the scale and the turn may not have been letters.
-        unmeasured = setting_for(page, Type(None), best.setting.lang)
+        unmeasured = setting_for(page, TypeMeasure(None), best.setting.lang)
         best = best_of(page, best, [unmeasured] * (unmeasured != best.setting))
     if not (best.lines or best.unread) or (_reads_well(best) and not doubt_of(best)):
         return best, None
@@ -125,7 +125,9 @@ def _is_telling(seen: tesseract.Orientation, misread: bool) -> bool:
     return seen.script_confidence >= (0.25 if shared and misread else 0.9 if shared or misread else 2.5)
 
 
-def _in_other_scripts(page: Pixels, found: Type, codes: list[str], turn: int, beside: str | None) -> Iterator[Setting]:
+def _in_other_scripts(
+    page: Pixels, found: TypeMeasure, codes: list[str], turn: int, beside: str | None
+) -> Iterator[Setting]:
     for code in languages.usable([f"{code}_vert" for code in codes]) if found.sideways and not beside else ():
         yield setting_for(page, found, code)
     for code in languages.usable(codes):
