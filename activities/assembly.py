@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ..contract.job.tasks import Assemble
 from ..contract.page.ranges import NO_PAGES, PageSet
+from ..contract.page.records import PageRecord
 from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt.cache import Assembled
 from ..render.structure.pages import render_pages
@@ -27,10 +28,17 @@ def assemble(store: Store, task: Assemble) -> Assembled:
         requested=task.requested,
     )
     notes: dict[str, PageSet] = {}
+    ocr_asked = False
+
+    def records() -> Iterator[PageRecord]:
+        nonlocal ocr_asked
+        for record in checkpoints.records(found):
+            ocr_asked |= record.ocr_asked
+            yield record
 
     def lines() -> Iterator[bytes]:
         yield header.model_dump_json().encode() + b"\n"
-        rendered = render_pages(lambda: checkpoints.records(found))
+        rendered = render_pages(records)
         written = NO_PAGES
         for page in heapq.merge(rendered, sorted(gaps, key=_number), key=_number):
             this = PageSet.of([page.number])
@@ -42,7 +50,7 @@ def assemble(store: Store, task: Assemble) -> Assembled:
             raise RuntimeError("the result does not hold exactly the requested pages")
 
     digest = store.results.write(lines())
-    return Assembled(digest=digest, coverage=coverage, notes=notes, duplicates=found.duplicates)
+    return Assembled(digest=digest, coverage=coverage, notes=notes, duplicates=found.duplicates, ocr_asked=ocr_asked)
 
 
 def _number(page: Page) -> int:

@@ -13,6 +13,7 @@ from typing import Literal
 import psutil
 
 from ..contract.errors import StackError
+from ..contract.request.plan import Inventory
 from .guard import Guard
 from .wire import Message, Order, frame, read_message
 
@@ -35,7 +36,7 @@ class ChildSettings:
 class Child:
     def __init__(self, process: asyncio.subprocess.Process, guard: Guard) -> None:
         self._process, self._guard = process, guard
-        self.engines: dict[str, str] = {}
+        self.inventory: Inventory | None = None
         self.used = False
         self.killed = False
 
@@ -57,7 +58,7 @@ class Child:
         message, _ = await self.receive()
         if message.kind != "ready":
             raise StackError("A converter process ended as it started. Run `unabridged doctor`.")
-        self.engines = message.engines
+        self.inventory = message.inventory
 
     def send(self, order: Order) -> None:
         assert self._process.stdin

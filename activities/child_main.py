@@ -17,7 +17,7 @@ from ..contract.page.records import PageStatus
 from ..contract.receipt.stop import Stopped, storage_stop
 from ..contract.request.profile import Reading
 from ..contract.request.request import Request
-from ..convert.interfaces import Document
+from ..convert.interfaces import Unavailable
 from ..store.blobs import StoreUnavailable, is_full
 from ..store.location import open_blobs
 from ..store.tenant import Store
@@ -27,6 +27,7 @@ from .wire import Message, Order, frame, read_order
 
 if TYPE_CHECKING:
     from ..convert.engine import Engine
+    from ..convert.pipeline import Pipeline
 
 _OPEN_DOCUMENTS = 3
 _NICENESS = 5
@@ -39,7 +40,7 @@ _blobs = cache(open_blobs)
 class _Converter:
     def __init__(self, engine: "Engine") -> None:
         self._engine = engine
-        self._documents: dict[tuple[str, str, Reading], Document] = {}
+        self._documents: dict[tuple[str, str, Reading], Pipeline] = {}
 
     def carry_out(self, order: Order) -> Iterator[bytes]:
         if order.assemble:
@@ -62,11 +63,15 @@ class _Converter:
         document = self._open(task.request, source)
         for number in task.batch.pages:
             start = time.monotonic()
-            record = document.read(number, quick=task.batch.quick).but(seconds=round(time.monotonic() - start, 4))
+            try:
+                record = document.read(number, quick=task.batch.quick).but(seconds=round(time.monotonic() - start, 4))
+            except Unavailable:
+                yield frame(Message(kind="page", unavailable=number))
+                continue
             status = PageStatus(**{name: getattr(record, name) for name in PageStatus.model_fields})
             yield frame(Message(kind="page", page=status), record.model_dump_json(exclude_defaults=True).encode())
 
-    def _open(self, request: Request, source: str) -> Document:
+    def _open(self, request: Request, source: str) -> "Pipeline":
         """The latest documents stay open, since opening a long one costs as much as many of its pages."""
         key = (source, request.source.media_type, request.profile.reading)
         document = self._documents.pop(key, None) or self._engine.open(Path(source), *key[1:])
@@ -97,7 +102,7 @@ def main(engine_name: str) -> None:
     # The libraries' objects live as long as we do, so the collector need not walk them after every page.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    ready = Message(kind="ready", engines=engine.versions())
+    ready = Message(kind="ready", inventory=engine.inventory())
     os.dup2(nowhere, 2)
     # Status and cancel go first when every core converts.
     os.nice(_NICENESS)

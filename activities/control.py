@@ -22,6 +22,7 @@ from ..contract.receipt.cache import may_serve
 from ..contract.receipt.receipt import Standing
 from ..contract.receipt.stop import StopReason
 from ..contract.request import identity
+from ..contract.request.plan import Inventory
 from ..contract.request.request import Request
 from ..store.blobs import Blobs, Corrupt, is_full
 from ..store.tenant import Store
@@ -35,9 +36,9 @@ _RECENT_SECONDS = 2.0
 
 
 class ControlActivities:
-    def __init__(self, client: Client, blobs: Blobs, engines: dict[str, str], pacing: Pacing, children: int) -> None:
+    def __init__(self, client: Client, blobs: Blobs, inventory: Inventory, pacing: Pacing, children: int) -> None:
         self._client, self._blobs, self._pacing, self._children = client, blobs, pacing, children
-        self._engines, self._fingerprint = engines, identity.fingerprint(engines)
+        self._inventory, self._fingerprint = inventory, identity.fingerprint(inventory.versions)
         self._open_jobs: dict[str, Standing] = {}
         self._listed, self._fleet = 0.0, 0
         self._searchable = False
@@ -65,7 +66,12 @@ class ControlActivities:
     def _look_up(self, request: Request) -> Lookup:
         store, fingerprint = Store(self._blobs, request.tenant), self._fingerprint
         setup = Setup(
-            engines=self._engines, fingerprint=fingerprint, pacing=self._pacing, costs=store.costs(fingerprint)
+            engines=self._inventory.versions,
+            fingerprint=fingerprint,
+            pacing=self._pacing,
+            costs=store.costs(fingerprint),
+            conversion_with_ocr=identity.conversion(request.profile, self._inventory, ocr_asked=True),
+            conversion_without_ocr=identity.conversion(request.profile, self._inventory, ocr_asked=False),
         )
         if request.caller.refresh:
             return Lookup(setup=setup, outcome="bypassed")
@@ -76,8 +82,10 @@ class ControlActivities:
         return found.but(checkpoints=checkpoints.select(request.pages or PageSet.span(1, LAST_NUMBER)).coverage)
 
     def _cached(self, store: Store, request: Request, setup: Setup) -> Lookup:
+        """Only converting a source shows whether it needs OCR, so its entry may be under either key."""
+        keys = (identity.cache_key(request, setup.conversion(ocr_asked=asked)) for asked in (False, True))
         try:
-            entry = store.cache.latest(identity.cache_key(request, setup.fingerprint))
+            entry = next(filter(None, map(store.cache.latest, keys)), None)
         except Corrupt:
             return Lookup(setup=setup, outcome="corrupt")
         if entry is None:

@@ -7,6 +7,7 @@ from temporalio import activity
 
 from ..contract import names
 from ..contract.job.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task
+from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageStatus
 from ..contract.receipt.stop import Stopped, StopReason
 from ..store.blobs import Blobs, Corrupt
@@ -64,9 +65,11 @@ class ChildActivities:
         finally:
             saver.finished.set()
             await saving
-        left = batch.pages - lease.outcome.coverage.pages
+        left = batch.pages - lease.outcome.coverage.pages - lease.outcome.unavailable
         if left and lease.outcome.ending in _FAULTS:
             lease.note(at_page=left.first)
+        elif lease.outcome.unavailable and lease.outcome.ending is Ending.DONE:
+            lease.note(ending=Ending.LOST)
         elif task.assembly and lease.outcome.ending is Ending.DONE:
             await lease.then_assemble(Order(store=self._blobs.location, assemble=task.assembly))
 
@@ -88,8 +91,10 @@ class _Saver:
         self.finished = asyncio.Event()
 
     def take(self, message: Message, record: bytes) -> None:
-        assert message.page
-        self._unsaved.append((message.page, record))
+        if message.unavailable:
+            self._lease.note(unavailable=self._lease.outcome.unavailable | PageSet.of([message.unavailable]))
+        elif message.page:
+            self._unsaved.append((message.page, record))
 
     async def run(self, every: float) -> None:
         while self._unsaved or not self.finished.is_set():

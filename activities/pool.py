@@ -14,6 +14,7 @@ from temporalio.worker import (
 )
 
 from ..contract.errors import StackError, UnabridgedError
+from ..contract.request.plan import Inventory
 from ..telemetry.logs import event
 from .child import Child, ChildSettings, Role
 
@@ -36,7 +37,7 @@ class Pool(CustomSlotSupplier):
     def __init__(self, settings: ChildSettings, role: Role, size: int) -> None:
         self.settings, self.size = settings, size
         self._role: Role = role
-        self._engines: dict[str, str] | None = None
+        self._inventory: Inventory | None = None
         self._warm: list[Child] = []
         self._busy: set[Child] = set()
         self._slots = 0
@@ -49,9 +50,9 @@ class Pool(CustomSlotSupplier):
             for _ in range(self.size):
                 keepers.create_task(self._keep_one())
 
-    async def engines(self) -> dict[str, str]:
-        await self._until(lambda: self._engines is not None)
-        return self._engines or {}
+    async def inventory(self) -> Inventory:
+        await self._until(lambda: self._inventory is not None)
+        return self._inventory or Inventory()
 
     @asynccontextmanager
     async def child(self, *, fresh: bool = False) -> AsyncGenerator[Child]:
@@ -95,7 +96,7 @@ class Pool(CustomSlotSupplier):
             try:
                 await self._one_life()
             except (StackError, OSError):
-                if self._engines is None:
+                if self._inventory is None:
                     raise
                 event("child.did_not_start", logging.WARNING, role=self._role)
                 await asyncio.sleep(_RESPAWN_PAUSE_SECONDS)
@@ -104,9 +105,9 @@ class Pool(CustomSlotSupplier):
         child = await Child.spawn(self.settings, self._role)
         try:
             await child.warm_up()
-            if self._engines not in (None, child.engines):
+            if self._inventory not in (None, child.inventory):
                 raise UnabridgedError("The engines were upgraded under this worker. Start it again.")
-            self._engines = child.engines
+            self._inventory = child.inventory
             self._warm.append(child)
             self._announce()
             await child.exited()

@@ -10,6 +10,7 @@ from ..contract.page.records import PageStatus
 from ..contract.page.survey import Shape, Survey
 from ..contract.receipt.cache import Assembled
 from ..contract.receipt.stop import Stop
+from ..contract.request.plan import Inventory
 
 _LENGTHS = struct.Struct("!QQ")
 
@@ -28,10 +29,12 @@ class Message(Frozen):
     kind: Literal[
         "ready", "shape", "survey", "page", "result", "done", "stopped", "crash", "memory", "machine", "store"
     ]
-    engines: dict[str, str] = {}
+    inventory: Inventory | None = None
     shape: Shape | None = None
     survey: Survey | None = None
     page: PageStatus | None = None
+    unavailable: int | None = None
+    """The number of a page that has no record, since a reader was unavailable."""
     result: Assembled | None = None
     stop: Stop | None = None
     error: str | None = None

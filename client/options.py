@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypedDict, TypeVar
 
@@ -21,6 +21,7 @@ _PROFILE = {
     "profile": "name",
     "lang": "lang",
     "encoding": "encoding",
+    "plugins": "plugins",
     "max_fallback": "max_fallback",
     "degrade_on_deadline": "degrade_on_deadline",
 }
@@ -47,6 +48,7 @@ class Options(BudgetOptions, total=False):
     profile: ProfileName | None
     lang: str | None
     encoding: str | None
+    plugins: Sequence[str] | None
     max_fallback: float | None
     degrade_on_deadline: bool | None
     password: str | None

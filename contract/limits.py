@@ -10,6 +10,7 @@ MAX_UNPACKED_BYTES = 4 * 1024**3
 """What the members of an office package may expand to, together."""
 MAX_PACKAGE_MEMBERS = 100_000
 MAX_REDIRECTS = 10
+MAX_PLUGINS = 32
 MAX_PART_BYTES = 128 * 1024**2
 """One part of an office package that is held whole, or one CSV, HTML or RTF file."""
 MAX_PART_TAGS = 1_500_000

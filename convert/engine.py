@@ -1,46 +1,59 @@
 """The door through which a child process reaches the converters."""
 
+import platform
+from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
 from ..contract.receipt.stop import Stopped, StopReason
-from ..contract.request import media
+from ..contract.request import identity, media
+from ..contract.request.plan import PLANS, Inventory, plan_of
 from ..contract.request.profile import Reading
-from .formats.office.document import OfficeDocument
-from .formats.pdf.document import PdfDocument
-from .formats.picture.document import PictureDocument
-from .interfaces import Document
-from .readers.ocr import tesseract
+from . import registry
+from .pipeline import Pipeline
 
 CONVERSION_VERSION = 1
 """Raise it with any change to `convert/` or `render/` that can change a page's text or state."""
 
-_LIBRARIES = (
-    "pymupdf",
-    "pypdfium2",
-    "pillow",
-    "firecrawl-anydoc",
-    "lxml",
-    "w3lib",
-    "xlrd",
-    "opencv-python-headless",
-    "py3langid",
+LIBRARIES = (
+    *("firecrawl-anydoc", "lxml", "msoffcrypto-tool", "numpy", "olefile", "opencv-python-headless", "pillow"),
+    *("py3langid", "pymupdf", "pypdfium2", "pytesseract", "rapidfuzz", "w3lib", "xlrd"),
 )
+"""All that `convert/` and `render/` import. A test keeps the list whole."""
 
 
 class Engine:
-    def versions(self) -> dict[str, str]:
-        """Everything that can shape the text. Its digest is the engine fingerprint."""
-        libraries = {name: version(name) for name in _LIBRARIES}
-        return {"conversion": str(CONVERSION_VERSION), **libraries, **tesseract.versions()}
+    def __init__(self) -> None:
+        """Loads every part of ours, so that no page pays for that, and so that a part can refuse to start."""
+        self._ours = {name: registry.load(name) for plan in PLANS.values() for name in plan.parts}
 
-    def open(self, path: Path, media_type: str, reading: Reading) -> Document:
-        if media_type == media.PDF:
-            return PdfDocument(path, reading)
-        if media_type in media.PICTURES:
-            return PictureDocument(path, media_type, reading)
-        if media_type != media.UNKNOWN:
-            return OfficeDocument(path, media_type, reading)
+    def inventory(self) -> Inventory:
+        """Everything that can shape a text. The digest of its versions is the engine fingerprint."""
+        versions = {
+            "conversion": str(CONVERSION_VERSION),
+            "plans": identity.digest_of({name: plan.model_dump() for name, plan in PLANS.items()})[:12],
+            # Its Unicode tables, codecs and parsers change from one minor version to the next.
+            "python": ".".join(platform.python_version_tuple()[:2]),
+            **{name: version(name) for name in LIBRARIES},
+        }
+        of_parts = {name: part.versions() for name, part in self._ours.items()}
+        of_parts |= {name: {f"plugin:{name}": package} for name, package in registry.plugins().items()}
+        users: dict[str, tuple[str, ...]] = defaultdict(tuple)
+        for part, own in of_parts.items():
+            versions |= own
+            for name in own:
+                users[name] += (part,)
+        return Inventory(versions=versions, users=users)
+
+    def open(self, path: Path, media_type: str, reading: Reading) -> Pipeline:
+        if (plan := plan_of(reading)) is None:
+            raise Stopped(StopReason.UNSUPPORTED, "The worker does not know that profile. Upgrade it.")
+        parts = registry.Parts.of(plan)
+        with path.open("rb") as file:
+            head = file.read(media.HEAD_BYTES)
+        for format_ in parts.formats:
+            if format_.recognises(media_type, head):
+                return Pipeline(format_.open(path, media_type, reading), parts, reading)
         raise Stopped(
             StopReason.UNSUPPORTED,
             "The content is not a PDF, a TIFF, PNG or JPEG picture, or an office file, whatever its name says. "

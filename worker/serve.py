@@ -53,9 +53,9 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
     async with task_group() as group, AsyncExitStack() as stack:
         for pool in (inspection, conversion):
             stack.callback(group.create_task(pool.keep()).cancel)
-        engines = await inspection.engines()
-        fingerprint = identity.fingerprint(engines)
-        control = ControlActivities(client, blobs, engines, settings.pacing, settings.children)
+        inventory = await inspection.inventory()
+        fingerprint = identity.fingerprint(inventory.versions)
+        control = ControlActivities(client, blobs, inventory, settings.pacing, settings.children)
         light, heavy = ChildActivities(inspection, blobs), ChildActivities(conversion, blobs)
         workers = (
             _lane(client, name, names.inspection_queue(fingerprint), inspection, [light.inspect, light.assemble]),

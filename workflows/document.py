@@ -17,8 +17,9 @@ from ..contract.request.request import Caller
 from . import display
 from .calls import Sent, ask, send, stop_for
 from .decisions import progress
-from .decisions.assembly import assembly_after, assembly_is_heavy, assembly_task, inspection_lease, task_fields
-from .decisions.batches import halted, next_batch, pause_after_losses
+from .decisions.assembly import assembly_after, assembly_is_heavy, assembly_task
+from .decisions.batches import halted, next_batch, pause_after_losses, task_fields
+from .decisions.inspection import inspection_lease
 
 _STANDING_SECONDS = 3.0
 _INSTANT_SECONDS = 0.25

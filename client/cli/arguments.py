@@ -97,6 +97,7 @@ def _reading_flags(sub: argparse.ArgumentParser) -> None:
     add("--profile", choices=("standard", "fast", "ocr"), help="fast drops inline styles; ocr reads only pictures")
     add("--lang", metavar="L", help="OCR languages, as in deu or eng+fra (default: eng)")
     add("--encoding", metavar="E", help="the encoding of a CSV or HTML file that does not declare it")
+    add("--plugin", dest="plugins", action="append", metavar="NAME", help="also use this part from another package")
     add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")
     add("--degrade-on-deadline", action="store_true", help="take quicker, worse routes when the budget runs out")
     add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="send this to the URL's own origin")

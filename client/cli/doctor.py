@@ -62,7 +62,7 @@ def _output(*command: str | os.PathLike[str]) -> list[str]:
 
 
 def _engines() -> str:
-    _output(sys.executable, "-P", "-c", "import unabridged.convert.engine")
+    _output(sys.executable, "-P", "-c", "from unabridged.convert.engine import Engine; Engine()")
     return ", ".join(f"{name} {version(name)}" for name in ("pymupdf", "pypdfium2", "firecrawl-anydoc"))
 
 

@@ -19,7 +19,9 @@ from .terminal import emit_receipt, show
 
 async def extract(arguments: Namespace) -> ExitCode:
     deadline, form = Deadline(arguments.wait), form_of(arguments)
-    listing = list_sources(arguments.sources, Path(arguments.output) if arguments.output else None)
+    listing = list_sources(
+        arguments.sources, Path(arguments.output) if arguments.output else None, arguments.plugins or ()
+    )
     many = listing.has_folder or len(listing.items) > 1
     if many and not arguments.output:
         raise UsageError("a folder or several sources need an output folder: add -o DIR")

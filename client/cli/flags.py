@@ -22,7 +22,7 @@ def options_of(arguments: Namespace) -> Options:
     try:
         read_options(options)
     except BadOption as error:
-        flag = "header" if error.option == "headers" else error.option.replace("_", "-")
+        flag = {"headers": "header", "plugins": "plugin"}.get(error.option, error.option.replace("_", "-"))
         raise UsageError(f"--{flag}: {error.problem}") from None
     if flags.get("ask_password"):
         options["password"] = _ask_password(stdin_is_taken="-" in flags.get("sources", [flags.get("source")]))

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
@@ -31,6 +32,8 @@ class SourceItem:
 
 @dataclass
 class Listing:
+    suffixes: frozenset[str]
+    """Of the files in a folder that are taken for documents."""
     items: list[SourceItem] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
@@ -54,8 +57,10 @@ def named_item(source: str) -> SourceItem:
     return SourceItem(source, name or "document", f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
 
 
-def list_sources(sources: list[str], output: Path | None) -> Listing:
-    listing, sources = Listing(), list(dict.fromkeys(sources))
+def list_sources(sources: list[str], output: Path | None, plugins: Sequence[str]) -> Listing:
+    """A plugin's name counts as a suffix, since the client never loads a plugin and so cannot ask it."""
+    suffixes = DOCUMENT_SUFFIXES | {f".{name.lower()}" for name in plugins}
+    listing, sources = Listing(suffixes), list(dict.fromkeys(sources))
     for source in sources:
         if source not in ("", "-") and not is_url(source) and os.path.isdir(source):  # noqa: PTH112 - never raises
             listing.has_folder = True
@@ -93,7 +98,7 @@ def _add_objects(prefix: str, keys: list[str], listing: Listing, *, named: bool)
         # A key may hold `..` or an empty part, and must not lead out of the output folder.
         parts = [*[prefix.rpartition("/")[2]] * named, *key.split("/")]
         name = "/".join(part.replace(".", "%2E") or "%2F" if part in ("", ".", "..") else part for part in parts)
-        if PurePosixPath(key).suffix.lower() in DOCUMENT_SUFFIXES:
+        if PurePosixPath(key).suffix.lower() in listing.suffixes:
             listing.items.append(SourceItem(f"{prefix}/{key}", name, f"{prefix}/{key}", found=True))
         else:
             listing.skipped.append(name)
@@ -113,7 +118,7 @@ def _walk(folder: Path, below: Path, output: Path | None, listing: Listing) -> N
             path, name = here / file, str(below / here.relative_to(folder) / file)
             # Not a pipe, which would block. A dangling link does get a receipt.
             readable = os.path.isfile(path) or not os.path.exists(path)  # noqa: PTH110, PTH113 - they never raise
-            if path.suffix.lower() in DOCUMENT_SUFFIXES and readable:
+            if path.suffix.lower() in listing.suffixes and readable:
                 listing.items.append(SourceItem(path, name, str(path.absolute()), found=True))
             else:
                 listing.skipped.append(name)

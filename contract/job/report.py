@@ -76,7 +76,9 @@ def receipt_of(job: JobState, run: str) -> Receipt:
     bare, verdict, requested = bare_receipt(job.request), verdict_of(job), job.requested
     coverage = job.coverage.closed(requested or NO_PAGES)
     hit = job.candidate if job.lookup == "hit" else None
-    key = identity.cache_key(job.request, job.setup.fingerprint) if job.setup else None
+    ocr_asked = job.result is None or job.result.ocr_asked
+    key = identity.cache_key(job.request, job.setup.conversion(ocr_asked=ocr_asked)) if job.setup else None
+    maker = hit or job.setup
     classification: PageClass | None = hit.classification if hit else job.survey.classification
     ids = bare.ids.but(run=run)
     if key and job.result and job.stop is None:
@@ -92,7 +94,7 @@ def receipt_of(job: JobState, run: str) -> Receipt:
         stop=job.stop,
         ids=ids,
         media_type=job.shape.media_type if job.shape else bare.media_type,
-        engines={**job.setup.engines, "fingerprint": job.setup.fingerprint} if job.setup else {},
+        engines={**maker.engines, "fingerprint": maker.fingerprint} if maker else {},
         classification=classification,
         budgets=_budgets(job),
         objective=bare.objective.but(met=_objective_met(job)),

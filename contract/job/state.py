@@ -62,6 +62,11 @@ class JobState(Frozen):
     """Pages whose batch ran out of its lease before it came to them."""
     unsure: PageSet = NO_PAGES
     """Pages whose batch was lost with its worker."""
+    deferred: PageSet = NO_PAGES
+    """Pages that a reader was unavailable for. They go out again after the others."""
+    deferrals: int = 0
+    """How often in a row such pages have come back unread, and since when."""
+    deferred_since: datetime | None = None
     claims: int = 0
     losses: int = 0
     """Tasks lost in a row."""

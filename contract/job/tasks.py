@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from ..model import Frozen
 from ..page.coverage import Coverage
-from ..page.ranges import PageSet
+from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageClass
 from ..page.survey import Shape, Survey
 from ..receipt.cache import Assembled, CacheEntry, LookupOutcome
@@ -25,6 +25,12 @@ class Setup(Frozen):
     costs: Costs
     searchable: bool = False
     """The namespace has our search attributes."""
+    conversion_with_ocr: str | None = None
+    conversion_without_ocr: str | None = None
+
+    def conversion(self, *, ocr_asked: bool) -> str:
+        """What the cache key knows of the engines. A worker of release 0.1.0 gives only its fingerprint."""
+        return (self.conversion_with_ocr if ocr_asked else self.conversion_without_ocr) or self.fingerprint
 
 
 class Asker(Frozen):
@@ -114,7 +120,7 @@ class Ending(StrEnum):
     QUEUE = "queue"
     """No child took the task within the queue budget."""
     LOST = "lost"
-    """The worker or the store failed. The document is not at fault."""
+    """The worker or the store failed, or a reader was unavailable. The document is not at fault."""
 
 
 class Outcome(Frozen):
@@ -132,6 +138,8 @@ class Outcome(Frozen):
     at_page: int | None = None
     coverage: Coverage = Coverage()
     """The pages whose records are in the store."""
+    unavailable: PageSet = NO_PAGES
+    """The pages that were passed over, because a reader that they need was busy or away."""
     shape: Shape | None = None
     survey: Survey | None = None
     result: Assembled | None = None

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from ..model import Frozen
 from ..request.profile import Fallback
 from .blocks import Block
+from .findings import Finding
 
 Unit = Literal["page", "slide", "sheet", "file"]
 
@@ -63,3 +64,6 @@ class PageRecord(PageStatus):
     width: float = 0.0
     height: float = 0.0
     blocks: tuple[Block, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    ocr_asked: bool = True
+    """False if no OCR reader was asked, so that the record is the same whichever OCR engines are installed."""

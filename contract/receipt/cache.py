@@ -28,6 +28,7 @@ class Assembled(Frozen):
     coverage: Coverage
     notes: dict[str, PageSet] = {}
     duplicates: int = 0
+    ocr_asked: bool = True
 
 
 class Quarantine(Frozen):

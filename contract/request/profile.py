@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from ..limits import MAX_PLUGINS
 from ..model import Frozen
 
 ProfileName = Literal["standard", "fast", "ocr"]
@@ -35,6 +36,15 @@ class Reading(Frozen):
     """Tesseract's language codes, joined by `+`."""
     encoding: str | None = None
     """The encoding of a text file that does not declare its own."""
+    plugins: tuple[str, ...] = ()
+    """The parts from other packages that join the plan."""
+
+    @field_validator("plugins")
+    @classmethod
+    def _plugin_names(cls, plugins: tuple[str, ...]) -> tuple[str, ...]:
+        if len(plugins) > MAX_PLUGINS or not all(re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}", n) for n in plugins):
+            raise ValueError(f"give up to {MAX_PLUGINS} names, each of letters, digits, `_`, `.` and `-`")
+        return tuple(dict.fromkeys(plugins))
 
     @field_validator("lang")
     @classmethod
@@ -63,7 +73,7 @@ class Profile(Reading):
 
     @property
     def reading(self) -> Reading:
-        return Reading(name=self.name, lang=self.lang, encoding=self.encoding)
+        return Reading(**{name: getattr(self, name) for name in Reading.model_fields})
 
     def fallback_allowance(self, pages: int) -> int:
         return max(1, int(self.max_fallback * pages + 1e-9)) if self.max_fallback else 0

@@ -1,10 +1,11 @@
 """A page as positioned text: what a text layer and OCR both give, and what layout starts from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...contract.page.blocks import Box
+from .geometry import Turn, union
 
 
 @dataclass(slots=True)
@@ -85,3 +86,9 @@ class PageText:
     """From OCR: sizes and boxes are approximate, and there are no fonts."""
     turn: int = 0
     """Degrees clockwise by which the page, as a viewer shows it, was turned to give this sheet."""
+    outline: Sequence[tuple[int, str]] = ()
+    """The level and title of each entry in the file's outline that points at the page."""
+
+    def region_of(self, boxes: Iterable[Box]) -> Box:
+        """The box around these, on the page as a viewer shows it."""
+        return Turn(-self.turn % 360, self.width, self.height)(union(boxes))

@@ -1,83 +1,62 @@
-"""Text that a page does not show: the layer that an earlier OCR left over a scan."""
+"""The layer that an earlier OCR left over a scan, as a check on our own OCR and as its stand-in."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-from numpy.typing import NDArray
-from pymupdf import mupdf
-
-from ...contract.page.records import PageRecord, PageState
+from ...contract.page.findings import Finding, Weight
 from ...contract.request.profile import Fallback
-from ..evidence.letter_count import fallen_back, lay_out
-from ..formats.pdf.figures import Figure
 from ..formats.pdf.page import PdfPage
-from ..formats.pdf.paint_log import PaintLog
-from ..layout.geometry import Turn, holds_centre
-from ..layout.page_text import Line, PageText
+from ..interfaces import Candidate, Check, Context, Reader, SourcePage
+from ..layout.page_text import Line
 from .ocr.attempt import SURE, Attempt
 from .ocr.doubt import A_PARAGRAPH
+from .ocr.proposal import UNREAD_WRITING
 from .ocr.recognise import Recognition
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _FEWEST_WORDS = 10
-_SPACES = [ord(space) for space in "\t\n\r \u00a0\u3000"]
+_LEAST_SURE_SHARE, _LEAST_SEEN_SHARE, _LEAST_LENGTH_SHARE = 0.9, 0.4, 0.85
 
 
-def take_hidden(
-    page_text: PageText, paint: PaintLog, inkless: NDArray[np.bool_], figures: Sequence[Figure]
-) -> list[Line]:
-    """Removes the hidden lines that lie on a figure, and gives them. Those that repeat shown text are dropped."""
-    if not paint.hidden.any() and not figures:
-        return []
-    spaces = np.isin(paint.code, _SPACES) | (paint.glyph < 0)
-    unseen = (paint.hidden | inkless) & ~spaces
-    if not unseen.any():
-        return []
-    shown = ~unseen & ~spaces
-    names = [mupdf.fz_font_name(face.font) for face in paint.faces]
-    shown_fonts = {names[face].rpartition("+")[2] for face in np.unique(paint.face[shown]).tolist()}
-    to_page = Turn(-page_text.turn % 360, page_text.width, page_text.height)
-    kept: list[Line] = []
-    hidden: list[Line] = []
-    for line in page_text.lines:
-        glyphs = paint.within(box := to_page(line.box))
-        half = len("".join(line.text.split())) / 2
-        overlaid = shown[glyphs].sum() > half
-        font = line.spans[0].font
-        if unseen[glyphs].sum() <= half or (overlaid and any(name.startswith(font) for name in shown_fonts)):
-            kept.append(line)
-        elif not overlaid:
-            (hidden if any(holds_centre(figure.box, box) for figure in figures) else kept).append(line)
-    page_text.lines = kept
-    return hidden
+class EmbeddedLayerCheck(Check):
+    """The layer cannot be trusted for its words, but it tells how many there are."""
+
+    def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
+        if not (isinstance(page, PdfPage) and isinstance(ours := candidate.evidence, Recognition)):
+            return
+        embedded, read = page.layer.embedded, ours.attempt.read if ours.attempt else 0
+        if _letters_in(embedded) - read >= max(A_PARAGRAPH, read):
+            reason = "OCR found far less text than the scan's own text layer holds"
+            region = page.layer.shown.region_of(line.box for line in embedded)
+            yield Finding(kind=UNREAD_WRITING, reason=reason, weight=Weight.MATERIAL, region=region)
 
 
-def or_embedded(
-    scene: PdfPage, record: PageRecord, ours: Recognition, page_text: PageText, embedded: list[Line]
-) -> PageRecord:
+class EmbeddedOcrReader(Reader):
     """Where our OCR fails, the scan's own text layer is the better text, and good enough if ours bears it out."""
-    if not embedded:
-        return record
-    theirs = sum(map(len, _words(line.text for line in embedded).elements()))
-    read = ours.attempt.read if ours.attempt else 0
-    if record.state is not PageState.DOUBTFUL:
-        if theirs - read < max(A_PARAGRAPH, read):
-            return record
-        record = record.but(
-            state=PageState.DOUBTFUL, reason="OCR found far less text than the scan's own text layer holds"
+
+    def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
+        if not (isinstance(page, PdfPage) and earlier and isinstance(ours := earlier.evidence, Recognition)):
+            return None
+        if not (embedded := page.layer.embedded) or not earlier.doubts(UNREAD_WRITING):
+            return None
+        plausible, read = _is_plausible(embedded, ours.attempt), ours.attempt.read if ours.attempt else 0
+        if not plausible and read > 2 * ours.unread and 2 * read > _letters_in(embedded):
+            return None
+        shown = earlier.text if earlier.text and not earlier.text.scanned else page.layer.shown
+        text = replace(shown, lines=[*embedded, *shown.lines], scanned=True)
+        candidate = Candidate("text", text, findings=earlier.findings, confidence=earlier.confidence)
+        if not plausible or context.quick:
+            return candidate
+        reason = "OCR was doubtful, so the scan's own text layer is given"
+        return candidate.answered(UNREAD_WRITING).plus(
+            [Finding(kind="embedded", reason=reason, fallback=Fallback.EMBEDDED_OCR)]
         )
-    plausible = _is_plausible(embedded, ours.attempt)
-    if not plausible and read > 2 * ours.unread and 2 * read > theirs:
-        return record
-    blocks = lay_out(replace(page_text, lines=[*embedded, *page_text.lines], scanned=True), scene.outline).blocks
-    record = record.but(blocks=blocks, route="text", width=page_text.width, height=page_text.height)
-    if not plausible or scene.quick:
-        return record
-    reason = "OCR was doubtful, so the scan's own text layer is given"
-    return fallen_back(record.but(state=PageState.ACCEPTED), Fallback.EMBEDDED_OCR, reason)
+
+
+def _letters_in(lines: Sequence[Line]) -> int:
+    return sum(map(len, _words(line.text for line in lines).elements()))
 
 
 def _is_plausible(hidden: Sequence[Line], ours: Attempt | None) -> bool:
@@ -89,9 +68,9 @@ def _is_plausible(hidden: Sequence[Line], ours: Attempt | None) -> bool:
     seen = _words(word.text for word in ours.words)
     return (
         sure.total() >= _FEWEST_WORDS
-        and (theirs & sure).total() >= 0.9 * sure.total()
-        and (theirs & seen).total() >= 0.4 * theirs.total()
-        and theirs.total() >= 0.85 * seen.total()
+        and (theirs & sure).total() >= _LEAST_SURE_SHARE * sure.total()
+        and (theirs & seen).total() >= _LEAST_SEEN_SHARE * theirs.total()
+        and theirs.total() >= _LEAST_LENGTH_SHARE * seen.total()
     )
 
 

@@ -7,73 +7,77 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from ...contract.page.blocks import Block, Box
-from ...contract.page.records import PageRecord
-from ...contract.request.profile import Fallback
-from ..evidence.letter_count import lay_out, noted, settled
+from ...contract.page.findings import Finding
 from ..formats.pdf import figures
 from ..formats.pdf.figures import Figure
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.paint_log import area
 from ..formats.pdf.raster import Raster, largest_zoom
+from ..interfaces import Candidate, Context, SourcePage
 from ..layout.geometry import Turn, holds_centre, union
 from ..layout.page_text import Line, PageText
-from . import embedded_ocr
-from .ocr import proposal
 from .ocr.doubt import A_PARAGRAPH
 from .ocr.preprocess import Pixels
+from .ocr.proposal import FIGURE, UNREAD_PICTURE, TesseractReader, findings_of, to_page_text
 from .ocr.recognise import Recognition, recognise
 
-STAMP = 400
-"""In characters. A picture that fills a page with no more text than this is a scan, and is judged as one."""
-MOST_OF_THE_PAGE = 0.6
-_SAME_WORDS = 70
+STAMP_CHARACTERS = 400
+"""A picture that fills a page with no more text than this is a scan, and is judged as one."""
+SCAN_SHARE = 0.6
+_SAME_WORDS_PERCENT, _SAME_LENGTH_SHARE = 70, 0.7
 _MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 12_000_000
 
 _remembered: dict[tuple[object, ...], Recognition] = {}
 
 
-def with_figures(scene: PdfPage, record: PageRecord, page_text: PageText, embedded: list[Line]) -> PageRecord:
-    if not scene.figures:
-        return record
-    known = sum(len(line.text) for line in page_text.lines)
-    to_page = Turn(-page_text.turn % 360, page_text.width, page_text.height)
-    chosen = figures.worth_a_look(scene.figures, scene.box, known)
-    raster = Raster(scene.page, [to_page(line.box) for line in page_text.lines]) if chosen else None
-    pictured = sum(area(each.box) for each in chosen if each.pictured)
-    fills_page = known < STAMP and pictured > MOST_OF_THE_PAGE * area(scene.box)
-    stamped = fills_page and all(
-        figures.in_margin(line.box, page_text.width, page_text.height) for line in page_text.lines
-    )
-    if raster and not (embedded or stamped):
-        chosen = [each for each in chosen if figures.shows_writing(raster, each)]
-    if any(each.pictured and each not in chosen for each in scene.figures):
-        record = noted(record, proposal.UNREAD_PICTURE)
-    if not raster or not chosen:
-        return record
+class FigureOcrReader(TesseractReader):
+    def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
+        if not (isinstance(page, PdfPage) and earlier and (text := earlier.text) and earlier.doubts(FIGURE)):
+            return None
+        doubted = {finding.region for finding in earlier.doubts(FIGURE)}
+        wanted = chosen = [figure for figure in page.figures if figure.box in doubted]
+        known = sum(len(line.text) for line in text.lines)
+        raster = Raster(page.page, [text.region_of([line.box]) for line in text.lines])
+        pictured = sum(area(each.box) for each in chosen if each.pictured)
+        fills_page = known < STAMP_CHARACTERS and pictured > SCAN_SHARE * area(page.box)
+        stamped = fills_page and all(figures.in_margin(line.box, text.width, text.height) for line in text.lines)
+        is_scan = bool(page.layer.embedded) or stamped
+        if not is_scan:
+            chosen = [each for each in chosen if figures.shows_writing(raster, each)]
+        wordless = [each.box for each in wanted if each.pictured and each not in chosen]
+        candidate = earlier.answered(FIGURE).plus(
+            Finding(kind=FIGURE, reason=UNREAD_PICTURE, region=box) for box in wordless
+        )
+        if not chosen:
+            return candidate
 
-    frame = figures.frame_of(chosen, scene.box)
-    zoom = figures.zoom_for(chosen)
-    allowed = min(zoom, largest_zoom(frame))
-    recognition = _recognised(figures.alone(raster, chosen, frame, allowed), scene, allowed < zoom, not fills_page)
-    if fills_page and not (embedded or stamped) and recognition.unread < min(known / 2, A_PARAGRAPH):
-        # The background of a slide.
-        recognition = replace(recognition, doubt=None)
-    record = proposal.judged(record, recognition, scene.reading, pictured=any(each.pictured for each in chosen))
-    if attempt := recognition.attempt:
-        seen = proposal.to_page_text(attempt, frame, scene.box[2:])
-        if seen.turn == page_text.turn:
-            seen.lines = [line for line in seen.lines if not _repeats(line, page_text)]
-        if seen.lines:
-            laid = lay_out(seen, quick=scene.quick)
-            laid = replace(laid, blocks=_merged(record.blocks, laid.blocks, page_text, seen, chosen, scene.box))
-            record = record.but(route="text+ocr", confidence=round(attempt.confidence, 3))
-            record = settled(record, laid, Fallback.QUICK_OCR if scene.quick else None)
-    return embedded_ocr.or_embedded(scene, record, recognition, page_text, embedded)
+        frame, zoom = figures.frame_of(chosen, page.box), figures.zoom_for(chosen)
+        allowed = min(zoom, largest_zoom(frame))
+        recognition = _recognised(
+            figures.alone(raster, chosen, frame, allowed), context, allowed < zoom, not fills_page
+        )
+        if fills_page and not is_scan and recognition.unread < min(known / 2, A_PARAGRAPH):
+            # The background of a slide.
+            recognition = replace(recognition, doubt=None)
+        found = findings_of(recognition, context.reading.lang, frame, pictured=any(each.pictured for each in chosen))
+        candidate = candidate.but(evidence=recognition).plus(found)
+        if (attempt := recognition.attempt) is None:
+            return candidate
+        seen = to_page_text(attempt, frame, page.box[2:])
+        if seen.turn == text.turn:
+            seen.lines = [line for line in seen.lines if not _repeats(line, text)]
+        if not seen.lines:
+            return candidate
+        laid = context.lay_out(page, Candidate("ocr", seen))
+        blocks = _merged(earlier.blocks or (), laid.blocks or (), text, seen, chosen, page.box)
+        return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(
+            laid.findings
+        )
 
 
-def _recognised(grey: Pixels, scene: PdfPage, capped: bool, figure: bool) -> Recognition:
+def _recognised(grey: Pixels, context: Context, capped: bool, figure: bool) -> Recognition:
     """A letterhead comes on every page. The key is all that OCR is given, so remembering cannot change a page."""
-    lang, quick = scene.reading.lang, scene.quick
+    lang, quick = context.reading.lang, context.quick
     if grey.size > _REMEMBERED_PIXELS or not figure:
         return recognise(grey, lang, capped=capped, quick=quick, figure=figure)
     key = (hashlib.sha256(grey.tobytes()).digest(), grey.shape, lang, capped, quick, figure)
@@ -95,7 +99,10 @@ def _repeats(line: Line, page_text: PageText) -> bool:
         if each.box[1] < middle < each.box[3] and each.box[0] < right and left < each.box[2]
     ]
     theirs = " ".join(each.text for each in over).casefold()
-    return len(theirs) >= 0.7 * len(line.text) and fuzz.partial_ratio(line.text.casefold(), theirs) >= _SAME_WORDS
+    return (
+        len(theirs) >= _SAME_LENGTH_SHARE * len(line.text)
+        and fuzz.partial_ratio(line.text.casefold(), theirs) >= _SAME_WORDS_PERCENT
+    )
 
 
 def _merged(
@@ -105,7 +112,7 @@ def _merged(
     areas = [to_page_text(each.box) for each in chosen]
     if seen.turn != page_text.turn:
         return _interleaved(text, [block.but(box=union(areas)) for block in read], ())
-    if all(area(each) <= MOST_OF_THE_PAGE * area(page) for each in areas):
+    if all(area(each) <= SCAN_SHARE * area(page) for each in areas):
         return _interleaved(text, read, areas)
     if sum(len(block.text) for block in read) > sum(len(block.text) for block in text):
         return _interleaved(read, text, ())

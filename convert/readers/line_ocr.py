@@ -1,4 +1,4 @@
-"""The costly half of the check on a text layer: OCR of the lines under suspicion, and their repair."""
+"""OCR of the lines whose glyphs are under suspicion: it clears them, mends them, or finds the whole layer wrong."""
 
 import unicodedata
 from collections import defaultdict
@@ -9,28 +9,33 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from ...contract.page.blocks import Box
+from ...contract.page.findings import Weight
 from ..evidence.glyph_check import is_unmapped
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.paint_log import PaintLog
 from ..formats.pdf.raster import Raster
+from ..interfaces import Candidate, Context, SourcePage
 from ..layout.geometry import Turn
 from ..layout.page_text import Line, PageText, Word
 from .ocr import languages, preprocess
 from .ocr.attempt import CREDIBLE
 from .ocr.hocr import SeenWord, confidence_of, join
+from .ocr.proposal import TesseractReader
 from .ocr.strips import read_strips
+from .text_layer import SUSPECT_GLYPHS, layer_candidate
 
 _SAMPLE_LINES = 4
 _MOST_FONTS = 12
 _LINE_PIXELS = 48
-_WIDEST_STRIP = 6000
-_CONFIDENT = 0.72
+_WIDEST_STRIP_PIXELS = 6000
+_CONFIDENT_SAMPLE = 0.72
 _SURE_WORD = 0.88
-_OCR_ERRORS = 0.1
+_OCR_ERROR_SHARE = 0.1
 _ALIKE = str.maketrans("یىکۀ‘’“”–—−", "ييكه''\"\"---")
-_WHOLE_PAGE = 0.15
+_WHOLE_PAGE_SHARE = 0.15
 """With this share of its glyphs wrong, a page is read from its picture and not mended line by line."""
-_MUCH_TEXT, _MANY_SIGNS = 30, 7
+_MANY_GLYPHS, _MANY_SIGNS = 30, 7
+_WHOLE_LINE_SHARE, _LATIN_SHARE, _PAD_LINES = 0.3, 0.02, 0.12
 
 
 @dataclass(slots=True)
@@ -54,49 +59,68 @@ class _SuspectLine:
     seen: list[SeenWord] = field(default_factory=list)
 
 
-def verify(scene: PdfPage, page_text: PageText, suspect: NDArray[np.bool_]) -> LayerFaults:
-    """Mends the sheet's wrong lines in place, where they are few."""
-    paint, asked = scene.paint, scene.reading.lang
-    finding = LayerFaults(asked)
+class LineOcrReader(TesseractReader):
+    def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
+        if not (isinstance(page, PdfPage) and earlier and (doubts := earlier.doubts(SUSPECT_GLYPHS))):
+            return None
+        faults = _verify(page, context.reading.lang)
+        candidate = layer_candidate(page) if faults.mended else earlier.answered(SUSPECT_GLYPHS)
+        found = doubts[0].but(kind="wrong_layer", weight=Weight.NOTE)
+        findings = [
+            found.but(reason=f"{faults.mended} line(s) with a wrong text layer were read from the picture")
+        ] * bool(faults.mended)
+        if faults.doubt:
+            findings.append(found.but(reason=faults.doubt, weight=Weight.MATERIAL))
+        elif faults.unconfirmed:
+            findings.append(
+                found.but(reason=f"{faults.unconfirmed} character(s) do not look like the text given for them")
+            )
+        return candidate.but(evidence=faults).plus(findings)
+
+
+def _verify(page: PdfPage, asked: str) -> LayerFaults:
+    """Mends the text layer's wrong lines in place, where they are few."""
+    paint, page_text, suspect = page.paint, page.layer.shown, page.layer.glyphs.suspect
+    faults = LayerFaults(asked)
     if not (by_font := _by_font(page_text, paint, suspect)):
-        return finding
+        return faults
     samples = {face: sorted(each, key=lambda line: -len(line.glyphs))[:_SAMPLE_LINES] for face, each in by_font.items()}
     sampled = [each for lines in list(samples.values())[:_MOST_FONTS] for each in lines]
     codes = languages.for_text(" ".join(each.line.text for each in sampled))
     if codes != ["eng"] and not set(codes) & set(asked.split("+")):
         # Data that the page has no use for would only add ways to misread it.
         text = "".join(line.text for line in page_text.lines)
-        latin = sum(letter.isascii() and letter.isalpha() for letter in text) > 0.02 * len(text)
-        finding.lang = "+".join([*languages.usable(codes)[:1], *[asked] * latin]) or asked
-    raster = Raster(scene.page)
-    _look_at(sampled, raster, page_text, finding.lang)
+        latin = sum(letter.isascii() and letter.isalpha() for letter in text) > _LATIN_SHARE * len(text)
+        faults.lang = "+".join([*languages.usable(codes)[:1], *[asked] * latin]) or asked
+    raster = Raster(page.page)
+    _look_at(sampled, raster, page_text, faults.lang)
 
     wrong, unclear = np.zeros_like(suspect), np.zeros_like(suspect)
     for face, sample in samples.items():
         if 2 * sum(map(_unmatched, sample)) >= sum(len(each.glyphs) for each in sample):
             own = (paint.face == face) & ~paint.hidden
-            confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT
+            confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT_SAMPLE
             # Where many signs are wrong, so are some that happen to look right.
             wholesale = len(np.unique(paint.glyph[own & suspect])) >= _MANY_SIGNS
             wrong |= (own if wholesale else own & suspect) & confident
             unclear |= own & suspect & (not confident)
-    finding.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE * np.count_nonzero(~paint.hidden))
-    if not finding.wrong and wrong.any():
+    faults.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE_SHARE * np.count_nonzero(~paint.hidden))
+    if not faults.wrong and wrong.any():
         faulty = [each for lines in _by_font(page_text, paint, wrong).values() for each in lines]
-        _look_at(faulty, raster, page_text, finding.lang)
+        _look_at(faulty, raster, page_text, faults.lang)
         for each in faulty:
             line = page_text.lines[each.index]
             if (text := _true_text(line, each)) != line.text.strip():
                 page_text.lines[each.index] = _with_text(line, text)
-                finding.mended += 1
+                faults.mended += 1
             elif _unmatched(each) > 0:
                 unclear[each.glyphs] = True
-    finding.unconfirmed = int(unclear.sum())
-    if finding.wrong or (finding.unconfirmed >= _MUCH_TEXT and len(np.unique(paint.glyph[unclear])) >= _MANY_SIGNS):
-        finding.doubt = "its text layer does not match what the page shows, and OCR could not read that; " + (
+    faults.unconfirmed = int(unclear.sum())
+    if faults.wrong or (faults.unconfirmed >= _MANY_GLYPHS and len(np.unique(paint.glyph[unclear])) >= _MANY_SIGNS):
+        faults.doubt = "its text layer does not match what the page shows, and OCR could not read that; " + (
             languages.advice(codes[0]) if codes and not languages.usable(codes) else "try --lang for another language"
         )
-    return finding
+    return faults
 
 
 def _by_font(page_text: PageText, paint: PaintLog, suspect: NDArray[np.bool_]) -> dict[int, list[_SuspectLine]]:
@@ -120,8 +144,8 @@ def _look_at(suspects: list[_SuspectLine], raster: Raster, page_text: PageText, 
     for each in suspects:
         left, top, right, bottom = each.box
         short, long = sorted((max(right - left, 1), max(bottom - top, 1)))
-        pad = 0.12 * short
-        zoom = min(_LINE_PIXELS / short, _WIDEST_STRIP / long)
+        pad = _PAD_LINES * short
+        zoom = min(_LINE_PIXELS / short, _WIDEST_STRIP_PIXELS / long)
         strip = preprocess.turned(raster.draw((left - pad, top - pad, right + pad, bottom + pad), zoom), page_text.turn)
         strips.append(
             preprocess.stretched(
@@ -146,7 +170,7 @@ def _unmatched(suspect: _SuspectLine) -> float:
     missed = sum(edit.tag != "insert" and claimed[edit.src_pos] in suspect.characters for edit in edits)
     # A character may have sound glyphs too, and OCR misses some of those.
     sound = sum(character in suspect.characters for character in claimed) - len(suspect.glyphs)
-    return min(missed - _OCR_ERRORS * max(sound, 0), len(suspect.glyphs))
+    return min(missed - _OCR_ERROR_SHARE * max(sound, 0), len(suspect.glyphs))
 
 
 def _true_text(line: Line, suspect: _SuspectLine) -> str:
@@ -154,7 +178,7 @@ def _true_text(line: Line, suspect: _SuspectLine) -> str:
     claimed, seen = line.text.strip(), join(suspect.seen)
     if confidence_of(suspect.seen) < CREDIBLE:
         return claimed
-    if not suspect.characters or len(suspect.glyphs) >= 0.3 * len(claimed):
+    if not suspect.characters or len(suspect.glyphs) >= _WHOLE_LINE_SHARE * len(claimed):
         return seen
     sureness = [word.confidence for word in suspect.seen for _ in word.text]
     parts: list[str] = []

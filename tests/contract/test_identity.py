@@ -7,6 +7,7 @@ from unabridged.contract.page.coverage import Coverage
 from unabridged.contract.page.records import PageStatus
 from unabridged.contract.request import identity
 from unabridged.contract.request.budgets import Budgets
+from unabridged.contract.request.plan import PLANS, Inventory, Plan
 from unabridged.contract.request.profile import Fallback, Profile, Reading
 from unabridged.contract.request.request import Caller, Request, Source
 
@@ -18,6 +19,7 @@ PARTS = {
     "name": st.sampled_from(["standard", "fast", "ocr"]),
     "lang": st.sampled_from(["eng", "deu", "eng+deu", "deu+eng"]),
     "encoding": st.sampled_from([None, "cp1252", "shift_jis"]),
+    "plugins": st.sampled_from([(), ("a",), ("a", "b"), ("b", "a")]),
     "max_fallback": st.integers(0, 100).map(lambda percent: percent / 100),
     "engines": st.dictionaries(st.sampled_from(["pymupdf", "tesseract"]), st.text("0123.", max_size=4)),
     "budgets": st.integers(1, 9),
@@ -39,12 +41,41 @@ def test_each_part_of_the_cache_key_changes_it(parts, data):
         assert key_of(parts | {name: other}) != key_of(parts), name
 
 
+def keys(request):
+    return identity.job_id(request), identity.cache_key(request, "e"), identity.checkpoint_key(request, "e")
+
+
 def test_every_field_of_a_profile_is_accounted_for():
     assert Profile.model_fields.keys() - PARTS.keys() == {"degrade_on_deadline"}
-    for name, value in {"name": "ocr", "lang": "deu", "encoding": "cp1252"}.items():
-        changed = jobs.request(profile=Profile(**{name: value}))
-        assert identity.checkpoint_key(changed, "e") != identity.checkpoint_key(jobs.request(), "e")
-    assert Reading.model_fields.keys() == {"name", "lang", "encoding"}
+    for name, value in {"name": "ocr", "lang": "deu", "encoding": "cp1252", "plugins": ("srt",)}.items():
+        assert set(keys(jobs.request(profile=Profile(**{name: value})))).isdisjoint(keys(jobs.request())), name
+
+
+def test_an_option_added_later_is_in_every_key_once_it_is_set():
+    class Later(Profile):
+        dialect: str = "plain"
+
+    assert keys(jobs.request(profile=Later())) == keys(jobs.request())
+    assert set(keys(jobs.request(profile=Later(dialect="rich")))).isdisjoint(keys(jobs.request()))
+
+
+def test_a_conversion_follows_its_plan_and_the_versions_that_can_shape_its_text(monkeypatch):
+    users = {"tessdata": ("page_ocr",), "plugin:srt": ("srt",)}
+    before = Inventory(versions={"numpy": "1", "tessdata": "1", "plugin:srt": "1"}, users=users)
+
+    def changed(upgraded, reading, ocr_asked):
+        after = before.but(versions=before.versions | {upgraded: "2"})
+        return len({identity.conversion(reading, each, ocr_asked=ocr_asked) for each in (before, after)}) == 2
+
+    for reading, ocr_asked, shaping in [
+        (Reading(), False, ["numpy"]),
+        (Reading(), True, ["numpy", "tessdata"]),
+        (Reading(plugins=("srt",)), False, ["numpy", "plugin:srt"]),
+    ]:
+        assert [name for name in before.versions if changed(name, reading, ocr_asked)] == shaping
+    standard = identity.conversion(Reading(), before, ocr_asked=False)
+    monkeypatch.setitem(PLANS, "standard", Plan(checks=()))
+    assert identity.conversion(Reading(), before, ocr_asked=False) != standard
 
 
 def test_budgets_are_no_part_of_any_identity_and_degrading_is_part_of_the_jobs_alone():

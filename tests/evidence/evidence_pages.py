@@ -12,8 +12,7 @@ from rapidfuzz import fuzz
 
 from unabridged.contract.request import media
 from unabridged.contract.request.profile import Reading
-from unabridged.convert.formats.pdf.document import PdfDocument
-from unabridged.convert.formats.picture.document import PictureDocument
+from unabridged.convert.engine import Engine
 
 PROSE = (
     "The harbour pilot boarded the ferry before dawn and took the wheel.",
@@ -38,6 +37,7 @@ RUSSIAN = (
 )
 CHINESE = ("今天早上我们一起去河边看日出，天气非常好。", "孩子们在草地上放风筝，老人在树下喝茶聊天。")
 WIDTH, HEIGHT = 420, 220
+ENGINE = Engine()
 
 
 def new_page(pdf=None, width=WIDTH, height=HEIGHT):
@@ -133,10 +133,7 @@ def opened(tmp_path, source, **reading):
         source = (source.parent if isinstance(source, pymupdf.Page) else source).tobytes(deflate=True)
     path = tmp_path / f"source{len(list(tmp_path.iterdir()))}"
     path.write_bytes(source)
-    media_type = media.sniff(source[: media.HEAD_BYTES])
-    if media_type == media.PDF:
-        return PdfDocument(path, Reading(**reading))
-    return PictureDocument(path, media_type, Reading(**reading))
+    return ENGINE.open(path, media.sniff(source[: media.HEAD_BYTES]), Reading(**reading))
 
 
 def read_all(tmp_path, source, *, quick=False, **reading):

@@ -1,5 +1,6 @@
 """Pictures of pages: read where they can be, doubted where they cannot, and blank only when they are."""
 
+import base64
 import os
 import shutil
 
@@ -30,9 +31,9 @@ from PIL import ExifTags, Image, ImageDraw, ImageFilter, ImageOps
 
 from unabridged.contract.page.records import PageState
 from unabridged.contract.receipt.stop import Stopped, StopReason
-from unabridged.contract.request.profile import Fallback, Reading
+from unabridged.contract.request.profile import Fallback
 from unabridged.convert.formats.picture import document
-from unabridged.convert.formats.picture.document import read_embedded
+from unabridged.convert.formats.picture.document import embedded_page
 from unabridged.convert.readers.ocr import tesseract
 
 
@@ -267,8 +268,11 @@ def test_quick_ocr_says_so_even_when_it_is_doubtful(tmp_path):
     assert doubtful.state is PageState.DOUBTFUL and doubtful.clock_shaped
 
 
-def test_a_picture_inside_an_office_file_is_read_if_it_can_hold_text():
-    assert says(read_embedded(encoded(scan(), "GIF"), Reading()), PROSE)
-    assert read_embedded(encoded(photograph()), Reading()).blocks == ()
-    assert read_embedded(encoded(Image.new("L", (8, 8))), Reading()) is None
-    assert read_embedded(b"\x01\0\0\0 not a picture", Reading()) is None
+def test_a_picture_inside_an_office_file_is_read_if_it_can_hold_text(tmp_path):
+    def inside(data):
+        return read(tmp_path, b'<html><img src="data:image/png;base64,%s">' % base64.b64encode(data))
+
+    assert says(inside(encoded(scan(), "GIF")), PROSE)
+    assert inside(encoded(photograph())).blocks == ()
+    assert embedded_page(encoded(Image.new("L", (8, 8)))) is None
+    assert embedded_page(b"\x01\0\0\0 not a picture") is None

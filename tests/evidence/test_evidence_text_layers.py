@@ -1,17 +1,23 @@
 """Text layers that are wrong are caught against what the page shows, and sound ones are left alone."""
 
+import numpy as np
 import pymupdf
 import pytest
 from evidence_pages import CHINESE, OTHER, PROSE, RUSSIAN, new_page, read, remap, says, shifted, text_of, write
 
+from unabridged import StackError
 from unabridged.contract.page.blocks import Block, Run
 from unabridged.contract.page.records import PageState
 from unabridged.contract.request.profile import Fallback
 from unabridged.convert.evidence import letter_count
 from unabridged.convert.evidence.glyph_check import GlyphExaminer
+from unabridged.convert.formats.pdf import paint_log
+from unabridged.convert.formats.pdf.document import PdfFormat
 from unabridged.convert.formats.pdf.paint_log import PaintLog
 from unabridged.convert.formats.pdf.second_parser import SecondParser
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
+from unabridged.convert.interfaces import Candidate
+from unabridged.convert.layout import rules
 from unabridged.convert.layout.arrange import plain
 
 NUMBERS = ("1,204 5,678 9,310", "2,457 8,036 7,195", "3,869 4,021 6,543")
@@ -132,7 +138,7 @@ def test_invisible_text_over_the_same_shown_text_comes_once(tmp_path):
     ids=["loses", "repeats", "fails"],
 )
 def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch, faulty):
-    monkeypatch.setattr(letter_count, "arrange", lambda page_text, outline: faulty(plain(page_text)))
+    monkeypatch.setattr(rules, "arrange", lambda page_text, outline: faulty(plain(page_text)))
     record = read(tmp_path, write(new_page(), PROSE))
     assert (record.state, record.fallback) == (PageState.FALLBACK, Fallback.PLAIN_TEXT)
     assert text_of(record) == " ".join(PROSE)
@@ -140,7 +146,8 @@ def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch,
 
 def test_one_lost_digit_is_a_lost_word():
     page_text = read_text_layer(write(new_page(), ["Berth 17"]))
-    assert letter_count.fault_in([Block(kind="paragraph", runs=(Run(text="Berth 1"),))], page_text) == "lost words"
+    laid = Candidate("text", page_text, (Block(kind="paragraph", runs=(Run(text="Berth 1"),)),))
+    assert [finding.reason for finding in letter_count.LettersKept().examine(None, laid)] == ["its layout lost words"]
 
 
 @pytest.mark.parametrize("rotation", [0, 90])
@@ -188,3 +195,11 @@ def test_the_ocr_profile_reads_a_digital_page_from_its_picture(tmp_path):
     record = read(tmp_path, write(new_page(), PROSE), name="ocr")
     assert (record.state, record.route) == (PageState.ACCEPTED, "ocr")
     assert says(record, PROSE)
+
+
+def test_a_mupdf_whose_structs_have_changed_is_refused_at_the_start(monkeypatch):
+    fields = [("x", "f4"), ("y", "f4"), ("advance", "f4"), ("code", "i4"), ("glyph", "i4"), ("cid", "i4")]
+    PdfFormat()
+    monkeypatch.setattr(paint_log, "_ITEM", np.dtype(fields))
+    with pytest.raises(StackError, match="Install the PyMuPDF version"):
+        PdfFormat()

@@ -4,12 +4,15 @@ import json
 import random
 import re
 
+import docx
 import pymupdf
 import pytest
+from office_files import saved
 from PIL import Image
 from support import documents
 
 from unabridged import IncompleteResult, JobNotFound, PageState, Verdict
+from unabridged.convert.readers.ocr import tesseract
 from unabridged.render.output.formats import Form
 
 
@@ -196,3 +199,20 @@ async def test_running_headers_leave_the_text_and_can_be_asked_back(rig):
 
     assert (result.markdown.count("almanac"), result.pages[1].margins) == (1, ("# Harbour almanac", "2"))
     assert re.search(r"\n\n1\n\n\\# Harbour almanac\n\n#+ Section orchard 2\n", result.to_markdown(keep_margins=True))
+
+
+async def test_new_language_data_outdates_only_the_results_for_which_ocr_was_asked(bare_rig, monkeypatch):
+    word = docx.Document()
+    word.add_paragraph("The ferry leaves at noon.")
+    sources, data = [saved(word), documents.pdf(1), documents.scan(1)], bare_rig.folder / "tessdata"
+    installed, receipts = tesseract.installed(), []
+    data.mkdir()
+    monkeypatch.setenv("TESSDATA_PREFIX", str(data))
+    for added in (("eng", "osd"), ("deu",)):
+        for code in added:
+            (data / f"{code}.traineddata").symlink_to(installed[code] if code in installed else installed["eng"])
+        async with bare_rig.worker(children=1):
+            receipts.append([(await bare_rig.client.extract(source)).receipt for source in sources])
+
+    assert [receipt.cache.lookup for receipt in receipts[1]] == ["hit", "hit", "miss"]
+    assert [old.engines == new.engines for old, new in zip(*receipts, strict=True)] == [True, True, False]

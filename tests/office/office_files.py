@@ -12,8 +12,9 @@ from unabridged.contract.page.ranges import PageSet
 from unabridged.contract.receipt.stop import Stopped
 from unabridged.contract.request import media
 from unabridged.contract.request.profile import Reading
-from unabridged.convert.formats.office.document import OfficeDocument
+from unabridged.convert.engine import Engine
 
+ENGINE = Engine()
 SECTOR = 512
 _END, _FREE, _FAT = 0xFFFFFFFE, 0xFFFFFFFF, 0xFFFFFFFD
 _SMALLEST_ORDINARY_STREAM = 4096
@@ -26,7 +27,7 @@ class Files:
     def open(self, data, suffix="", **reading):
         path = self.folder / "source"
         path.write_bytes(data.encode() if isinstance(data, str) else data)
-        return OfficeDocument(path, media.sniff(path.read_bytes()[: media.HEAD_BYTES], suffix), Reading(**reading))
+        return ENGINE.open(path, media.sniff(path.read_bytes()[: media.HEAD_BYTES], suffix), Reading(**reading))
 
     def records(self, data, suffix="", **reading):
         document = self.open(data, suffix, **reading)

@@ -5,7 +5,7 @@ A script may hold:
     hangs   a file that gets the pids of the child and its helper at each hang
     delay   seconds that each page takes, which the survey reports unless `work` gives another figure
     jitter  the most seconds that a page takes at random, which shuffles the order in which batches end
-    faults  page number, `open` or `survey` to: segfault, kill, raise, hang, hog, fallback or doubtful
+    faults  page number, `open` or `survey` to: segfault, kill, raise, hang, hog, unavailable, fallback or doubtful
     gate    a file; every fault but a fallback or a doubt ends once it exists
 """
 
@@ -22,6 +22,7 @@ import pymupdf
 from unabridged.contract.page.records import PageState
 from unabridged.contract.request.profile import Fallback
 from unabridged.convert import engine
+from unabridged.convert.interfaces import Unavailable
 
 
 class Engine(engine.Engine):
@@ -35,8 +36,9 @@ class Engine(engine.Engine):
 
 
 class Upgraded(Engine):
-    def versions(self):
-        return super().versions() | {"conversion": "next"}
+    def inventory(self):
+        inventory = super().inventory()
+        return inventory.but(versions=inventory.versions | {"conversion": "next"})
 
 
 class _Scripted:
@@ -77,6 +79,8 @@ class _Scripted:
             os.kill(os.getpid(), signal.SIGSEGV if fault == "segfault" else signal.SIGKILL)
         if fault == "raise":
             raise ValueError("a message that quotes CONFIDENTIAL text")
+        if fault == "unavailable":
+            raise Unavailable
         if fault == "hog":
             hoard = [b"x" * 50_000_000 for _ in range(16)]
             time.sleep(len(hoard))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import sysconfig
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,8 +117,9 @@ def _absolute(path: str) -> Path:
 
 
 def build_id() -> str:
-    """Changes when this package is upgraded, edited or moved to another environment."""
-    digest = hashlib.sha256(sys.prefix.encode())
+    """Changes when this package is upgraded, edited or moved to another environment, and when another is installed."""
+    installed = sorted(path.name for path in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
+    digest = hashlib.sha256(" ".join([sys.prefix, *installed]).encode())
     for path in sorted(path for folder in _CODE for path in (PACKAGE / folder).rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,31 +1,13 @@
-"""The two tasks that are not batches: inspection before them, and assembly after."""
-
-from collections.abc import Sequence
-from typing import Any
+"""When a job's pages are joined, in which lane, and under how long a lease."""
 
 from ...contract.job.state import JobState
-from ...contract.job.tasks import Assemble, Batch, Ending, Outcome
+from ...contract.job.tasks import Assemble, Batch
 from ...contract.page.coverage import Coverage
 from ...contract.page.ranges import PageSet
 from ...contract.page.records import PageClass, PageState
-from .batches import LEASE_GROWTH, LEAST_LEASE_SECONDS, MAX_LOSSES, halted
+from .batches import LEASE_GROWTH, halted, task_fields
 
-_OPENED_BYTES_A_SECOND = 20e6
 _ASSEMBLY_PAGE_SECONDS = 0.002
-
-
-def task_fields(job: JobState, lease: float) -> dict[str, Any]:
-    return {"request": job.request, "fingerprint": job.ready.fingerprint, "epoch": job.epoch, "lease_seconds": lease}
-
-
-def inspection_lease(job: JobState, failures: Sequence[Outcome]) -> float | None:
-    """None when the file has outrun so many leases that the processing budget is gone."""
-    outrun = sum(failure.ending is Ending.LEASE for failure in failures)
-    lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * LEASE_GROWTH**outrun
-    if not failures:
-        return lease
-    lease = min(lease, job.processing_budget - job.spent)
-    return lease if lease >= LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
 
 
 def assembly_task(job: JobState, failures: int) -> Assemble | None:

@@ -1,6 +1,7 @@
 """Which pages go out next, by which route, and under how long a lease."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ...contract.job.state import JobState, Suspect
 from ...contract.job.tasks import Batch
@@ -17,7 +18,7 @@ LEASE_GROWTH = 3
 _QUICK_COST = 0.5
 _SHORT_JOB_BATCHES = 3
 _SHORT_JOB_WEIGHT = 8.0
-_LONGEST_PAUSE_SECONDS = 10.0
+_FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 10.0
 
 
 def halted(job: JobState) -> bool:
@@ -34,13 +35,16 @@ def fairness(job: JobState) -> tuple[str, float]:
 
 
 def pause_after_losses(job: JobState) -> float:
-    """A lost worker's tasks go out again at once. A failing store is given time."""
-    return 0.0 if job.losses <= _WINDOW_PER_CHILD else min(0.1 * 2**job.losses, _LONGEST_PAUSE_SECONDS)
+    """A lost worker's tasks go out again at once. A failing store and an unavailable reader are given time."""
+    losses = job.losses if job.losses > _WINDOW_PER_CHILD else 0
+    deferrals = job.deferrals if job.pending and not job.pending - job.deferred else 0
+    doublings = min(max(losses, deferrals), MAX_LOSSES)
+    return min(_FIRST_PAUSE_SECONDS * 2**doublings, _LONGEST_PAUSE_SECONDS) if doublings else 0.0
 
 
 def next_batch(job: JobState, out: Sequence[Batch]) -> Batch | None:
     """None means that nothing can go out until a batch comes back; with none out, conversion is over."""
-    waiting = job.pending
+    waiting = job.pending - job.deferred or job.pending
     for batch in out:
         waiting -= batch.pages
     if halted(job) or not waiting or len(out) >= min(_WINDOW_PER_CHILD * job.children, _MAX_WINDOW):
@@ -108,3 +112,7 @@ def _isolated(job: JobState, waiting: PageSet, share: float) -> Batch:
 
 def _class_of(job: JobState, number: int) -> PageClass:
     return next(name for name, members in job.survey.classes.items() if number in members)
+
+
+def task_fields(job: JobState, lease: float) -> dict[str, Any]:
+    return {"request": job.request, "fingerprint": job.ready.fingerprint, "epoch": job.epoch, "lease_seconds": lease}

@@ -45,9 +45,24 @@ def after_task(job: JobState, before: JobState, outcome: Outcome, scheduled: dat
     if outcome.ending is Ending.QUEUE:
         excused = job.claims > before.claims or job.allowance.queue_seconds > before.allowance.queue_seconds
         return job if excused else job.but(starved=True)
-    fruitless = outcome.ending is Ending.LOST and not outcome.coverage.pages
+    job = _deferring(job, outcome, now)
+    fruitless = outcome.ending is Ending.LOST and not (outcome.coverage.pages or outcome.unavailable)
     job = job.but(losses=job.losses + 1 if fruitless else 0)
     return job if outcome.claimed is None else job.but(claims=job.claims + 1, starved=False)
+
+
+def _deferring(job: JobState, outcome: Outcome, now: datetime) -> JobState:
+    """Pages wait for an unavailable reader as they would for a child: uncharged, and within the queue budget."""
+    if outcome.coverage.pages & job.deferred:
+        job = job.but(deferrals=0, deferred_since=None)
+    if not outcome.unavailable:
+        return job
+    since, again = job.deferred_since or now, bool(outcome.unavailable & job.deferred)
+    job = job.but(deferred=job.deferred | outcome.unavailable, deferrals=job.deferrals + again, deferred_since=since)
+    if not again or (now - since).total_seconds() < job.allowance.queue_seconds:
+        return job
+    gap = Coverage.gap(job.deferred & job.pending, "a reader that it needs was unavailable for all of the queue budget")
+    return job.but(coverage=job.coverage.plus(gap), timeout=job.timeout or Timeout(source="queue", stage="convert"))
 
 
 def after_inspection(job: JobState, outcome: Outcome, count: int, earlier: list[Outcome]) -> JobState:

@@ -9,11 +9,11 @@ from ....contract.page.ranges import PageSet
 from ....contract.page.records import PageClass
 from ....contract.page.survey import Survey
 from ....contract.request.profile import Reading
-from ...readers.figure_ocr import MOST_OF_THE_PAGE, STAMP
+from ...readers.figure_ocr import SCAN_SHARE, STAMP_CHARACTERS
 from ...readers.ocr import cost
 from . import damage, figures
 from .opening import entry
-from .page import PdfPage
+from .page import PaintedPage
 from .paint_log import area
 from .raster import Raster
 
@@ -44,13 +44,13 @@ def _class_of(pdf: pymupdf.Document, number: int, reading: Reading) -> PageClass
             resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
             if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
                 return PageClass.DIGITAL
-            scene = PdfPage(pdf[number - 1], reading)
+            page = PaintedPage(pdf[number - 1], reading)
     except damage.Unparsable:
         return PageClass.DIGITAL
-    shown = int((~scene.paint.hidden).sum())
-    found = figures.worth_a_look(scene.figures, scene.box, shown)
-    share = sum(area(figure.box) for figure in found if figure.pictured or not shown) / area(scene.box)
-    if (share and not shown) or (share > MOST_OF_THE_PAGE and shown < STAMP):
+    shown = int((~page.paint.hidden).sum())
+    found = figures.worth_a_look(page.figures, page.box, shown)
+    share = sum(area(figure.box) for figure in found if figure.pictured or not shown) / area(page.box)
+    if (share and not shown) or (share > SCAN_SHARE and shown < STAMP_CHARACTERS):
         return PageClass.SCANNED
     return PageClass.MIXED if share > _LARGE_PICTURE else PageClass.DIGITAL
 
@@ -71,28 +71,28 @@ def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading:
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
             with damage.parsing():
-                scene = PdfPage(pdf[number - 1], reading)
-                seconds.append(_seconds(scene, page_class))
+                page = PaintedPage(pdf[number - 1], reading)
+                seconds.append(_seconds(page, page_class))
         except damage.Unparsable:
             seconds.append(_PAGE)
             continue
-        for index, face in enumerate(scene.paint.faces):
-            used = scene.paint.glyph[scene.paint.face == index]
+        for index, face in enumerate(page.paint.faces):
+            used = page.paint.glyph[page.paint.face == index]
             glyphs.setdefault(mupdf.fz_font_name(face.font), set()).update(used.tolist())
     # Each font is loaded and each glyph examined once, however many pages use it.
     return len(pages) * fmean(seconds) + _NEW_FONT * len(glyphs) + _NEW_GLYPH * sum(map(len, glyphs.values()))
 
 
-def _seconds(scene: PdfPage, page_class: PageClass) -> float:
-    paint, box = scene.paint, scene.box
-    annotations = entry(mupdf.pdf_page_from_fz_page(scene.page.this).obj(), "Annots").pdf_array_len()
+def _seconds(page: PaintedPage, page_class: PageClass) -> float:
+    paint, box = page.paint, page.box
+    annotations = entry(mupdf.pdf_page_from_fz_page(page.page.this).obj(), "Annots").pdf_array_len()
     seconds = _PAGE + _GLYPH * len(paint.glyph) + _RUN * paint.runs + _SHAPE * paint.shapes + _ANNOTATION * annotations
     glance = (cost.GLANCE_PIXELS / area(box)) ** 0.5
     if page_class is PageClass.SCANNED:
-        return seconds + cost.seconds_for(Raster(scene.page).draw(box, glance))
-    if not (found := figures.worth_a_look(scene.figures, box, len(paint.glyph))):
+        return seconds + cost.seconds_for(Raster(page.page).draw(box, glance))
+    if not (found := figures.worth_a_look(page.figures, box, len(paint.glyph))):
         return seconds
-    raster = Raster(scene.page, [box])
+    raster = Raster(page.page, [box])
     seconds += _FIGURE * len(found)
     if found := [figure for figure in found if figures.shows_writing(raster, figure)]:
         seconds += cost.seconds_for(figures.alone(raster, found, figures.frame_of(found, box), glance), figure=True)

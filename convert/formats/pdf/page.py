@@ -1,28 +1,102 @@
-"""One page, what it paints, and how it was asked to be read."""
+"""One page of a PDF: what it paints, its text layer, and its picture."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import pymupdf
+from pymupdf import mupdf
 
 from ....contract.limits import MAX_PICTURE_PIXELS
 from ....contract.page.blocks import Box
+from ....contract.page.findings import Finding, Weight
 from ....contract.request.profile import Reading
+from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
+from ...interfaces import PagePicture, SourcePage
+from ...layout.page_text import Line, PageText
 from ..picture.frames import too_many_pixels
-from .figures import find_figures
+from . import damage
+from .figures import DRAWING_ZOOM, find_figures, zoom_for
+from .hidden_text import take_hidden
 from .paint_log import PaintLog
 from .plain_paint_log import PlainPaintLog
+from .plain_text_layer import plain_text_layer_of
+from .raster import Raster, largest_zoom
+from .second_parser import SecondParser
+from .text_layer import read_text_layer
+
+_SHORTEST_DRAWN_PAGE_PIXELS = 1500
+_UNSHOWN = {
+    mupdf.PDF_ANNOT_FILE_ATTACHMENT: "an attached file was not read",
+    mupdf.PDF_ANNOT_TEXT: "a comment in a sticky note was not read",
+}
 
 
-class PdfPage:
-    """Decodes no picture, so that one that is too large is refused before it costs anything."""
+class PaintedPage(SourcePage):
+    """All that inspection needs. It decodes no picture, so one that is too large is refused before it costs much."""
 
-    def __init__(
-        self, page: pymupdf.Page, reading: Reading, outline: Sequence[tuple[int, str]] = (), quick: bool = False
-    ) -> None:
-        self.page, self.reading, self.outline, self.quick = page, reading, outline, quick
-        self.number: int = (page.number or 0) + 1
+    def __init__(self, page: pymupdf.Page, reading: Reading) -> None:
+        super().__init__((page.number or 0) + 1)
+        self.page = page
         self.paint = PlainPaintLog(page) if reading.name == "fast" else PaintLog(page)
         self.box: Box = self.paint.box
         if any(picture.pixels > MAX_PICTURE_PIXELS for picture in self.paint.pictures):
             raise too_many_pixels(self.number)
         self.figures = find_figures(self.paint, self.box)
+
+    def picture(self) -> PagePicture:
+        """A bare scan is drawn at its own resolution, and anything else finely enough for small type."""
+        zoom = zoom_for(self.figures) if self.figures else 0
+        if not self.paint.pictures or not self.paint.hidden.all() or not zoom:
+            zoom = max(zoom, DRAWING_ZOOM, _SHORTEST_DRAWN_PAGE_PIXELS / max(self.box))
+        allowed = min(zoom, largest_zoom(self.box))
+        return PagePicture(Raster(self.page).draw(self.box, allowed), self.box[2:], capped=allowed < zoom)
+
+
+@dataclass(frozen=True, slots=True)
+class TextLayer:
+    shown: PageText
+    embedded: list[Line]
+    """The hidden lines that an earlier OCR left over a scan."""
+    overlooked: list[Line] | None
+    """The lines that only the second parser found. None if it could not read the page."""
+    glyphs: GlyphSuspicion
+
+
+class PdfPage(PaintedPage):
+    def __init__(
+        self,
+        page: pymupdf.Page,
+        reading: Reading,
+        outline: Sequence[tuple[int, str]],
+        examiner: GlyphExaminer,
+        second: SecondParser,
+    ) -> None:
+        super().__init__(page, reading)
+        self.outline, self._examiner, self._second = outline, examiner, second
+        self.warnings = ""
+        """What MuPDF warned of while the page was read."""
+        self.damaged = False
+
+    @cached_property
+    def layer(self) -> TextLayer:
+        paint = self.paint
+        text = plain_text_layer_of(self.page, paint) if isinstance(paint, PlainPaintLog) else None
+        text = text or read_text_layer(self.page, sound_heights=paint.heights_are_sound)
+        text.outline = self.outline
+        overlooked, glyphs = self._second.overlooked(self.page, text), self._examiner.examine(paint)
+        return TextLayer(text, take_hidden(text, paint, glyphs.inkless, self.figures), overlooked, glyphs)
+
+    def findings(self) -> Iterator[Finding]:
+        if self.number == 1 and self.page.parent and (attached := self.page.parent.embfile_count()):
+            yield Finding(kind="attachment", reason=f"{attached} file(s) attached to the document were not read")
+        annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(self.page.this))
+        while annotation.m_internal:
+            if reason := _UNSHOWN.get(mupdf.pdf_annot_type(annotation)):
+                box = mupdf.pdf_bound_annot(annotation)
+                yield Finding(kind="attachment", reason=reason, region=(box.x0, box.y0, box.x1, box.y1))
+            annotation = mupdf.pdf_next_annot(annotation)
+        self.warnings = damage.take_warnings()
+        if loss := damage.lost_parts(self.page) or damage.reported(self.page, self.warnings):
+            self.damaged = True
+            yield Finding(kind="damage", reason=loss, weight=Weight.DAMAGE)

@@ -5,6 +5,7 @@
 
 import ctypes
 import struct
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
+from ....contract.errors import StackError
 from ....contract.page.blocks import Box
 
 # MuPDF's fz_text, fz_text_span, fz_text_item and fz_matrix. Reading them whole is many times as fast as asking the
@@ -222,6 +224,26 @@ class PaintLog(mupdf.FzDevice2):
 
     def end_group(self, _: Any) -> None:
         self._blended.pop()
+
+
+def check_bindings() -> None:
+    """Refuse to start on a MuPDF whose structs are not those read here. Every page would look damaged, or wrong."""
+    with pymupdf.open() as document:
+        page = document.new_page()
+        for top, font in ((72, "helv"), (144, "tibo")):
+            page.insert_text((72, top), "Quay 7", fontname=font)
+        traced = [char for span in page.get_texttrace() for char in span["chars"]]
+        with suppress(RuntimeError, ValueError, struct.error):
+            paint = PaintLog(page)
+            logged = zip(paint.code.tolist(), paint.glyph.tolist(), paint.centres.tolist(), traced, strict=True)
+            if all(
+                (code, glyph) == char[:2] and pymupdf.Rect(char[3]).contains(at) for code, glyph, at, char in logged
+            ):
+                return
+    raise StackError(
+        f"MuPDF {pymupdf.mupdf_version} does not keep its glyphs as unabridged expects. "
+        "Install the PyMuPDF version that requirements.txt names."
+    )
 
 
 def _is_of_sound_height(font: mupdf.FzFont) -> bool:

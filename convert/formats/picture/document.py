@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from statistics import fmean
 
@@ -10,25 +10,42 @@ from PIL import Image
 
 from ....contract.limits import MAX_OCR_PIXELS
 from ....contract.page.ranges import PageSet
-from ....contract.page.records import PageClass, PageRecord, PageState
+from ....contract.page.records import PageClass
 from ....contract.page.survey import Shape, Survey
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request import media
 from ....contract.request.profile import Reading
+from ...interfaces import Damaged, Format, PagePicture, SourcePage
 from ...readers.ocr import cost, preprocess, tesseract
-from ...readers.ocr.proposal import UNREAD_PICTURE, to_record
-from ...readers.ocr.recognise import holds_writing, recognise
 from .frames import CorruptPicture, decoding, grey_of, pages_of
 
 _FORMATS = {media.PNG: "PNG", media.JPEG: "JPEG", media.TIFF: "TIFF"}
 _EMBEDDED_FORMATS = (*_FORMATS.values(), "GIF", "BMP", "WEBP")
-_SMALLEST_EMBEDDED = (10, 24)
+_SHORTEST_SIDE_PIXELS, _SHORTEST_WORD_PIXELS = 10, 24
+
+
+class PictureFormat(Format):
+    def recognises(self, media_type: str, head: bytes) -> bool:
+        return media_type in _FORMATS
+
+    def open(self, path: Path, media_type: str, reading: Reading) -> "PictureDocument":
+        tesseract.require(reading.lang)
+        return PictureDocument(path, media_type)
+
+
+class PicturePage(SourcePage):
+    def __init__(self, number: int, picture: PagePicture, *, is_figure: bool = False) -> None:
+        """A figure stands beside other text, as a picture in an office file does."""
+        super().__init__(number)
+        self.drawn, self.is_figure = picture, is_figure
+
+    def picture(self) -> PagePicture:
+        return self.drawn
 
 
 class PictureDocument:
-    def __init__(self, path: Path, media_type: str, reading: Reading) -> None:
-        tesseract.require(reading.lang)
-        self._path, self._format, self._reading = path, _FORMATS[media_type], reading
+    def __init__(self, path: Path, media_type: str) -> None:
+        self._path, self._format = path, _FORMATS[media_type]
         self._held = ExitStack()
         self._file: Image.Image | None = None
         try:
@@ -48,13 +65,11 @@ class PictureDocument:
                 seconds.append(0.1)
         return Survey(classes={PageClass.SCANNED: pages}, work={PageClass.SCANNED: len(pages) * fmean(seconds or [0])})
 
-    def read(self, number: int, *, quick: bool = False) -> PageRecord:
+    def page(self, number: int) -> AbstractContextManager[SourcePage]:
         try:
-            grey, size, capped = self._frame(number, MAX_OCR_PIXELS)
+            return nullcontext(PicturePage(number, PagePicture(*self._frame(number, MAX_OCR_PIXELS))))
         except CorruptPicture:
-            return PageRecord(number=number, state=PageState.DAMAGED, reason="its picture is corrupt or cut short")
-        recognition = recognise(grey, self._reading.lang, capped=capped, quick=quick)
-        return to_record(number, recognition, size, self._reading, quick=quick)
+            raise Damaged("its picture is corrupt or cut short") from None
 
     def close(self) -> None:
         self._held.close()
@@ -87,16 +102,12 @@ class PictureDocument:
         return grey, size, shrunk
 
 
-def read_embedded(data: bytes, reading: Reading) -> PageRecord | None:
+def embedded_page(data: bytes) -> PicturePage | None:
     """A picture inside an office file. None if it is too small to hold text, or in a format that cannot be read."""
     try:
         with decoding(), Image.open(io.BytesIO(data), formats=_EMBEDDED_FORMATS) as file:
-            if min(file.size) < _SMALLEST_EMBEDDED[0] or max(file.size) < _SMALLEST_EMBEDDED[1]:
+            if min(file.size) < _SHORTEST_SIDE_PIXELS or max(file.size) < _SHORTEST_WORD_PIXELS:
                 return None
-            grey, size, capped = grey_of(file, 1, MAX_OCR_PIXELS)
+            return PicturePage(1, PagePicture(*grey_of(file, 1, MAX_OCR_PIXELS)), is_figure=True)
     except (CorruptPicture, Stopped):
         return None
-    if not holds_writing(grey):
-        return PageRecord(number=1, state=PageState.ACCEPTED, route="ocr", notes=(UNREAD_PICTURE,))
-    tesseract.require(reading.lang)
-    return to_record(1, recognise(grey, reading.lang, capped=capped, figure=True), size, reading)

@@ -1,60 +1,57 @@
-"""What OCR recognised, as a sheet, as blocks, and as a page record."""
+"""What OCR recognised, as placed words and findings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from statistics import median
 
 from ....contract.page.blocks import Box
-from ....contract.page.records import PageRecord, PageState
-from ....contract.request.profile import Fallback, Reading
-from ...evidence.letter_count import fallen_back, lay_out, noted, settled
+from ....contract.page.findings import Finding, Weight
+from ....contract.request.profile import Fallback
+from ...interfaces import Reader
 from ...layout.geometry import Turn, union
 from ...layout.page_text import Line, PageText, Span, Word
+from . import tesseract
 from .attempt import Attempt
 from .doubt import A_FEW
 from .hocr import SeenLine, SeenWord, join
 from .recognise import Recognition
 
+FIGURE, UNREAD_WRITING = "figure", "unread_writing"
+"""Kinds of finding."""
 UNREAD_PICTURE = "a picture or drawing was not read as text"
-_WORTH_A_NOTE = 5
-_WIDE_GAP = 2.5
-"""In heights of a letter. Justified prose stays under it, and the columns of a table do not."""
+_NOTED_CHARACTERS = 5
+_SAME_SIZE_SHARE = 0.2
+_WIDE_GAP_LETTERS = 2.5
+"""Justified prose stays under it, and the columns of a table do not."""
 
 
-def to_record(
-    number: int,
-    recognition: Recognition,
-    size: tuple[float, float],
-    reading: Reading,
-    *,
-    outline: Sequence[tuple[int, str]] = (),
-    quick: bool = False,
-) -> PageRecord:
-    """`size` is the picture's, in points."""
-    record = PageRecord(number=number, state=PageState.ACCEPTED, route="ocr", width=size[0], height=size[1])
-    if (attempt := recognition.attempt) is None:
-        return record.but(state=PageState.DOUBTFUL if recognition.doubt else PageState.BLANK, reason=recognition.doubt)
-    page_text = to_page_text(attempt, (0, 0, *size), size)
-    if attempt.lines:
-        record = record.but(width=page_text.width, height=page_text.height, confidence=round(attempt.confidence, 3))
-    record = judged(record, recognition, reading)
-    return settled(record, lay_out(page_text, outline, quick=quick), Fallback.QUICK_OCR if quick else None)
+_tesseract_versions = cache(tesseract.versions)
 
 
-def judged(record: PageRecord, recognition: Recognition, reading: Reading, *, pictured: bool = True) -> PageRecord:
-    """The record with the state and the notes that this recognition earns."""
+class TesseractReader(Reader):
+    def versions(self) -> dict[str, str]:
+        return _tesseract_versions()
+
+
+def findings_of(recognition: Recognition, lang: str, region: Box | None, *, pictured: bool = True) -> Iterator[Finding]:
+    """What the ink and Tesseract's confidence say against this reading of a region."""
     attempt = recognition.attempt
     if pictured and (attempt is None or attempt.art or not attempt.lines):
-        record = noted(record, UNREAD_PICTURE)
-    if attempt and attempt.lines and attempt.setting.lang != reading.lang:
-        record = noted(record, f"it was read with the language data {attempt.setting.lang}")
+        yield Finding(kind=FIGURE, reason=UNREAD_PICTURE, region=region)
+    if attempt and attempt.lines and attempt.setting.lang != lang:
+        yield Finding(
+            kind="language", reason=f"it was read with the language data {attempt.setting.lang}", region=region
+        )
     if recognition.doubt:
-        return record.but(state=PageState.DOUBTFUL, reason=recognition.doubt)
-    if recognition.unread >= (_WORTH_A_NOTE if attempt and attempt.lines else A_FEW):
-        record = noted(record, f"about {recognition.unread} characters of writing could not be read with confidence")
+        yield Finding(kind=UNREAD_WRITING, reason=recognition.doubt, weight=Weight.MATERIAL, region=region)
+        return
+    if recognition.unread >= (_NOTED_CHARACTERS if attempt and attempt.lines else A_FEW):
+        reason = f"about {recognition.unread} characters of writing could not be read with confidence"
+        yield Finding(kind=UNREAD_WRITING, reason=reason, region=region)
     if recognition.reduced:
-        return fallen_back(record, Fallback.REDUCED_RESOLUTION, "its type needs more pixels than OCR is allowed")
-    return record
+        reason = "its type needs more pixels than OCR is allowed"
+        yield Finding(kind="resolution", reason=reason, region=region, fallback=Fallback.REDUCED_RESOLUTION)
 
 
 def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> PageText:
@@ -76,7 +73,7 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
     lines: list[Line] = []
     for line in attempt.lines:
         usual = median(sizes[line.paragraph])
-        size = usual if abs(line.size - usual) < 0.2 * usual else line.size
+        size = usual if abs(line.size - usual) < _SAME_SIZE_SHARE * usual else line.size
         for words in _pieces(line, uprights, attempt.ink.letter):
             left, top, right, bottom = union(word.box for word in words)
             # Tesseract's word boxes often reach into the lines above and below; its line boxes do not.
@@ -99,7 +96,7 @@ def _pieces(line: SeenLine, uprights: list[Box], letter: float) -> Iterator[list
     piece = line.words[:1]
     for before, word in pairwise(line.words):
         start, end = min(before.box[2], word.box[2]), max(before.box[0], word.box[0])
-        wide = end - start > _WIDE_GAP * max(letter, line.size / 2)
+        wide = end - start > _WIDE_GAP_LETTERS * max(letter, line.size / 2)
         if line.upright and (wide or any(start - letter / 2 < x < end + letter / 2 for x in crossing)):
             yield piece
             piece = []

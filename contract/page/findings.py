@@ -1,0 +1,28 @@
+"""Findings: what a format, a reader or a check has to say against a page's text."""
+
+from enum import StrEnum
+
+from ..model import Frozen
+from ..request.profile import Fallback
+from .blocks import Box
+
+
+class Weight(StrEnum):
+    NOTE = "note"
+    """Worth knowing, and no reason to distrust the text."""
+    MATERIAL = "material"
+    """It may change what a reader of the text would believe. The next reader is asked."""
+    DAMAGE = "damage"
+    """The file has lost something, which no reader can bring back."""
+
+
+class Finding(Frozen):
+    kind: str
+    """A word by which a later reader knows the findings that it can answer."""
+    reason: str
+    """A clause that can follow `Page 7:`. It enters Temporal's history, so it quotes no document text."""
+    weight: Weight = Weight.NOTE
+    region: Box | None = None
+    """In points from the top left of the page as a viewer shows it. None is the whole page."""
+    fallback: Fallback | None = None
+    """The lesser route that the text took for this reason."""

@@ -1,0 +1,106 @@
+"""The way of a page: readers propose, layouts arrange, checks find, and the judge decides."""
+
+import hashlib
+from dataclasses import dataclass
+
+from ..contract.page.findings import Finding, Weight
+from ..contract.page.ranges import PageSet
+from ..contract.page.records import PageRecord
+from ..contract.page.survey import Shape, Survey
+from ..contract.request.profile import Fallback, Reading
+from .evidence.judge import judge
+from .formats.picture.document import embedded_page
+from .interfaces import Candidate, Damaged, Document, SourcePage
+from .layout.arrange import plain
+from .layout.page_text import PageText
+from .registry import Parts
+
+_LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)
+
+
+class Pipeline:
+    """One open document, and the parts that its plan names."""
+
+    def __init__(self, document: Document, parts: Parts, reading: Reading) -> None:
+        self._document, self._parts, self._reading = document, parts, reading
+        self.shape: Shape = document.shape
+        self._pictures: dict[bytes, PageRecord | None] = {}
+        """What the pictures inside its pages have read as, by their digests. A logo comes on every slide."""
+
+    def survey(self, pages: PageSet) -> Survey:
+        return self._document.survey(pages)
+
+    def read(self, number: int, *, quick: bool = False) -> PageRecord:
+        """Convert one page. `quick` takes the deadline's route, and the record says so."""
+        way, candidate = _PageWay(self._parts, self._reading, quick, {} if quick else self._pictures), None
+        try:
+            with self._document.page(number) as page:
+                candidate = way.best_candidate(page)
+                findings = [*page.findings()]
+        except Damaged as damaged:
+            findings = [Finding(kind="damage", reason=str(damaged), weight=Weight.DAMAGE)]
+        return judge(number, candidate, findings, ocr_asked=way.ocr_asked)
+
+    def close(self) -> None:
+        self._document.close()
+
+
+@dataclass
+class _PageWay:
+    """One page on its way. It is also the readers' `Context`."""
+
+    parts: Parts
+    reading: Reading
+    quick: bool
+    pictures: dict[bytes, PageRecord | None]
+    ocr_asked: bool = False
+
+    def best_candidate(self, page: SourcePage) -> Candidate | None:
+        """Each reader in turn, until a candidate has no material finding against it."""
+        best = None
+        for reader in self.parts.readers:
+            self.ocr_asked |= reader in self.parts.ocr_readers
+            if candidate := reader.read(page, best, self):
+                best = self._checked(page, self._enriched(page, self.lay_out(page, candidate)), of_layout=False)
+                if not best.doubts():
+                    break
+        return best
+
+    def read_picture(self, data: bytes) -> PageRecord | None:
+        self.ocr_asked = True
+        if (digest := hashlib.sha256(data).digest()) not in self.pictures:
+            page = embedded_page(data)
+            self.pictures[digest] = page and judge(page.number, self.best_candidate(page), (), ocr_asked=True)
+        return self.pictures[digest]
+
+    def lay_out(self, page: SourcePage, candidate: Candidate) -> Candidate:
+        """Each layout in turn, until one keeps the text's letters. Failing that, the words in the source's order."""
+        if candidate.blocks is not None or (text := candidate.text) is None:
+            return candidate
+        if self.quick:
+            hurried = Fallback.QUICK_OCR if text.scanned else Fallback.QUICK_TEXT
+            return _in_order(candidate, text, hurried, "the deadline left time only for a quick reading")
+        fault = "its layout could not be worked out"
+        for layout in self.parts.layouts:
+            try:
+                laid = candidate.but(blocks=layout.arrange(page, text), findings=())
+            except _LAYOUT_ERRORS:
+                continue
+            laid = self._checked(page, laid, of_layout=True)
+            if not laid.doubts():
+                return candidate.but(blocks=laid.blocks).plus(laid.findings)
+            fault = laid.doubts()[0].reason
+        return _in_order(candidate, text, Fallback.PLAIN_TEXT, f"{fault}, so its words are given in order")
+
+    def _enriched(self, page: SourcePage, candidate: Candidate) -> Candidate:
+        for enricher in self.parts.enrichers:
+            candidate = candidate.but(blocks=tuple(enricher.enrich(page, block) for block in candidate.blocks or ()))
+        return candidate
+
+    def _checked(self, page: SourcePage, candidate: Candidate, *, of_layout: bool) -> Candidate:
+        checks = (check for check in self.parts.checks if check.of_layout == of_layout)
+        return candidate.plus(finding for check in checks for finding in check.examine(page, candidate))
+
+
+def _in_order(candidate: Candidate, text: PageText, fallback: Fallback, reason: str) -> Candidate:
+    return candidate.but(blocks=plain(text)).plus([Finding(kind="layout", reason=reason, fallback=fallback)])

@@ -1,0 +1,110 @@
+"""A slide, a sheet or a file without pages: the text that the file declares, with that of its pictures in place."""
+
+import hashlib
+import io
+import re
+
+from ...contract.page.blocks import Block
+from ...contract.page.findings import Finding, Weight
+from ...contract.page.records import PageRecord
+from ...contract.request.profile import Fallback
+from ..formats.office import metafile
+from ..formats.office.content import UNREAD_ONLY, Content, EmbeddedPicture, Noted, paragraphs, text_of
+from ..formats.office.document import OfficePage
+from ..formats.office.pictures import SHORTEST_SIDE_PIXELS, may_hold_text, size_of
+from ..interfaces import Candidate, Context, Reader, SourcePage
+
+_SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
+"""Where Office keeps the characters of symbol fonts."""
+_UNREAD = (Noted.OBJECT, Noted.DRAWING, Noted.OUTSIDE)
+_PAGE_OF_WORDS = 100
+"""A picture with this many words is a page of the document, and no illustration."""
+_HURRIED = Finding(
+    kind="picture", reason="its pictures were not read, to meet the deadline", fallback=Fallback.QUICK_TEXT
+)
+
+
+class OfficeTextReader(Reader):
+    def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
+        if not isinstance(page, OfficePage):
+            return None
+        content = page.content
+        pictured, hurried = _replace_pictures(page, context)
+        blocks = tuple(item for item in content.items if isinstance(item, Block))
+        content.seen[Noted.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
+        if all(block.kind == "margin" for block in blocks):
+            if any(content.seen[what] for what in _UNREAD) and not hurried:
+                content.doubt = content.doubt or UNREAD_ONLY
+            if page.unit == "file":
+                # Margins leave the Markdown, which would then be complete and empty.
+                blocks = tuple(block.but(kind="paragraph") for block in blocks)
+        faults = {Weight.DAMAGE: content.damage, Weight.MATERIAL: content.doubt}
+        lesser = "one of its pictures was read by a lesser route"
+        findings = (
+            *(Finding(kind="office", reason=reason, weight=weight) for weight, reason in faults.items() if reason),
+            *(Finding(kind=what.name.lower(), reason=f"{what}: {n}") for what in Noted if (n := content.seen[what])),
+            *(Finding(kind="picture", reason=lesser, fallback=each.fallback) for each in pictured if each.fallback),
+            *[_HURRIED] * hurried,
+        )
+        return Candidate(
+            "office+ocr" if pictured else "office",
+            blocks=blocks,
+            findings=findings,
+            confidence=min((each.confidence for each in pictured if each.confidence is not None), default=None),
+            blank=not (blocks or content.seen[Noted.PICTURE] or content.seen[Noted.MEDIA]),
+        )
+
+
+def _replace_pictures(page: OfficePage, context: Context) -> tuple[list[PageRecord], bool]:
+    """Put each picture's text in its place. Gives the records that had text, and whether the deadline skipped any."""
+    content = page.content
+    own_words = len(text_of(content.items).split())
+    if content.seen[Noted.OBJECT] and not own_words:
+        # Its picture may show only an icon, or the first of many pages.
+        content.doubt = content.doubt or UNREAD_ONLY
+    items, content.items = content.items, []
+    digests: set[bytes] = set()
+    records, hurried = [], False
+    for item in items:
+        if not isinstance(item, EmbeddedPicture):
+            content.items.append(item)
+            continue
+        with content.part():
+            data = item.load()
+            if (digest := hashlib.sha256(data).digest()) in digests:
+                continue
+            digests.add(digest)
+            if (lines := metafile.lines(data)) is not None:
+                content.items += (drawn := paragraphs(["\n".join(filter(None, lines))]))
+                content.seen[Noted.PICTURE] += not drawn
+            elif (size := size_of(io.BytesIO(data))) is None:
+                content.seen[Noted.DRAWING] += 1
+            elif not may_hold_text(size) and (own_words or min(size) < SHORTEST_SIDE_PIXELS):
+                content.seen[Noted.PICTURE] += 1
+            elif context.quick:
+                hurried = True
+            else:
+                records += _admit(context.read_picture(data), content, own_words)
+    return records, hurried
+
+
+def _admit(record: PageRecord | None, content: Content, own_words: int) -> list[PageRecord]:
+    """An unclear illustration is left out and noted. An unclear picture that carries the unit puts it in doubt."""
+    if record is None:
+        content.seen[Noted.DRAWING] += 1
+        return []
+    words = sum(len(block.text.split()) for block in record.blocks)
+    if any(finding.weight is Weight.MATERIAL for finding in record.findings):
+        if own_words and words < _PAGE_OF_WORDS and words <= own_words:
+            content.seen[Noted.UNCLEAR] += 1
+            return []
+        content.doubt = content.doubt or f"in one of its pictures, {record.reason}"
+    content.seen[Noted.PICTURE] += not words
+    content.items += map(_unplaced, record.blocks)
+    return [record] if words else []
+
+
+def _unplaced(block: Block) -> Block:
+    """A picture's largest line is no heading of the document, and its edges are not the document's margins."""
+    kind = "paragraph" if block.kind in ("heading", "margin") else block.kind
+    return block.but(kind=kind, level=block.level if kind == "list_item" else None, box=None, font="", size=0.0)

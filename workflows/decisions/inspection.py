@@ -1,0 +1,19 @@
+"""How long a lease a job's inspection gets."""
+
+from collections.abc import Sequence
+
+from ...contract.job.state import JobState
+from ...contract.job.tasks import Ending, Outcome
+from .batches import LEASE_GROWTH, LEAST_LEASE_SECONDS, MAX_LOSSES
+
+_OPENED_BYTES_A_SECOND = 20e6
+
+
+def inspection_lease(job: JobState, failures: Sequence[Outcome]) -> float | None:
+    """None when the file has outrun so many leases that the processing budget is gone."""
+    outrun = sum(failure.ending is Ending.LEASE for failure in failures)
+    lease = job.ready.pacing.lease(job.request.source.size / _OPENED_BYTES_A_SECOND) * LEASE_GROWTH**outrun
+    if not failures:
+        return lease
+    lease = min(lease, job.processing_budget - job.spent)
+    return lease if lease >= LEAST_LEASE_SECONDS and len(failures) < MAX_LOSSES else None
