@@ -13,20 +13,24 @@ GlyphShape = NDArray[np.float32]
 
 _DRAWN_PIXELS = 40
 _SCISSOR = mupdf.FzIrect(-2000, -2000, 2000, 2000)
-_SIDE = 24
-_SPREAD = 5.2
-"""The standard deviation, in pixels, to which a glyph's ink is scaled."""
+_SIDE_PIXELS = 24
+_SPREAD_PIXELS = 5.2
+"""The standard deviation to which a glyph's ink is scaled."""
 _ANGLES = np.arange(8) * np.pi / 4
 _DIRECTIONS = np.column_stack((np.cos(_ANGLES), np.sin(_ANGLES), np.full(8, -0.707))).astype(np.float32)
 """Applied to an edge's two slopes and its strength, each row is positive only within 45 degrees of its direction."""
-_BELL = np.exp(-(((np.arange(_SIDE) - np.linspace(2.5, _SIDE - 3.5, 5)[:, None]) / 2.2) ** 2) / 2)
+_BELL = np.exp(-(((np.arange(_SIDE_PIXELS) - np.linspace(2.5, _SIDE_PIXELS - 3.5, 5)[:, None]) / 2.2) ** 2) / 2)
 _POOL = np.kron(_BELL, _BELL).T.astype(np.float32, order="C")
 _UNTURNED = mupdf.ll_fz_scale(1, 1)
 _REMEMBERED_DRAWINGS = 4096
-"""The documents of one folder share their typefaces, though each has its own copy of them."""
+"""Drawings are remembered by their pixels, since documents share typefaces though each has its own copy."""
 _LATIN_FONTS = ("Times-Roman", "Times-Italic", "Times-Bold", "Helvetica", "Helvetica-Bold", "Courier")
 _MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
+_MIN_EXTENT_EMS, _MAX_EXTENT_EMS, _MOST_DRAWINGS = 1e-4, 1e4, 3
+_MIN_DRAWN_SHARE = 0.75
+_MAX_REMEMBERED_PIXELS = 2 * _DRAWN_PIXELS
+_MAX_SLANT_SLOPE, _MIN_SPREAD_PIXELS = 0.4, 0.3
 
 
 def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape | None:
@@ -34,17 +38,17 @@ def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape |
     # The bounds that a font declares may be those of its largest glyph, so the first drawing only sets the size.
     bounds = mupdf.ll_fz_bound_glyph(font.m_internal, glyph, _UNTURNED)
     extent = max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
-    if not 1e-4 < extent < 1e4:
+    if not _MIN_EXTENT_EMS < extent < _MAX_EXTENT_EMS:
         return None
     zoom = _DRAWN_PIXELS / extent
-    for _ in range(3):
+    for _ in range(_MOST_DRAWINGS):
         matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(zoom, zoom if flipped else -zoom))
         drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
         if not drawn.m_internal or not (width := drawn.w()) or not (height := drawn.h()):
             return None
-        if max(width, height) > 0.75 * _DRAWN_PIXELS:
+        if max(width, height) > _MIN_DRAWN_SHARE * _DRAWN_PIXELS:
             # A Type 3 glyph may paint far outside its bounds, and is then too large to be worth remembering.
-            describe = _edges if max(width, height) < 2 * _DRAWN_PIXELS else _edges.__wrapped__
+            describe = _edges if max(width, height) < _MAX_REMEMBERED_PIXELS else _edges.__wrapped__
             return describe(bytes(drawn.fz_pixmap_samples_memoryview()), width, height)
         zoom *= _DRAWN_PIXELS / max(width, height)
     return None
@@ -56,18 +60,18 @@ def _edges(pixels: bytes, width: int, height: int) -> GlyphShape | None:
     moments = cv2.moments(ink)
     if not (mass := moments["m00"]) or not moments["mu02"]:
         return None
-    slant = min(max(moments["mu11"] / moments["mu02"], -0.4), 0.4)
+    slant = min(max(moments["mu11"] / moments["mu02"], -_MAX_SLANT_SLOPE), _MAX_SLANT_SLOPE)
     tall = (moments["mu02"] / mass) ** 0.5
     wide = max(0.0, (moments["mu20"] - 2 * slant * moments["mu11"] + slant**2 * moments["mu02"]) / mass) ** 0.5
     # Narrow and flat glyphs are stretched only part of the way, so that a bar stays unlike a dot.
-    across, down = ((max(side, 0.3) * max(wide, tall)) ** 0.5 / _SPREAD for side in (wide, tall))
-    middle = (_SIDE - 1) / 2
+    across, down = ((max(side, _MIN_SPREAD_PIXELS) * max(wide, tall)) ** 0.5 / _SPREAD_PIXELS for side in (wide, tall))
+    middle = (_SIDE_PIXELS - 1) / 2
     x, y = moments["m10"] / mass - (across + slant * down) * middle, moments["m01"] / mass - down * middle
     padded = np.zeros((height + 4, width + 4), np.float32)
     padded[2:-2, 2:-2] = ink
     back = np.array([[across, slant * down, x + 2], [0, down, y + 2]])
     smooth = cv2.GaussianBlur(padded, (5, 5), 1)
-    even = cv2.warpAffine(smooth, back, (_SIDE, _SIDE), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    even = cv2.warpAffine(smooth, back, (_SIDE_PIXELS, _SIDE_PIXELS), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
     slopes = cv2.Sobel(even, -1, 1, 0), cv2.Sobel(even, -1, 0, 1)
     edges = np.array([*slopes, np.hypot(*slopes)]).reshape(3, -1)
     features = np.sqrt(np.maximum(_DIRECTIONS @ edges, 0) @ _POOL).ravel()

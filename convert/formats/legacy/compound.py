@@ -15,11 +15,11 @@ from ..office import stops
 
 _BITMAP = re.compile(rb".[\x46\x6e][\x1d\x1e]\xf0(.{4}).{17}(?:.{16})?(?=\xff\xd8\xff|\x89PNG)", re.DOTALL)
 """An OfficeArt record's header and one or two digests, in front of a JPEG or a PNG."""
-_RECORD_HEADER = 8
+_RECORD_HEADER_BYTES = 8
 _HEADER = "<30x2H10xI16xI4xI"
 """The sizes of a sector and a short sector, as powers of two, and the sectors in each of three allocation tables."""
 _SECTOR_SHIFTS = ((9, 6), (12, 6))
-_LARGEST_SECTOR = 4096
+_MAX_SECTOR_BYTES = 4096
 
 
 class Compound:
@@ -51,7 +51,7 @@ class Compound:
         return data
 
     def objects(self) -> int:
-        """The files that Word has embedded."""
+        """How many files Word has embedded."""
         return len({path[1] for path in self._ole.listdir() if len(path) > 2 and path[0] == "ObjectPool"})
 
     def whole(self, changed: Mapping[str, bytes] = {}) -> bytes:
@@ -60,7 +60,7 @@ class Compound:
             raise stops.too_many_bytes("is a legacy Office file of", 2 * limits.MAX_PART_BYTES)
         self._file.seek(0)
         # A map cannot grow, so a wild sector number fails where a BytesIO would swell to reach it.
-        with mmap.mmap(-1, self._size + _LARGEST_SECTOR) as copy, strictly():
+        with mmap.mmap(-1, self._size + _MAX_SECTOR_BYTES) as copy, strictly():
             copy.write(self._file.read())
             try:
                 for name, data in changed.items():
@@ -74,14 +74,14 @@ def bitmaps(data: bytes) -> dict[int, memoryview]:
     """The JPEG and PNG pictures in a stream, by the offset of their record."""
     found, position = {}, 0
     while match := _BITMAP.search(data, position):
-        position = max(match.end(), match.start() + _RECORD_HEADER + int.from_bytes(match[1], "little"))
+        position = max(match.end(), match.start() + _RECORD_HEADER_BYTES + int.from_bytes(match[1], "little"))
         found[match.start()] = memoryview(data)[match.end() : position]
     return found
 
 
 @contextmanager
 def strictly() -> Iterator[None]:
-    """Offsets and lengths come from the file, so a failed look-up means that it is damaged."""
+    """Treats a failed look-up as damage, since offsets and lengths come from the file."""
     try:
         yield
     except (olefile.olefile.OleFileError, struct.error, LookupError, ValueError, OverflowError, RecursionError):

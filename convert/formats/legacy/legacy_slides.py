@@ -147,7 +147,7 @@ def _add_attachments(records: list[_Record], pictures: list[memoryview | None], 
 
 
 def _move_placeholders(records: list[_Record], content: Content) -> None:
-    """To the margin. One that holds only a field has an asterisk for its text."""
+    """Moves the date, number, header and footer to the margin. One with only a field has an asterisk for its text."""
     texts: set[str] = set()
     for shape in (list(_descendants([record])) for record in records if record.type == _SlideRecordType.SHAPE):
         if any(record.type == _SlideRecordType.SLIDE_NUMBER for record in shape):

@@ -93,7 +93,7 @@ class LegacyWord:
 
 
 def _paragraphs(story: str) -> list[str]:
-    """A field is its instruction and then its result, and only the result is text."""
+    """A story's paragraphs, with each field's result and without its instruction."""
     shown: list[str] = []
     instructions: list[bool] = []
     open_instructions = 0

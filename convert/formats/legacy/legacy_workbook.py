@@ -83,7 +83,7 @@ class LegacyWorkbook:
 
     @cached_property
     def _bitmaps(self) -> dict[int, memoryview]:
-        """By their number in the workbook's store of pictures, which also counts those that are no bitmaps."""
+        """The bitmaps by their number in the workbook's store of pictures, which counts other kinds too."""
         store = b"".join(self._drawings)
         entries = [entry.start() for entry in _PICTURE_ENTRY.finditer(store)]
         return {bisect(entries, offset): bitmap for offset, bitmap in compound.bitmaps(store).items()}
@@ -164,7 +164,7 @@ class LegacyWorkbook:
 
 
 def _object_text(length: int, pieces: list[bytes]) -> str:
-    """Each piece of the text says for itself whether its characters take one byte or two."""
+    """A text object's text. Each piece says for itself whether its characters take one byte or two."""
     units = b""
     for piece in pieces:
         if len(units) < 2 * length:

@@ -15,7 +15,7 @@ _DEFINITIONS = (b"fonttbl", b"stylesheet", b"info", b"pict", b"listtable", b"rev
 _DELETED = re.compile(rb"\\deleted(?![a-z0])")
 _SUPERSCRIPT = re.compile(rb"(\\super(?![a-z])(?:\s*+\\(?!u-?\d|nosupersub|plain)[a-z]++-?+\d*+)*+\s*+)([0-9+-]++)")
 _SYMBOL_FIELD = re.compile(rb"SYMBOL \d+ \\\\f")
-_DEEPEST_GROUP = 1000
+_MAX_GROUP_DEPTH = 1000
 
 
 class _RtfGroup(NamedTuple):
@@ -42,8 +42,8 @@ def read(data: bytes) -> Content:
             aside = token[1] or name in _DEFINITIONS or name == b"object" or _MARGINS.fullmatch(name)
             stack.append(_RtfGroup(name, position, name == b"shptxt" or (not aside and (not stack or stack[-1].body))))
             content.seen[Noted.OBJECT] += name == b"object"
-            if len(stack) > _DEEPEST_GROUP:
-                raise stops.too_large(f"nests its groups deeper than the limit of {_DEEPEST_GROUP:,}")
+            if len(stack) > _MAX_GROUP_DEPTH:
+                raise stops.too_large(f"nests its groups deeper than the limit of {_MAX_GROUP_DEPTH:,}")
         elif token[0] == b"}" and stack:
             group = stack.pop()
             if group.name == b"fonttbl":
@@ -71,7 +71,7 @@ def read(data: bytes) -> Content:
 
 
 def _marked(data: bytes) -> bytes:
-    """anydoc would give deleted text as if it stood, and raised text as if it were on the line."""
+    """The file with its deleted and its raised text marked, both of which anydoc would give as ordinary text."""
     if re.search(rb"\\bin\d", data):
         return data
     before, after = (rb"{\uc0\u%d}" % (ord(mark) - 0x10000) for mark in raised(""))

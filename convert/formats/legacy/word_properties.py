@@ -40,7 +40,7 @@ class WordProperties:
             text[span.code : span.code + 2] = pack("<H", _STRUCK)
 
     def erase_deleted(self, text: bytearray, start: int, end: int, width: int) -> None:
-        """In one piece of the text, whose characters take `width` bytes. Marks of paragraphs and fields stay."""
+        """Erases the deletions in a piece whose characters take `width` bytes. Marks of paragraphs and fields stay."""
         for span in self.deleted[bisect(self.deleted, start, key=lambda span: span.end) :]:
             if span.start >= end:
                 break

@@ -4,12 +4,12 @@ from w3lib.encoding import html_body_declared_encoding, read_bom
 
 from ..office import stops
 
-_STRAY_ZEROS = 0.05
+_MAX_ZEROS_SHARE = 0.05
 """A larger share is UTF-16 without its mark, which is often valid in other encodings."""
 
 
 def decode_page(page: bytes, asked: str | None) -> str:
-    """An HTML page is in the charset that it names, unless it is UTF-8: editors change the bytes and not the name."""
+    """An HTML page's text. UTF-8 wins over the charset that it names: editors change the bytes and not the name."""
     rewritten = not page.isascii() and page.decode(errors="ignore").encode() == page
     return decode(page, asked, "utf-8" if rewritten else html_body_declared_encoding(page))
 
@@ -23,6 +23,6 @@ def decode(data: bytes, asked: str | None, declaration: str | None = None) -> st
             continue
         if stops.ZEROED.decode() in (text := text.rstrip("\0\x1a")):
             raise stops.malformed()
-        if text.count("\0") <= _STRAY_ZEROS * len(text):
+        if text.count("\0") <= _MAX_ZEROS_SHARE * len(text):
             return text.replace("\0", "")
     raise stops.unknown_encoding()

@@ -25,7 +25,7 @@ def read(text: str) -> Content:
     else:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
     grid, closed = Grid(), False
-    # The reader takes an open quote to run to the end without complaint, which only a line of our own can show.
+    # The parser takes an open quote to run to the end without complaint, which only a line of our own can show.
     lines = chain(io.StringIO(text, newline=None), [_LAST_LINE])
     for row, fields in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)):
         closed = fields == [_LAST_LINE]

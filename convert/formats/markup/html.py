@@ -87,7 +87,7 @@ class _Place(NamedTuple):
 
 
 def read(page: str, pictures: Callable[[str], EmbeddedPicture | None] | None = None) -> Content:
-    """`pictures` finds the pictures of a book's chapter. A page on its own has none but those written into it."""
+    """A page's blocks. `pictures` finds those of a book's chapter; a lone page has only those written into it."""
     if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
         raise stops.unsupported("an XML Spreadsheet 2003 workbook")
     events = _Events(pictures)

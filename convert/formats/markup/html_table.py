@@ -7,7 +7,7 @@ from ..office.content import Item
 from ..office.grid import Placed, arranged
 from ..office.package import whole_number
 
-_WIDEST_SPAN = 1000
+_MAX_SPAN_CELLS = 1000
 """The HTML standard's own bound."""
 
 
@@ -26,7 +26,7 @@ class HtmlTable:
         while self._covered_until.get(self._column, 0) > self._row:
             self._column += 1
         rows = max(1, whole_number(attributes.get("rowspan")))
-        columns = min(_WIDEST_SPAN, max(1, whole_number(attributes.get("colspan"))))
+        columns = min(_MAX_SPAN_CELLS, max(1, whole_number(attributes.get("colspan"))))
         self._cells.append(cell := Placed(self._row, self._column, rows, columns, []))
         if rows > 1:
             self._covered_until |= dict.fromkeys(range(self._column, self._column + columns), self._row + rows)

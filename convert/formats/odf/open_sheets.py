@@ -34,7 +34,7 @@ class Spreadsheet:
 
     @cached_property
     def _sheets(self) -> list[Content]:
-        """The sheets share one part, so they are read at once, and the limits on cells hold for them together."""
+        """All the sheets. They share one part, so they are read at once and share the limits on cells."""
         sheets: list[Content] = []
         grid, content, row = Grid(), Content(), 0
         margins = opendocument.margin_texts(self._package, shared := Content())

@@ -89,7 +89,7 @@ def margin_texts(package: Package, content: Content, master: str | None = None) 
 
 
 def manifest(package: Package) -> bytes:
-    """It is not parsed, since early versions declare its namespace only in a DTD that the file does not hold."""
+    """The manifest's bytes, unparsed, since early versions declare its namespace only in a DTD that the file lacks."""
     return package.read(MANIFEST) if MANIFEST in package else b""
 
 
@@ -184,7 +184,7 @@ class Presentation:
 
     @cached_property
     def _slides(self) -> list[Content]:
-        """The slides share one part and its styles, so anydoc reads them at once, with a marker slide after each."""
+        """All the slides. They share one part, so anydoc reads them at once, with a marker slide after each."""
         root = self._package.xml(CONTENT)
         styles, pages = _respellings(root), list(root.iter("{*}page"))
         builders, tails = [Builder(Content()) for _ in pages], []

@@ -1,6 +1,6 @@
 """anydoc's model of a document, as our blocks.
 
-A reader can speak through anydoc by planting marks in the text that it hands over. They are Unicode noncharacters,
+A format's parser gets things past anydoc by planting marks in its text. They are Unicode noncharacters,
 which no document may contain: one pair encloses raised text, the other the number of a slot of ready items.
 """
 
@@ -194,7 +194,7 @@ class Builder:
 
 
 def _drained(blocks: list[anydoc.Block]) -> Iterator[anydoc.Block]:
-    """Each is let go once it is converted, so that the two models are never held whole together."""
+    """Gives up the blocks one by one, so that anydoc's model and ours are never held whole together."""
     blocks.reverse()
     while blocks:
         yield blocks.pop()

@@ -23,10 +23,10 @@ HTML = 0.3 / _MB
 LEGACY_WORD = 0.28 / _MB
 LEGACY_SLIDES = 0.036 / _MB
 LEGACY_SHEET = 0.22 / _MB
-_TEXT = 0.04 / _MB
-_CELL = 3.6e-6
-_TAG = 6e-6
-_CONTROL_WORD = 0.65e-6
+_TEXT_BYTE_SECONDS = 0.04 / _MB
+_CELL_SECONDS = 3.6e-6
+_TAG_SECONDS = 6e-6
+_CONTROL_WORD_SECONDS = 0.65e-6
 
 PICTURE = 0.45
 """The mean of a wide spread: a photograph is dismissed in a tenth of this, and a diagram can take twice as long."""
@@ -42,21 +42,21 @@ _GRAPHICS = ("drawing", "chart", "diagramData")
 
 
 def of_csv(data: bytes) -> float:
-    return sum(map(data.count, (b",", b";", b"\t", b"\n"))) * _CELL + len(data) * _TEXT
+    return sum(map(data.count, (b",", b";", b"\t", b"\n"))) * _CELL_SECONDS + len(data) * _TEXT_BYTE_SECONDS
 
 
 def of_html(data: bytes) -> float:
-    return data.count(b"<") * _TAG + len(data) * _TEXT + data.count(b"data:image/") * PICTURE
+    return data.count(b"<") * _TAG_SECONDS + len(data) * _TEXT_BYTE_SECONDS + data.count(b"data:image/") * PICTURE
 
 
 def of_rtf(data: bytes) -> float:
     heads = (_HEX.search(data, blip.end(), blip.end() + _RTF_HEAD_BYTES) for blip in _RTF_BITMAP.finditer(data))
     bitmaps = (memoryview(bytes.fromhex(head[0].decode())) for head in heads if head)
-    return data.count(b"\\") * _CONTROL_WORD + len(data) * _TEXT + of_bitmaps(bitmaps)
+    return data.count(b"\\") * _CONTROL_WORD_SECONDS + len(data) * _TEXT_BYTE_SECONDS + of_bitmaps(bitmaps)
 
 
 def of_part(package: Package, part: str, rate: float) -> float:
-    """A part of an Office Open XML package, with the parts and pictures that are read with it."""
+    """The seconds for a part of an Office Open XML package, with the parts and pictures that are read with it."""
     parts, images = {part}, set()
     waiting = [part]
     with suppress(Unreadable):

@@ -14,9 +14,9 @@ from .runs import cell_runs, cell_text
 SheetRow = dict[int, str]
 
 _NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
-_SPARSEST_TABLE = 50
+_MAX_POSITIONS_PER_CELL = 50
 _SMALL_TABLE_POSITIONS = 100_000
-"""A table with more positions than this, and a cell in fewer than one of `_SPARSEST_TABLE`, is given row by row."""
+"""A table that passes both bounds, and so is large and nearly empty, is given row by row."""
 
 
 class Placed(NamedTuple):
@@ -111,7 +111,7 @@ class Grid:
         yield band
 
     def _continues(self, table: list[int], row: SheetRow) -> bool:
-        """After an empty row a table goes on, unless its columns change or words head its numbers anew."""
+        """Whether a table goes on after an empty row: yes, unless its columns change or words head its numbers anew."""
         last = self.rows[table[-1]]
         if row.keys().isdisjoint(last) and row.keys().isdisjoint(self.rows[table[0]]):
             return False
@@ -121,7 +121,7 @@ class Grid:
         return len(row) <= max(len(last), len(self.rows[table[0]])) + 1 and (len(table) == 1 or not over_numbers)
 
     def _tables(self, rows: list[int]) -> list[Block]:
-        """Past an empty column stands another table, if its header is level with this one's numbers."""
+        """The rows as tables. Past an empty column stands another, if its header is level with this one's numbers."""
         tops: dict[int, int] = {}
         for row in reversed(rows):
             tops |= dict.fromkeys(self.rows[row], row)
@@ -150,7 +150,7 @@ class Grid:
     def _table(self, rows: list[int]) -> list[Block]:
         columns = sorted({column for row in rows for column in self.rows[row]})
         filled = sum(len(self.rows[row]) for row in rows)
-        if not rows or len(rows) * len(columns) > max(_SMALL_TABLE_POSITIONS, _SPARSEST_TABLE * filled):
+        if not rows or len(rows) * len(columns) > max(_SMALL_TABLE_POSITIONS, _MAX_POSITIONS_PER_CELL * filled):
             return self._lines(rows)
         places = {column: index for index, column in enumerate(columns)}
         cells: list[Cell] = []

@@ -8,6 +8,7 @@ _OPAQUE = frozenset([80, 81, 83, 96, 97, 108])
 """Records that draw a bitmap, or text in another way."""
 _GLYPH_NUMBERS = 0x10
 _PLUS_HEADER, _DUAL = b"EMF+\x01\x40", 1
+_GAPS_PER_CHARACTER = 4
 
 
 def lines(data: bytes) -> list[str] | None:
@@ -33,7 +34,7 @@ def lines(data: bytes) -> list[str] | None:
                 if y != baseline:
                     found.append([])
                 # A word can be drawn in pieces, each starting where the last one ended.
-                found[-1].append(text if count and abs(x - reach) < width / count / 4 else f" {text}")
+                found[-1].append(text if count and abs(x - reach) < width / count / _GAPS_PER_CHARACTER else f" {text}")
                 baseline, reach = y, x + width
             offset += size
     except (error, IndexError):

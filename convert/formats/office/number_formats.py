@@ -17,8 +17,8 @@ Number = tuple[int, str]
 CUSTOM_FORMAT = 164
 """The first id that no built-in format has."""
 
-_BATCH = 20_000
-_DATE = 14
+_BATCH_NUMBERS = 20_000
+_DATE_FORMAT = 14
 _LOCAL_DATES = frozenset([*range(27, 32), *range(34, 37), *range(50, 59)])
 """Built-in East Asian formats, whose codes no file spells out."""
 _SPREADSHEET = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
@@ -34,10 +34,10 @@ def fill(grid: Grid, places: Mapping[tuple[int, int], Number], codes: Mapping[in
 
 
 def shown(numbers: Sequence[Number], codes: Mapping[int, str], *, from_1904: bool) -> list[str]:
-    """A value that its format hides is given as it is stored."""
+    """Each number as its format shows it, or as it is stored where the format hides it."""
     texts: list[str] = []
-    for start in range(0, len(numbers), _BATCH):
-        batch = numbers[start : start + _BATCH]
+    for start in range(0, len(numbers), _BATCH_NUMBERS):
+        batch = numbers[start : start + _BATCH_NUMBERS]
         table = parse(_workbook(batch, codes, from_1904), "xlsx").blocks[0].table
         assert table is not None
         for (_, value), (slot,) in zip(batch, table.grid[1:-1], strict=True):
@@ -51,7 +51,9 @@ def _workbook(numbers: Sequence[Number], codes: Mapping[int, str], from_1904: bo
     formats = "".join(
         f'<numFmt numFmtId="{key}" formatCode={quoteattr(codes[key])}/>' for key in styles if key in codes
     )
-    uses = "".join(f'<xf numFmtId="{_DATE if key in _LOCAL_DATES and key not in codes else key}"/>' for key in styles)
+    uses = "".join(
+        f'<xf numFmtId="{_DATE_FORMAT if key in _LOCAL_DATES and key not in codes else key}"/>' for key in styles
+    )
     rows = "".join(f'<row><c s="{styles[key]}"><v>{escape(value)}</v></c></row>' for key, value in numbers)
     return pack(
         {

@@ -10,7 +10,7 @@ _LARGEST_LETTERED = 3999
 
 
 def ordinal(number: int, style: str) -> str:
-    """`style` is `decimal`, or `lower_` or `upper_` and then `alpha` or `roman`."""
+    """A number as a marker. `style` is `decimal`, or `lower_` or `upper_` and then `alpha` or `roman`."""
     if style == "decimal" or not 0 < number <= _LARGEST_LETTERED:
         return f"{number}."
     letters = ""

@@ -23,6 +23,7 @@ RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relations
 _CHUNK_BYTES = 1 << 16
 _ENCRYPTED_FLAG = 1
 _BOMBS = (etree.ErrorTypes.ERR_RESOURCE_LIMIT, etree.ErrorTypes.ERR_ENTITY_LOOP)
+_TOO_MANY_DIGITS = 10
 
 
 class Relation(NamedTuple):
@@ -142,7 +143,7 @@ def attribute(element: Element | None, name: str, default: str = "") -> str:
 
 
 def whole_number(text: str | None, default: int = 1) -> int:
-    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+    return int(text) if text and text.isdecimal() and len(text) < _TOO_MANY_DIGITS else default
 
 
 def pack(parts: Mapping[str, bytes | str | Element]) -> bytes:

@@ -49,7 +49,7 @@ def cell_runs(blocks: Sequence[Block]) -> tuple[Run, ...]:
 
 
 def superscript(text: str) -> str:
-    """Without it, in plain text, 10 to the 6th would read as 106."""
+    """Raised text in a form that plain text keeps, or 10 to the 6th would read as 106."""
     return text if text.strip(_RAISABLE) else text.translate(_RAISED)
 
 

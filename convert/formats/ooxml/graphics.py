@@ -81,7 +81,7 @@ def comments(package: Package, part: str, content: Content) -> list[Block]:
 
 
 def _chart(package: Package, part: str) -> list[Block]:
-    """Its titles and labels, and a table of the values that it was last drawn with."""
+    """A chart's titles and labels, and a table of the values that it was last drawn with."""
     root = load(package, part)
     texts = [value.text or "" for value in root.iterfind(".//{*}title/{*}tx//{*}v")] + passages(root)
     for name in package.related(part, "chartUserShapes"):

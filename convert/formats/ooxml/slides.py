@@ -92,7 +92,7 @@ class Slides:
 
 
 def title_first(content: Content) -> None:
-    """Shapes are stored from back to front, which need not put the title first."""
+    """Moves a slide's title to the front, since shapes are stored from back to front and not in reading order."""
     content.items.sort(key=lambda item: not (isinstance(item, Block) and item.kind == "heading"))
 
 

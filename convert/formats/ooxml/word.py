@@ -27,7 +27,7 @@ _CITED = {
     ".//{*}footerReference": "footer",
 }
 """The kind of part that each element needs."""
-_DEEPEST_IMPORT = 3
+_MAX_IMPORT_DEPTH = 3
 
 
 class WordDocument:
@@ -123,8 +123,8 @@ class WordDocument:
         return inner.items
 
     def _imported_document(self, file: IO[bytes]) -> Content:
-        if self._depth == _DEEPEST_IMPORT:
-            raise stops.too_large(f"nests documents more than {_DEEPEST_IMPORT} deep")
+        if self._depth == _MAX_IMPORT_DEPTH:
+            raise stops.too_large(f"nests documents more than {_MAX_IMPORT_DEPTH} deep")
         package = Package(file)
         main = next(iter(package.related("", "officeDocument")), "word/document.xml")
         return WordDocument(package, main, self._encoding, self._depth + 1).read(1)

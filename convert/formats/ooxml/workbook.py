@@ -110,7 +110,7 @@ class Workbook:
                     content.items += graphics.attachments(self._package, name, anchor, content)
 
     def _comments(self, part: str, content: Content) -> None:
-        """A threaded comment also has a stand-in among the plain ones, for older programs."""
+        """Adds a sheet's comments, each once: a threaded one also has a plain stand-in, for older programs."""
         threaded: set[str | None] = set()
         with content.part():
             for name in self._package.related(part, "threadedComment"):
@@ -124,7 +124,7 @@ class Workbook:
 
     @cached_property
     def _strings(self) -> list[str]:
-        """Empty if the table is damaged, so that each sheet that needs it says so."""
+        """The shared strings. Empty if their table is damaged, so that each sheet that needs it says so."""
         names = self._package.related(self._main, "sharedStrings")
         if sum(map(self._package.size, names)) > limits.MAX_PART_BYTES:
             raise stops.too_many_bytes("has a part that unpacks to", limits.MAX_PART_BYTES)
@@ -160,7 +160,7 @@ def margin_texts(code: str) -> list[str]:
 
 
 def _string(entry: Element) -> str:
-    """Phonetic guides, which are also text elements, are left out as Excel leaves them."""
+    """A string's text without its phonetic guides, which Excel leaves out too."""
     if len(entry) == 1 and not len(entry[0]):
         return _unescaped(entry[0].text or "")
     pieces = []

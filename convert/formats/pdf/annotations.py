@@ -18,9 +18,17 @@ _TICKED, _UNTICKED = "☒", "☐"
 _BUTTONS = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _FIELDS = (mupdf.PDF_WIDGET_TYPE_TEXT, mupdf.PDF_WIDGET_TYPE_COMBOBOX, mupdf.PDF_WIDGET_TYPE_LISTBOX)
 _UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
-_VALUE_SIZE = 9.0
-_SHORTEST_STRIKE = 4.0
+_VALUE_POINTS = 9.0
+_MIN_STRIKE_POINTS = 4.0
 _MAX_STRIKES = 5_000
+_STRIKE_REACH_POINTS, _STRIKE_TOP_SHARE, _STRIKE_BOTTOM_SHARE = 4, 0.35, 0.68
+_FULL_SIZE_SHARE = 0.9
+_LEVEL_POINTS, _BULLET_CLEAR_POINTS, _MAX_BULLET_GAP_EMS = 2, 10, 1.2
+_MIN_BULLET_GAP_POINTS = 2
+_HEADING_GAP_LINES = 0.5
+_ROW_POINTS, _LABEL_BESIDE_POINTS, _LABEL_ABOVE_POINTS = 4, 30, 14
+_LABEL_INDENT_POINTS = 12
+_VALUE_INSET_POINTS = 4
 
 
 class _ByHeight:
@@ -35,7 +43,7 @@ class _ByHeight:
 
 
 def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
-    """`shown` turns the page as a viewer shows it. PyMuPDF's own walk of the links takes quadratic time."""
+    """Marks the linked words. `shown` turns the page as a viewer shows it. PyMuPDF's own walk takes quadratic time."""
     index = None
     links = mupdf.fz_load_links(page.this)
     link = links.m_internal
@@ -62,17 +70,21 @@ def _link(line: Line, box: Box, target: str) -> None:
 
 
 def add_strikes(lines: list[Line], rules: list[Box]) -> None:
-    """A rule through the middle of words, which begins and ends with them. A StrikeOut annotation draws one too."""
-    across = [rule for rule in rules if rule[2] - rule[0] > _SHORTEST_STRIKE][:_MAX_STRIKES]
+    """Marks as struck the words that a rule runs through, from end to end. A StrikeOut annotation draws one too."""
+    across = [rule for rule in rules if rule[2] - rule[0] > _MIN_STRIKE_POINTS][:_MAX_STRIKES]
     if not across:
         return
     index = _ByHeight(lines)
     for x0, y0, x1, y1 in across:
         y = (y0 + y1) / 2
-        for line in index.level_with((x0, y - 4, x1, y + 4)):
+        for line in index.level_with((x0, y - _STRIKE_REACH_POINTS, x1, y + _STRIKE_REACH_POINTS)):
             left, top, right, bottom = line.box
             height = bottom - top
-            if 0.35 * height < y - top < 0.68 * height and left - height < x0 < right and left < x1 < right + height:
+            if (
+                _STRIKE_TOP_SHARE * height < y - top < _STRIKE_BOTTOM_SHARE * height
+                and left - height < x0 < right
+                and left < x1 < right + height
+            ):
                 _strike(line, x0, x1)
 
 
@@ -84,7 +96,7 @@ def _strike(line: Line, x0: float, x1: float) -> None:
     start, end = inside[0].start, inside[-1].end
     crossed = sliced(line.spans, start, end)
     # A fraction's bar stands at the same height, between smaller figures.
-    if crossed[0].size > 0.9 * size and any(map(str.isalnum, line.text[start:end])):
+    if crossed[0].size > _FULL_SIZE_SHARE * size and any(map(str.isalnum, line.text[start:end])):
         struck = [replace(span, struck=True) for span in crossed]
         line.spans = [*sliced(line.spans, 0, start), *struck, *sliced(line.spans, end, len(line.text))]
 
@@ -94,9 +106,14 @@ def add_bullets(lines: list[Line], dots: list[Box]) -> None:
         return
     index = _ByHeight(lines)
     for dot in dots:
-        level = index.level_with((dot[0], dot[1] - 2, dot[2], dot[3] + 2))
-        near = [line for line in level if line.box[2] > dot[0] - 10 and line.box[0] < dot[2] + 1.2 * line.spans[0].size]
-        if len(near) == 1 and near[0].box[0] > dot[2] + 2 and not near[0].text.startswith("•"):
+        level = index.level_with((dot[0], dot[1] - _LEVEL_POINTS, dot[2], dot[3] + _LEVEL_POINTS))
+        near = [
+            line
+            for line in level
+            if line.box[2] > dot[0] - _BULLET_CLEAR_POINTS
+            and line.box[0] < dot[2] + _MAX_BULLET_GAP_EMS * line.spans[0].size
+        ]
+        if len(near) == 1 and near[0].box[0] > dot[2] + _MIN_BULLET_GAP_POINTS and not near[0].text.startswith("•"):
             line = near[0]
             line.words = [Word("•", dot), *line.words]
             line.spans = [Span("• ", dot, line.spans[0].size, line.spans[0].font), *line.spans]
@@ -104,7 +121,7 @@ def add_bullets(lines: list[Line], dots: list[Box]) -> None:
 
 
 def add_heading_tags(page: pymupdf.Page, lines: list[Line], turn: Turn) -> None:
-    """A pass of its own, so that a wrong structure tree cannot reorder or lose text."""
+    """Marks the lines tagged as headings. It is a pass of its own, so that wrong tags cannot reorder or lose text."""
     document = page.parent
     if not document or document.xref_get_key(page.xref, "StructParents")[0] != "int":
         return
@@ -121,7 +138,7 @@ def _headings(blocks: list[dict[str, Any]]) -> Iterator[tuple[int, Box]]:
             last = None
             for box in (line["bbox"] for block in _walk([element]) for line in block.get("lines", ())):
                 # MuPDF files untagged text under the element before it, so a heading ends at its first gap.
-                if last and max(box[1] - last[3], last[1] - box[3]) > 0.5 * (last[3] - last[1]):
+                if last and max(box[1] - last[3], last[1] - box[3]) > _HEADING_GAP_LINES * (last[3] - last[1]):
                     break
                 yield int(element["std"][1]), box
                 last = box
@@ -136,7 +153,7 @@ def _walk(blocks: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
 
 
 def with_form_values(page: pymupdf.Page, lines: list[Line], turn: Turn) -> list[Line]:
-    """Fields are drawn after the page, and cut to their boxes. Here each is whole, and follows its label."""
+    """The lines with each field's whole value beside its label. MuPDF draws fields last, and cut to their boxes."""
     if not page.first_widget:
         return lines
     index = _ByHeight(lines)
@@ -172,25 +189,37 @@ def _beside_labels(printed: list[Line], values: list[list[Line]]) -> list[Line]:
     index = _ByHeight(printed)
     before: dict[int, list[Line]] = {}
     after: dict[int, list[Line]] = {}
-    for value in sorted(values, key=lambda value: (round(value[0].box[1] / 4), value[0].box[0])):
+    for value in sorted(values, key=lambda value: (round(value[0].box[1] / _ROW_POINTS), value[0].box[0])):
         x0, y0, x1, y1 = value[0].box
-        level = index.level_with((x0, y0 - 2, x1, y1 + 2))
-        right = min((line for line in level if 0 <= line.box[0] - x0 < 30), key=lambda line: line.box[0], default=None)
+        level = index.level_with((x0, y0 - _LEVEL_POINTS, x1, y1 + _LEVEL_POINTS))
+        right = min(
+            (line for line in level if 0 <= line.box[0] - x0 < _LABEL_BESIDE_POINTS),
+            key=lambda line: line.box[0],
+            default=None,
+        )
         if right and value[0].text in (_TICKED, _UNTICKED):
             before.setdefault(id(right), []).extend(value)
             continue
-        above = [line for line in index.level_with((x0, y0 - 14, x1, y0)) if abs(line.box[0] - x0) < 12]
+        above = [
+            line
+            for line in index.level_with((x0, y0 - _LABEL_ABOVE_POINTS, x1, y0))
+            if abs(line.box[0] - x0) < _LABEL_INDENT_POINTS
+        ]
         left = sorted((line for line in level if line.box[0] < x0), key=lambda line: line.box[0])
-        label = left if left and (x0 - left[-1].box[2] < 30 or not above) else above or index.level_with((0, 0, 0, y0))
+        label = (
+            left
+            if left and (x0 - left[-1].box[2] < _LABEL_BESIDE_POINTS or not above)
+            else above or index.level_with((0, 0, 0, y0))
+        )
         after.setdefault(id(label[-1]) if label else 0, []).extend(value)
     placed = (each for line in printed for each in (*before.get(id(line), ()), line, *after.get(id(line), ())))
     return [*after.get(0, ()), *placed]
 
 
 def _value_line(value: str, box: Box) -> Line:
-    top = min(box[1] + 4, (box[1] + box[3] - _VALUE_SIZE) / 2)
-    place = (box[0], top, min(box[2], box[0] + _VALUE_SIZE * len(value)), top + _VALUE_SIZE)
-    return Line(place, [Span(value, place, _VALUE_SIZE, "Form")], [Word(word, place) for word in value.split()], -1)
+    top = min(box[1] + _VALUE_INSET_POINTS, (box[1] + box[3] - _VALUE_POINTS) / 2)
+    place = (box[0], top, min(box[2], box[0] + _VALUE_POINTS * len(value)), top + _VALUE_POINTS)
+    return Line(place, [Span(value, place, _VALUE_POINTS, "Form")], [Word(word, place) for word in value.split()], -1)
 
 
 def _is_unseen(page: pymupdf.Page, xref: int) -> bool:

@@ -21,10 +21,10 @@ _NO_MEMORY = re.compile(r"\b(m|re|c)alloc (of array )?\(.*\) failed|out of memor
 _CUT_FLATE = "premature end of data in flate filter"
 _WIPED = bytes(64)
 _FLUSHED = b"\0\0\xff\xff"
-_LONGEST_CONTENT = 50_000_000
+_MAX_CONTENT_BYTES = 50_000_000
 _REPAIR = "repairing PDF document"
 _MOST_STRAY_KEYWORDS = 3
-_DEEPEST_FORM = 3
+_MAX_FORM_DEPTH = 3
 
 
 class Unparsable(Exception):
@@ -32,7 +32,7 @@ class Unparsable(Exception):
 
 
 def take_warnings() -> str:
-    """Those since the last call. MuPDF also carries on without what it had no memory for, which is no damage."""
+    """MuPDF's warnings since the last call. Raises `MemoryError` if it ran short, which is not the file's fault."""
     warnings = pymupdf.TOOLS.mupdf_warnings(reset=True)
     if _NO_MEMORY.search(warnings):
         raise MemoryError
@@ -59,12 +59,12 @@ def was_repaired(warnings: str) -> bool:
 
 
 def leaves_a_trace(warnings: str) -> bool:
-    """MuPDF keeps a mended font, picture or table of objects, and would not warn the next page that uses it."""
+    """Whether MuPDF now holds a mended font, picture or table of objects, of which it would not warn the next page."""
     return was_repaired(warnings) or bool(_BROKEN_DATA.search(warnings) or _BAD_SYNTAX.search(warnings))
 
 
 def is_held(page: pymupdf.Page) -> bool:
-    """MuPDF gives an empty page for one that the page tree lists and the file lacks."""
+    """Whether the file has the page. MuPDF gives an empty one where the page tree lists it and the file lacks it."""
     return bool(mupdf.pdf_page_from_fz_page(page.this).obj().pdf_is_dict())
 
 
@@ -106,7 +106,7 @@ def _lacks_resources(resources: mupdf.PdfObj, seen: set[int], depth: int = 0) ->
     for member in (group.pdf_dict_get_val(index) for group in groups for index in range(group.pdf_dict_len())):
         if _is_lost(member):
             return True
-        if depth < _DEEPEST_FORM and member.pdf_to_num() not in seen:
+        if depth < _MAX_FORM_DEPTH and member.pdf_to_num() not in seen:
             seen.add(member.pdf_to_num())
             if _lacks_resources(member.pdf_dict_gets("Resources"), seen, depth + 1):
                 return True
@@ -129,13 +129,13 @@ def reported(page: pymupdf.Page, warnings: str) -> str | None:
 
 
 def _lacks_only_checksums(page: pymupdf.Page) -> bool:
-    """Some programs end a compressed stream before its checksum, with all of the data there."""
+    """Whether the page's compressed streams have all their data and only lack a checksum, as some programs write."""
     unchecked = False
     for stream in _streams(page):
         if stream.pdf_is_stream() and stream.pdf_dict_gets("Filter").pdf_to_name() == "FlateDecode":
             inflater, stored = zlib.decompressobj(-zlib.MAX_WBITS), _stored(stream)
             try:
-                inflater.decompress(stored[2:], _LONGEST_CONTENT)
+                inflater.decompress(stored[2:], _MAX_CONTENT_BYTES)
             except zlib.error:
                 return False
             if not inflater.eof and not stored.endswith(_FLUSHED):
@@ -145,7 +145,7 @@ def _lacks_only_checksums(page: pymupdf.Page) -> bool:
 
 
 def _only_stray_keywords(page: pymupdf.Page, warnings: str) -> bool:
-    """Some programs write an operator of their own. It costs nothing unless it stands for one that shows text."""
+    """Whether the only faults are a few operators of a program's own, none in place of one that shows text."""
     keywords = set(_KEYWORD.findall(warnings))
     if not 0 < len(keywords) <= _MOST_STRAY_KEYWORDS or re.search("syntax error in|too many", warnings):
         return False

@@ -15,7 +15,9 @@ MAX_RULE_THICKNESS = 3.2
 MIN_RULE_LENGTH = 3.0
 _WHITE = 0xFFFFFF
 _RECENT_FILLS = 40
-"""A word processor shades a cell and then each line in it, so the fill that hides another is never far back."""
+"""How many earlier fills are searched for one that hides a new one. A cell is shaded just before its lines."""
+_MIN_DOT_POINTS, _MAX_DOT_POINTS, _TOUCH_POINTS = 2, 7, 0.3
+_STRAIGHT_POINTS, _SLACK_POINTS = 0.7, 1
 
 
 def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
@@ -43,7 +45,11 @@ def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
 def dots(vectors: list[Vector], turn: Turn) -> list[Box]:
     """Small round or square marks. Browsers draw their bullets so."""
     boxes = (turn(vector["bbox"]) for vector in vectors)
-    return [b for b in boxes if 2 <= b[2] - b[0] <= 7 and abs((b[2] - b[0]) - (b[3] - b[1])) < 0.3]
+    return [
+        b
+        for b in boxes
+        if _MIN_DOT_POINTS <= b[2] - b[0] <= _MAX_DOT_POINTS and abs((b[2] - b[0]) - (b[3] - b[1])) < _TOUCH_POINTS
+    ]
 
 
 def _thickness(box: Box) -> float:
@@ -59,9 +65,9 @@ def _straight_strokes(page: pymupdf.Page) -> list[Box]:
                 continue
             corners = shape if kind == "l" else shape[0] if kind == "qu" else (shape[0][:2], shape[0][2:])
             x0, y0, x1, y1 = box = union((x, y, x, y) for x, y in corners)
-            if _thickness(box) < 0.7:
+            if _thickness(box) < _STRAIGHT_POINTS:
                 found.append(box)
-            elif kind != "l" and all(min(x - x0, x1 - x) + min(y - y0, y1 - y) < 1 for x, y in corners):
+            elif kind != "l" and all(min(x - x0, x1 - x) + min(y - y0, y1 - y) < _SLACK_POINTS for x, y in corners):
                 found.extend([(x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1)])
 
     page.get_cdrawings(callback=keep)
@@ -70,7 +76,7 @@ def _straight_strokes(page: pymupdf.Page) -> list[Box]:
 
 def _hides(outer: Box, inner: Box) -> bool:
     return holds_centre(outer, inner) and all(
-        outer[i] - 1 <= inner[i] and inner[i + 2] <= outer[i + 2] + 1 for i in (0, 1)
+        outer[i] - _SLACK_POINTS <= inner[i] and inner[i + 2] <= outer[i + 2] + _SLACK_POINTS for i in (0, 1)
     )
 
 
@@ -79,8 +85,10 @@ def _outline(boxes: list[Box]) -> Iterator[tuple[float, Interval]]:
     edges = sorted((box[side], side, box[0], box[2]) for box in boxes for side in (1, 3))
     start = 0
     for end in range(1, len(edges) + 1):
-        if end == len(edges) or edges[end][0] - edges[start][0] > 0.3:
-            tops, bottoms = (merged((e[2:] for e in edges[start:end] if e[1] == side), 0.3) for side in (1, 3))
+        if end == len(edges) or edges[end][0] - edges[start][0] > _TOUCH_POINTS:
+            tops, bottoms = (
+                merged((e[2:] for e in edges[start:end] if e[1] == side), _TOUCH_POINTS) for side in (1, 3)
+            )
             # Each list is disjoint, so their sorted ends pair up into the stretches that only one of them covers.
             ends = sorted(x for interval in tops + bottoms for x in interval)
             for stretch in zip(ends[::2], ends[1::2], strict=True):

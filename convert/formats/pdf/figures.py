@@ -15,16 +15,17 @@ from .raster import Raster, largest_zoom
 
 DRAWING_ZOOM = 300 / 72
 _GRID_CELLS = 200
-_SMALLEST_FIGURE = (4, 12)
-"""In points: the short and the long side of a small word."""
-_MARGIN = 0.13
-_LOGO = 0.06
-"""A picture in a margin with less than this share of the page."""
-_LITTLE_TEXT = 200
-_PAD = 3
+_MIN_FIGURE_POINTS = (4, 12)
+"""The short and the long side of a small word."""
+_MARGIN_SHARE = 0.13
+_LOGO_SHARE = 0.06
+"""A picture in a margin is a logo if it covers less of the page than this."""
+_FEW_CHARACTERS = 200
+_PAD_POINTS = 3
 _FEWEST_OUTLINES = 3
 _MOST_FIGURES = 40
 _GLANCE_PIXELS = 2_500_000
+_MIN_PICTURE_PIXELS, _MINOR_AREA_SHARE = 16, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +37,9 @@ class Figure:
 
 
 def find_figures(paint: PaintLog, page: Box) -> list[Figure]:
-    """Neighbours make one figure, since scans come in strips and layers, and outlined text a letter at a time."""
+    """The page's figures. Neighbours make one, since scans come in strips, and outlined text a letter at a time."""
     outlines = paint.outlines if paint.letters_drawn >= _FEWEST_OUTLINES else []
-    pictures = [picture for picture in paint.pictures if picture.pixels >= 16]
+    pictures = [picture for picture in paint.pictures if picture.pixels >= _MIN_PICTURE_PIXELS]
     boxes = [*(picture.box for picture in pictures), *outlines]
     if not boxes:
         return []
@@ -56,26 +57,26 @@ def find_figures(paint: PaintLog, page: Box) -> list[Figure]:
         box = union(boxes[index] for index in group)
         own = [pictures[index] for index in group if index < len(pictures)]
         largest = max((area(picture.box) for picture in own), default=0)
-        zooms = [picture.dpi / 72 for picture in own if area(picture.box) >= 0.1 * largest]
+        zooms = [picture.dpi / 72 for picture in own if area(picture.box) >= _MINOR_AREA_SHARE * largest]
         drawn = len(group) - len(own) >= _FEWEST_OUTLINES or not own
         short, long = sorted((box[2] - box[0], box[3] - box[1]))
-        if short >= _SMALLEST_FIGURE[0] and long >= _SMALLEST_FIGURE[1]:
+        if short >= _MIN_FIGURE_POINTS[0] and long >= _MIN_FIGURE_POINTS[1]:
             figures.append(Figure(box, max([*zooms, DRAWING_ZOOM] if drawn else zooms), bool(own)))
     return figures
 
 
 def worth_a_look(figures: Sequence[Figure], page: Box, characters: int) -> list[Figure]:
     """All but the logos in the margins of a page that has this many characters of its own."""
-    return [figure for figure in figures if characters < _LITTLE_TEXT or not _is_logo(figure, page)]
+    return [figure for figure in figures if characters < _FEW_CHARACTERS or not _is_logo(figure, page)]
 
 
 def in_margin(box: Box, width: float, height: float) -> bool:
-    across, down = _MARGIN * width, _MARGIN * height
+    across, down = _MARGIN_SHARE * width, _MARGIN_SHARE * height
     return box[3] < down or box[1] > height - down or box[2] < across or box[0] > width - across
 
 
 def _is_logo(figure: Figure, page: Box) -> bool:
-    return figure.pictured and area(figure.box) < _LOGO * area(page) and in_margin(figure.box, page[2], page[3])
+    return figure.pictured and area(figure.box) < _LOGO_SHARE * area(page) and in_margin(figure.box, page[2], page[3])
 
 
 def shows_writing(raster: Raster, figure: Figure) -> bool:
@@ -84,14 +85,14 @@ def shows_writing(raster: Raster, figure: Figure) -> bool:
 
 
 def zoom_for(figures: Sequence[Figure]) -> float:
-    """That of the finest figure that is not much smaller than the rest."""
+    """One zoom for all the figures: that of the finest one that is not much smaller than the rest."""
     largest = max(area(figure.box) for figure in figures)
-    return max(f.zoom if area(f.box) >= 0.1 * largest else min(f.zoom, DRAWING_ZOOM) for f in figures)
+    return max(f.zoom if area(f.box) >= _MINOR_AREA_SHARE * largest else min(f.zoom, DRAWING_ZOOM) for f in figures)
 
 
 def frame_of(figures: Sequence[Figure], page: Box) -> Box:
     left, top, right, bottom = union(figure.box for figure in figures)
-    pad = 0 if all(figure.pictured for figure in figures) else _PAD
+    pad = 0 if all(figure.pictured for figure in figures) else _PAD_POINTS
     return max(left - pad, 0), max(top - pad, 0), min(right + pad, page[2]), min(bottom + pad, page[3])
 
 

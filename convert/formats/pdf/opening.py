@@ -70,7 +70,7 @@ def _check_access(pdf: pymupdf.Document) -> None:
 
 
 def _check_wrappers(pdf: pymupdf.Document) -> None:
-    """Each of these opens well and shows a polite cover sheet in place of the document."""
+    """Stops at a rights-managed wrapper, a portfolio or a dynamic form: each shows only a cover sheet."""
     root = root_of(pdf)
     attached = entry(root, "AF")
     payloads = (mupdf.pdf_array_get(attached, index) for index in range(mupdf.pdf_array_len(attached)))
@@ -94,7 +94,7 @@ def _check_wrappers(pdf: pymupdf.Document) -> None:
 
 
 def _is_bare(pdf: pymupdf.Document) -> bool:
-    """A static XFA form repeats its fields as ordinary ones. A dynamic one has one page and no fields."""
+    """Whether the PDF has one page and no ordinary fields, as a dynamic XFA form does. A static one repeats its own."""
     root = root_of(pdf)
     return entry(root, "Pages/Count").pdf_to_int() == 1 and not entry(root, "AcroForm/Fields").pdf_array_len()
 
@@ -114,7 +114,7 @@ def _check_page_tree(pdf: pymupdf.Document) -> None:
 
 
 def _leaves(top: mupdf.PdfObj) -> int:
-    """Both parsers take the declared count on trust, and drop the pages beyond it."""
+    """How many pages the tree lists. Both parsers take the declared count on trust, and drop the pages beyond it."""
     count, seen = 0, set[int]()
     waiting = [top] if entry(top, "Kids").pdf_is_array() else []
     while waiting:

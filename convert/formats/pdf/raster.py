@@ -13,7 +13,7 @@ from ...readers.ocr.preprocess import WHITE, Pixels
 
 
 class Raster:
-    """`without` holds the boxes of text to leave out. What lies under it, such as a stamped scan, still shows."""
+    """Draws parts of a page, less the text in the boxes `without`. What lies under it, such as a scan, still shows."""
 
     def __init__(self, page: pymupdf.Page, without: Sequence[Box] = ()) -> None:
         # MuPDF would draw from a picture that it decoded earlier at another size, and the pixels would differ.

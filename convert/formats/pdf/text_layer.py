@@ -1,4 +1,4 @@
-"""A PDF page's text layer as a sheet."""
+"""A PDF page's text layer as a `PageText`."""
 
 import re
 from collections import Counter, defaultdict, deque
@@ -29,10 +29,17 @@ _BOLD = re.compile(r"bold|black|heavy|demi|-medi($|ital)|^(cm|sf|ec)(ss)?bx|^cmb
 _ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I)
 
 _Found = dict[str, Any]
+_MAX_TILT_RADIANS = 0.15
+_MIN_SIZE_POINTS, _MAX_LINE_EMS, _FULL_SIZE_SHARE = 2, 8, 0.9
+_RAISED_EMS = 0.2
+_OVERPRINT_EMS = 0.1
 
 
 def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageText:
-    """With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box."""
+    """The page's lines and rules, turned upright.
+
+    With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box.
+    """
     textpage = page.get_textpage(flags=_FLAGS)
     pymupdf.TOOLS.unset_quad_corrections(sound_heights)
     blocks = textpage.extractDICT()["blocks"]
@@ -69,7 +76,7 @@ def _turn_of(line: _Found) -> int | None:
     across, down = line["dir"]
     if across == 1:
         return 0
-    return _TURNS.get((round(across), round(down))) if abs(across * down) < 0.15 else None
+    return _TURNS.get((round(across), round(down))) if abs(across * down) < _MAX_TILT_RADIANS else None
 
 
 def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
@@ -84,9 +91,9 @@ def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
 
 @lru_cache(maxsize=1024)
 def style_of(font: str, flags: int) -> tuple[str, bool, bool, bool]:
-    """Its name, and whether it is bold, italic and monospaced.
+    """A font's name, and whether it is bold, italic and monospaced.
 
-    Many fonts declare none of it, and CJK fonts declare a fixed pitch.
+    The name counts beside the flags, since many fonts set none and CJK fonts declare a fixed pitch.
     """
     return (
         font or "?",
@@ -109,14 +116,14 @@ def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
         return Line(box, spans, words, group, upright)
     main = raw[0] if len(raw) == 1 else max(raw, key=lambda span: len(span["text"].strip()) * span["size"] ** 3)
     size, baseline = main["size"], turn(main["origin"] * 2)[1]
-    if size < 2 or box[3] - box[1] > 8 * size:
+    if size < _MIN_SIZE_POINTS or box[3] - box[1] > _MAX_LINE_EMS * size:
         # A Type 3 font's size is in units of its own.
         for span in spans:
             span.size = max(span.box[3] - span.box[1], 1)
         return Line(box, spans, words, group)
     for index, span in enumerate(spans):
-        if span.size < 0.9 * size:
-            span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - 0.2 * size
+        if span.size < _FULL_SIZE_SHARE * size:
+            span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - _RAISED_EMS * size
     # Fonts declare wild ascents, so a line's height is taken from its size.
     return Line((box[0], baseline - ASCENT * size, box[2], baseline + (1 - ASCENT) * size), spans, words, group)
 
@@ -132,7 +139,7 @@ def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyp
 
 
 def without_overprints(lines: list[Line]) -> list[Line]:
-    """A line printed again a hair's breadth away is a bold face or a shadow, and reads once."""
+    """The lines without those printed again a hair's breadth away, as a bold face or a shadow."""
     kept: list[Line] = []
     seen: dict[tuple[str, int], Line] = {}
     texts = [line.text for line in lines]
@@ -142,7 +149,7 @@ def without_overprints(lines: list[Line]) -> list[Line]:
             x0, y0, *_ = line.box
             cell = int((x0 + 31 * y0) // 64)
             twins = [seen.get((text, cell + step)) for step in (-1, 0, 1)]
-            slack = 0.1 * line.spans[0].size
+            slack = _OVERPRINT_EMS * line.spans[0].size
             if any(twin and abs(twin.box[0] - x0) < slack and abs(twin.box[1] - y0) < slack for twin in twins):
                 continue
             seen[text, cell] = line

@@ -23,6 +23,11 @@ _BAND_PIXELS = 4_000_000
 _SUBFILE_TYPE, _THUMBNAIL_OR_MASK = 254, 0b101
 _UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (3, True), 6: (3, False), 7: (1, True), 8: (1, False)}
 """By EXIF orientation: the quarter turns anticlockwise, and whether to mirror after them."""
+_MOST_FRAMES = 2 * MAX_PAGES + 1
+_MIN_DPI, _MAX_DPI, _COLOUR_PIXEL_BYTES = 50, 5000, 4
+_SQUARE_SLACK_SHARE = 0.05
+_COMPLAINT_BYTES = 10_000
+_BACKDROP_RGB = (200, 200, 200)
 
 
 class CorruptPicture(Exception):
@@ -31,7 +36,7 @@ class CorruptPicture(Exception):
 
 @contextmanager
 def decoding() -> Iterator[None]:
-    """Pillow reports bad data with many exceptions. An `OSError` with a number is the machine's fault, and passes."""
+    """Turns Pillow's many errors for bad data into `CorruptPicture`. An `OSError` with a number is the machine's."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -50,8 +55,8 @@ def too_many_pixels(number: int) -> Stopped:
 
 
 def pages_of(file: Image.Image) -> Iterator[int]:
-    """A JPEG's further frames are previews or depth maps, and a TIFF may mark some of its own so."""
-    for index in range(1 if file.format == "MPO" else min(getattr(file, "n_frames", 1), 2 * MAX_PAGES + 1)):
+    """The frames that are pages. A JPEG's further ones are previews or depth maps, and a TIFF may mark some so."""
+    for index in range(1 if file.format == "MPO" else min(getattr(file, "n_frames", 1), _MOST_FRAMES)):
         if index and file.format == "TIFF":
             file.seek(index)
             if file.getexif().get(_SUBFILE_TYPE, 0) & _THUMBNAIL_OR_MASK:
@@ -64,9 +69,14 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
     width, height = file.size
     shrink = math.ceil((width * height / most) ** 0.5)
     file.draft("L", (-(-width // shrink), -(-height // shrink)))
-    if max(width * height, file.width * file.height * (1 if file.mode in "1LP" else 4)) > MAX_PICTURE_PIXELS:
+    if (
+        max(width * height, file.width * file.height * (1 if file.mode in "1LP" else _COLOUR_PIXEL_BYTES))
+        > MAX_PICTURE_PIXELS
+    ):
         raise too_many_pixels(number)
-    across, down = (float(dpi) if dpi and 50 <= dpi <= 5000 else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0)))
+    across, down = (
+        float(dpi) if dpi and _MIN_DPI <= dpi <= _MAX_DPI else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0))
+    )
     drafted = width / file.width
     _load(file)
     step = math.ceil((file.width * file.height / most) ** 0.5)
@@ -75,7 +85,7 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
     low, high = float(deep.min()), float(deep.max())
     bands = (file.crop((0, top, file.width, min(top + rows, file.height))) for top in range(0, file.height, rows))
     grey = np.vstack([np.asarray(_flat(band, low, high).reduce(step)) for band in bands])
-    if abs(across / down - 1) > 0.05:
+    if abs(across / down - 1) > _SQUARE_SLACK_SHARE:
         # A fax has twice as many pixels to the inch across as down.
         grey = np.asarray(Image.fromarray(grey).resize((grey.shape[1], max(1, round(len(grey) * across / down)))))
     turns, mirrored = _UPRIGHT.get(file.getexif().get(ExifTags.Base.Orientation, 1), (0, False))
@@ -85,7 +95,7 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
 
 
 def _load(file: Image.Image) -> None:
-    """libtiff tells of a corrupt fax only on standard error, and leaves the rest of the page white."""
+    """Decodes the frame and watches standard error, the only place where libtiff tells of a corrupt fax."""
     if file.format != "TIFF":
         file.load()
         return
@@ -98,7 +108,7 @@ def _load(file: Image.Image) -> None:
             os.dup2(usual, 2)
             os.close(usual)
         complaints.seek(0)
-        if b"Decode" in complaints.read(10_000):
+        if b"Decode" in complaints.read(_COMPLAINT_BYTES):
             raise CorruptPicture
 
 
@@ -109,5 +119,5 @@ def _flat(band: Image.Image, low: float, high: float) -> Image.Image:
         return Image.fromarray(((np.asarray(band, np.float32) - floor) * (255 / (high - floor or 1))).astype(np.uint8))
     if band.has_transparency_data:
         # Light writing on a clear ground would vanish on white paper, and dark writing on black.
-        return Image.alpha_composite(Image.new("RGBA", band.size, (200, 200, 200)), band.convert("RGBA")).convert("L")
+        return Image.alpha_composite(Image.new("RGBA", band.size, _BACKDROP_RGB), band.convert("RGBA")).convert("L")
     return band.getchannel("L") if band.mode == "LAB" else band.convert("L")

@@ -17,10 +17,16 @@ CREDIBLE = 0.6
 """The confidence below which a line, or a word in a poor line, counts as not read."""
 SURE = 0.8
 A_LINE = 25
-"""In letters. Tesseract seldom makes so many in a row out of a picture."""
-_MARGIN = 24
-_LEAST_SKEW = 0.3
-_ART_CLUTTER = 0.3
+"""A count of letters that shows real text, since Tesseract seldom makes so many in a row out of a picture."""
+_MARGIN_PIXELS = 24
+_MIN_SKEW_DEGREES = 0.3
+_ART_CLUTTER_SHARE = 0.3
+_WORD_ASPECT = 2
+_NEUTRAL_CONFIDENCE = 0.5
+WORD_CHARACTERS, _LONG_LINE_CONFIDENCE, _SHORT_WORD_CHARACTERS = 4, 0.4, 3
+_IN_PROSE_CONFIDENCE, _LONE_CONFIDENCE = 0.3, 0.7
+_PROSE_LINE_CHARACTERS = A_LINE - 5
+_PROSE_LINES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,25 +39,28 @@ class Setting:
     turn: int = 0
     segmentation: int = tesseract.AUTOMATIC
     needs: tuple[float, float] | None = None
-    """As in `Type`, and so before the zoom."""
+    """The least zooms of the source that its print needs, along the lines and across: `TypeMeasure.needs`."""
 
 
 class Attempt:
-    """Boxes are in the pixels of `ink.grey`, whose top left lies at `origin` in the turned picture of this `size`."""
+    """Tesseract's lines for one setting, without those that the ink does not bear out.
+
+    Boxes are in the pixels of `ink.grey`, whose top left lies at `origin` in the turned picture of this `size`.
+    """
 
     def __init__(self, grey: Pixels, setting: Setting) -> None:
         self.setting, self.source_width = setting, grey.shape[1]
         picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
-        if abs(setting.skew) >= _LEAST_SKEW:
+        if abs(setting.skew) >= _MIN_SKEW_DEGREES:
             picture = preprocess.levelled(picture, setting.skew)
         self.size = (picture.shape[1], picture.shape[0])
         x, y, width, height = cv2.boundingRect((picture <= preprocess.FAINTEST_INK).view(np.uint8))
-        self.origin = (x - _MARGIN, y - _MARGIN)
-        inked = np.pad(picture[y : y + height, x : x + width], _MARGIN, constant_values=WHITE)
+        self.origin = (x - _MARGIN_PIXELS, y - _MARGIN_PIXELS)
+        inked = np.pad(picture[y : y + height, x : x + width], _MARGIN_PIXELS, constant_values=WHITE)
         self.ink = ink = Ink(inked, setting.letter)
         seen = _read(ink, setting)
         areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)
-        areas = areas[ink.clutter(areas) > _ART_CLUTTER]
+        areas = areas[ink.clutter(areas) > _ART_CLUTTER_SHARE]
         # A scanner's black border also makes one large area, but around all of the text.
         self.art: list[Box] = [area for area in areas.tolist() if not _holds_prose(area, seen.lines)]
         self._writing: Chosen = ink.writing & (ink.owners(self.art) < 0)
@@ -81,15 +90,19 @@ class Attempt:
         ink = self.ink
         boxes = [box for line in self.lines if line.confidence >= CREDIBLE for box in line.covered]
         left = self._writing & (ink.owners([*boxes, *(word.box for word in self._credible())]) < 0)
-        rows = [box for box, blots in ink.rows(left) if blots > 1 or box[2] - box[0] > 2 * (box[3] - box[1])]
+        rows = [
+            box
+            for box, components in ink.rows(left)
+            if components > 1 or box[2] - box[0] > _WORD_ASPECT * (box[3] - box[1])
+        ]
         rows += ink.sideways_rows(left)
         doubted = sum(len(word.text) for word in self.words) - self.read
         return max(round(ink.characters[left & (ink.owners(rows) >= 0)].sum()), doubted)
 
     @property
     def merit(self) -> float:
-        """For choosing between attempts. Doubted words count against, or the wordiest nonsense would win."""
-        return sum((word.confidence - 0.5) * len(word.text) for word in self.words)
+        """A score for choosing between attempts. Doubted words count against, or the wordiest nonsense would win."""
+        return sum((word.confidence - _NEUTRAL_CONFIDENCE) * len(word.text) for word in self.words)
 
     def leftover(self) -> Pixels:
         """The picture without the lines that were read well."""
@@ -101,27 +114,29 @@ class Attempt:
         return rest
 
     def _credible(self) -> list[SeenWord]:
-        """Tesseract doubts every name and number, so a word is judged with its line."""
+        """The words that are sure or stand in a credible line, since Tesseract doubts every name and number."""
         lines = ((line.words, line.confidence >= CREDIBLE) for line in self.lines)
         return [word for words, credible in lines for word in words if credible or word.confidence >= SURE]
 
     def _without_junk(self, lines: list[SeenLine]) -> list[SeenLine]:
-        """Tesseract makes words of engravings, specks and dot leaders too."""
+        """The lines without the words that Tesseract made of engravings, specks and dot leaders."""
         words = [word for line in lines for word in line.words]
         owners = self.ink.owners(word.box for word in words) + 1
-        blots = iter(np.bincount(owners, minlength=len(words) + 1)[1:].tolist())
+        components = iter(np.bincount(owners, minlength=len(words) + 1)[1:].tolist())
         writing = iter(np.bincount(owners[self._writing], minlength=len(words) + 1)[1:].tolist())
         upright = 2 * sum(line.upright for line in lines) > len(lines)
         for line in lines:
-            evidence = [(word, next(blots), next(writing)) for word in line.words]
+            evidence = [(word, next(components), next(writing)) for word in line.words]
             letters, confidence = letters_in(line.words), line.confidence
             written = any(on_paper for *_, on_paper in evidence)
-            convincing = (confidence >= SURE and letters >= 4) or (confidence >= 0.4 and letters >= A_LINE)
-            stray = confidence < CREDIBLE and (letters < 3 or (upright and not line.upright))
+            convincing = (confidence >= SURE and letters >= WORD_CHARACTERS) or (
+                confidence >= _LONG_LINE_CONFIDENCE and letters >= A_LINE
+            )
+            stray = confidence < CREDIBLE and (letters < _SHORT_WORD_CHARACTERS or (upright and not line.upright))
             line.words = [
                 word
-                for word, any_blots, on_paper in evidence
-                if (written or convincing) and not stray and _is_a_word(word, any_blots, on_paper, letters >= A_LINE)
+                for word, held, on_paper in evidence
+                if (written or convincing) and not stray and _is_a_word(word, held, on_paper, letters >= A_LINE)
             ]
         return [line for line in lines if line.words]
 
@@ -132,11 +147,14 @@ def _read(ink: Ink, setting: Setting) -> SeenPage:
     return seen or hocr.parse(tesseract.hocr(ink.grey, setting.lang, setting.segmentation))
 
 
-def _is_a_word(word: SeenWord, blots: int, on_paper: int, in_prose: bool) -> bool:
-    if on_paper or (blots and letters_in([word]) >= 3):
+def _is_a_word(word: SeenWord, components: int, on_paper: int, in_prose: bool) -> bool:
+    if on_paper or (components and letters_in([word]) >= _SHORT_WORD_CHARACTERS):
         return True
-    return word.confidence >= (0.3 if blots and in_prose else 0.7)
+    return word.confidence >= (_IN_PROSE_CONFIDENCE if components and in_prose else _LONE_CONFIDENCE)
 
 
 def _holds_prose(area: Box, lines: list[SeenLine]) -> bool:
-    return sum(letters_in(line.words) >= A_LINE - 5 and holds_centre(area, line.box) for line in lines) >= 3
+    return (
+        sum(letters_in(line.words) >= _PROSE_LINE_CHARACTERS and holds_centre(area, line.box) for line in lines)
+        >= _PROSE_LINES
+    )

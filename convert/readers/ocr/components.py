@@ -1,4 +1,4 @@
-"""The connected blots of a picture's ink."""
+"""The connected components of a picture's ink."""
 
 import cv2
 import numpy as np
@@ -27,6 +27,6 @@ def components_of(ink: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
     np.maximum.at(right, owners, x + lengths)
     np.maximum.at(bottom, owners, y + 1)
     np.add.at(area, owners, lengths)
-    blots = np.column_stack((left, top, right - left, bottom - top, area))
-    blots[0] = 0, 0, width, height, ink.size - lengths.sum()
-    return labels, blots
+    components = np.column_stack((left, top, right - left, bottom - top, area))
+    components[0] = 0, 0, width, height, ink.size - lengths.sum()
+    return labels, components

@@ -9,30 +9,42 @@ from .measure import measure
 
 GLANCE_PIXELS = 1_200_000
 SAMPLES = 3
-"""How many scanned pages get a glance. No page is converted until they have had it."""
+"""How many scanned pages get a glance. They are few, since conversion waits for the estimate."""
 
-# Seconds, fitted to the time that reading takes. A figure is enlarged further and nearly always gets a second pass.
-_PAGE, _FIGURE, _FOR_EACH_LETTER = 0.15, 0.3, 0.00055
-_PRINTED = 0.16
-"""The least share of the blots that stand in even rows, in print that reads at the first attempt."""
-_SEARCH, _WRONG_TURN = 4.5, 1.5
+# Fitted to the time that reading takes. A figure is enlarged further and nearly always gets a second pass.
+_PAGE_SECONDS, _FIGURE_SECONDS, _LETTER_SECONDS = 0.15, 0.3, 0.00055
+_PRINTED_SHARE = 0.16
+"""The least share of the components that stand in even rows, in print that reads at the first attempt."""
+_SEARCH_ATTEMPTS, _SIDEWAYS_ATTEMPTS = 4.5, 1.5
+_MIN_HEIGHT_PIXELS, _MIN_LINES_PER_PAGE, _MAX_ASPECT = 3, 15, 15
+_FEW_CHARACTERS = 100
 
 
 def seconds_for(glance: preprocess.Pixels, *, figure: bool = False) -> float:
-    """Tesseract's time goes by the number of letters, whatever their size, as pictures are scaled to their type."""
+    """The expected time, from the number of letters. Their size is of no account, as OCR scales them all alike."""
     page = preprocess.whiten(glance)
     _, _, width, height, _ = components_of(preprocess.ink_of(page))[1][1:].T
-    sized = (height >= 3) & (height < max(glance.shape) / 15) & (width < 15 * height)
+    sized = (
+        (height >= _MIN_HEIGHT_PIXELS)
+        & (height < max(glance.shape) / _MIN_LINES_PER_PAGE)
+        & (width < _MAX_ASPECT * height)
+    )
     letters = float(np.maximum(1, width / height)[sized].sum())
     if figure:
-        return _FIGURE + _FOR_EACH_LETTER * letters
+        return _FIGURE_SECONDS + _LETTER_SECONDS * letters
     found = measure(page)
-    attempts = _SEARCH if letters > 100 and found.letters < _PRINTED * letters else _WRONG_TURN if found.sideways else 1
-    return attempts * (_PAGE + _FOR_EACH_LETTER * letters)
+    attempts = (
+        _SEARCH_ATTEMPTS
+        if letters > _FEW_CHARACTERS and found.letters < _PRINTED_SHARE * letters
+        else _SIDEWAYS_ATTEMPTS
+        if found.sideways
+        else 1
+    )
+    return attempts * (_PAGE_SECONDS + _LETTER_SECONDS * letters)
 
 
 def sample_of(pages: PageSet, count: int) -> list[int]:
-    """Evenly spaced, and away from the ends, where a book has its covers."""
+    """Up to `count` pages, evenly spaced and away from the ends, where a book has its covers."""
     numbers = list(pages)
     count = min(count, len(numbers))
     return [numbers[(2 * index + 1) * len(numbers) // (2 * count)] for index in range(count)]

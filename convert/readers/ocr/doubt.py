@@ -10,19 +10,29 @@ from .preprocess import Pixels
 LEAST_CONFIDENCE = 0.75
 A_FEW = 12
 A_PARAGRAPH = 150
-"""Both in characters."""
+"""`A_FEW` and `A_PARAGRAPH` are counts of characters."""
 TOO_DARK = "the scan is black nearly all over, so any text on it cannot be seen; scan it again"
-_MOST_UNREAD, _MOST_UNREAD_OF_A_LONG_PAGE = 0.2, 0.05
-_BLACK = 40
+_MAX_UNREAD_SHARE, _MAX_UNREAD_PARAGRAPH_SHARE = 0.2, 0.05
+_BLACK_GREY = 40
+ILLUSTRATION_CHARACTERS = 2 * A_PARAGRAPH
+_FIGURE_READ_PER_UNREAD = 3
+_MAX_BLACK_SHARE, _NOISE_GREYS, _NOISE_CONTRAST_SHARE = 0.8, 20, 0.2
+_MAX_DUST_SHARE, _MAX_LINES_PER_PAGE, _MIN_DUST_PIXELS = 0.005, 250, 5
+_MAX_DUST_PIXELS = 12
 
 
 def doubt_of(attempt: Attempt, *, figure: bool = False) -> str | None:
-    """Charts and logos always have labels that OCR cannot read, so a figure is doubted only for a paragraph's worth."""
+    """Why the reading cannot be trusted, or None.
+
+    Charts and logos always have labels that OCR cannot read, so a figure is doubted only for a paragraph's worth.
+    """
     read, unread = attempt.read, attempt.unread
     illustration = attempt.art or attempt.ink.rules
-    if figure and unread < (max(2 * A_PARAGRAPH, read) if illustration else max(A_PARAGRAPH, read / 3)):
+    if figure and unread < (
+        max(ILLUSTRATION_CHARACTERS, read) if illustration else max(A_PARAGRAPH, read / _FIGURE_READ_PER_UNREAD)
+    ):
         return None
-    allowed = _MOST_UNREAD_OF_A_LONG_PAGE if unread >= A_PARAGRAPH else _MOST_UNREAD
+    allowed = _MAX_UNREAD_PARAGRAPH_SHARE if unread >= A_PARAGRAPH else _MAX_UNREAD_SHARE
     if unread >= A_FEW and unread > allowed * (read + unread):
         return (
             f"OCR could not read about {unread / (read + unread):.0%} of its writing, which may be handwriting, "
@@ -34,22 +44,28 @@ def doubt_of(attempt: Attempt, *, figure: bool = False) -> str | None:
 
 
 def doubt_of_wordless(grey: Pixels) -> str | None:
-    """A photograph may well have no text. A failed scan only seems to."""
-    if np.mean(grey[::4, ::4] < _BLACK) > 0.8:
+    """Why a picture without words may be a failed scan, black or all noise. None for one like a photograph."""
+    if np.mean(grey[::4, ::4] < _BLACK_GREY) > _MAX_BLACK_SHARE:
         return TOO_DARK
     # Noise has much contrast from grain to grain, and little from one part of the picture to another.
     parts = cv2.resize(grey, (16, 16), interpolation=cv2.INTER_AREA)[2:-2, 2:-2]
     grain = float(cv2.absdiff(grey[::3, 2:], grey[::3, :-2]).std()) if grey.shape[1] > 2 else 0
-    if grain > 20 and float(parts.std()) < 0.2 * grain:
+    if grain > _NOISE_GREYS and float(parts.std()) < _NOISE_CONTRAST_SHARE * grain:
         return "the scan shows only noise, which may hide text; scan it again"
     return None
 
 
 def is_empty(page: Pixels) -> bool:
-    """Nothing but dust and the shadow of the paper's edge: no blot as large as the smallest legible letter."""
+    """Whether the page has only dust and the shadow of its edge: no component as large as a legible letter."""
     ink = (page <= preprocess.FAINTEST_INK).view(np.uint8)
-    if cv2.countNonZero(ink) > 0.005 * ink.size:
+    if cv2.countNonZero(ink) > _MAX_DUST_SHARE * ink.size:
         return False
     left, top, width, height, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
     at_edge = (left == 0) | (top == 0) | (left + width == ink.shape[1]) | (top + height == len(ink))
-    return not (~at_edge & (np.maximum(width, height) >= np.clip(max(page.shape) / 250, 5, 12))).any()
+    return not (
+        ~at_edge
+        & (
+            np.maximum(width, height)
+            >= np.clip(max(page.shape) / _MAX_LINES_PER_PAGE, _MIN_DUST_PIXELS, _MAX_DUST_PIXELS)
+        )
+    ).any()

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from ....contract.page.blocks import Box
 
-_LONG_WORD = 10
+_LONG_WORD_CHARACTERS = 10
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+")
 _HANGUL = re.compile("[\uac00-\ud7af]+")
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
+_SPACE_LETTERS = 0.25
 
 
 @dataclass(slots=True)
@@ -29,7 +30,7 @@ class SeenLine:
     words: list[SeenWord]
     box: Box
     size: float
-    """From the top of the ascenders to the foot of the descenders."""
+    """The height from the top of the ascenders to the foot of the descenders."""
     paragraph: int
     upright: bool = True
 
@@ -39,7 +40,7 @@ class SeenLine:
 
     @property
     def covered(self) -> list[Box]:
-        """The ink that it accounts for. Tesseract's word boxes are far off in scripts with few spaces."""
+        """The boxes of its words, or its own box in scripts with few spaces, where the word boxes are far off."""
         loose = _UNSPACED.search(text := "".join([word.text for word in self.words])) or _HANGUL.search(text)
         return [self.box] if loose else [word.box for word in self.words]
 
@@ -56,11 +57,11 @@ def confidence_of(words: list[SeenWord]) -> float:
 
 
 def join(words: list[SeenWord]) -> str:
-    """Tesseract makes a word of every sign or two in the scripts that have few spaces or none."""
+    """The words as text, with no spaces added in scripts that have few, where Tesseract makes a word of each sign."""
     parts = [word.text for word in words[:1]]
     for before, word in pairwise(words):
         meeting = before.text[-1] + word.text[0]
-        close = word.box[0] - before.box[2] < 0.25 * (word.box[3] - word.box[1])
+        close = word.box[0] - before.box[2] < _SPACE_LETTERS * (word.box[3] - word.box[1])
         parts += (
             [word.text] if _UNSPACED.fullmatch(meeting) or (close and _HANGUL.fullmatch(meeting)) else [" ", word.text]
         )
@@ -83,7 +84,7 @@ def _property(title: str, name: str) -> str:
 def _word(element: ElementTree.Element, across: float, down: float) -> SeenWord:
     title, text = element.get("title", ""), "".join(element.itertext()).strip()
     # A word's confidence is that of its worst letter, which is unfair to an address or a serial number.
-    confidence = (float(_property(title, "x_wconf")) / 100) ** min(1, _LONG_WORD / max(len(text), 1))
+    confidence = (float(_property(title, "x_wconf")) / 100) ** min(1, _LONG_WORD_CHARACTERS / max(len(text), 1))
     return SeenWord(text, _box(title, across, down), confidence)
 
 
@@ -92,7 +93,7 @@ def _words(line: ElementTree.Element, across: float, down: float) -> list[SeenWo
 
 
 def parse(hocr: str, across: float = 1, down: float = 1) -> SeenPage:
-    """Lengths are multiplied by `across` and `down`."""
+    """The lines and pictures of a page of hOCR, with lengths multiplied by `across` and `down`."""
     seen = SeenPage()
     paragraph = 0
     for element in ElementTree.fromstring(hocr).iter():

@@ -13,58 +13,72 @@ from .rules import lift_leaders, lift_panels, lift_rules
 
 Chosen = NDArray[np.bool_]
 
-# Lengths are in heights of a letter.
-_SMALLEST, _TALLEST, _WIDEST = 0.45, 7.0, 25.0
-_WORD_GAP = 1.3
-_CELL = 4
-"""The side, in pixels, of the cells in which ink is summed."""
-_MOST_CLUTTER = 0.3
-_DENSEST_TEXT = 0.33
-_SHADE = 225
-_SIDEWAYS_BLOTS = 6
+# `_LETTERS` are lengths in heights of a letter. `_FILL_SHARE` is how much of a component's box is ink.
+_MIN_HEIGHT_LETTERS, _MAX_HEIGHT_LETTERS, _MAX_WIDTH_LETTERS = 0.45, 7.0, 25.0
+_WORD_GAP_LETTERS = 1.3
+_CELL_PIXELS = 4
+_MAX_CLUTTER_SHARE = 0.3
+_MAX_TEXT_INK_SHARE = 0.33
+_SHADE_GREY = 225
+_MIN_SIDEWAYS_COMPONENTS = 6
+_MIN_AREA_SQUARE_LETTERS, _MAX_THINNESS, _SOLID_FILL_SHARE = 0.04, 12, 0.8
+_MASS_FILL_SHARE = 0.12
+_NEAR_LETTERS = (2, 1.2)
+_FAR_LETTERS = (4, 4)
+_MAX_SIDEWAYS_PITCH_LETTERS = 1.1
+_ALIKE_SIZE_SHARE, _MIN_DOTS, _ALIKE_DOTS_SHARE = 0.05, 8, 0.85
+_MAX_DOT_LETTERS, _MAX_ROW_LETTERS = 1.1, 2.6
 
 
 class Ink:
-    """The blots of about a letter's size, in parallel arrays. `grey` is the picture without its rules."""
+    """The components of about a letter's size, in parallel arrays. `grey` is the picture without its rules."""
 
     def __init__(self, grey: Pixels, letter: float) -> None:
         self.grey, self.letter = deepened(grey, letter), letter
         self.rules = lift_panels(self.grey, letter)
         ink = ink_of(self.grey)
-        labels, blots = components_of(ink)
-        rules, drawings = lift_rules(self.grey, labels, blots, letter)
+        labels, components = components_of(ink)
+        rules, drawings = lift_rules(self.grey, labels, components, letter)
         drawn = np.isin(labels, drawings, kind="sort") if drawings else None
-        if lift_leaders(self.grey, ink, blots, letter) or rules:
+        if lift_leaders(self.grey, ink, components, letter) or rules:
             self.rules += rules
             ink = ink_of(self.grey)
-            labels, blots = components_of(ink)
-        left, top, width, height, area = blots.T
-        sized = (height >= _SMALLEST * letter) & (height <= _TALLEST * letter) & (width <= _WIDEST * letter)
-        sized &= (area > 0.04 * letter**2) & (width > height / 12) & (area < 0.8 * (_TALLEST * letter / 2) ** 2)
+            labels, components = components_of(ink)
+        left, top, width, height, area = components.T
+        sized = (
+            (height >= _MIN_HEIGHT_LETTERS * letter)
+            & (height <= _MAX_HEIGHT_LETTERS * letter)
+            & (width <= _MAX_WIDTH_LETTERS * letter)
+        )
+        sized &= (
+            (area > _MIN_AREA_SQUARE_LETTERS * letter**2)
+            & (width > height / _MAX_THINNESS)
+            & (area < _SOLID_FILL_SHARE * (_MAX_HEIGHT_LETTERS * letter / 2) ** 2)
+        )
         sized[0] = False
         if drawn is not None:
             sized[labels[drawn]] = False
         self.boxes = np.column_stack((left, top, left + width, top + height))[sized]
         self.characters = np.maximum(1, width / np.maximum(height, letter))[sized]
-        """How many characters each blot may be: in handwriting, one blot is a whole word."""
-        dense = (np.minimum(width, height) > _TALLEST * letter) & (area > 0.12 * width * height)
+        """How many characters each component may be: in handwriting, one component is a whole word."""
+        dense = (np.minimum(width, height) > _MAX_HEIGHT_LETTERS * letter) & (area > _MASS_FILL_SHARE * width * height)
         dense[0] = False
         self.masses: list[Box] = np.column_stack((left, top, left + width, top + height))[dense].tolist()
-        """Large dark blots and dense areas: parts of pictures, or a scanner's black border."""
+        """Large dark components and dense areas: parts of pictures, or a scanner's black border."""
         self.masses += _dense_areas(ink, letter)
         cells = (slice(None, None, 2), slice(None, None, 2))
         lettering = sized[labels[cells]].view(np.uint8)
-        shaded = cv2.morphologyEx((self.grey[cells] < _SHADE).view(np.uint8), cv2.MORPH_OPEN, square(3))
+        shaded = cv2.morphologyEx((self.grey[cells] < _SHADE_GREY).view(np.uint8), cv2.MORPH_OPEN, square(3))
         shaded = cv2.subtract(cv2.max(shaded, ink[cells]), cv2.dilate(lettering, square(3)))
         self._lettering, self._clutter = cv2.integral(lettering), cv2.integral(shaded)
-        self.writing: Chosen = self.clutter(self.boxes) < _MOST_CLUTTER
-        """The blots on clean paper, as against those in a photograph or an engraving."""
+        self.writing: Chosen = self.clutter(self.boxes) < _MAX_CLUTTER_SHARE
+        """The components on clean paper, as against those in a photograph or an engraving."""
 
     def clutter(self, boxes: NDArray[np.number]) -> NDArray[np.float64]:
-        """The share of the ink in and around each box that is not of a letter's size. All, where ink is dense."""
-        other, own, _ = self._sums(boxes, (2, 1.2))
-        far_other, far_own, cells = self._sums(boxes, (4, 4))
-        return np.where(far_other + far_own > _DENSEST_TEXT * cells, 1, other / np.maximum(other + own, 1))
+        """The share of the ink in and around each box that is not of a letter's size, or 1 where ink is dense."""
+        other, own, _ = self._sums(boxes, _NEAR_LETTERS)
+        far_other, far_own, cells = self._sums(boxes, _FAR_LETTERS)
+        return np.where(far_other + far_own > _MAX_TEXT_INK_SHARE * cells, 1, other / np.maximum(other + own, 1))
 
     def _sums(self, boxes: NDArray[np.number], reach: tuple[float, float]) -> tuple[NDArray[np.number], ...]:
         """The cells of clutter, of lettering and in all, out to this many letters across and down."""
@@ -74,26 +88,27 @@ class Ink:
         return *sums, (x1 - x0) * (y1 - y0)
 
     def owners(self, boxes: Iterable[Box]) -> NDArray[np.int32]:
-        """For each blot, the index of a box that holds its middle, or -1."""
-        canvas = np.full((self.grey.shape[0] // _CELL + 1, self.grey.shape[1] // _CELL + 1), -1, np.int32)
-        cells = np.maximum(np.array(list(boxes)).reshape(-1, 4), 0).astype(int) // _CELL
+        """For each component, the index of a box that holds its middle, or -1."""
+        canvas = np.full((self.grey.shape[0] // _CELL_PIXELS + 1, self.grey.shape[1] // _CELL_PIXELS + 1), -1, np.int32)
+        cells = np.maximum(np.array(list(boxes)).reshape(-1, 4), 0).astype(int) // _CELL_PIXELS
         for index, (left, top, right, bottom) in enumerate(cells.tolist()):
             canvas[top : bottom + 1, left : right + 1] = index
-        x, y = ((self.boxes[:, :2] + self.boxes[:, 2:]) // (2 * _CELL)).T
+        x, y = ((self.boxes[:, :2] + self.boxes[:, 2:]) // (2 * _CELL_PIXELS)).T
         return canvas[y, x]
 
     def rows(self, chosen: Chosen) -> list[tuple[Box, int]]:
-        """The chosen blots chained into pieces of lines, each with its number of blots."""
+        """The chosen components chained into pieces of lines, each with its number of components."""
         return _chained(self.boxes[chosen], self.letter)
 
     def sideways_rows(self, chosen: Chosen) -> list[Box]:
-        """The same for lines that run up or down, as on a chart's axis."""
+        """The boxes of the chosen components' lines that run up or down, as on a chart's axis."""
         rows = _chained(self.boxes[chosen][:, (1, 0, 3, 2)], self.letter)
         return [
             (left, top, right, bottom)
-            for (top, left, bottom, right), blots in rows
+            for (top, left, bottom, right), components in rows
             # A column of one-letter cells is looser than a word.
-            if blots >= _SIDEWAYS_BLOTS and bottom - top < 1.1 * blots * (right - left)
+            if components >= _MIN_SIDEWAYS_COMPONENTS
+            and bottom - top < _MAX_SIDEWAYS_PITCH_LETTERS * components * (right - left)
         ]
 
 
@@ -101,7 +116,7 @@ def _dense_areas(ink: Pixels, letter: float) -> list[Box]:
     step = max(2, round(letter))
     size = (max(1, ink.shape[1] // step), max(1, len(ink) // step))
     density = cv2.blur(cv2.resize(ink[::2, ::2] * WHITE, size, interpolation=cv2.INTER_AREA), (9, 9))
-    dense = cv2.dilate((density > _DENSEST_TEXT * WHITE).view(np.uint8), square(5))
+    dense = cv2.dilate((density > _MAX_TEXT_INK_SHARE * WHITE).view(np.uint8), square(5))
     areas = cv2.connectedComponentsWithStats(dense)[2][1:, :4] * step
     return [(left, top, left + width, top + height) for left, top, width, height in areas.tolist()]
 
@@ -111,7 +126,7 @@ def _chained(boxes: NDArray[np.int32], letter: float) -> list[tuple[Box, int]]:
         return []
     canvas = np.zeros((boxes[:, 3].max() // 2 + 1, boxes[:, 2].max() // 2 + 1), np.uint8)
     for left, top, right, bottom in (boxes // 2).tolist():
-        reach, trim = int(_WORD_GAP / 2 * max(bottom - top, letter / 2)), (bottom - top) // 3
+        reach, trim = int(_WORD_GAP_LETTERS / 2 * max(bottom - top, letter / 2)), (bottom - top) // 3
         canvas[top + trim : bottom - trim + 1, max(0, left - reach) : right + reach] = 1
     x, y = ((boxes[:, :2] + boxes[:, 2:]) // 4).T
     members: dict[int, list[int]] = {}
@@ -122,8 +137,8 @@ def _chained(boxes: NDArray[np.int32], letter: float) -> list[tuple[Box, int]]:
         (left, top), (right, bottom) = row[:, :2].min(0).tolist(), row[:, 2:].max(0).tolist()
         sizes = row[:, 2:] - row[:, :2]
         usual = np.median(sizes, axis=0)
-        alike = (abs(sizes - usual) <= 1 + 0.05 * usual).all(axis=1).mean()
-        dotted = len(row) >= 8 and alike > 0.85 and usual[1] < 1.1 * letter
-        if bottom - top <= 2.6 * usual[1] and not dotted:
+        alike = (abs(sizes - usual) <= 1 + _ALIKE_SIZE_SHARE * usual).all(axis=1).mean()
+        dotted = len(row) >= _MIN_DOTS and alike > _ALIKE_DOTS_SHARE and usual[1] < _MAX_DOT_LETTERS * letter
+        if bottom - top <= _MAX_ROW_LETTERS * usual[1] and not dotted:
             rows.append(((left, top, right, bottom), len(row)))
     return rows

@@ -42,7 +42,7 @@ _BY_SCRIPT = {
     "myanmar": "mya",
     "tibetan": "bod",
 }
-"""By the names that Tesseract's script detection and Unicode's character names use."""
+"""Tesseract's language codes, by the script names of its own detection and of Unicode's characters."""
 
 # Languages that share a script but have letters of their own. English data reads Latin, Malay or Swahili whole.
 _OWN_LETTERS = """
@@ -53,7 +53,8 @@ _OWN_LETTERS = """
 _BY_LANGUAGE = dict[str, str](re.findall(r"(\w+):(\w+)", _OWN_LETTERS))
 _ENGLISH = frozenset({"the", "and", "of", "that", "with", "this", "from", "which", "are", "you", "his", "her", "it"})
 _FEWEST_WORDS = 12
-_CERTAIN = 0.98
+_CERTAIN_PROBABILITY = 0.98
+_ENGLISH_WORDS_SHARE = 0.04
 
 
 def for_script(script: str) -> list[str]:
@@ -69,7 +70,7 @@ def _script_of(text: str) -> str:
 
 
 def for_text(text: str) -> list[str]:
-    """The data with which to check text that may be nonsense, and whose language is then of no account."""
+    """The language codes with which to check a text. They go by its script too, since it may be nonsense."""
     codes = for_script(_script_of(text))
     return [language, *codes] if codes != ["eng"] and (language := language_of(text)) else codes
 
@@ -85,10 +86,10 @@ def usable(codes: list[str]) -> list[str]:
 def language_of(text: str) -> str | None:
     """Tesseract's code for a language with letters of its own, where the text is long enough to be sure of it."""
     words = re.findall(r"[^\W\d_]{2,}", text.lower())
-    if len(set(words)) < _FEWEST_WORDS or sum(word in _ENGLISH for word in words) > 0.04 * len(words):
+    if len(set(words)) < _FEWEST_WORDS or sum(word in _ENGLISH for word in words) > _ENGLISH_WORDS_SHARE * len(words):
         return None
     language, probability = _identifier().classify(" ".join(words))
-    return _BY_LANGUAGE.get(language) if probability >= _CERTAIN else None
+    return _BY_LANGUAGE.get(language) if probability >= _CERTAIN_PROBABILITY else None
 
 
 @cache

@@ -13,20 +13,27 @@ Pixels = NDArray[Any]
 
 WHITE = 255
 FAINTEST_INK = 215
-"""Lighter marks are stains, or print that shows through from the other side."""
-_PALE_INK = (90, 195)
-_CLEAN_PAPER = 235
+"""The lightest grey that is ink. Lighter marks are stains, or print that shows through from the other side."""
+_PALE_INK_GREYS = (90, 195)
+_CLEAN_PAPER_GREY = 235
 _LIGHT_CELLS = 300
-_LIGHT_REACH = 9
-_DARKEST_PAPER = 0.45
-"""As a share of the usual paper's brightness. Anything darker is ink, and is not brightened to white."""
+_LIGHT_REACH_CELLS = 9
+_DARKEST_PAPER_SHARE = 0.45
+"""Of the usual paper's brightness. Anything darker is ink, and is not brightened to white."""
+_RANGE_PERCENTILES = (0.2, 50, 99.8)
+_INVERTED_RATIO, _INVERTED_GREYS, _LIGHT_PERCENTILE = 2, 40, 90
+_PAPER_PERCENTILE = 60
+_BROAD_PIXELS, _STROKES_PER_PAGE, _MAX_BROAD_SHARE = 5, 60, 0.1
+_STAIN_REACH_LETTERS, _STAINED_ONE_IN = 3, 4
+_SURE_INK_GREY = 127
+_MIN_LINEAR_ZOOM = 0.6
 
 cv2.setNumThreads(0)
 
 
 @contextmanager
 def memory_errors() -> Iterator[None]:
-    """OpenCV's own error for a lack of memory would blame the page."""
+    """Raises `MemoryError` where OpenCV runs out of memory, since its own error would blame the page."""
     try:
         yield
     except cv2.error as error:
@@ -38,39 +45,43 @@ def memory_errors() -> Iterator[None]:
 def whiten(grey: Pixels) -> Pixels:
     """Takes out tinted paper, shadows and shaded boxes, and inverts light writing on a dark ground."""
     sample = grey[::4, ::4]
-    darkest, usual, lightest = np.percentile(sample, (0.2, 50, 99.8))
+    darkest, usual, lightest = np.percentile(sample, _RANGE_PERCENTILES)
     if np.count_nonzero((sample > 0) & (sample < WHITE)) == 0 and usual == WHITE:
         return grey
-    if lightest - usual > 2 * (usual - darkest) + 40 and _is_finely_marked(sample > (usual + lightest) / 2):
+    if lightest - usual > _INVERTED_RATIO * (usual - darkest) + _INVERTED_GREYS and _is_finely_marked(
+        sample > (usual + lightest) / 2
+    ):
         grey = WHITE - grey
     height, width = grey.shape
     step = max(3, max(height, width) // _LIGHT_CELLS)
     cells = cv2.resize(grey, (max(1, width // step), max(1, height // step)), interpolation=cv2.INTER_AREA)
-    light = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, square(_LIGHT_REACH))
-    light = np.maximum(light, max(1, int(_DARKEST_PAPER * np.percentile(light, 90))))
+    light = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, square(_LIGHT_REACH_CELLS))
+    light = np.maximum(light, max(1, int(_DARKEST_PAPER_SHARE * np.percentile(light, _LIGHT_PERCENTILE))))
     even = cv2.divide(grey, cv2.resize(light, (width, height), interpolation=cv2.INTER_LINEAR), scale=WHITE)
-    return cv2.convertScaleAbs(even, alpha=WHITE / max(float(np.percentile(even[::4, ::4], 60)), FAINTEST_INK))
+    return cv2.convertScaleAbs(
+        even, alpha=WHITE / max(float(np.percentile(even[::4, ::4], _PAPER_PERCENTILE)), FAINTEST_INK)
+    )
 
 
 def _is_finely_marked(marked: NDArray[np.bool_]) -> bool:
-    """Strokes, as against the broad light area of a page that lies on a dark desk."""
-    broad = cv2.erode(marked.astype(np.uint8), square(max(5, max(marked.shape) // 60)))
-    return bool(np.count_nonzero(broad) < 0.1 * np.count_nonzero(marked))
+    """Whether the marks are strokes, and not the broad light area of a page that lies on a dark desk."""
+    broad = cv2.erode(marked.astype(np.uint8), square(max(_BROAD_PIXELS, max(marked.shape) // _STROKES_PER_PAGE)))
+    return bool(np.count_nonzero(broad) < _MAX_BROAD_SHARE * np.count_nonzero(marked))
 
 
 def deepened(grey: Pixels, letter: float) -> Pixels:
     """A copy with pale writing made dark. One threshold for the whole page would lose a coloured heading."""
     darkest = cv2.erode(grey[::2, ::2], square(3))[::2, ::2]
     darkest = cv2.erode(darkest, np.ones((int(letter / 4) | 1, int(letter / 2) | 1), np.uint8))
-    pale = (darkest > _PALE_INK[0]) & (darkest < _PALE_INK[1])
+    pale = (darkest > _PALE_INK_GREYS[0]) & (darkest < _PALE_INK_GREYS[1])
     if pale.any():
         # On stained paper the pale marks are stains.
-        bare = darkest >= _PALE_INK[1]
-        reach = (int(3 * letter) | 1,) * 2
+        bare = darkest >= _PALE_INK_GREYS[1]
+        reach = (int(_STAIN_REACH_LETTERS * letter) | 1,) * 2
         stained, unmarked = (
-            cv2.blur(cells.view(np.uint8) * WHITE, reach) for cells in (bare & (darkest < _CLEAN_PAPER), bare)
+            cv2.blur(cells.view(np.uint8) * WHITE, reach) for cells in (bare & (darkest < _CLEAN_PAPER_GREY), bare)
         )
-        pale &= stained < unmarked // 4
+        pale &= stained < unmarked // _STAINED_ONE_IN
     if not pale.any():
         return grey.copy()
     depth = np.where(pale, WHITE - darkest, WHITE).astype(np.uint8)
@@ -81,22 +92,22 @@ def deepened(grey: Pixels, letter: float) -> Pixels:
 def ink_of(grey: Pixels) -> Pixels:
     """1 where there is ink, and 0 where there is paper."""
     level, _ = cv2.threshold(np.ascontiguousarray(grey[::3, ::3]), 0, 1, cv2.THRESH_OTSU)
-    return (grey <= min(max(level, 127), FAINTEST_INK)).view(np.uint8)
+    return (grey <= min(max(level, _SURE_INK_GREY), FAINTEST_INK)).view(np.uint8)
 
 
 def square(side: float) -> Pixels:
-    """Of odd side, since OpenCV shifts what it opens or closes with an even one."""
+    """A square kernel. Its side is made odd, since OpenCV shifts what it opens or closes with an even one."""
     return np.ones((int(side) | 1, int(side) | 1), np.uint8)
 
 
 def resized(grey: Pixels, zoom: float) -> Pixels:
     size = (max(1, round(grey.shape[1] * zoom)), max(1, round(grey.shape[0] * zoom)))
-    how = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_LINEAR if zoom > 0.6 else cv2.INTER_AREA
+    how = cv2.INTER_CUBIC if zoom > 1 else cv2.INTER_LINEAR if zoom > _MIN_LINEAR_ZOOM else cv2.INTER_AREA
     return grey if zoom == 1 else cv2.resize(grey, size, interpolation=how)
 
 
 def turned(grey: Pixels, degrees: int) -> Pixels:
-    """Clockwise, by quarter turns."""
+    """The picture turned clockwise by a multiple of 90 degrees."""
     return np.ascontiguousarray(np.rot90(grey, -degrees // 90))
 
 

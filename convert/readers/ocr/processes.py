@@ -16,9 +16,9 @@ from PIL import Image
 from .preprocess import Pixels
 
 MOST_ALIVE = 4
-"""Enough for a page and its cuttings, in the language asked for and in the one found."""
+"""How many processes are kept: for a page and its cuttings, in the language asked for and in the one found."""
 LARGEST_PICTURE_KEPT = 12_000_000
-"""In pixels. A process keeps the memory that its largest picture took."""
+"""The pixels past which a process is ended, since it keeps the memory that its largest picture took."""
 _MOST_PICTURES = 500
 _STREAM_OF_HOCR = ("-c", "stream_filelist=1", "-c", "tessedit_create_hocr=1")
 _NO_LEARNING = ("-c", "classify_enable_learning=0", "-c", "tessedit_enable_doc_dict=0")
@@ -28,7 +28,7 @@ _NO_LEARNING = ("-c", "classify_enable_learning=0", "-c", "tessedit_enable_doc_d
 class _Process:
     def __init__(self, program: str, options: tuple[str, ...]) -> None:
         self.pictures = 0
-        self.process = subprocess.Popen(
+        self.child = subprocess.Popen(
             [program, "stdin", "stdout", *options, *_STREAM_OF_HOCR, *_NO_LEARNING],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -37,13 +37,13 @@ class _Process:
 
     def read(self, path: str) -> str:
         """The page's element. Tesseract writes a document's head before the first, and nothing between them."""
-        assert self.process.stdin and self.process.stdout
+        assert self.child.stdin and self.child.stdout
         self.pictures += 1
         with contextlib.suppress(BrokenPipeError):
-            os.write(self.process.stdin.fileno(), os.fsencode(path) + b"\n")
+            os.write(self.child.stdin.fileno(), os.fsencode(path) + b"\n")
         page: list[bytes] = []
         depth = 0
-        for line in self.process.stdout:
+        for line in self.child.stdout:
             depth += line.count(b"<div")
             if depth:
                 page.append(line)
@@ -52,13 +52,13 @@ class _Process:
         raise OSError(errno.EIO, f"Tesseract ended with status {self.close()}")
 
     def close(self) -> int:
-        with self.process:
-            self.process.kill()
-        return self.process.returncode
+        with self.child:
+            self.child.kill()
+        return self.child.returncode
 
 
 _idle: dict[tuple[str, ...], _Process] = {}
-"""By command, and from the longest unused."""
+"""The waiting processes by command, with the longest unused first."""
 
 
 def read(program: str, options: tuple[str, ...], grey: Pixels) -> str:
@@ -69,24 +69,24 @@ def read(program: str, options: tuple[str, ...], grey: Pixels) -> str:
         # Pillow would not notice that a full disk took only a part.
         file.write(picture.getbuffer())
         file.flush()
-        reader = _take(program, options)
+        process = _take(program, options)
         try:
-            page = reader.read(file.name)
+            page = process.read(file.name)
         except BaseException:
-            reader.close()
+            process.close()
             raise
-    if grey.size > LARGEST_PICTURE_KEPT or reader.pictures >= _MOST_PICTURES:
-        reader.close()
+    if grey.size > LARGEST_PICTURE_KEPT or process.pictures >= _MOST_PICTURES:
+        process.close()
     else:
-        _idle[program, *options] = reader
+        _idle[program, *options] = process
     return page
 
 
 def _take(program: str, options: tuple[str, ...]) -> _Process:
-    if reader := _idle.pop((program, *options), None):
-        if reader.process.poll() is None:
-            return reader
-        reader.close()
+    if process := _idle.pop((program, *options), None):
+        if process.child.poll() is None:
+            return process
+        process.close()
     if len(_idle) >= MOST_ALIVE:
         _idle.pop(next(iter(_idle))).close()
     return _Process(program, options)

@@ -9,16 +9,20 @@ import numpy as np
 
 from . import languages, preprocess, search
 from .attempt import Attempt
-from .doubt import A_FEW, A_PARAGRAPH, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
+from .doubt import A_FEW, A_PARAGRAPH, ILLUSTRATION_CHARACTERS, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
 from .hocr import SeenLine, letters_in
 from .ink import Ink
 from .measure import TypeMeasure, measure
 from .preprocess import Pixels
 
-_SPECKLED = 0.01
+_SPECKLED_SHARE = 0.01
 """The share of the pixels that a median filter turns from black to white, or back."""
-_TALLEST_LINE, _GUESSED, _SCRAP = 3.5, 0.4, 3
-"""In heights of a letter, as a confidence, and in letters."""
+_MAX_LINE_LETTERS, _GUESSED_CONFIDENCE, _SCRAP_CHARACTERS = 3.5, 0.4, 3
+_GUESSED_LINES_PER_PAGE, _ROW_COMPONENTS = 100, 3
+_MIN_DESPECKLED_PIXELS, _PATCH_PIXELS, _SPECK_GREYS = 200, 40, 100
+_PATCH_PERCENTILE = 25
+_THICK_SPECKS_SHARE = 10 * _SPECKLED_SHARE
+_MAX_LIGHT_SHARE, _MIN_LIGHT_CHARACTERS = 0.3, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +39,10 @@ class Recognition:
 def recognise(
     grey: Pixels, lang: str, *, capped: bool = False, quick: bool = False, figure: bool = False
 ) -> Recognition:
-    """`capped` says that the source has more detail than this picture of it. A `figure` stands beside other text."""
+    """The best reading, and any doubt of it.
+
+    `capped` says that the source has more detail than this picture of it. A `figure` stands beside other text.
+    """
     page = preprocess.whiten(grey)
     if is_empty(page):
         return Recognition(None, None if figure else doubt_of_wordless(grey))
@@ -48,7 +55,9 @@ def recognise(
 
     first = search.setting_for(page, found, lang)
     best, script = search.attempt_at(page, first), None
-    if not figure or best.unread > (2 * A_PARAGRAPH if best.art else min(max(3 * A_FEW, best.read / 2), A_PARAGRAPH)):
+    if not figure or best.unread > (
+        ILLUSTRATION_CHARACTERS if best.art else min(max(search.SENTENCE_CHARACTERS, best.read / 2), A_PARAGRAPH)
+    ):
         best, script = search.improve(page, found, best)
     for view, its_type in views if best.read + best.unread < A_FEW else ():
         other = search.best_of(view, best, [search.setting_for(view, its_type, lang)])
@@ -75,10 +84,10 @@ def holds_writing(grey: Pixels) -> bool:
     found = measure(page)
     if found.letters >= A_FEW:
         return True
-    letter = found.height or max(search.GOOD_LETTERS[0], max(page.shape) / 100)
+    letter = found.height or max(search.GOOD_LETTERS[0], max(page.shape) / _GUESSED_LINES_PER_PAGE)
     zoom = min(1, search.IDEAL_LETTER / letter)
     ink = Ink(preprocess.turned(preprocess.resized(page, zoom), 90 * found.sideways), letter * zoom)
-    in_a_row = found.height and any(blots >= 3 for _, blots in ink.rows(ink.writing))
+    in_a_row = found.height and any(components >= _ROW_COMPONENTS for _, components in ink.rows(ink.writing))
     return bool(in_a_row or ink.characters[ink.writing].sum() >= A_PARAGRAPH or any(_light_writing(grey)))
 
 
@@ -87,34 +96,42 @@ def _doubt(grey: Pixels, best: Attempt, figure: bool) -> str | None:
 
 
 def _is_hatching(line: SeenLine, letter: float) -> bool:
-    """The strokes of a drawing read as scraps of words, in a line too tall for the type. They count as unread."""
-    tall = line.upright and line.box[3] - line.box[1] > _TALLEST_LINE * letter
-    return tall and line.confidence < _GUESSED and all(letters_in([word]) <= _SCRAP for word in line.words)
+    """Whether a line is a drawing's strokes, read as scraps of words and too tall for the type."""
+    tall = line.upright and line.box[3] - line.box[1] > _MAX_LINE_LETTERS * letter
+    return (
+        tall
+        and line.confidence < _GUESSED_CONFIDENCE
+        and all(letters_in([word]) <= _SCRAP_CHARACTERS for word in line.words)
+    )
 
 
 def _despeckled(page: Pixels) -> Pixels:
-    """Only where specks lie all over the page, since the filter also wears down thin strokes."""
+    """The page median-filtered, but only if specks lie all over it, since the filter wears down thin strokes."""
     height, width = page.shape
-    if min(height, width) < 200:
+    if min(height, width) < _MIN_DESPECKLED_PIXELS:
         return page
     shares = []
-    for y in np.linspace(0, height - 40, 6).astype(int):
-        for x in np.linspace(0, width - 40, 6).astype(int):
-            patch = page[y : y + 40, x : x + 40]
-            shares.append(np.mean(cv2.absdiff(patch, cv2.medianBlur(patch, 3)) > 100))
-    share = np.percentile(shares, 25)
-    return cv2.medianBlur(cv2.medianBlur(page, 3), 3 if share < 10 * _SPECKLED else 5) if share > _SPECKLED else page
+    for y in np.linspace(0, height - _PATCH_PIXELS, 6).astype(int):
+        for x in np.linspace(0, width - _PATCH_PIXELS, 6).astype(int):
+            patch = page[y : y + _PATCH_PIXELS, x : x + _PATCH_PIXELS]
+            shares.append(np.mean(cv2.absdiff(patch, cv2.medianBlur(patch, 3)) > _SPECK_GREYS))
+    share = np.percentile(shares, _PATCH_PERCENTILE)
+    return (
+        cv2.medianBlur(cv2.medianBlur(page, 3), 3 if share < _THICK_SPECKS_SHARE else 5)
+        if share > _SPECKLED_SHARE
+        else page
+    )
 
 
 def _heavy_strokes(page: Pixels) -> Iterator[tuple[Pixels, TypeMeasure]]:
-    """Print among specks so thick that a median filter joins them to it."""
+    """A view of the heavy strokes alone, for print among specks so thick that a median filter joins them to it."""
     heavy = cv2.morphologyEx(page, cv2.MORPH_CLOSE, preprocess.square(3))
     yield heavy, measure(heavy)
 
 
 def _light_writing(grey: Pixels) -> Iterator[tuple[Pixels, TypeMeasure]]:
-    """White letters over a photograph, which neither way round is ink on paper."""
-    if np.mean(grey[::4, ::4] > preprocess.FAINTEST_INK) < 0.3:
+    """A view of the white letters over a photograph, if it has any. Inverting would not make them ink on paper."""
+    if np.mean(grey[::4, ::4] > preprocess.FAINTEST_INK) < _MAX_LIGHT_SHARE:
         light = cv2.convertScaleAbs(np.minimum(grey, 240), alpha=-5, beta=1200)
-        if (found := measure(light)).letters >= 5:
+        if (found := measure(light)).letters >= _MIN_LIGHT_CHARACTERS:
             yield light, found

@@ -6,15 +6,21 @@ import numpy as np
 from ....contract.page.blocks import Box
 from .preprocess import WHITE, Pixels, ink_of, square
 
-# Lengths are in heights of a letter.
-_SHORTEST_RULE = 2.5
-_SHORTEST_LONE_RULE = 10
+# `_LETTERS` are lengths in heights of a letter.
+_MIN_RULE_LETTERS = 2.5
+_MIN_LONE_RULE_LETTERS = 10
 """Longer than the bar that joins a Devanagari or Arabic word."""
-_SMALLEST_GRID = 3
-_THICKEST_RULE = 0.45
-_LARGEST_DOT = 0.42
+_MIN_GRID_LETTERS = 3
+_MAX_THICKNESS_LETTERS = 0.45
+_MAX_DOT_LETTERS = 0.42
 _FEWEST_DOTS = 6
 _MOST_CORNERS = 24
+_PANEL_HEIGHT_LETTERS, _PANEL_WIDTH_LETTERS, _CORNER_LETTERS = 1.5, 3, 0.4
+_MAX_SLANT_SHARE, _MIN_OUTLINE_INK_SHARE, _MIN_PANEL_INK_SHARE = 0.05, 0.85, 0.65
+_MAX_PANEL_INK_SHARE = 0.995
+_MAX_GRID_INK_SHARE, _MIN_BAR_THINNESS, _GRID_STRAIGHT_SHARE = 0.4, 14, 0.7
+_LINE_STRAIGHT_SHARE, _TABLE_STRAIGHT_SHARE = 0.3, 0.93
+_MIN_DOT_SQUARE_LETTERS, _MAX_LEADER_INK_RATIO = 0.008, 1.6
 
 
 def lift_panels(grey: Pixels, letter: float) -> list[Box]:
@@ -22,24 +28,24 @@ def lift_panels(grey: Pixels, letter: float) -> list[Box]:
     step = max(1, int(letter / 5))
     ink = np.ascontiguousarray(ink_of(grey[::step, ::step]))
     solid = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, square(letter / step))
-    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, square(1.5 * letter / step))
+    solid = cv2.morphologyEx(solid, cv2.MORPH_OPEN, square(_PANEL_HEIGHT_LETTERS * letter / step))
     _, labels, areas, _ = cv2.connectedComponentsWithStats(solid)
     edges: list[Box] = []
     for label, (x, y, width, height, _) in enumerate(areas.tolist()):
-        if not label or width * step < 3 * letter:
+        if not label or width * step < _PANEL_WIDTH_LETTERS * letter:
             continue
         shape, dark = (
             (labels[y : y + height, x : x + width] == label).view(np.uint8),
             ink[y : y + height, x : x + width],
         )
         outline = cv2.findContours(shape, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0][:, 0]
-        corners = cv2.approxPolyDP(outline, 0.4 * letter / step, True)[:, 0]
+        corners = cv2.approxPolyDP(outline, _CORNER_LETTERS * letter / step, True)[:, 0]
         sides = np.abs(corners - np.roll(corners, 1, axis=0))
-        square_cornered = len(corners) <= _MOST_CORNERS and sides.min(axis=1).sum() < 0.05 * sides.sum()
+        square_cornered = len(corners) <= _MOST_CORNERS and sides.min(axis=1).sum() < _MAX_SLANT_SHARE * sides.sum()
         # A heavy headline is solid too, but its outline is not all ink.
-        if not square_cornered or dark[outline[:, 1], outline[:, 0]].mean() < 0.85:
+        if not square_cornered or dark[outline[:, 1], outline[:, 0]].mean() < _MIN_OUTLINE_INK_SHARE:
             continue
-        if 0.65 < dark[shape > 0].mean() < 0.995:
+        if _MIN_PANEL_INK_SHARE < dark[shape > 0].mean() < _MAX_PANEL_INK_SHARE:
             _invert(grey[y * step : (y + height) * step, x * step : (x + width) * step], shape, step)
             points = ((corners + np.array((x, y))) * step).tolist()
             for (x0, y0), (x1, y1) in zip(points, [*points[1:], points[0]], strict=True):
@@ -57,29 +63,34 @@ def _invert(panel: Pixels, shape: Pixels, step: int) -> None:
     panel[inner] = inverted[inner]
 
 
-def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: float) -> tuple[list[Box], list[int]]:
-    """Erases the straight thin lines of the blots that are mostly such, in place.
+def lift_rules(grey: Pixels, labels: np.ndarray, components: np.ndarray, letter: float) -> tuple[list[Box], list[int]]:
+    """Erases the straight thin lines of the components that are mostly such, in place.
 
-    Gives the lines, and the labels of the blots that have too much left over to be tables: they are drawings.
+    Gives the lines, and the labels of the components that have too much left over to be tables: they are drawings.
     """
-    _, _, widths, heights, areas = blots.T
-    grids = (np.minimum(widths, heights) > _SMALLEST_GRID * letter) & (areas < 0.4 * widths * heights)
-    long = np.maximum(widths, heights) > _SHORTEST_LONE_RULE * letter
-    bars = (heights > _SHORTEST_RULE * letter) & (heights > 14 * widths)
+    _, _, widths, heights, areas = components.T
+    grids = (np.minimum(widths, heights) > _MIN_GRID_LETTERS * letter) & (
+        areas < _MAX_GRID_INK_SHARE * widths * heights
+    )
+    long = np.maximum(widths, heights) > _MIN_LONE_RULE_LETTERS * letter
+    bars = (heights > _MIN_RULE_LETTERS * letter) & (heights > _MIN_BAR_THINNESS * widths)
     rules: list[Box] = []
     drawings: list[int] = []
     for label in np.flatnonzero((grids | long | bars)[1:]) + 1:
-        x, y, width, height, area = blots[label].tolist()
-        blot = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-        across, down = _straight(blot, letter), np.ascontiguousarray(_straight(np.ascontiguousarray(blot.T), letter).T)
+        x, y, width, height, area = components[label].tolist()
+        component = (labels[y : y + height, x : x + width] == label).view(np.uint8)
+        across, down = (
+            _straight(component, letter),
+            np.ascontiguousarray(_straight(np.ascontiguousarray(component.T), letter).T),
+        )
         # An underline carries the letters that touch it.
-        straight, tall_blot = np.count_nonzero((across | down) & blot) / area, height > _SMALLEST_GRID * letter
-        if straight < (0.7 if tall_blot else 0.3):
+        straight, is_tall = np.count_nonzero((across | down) & component) / area, height > _MIN_GRID_LETTERS * letter
+        if straight < (_GRID_STRAIGHT_SHARE if is_tall else _LINE_STRAIGHT_SHARE):
             continue
         rows, columns = (cv2.connectedComponentsWithStats(lines)[2][1:, :4].tolist() for lines in (across, down))
         # An engraver's curves are straight only here and there.
         if any(2 * row[2] > width for row in rows) or any(2 * column[3] > height for column in columns):
-            drawings += [int(label)] if tall_blot and straight < 0.93 else []
+            drawings += [int(label)] if is_tall and straight < _TABLE_STRAIGHT_SHARE else []
             grey[y : y + height, x : x + width][cv2.dilate(cv2.max(across, down), square(3)) > 0] = WHITE
             rules += [
                 (x + left, y + top + tall / 2, x + left + wide, y + top + tall / 2) for left, top, wide, tall in rows
@@ -90,9 +101,12 @@ def lift_rules(grey: Pixels, labels: np.ndarray, blots: np.ndarray, letter: floa
     return rules, drawings
 
 
-def lift_leaders(grey: Pixels, ink: Pixels, blots: np.ndarray, letter: float) -> bool:
+def lift_leaders(grey: Pixels, ink: Pixels, components: np.ndarray, letter: float) -> bool:
     """Erases rows of dots, in place. Tesseract reads them as nonsense, and doubts the whole line."""
-    dots = blots[(blots[:, 2:4].max(axis=1) < _LARGEST_DOT * letter) & (blots[:, 4] > 0.008 * letter**2)]
+    dots = components[
+        (components[:, 2:4].max(axis=1) < _MAX_DOT_LETTERS * letter)
+        & (components[:, 4] > _MIN_DOT_SQUARE_LETTERS * letter**2)
+    ]
     if len(dots) < _FEWEST_DOTS:
         return False
     x, y = (dots[:, :2] + dots[:, 2:4] // 2).T // 2
@@ -106,19 +120,22 @@ def lift_leaders(grey: Pixels, ink: Pixels, blots: np.ndarray, letter: float) ->
         own = dots[owners == row]
         (left, top), (right, bottom) = own[:, :2].min(axis=0), (own[:, :2] + own[:, 2:4]).max(axis=0)
         # The dots of i and of Arabic letters have their letters close by.
-        if ink[max(0, top - int(letter / 2)) : bottom + int(letter / 3), left:right].sum() < 1.6 * areas[row]:
+        if (
+            ink[max(0, top - int(letter / 2)) : bottom + int(letter / 3), left:right].sum()
+            < _MAX_LEADER_INK_RATIO * areas[row]
+        ):
             for dot_left, dot_top, width, height, _ in own.tolist():
                 grey[max(0, dot_top - 2) : dot_top + height + 2, max(0, dot_left - 2) : dot_left + width + 2] = WHITE
             lifted = True
     return lifted
 
 
-def _straight(blot: Pixels, letter: float) -> Pixels:
+def _straight(component: Pixels, letter: float) -> Pixels:
     """The thin runs from left to right. A scanned line wanders, so it is thickened before it is followed."""
 
     def opened(pixels: Pixels, rows: float, columns: float) -> Pixels:
         kernel = np.ones((int(rows) | 1, int(columns) | 1), np.uint8)
         return cv2.morphologyEx(pixels, cv2.MORPH_OPEN, kernel, borderValue=(0,))
 
-    runs = opened(cv2.dilate(blot, np.ones((3, 1), np.uint8)), 1, _SHORTEST_RULE * letter)
-    return runs - opened(runs, _THICKEST_RULE * letter + 3, 1)
+    runs = opened(cv2.dilate(component, np.ones((3, 1), np.uint8)), 1, _MIN_RULE_LETTERS * letter)
+    return runs - opened(runs, _MAX_THICKNESS_LETTERS * letter + 3, 1)

@@ -14,26 +14,34 @@ from .second_pass import read_the_rest
 # Heights of a letter, in pixels.
 IDEAL_LETTER, QUICK_LETTER = 20, 13
 GOOD_LETTERS = (15, 22)
-_IDEOGRAPH = 32
+_IDEOGRAPH_PIXELS = 32
 _MOST_ENLARGED_PIXELS = 20_000_000
 
-_MISREAD = 0.65
+_MISREAD_CONFIDENCE = 0.65
 """Below this confidence the fault may be in the turn or the script, and not in the print."""
-_GOOD_ENOUGH = 0.87
-_MEASURED_WELL = 30
+_GOOD_CONFIDENCE = 0.87
+_WELL_MEASURED_CHARACTERS = 30
 _SHARED_SIGNS = ("Han", "Japanese", "Korean", "Hangul", "Katakana", "Hiragana")
+_GUESSED_LINES_PER_PAGE, _UNLEVELLED_SIDE_SHARE = 150, 0.7
+SENTENCE_CHARACTERS = 3 * A_FEW
+_FEW_WORDS = 3
+_STILL_UNREAD_SHARE, _SLACK_CHARACTERS = 0.6, 3
+_MIXED_SCRIPTS_RATIO, _ONE_BLOCK_UNREAD_RATIO = 0.25, 0.15
+_LANGUAGE_CONFIDENCE, _OWN_LANGUAGE_MERIT_SHARE = 0.5, 0.97
+_WELL_READ_UNREAD_RATIO = 0.12
+_FAINT_SCRIPT_SCORE, _FAIR_SCRIPT_SCORE, _SURE_SCRIPT_SCORE = 0.25, 0.9, 2.5
 
 
 def setting_for(page: Pixels, found: TypeMeasure, lang: str, ideal: float = IDEAL_LETTER) -> Setting:
-    letter = found.height or max(GOOD_LETTERS[0], max(page.shape) / 150)
+    letter = found.height or max(GOOD_LETTERS[0], max(page.shape) / _GUESSED_LINES_PER_PAGE)
     if ideal == IDEAL_LETTER and lang.startswith(("chi", "jpn", "kor")):
-        ideal = _IDEOGRAPH
+        ideal = _IDEOGRAPH_PIXELS
     zoom = min(
         1.0 if ideal == IDEAL_LETTER and GOOD_LETTERS[0] <= letter <= GOOD_LETTERS[1] else ideal / letter,
         max(1, (_MOST_ENLARGED_PIXELS / page.size) ** 0.5),
         (MAX_OCR_PIXELS / page.size) ** 0.5,
         # With room for the picture to grow as it is levelled.
-        0.7 * tesseract.LONGEST_SIDE / max(page.shape),
+        _UNLEVELLED_SIDE_SHARE * tesseract.LONGEST_SIDE / max(page.shape),
     )
     if "_vert" in lang:
         return Setting(lang, zoom, letter * zoom, found.skew, segmentation=tesseract.ONE_VERTICAL_BLOCK)
@@ -43,28 +51,33 @@ def setting_for(page: Pixels, found: TypeMeasure, lang: str, ideal: float = IDEA
 def attempt_at(page: Pixels, setting: Setting) -> Attempt:
     attempt = Attempt(page, setting)
     if (
-        attempt.confidence >= _MISREAD
-        and attempt.unread > max(attempt.read / 2, 3 * A_FEW)
+        attempt.confidence >= _MISREAD_CONFIDENCE
+        and attempt.unread > max(attempt.read / 2, SENTENCE_CHARACTERS)
         and not setting.lang.startswith("eng")
     ):
         # Tesseract's page layout breaks up the lines of some scripts, Korean above all.
         whole = Attempt(page, replace(setting, segmentation=tesseract.ONE_BLOCK))
         attempt = max(attempt, whole, key=lambda each: each.merit)
-    if attempt.confidence >= LEAST_CONFIDENCE or len(attempt.words) < 3:
+    if attempt.confidence >= LEAST_CONFIDENCE or len(attempt.words) < _FEW_WORDS:
         read_the_rest(attempt)
     return attempt
 
 
 def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt:
-    """Stops at the first that reads well. Other data must read clearly better, for it has more signs to guess with."""
+    """The best of the attempts, up to the first that reads well.
+
+    Another language's data must read clearly better, for it has more signs to guess with.
+    """
     for setting in settings:
-        if _reads_well(best) and best.confidence > _GOOD_ENOUGH:
+        if _reads_well(best) and best.confidence > _GOOD_CONFIDENCE:
             break
         other = attempt_at(page, setting)
         if setting.lang != best.setting.lang and not _reads_well(best):
-            clear = other.confidence >= LEAST_CONFIDENCE and other.unread <= 0.6 * best.unread + 1
+            clear = other.confidence >= LEAST_CONFIDENCE and other.unread <= _STILL_UNREAD_SHARE * best.unread + 1
         else:
-            clear = other.confidence >= CREDIBLE and other.read - other.unread > best.read - best.unread - 3
+            clear = (
+                other.confidence >= CREDIBLE and other.read - other.unread > best.read - best.unread - _SLACK_CHARACTERS
+            )
         if clear and other.merit > max(best.merit, 0):
             best = other
     return best
@@ -72,8 +85,12 @@ def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt
 
 def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, str | None]:
     """The best attempt, and the data for a script that was seen and not read."""
-    if best.read + best.unread < 3 * A_FEW and best.read < A_FEW and found.letters < _MEASURED_WELL:
-        # The few blots that gave the scale and the turn may not have been letters.
+    if (
+        best.read + best.unread < SENTENCE_CHARACTERS
+        and best.read < A_FEW
+        and found.letters < _WELL_MEASURED_CHARACTERS
+    ):
+        # The few components that gave the scale and the turn may not have been letters.
         unmeasured = setting_for(page, TypeMeasure(None), best.setting.lang)
         best = best_of(page, best, [unmeasured] * (unmeasured != best.setting))
     if not (best.lines or best.unread) or (_reads_well(best) and not doubt_of(best)):
@@ -86,12 +103,15 @@ def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, s
     turn = (asked.turn + seen.turn) % 360 if seen and misread else asked.turn
     if turn != asked.turn and codes in ([], ["eng"]):
         best = best_of(page, best, [replace(asked, turn=turn)])
-    beside = asked.lang if best.read > 0.25 * best.unread else None
+    beside = asked.lang if best.read > _MIXED_SCRIPTS_RATIO * best.unread else None
     best = best_of(page, best, _in_other_scripts(page, found, codes, turn, beside))
     if _is_misread(best):
         turns = [other for other in ((270, 0, 180) if asked.turn else (180,)) if other != turn or codes]
         best = best_of(page, best, (replace(asked, turn=other) for other in turns))
-    if best.unread > max(A_FEW, 0.15 * best.read) and best.setting.segmentation == tesseract.AUTOMATIC:
+    if (
+        best.unread > max(A_FEW, _ONE_BLOCK_UNREAD_RATIO * best.read)
+        and best.setting.segmentation == tesseract.AUTOMATIC
+    ):
         best = best_of(page, best, [replace(best.setting, segmentation=tesseract.ONE_BLOCK)])
     named = codes and seen and _is_telling(seen, False) and best.setting.lang == asked.lang
     return best, codes[0] if named and (misread or not languages.usable(codes)) else None
@@ -102,27 +122,33 @@ def in_its_language(page: Pixels, best: Attempt) -> tuple[Attempt, str | None]:
 
     Data for one language reads another of the same script with confidence, and gets that one's own letters wrong.
     """
-    language = languages.language_of(" ".join(word.text for word in best.words)) if best.confidence >= 0.5 else None
+    language = (
+        languages.language_of(" ".join(word.text for word in best.words))
+        if best.confidence >= _LANGUAGE_CONFIDENCE
+        else None
+    )
     if language is None or language in best.setting.lang.split("+"):
         return best, None
     if not languages.usable([language]):
         return best, language
     other = attempt_at(page, replace(best.setting, lang=f"{language}+{best.setting.lang}"))
-    return (other if other.merit > 0.97 * best.merit else best), None
+    return (other if other.merit > _OWN_LANGUAGE_MERIT_SHARE * best.merit else best), None
 
 
 def _reads_well(attempt: Attempt) -> bool:
-    return attempt.confidence >= SURE and attempt.unread <= min(A_PARAGRAPH / 2, 0.12 * attempt.read)
+    return attempt.confidence >= SURE and attempt.unread <= min(A_PARAGRAPH / 2, _WELL_READ_UNREAD_RATIO * attempt.read)
 
 
 def _is_misread(attempt: Attempt) -> bool:
-    return attempt.confidence < _MISREAD or attempt.read < A_FEW
+    return attempt.confidence < _MISREAD_CONFIDENCE or attempt.read < A_FEW
 
 
 def _is_telling(seen: tesseract.Orientation, misread: bool) -> bool:
-    """Chinese, Japanese and Korean share their signs, so detection is never sure of any one of them."""
+    """Whether to believe the detected script. Less is asked of Chinese, Japanese and Korean, which share signs."""
     shared = seen.script in _SHARED_SIGNS
-    return seen.script_confidence >= (0.25 if shared and misread else 0.9 if shared or misread else 2.5)
+    return seen.script_confidence >= (
+        _FAINT_SCRIPT_SCORE if shared and misread else _FAIR_SCRIPT_SCORE if shared or misread else _SURE_SCRIPT_SCORE
+    )
 
 
 def _in_other_scripts(

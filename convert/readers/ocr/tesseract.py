@@ -17,13 +17,13 @@ from .preprocess import Pixels
 
 ORIENTATION_DATA = "osd"
 LONGEST_SIDE = 32_000
-"""Tesseract keeps coordinates in 16 bits."""
+"""The most pixels on a side of a picture, since Tesseract keeps coordinates in 16 bits."""
 AUTOMATIC, ONE_VERTICAL_BLOCK, ONE_BLOCK = 3, 5, 6
 """Ways of dividing a picture into lines."""
 _DPI = 300
-"""Pictures are scaled by their type, to about what this resolution gives."""
+"""The resolution that Tesseract is told. Pictures are scaled by their type, to about what it gives."""
 _NO_PITCH_SEARCH = ("-c", "textord_all_prop=1")
-"""Tesseract cuts typewriting into words by its pitch, and then joins them again to read the whole line."""
+"""Skips a wasted step: Tesseract cuts typewriting by its pitch, and then joins it again to read the whole line."""
 _SAMPLED_BYTES = 4096
 
 
@@ -53,7 +53,7 @@ def installed() -> dict[str, Path]:
 
 
 def versions() -> dict[str, str]:
-    """Each data file counts by its size and its two ends: hashing all of them would read hundreds of megabytes."""
+    """Tesseract's version, and a digest of each data file's size and two ends. The whole would be slow to hash."""
     digest = hashlib.sha256()
     for code, path in installed().items():
         size = path.stat().st_size
@@ -79,7 +79,7 @@ def hocr(grey: Pixels, lang: str, segmentation: int = AUTOMATIC) -> str:
 
 
 def orientation(grey: Pixels) -> Orientation | None:
-    """None where there is too little text to tell, or no data to tell it with."""
+    """The picture's turn and script. None where there is too little text to tell, or no data to tell it with."""
     if ORIENTATION_DATA not in installed():
         return None
     picture = Image.fromarray(grey)
