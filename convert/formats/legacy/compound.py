@@ -20,6 +20,8 @@ _HEADER = "<30x2H10xI16xI4xI"
 """The sizes of a sector and a short sector, as powers of two, and the sectors in each of three allocation tables."""
 _SECTOR_SHIFTS = ((9, 6), (12, 6))
 _MAX_SECTOR_BYTES = 4096
+_MAX_FILE_PARTS = 2
+"""How many times the limit on one part a whole file may take."""
 
 
 class Compound:
@@ -56,8 +58,8 @@ class Compound:
 
     def whole(self, changed: Mapping[str, bytes] = {}) -> bytes:
         """The file's bytes, with some streams replaced by others of the same length."""
-        if self._size > 2 * limits.MAX_PART_BYTES:
-            raise stops.too_many_bytes("is a legacy Office file of", 2 * limits.MAX_PART_BYTES)
+        if self._size > _MAX_FILE_PARTS * limits.MAX_PART_BYTES:
+            raise stops.too_many_bytes("is a legacy Office file of", _MAX_FILE_PARTS * limits.MAX_PART_BYTES)
         self._file.seek(0)
         # A map cannot grow, so a wild sector number fails where a BytesIO would swell to reach it.
         with mmap.mmap(-1, self._size + _MAX_SECTOR_BYTES) as copy, strictly():

@@ -15,6 +15,7 @@ SLIDE = 0.001
 DOCUMENT = 0.0014
 
 _MB = 1e6
+# Seconds for each byte, or for each of what the name says.
 WORD = 0.08 / _MB
 SLIDES = 0.15 / _MB
 SHEET = 0.28 / _MB

@@ -80,11 +80,8 @@ def add_strikes(lines: list[Line], rules: list[Box]) -> None:
         for line in index.level_with((x0, y - _STRIKE_REACH_POINTS, x1, y + _STRIKE_REACH_POINTS)):
             left, top, right, bottom = line.box
             height = bottom - top
-            if (
-                _STRIKE_TOP_SHARE * height < y - top < _STRIKE_BOTTOM_SHARE * height
-                and left - height < x0 < right
-                and left < x1 < right + height
-            ):
+            through = _STRIKE_TOP_SHARE * height < y - top < _STRIKE_BOTTOM_SHARE * height
+            if through and left - height < x0 < right and left < x1 < right + height:
                 _strike(line, x0, x1)
 
 
@@ -107,11 +104,11 @@ def add_bullets(lines: list[Line], dots: list[Box]) -> None:
     index = _ByHeight(lines)
     for dot in dots:
         level = index.level_with((dot[0], dot[1] - _LEVEL_POINTS, dot[2], dot[3] + _LEVEL_POINTS))
+        earliest = dot[0] - _BULLET_CLEAR_POINTS
         near = [
             line
             for line in level
-            if line.box[2] > dot[0] - _BULLET_CLEAR_POINTS
-            and line.box[0] < dot[2] + _MAX_BULLET_GAP_EMS * line.spans[0].size
+            if line.box[2] > earliest and line.box[0] < dot[2] + _MAX_BULLET_GAP_EMS * line.spans[0].size
         ]
         if len(near) == 1 and near[0].box[0] > dot[2] + _MIN_BULLET_GAP_POINTS and not near[0].text.startswith("•"):
             line = near[0]
@@ -192,25 +189,16 @@ def _beside_labels(printed: list[Line], values: list[list[Line]]) -> list[Line]:
     for value in sorted(values, key=lambda value: (round(value[0].box[1] / _ROW_POINTS), value[0].box[0])):
         x0, y0, x1, y1 = value[0].box
         level = index.level_with((x0, y0 - _LEVEL_POINTS, x1, y1 + _LEVEL_POINTS))
-        right = min(
-            (line for line in level if 0 <= line.box[0] - x0 < _LABEL_BESIDE_POINTS),
-            key=lambda line: line.box[0],
-            default=None,
-        )
+        following = (line for line in level if 0 <= line.box[0] - x0 < _LABEL_BESIDE_POINTS)
+        right = min(following, key=lambda line: line.box[0], default=None)
         if right and value[0].text in (_TICKED, _UNTICKED):
             before.setdefault(id(right), []).extend(value)
             continue
-        above = [
-            line
-            for line in index.level_with((x0, y0 - _LABEL_ABOVE_POINTS, x1, y0))
-            if abs(line.box[0] - x0) < _LABEL_INDENT_POINTS
-        ]
+        overhead = index.level_with((x0, y0 - _LABEL_ABOVE_POINTS, x1, y0))
+        above = [line for line in overhead if abs(line.box[0] - x0) < _LABEL_INDENT_POINTS]
         left = sorted((line for line in level if line.box[0] < x0), key=lambda line: line.box[0])
-        label = (
-            left
-            if left and (x0 - left[-1].box[2] < _LABEL_BESIDE_POINTS or not above)
-            else above or index.level_with((0, 0, 0, y0))
-        )
+        on_left = left and (x0 - left[-1].box[2] < _LABEL_BESIDE_POINTS or not above)
+        label = left if on_left else above or index.level_with((0, 0, 0, y0))
         after.setdefault(id(label[-1]) if label else 0, []).extend(value)
     placed = (each for line in printed for each in (*before.get(id(line), ()), line, *after.get(id(line), ())))
     return [*after.get(0, ()), *placed]

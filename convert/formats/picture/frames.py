@@ -69,10 +69,8 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
     width, height = file.size
     shrink = math.ceil((width * height / most) ** 0.5)
     file.draft("L", (-(-width // shrink), -(-height // shrink)))
-    if (
-        max(width * height, file.width * file.height * (1 if file.mode in "1LP" else _COLOUR_PIXEL_BYTES))
-        > MAX_PICTURE_PIXELS
-    ):
+    pixel_bytes = 1 if file.mode in "1LP" else _COLOUR_PIXEL_BYTES
+    if max(width * height, file.width * file.height * pixel_bytes) > MAX_PICTURE_PIXELS:
         raise too_many_pixels(number)
     across, down = (
         float(dpi) if dpi and _MIN_DPI <= dpi <= _MAX_DPI else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0))

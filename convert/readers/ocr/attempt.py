@@ -129,9 +129,8 @@ class Attempt:
             evidence = [(word, next(components), next(writing)) for word in line.words]
             letters, confidence = letters_in(line.words), line.confidence
             written = any(on_paper for *_, on_paper in evidence)
-            convincing = (confidence >= SURE and letters >= WORD_CHARACTERS) or (
-                confidence >= _LONG_LINE_CONFIDENCE and letters >= A_LINE
-            )
+            long_line = confidence >= _LONG_LINE_CONFIDENCE and letters >= A_LINE
+            convincing = (confidence >= SURE and letters >= WORD_CHARACTERS) or long_line
             stray = confidence < CREDIBLE and (letters < _SHORT_WORD_CHARACTERS or (upright and not line.upright))
             line.words = [
                 word
@@ -154,7 +153,5 @@ def _is_a_word(word: SeenWord, components: int, on_paper: int, in_prose: bool) -
 
 
 def _holds_prose(area: Box, lines: list[SeenLine]) -> bool:
-    return (
-        sum(letters_in(line.words) >= _PROSE_LINE_CHARACTERS and holds_centre(area, line.box) for line in lines)
-        >= _PROSE_LINES
-    )
+    inside = sum(letters_in(line.words) >= _PROSE_LINE_CHARACTERS and holds_centre(area, line.box) for line in lines)
+    return inside >= _PROSE_LINES

@@ -24,22 +24,14 @@ def seconds_for(glance: preprocess.Pixels, *, figure: bool = False) -> float:
     """The expected time, from the number of letters. Their size is of no account, as OCR scales them all alike."""
     page = preprocess.whiten(glance)
     _, _, width, height, _ = components_of(preprocess.ink_of(page))[1][1:].T
-    sized = (
-        (height >= _MIN_HEIGHT_PIXELS)
-        & (height < max(glance.shape) / _MIN_LINES_PER_PAGE)
-        & (width < _MAX_ASPECT * height)
-    )
+    tallest = max(glance.shape) / _MIN_LINES_PER_PAGE
+    sized = (height >= _MIN_HEIGHT_PIXELS) & (height < tallest) & (width < _MAX_ASPECT * height)
     letters = float(np.maximum(1, width / height)[sized].sum())
     if figure:
         return _FIGURE_SECONDS + _LETTER_SECONDS * letters
     found = measure(page)
-    attempts = (
-        _SEARCH_ATTEMPTS
-        if letters > _FEW_CHARACTERS and found.letters < _PRINTED_SHARE * letters
-        else _SIDEWAYS_ATTEMPTS
-        if found.sideways
-        else 1
-    )
+    poor = letters > _FEW_CHARACTERS and found.letters < _PRINTED_SHARE * letters
+    attempts = _SEARCH_ATTEMPTS if poor else _SIDEWAYS_ATTEMPTS if found.sideways else 1
     return attempts * (_PAGE_SECONDS + _LETTER_SECONDS * letters)
 
 

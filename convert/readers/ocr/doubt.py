@@ -28,9 +28,8 @@ def doubt_of(attempt: Attempt, *, figure: bool = False) -> str | None:
     """
     read, unread = attempt.read, attempt.unread
     illustration = attempt.art or attempt.ink.rules
-    if figure and unread < (
-        max(ILLUSTRATION_CHARACTERS, read) if illustration else max(A_PARAGRAPH, read / _FIGURE_READ_PER_UNREAD)
-    ):
+    labels = max(ILLUSTRATION_CHARACTERS, read) if illustration else max(A_PARAGRAPH, read / _FIGURE_READ_PER_UNREAD)
+    if figure and unread < labels:
         return None
     allowed = _MAX_UNREAD_PARAGRAPH_SHARE if unread >= A_PARAGRAPH else _MAX_UNREAD_SHARE
     if unread >= A_FEW and unread > allowed * (read + unread):
@@ -62,10 +61,5 @@ def is_empty(page: Pixels) -> bool:
         return False
     left, top, width, height, _ = cv2.connectedComponentsWithStats(ink)[2][1:].T
     at_edge = (left == 0) | (top == 0) | (left + width == ink.shape[1]) | (top + height == len(ink))
-    return not (
-        ~at_edge
-        & (
-            np.maximum(width, height)
-            >= np.clip(max(page.shape) / _MAX_LINES_PER_PAGE, _MIN_DUST_PIXELS, _MAX_DUST_PIXELS)
-        )
-    ).any()
+    legible = np.clip(max(page.shape) / _MAX_LINES_PER_PAGE, _MIN_DUST_PIXELS, _MAX_DUST_PIXELS)
+    return not (~at_edge & (np.maximum(width, height) >= legible)).any()

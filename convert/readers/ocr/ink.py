@@ -45,16 +45,10 @@ class Ink:
             ink = ink_of(self.grey)
             labels, components = components_of(ink)
         left, top, width, height, area = components.T
-        sized = (
-            (height >= _MIN_HEIGHT_LETTERS * letter)
-            & (height <= _MAX_HEIGHT_LETTERS * letter)
-            & (width <= _MAX_WIDTH_LETTERS * letter)
-        )
-        sized &= (
-            (area > _MIN_AREA_SQUARE_LETTERS * letter**2)
-            & (width > height / _MAX_THINNESS)
-            & (area < _SOLID_FILL_SHARE * (_MAX_HEIGHT_LETTERS * letter / 2) ** 2)
-        )
+        letter_high = (height >= _MIN_HEIGHT_LETTERS * letter) & (height <= _MAX_HEIGHT_LETTERS * letter)
+        sized = letter_high & (width <= _MAX_WIDTH_LETTERS * letter)
+        substantial = (area > _MIN_AREA_SQUARE_LETTERS * letter**2) & (width > height / _MAX_THINNESS)
+        sized &= substantial & (area < _SOLID_FILL_SHARE * (_MAX_HEIGHT_LETTERS * letter / 2) ** 2)
         sized[0] = False
         if drawn is not None:
             sized[labels[drawn]] = False

@@ -66,10 +66,8 @@ def _measure(grey: Pixels, shrink: int) -> TypeMeasure:
     left, top, width, height, area = components.T
     across = _in_rows(labels, left, top, width, height, area)
     down = _in_rows(labels.T, top, left, height, width, area)
-    sideways = bool(
-        np.minimum(width[down], _FULL_VOTE_PIXELS).sum()
-        > _SIDEWAYS_VOTE_RATIO * np.minimum(height[across], _FULL_VOTE_PIXELS).sum()
-    )
+    across_votes = np.minimum(height[across], _FULL_VOTE_PIXELS).sum()
+    sideways = bool(np.minimum(width[down], _FULL_VOTE_PIXELS).sum() > _SIDEWAYS_VOTE_RATIO * across_votes)
     if sideways:
         letters, x, y, tall, wide = down, -(top + height / 2), left + width / 2, width, height
     else:
@@ -100,9 +98,8 @@ def _in_rows(labels: NDArray[Any], *components: NDArray[np.int32]) -> NDArray[np
     """The components that begin a chain of components of like height, in line and close together, as letters do."""
     left, top, width, height, area = components
     bottom = top + height
-    plausible = (
-        (height >= _MIN_HEIGHT_PIXELS) & (width < _MAX_ASPECT * height) & (area > _MIN_FILL_SHARE * width * height)
-    )
+    filled = area > _MIN_FILL_SHARE * width * height
+    plausible = (height >= _MIN_HEIGHT_PIXELS) & (width < _MAX_ASPECT * height) & filled
     plausible[0] = False
     own = np.flatnonzero(plausible)
     following = np.zeros(len(left), np.intp)

@@ -48,9 +48,8 @@ def whiten(grey: Pixels) -> Pixels:
     darkest, usual, lightest = np.percentile(sample, _RANGE_PERCENTILES)
     if np.count_nonzero((sample > 0) & (sample < WHITE)) == 0 and usual == WHITE:
         return grey
-    if lightest - usual > _INVERTED_RATIO * (usual - darkest) + _INVERTED_GREYS and _is_finely_marked(
-        sample > (usual + lightest) / 2
-    ):
+    dark_ground = lightest - usual > _INVERTED_RATIO * (usual - darkest) + _INVERTED_GREYS
+    if dark_ground and _is_finely_marked(sample > (usual + lightest) / 2):
         grey = WHITE - grey
     height, width = grey.shape
     step = max(3, max(height, width) // _LIGHT_CELLS)
@@ -58,9 +57,8 @@ def whiten(grey: Pixels) -> Pixels:
     light = cv2.morphologyEx(cells, cv2.MORPH_CLOSE, square(_LIGHT_REACH_CELLS))
     light = np.maximum(light, max(1, int(_DARKEST_PAPER_SHARE * np.percentile(light, _LIGHT_PERCENTILE))))
     even = cv2.divide(grey, cv2.resize(light, (width, height), interpolation=cv2.INTER_LINEAR), scale=WHITE)
-    return cv2.convertScaleAbs(
-        even, alpha=WHITE / max(float(np.percentile(even[::4, ::4], _PAPER_PERCENTILE)), FAINTEST_INK)
-    )
+    paper_grey = max(float(np.percentile(even[::4, ::4], _PAPER_PERCENTILE)), FAINTEST_INK)
+    return cv2.convertScaleAbs(even, alpha=WHITE / paper_grey)
 
 
 def _is_finely_marked(marked: NDArray[np.bool_]) -> bool:

@@ -27,9 +27,8 @@ def read_as_prose(ink: Ink, needs: tuple[float, float], zoom: float) -> SeenPage
     words = [word for line in seen.lines for word in line.words]
     if words and confidence_of(words) < _NONSENSE_CONFIDENCE:
         return seen
-    if confidence_of(words) < _CLEAN_CONFIDENCE or sum(has_digits([word]) for word in words) > _MAX_NUMBERS_SHARE * len(
-        words
-    ):
+    numbers = sum(has_digits([word]) for word in words)
+    if confidence_of(words) < _CLEAN_CONFIDENCE or numbers > _MAX_NUMBERS_SHARE * len(words):
         return None
     proofread(seen.lines, ink.grey, ink.letter, LANGUAGE)
     return seen

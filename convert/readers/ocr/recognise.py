@@ -55,9 +55,8 @@ def recognise(
 
     first = search.setting_for(page, found, lang)
     best, script = search.attempt_at(page, first), None
-    if not figure or best.unread > (
-        ILLUSTRATION_CHARACTERS if best.art else min(max(search.SENTENCE_CHARACTERS, best.read / 2), A_PARAGRAPH)
-    ):
+    tolerated = min(max(search.SENTENCE_CHARACTERS, best.read / 2), A_PARAGRAPH)
+    if not figure or best.unread > (ILLUSTRATION_CHARACTERS if best.art else tolerated):
         best, script = search.improve(page, found, best)
     for view, its_type in views if best.read + best.unread < A_FEW else ():
         other = search.best_of(view, best, [search.setting_for(view, its_type, lang)])
@@ -98,11 +97,8 @@ def _doubt(grey: Pixels, best: Attempt, figure: bool) -> str | None:
 def _is_hatching(line: SeenLine, letter: float) -> bool:
     """Whether a line is a drawing's strokes, read as scraps of words and too tall for the type."""
     tall = line.upright and line.box[3] - line.box[1] > _MAX_LINE_LETTERS * letter
-    return (
-        tall
-        and line.confidence < _GUESSED_CONFIDENCE
-        and all(letters_in([word]) <= _SCRAP_CHARACTERS for word in line.words)
-    )
+    guessed = line.confidence < _GUESSED_CONFIDENCE
+    return tall and guessed and all(letters_in([word]) <= _SCRAP_CHARACTERS for word in line.words)
 
 
 def _despeckled(page: Pixels) -> Pixels:
@@ -116,11 +112,8 @@ def _despeckled(page: Pixels) -> Pixels:
             patch = page[y : y + _PATCH_PIXELS, x : x + _PATCH_PIXELS]
             shares.append(np.mean(cv2.absdiff(patch, cv2.medianBlur(patch, 3)) > _SPECK_GREYS))
     share = np.percentile(shares, _PATCH_PERCENTILE)
-    return (
-        cv2.medianBlur(cv2.medianBlur(page, 3), 3 if share < _THICK_SPECKS_SHARE else 5)
-        if share > _SPECKLED_SHARE
-        else page
-    )
+    side = 3 if share < _THICK_SPECKS_SHARE else 5
+    return cv2.medianBlur(cv2.medianBlur(page, 3), side) if share > _SPECKLED_SHARE else page
 
 
 def _heavy_strokes(page: Pixels) -> Iterator[tuple[Pixels, TypeMeasure]]:

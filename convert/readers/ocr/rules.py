@@ -69,9 +69,8 @@ def lift_rules(grey: Pixels, labels: np.ndarray, components: np.ndarray, letter:
     Gives the lines, and the labels of the components that have too much left over to be tables: they are drawings.
     """
     _, _, widths, heights, areas = components.T
-    grids = (np.minimum(widths, heights) > _MIN_GRID_LETTERS * letter) & (
-        areas < _MAX_GRID_INK_SHARE * widths * heights
-    )
+    hollow = areas < _MAX_GRID_INK_SHARE * widths * heights
+    grids = (np.minimum(widths, heights) > _MIN_GRID_LETTERS * letter) & hollow
     long = np.maximum(widths, heights) > _MIN_LONE_RULE_LETTERS * letter
     bars = (heights > _MIN_RULE_LETTERS * letter) & (heights > _MIN_BAR_THINNESS * widths)
     rules: list[Box] = []
@@ -79,10 +78,8 @@ def lift_rules(grey: Pixels, labels: np.ndarray, components: np.ndarray, letter:
     for label in np.flatnonzero((grids | long | bars)[1:]) + 1:
         x, y, width, height, area = components[label].tolist()
         component = (labels[y : y + height, x : x + width] == label).view(np.uint8)
-        across, down = (
-            _straight(component, letter),
-            np.ascontiguousarray(_straight(np.ascontiguousarray(component.T), letter).T),
-        )
+        transposed = np.ascontiguousarray(component.T)
+        across, down = _straight(component, letter), np.ascontiguousarray(_straight(transposed, letter).T)
         # An underline carries the letters that touch it.
         straight, is_tall = np.count_nonzero((across | down) & component) / area, height > _MIN_GRID_LETTERS * letter
         if straight < (_GRID_STRAIGHT_SHARE if is_tall else _LINE_STRAIGHT_SHARE):
@@ -103,10 +100,8 @@ def lift_rules(grey: Pixels, labels: np.ndarray, components: np.ndarray, letter:
 
 def lift_leaders(grey: Pixels, ink: Pixels, components: np.ndarray, letter: float) -> bool:
     """Erases rows of dots, in place. Tesseract reads them as nonsense, and doubts the whole line."""
-    dots = components[
-        (components[:, 2:4].max(axis=1) < _MAX_DOT_LETTERS * letter)
-        & (components[:, 4] > _MIN_DOT_SQUARE_LETTERS * letter**2)
-    ]
+    small = components[:, 2:4].max(axis=1) < _MAX_DOT_LETTERS * letter
+    dots = components[small & (components[:, 4] > _MIN_DOT_SQUARE_LETTERS * letter**2)]
     if len(dots) < _FEWEST_DOTS:
         return False
     x, y = (dots[:, :2] + dots[:, 2:4] // 2).T // 2
@@ -120,10 +115,8 @@ def lift_leaders(grey: Pixels, ink: Pixels, components: np.ndarray, letter: floa
         own = dots[owners == row]
         (left, top), (right, bottom) = own[:, :2].min(axis=0), (own[:, :2] + own[:, 2:4]).max(axis=0)
         # The dots of i and of Arabic letters have their letters close by.
-        if (
-            ink[max(0, top - int(letter / 2)) : bottom + int(letter / 3), left:right].sum()
-            < _MAX_LEADER_INK_RATIO * areas[row]
-        ):
+        around = ink[max(0, top - int(letter / 2)) : bottom + int(letter / 3), left:right].sum()
+        if around < _MAX_LEADER_INK_RATIO * areas[row]:
             for dot_left, dot_top, width, height, _ in own.tolist():
                 grey[max(0, dot_top - 2) : dot_top + height + 2, max(0, dot_left - 2) : dot_left + width + 2] = WHITE
             lifted = True

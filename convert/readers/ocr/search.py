@@ -85,11 +85,8 @@ def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt
 
 def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, str | None]:
     """The best attempt, and the data for a script that was seen and not read."""
-    if (
-        best.read + best.unread < SENTENCE_CHARACTERS
-        and best.read < A_FEW
-        and found.letters < _WELL_MEASURED_CHARACTERS
-    ):
+    known = best.read + best.unread
+    if known < SENTENCE_CHARACTERS and best.read < A_FEW and found.letters < _WELL_MEASURED_CHARACTERS:
         # The few components that gave the scale and the turn may not have been letters.
         unmeasured = setting_for(page, TypeMeasure(None), best.setting.lang)
         best = best_of(page, best, [unmeasured] * (unmeasured != best.setting))
@@ -108,10 +105,8 @@ def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, s
     if _is_misread(best):
         turns = [other for other in ((270, 0, 180) if asked.turn else (180,)) if other != turn or codes]
         best = best_of(page, best, (replace(asked, turn=other) for other in turns))
-    if (
-        best.unread > max(A_FEW, _ONE_BLOCK_UNREAD_RATIO * best.read)
-        and best.setting.segmentation == tesseract.AUTOMATIC
-    ):
+    tolerated = max(A_FEW, _ONE_BLOCK_UNREAD_RATIO * best.read)
+    if best.unread > tolerated and best.setting.segmentation == tesseract.AUTOMATIC:
         best = best_of(page, best, [replace(best.setting, segmentation=tesseract.ONE_BLOCK)])
     named = codes and seen and _is_telling(seen, False) and best.setting.lang == asked.lang
     return best, codes[0] if named and (misread or not languages.usable(codes)) else None
@@ -122,11 +117,8 @@ def in_its_language(page: Pixels, best: Attempt) -> tuple[Attempt, str | None]:
 
     Data for one language reads another of the same script with confidence, and gets that one's own letters wrong.
     """
-    language = (
-        languages.language_of(" ".join(word.text for word in best.words))
-        if best.confidence >= _LANGUAGE_CONFIDENCE
-        else None
-    )
+    legible = best.confidence >= _LANGUAGE_CONFIDENCE
+    language = languages.language_of(" ".join(word.text for word in best.words)) if legible else None
     if language is None or language in best.setting.lang.split("+"):
         return best, None
     if not languages.usable([language]):

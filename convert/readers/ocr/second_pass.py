@@ -38,9 +38,8 @@ def read_the_rest(attempt: Attempt) -> None:
     worth = _PASS_WORTH * len(sideways)
     for box, components in sorted(ink.rows(skipped), key=lambda row: -row[1])[:_MOST_STRIPS]:
         in_art = _in_any(box, attempt.art)
-        if box[3] - box[1] >= _MIN_HEIGHT_LETTERS * ink.letter and (
-            components >= _PASS_WORTH or (_is_clean(box, ink) and not in_art)
-        ):
+        high_enough = box[3] - box[1] >= _MIN_HEIGHT_LETTERS * ink.letter
+        if high_enough and (components >= _PASS_WORTH or (_is_clean(box, ink) and not in_art)):
             wanted.append(box)
             worth += _PASS_WORTH if _in_any(box, table) and not in_art else 2 * components - 1
     if worth >= _PASS_WORTH or (wanted and not lines):
@@ -107,13 +106,8 @@ def _place(lines: list[SeenLine], letter: float, words: list[SeenWord], *, uprig
     x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
     for line in lines:
         left, top, right, bottom = line.box
-        if (
-            upright
-            and line.upright
-            and top < y < bottom
-            and left - _JOIN_LETTERS * letter < box[2]
-            and box[0] < right + _JOIN_LETTERS * letter
-        ):
+        reach = _JOIN_LETTERS * letter
+        if upright and line.upright and top < y < bottom and left - reach < box[2] and box[0] < right + reach:
             backwards = line.words[0].box[0] > line.words[-1].box[0]
             line.words = sorted(line.words + words, key=lambda word: word.box[0], reverse=backwards)
             line.box = union((line.box, box))
