@@ -9,6 +9,7 @@ from statistics import median
 from typing import TypedDict
 
 from ...contract.page.blocks import Block, Box, Edge, Run
+from ...contract.page.wording import DIVISION_WORDS
 from .geometry import union
 from .inline import runs_of
 from .markers import BULLETS
@@ -20,7 +21,7 @@ _MAX_HEADING_LINES = 4
 _MAX_ADDRESS_LINE = 40
 _MAX_INDENT = 120
 _NOTE_LABEL = re.compile(r"(\d{1,3}(?!\d)|[*†‡§¶]{1,3})[.)]?\s*(?=\S)")
-_NUMBERING = re.compile(r"^(?:(?:chapter|appendix|part|section)\s+\w{1,4}\b|第.{1,3}章|[a-z]?[\d.]+\s|[a-z]\s)")
+_NUMBERING = re.compile(rf"^(?:(?:{DIVISION_WORDS})\s+\w{{1,4}}\b|第.{{1,3}}章|[a-z]?[\d.]+\s|[a-z]\s)")
 
 
 class Composer:
@@ -60,17 +61,18 @@ class Composer:
             self._open_items.pop()
         if self._open_items and left < self._open_items[-1][1] + first.size:
             return Block(kind="list_item", level=len(self._open_items) - 1, runs=_runs(lines), **fields)
-        runs = runs_of([line.spans for line in lines], breaks=_is_address(lines))
+        runs = runs_of([line.spans for line in lines], breaks=_is_postal_address(lines))
         return Block(kind="paragraph", runs=runs, indented=first.x0 > left + 0.6 * first.size, **fields)
 
     def _declared_level(self, paragraph: Paragraph) -> int | None:
         lines = paragraph.lines
         if len(lines) > _MAX_HEADING_LINES:
             return None
-        stands_out = lines[0].main.bold or lines[0].main.italic or lines[0].size > 1.05 * self._body
+        larger = lines[0].size > 1.05 * self._body
+        stands_out = lines[0].main.bold or lines[0].main.italic or larger
         # A running header repeats the title, and so may a line of code or a note.
         plausible = stands_out or not (paragraph.code or lines[0].edge or lines[0].size < 0.95 * self._body)
-        if self._titles and plausible and (lines[0].edge is None or lines[0].size > 1.05 * self._body or lines[0].bold):
+        if self._titles and plausible and (lines[0].edge is None or larger or lines[0].bold):
             titles = [" ".join([line.text for line in lines])]
             if stands_out and lines[0].parts:
                 # A reference manual sets a name, which is all that its outline gives, beside a title.
@@ -129,7 +131,7 @@ def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:
     return runs_of([first, *(line.spans for line in lines[1:])])
 
 
-def _is_address(lines: list[Piece]) -> bool:
+def _is_postal_address(lines: list[Piece]) -> bool:
     """Short lines that each start afresh were broken on purpose."""
     if len(lines) < 2 or any(len(line.text) > _MAX_ADDRESS_LINE or line.text[-1] == "-" for line in lines):
         return False

@@ -29,7 +29,7 @@ def mark_edges(pieces: list[Piece], page_text: PageText) -> None:
     top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:6]], page_text)
     flipped = [
         (page_text.height - max(p.y1 for p in row), page_text.height - min(p.y0 for p in row), row)
-        for row in rows[:-7:-1]
+        for row in rows[::-1][:6]
     ]
     bottom = _apart(flipped, page_text)
     if not bottom and len(rows) > 1 and len(rows[-1]) == 1 and rows[-1][0].text.isdecimal():

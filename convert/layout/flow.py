@@ -61,7 +61,7 @@ def _touching(row: list[Piece]) -> list[list[Piece]]:
     for before, piece in pairwise(row):
         marker = len(groups[-1]) == 1 and LONE_MARKER.fullmatch(before.text)
         reach = (_MARKER_GAP if marker else _WORD_GAP) * min(before.size, piece.size)
-        if not (-0.5 * piece.size < piece.x0 - before.x1 < reach and before.size < 2 * piece.size < 4 * before.size):
+        if not (-0.5 * piece.size < piece.x0 - before.x1 < reach and before.size / 2 < piece.size < 2 * before.size):
             groups.append([])
         groups[-1].append(piece)
     return groups

@@ -29,7 +29,7 @@ class Glyph:
 
 def is_right_to_left(text: str) -> bool:
     """Latin words are common inside Arabic and Hebrew sentences, and the reverse is rare."""
-    return not text.isascii() and 5 * len(RIGHT_TO_LEFT.findall(text)) > 2 * sum(map(str.isalpha, text))
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > 0.4 * sum(map(str.isalpha, text))
 
 
 def are_needed(text: str) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Run
-from .markers import CJK, LEADER, has_leader
+from ...contract.page.wording import cuts_address, space_between
+from .markers import LEADER, has_leader
 from .page_text import Span
 
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
-_ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 
 _RunStyle = tuple[bool, bool, bool, bool, str | None, bool]
@@ -54,15 +54,10 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
         in_word = before[-2].isalpha() and after[0].isalpha()
-        return (1, LINE_END_HYPHEN) if in_word and not _is_address(before, after) else (0, "")
+        return (1, LINE_END_HYPHEN) if in_word and not cuts_address(before, after) else (0, "")
     if (before[-1] in "—–/" and before[-2:-1].strip()) or (literal and before[-1] == "_"):
         return 0, ""
-    return 0, "" if CJK.match(before[-1]) and CJK.match(after[0]) else " "
-
-
-def _is_address(before: str, after: str) -> bool:
-    """Whether the word that a line's end cuts is an e-mail or web address, in which every hyphen counts."""
-    return _ADDRESS.search(before.rsplit(None, 1)[-1] + after.split(None, 1)[0]) is not None
+    return 0, space_between(before, after)
 
 
 def _bridged(styled: list[tuple[_RunStyle, str]]) -> list[tuple[_RunStyle, str]]:

@@ -1,4 +1,4 @@
-"""What a stretch of text looks like: a list marker, a number, a caption."""
+"""What a stretch of text looks like: a list marker, a value, a dot leader."""
 
 import re
 
@@ -11,17 +11,11 @@ MARKER = re.compile(rf"(?!{_NEGATIVE})(?:([{BULLETS}])\s*|([-–*·]|{_ENUMERATO
 LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
 LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}| \. \.(?: \.)? (?=\d+$)")
 _MAY_LEAD = re.compile(r"[.·…] ?[.·…]")
-CAPTION = re.compile(
-    r"(?i:(?:tab(?:le|elle|leau|la|ella|ela|el|\.)|fig(?:ure|ura|\.)|abbildung|exhibit|chart|表|図|图)\s*[A-Z]{0,2}[-.]?\s?\d"
-    r"|(?:sources?|notes?)\s?:)"
-)
 VALUE = re.compile(
     r"[-–—−+±<>≤≥~(\[$€£¥#*†‡ ]*[.,]?\d[-–—−+±\d.,:/%()\[\]$€£*†‡ ]*(?:[a-zA-Z]{1,2}\)?)?"
     r"|[-–—−*†‡#.…]{1,3}|\(?(?i:n[./]?a\.?|x)\)?"
 )
 """A figure with its sign, unit or footnote letter, or what stands for a missing one."""
-CJK = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
-SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’»)\]」』）]*\d{0,2}$")
 
 
 def is_value(text: str) -> bool:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from ...contract.page.wording import SENTENCE_END, UNSPACED_SCRIPT
 from .glyph_order import is_right_to_left
-from .markers import BULLETS, CJK, LEADER, MARKER, SENTENCE_END
+from .markers import BULLETS, LEADER, MARKER
 from .pieces import Piece
 
 _SOLID = 1.2
@@ -17,6 +18,8 @@ _LONG_LINE = 13
 _BULLET = re.compile(f"[{BULLETS}☐☒]")
 _TAB = 2.0
 _INDEX_LINE = re.compile(r", \d{1,4},?$")
+_SENTENCE_END = re.compile(rf"{SENTENCE_END}\d{{0,2}}$")
+"""A footnote mark may follow it."""
 _PAGE_DIGITS = "0123456789ivx"
 _CONTENTS_LINE = re.compile(rf"(?:{LEADER.pattern})\s*\S+(?:, \S+)*$")
 
@@ -35,7 +38,9 @@ def leading(columns: list[list[Piece]]) -> float:
         (below.y1 - above.y1) / above.size
         for column in columns
         for above, below in pairwise(column)
-        if _is_long(above) and _same_size(above, below) and (below.text[0].islower() or CJK.match(below.text))
+        if _is_long(above)
+        and _same_size(above, below)
+        and (below.text[0].islower() or UNSPACED_SCRIPT.match(below.text))
     )
     return min(max(pitches[len(pitches) // 2], 1.0), _DOUBLE) if pitches else _SOLID
 
@@ -83,10 +88,10 @@ def _seam(column: list[Piece], index: int, *, backwards: bool) -> _Seam:
     last, line = column[index - 1], column[index]
     size = max(last.size, line.size)
     text = line.text
-    word = 2 * size if CJK.match(text) else line.width * (len(text.split(None, 1)[0]) + 1) / len(text)
+    word = 2 * size if UNSPACED_SCRIPT.match(text) else line.width * (len(text.split(None, 1)[0]) + 1) / len(text)
     flush = abs(last.x1 - line.x1) < 0.02 * size and _is_long(last) and not (backwards or line.main.mono)
     room = 0.0 if flush else _room(last, column[max(index - 4, 0) : index + 4], backwards=backwards)
-    unfinished = not SENTENCE_END.search(last.text[-8:])
+    unfinished = not _SENTENCE_END.search(last.text[-8:])
     return _Seam(
         step=(line.y1 - last.y1) / size,
         next_step=(column[index + 1].y1 - line.y1) / size if index + 1 < len(column) else 0.0,

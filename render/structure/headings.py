@@ -8,6 +8,7 @@ from itertools import groupby
 
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
+from ...contract.page.wording import CAPTION_WORDS
 
 MAX_LEVEL = 6
 _MAX_LENGTH, _MAX_LINES = 200, 3
@@ -18,7 +19,7 @@ _MAX_IN_A_ROW = 2
 _LARGER_IN_OCR = 1.35
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2})+)\.?\s")
 _NOT_A_HEADING = re.compile(
-    r"(?i:(?:table|figure|fig\.|exhibit|chart)\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*(?:…|@|www\.|://)|[*†]", re.DOTALL
+    rf"(?i:(?:{CAPTION_WORDS})\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*(?:…|@|www\.|://)|[*†]", re.DOTALL
 )
 
 _Style = tuple[float, bool]

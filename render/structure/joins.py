@@ -3,15 +3,14 @@
 import re
 
 from ...contract.page.blocks import Block, Run
+from ...contract.page.wording import CONNECTIVES, SENTENCE_END, cuts_address, space_between
 from .hyphens import Spelling
 
 _MAX_NOTES = 12
-_SENTENCE_END = re.compile(r"[.!?:。！？：؟][\"'”’»)\]」』）]*$")
+_SENTENCE_END = re.compile(f"{SENTENCE_END}$")
 _LONG_LINE = 55
-_CONNECTIVE = re.compile(r" (?:an?|and|at|by|for|from|in|of|on|or|the|to|with)$")
+_CONNECTIVE = re.compile(f" (?:an?|{CONNECTIVES})$")
 _BROKEN_WORD = re.compile(r"([^\W\d_]{1,40})-$")
-_ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
-_UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef]")
 
 
 def runs_on(before: Block, after: Block) -> bool:
@@ -34,13 +33,13 @@ def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, st
     """The two halves and what joins them. A word that was cut goes whole to the first half."""
     last, first = before.runs[-1], after.runs[0]
     if (broken := _BROKEN_WORD.search(last.text[-41:])) and (word := re.match(r"([^\W\d_]+)\S*", first.text)):
-        address = _ADDRESS.search(last.text.rsplit(None, 1)[-1] + word[0])
+        address = cuts_address(last.text, first.text)
         kept = last.text if address or spelling.keeps_hyphen(broken[1], word[1]) else last.text[:-1]
         rest = first.text[word.end() :]
         before = before.but(runs=(*before.runs[:-1], last.but(text=kept + word[0])))
         after = after.but(runs=(first.but(text=rest.lstrip()), *after.runs[1:]))
         return before, " " if rest else "", after
-    return before, "" if _UNSPACED.match(last.text[-1:]) and _UNSPACED.match(first.text) else " ", after
+    return before, space_between(last.text, first.text), after
 
 
 def last_of_body(blocks: list[Block], following: Block) -> int | None:

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
-from . import margin_text as wording
+from . import margin_text
 from .margin_text import IMPRINT, NAMES_PAGE, PAGE_NUMBER
 
 MAX_LENGTH = 200
-SEVERAL = 3
 _BOOK_PAGE_LINES = 20
 _SMALLEST_BODY = 9.0
 """Where most of the text is fine print, a header is still set in an ordinary size."""
@@ -49,13 +48,13 @@ def labels(line: EdgeLine, values: list[Block]) -> bool:
 
 
 def counts_lines(line: EdgeLine) -> bool:
-    return line.block.edge == "side" and line.block.lines > SEVERAL and line.text.replace(" ", "").isdecimal()
+    return line.block.edge == "side" and line.block.lines > 3 and line.text.replace(" ", "").isdecimal()
 
 
 def is_scanned_book_title(line: EdgeLine) -> bool:
-    if line.block.edge != "top" or line.block.font or not wording.is_mostly_capitals(line.text):
+    if line.block.edge != "top" or line.block.font or not margin_text.is_mostly_capitals(line.text):
         return False
-    prose = sum(block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > SEVERAL)
+    prose = sum(block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > 3)
     return prose >= _BOOK_PAGE_LINES
 
 
@@ -64,12 +63,12 @@ def heads_table(line: EdgeLine, beside: list[EdgeLine]) -> bool:
     row = [each for each in (line, *beside) if not NAMES_PAGE.search(each.text)]
     if len(row) < 2 or line not in row or line.block.edge != "top" or not line.block.box:
         return False
-    bottom, near = line.block.box[3], SEVERAL * line.block.size
+    bottom, near = line.block.box[3], 3 * line.block.size
     return any(
         -2 < block.box[1] - bottom < near and max(cell.column for cell in block.cells) <= len(row)
         for block in line.record.blocks
         if block.cells and block.box
-    ) and not any(PAGE_NUMBER.fullmatch(each.text) and wording.could_be_page(each.text) for each in row)
+    ) and not any(PAGE_NUMBER.fullmatch(each.text) and margin_text.could_be_page(each.text) for each in row)
 
 
 def precedes(block: Block, other: Block) -> bool:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ...contract.page.wording import CAPTION_WORDS, DIVISION_WORDS
+
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
 _PAGE_WORD = r"(?:page|pg\.?|p\.|seite|página|pagina|side|sida|strona|стр\.?|страница)"
 _OUT_OF = r"\s*(?:/|of|von|de|sur|van|di|из)\s*\d{1,5}"
@@ -28,12 +30,12 @@ MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£]|\d,\d{3}\.\d\d\b|\b(?:IBAN|VAT|E
 PARTICULARS = re.compile(r"[\d:@]")
 """An amount, a date, an identifier or a labelled value has one of these."""
 CONTENT = re.compile(
-    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b"
+    rf"(?:{CAPTION_WORDS}|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b"
     r"|(?:carried|brought) forward|[*†‡]|.*:$|[\[(]\D*[\])]$",
     re.IGNORECASE,
 )
 """Lines that belong to their page, however often they come back to the same place."""
-_DIVISION = re.compile(r"^(?:chapter|appendix|part|section)\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
+_DIVISION = re.compile(rf"^(?:{DIVISION_WORDS})\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
 
 
 def numbers(text: str) -> Iterator[tuple[int, str]]:

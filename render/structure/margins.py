@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
-from . import margin_text as wording
+from . import margin_text
 from .margin_lines import (
     MAX_LENGTH,
-    SEVERAL,
     EdgeLine,
     counts_lines,
     has_digits,
@@ -27,6 +26,7 @@ from .margin_lines import (
 )
 from .margin_text import CONTENT, IMPRINT, LABEL, MONEY, NAMES_PAGE, PAGE_NUMBER, PARTICULARS, numbers, title_of
 
+_SEVERAL_PAGES = 3
 _OUTER_ZONE = 0.09
 _RIM = 0.04
 _LARGEST = 1.2
@@ -34,6 +34,8 @@ _SHORT_DOCUMENT = 10
 _MAX_OFFSET = 30
 """Front matter puts a page's number this far from its place. A serial number in step with the pages is further off."""
 _MAX_TITLES = 20_000
+_SECOND_PAGE_COUNT = re.compile(r"(page ?id\D{0,3})\d+", re.IGNORECASE)
+"""A filing stamp may also count the pages of the whole case file, so this number changes on every page."""
 
 _LineKey = tuple[str | None, str, int | None]
 
@@ -67,10 +69,10 @@ class Margins:
         before = self._openings
         self._openings = [block.text[:MAX_LENGTH].casefold() for block in record.blocks if not block.edge]
         for block, text in blocks:
-            title = wording.words_of(next((rest for _, rest in numbers(text)), text))
+            title = margin_text.words_of(next((rest for _, rest in numbers(text)), text))
             first_word = title.partition(" ")[0]
             likely = [opening for opening in before + self._openings if first_word and first_word in opening]
-            if any(wording.words_of(opening).startswith(title) for opening in likely):
+            if any(margin_text.words_of(opening).startswith(title) for opening in likely):
                 self._echoes.add((page, text))
             for number, rest in numbers(text):
                 opens = not (rest and text.startswith(rest)) and not any(precedes(b, block) for b, _ in blocks)
@@ -93,10 +95,12 @@ class Margins:
             index
             for index in found
             if PAGE_NUMBER.fullmatch(lines[index].text)
-            or not (is_hemmed_in(lines[index], body) or labels(lines[index], values) or self._is_news(lines[index]))
+            or not (
+                is_hemmed_in(lines[index], body) or labels(lines[index], values) or self._is_informative(lines[index])
+            )
         }
         # In a short document, a page that holds nothing else has these lines for its content.
-        return declared | found if len(found) < len(record.blocks) or self._pages >= SEVERAL else declared
+        return declared | found if len(found) < len(record.blocks) or self._pages >= _SEVERAL_PAGES else declared
 
     def _is_margin(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
         block, text, repeats = line.block, line.text, len(self._pages_with(line))
@@ -104,23 +108,23 @@ class Margins:
         if block.edge == "side":
             return counts_lines(line) or often or bool(IMPRINT.search(text))
         if line.size > _LARGEST or block.kind == "footnote" or CONTENT.match(text):
-            return outer and repeats >= max(SEVERAL, 0.8 * self._pages) and not any(map(str.isdigit, text))
+            return outer and repeats >= max(_SEVERAL_PAGES, 0.8 * self._pages) and not any(map(str.isdigit, text))
         if PAGE_NUMBER.fullmatch(text):
             return self._is_page_number(line, beside)
         if often:
-            return outer or repeats >= SEVERAL or self._pages <= SEVERAL
+            return outer or repeats >= _SEVERAL_PAGES or self._pages <= _SEVERAL_PAGES
         if block.kind != "paragraph" or block.lines > 2:
             return False
         in_step = [rest for number, rest in numbers(text) if self._keeps_step(number, line.page)]
         if block.lines == 1 and any(self._is_running_title(line, rest) for rest in in_step):
             return block.edge == "top" or (outer and not text.endswith("."))
-        titled = self._titles.get(title_of(text), line.page) < line.page and not wording.has_figures(text)
+        titled = self._titles.get(title_of(text), line.page) < line.page and not margin_text.has_figures(text)
         if block.edge == "top" and (outer or not block.font) and titled:
             return block.lines == 1 and not block.runs[0].bold
         if is_scanned_book_title(line):
             # OCR often misses a book's page number, or reads it into the title.
             numbered = any(numbers(text)) or any(other.text.isdecimal() for other in beside)
-            return repeats >= 2 or (self._pages < SEVERAL and numbered)
+            return repeats >= 2 or (self._pages < _SEVERAL_PAGES and numbered)
         return self._is_imprint(line)
 
     def _is_page_number(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
@@ -141,7 +145,7 @@ class Margins:
             return True
         if not values:
             return not text.isupper() or (outer and len(text) > 1)
-        return wording.could_be_page(text) and (outer or not text.isdecimal() or self._pages < SEVERAL)
+        return margin_text.could_be_page(text) and (outer or not text.isdecimal() or self._pages < _SEVERAL_PAGES)
 
     def _goes_along(self, line: EdgeLine, leaving: EdgeLine) -> bool:
         """Whether it leaves with another line of its row."""
@@ -157,13 +161,13 @@ class Margins:
             return False
         if len(self._pages_with(line)) > 1 or IMPRINT.search(title):
             return True
-        return self._is_in_body(line, title) or (is_scanned_book_title(line) and not wording.has_figures(title))
+        return self._is_in_body(line, title) or (is_scanned_book_title(line) and not margin_text.has_figures(title))
 
     def _is_in_body(self, line: EdgeLine, title: str) -> bool:
         named = title_of(title) in self._titles or (line.page, line.text) in self._echoes
-        return named and not wording.has_figures(title)
+        return named and not margin_text.has_figures(title)
 
-    def _is_news(self, line: EdgeLine) -> bool:
+    def _is_informative(self, line: EdgeLine) -> bool:
         """A repeated line stays where it first tells the reader something, as a letterhead or an invoice's number."""
         pages = self._pages_with(line)
         if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
@@ -175,8 +179,8 @@ class Margins:
         throughout = self._pages > _SHORT_DOCUMENT and len(pages) >= 0.3 * self._pages
         if not place:
             return particular or not throughout
-        # A value that comes back after another has stood in its place is news again.
-        is_value = particular and (":" in title or wording.has_figures(title))
+        # A value that comes back after another has stood in its place informs again.
+        is_value = particular and (":" in title or margin_text.has_figures(title))
         return is_value and not throughout and pages[place - 1] < line.page - 1
 
     def _pages_with(self, line: EdgeLine) -> list[int]:
@@ -187,12 +191,12 @@ class Margins:
         return offset <= _MAX_OFFSET or offset in self._unlabelled
 
     def _keeps_step(self, number: int, page: int) -> bool:
-        enough = SEVERAL if self._pages > 2 * SEVERAL else 2
+        enough = _SEVERAL_PAGES if self._pages > 6 else 2
         return self._offsets[number - page] >= enough and self._is_offset(number - page)
 
     def _is_imprint(self, line: EdgeLine) -> bool:
         """What a publisher or a library adds to a page. Further in, the same words are a reference."""
-        if (line.page != self._first_page and self._pages >= SEVERAL) or MONEY.search(line.text):
+        if (line.page != self._first_page and self._pages >= _SEVERAL_PAGES) or MONEY.search(line.text):
             return False
         sentence = line.text.endswith(".")
         if IMPRINT.search(line.text):
@@ -205,5 +209,4 @@ def _keys(block: Block, text: str, page: int) -> Iterator[_LineKey]:
     yield block.edge, text.casefold(), None
     for number, rest in numbers(text):
         if len(rest.split()) > 1:
-            # A court's stamp counts the pages twice.
-            yield block.edge, re.sub(r"(?i)(page ?id\D{0,3})\d+", r"\1", rest).casefold(), number - page
+            yield block.edge, _SECOND_PAGE_COUNT.sub(r"\1", rest).casefold(), number - page

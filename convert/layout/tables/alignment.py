@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from ....contract.page.wording import CAPTION
 from ..geometry import merged
-from ..markers import CAPTION, LEADER, is_value
+from ..markers import LEADER, is_value
 from ..pieces import Piece, baselines
 from .phrases import is_typed_rule, phrase_lines
 from .unclaimed_text import Lines, UnclaimedText

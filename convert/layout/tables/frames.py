@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ....contract.page.blocks import Box
+from ....contract.page.wording import CAPTION
 from ..geometry import union
-from ..markers import CAPTION, is_value
+from ..markers import is_value
 from ..pieces import Piece
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText

@@ -143,7 +143,8 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
         centre = columns.centre(column)
         beside = columns.gutters[max(column - 1, 0) : column + 1]
         closed = [any(rule.covers(centre) for rule in border) for border in borders]
-        if not (any(gutter.posts for gutter in beside) or sum(closed) > 1):
+        walled = any(gutter.posts for gutter in beside)
+        if not (walled or sum(closed) > 1):
             continue
         start = 0
         for index, (_, last) in enumerate(bands):
@@ -151,7 +152,6 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
                 continue
             first, count, start = bands[start][0], index + 1 - start, index + 1
             inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
-            walled = any(gutter.posts for gutter in beside)
             if 1 < count == last + 1 - first and (len(inside) == 1 or (walled and _are_one_text(inside))):
                 for entry in inside:
                     entry.top, entry.bottom = first, last

@@ -61,7 +61,7 @@ def _is_justified(words: list[Piece]) -> bool:
     even = len(gaps) > 3 and gaps[-1] < min(1.6 * gaps[len(gaps) // 4], 3 * words[0].size)
     return (
         even
-        and 3 * sum(word.text.islower() for word in words) > len(words)
+        and sum(word.text.islower() for word in words) > (1 / 3) * len(words)
         and gaps[len(gaps) // 2] < 1.1 * gaps[len(gaps) // 4]
     )
 

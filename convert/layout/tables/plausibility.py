@@ -26,7 +26,7 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     data = [entry for entry in entries if entry.left]
     figures = sum(entry.is_value for entry in data) / len(data)
     # A form's boxes line up with nothing, so most of its text spans the columns that they make.
-    is_form = len(per_column) > 8 and 4 * sum(entry.right > entry.left for entry in entries) > len(entries)
+    is_form = len(per_column) > 8 and sum(entry.right > entry.left for entry in entries) > 0.25 * len(entries)
     if (is_form and figures < 0.6) or _is_chart(entries, len(entries) / (len(per_row) * len(per_column))):
         return False
     if len(per_column) == 2 and len(per_row) <= 6 and _are_text_boxes(entries):
@@ -42,14 +42,13 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
         return False
     if figures < 0.3 and _is_loose_prose(entries):
         return False
+    mono = sum(phrase.mono for phrase in phrases)
     if ruled:
-        return sum(phrase.mono for phrase in phrases) < 0.8 * len(phrases) and (full_rows > 2 or filled > 0.7)
-    if full_rows < 3 or 2 * sum(phrase.mono for phrase in phrases) > len(phrases) * (1.4 if figures < 0.5 else 1):
+        return mono < 0.8 * len(phrases) and (full_rows >= 3 or filled > 0.7)
+    if full_rows < 3 or mono > len(phrases) * (0.7 if figures < 0.5 else 0.5):
         return False
-    if (
-        4 * sum(any(_MATH_FONT.search(s.font) for s in phrase.spans) for phrase in phrases) > len(phrases)
-        and figures < 0.6
-    ):
+    formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
+    if formulas > 0.25 * len(phrases) and figures < 0.6:
         return False
     if columns == 2:
         return figures >= 0.7 and not all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)
@@ -98,9 +97,9 @@ def _is_contents(entries: list[Entry], columns: int) -> bool:
     leaders = sum(LEADER.search(entry.phrases[-1].text) is not None for entry in entries)
     rising = sum(a <= b for a, b in pairwise(numbers)) >= 0.9 * (len(numbers) - 1)
     numbered = 2 * sum(bool(_SECTION_NUMBER.match(e.phrases[0].text)) for e in entries if not e.left) > len(pages)
-    if leaders and columns > 2 and 3 * sum(entry.is_value for entry in entries) < 2 * len(entries):
-        return 3 * leaders > len(pages)
-    return columns <= 4 and len(numbers) >= 0.7 * len(pages) and rising and (leaders > 0 or (numbered and columns < 4))
+    if leaders and columns > 2 and sum(entry.is_value for entry in entries) < (2 / 3) * len(entries):
+        return leaders > (1 / 3) * len(pages)
+    return columns <= 4 and len(numbers) >= 0.7 * len(pages) and rising and (leaders > 0 or (numbered and columns <= 3))
 
 
 def _read_by_columns(entries: list[Entry]) -> bool:

@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 
-from ..markers import CJK, has_leader
+from ....contract.page.wording import UNSPACED_SCRIPT
+from ..markers import has_leader
 from ..pieces import Piece
 
 _LONG_LINE = 26
@@ -35,7 +36,7 @@ def prose_of(pieces: list[Piece]) -> set[Piece]:
 
 def _is_long(piece: Piece) -> bool:
     text = piece.text
-    long = len(text) >= _LONG_LINE or (2 * len(text) >= _LONG_LINE and CJK.match(text) is not None)
+    long = len(text) >= _LONG_LINE or (2 * len(text) >= _LONG_LINE and UNSPACED_SCRIPT.match(text) is not None)
     return long and not _TABULAR.search(text) and not has_leader(text)
 
 

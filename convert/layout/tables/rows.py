@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ....contract.page.wording import CONNECTIVES
 from ..markers import LONE_MARKER, is_value
 from ..pieces import Piece
 from .columns import Columns
 
-_UNFINISHED = re.compile(r"(?:[-,/&]|\b(?:and|or|of|the|for|in|to|with|by|on|at|from|per))$")
+_UNFINISHED = re.compile(rf"(?:[-,/&]|\b(?:{CONNECTIVES}|per))$")
 
 
 @dataclass(slots=True, eq=False)
@@ -39,7 +40,7 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
     result = []
     for band, rows in zip(bands, split, strict=True):
         # Where rules part most rows, only figures one above another show that a band holds several.
-        ruled = len(bands) >= 3 and (whole >= len(bands) / 3 or len(rows) <= 3)
+        ruled = len(bands) >= 3 and (whole >= (1 / 3) * len(bands) or len(rows) <= 3)
         several = _stacks_figures(rows) or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
         result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
     return result

@@ -83,7 +83,7 @@ class RuledShape:
         x0, x1 = min(rule.start for rule in ruling.across), max(rule.end for rule in ruling.across)
         y0 = min([ruling.across[0].at, *(post.start for post in ruling.down)])
         y1 = max([ruling.across[-1].at, *(post.end for post in ruling.down)])
-        divided = any(x0 + 3 * _TOUCH < post.at < x1 - 3 * _TOUCH for post in ruling.down)
+        divided = any(x0 + 9.0 < post.at < x1 - 9.0 for post in ruling.down)
         return cls((x0, y0, x1, y1), divided, ruling.across)
 
 
@@ -101,6 +101,6 @@ def _whole(rules: Iterable[Rule]) -> list[Rule]:
     return [
         Rule((line[0].at + line[-1].at) / 2, start, end)
         for line in lines
-        for start, end in merged((rule[1:] for rule in line), _TOUCH - 0.5)
+        for start, end in merged((rule[1:] for rule in line), 2.5)
         if end - start >= _MIN_LENGTH
     ]
