@@ -20,8 +20,11 @@ from .tables.find import Table, find_tables
 
 _CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
-_STACK_REACH = 1.3
-_COLUMN_REACH = 4.0
+_STACK_REACH_EMS = 1.3
+_COLUMN_REACH_EMS = 4.0
+_MIN_MISREAD_BULLETS = 3
+_MAX_PROPORTIONAL_CHARACTERS, _MIN_MONO_RATIO, _MAX_CODE_SIGN_SHARE = 300, 9, 0.008
+_SHORT_STACK_LINES, _PROSE_LINE_CHARACTERS = 2, 30
 _Flowing = list[Piece] | Table
 
 
@@ -51,7 +54,7 @@ def _pieces(lines: list[Line]) -> list[Piece]:
 def _with_bullets(lines: list[Line]) -> list[Line]:
     """Tesseract knows no bullet, and reads the sign most like one. Several of them opening lines are a list."""
     opening = {index for index, line in enumerate(lines) if line.spans and _MISREAD_BULLET.match(line.spans[0].text)}
-    if len(opening) < 3:
+    if len(opening) < _MIN_MISREAD_BULLETS:
         return lines
     return [
         replace(line, spans=[replace(line.spans[0], text="•" + line.spans[0].text[1:]), *line.spans[1:]])
@@ -64,10 +67,10 @@ def _with_bullets(lines: list[Line]) -> list[Line]:
 def _untyped(lines: list[Line]) -> list[Line]:
     """A typewritten page is all in one fixed pitch, and is no listing."""
     other = sum([len(span.text) for line in lines for span in line.spans if not span.mono])
-    if other > 300:
+    if other > _MAX_PROPORTIONAL_CHARACTERS:
         return lines
     typed = "".join([span.text for line in lines for span in line.spans if span.mono])
-    if len(typed) < 9 * other or len(_CODE_SIGNS.findall(typed)) > 0.008 * len(typed):
+    if len(typed) < _MIN_MONO_RATIO * other or len(_CODE_SIGNS.findall(typed)) > _MAX_CODE_SIGN_SHARE * len(typed):
         return lines
     return [replace(line, spans=[replace(span, mono=False) for span in line.spans]) for line in lines]
 
@@ -79,8 +82,10 @@ def _paragraph(lines: list[Piece]) -> Block:
 def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[int, str]]) -> Iterator[Block]:
     lines = whole_lines(pieces)
     units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
-    for stack in stacks(lines, reach=_STACK_REACH):
-        is_prose = len(stack) > 2 and sum([len(line.text) for line in stack]) > 30 * len(stack)
+    for stack in stacks(lines, reach=_STACK_REACH_EMS):
+        is_prose = len(stack) > _SHORT_STACK_LINES and sum(
+            [len(line.text) for line in stack]
+        ) > _PROSE_LINE_CHARACTERS * len(stack)
         units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
     text = "".join([line.text for line in lines])
     ordered = in_reading_order(units, backwards=bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text))
@@ -89,7 +94,7 @@ def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[in
     for is_table, group in groupby((unit.content for unit in ordered), key=lambda content: isinstance(content, Table)):
         contents = list(group)
         column = [line for content in contents if isinstance(content, list) for line in content]
-        flow += contents if is_table else stacks(column, reach=_COLUMN_REACH)
+        flow += contents if is_table else stacks(column, reach=_COLUMN_REACH_EMS)
     pitch = leading([column for column in flow if isinstance(column, list)])
     composer = Composer(lines, outline)
     for content in flow:

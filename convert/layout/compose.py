@@ -18,10 +18,15 @@ from .pieces import Piece
 from .tokens import sliced
 
 _MAX_HEADING_LINES = 4
-_MAX_ADDRESS_LINE = 40
-_MAX_INDENT = 120
+_MAX_ADDRESS_LINE_CHARACTERS = 40
+_MAX_INDENT_SPACES = 120
 _NOTE_LABEL = re.compile(r"(\d{1,3}(?!\d)|[*†‡§¶]{1,3})[.)]?\s*(?=\S)")
 _NUMBERING = re.compile(rf"^(?:(?:{DIVISION_WORDS})\s+\w{{1,4}}\b|第.{{1,3}}章|[a-z]?[\d.]+\s|[a-z]\s)")
+_BODY_SIZE_EXPONENT = 4
+_INDENT_EMS = 0.6
+_LARGER_RATIO, _SMALLER_RATIO = 1.05, 0.95
+_NOTE_LABEL_CHARACTERS = 5
+_NESTING_EMS = 0.7
 
 
 class Composer:
@@ -33,7 +38,7 @@ class Composer:
         sizes: Counter[float] = Counter()
         for line in lines:
             sizes[round(line.size, 1)] += len(line.text)
-        self._body = max(sizes, key=lambda size: sizes[size] * size**4, default=0.0)
+        self._body = max(sizes, key=lambda size: sizes[size] * size**_BODY_SIZE_EXPONENT, default=0.0)
         self._open_items: list[tuple[float, float]] = []
         """Where the marker and the text of each open list item start, outermost first."""
 
@@ -57,21 +62,21 @@ class Composer:
                 kind="list_item", marker=marker, level=depth, runs=_runs(lines, paragraph.marker.end()), **fields
             )
         left = fields["box"][0]
-        while self._open_items and left < self._open_items[-1][1] - 0.6 * first.size:
+        while self._open_items and left < self._open_items[-1][1] - _INDENT_EMS * first.size:
             self._open_items.pop()
         if self._open_items and left < self._open_items[-1][1] + first.size:
             return Block(kind="list_item", level=len(self._open_items) - 1, runs=_runs(lines), **fields)
         runs = runs_of([line.spans for line in lines], breaks=_is_postal_address(lines))
-        return Block(kind="paragraph", runs=runs, indented=first.x0 > left + 0.6 * first.size, **fields)
+        return Block(kind="paragraph", runs=runs, indented=first.x0 > left + _INDENT_EMS * first.size, **fields)
 
     def _declared_level(self, paragraph: Paragraph) -> int | None:
         lines = paragraph.lines
         if len(lines) > _MAX_HEADING_LINES:
             return None
-        larger = lines[0].size > 1.05 * self._body
+        larger = lines[0].size > _LARGER_RATIO * self._body
         stands_out = lines[0].main.bold or lines[0].main.italic or larger
         # A running header repeats the title, and so may a line of code or a note.
-        plausible = stands_out or not (paragraph.code or lines[0].edge or lines[0].size < 0.95 * self._body)
+        plausible = stands_out or not (paragraph.code or lines[0].edge or lines[0].size < _SMALLER_RATIO * self._body)
         if self._titles and plausible and (lines[0].edge is None or larger or lines[0].bold):
             titles = [" ".join([line.text for line in lines])]
             if stands_out and lines[0].parts:
@@ -85,16 +90,20 @@ class Composer:
     def _note_label(self, line: Piece) -> tuple[str, int] | None:
         """The label that a footnote opens with, and where its text starts."""
         opening = line.spans[0]
-        if opening.raised and len(opening.text) < min(5, len(line.text)) and opening.text.strip() in self._cited:
+        if (
+            opening.raised
+            and len(opening.text) < min(_NOTE_LABEL_CHARACTERS, len(line.text))
+            and opening.text.strip() in self._cited
+        ):
             return opening.text.strip(), len(line.text) - len(line.text[len(opening.text) :].lstrip())
         match = _NOTE_LABEL.match(line.text)
-        if match and match[1] in self._cited and line.size < 0.95 * self._body:
+        if match and match[1] in self._cited and line.size < _SMALLER_RATIO * self._body:
             return match[1], match.end()
         return None
 
     def _open_item(self, paragraph: Paragraph, text_start: int) -> int:
         first = paragraph.lines[0]
-        slack = 0.7 * first.size
+        slack = _NESTING_EMS * first.size
         while self._open_items and first.x0 < self._open_items[-1][0] + slack:
             self._open_items.pop()
         if len(paragraph.lines) > 1 and paragraph.lines[1].x0 > first.x0 + slack:
@@ -133,10 +142,13 @@ def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:
 
 def _is_postal_address(lines: list[Piece]) -> bool:
     """Short lines that each start afresh were broken on purpose."""
-    if len(lines) < 2 or any(len(line.text) > _MAX_ADDRESS_LINE or line.text[-1] == "-" for line in lines):
+    if len(lines) < 2 or any(len(line.text) > _MAX_ADDRESS_LINE_CHARACTERS or line.text[-1] == "-" for line in lines):
         return False
     fresh = (line.text[0].isupper() or line.text[0] in "+(0123456789" or "@" in line.text for line in lines[1:])
     return all(fresh) and all(below.y0 > above.middle for above, below in pairwise(lines))
+
+
+_BLANK_LINE_PITCHES, _MAX_CODE_PITCH_EMS = 1.6, 1.3
 
 
 def _listing(lines: list[Piece]) -> str:
@@ -145,9 +157,11 @@ def _listing(lines: list[Piece]) -> str:
     step = min((below.y1 - above.y1 for above, below in pairwise(lines)), default=0)
     text = []
     for index, line in enumerate(lines):
-        if index and line.y1 - lines[index - 1].y1 > 1.6 * min(max(step, line.size), 1.3 * line.size):
+        if index and line.y1 - lines[index - 1].y1 > _BLANK_LINE_PITCHES * min(
+            max(step, line.size), _MAX_CODE_PITCH_EMS * line.size
+        ):
             text.append("")
-        text.append(" " * min(round((line.x0 - left) / advance), _MAX_INDENT) + line.text.replace("\u00ad", "-"))
+        text.append(" " * min(round((line.x0 - left) / advance), _MAX_INDENT_SPACES) + line.text.replace("\u00ad", "-"))
     return "\n".join(text)
 
 

@@ -6,15 +6,16 @@ from .markers import is_value
 from .page_text import PageText
 from .pieces import Piece, baselines
 
-_ZONE = 0.16
+_ZONE_SHARE = 0.16
 """The share of the page's height, at top and bottom, in which a header or footer may stand."""
-_SIDE_ZONE = 0.09
+_SIDE_ZONE_SHARE = 0.09
 _MAX_LINES = 3
-_NEAREST = 16
+_NEAREST_PIECES = 16
 """So many pieces from each end hold the outermost rows and the one after them."""
-_MIN_GAP = 0.55
+_MIN_GAP_EMS = 0.55
 _MIN_LINE_NUMBERS = 10
 _MIN_HEAD_CELLS = 3
+_NEAREST_ROWS, _OFF_CENTRE_SHARE, _TABLE_ROW_VALUES = 6, 0.06, 2
 
 
 def mark_edges(pieces: list[Piece], page_text: PageText) -> None:
@@ -22,78 +23,111 @@ def mark_edges(pieces: list[Piece], page_text: PageText) -> None:
     for piece in _line_numbers(upright, page_text):
         piece.edge = "side"
     ordered = sorted((piece for piece in upright if not piece.edge), key=lambda piece: piece.y1)
-    rows = baselines(ordered if len(ordered) < 2 * _NEAREST else ordered[:_NEAREST] + ordered[-_NEAREST:])
+    rows = baselines(
+        ordered if len(ordered) < 2 * _NEAREST_PIECES else ordered[:_NEAREST_PIECES] + ordered[-_NEAREST_PIECES:]
+    )
     for piece in pieces:
         if not piece.line.upright and _is_in_side_margin(piece, ordered, page_text):
             piece.edge = "side"
-    top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:6]], page_text)
+    top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:_NEAREST_ROWS]], page_text)
     flipped = [
         (page_text.height - max(p.y1 for p in row), page_text.height - min(p.y0 for p in row), row)
-        for row in rows[::-1][:6]
+        for row in rows[::-1][:_NEAREST_ROWS]
     ]
     bottom = _apart(flipped, page_text)
     if not bottom and len(rows) > 1 and len(rows[-1]) == 1 and rows[-1][0].text.isdecimal():
         # A page number may follow the text closely, or stand high on paper larger than the page was set for.
         last, before = rows[-1][0], rows[-2]
-        centred = abs(last.centre - page_text.width / 2) < 0.06 * page_text.width
-        if centred and last.y0 > max(page_text.height / 2, before[0].y1) and sum(is_value(p.text) for p in before) < 2:
+        centred = abs(last.centre - page_text.width / 2) < _OFF_CENTRE_SHARE * page_text.width
+        if (
+            centred
+            and last.y0 > max(page_text.height / 2, before[0].y1)
+            and sum(is_value(p.text) for p in before) < _TABLE_ROW_VALUES
+        ):
             bottom = [last]
     for piece in bottom:
         piece.edge = "bottom"
-    head = next((row for index, row in enumerate(rows[:_MAX_LINES]) if _heads_columns(row, rows[index + 1 : 6])), [])
+    head = next(
+        (row for index, row in enumerate(rows[:_MAX_LINES]) if _heads_columns(row, rows[index + 1 : _NEAREST_ROWS])), []
+    )
     for piece in top:
         if not head or piece.y1 < min(cell.y1 for cell in head):
             piece.edge = "top"
 
 
+_MAX_HEAD_GAP_EMS, _ALIGNED_POINTS = 3, 2
+
+
 def _heads_columns(row: list[Piece], below: list[list[Piece]]) -> bool:
     """Its words line up with the cells of the rows just below, so it is a table's head however it stands apart."""
-    if len(row) < _MIN_HEAD_CELLS or not below or below[0][0].y0 - row[0].y1 > 3 * row[0].size:
+    if len(row) < _MIN_HEAD_CELLS or not below or below[0][0].y0 - row[0].y1 > _MAX_HEAD_GAP_EMS * row[0].size:
         return False
     cells = [cell for other in below if len(other) >= _MIN_HEAD_CELLS for cell in other]
     aligned = sum(
-        any(min(abs(p.x0 - c.x0), abs(p.x1 - c.x1), abs(p.centre - c.centre)) < 2 for c in cells) for p in row
+        any(min(abs(p.x0 - c.x0), abs(p.x1 - c.x1), abs(p.centre - c.centre)) < _ALIGNED_POINTS for c in cells)
+        for p in row
     )
     return aligned >= _MIN_HEAD_CELLS and not any(piece.text.isdecimal() for piece in (row[0], row[-1]))
 
 
+_SIDE_CLEARANCE_POINTS, _MAX_COMPARED_PIECES = 50, 500
+
+
 def _is_in_side_margin(piece: Piece, upright: list[Piece], page_text: PageText) -> bool:
     if (
-        _SIDE_ZONE * page_text.width < piece.centre < (1 - _SIDE_ZONE) * page_text.width
+        _SIDE_ZONE_SHARE * page_text.width < piece.centre < (1 - _SIDE_ZONE_SHARE) * page_text.width
         or piece.y1 - piece.y0 < piece.width
     ):
         return False
-    return not any(piece.overlaps(other) and piece.y0 - 50 < other.y1 < piece.y1 + 50 for other in upright[:500])
+    return not any(
+        piece.overlaps(other) and piece.y0 - _SIDE_CLEARANCE_POINTS < other.y1 < piece.y1 + _SIDE_CLEARANCE_POINTS
+        for other in upright[:_MAX_COMPARED_PIECES]
+    )
+
+
+_MAX_ROW_PIECES, _FURTHER_ROW_ZONE_SHARE, _MIN_NUMBERED_GAP_EMS = 5, 0.1, 0.3
 
 
 def _apart(rows: list[tuple[float, float, list[Piece]]], page_text: PageText) -> list[Piece]:
     """The rows, counted from the edge, up to the last clear gap within the zone."""
     count = 0
     for index, (_, far, row) in enumerate(rows[:_MAX_LINES]):
-        if far > _ZONE * page_text.height or len(row) > 5 or (index and far > 0.1 * page_text.height and count):
+        if (
+            far > _ZONE_SHARE * page_text.height
+            or len(row) > _MAX_ROW_PIECES
+            or (index and far > _FURTHER_ROW_ZONE_SHARE * page_text.height and count)
+        ):
             break
         following = rows[index + 1][0] if index + 1 < len(rows) else page_text.height
         numbered = index == 0 and len(row) > 1 and (row[0].text.isdecimal() or row[-1].text.isdecimal())
-        if following - far > (0.3 if numbered else _MIN_GAP) * min(piece.size for piece in row):
+        if following - far > (_MIN_NUMBERED_GAP_EMS if numbered else _MIN_GAP_EMS) * min(piece.size for piece in row):
             count = index + 1
     return [piece for _, _, row in rows[:count] for piece in row]
 
 
+_LINE_NUMBER_DIGITS, _SCRAP_CHARACTERS, _PROSE_LINE_CHARACTERS = 5, 3, 45
+_MIN_COUNTING_SHARE, _MIN_HEIGHT_SHARE = 0.7, 0.6
+_MAX_COMPARED_NUMBERS, _MIN_EMPTY_LINES = 100, 3
+
+
 def _line_numbers(pieces: list[Piece], page_text: PageText) -> list[Piece]:
     """The count down the margin of a court paper or a manuscript."""
-    numbers = [piece for piece in pieces if len(piece.text) < 5 and piece.text.isdecimal()]
+    numbers = [piece for piece in pieces if len(piece.text) < _LINE_NUMBER_DIGITS and piece.text.isdecimal()]
     if len(numbers) < _MIN_LINE_NUMBERS:
         return []
-    text = [piece for piece in pieces if not piece.text.isdecimal() and len(piece.text) > 3]
-    if not any(len(piece.text) > 45 for piece in text):
+    text = [piece for piece in pieces if not piece.text.isdecimal() and len(piece.text) > _SCRAP_CHARACTERS]
+    if not any(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in text):
         return []
     left = min(piece.x0 for piece in text)
     column = sorted((piece for piece in numbers if piece.x1 < left), key=lambda piece: piece.y0)
     counting = sum(int(lower.text) == int(upper.text) + 1 for upper, lower in pairwise(column))
-    if counting < max(_MIN_LINE_NUMBERS, 0.7 * len(column)) or column[-1].y1 - column[0].y0 < 0.6 * page_text.height:
+    if (
+        counting < max(_MIN_LINE_NUMBERS, _MIN_COUNTING_SHARE * len(column))
+        or column[-1].y1 - column[0].y0 < _MIN_HEIGHT_SHARE * page_text.height
+    ):
         return []
     # Each of a table's numbers has its row. A margin's count runs past empty lines, or is printed by itself.
-    idle = sum(len(row) == 1 and row[0] in column for row in baselines([*column[:100], *text]))
+    idle = sum(len(row) == 1 and row[0] in column for row in baselines([*column[:_MAX_COMPARED_NUMBERS], *text]))
     by_itself = not page_text.scanned and column[-1].order - column[0].order == len(column) - 1
-    mostly_prose = 2 * sum(len(piece.text) > 45 for piece in text) > len(text)
-    return column if idle >= 3 or (by_itself and mostly_prose) else []
+    mostly_prose = 2 * sum(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in text) > len(text)
+    return column if idle >= _MIN_EMPTY_LINES or (by_itself and mostly_prose) else []

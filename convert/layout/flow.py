@@ -8,12 +8,14 @@ from math import inf
 from .markers import LONE_MARKER
 from .pieces import Piece, baselines, joined
 
-_WORD_GAP = 0.6
-_MARKER_GAP = 3.0
-_EDGE_GAP = 4.0
+_WORD_GAP_EMS = 0.6
+_MARKER_GAP_EMS = 3.0
+_EDGE_GAP_EMS = 4.0
 """The parts of a running header are judged one by one."""
-_COLUMN_LINE = 20
+_COLUMN_LINE_CHARACTERS = 20
 """The fewest characters in a line of a column of prose."""
+_GUTTER_STEP_POINTS = 4
+_MAX_OVERLAP_EMS = 0.5
 
 
 def whole_lines(pieces: list[Piece]) -> list[Piece]:
@@ -24,7 +26,7 @@ def whole_lines(pieces: list[Piece]) -> list[Piece]:
     rows: list[list[Piece]] = []
     for piece in touching:
         last = rows[-1][-1] if rows else None
-        if last and _side_by_side(last, piece) and round(piece.x0 / 4) not in gutters:
+        if last and _side_by_side(last, piece) and round(piece.x0 / _GUTTER_STEP_POINTS) not in gutters:
             rows[-1].append(piece)
         else:
             rows.append([piece])
@@ -32,17 +34,24 @@ def whole_lines(pieces: list[Piece]) -> list[Piece]:
     return _column_by_column(lines, gutters) if gutters else lines
 
 
+_GUTTER_SLACK_POINTS, _ACROSS_GUTTER_POINTS = 2, 6
+
+
 def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
     """The further columns wait until a line across the page, or the page's end, closes the first."""
     result: list[Piece] = []
     waiting: list[Piece] = []
-    edge = 4 * min(gutters) - 2
+    edge = _GUTTER_STEP_POINTS * min(gutters) - _GUTTER_SLACK_POINTS
     for line in (*lines, None):
         if line and line.x0 >= edge:
             waiting.append(line)
             continue
-        if line is None or line.x1 > edge + 6:
-            waiting.sort(key=lambda piece: sum(step - 1 not in gutters for step in gutters if 4 * step <= piece.x0))
+        if line is None or line.x1 > edge + _ACROSS_GUTTER_POINTS:
+            waiting.sort(
+                key=lambda piece: sum(
+                    step - 1 not in gutters for step in gutters if _GUTTER_STEP_POINTS * step <= piece.x0
+                )
+            )
             order = result[-1].order if result else 0
             result += [replace(piece, order=order) for piece in waiting]
             waiting = []
@@ -50,47 +59,67 @@ def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
     return result
 
 
+_MIN_SIZE_RATIO, _MAX_SIZE_RATIO = 0.55, 1.8
+
+
 def _side_by_side(last: Piece, piece: Piece) -> bool:
-    alike = 0.55 < last.size / piece.size < 1.8
-    reach = _EDGE_GAP if piece.edge else inf
-    return alike and last.level_with(piece) and -0.5 < last.gap_to(piece) / piece.size < reach
+    alike = _MIN_SIZE_RATIO < last.size / piece.size < _MAX_SIZE_RATIO
+    reach = _EDGE_GAP_EMS if piece.edge else inf
+    return alike and last.level_with(piece) and -_MAX_OVERLAP_EMS < last.gap_to(piece) / piece.size < reach
 
 
 def _touching(row: list[Piece]) -> list[list[Piece]]:
     groups = [[row[0]]]
     for before, piece in pairwise(row):
         marker = len(groups[-1]) == 1 and LONE_MARKER.fullmatch(before.text)
-        reach = (_MARKER_GAP if marker else _WORD_GAP) * min(before.size, piece.size)
-        if not (-0.5 * piece.size < piece.x0 - before.x1 < reach and before.size / 2 < piece.size < 2 * before.size):
+        reach = (_MARKER_GAP_EMS if marker else _WORD_GAP_EMS) * min(before.size, piece.size)
+        if not (
+            -_MAX_OVERLAP_EMS * piece.size < piece.x0 - before.x1 < reach
+            and before.size / 2 < piece.size < 2 * before.size
+        ):
             groups.append([])
         groups[-1].append(piece)
     return groups
 
 
+_MIN_WIDTH_RATIO, _MAX_WIDTH_RATIO = 0.7, 1.4
+_MIN_GUTTER_LINES, _GUTTER_STEPS = 4, 6
+
+
 def _gutters(pieces: list[Piece]) -> set[int]:
     """Some sources write two columns of prose straight across. Mid-sentence starts give the second one away."""
     starts = Counter(
-        round(right.x0 / 4)
+        round(right.x0 / _GUTTER_STEP_POINTS)
         for left, right in pairwise(pieces)
         if left.level_with(right)
-        and min(len(left.text), len(right.text)) >= _COLUMN_LINE
-        and 0.7 < left.width / max(right.width, 1) < 1.4
+        and min(len(left.text), len(right.text)) >= _COLUMN_LINE_CHARACTERS
+        and _MIN_WIDTH_RATIO < left.width / max(right.width, 1) < _MAX_WIDTH_RATIO
         and left.text[0].islower()
         and right.text[0].islower()
         and not left.spans[0].mono
     )
-    return {start + step for start, count in starts.items() if count >= 4 for step in range(-1, 6)}
+    return {
+        start + step
+        for start, count in starts.items()
+        if count >= _MIN_GUTTER_LINES
+        for step in range(-1, _GUTTER_STEPS)
+    }
+
+
+_MIN_DROP_CAP_POINTS, _MIN_DROP_CAP_RATIO, _DROP_CAP_SLACK_POINTS, _MAX_DROP_CAPS = 18, 1.8, 2, 10
 
 
 def _with_drop_caps(pieces: list[Piece]) -> list[Piece]:
     """A tall initial joins the first of the lines beside it."""
-    initials = [piece for piece in pieces if len(piece.text) == 1 and piece.text.isupper() and piece.size > 18]
-    for initial in initials[:10]:
+    initials = [
+        piece for piece in pieces if len(piece.text) == 1 and piece.text.isupper() and piece.size > _MIN_DROP_CAP_POINTS
+    ]
+    for initial in initials[:_MAX_DROP_CAPS]:
         beside = [
             piece
             for piece in pieces
-            if -2 < piece.x0 - initial.x1 < piece.size < initial.size / 1.8
-            and initial.y0 - 2 < piece.middle < initial.y1
+            if -_DROP_CAP_SLACK_POINTS < piece.x0 - initial.x1 < piece.size < initial.size / _MIN_DROP_CAP_RATIO
+            and initial.y0 - _DROP_CAP_SLACK_POINTS < piece.middle < initial.y1
         ]
         if len(beside) > 1:
             first = min(beside, key=lambda piece: piece.y0)

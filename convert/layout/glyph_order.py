@@ -18,6 +18,10 @@ _GRAVE = re.compile(r"`(?<=\w`)[aeiou]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDSTN]*[LD])?|T*D+(?:SD+)*T*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 _BRACKETS = ("()", "[]", "{}")
+_MIN_RIGHT_TO_LEFT_SHARE = 0.4
+_LEVEL_LINE_HEIGHTS, _MAX_GAP_LINE_HEIGHTS = 0.4, 0.8
+_PRINTED_SPACE_EMS, _IMPLIED_SPACE_EMS = 0.05, 0.17
+_ZERO_WIDTH_POINTS = 0.01
 
 
 @dataclass(slots=True)
@@ -29,7 +33,9 @@ class Glyph:
 
 def is_right_to_left(text: str) -> bool:
     """Latin words are common inside Arabic and Hebrew sentences, and the reverse is rare."""
-    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > 0.4 * sum(map(str.isalpha, text))
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _MIN_RIGHT_TO_LEFT_SHARE * sum(
+        map(str.isalpha, text)
+    )
 
 
 def are_needed(text: str) -> bool:
@@ -57,9 +63,9 @@ def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
 def _adjoins(line: Line, other: Line) -> bool:
     height = line.box[3] - line.box[1]
     gap = max(line.box[0], other.box[0]) - min(line.box[2], other.box[2])
-    level = abs(line.box[3] - other.box[3]) < 0.4 * height
+    level = abs(line.box[3] - other.box[3]) < _LEVEL_LINE_HEIGHTS * height
     mixed = RIGHT_TO_LEFT.search(line.text + other.text)
-    return bool(line.upright and other.upright and level and -height < gap < 0.8 * height and mixed)
+    return bool(line.upright and other.upright and level and -height < gap < _MAX_GAP_LINE_HEIGHTS * height and mixed)
 
 
 def _accented(glyphs: list[Glyph]) -> list[Glyph]:
@@ -86,7 +92,11 @@ def _logical(glyphs: list[Glyph]) -> list[Glyph]:
             spaced = True
             continue
         # A space at a change of direction is often printed on the wrong side, over a letter. The gap is the witness.
-        if shown and glyph.box[0] - shown[-1].box[2] > (0.05 if spaced else 0.17) * glyph.style.size:
+        if (
+            shown
+            and glyph.box[0] - shown[-1].box[2]
+            > (_PRINTED_SPACE_EMS if spaced else _IMPLIED_SPACE_EMS) * glyph.style.size
+        ):
             shown.append(replace(glyph, text=" "))
         elif shown and RIGHT_TO_LEFT.match(shown[-1].text) and glyph.text.isascii() and glyph.text.isalpha():
             # Arabic and Hebrew put prefixes on a Latin word, but no endings.
@@ -114,7 +124,7 @@ def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
     clusters: list[Glyph] = []
     waiting = ""
     for glyph in glyphs:
-        narrow = glyph.box[2] - glyph.box[0] < 0.01
+        narrow = glyph.box[2] - glyph.box[0] < _ZERO_WIDTH_POINTS
         if narrow and glyph.text.isalpha() and RIGHT_TO_LEFT.match(glyph.text):
             waiting = glyph.text + waiting
         elif clusters and (narrow or unicodedata.combining(glyph.text[0])):

@@ -12,6 +12,7 @@ from .page_text import Span
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
+_MAX_ADDRESS_CHARACTERS = 300
 
 _RunStyle = tuple[bool, bool, bool, bool, str | None, bool]
 _PLAIN: _RunStyle = (False, False, False, False, None, False)
@@ -50,7 +51,11 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
     """How many characters come off the end of a line, and what joins it to the next."""
     if not before:
         return 0, " "
-    if ("http" in before or "www." in before) and _OPEN_ADDRESS.search(before[-300:]) and not after[0].isupper():
+    if (
+        ("http" in before or "www." in before)
+        and _OPEN_ADDRESS.search(before[-_MAX_ADDRESS_CHARACTERS:])
+        and not after[0].isupper()
+    ):
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
         in_word = before[-2].isalpha() and after[0].isalpha()

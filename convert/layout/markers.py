@@ -16,10 +16,11 @@ VALUE = re.compile(
     r"|[-–—−*†‡#.…]{1,3}|\(?(?i:n[./]?a\.?|x)\)?"
 )
 """A figure with its sign, unit or footnote letter, or what stands for a missing one."""
+_MAX_VALUE_CHARACTERS = 40
 
 
 def is_value(text: str) -> bool:
-    return len(text) < 40 and VALUE.fullmatch(text) is not None
+    return len(text) < _MAX_VALUE_CHARACTERS and VALUE.fullmatch(text) is not None
 
 
 def has_leader(text: str) -> bool:

@@ -9,9 +9,11 @@ from .geometry import Interval, merged
 
 T = TypeVar("T")
 
-_MAX_DEPTH = 12
+_MAX_NESTED_CUTS = 12
 _MAX_CUT_UNITS = 1500
 """A page in more scraps than this is a map or a drawing, and has no order but its source's."""
+_OVERLAP_POINTS = 1
+_MAX_PROSE_GAP_POINTS = 15
 
 
 @dataclass(slots=True)
@@ -23,7 +25,7 @@ class Area(Generic[T]):
 
 
 def in_reading_order(units: Sequence[Area[T]], *, backwards: bool, depth: int = 0) -> list[Area[T]]:
-    if len(units) < 2 or depth > _MAX_DEPTH or len(units) > _MAX_CUT_UNITS:
+    if len(units) < 2 or depth > _MAX_NESTED_CUTS or len(units) > _MAX_CUT_UNITS:
         return sorted(units, key=lambda unit: unit.order)
     sections = _sections(_cut(units, 1), backwards=backwards)
     if len(sections) == 1:
@@ -37,7 +39,7 @@ def _cut(units: Sequence[Area[T]], axis: int) -> list[list[Area[T]]]:
     parts: list[list[Area[T]]] = []
     reach = float("-inf")
     for unit in sorted(units, key=lambda unit: unit.box[axis]):
-        if unit.box[axis] >= reach - 1:
+        if unit.box[axis] >= reach - _OVERLAP_POINTS:
             parts.append([])
         parts[-1].append(unit)
         reach = max(reach, unit.box[axis + 2])
@@ -55,16 +57,18 @@ def _sections(bands: list[list[Area[T]]], *, backwards: bool) -> list[list[Area[
 
 
 def _share_columns(upper: list[Area[T]], lower: list[Area[T]], *, backwards: bool) -> bool:
-    taken: list[Interval] = merged(((unit.box[0], unit.box[2]) for unit in upper + lower), -1)
+    taken: list[Interval] = merged(((unit.box[0], unit.box[2]) for unit in upper + lower), -_OVERLAP_POINTS)
     for _, edge in taken[:-1]:
-        late_above = [unit for unit in upper if (unit.box[0] >= edge - 1) != backwards]
-        early_below = [unit for unit in lower if (unit.box[0] >= edge - 1) == backwards]
+        late_above = [unit for unit in upper if (unit.box[0] >= edge - _OVERLAP_POINTS) != backwards]
+        early_below = [unit for unit in lower if (unit.box[0] >= edge - _OVERLAP_POINTS) == backwards]
         if late_above and early_below:
             if min(unit.order for unit in early_below) <= max(unit.order for unit in late_above):
                 return True
             # Against the source's order, only prose in both columns, above and below, is reason enough.
-            sides = [{unit.box[0] >= edge - 1 for unit in part if unit.is_prose} for part in (upper, lower)]
-            if all(len(side) == 2 for side in sides) and _gap(upper, lower) < 15:
+            sides = [
+                {unit.box[0] >= edge - _OVERLAP_POINTS for unit in part if unit.is_prose} for part in (upper, lower)
+            ]
+            if all(len(side) == 2 for side in sides) and _gap(upper, lower) < _MAX_PROSE_GAP_POINTS:
                 return True
     return False
 

@@ -11,17 +11,18 @@ from .glyph_order import is_right_to_left
 from .markers import BULLETS, LEADER, MARKER
 from .pieces import Piece
 
-_SOLID = 1.2
+_USUAL_PITCH_EMS = 1.2
 """The usual distance between baselines, in ems."""
-_DOUBLE = 2.6
-_LONG_LINE = 13
+_MAX_PITCH_EMS = 2.6
+_LONG_LINE_EMS = 13
 _BULLET = re.compile(f"[{BULLETS}☐☒]")
-_TAB = 2.0
+_TAB_EMS = 2.0
 _INDEX_LINE = re.compile(r", \d{1,4},?$")
 _SENTENCE_END = re.compile(rf"{SENTENCE_END}\d{{0,2}}$")
 """A footnote mark may follow it."""
 _PAGE_DIGITS = "0123456789ivx"
 _CONTENTS_LINE = re.compile(rf"(?:{LEADER.pattern})\s*\S+(?:, \S+)*$")
+_MIN_PITCH_EMS = 1.0
 
 
 @dataclass(slots=True)
@@ -42,7 +43,10 @@ def leading(columns: list[list[Piece]]) -> float:
         and _same_size(above, below)
         and (below.text[0].islower() or UNSPACED_SCRIPT.match(below.text))
     )
-    return min(max(pitches[len(pitches) // 2], 1.0), _DOUBLE) if pitches else _SOLID
+    return min(max(pitches[len(pitches) // 2], _MIN_PITCH_EMS), _MAX_PITCH_EMS) if pitches else _USUAL_PITCH_EMS
+
+
+_LAST_LINES, _FULL_LINE_ROOM_EMS = 6, 2
 
 
 def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
@@ -64,7 +68,9 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         if paragraph.marker and paragraph.marker[0][0] in "*–" and signs[paragraph.marker[0][0]] == 1:
             paragraph.marker = None
     last = column[-1]
-    result[-1].full = len(column) > 1 and _room(last, column[-6:], backwards=backwards) < 2 * last.size
+    result[-1].full = (
+        len(column) > 1 and _room(last, column[-_LAST_LINES:], backwards=backwards) < _FULL_LINE_ROOM_EMS * last.size
+    )
     return result
 
 
@@ -84,20 +90,32 @@ class _Seam(NamedTuple):
     """And this one starts in lower case."""
 
 
+_UNSPACED_WORD_EMS, _WORD_WIDTH_RATIO, _FLUSH_EMS = 2, 1.25, 0.02
+_NEARBY_LINES, _SENTENCE_END_CHARACTERS = 4, 8
+
+
 def _seam(column: list[Piece], index: int, *, backwards: bool) -> _Seam:
     last, line = column[index - 1], column[index]
     size = max(last.size, line.size)
     text = line.text
-    word = 2 * size if UNSPACED_SCRIPT.match(text) else line.width * (len(text.split(None, 1)[0]) + 1) / len(text)
-    flush = abs(last.x1 - line.x1) < 0.02 * size and _is_long(last) and not (backwards or line.main.mono)
-    room = 0.0 if flush else _room(last, column[max(index - 4, 0) : index + 4], backwards=backwards)
-    unfinished = not _SENTENCE_END.search(last.text[-8:])
+    word = (
+        _UNSPACED_WORD_EMS * size
+        if UNSPACED_SCRIPT.match(text)
+        else line.width * (len(text.split(None, 1)[0]) + 1) / len(text)
+    )
+    flush = abs(last.x1 - line.x1) < _FLUSH_EMS * size and _is_long(last) and not (backwards or line.main.mono)
+    room = (
+        0.0
+        if flush
+        else _room(last, column[max(index - _NEARBY_LINES, 0) : index + _NEARBY_LINES], backwards=backwards)
+    )
+    unfinished = not _SENTENCE_END.search(last.text[-_SENTENCE_END_CHARACTERS:])
     return _Seam(
         step=(line.y1 - last.y1) / size,
         next_step=(column[index + 1].y1 - line.y1) / size if index + 1 < len(column) else 0.0,
         indent=(last.x1 - line.x1 if backwards else line.x0 - last.x0) / size,
         room=room / size,
-        short=room > 1.25 * word + size,
+        short=room > _WORD_WIDTH_RATIO * word + size,
         unfinished=unfinished,
         runs_on=unfinished and text[0].islower(),
     )
@@ -111,87 +129,142 @@ def _is_code(line: Piece) -> bool:
     return not other or ("#" in line.text and line.text.index("#") <= line.text.find(other[0]))
 
 
+_JUSTIFIED_LINE_PARTS = 5
+
+
 def _is_tabbed(line: Piece) -> bool:
     """A term and its meaning, or a label and its value. Justified prose has many wide gaps, or none."""
-    return 1 < len(line.parts) < 5 and any(a.gap_to(b) > _TAB * line.size for a, b in pairwise(line.parts))
+    return 1 < len(line.parts) < _JUSTIFIED_LINE_PARTS and any(
+        a.gap_to(b) > _TAB_EMS * line.size for a, b in pairwise(line.parts)
+    )
 
 
 def _is_long(line: Piece) -> bool:
-    return line.x1 - line.x0 > _LONG_LINE * line.size
+    return line.x1 - line.x0 > _LONG_LINE_EMS * line.size
+
+
+_MIN_MONO_SIZE_RATIO, _MAX_MONO_SIZE_RATIO = 0.78, 1.28
+_SIZE_SLACK_SHARE, _OCR_SIZE_SLACK_SHARE = 0.07, 0.28
 
 
 def _same_size(above: Piece, below: Piece) -> bool:
     if above.main.mono != below.main.mono:
-        return 0.78 < above.size / below.size < 1.28
-    return abs(above.size - below.size) < (0.07 if above.main.font else 0.28) * max(above.size, below.size)
+        return _MIN_MONO_SIZE_RATIO < above.size / below.size < _MAX_MONO_SIZE_RATIO
+    return abs(above.size - below.size) < (_SIZE_SLACK_SHARE if above.main.font else _OCR_SIZE_SLACK_SHARE) * max(
+        above.size, below.size
+    )
+
+
+_MIN_ALIKE_SIZE_RATIO, _MAX_ALIKE_SIZE_RATIO = 0.8, 1.25
 
 
 def _room(line: Piece, near: list[Piece], *, backwards: bool) -> float:
     """The space left at the end of the line. Text of another size may be set to another width."""
-    low, high = 0.8 * line.size, 1.25 * line.size
+    low, high = _MIN_ALIKE_SIZE_RATIO * line.size, _MAX_ALIKE_SIZE_RATIO * line.size
     alike = [other for other in near if low <= other.size <= high and (other.edge == line.edge or not other.edge)]
     return line.x0 - min([other.x0 for other in alike]) if backwards else max([other.x1 for other in alike]) - line.x1
 
 
+_MAX_CODE_STEP_EMS, _MAX_MIXED_CODE_STEP_EMS, _OUTDENT_POINTS = 2.9, 1.35, 1
+
+
 def _listing_goes_on(paragraph: Paragraph, line: Piece, seam: _Seam) -> bool:
     if _is_code(line):
-        return seam.step < 2.9
-    return line.spans[0].mono and seam.step < 1.35 and len(paragraph.lines) > 1 and line.x0 >= paragraph.lines[0].x0 - 1
+        return seam.step < _MAX_CODE_STEP_EMS
+    return (
+        line.spans[0].mono
+        and seam.step < _MAX_MIXED_CODE_STEP_EMS
+        and len(paragraph.lines) > 1
+        and line.x0 >= paragraph.lines[0].x0 - _OUTDENT_POINTS
+    )
+
+
+_STACKED_STEP_EMS, _SPARE_ROOM_EMS = 0.8, 1
+_INDENT_EMS, _SLIGHT_INDENT_EMS, _CODE_INDENT_EMS, _OFF_CENTRE_EMS = 0.6, 0.3, 1, 0.3
+_WRAP_RAGGED_EMS, _WRAP_INDENT_EMS, _WRAP_ROOM_SHARE = 3, 0.5, 0.5
+_CONTENTS_END_CHARACTERS, _INDEX_END_CHARACTERS = 60, 9
 
 
 def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
     last, is_first = paragraph.lines[-1], len(paragraph.lines) == 1
     if last.line.heading != line.line.heading:
         return False
-    if seam.step < 0.8:
+    if seam.step < _STACKED_STEP_EMS:
         # The storeys of a formula go together. The parts of a running header do not.
         return not (last.edge or line.edge or _BULLET.match(line.text))
     if not _is_spaced_alike(paragraph, line, seam, pitch):
         return False
     if _is_code(line):
-        hangs = abs(seam.indent) < 1 or (is_first and (seam.indent < 0 or paragraph.marker is not None))
+        hangs = abs(seam.indent) < _CODE_INDENT_EMS or (is_first and (seam.indent < 0 or paragraph.marker is not None))
         return seam.unfinished and not seam.short and hangs
     if _starts_item(line, paragraph, after_break=seam.short or not seam.unfinished):
         return False
     if last.text[-1] in "-\u00ad" and line.text[0].islower():
         return True
-    if last.text[-1] in _PAGE_DIGITS and _CONTENTS_LINE.search(last.text[-60:]):
+    if last.text[-1] in _PAGE_DIGITS and _CONTENTS_LINE.search(last.text[-_CONTENTS_END_CHARACTERS:]):
         return False
-    if _INDEX_LINE.search(last.text[-9:]) and _INDEX_LINE.search(line.text[-9:]):
-        return seam.indent > 0.3 or line.text[0].isdecimal()
-    if _is_tabbed(line) and (_is_tabbed(last) or seam.indent < -0.6):
+    if _INDEX_LINE.search(last.text[-_INDEX_END_CHARACTERS:]) and _INDEX_LINE.search(
+        line.text[-_INDEX_END_CHARACTERS:]
+    ):
+        return seam.indent > _SLIGHT_INDENT_EMS or line.text[0].isdecimal()
+    if _is_tabbed(line) and (_is_tabbed(last) or seam.indent < -_INDENT_EMS):
         return False
-    if last.bold != line.bold and (seam.short or (last.bold and is_first and not seam.runs_on and seam.room > 1)):
+    if last.bold != line.bold and (
+        seam.short or (last.bold and is_first and not seam.runs_on and seam.room > _SPARE_ROOM_EMS)
+    ):
         return False
-    if abs(last.centre - line.centre) < 0.3 * line.size and abs(seam.indent) > 0.3:
+    if abs(last.centre - line.centre) < _OFF_CENTRE_EMS * line.size and abs(seam.indent) > _SLIGHT_INDENT_EMS:
         return seam.unfinished and (seam.runs_on or last.bold or not seam.short or last.width > line.width)
     if seam.short:
         # Text that wraps around a figure is narrower than its column.
-        wraps = _is_long(last) and abs(last.x1 - line.x1) < 3 * line.size
-        return seam.runs_on and abs(seam.indent) < 0.5 and (wraps or seam.room * line.size < 0.5 * last.width)
-    if seam.indent > 0.6:
-        return seam.runs_on or (is_first and (seam.unfinished or paragraph.marker is not None or seam.room < 1))
-    if seam.indent < -0.6:
-        item_ended = paragraph.marker is not None and not seam.unfinished and seam.room > 1
+        wraps = _is_long(last) and abs(last.x1 - line.x1) < _WRAP_RAGGED_EMS * line.size
+        return (
+            seam.runs_on
+            and abs(seam.indent) < _WRAP_INDENT_EMS
+            and (wraps or seam.room * line.size < _WRAP_ROOM_SHARE * last.width)
+        )
+    if seam.indent > _INDENT_EMS:
+        return seam.runs_on or (
+            is_first and (seam.unfinished or paragraph.marker is not None or seam.room < _SPARE_ROOM_EMS)
+        )
+    if seam.indent < -_INDENT_EMS:
+        item_ended = paragraph.marker is not None and not seam.unfinished and seam.room > _SPARE_ROOM_EMS
         return (is_first and not item_ended) or (seam.runs_on and not line.spans[0].mono)
     return True
+
+
+_MIN_RUN_ON_SIZE_RATIO, _MAX_RUN_ON_SIZE_RATIO = 0.75, 1.33
+_SAME_STEP_EMS, _EDGE_SLACK_EMS, _EDGE_INDENT_EMS = 0.1, 0.25, 4
+_STEP_SLACK_EMS, _OCR_STEP_SLACK_EMS, _RUN_ON_STEP_SLACK_EMS = 0.22, 0.4, 0.55
 
 
 def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
     """The line is of the paragraph's size, and follows at its distance."""
     last = paragraph.lines[-1]
     mid_sentence = seam.unfinished and not seam.short and _is_long(last)
-    if not _same_size(last, line) and not (mid_sentence and seam.runs_on and 0.75 < last.size / line.size < 1.33):
+    if not _same_size(last, line) and not (
+        mid_sentence and seam.runs_on and _MIN_RUN_ON_SIZE_RATIO < last.size / line.size < _MAX_RUN_ON_SIZE_RATIO
+    ):
         return False
-    usual = max(pitch, _SOLID)
+    usual = max(pitch, _USUAL_PITCH_EMS)
     if len(paragraph.lines) > 1:
-        usual = max((last.y1 - paragraph.lines[-2].y1) / last.size, 1.0)
-    elif mid_sentence and seam.step < _DOUBLE and abs(seam.step - seam.next_step) < 0.1:
+        usual = max((last.y1 - paragraph.lines[-2].y1) / last.size, _MIN_PITCH_EMS)
+    elif mid_sentence and seam.step < _MAX_PITCH_EMS and abs(seam.step - seam.next_step) < _SAME_STEP_EMS:
         usual = seam.step
-    apart = seam.step > usual + 0.25 or abs(seam.indent) > 4 or line.text.isdecimal() or last.text.isupper()
+    apart = (
+        seam.step > usual + _EDGE_SLACK_EMS
+        or abs(seam.indent) > _EDGE_INDENT_EMS
+        or line.text.isdecimal()
+        or last.text.isupper()
+    )
     if last.edge != line.edge and apart:
         return False
-    return seam.step <= usual + (0.55 if seam.runs_on else 0.22 if line.main.font else 0.4)
+    return seam.step <= usual + (
+        _RUN_ON_STEP_SLACK_EMS if seam.runs_on else _STEP_SLACK_EMS if line.main.font else _OCR_STEP_SLACK_EMS
+    )
+
+
+_ITEM_INDENT_EMS = 0.8
 
 
 def _starts_item(line: Piece, paragraph: Paragraph, *, after_break: bool) -> bool:
@@ -203,6 +276,6 @@ def _starts_item(line: Piece, paragraph: Paragraph, *, after_break: bool) -> boo
     if not MARKER.match(line.text):
         return False
     if paragraph.marker:
-        return after_break or line.x0 < first.x0 + 0.8 * line.size
+        return after_break or line.x0 < first.x0 + _ITEM_INDENT_EMS * line.size
     initial = line.text[0].isupper() and line.text[1] == "." and line.text[0] not in "AI"
     return not initial and (after_break or paragraph.lines[-1].text.endswith(";"))

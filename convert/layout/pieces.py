@@ -79,20 +79,34 @@ def piece_of(line: Line, order: int) -> Piece:
     return Piece(x0, y0, x1, y1, text, spans, _main(spans), order, line)
 
 
+_SPACE_EMS, _MONO_SPACE_EMS = 0.25, 0.6
+
+
 def _inked(line: Line, leading: int, trailing: int) -> tuple[float, float]:
     """The line's extent without the spaces at its ends."""
     if (leading or trailing > 1) and line.words:
         return min(word.box[0] for word in line.words), max(word.box[2] for word in line.words)
     last = line.spans[-1]
-    return line.box[0], max(line.box[0], line.box[2] - trailing * last.size * (0.6 if last.mono else 0.25))
+    return line.box[0], max(
+        line.box[0], line.box[2] - trailing * last.size * (_MONO_SPACE_EMS if last.mono else _SPACE_EMS)
+    )
+
+
+_RAISED_WEIGHT, _MONO_WEIGHT = 0.01, 0.1
 
 
 def _main(spans: list[Span]) -> Span:
     if len(spans) == 1:
         return spans[0]
     # Inline code and superscripts are set smaller than the text around them.
-    weights = [len(span.text.strip()) * (0.01 if span.raised else 0.1 if span.mono else 1) for span in spans]
+    weights = [
+        len(span.text.strip()) * (_RAISED_WEIGHT if span.raised else _MONO_WEIGHT if span.mono else 1) for span in spans
+    ]
     return spans[weights.index(max(weights))]
+
+
+_MAIN_SIZE_EXPONENT = 3
+_RAISED_SIZE_RATIO, _RAISED_EMS, _RAISED_CHARACTERS = 0.9, 0.25, 5
 
 
 def joined(pieces: Sequence[Piece]) -> Piece:
@@ -101,10 +115,14 @@ def joined(pieces: Sequence[Piece]) -> Piece:
         return pieces[0]
     backwards = is_right_to_left("".join([piece.text for piece in pieces]))
     pieces = sorted(pieces, key=lambda piece: piece.x0, reverse=backwards)
-    main = max(pieces, key=lambda piece: len(piece.text) * piece.size**3)
+    main = max(pieces, key=lambda piece: len(piece.text) * piece.size**_MAIN_SIZE_EXPONENT)
     spans: list[Span] = []
     for before, piece in zip((None, *pieces), pieces, strict=False):
-        raised = piece.size < 0.9 * main.size and piece.y1 < main.y1 - 0.25 * main.size and len(piece.text) < 5
+        raised = (
+            piece.size < _RAISED_SIZE_RATIO * main.size
+            and piece.y1 < main.y1 - _RAISED_EMS * main.size
+            and len(piece.text) < _RAISED_CHARACTERS
+        )
         raised = raised and bool(main.main.font)
         if before and _spaced(before, piece):
             code = spans[-1].mono and piece.spans[0].mono
@@ -121,11 +139,17 @@ def joined(pieces: Sequence[Piece]) -> Piece:
     return Piece(x0, main.y0, x1, main.y1, text, spans, _main(spans), order, main.line, parts, main.edge)
 
 
+_MAX_OVERLAP_EMS, _TOUCH_EMS = 0.3, 0.12
+
+
 def _spaced(before: Piece, after: Piece) -> bool:
     """Only text that touches, in lines that did not end in a space, is one word."""
-    touching = -0.3 * after.size < before.gap_to(after) < 0.12 * after.size
+    touching = -_MAX_OVERLAP_EMS * after.size < before.gap_to(after) < _TOUCH_EMS * after.size
     ends = before.line.spans[-1].text[-1:] + after.line.spans[0].text[:1]
     return not touching or before.line is after.line or " " in ends or not after.main.font
+
+
+_SAME_BASELINE_EMS, _ANCHOR_SIZE_SHARE, _MAX_ANCHOR_RATIO = 0.45, 0.85, 1.5
 
 
 def baselines(pieces: Iterable[Piece]) -> list[list[Piece]]:
@@ -133,9 +157,13 @@ def baselines(pieces: Iterable[Piece]) -> list[list[Piece]]:
     rows: list[list[Piece]] = []
     anchor = None
     for piece in sorted(pieces, key=lambda piece: piece.y0 + piece.y1):
-        if anchor and anchor.level_with(piece) and piece.middle - anchor.middle < 0.45 * max(anchor.size, piece.size):
+        if (
+            anchor
+            and anchor.level_with(piece)
+            and piece.middle - anchor.middle < _SAME_BASELINE_EMS * max(anchor.size, piece.size)
+        ):
             rows[-1].append(piece)
-            if anchor.size < 0.85 * piece.size < 1.5 * anchor.size:
+            if anchor.size < _ANCHOR_SIZE_SHARE * piece.size < _MAX_ANCHOR_RATIO * anchor.size:
                 anchor = piece
         else:
             rows.append([piece])

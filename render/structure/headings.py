@@ -11,16 +11,20 @@ from ...contract.page.records import PageRecord
 from ...contract.page.wording import CAPTION_WORDS
 
 MAX_LEVEL = 6
-_MAX_LENGTH, _MAX_LINES = 200, 3
-_MAX_BOLD_LENGTH = 100
-_LARGER = 1.12
-_MUCH_LARGER = 1.45
-_MAX_IN_A_ROW = 2
-_LARGER_IN_OCR = 1.35
+_MAX_CHARACTERS, _MAX_LINES = 200, 3
+_MAX_BOLD_CHARACTERS = 100
+_LARGER_RATIO = 1.12
+_MUCH_LARGER_RATIO = 1.45
+_MAX_HEADINGS_IN_A_ROW = 2
+_OCR_LARGER_RATIO = 1.35
 _NUMBERED = re.compile(r"(?:\d{1,2}|[A-Z])((?:\.\d{1,2})+)\.?\s")
 _NOT_A_HEADING = re.compile(
     rf"(?i:(?:{CAPTION_WORDS})\s*[A-Z]?[-.]?\d|sources?:|notes?:)|.*(?:…|@|www\.|://)|[*†]", re.DOTALL
 )
+_SHORT_BLOCK_LINES, _OWN_BODY_CHARACTERS = 2, 400
+_BODY_SIZE_RATIO, _OCR_TITLE_RATIO, _FINE_PRINT_POINTS = 0.97, 1.9, 9
+_NEXT_LEVEL_RATIO = 0.95
+_SCRAP_CHARACTERS = 5
 
 _Style = tuple[float, bool]
 """Size, and whether it is bold."""
@@ -49,9 +53,9 @@ class Headings:
         """The document's, unless this page has a good deal of text in a larger one."""
         sizes: Counter[float] = Counter()
         for block in record.blocks:
-            if block.lines > 2 and block.kind != "code":
+            if block.lines > _SHORT_BLOCK_LINES and block.kind != "code":
                 sizes[block.size] += sum([len(run.text) for run in block.runs])
-        own = _median(sizes) if sizes.total() > 400 else 0.0
+        own = _median(sizes) if sizes.total() > _OWN_BODY_CHARACTERS else 0.0
         return max(own, self._body[any(block.font for block in record.blocks)])
 
     def levels(self, blocks: Sequence[Block], body_size: float) -> list[int | None]:
@@ -62,7 +66,7 @@ class Headings:
         for (level, _, kind), same in groupby(keys):
             count = len(list(same))
             # Headings have text between them. Many alike in a row are an address, a slide's points or contents.
-            if level and kind != "heading" and count > _MAX_IN_A_ROW:
+            if level and kind != "heading" and count > _MAX_HEADINGS_IN_A_ROW:
                 levels[start : start + count] = [None] * count
             start += count
         return levels
@@ -74,20 +78,31 @@ class Headings:
             return None
         text = block.text
         if not block.font:
-            if block.size >= _LARGER_IN_OCR * body_size and not text[0].islower():
-                return 1 if block.size >= 1.9 * body_size else 2
+            if block.size >= _OCR_LARGER_RATIO * body_size and not text[0].islower():
+                return 1 if block.size >= _OCR_TITLE_RATIO * body_size else 2
             return 3 if _is_in_capitals(block, text) or _is_short_title(block, text, body_size) else None
         style = _style(block)
         if style[1]:
             modest = (
-                len(text) <= _MAX_BOLD_LENGTH and block.lines <= 2 and text[-1] not in ".:" and not text[0].islower()
+                len(text) <= _MAX_BOLD_CHARACTERS
+                and block.lines <= _SHORT_BLOCK_LINES
+                and text[-1] not in ".:"
+                and not text[0].islower()
             )
-            stands_out = block.size >= _LARGER * body_size or (modest and block.size >= 0.97 * body_size)
+            stands_out = block.size >= _LARGER_RATIO * body_size or (
+                modest and block.size >= _BODY_SIZE_RATIO * body_size
+            )
         else:
             # Size alone must say more where the file declares its headings, or where the body is fine print.
-            least = _MUCH_LARGER if (self._declared and style not in self._declared) or body_size < 9 else _LARGER
+            least = (
+                _MUCH_LARGER_RATIO
+                if (self._declared and style not in self._declared) or body_size < _FINE_PRINT_POINTS
+                else _LARGER_RATIO
+            )
             numbered = _NUMBERED.match(text) and block.lines == 1 and all(run.italic for run in block.runs)
-            stands_out = block.size >= least * body_size or bool(numbered and block.size >= 0.97 * body_size)
+            stands_out = block.size >= least * body_size or bool(
+                numbered and block.size >= _BODY_SIZE_RATIO * body_size
+            )
         if not stands_out:
             return None
         number = _NUMBERED.match(text)
@@ -102,7 +117,7 @@ class Headings:
     def _levels(self) -> dict[_Style, int]:
         """A style takes the level that the outline or the tags give it, or else the one below the next larger style."""
         body = self._body[True]
-        styles = {s for s in self._styles if s[0] >= _LARGER * body or (s[1] and s[0] >= 0.97 * body)}
+        styles = {s for s in self._styles if s[0] >= _LARGER_RATIO * body or (s[1] and s[0] >= _BODY_SIZE_RATIO * body)}
         levels: dict[_Style, int] = {}
         level, settled = 0, True
         last = float("inf")
@@ -112,7 +127,9 @@ class Headings:
             if style in self._declared:
                 levels[style] = level = below[0]
             else:
-                levels[style] = min([level + (style[0] < 0.95 * last or not style[1] or settled), *below[:1]])
+                levels[style] = min(
+                    [level + (style[0] < _NEXT_LEVEL_RATIO * last or not style[1] or settled), *below[:1]]
+                )
                 # A title page has many sizes, each used once. They must not push the chapters down.
                 if self._styles[style] > 1 or not level:
                     level = levels[style]
@@ -129,8 +146,11 @@ def _style(block: Block) -> _Style:
 
 
 def _is_body_type(block: Block, body_size: float) -> bool:
-    ordinary = bool(block.font and block.runs) and block.size < _LARGER * body_size
+    ordinary = bool(block.font and block.runs) and block.size < _LARGER_RATIO * body_size
     return ordinary and not block.runs[0].italic and not _style(block)[1]
+
+
+_MIN_LETTERS, _MIN_LETTER_SHARE, _SENTENCE_CHARACTERS = 2, 0.4, 60
 
 
 def _could_head(block: Block) -> bool:
@@ -138,20 +158,42 @@ def _could_head(block: Block) -> bool:
     if not (block.kind == "paragraph" or numbered) or block.lines > _MAX_LINES or block.edge in ("side", "bottom"):
         return False
     text = block.text.strip()
-    letters = sum(map(str.isalpha, text[:_MAX_LENGTH]))
-    if len(text) > _MAX_LENGTH or letters < max(2, 0.4 * len(text)) or text[-1] in ",;" or _NOT_A_HEADING.match(text):
+    letters = sum(map(str.isalpha, text[:_MAX_CHARACTERS]))
+    if (
+        len(text) > _MAX_CHARACTERS
+        or letters < max(_MIN_LETTERS, _MIN_LETTER_SHARE * len(text))
+        or text[-1] in ",;"
+        or _NOT_A_HEADING.match(text)
+    ):
         return False
-    return not (text[-1] == "." and len(text) > 60)
+    return not (text[-1] == "." and len(text) > _SENTENCE_CHARACTERS)
+
+
+_MAX_CAPITALS_CHARACTERS = 70
 
 
 def _is_in_capitals(block: Block, text: str) -> bool:
-    return text.isupper() and block.lines <= 2 and 5 < len(text) < 70 and text[-1] not in ',"”'
+    return (
+        text.isupper()
+        and block.lines <= _SHORT_BLOCK_LINES
+        and _SCRAP_CHARACTERS < len(text) < _MAX_CAPITALS_CHARACTERS
+        and text[-1] not in ',"”'
+    )
+
+
+_MINOR_WORD_LETTERS, _MAX_TITLE_WORDS = 3, 6
 
 
 def _is_short_title(block: Block, text: str, body_size: float) -> bool:
     words = text.split()
-    capitalised = all(word[0].isupper() and word.isalpha() for word in words if len(word) > 3)
-    return block.lines == 1 and len(words) <= 6 and capitalised and len(text) > 5 and block.size >= _LARGER * body_size
+    capitalised = all(word[0].isupper() and word.isalpha() for word in words if len(word) > _MINOR_WORD_LETTERS)
+    return (
+        block.lines == 1
+        and len(words) <= _MAX_TITLE_WORDS
+        and capitalised
+        and len(text) > _SCRAP_CHARACTERS
+        and block.size >= _LARGER_RATIO * body_size
+    )
 
 
 def _median(sizes: Counter[float]) -> float:

@@ -11,6 +11,7 @@ _WORD = re.compile(rf"[^\W\d_]+(?:[-{LINE_END_HYPHEN}][^\W\d_]+)*")
 _BREAK = re.compile(rf"(?<![^\W\d_])(-?)([^\W\d_]*){LINE_END_HYPHEN}(?=([^\W\d_]*)(-?))")
 _ALWAYS_HYPHENED = frozenset({"self", "well", "non", "cross", "half", "quasi", "third", "high", "long", "full"})
 _ENDINGS = frozenset({"ing", "ed", "er", "est", "ly", "ness", "less", "ish", "able", "ment", "ers", "ings"})
+_SYLLABLE_LETTERS = 3
 
 
 class Spelling:
@@ -52,8 +53,8 @@ class Spelling:
             return True
         if in_compound:
             # Typesetters break a compound at its own hyphens where they can.
-            return low in self._words and (high in self._words or len(high) > 3)
-        return all(len(word) > 3 and word in self._words for word in (low, high))
+            return low in self._words and (high in self._words or len(high) > _SYLLABLE_LETTERS)
+        return all(len(word) > _SYLLABLE_LETTERS and word in self._words for word in (low, high))
 
     def _runs(self, runs: tuple[Run, ...], *, found: bool) -> tuple[Run, ...]:
         return tuple(

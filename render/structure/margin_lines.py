@@ -7,10 +7,14 @@ from ...contract.page.records import PageRecord
 from . import margin_text
 from .margin_text import IMPRINT, NAMES_PAGE, PAGE_NUMBER
 
-MAX_LENGTH = 200
+MAX_CHARACTERS = 200
 _BOOK_PAGE_LINES = 20
-_SMALLEST_BODY = 9.0
+_SMALLEST_BODY_POINTS = 9.0
 """Where most of the text is fine print, a header is still set in an ordinary size."""
+_SHORT_BLOCK_LINES = 3
+_MAX_HEAD_GAP_EMS, _OVERLAP_POINTS = 3, 2
+_TOUCH_POINTS = 1
+MAX_TITLE_LINES = 2
 
 
 class EdgeLine(NamedTuple):
@@ -29,7 +33,7 @@ class EdgeLine(NamedTuple):
 
 def line_of(block: Block, record: PageRecord, body_size: float) -> EdgeLine:
     _, top, _, bottom = block.box or (0, 0, 0, 0)
-    size = block.size / max(body_size, _SMALLEST_BODY)
+    size = block.size / max(body_size, _SMALLEST_BODY_POINTS)
     reach = min(bottom, record.height - top) / max(record.height, 1)
     return EdgeLine(block, text_of(block), record, reach, size if block.font or size < 1 else size**0.5)
 
@@ -48,13 +52,17 @@ def labels(line: EdgeLine, values: list[Block]) -> bool:
 
 
 def counts_lines(line: EdgeLine) -> bool:
-    return line.block.edge == "side" and line.block.lines > 3 and line.text.replace(" ", "").isdecimal()
+    return (
+        line.block.edge == "side" and line.block.lines > _SHORT_BLOCK_LINES and line.text.replace(" ", "").isdecimal()
+    )
 
 
 def is_scanned_book_title(line: EdgeLine) -> bool:
     if line.block.edge != "top" or line.block.font or not margin_text.is_mostly_capitals(line.text):
         return False
-    prose = sum(block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > 3)
+    prose = sum(
+        block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > _SHORT_BLOCK_LINES
+    )
     return prose >= _BOOK_PAGE_LINES
 
 
@@ -63,9 +71,9 @@ def heads_table(line: EdgeLine, beside: list[EdgeLine]) -> bool:
     row = [each for each in (line, *beside) if not NAMES_PAGE.search(each.text)]
     if len(row) < 2 or line not in row or line.block.edge != "top" or not line.block.box:
         return False
-    bottom, near = line.block.box[3], 3 * line.block.size
+    bottom, near = line.block.box[3], _MAX_HEAD_GAP_EMS * line.block.size
     return any(
-        -2 < block.box[1] - bottom < near and max(cell.column for cell in block.cells) <= len(row)
+        -_OVERLAP_POINTS < block.box[1] - bottom < near and max(cell.column for cell in block.cells) <= len(row)
         for block in line.record.blocks
         if block.cells and block.box
     ) and not any(PAGE_NUMBER.fullmatch(each.text) and margin_text.could_be_page(each.text) for each in row)
@@ -80,22 +88,27 @@ def is_hemmed_in(line: EdgeLine, body: list[Block]) -> bool:
     x0, y0, x1, y1 = line.block.box or (0, 0, 0, 0)
     boxes = [block.box for block in body if block.box and block.box[0] < x1 and x0 < block.box[2]]
     if line.block.edge == "top":
-        return any(box[3] <= y0 + 1 for box in boxes)
-    return line.block.edge == "bottom" and any(box[1] >= y1 - 1 for box in boxes)
+        return any(box[3] <= y0 + _TOUCH_POINTS for box in boxes)
+    return line.block.edge == "bottom" and any(box[1] >= y1 - _TOUCH_POINTS for box in boxes)
 
 
 def is_title(block: Block) -> bool:
-    if not 0 < block.lines <= 2:
+    if not 0 < block.lines <= MAX_TITLE_LINES:
         return False
     stands_out = all(run.bold for run in block.runs) if block.font else block.text.isupper()
     return block.kind == "heading" or (not block.edge and block.kind == "paragraph" and stands_out)
 
 
 def is_candidate(block: Block) -> bool:
-    return block.edge is not None and block.kind != "heading" and len(block.text) <= MAX_LENGTH
+    return block.edge is not None and block.kind != "heading" and len(block.text) <= MAX_CHARACTERS
 
 
 def is_beside(block: Block, other: Block) -> bool:
-    if not (block.box and other.box) or block.edge != other.edge or block.edge == "side" or block.lines > 2:
+    if (
+        not (block.box and other.box)
+        or block.edge != other.edge
+        or block.edge == "side"
+        or block.lines > MAX_TITLE_LINES
+    ):
         return False
-    return block.box[1] < other.box[3] - 2 and other.box[1] < block.box[3] - 2
+    return block.box[1] < other.box[3] - _OVERLAP_POINTS and other.box[1] < block.box[3] - _OVERLAP_POINTS

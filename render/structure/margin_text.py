@@ -36,6 +36,7 @@ CONTENT = re.compile(
 )
 """Lines that belong to their page, however often they come back to the same place."""
 _DIVISION = re.compile(rf"^(?:{DIVISION_WORDS})\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
+_MIN_CAPITALS_RATIO = 4
 
 
 def numbers(text: str) -> Iterator[tuple[int, str]]:
@@ -69,4 +70,4 @@ def has_figures(title: str) -> bool:
 
 
 def is_mostly_capitals(text: str) -> bool:
-    return sum(map(str.isupper, text)) > 4 * sum(map(str.islower, text))
+    return sum(map(str.isupper, text)) > _MIN_CAPITALS_RATIO * sum(map(str.islower, text))

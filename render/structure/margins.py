@@ -9,7 +9,8 @@ from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
 from . import margin_text
 from .margin_lines import (
-    MAX_LENGTH,
+    MAX_CHARACTERS,
+    MAX_TITLE_LINES,
     EdgeLine,
     counts_lines,
     has_digits,
@@ -27,15 +28,18 @@ from .margin_lines import (
 from .margin_text import CONTENT, IMPRINT, LABEL, MONEY, NAMES_PAGE, PAGE_NUMBER, PARTICULARS, numbers, title_of
 
 _SEVERAL_PAGES = 3
-_OUTER_ZONE = 0.09
-_RIM = 0.04
-_LARGEST = 1.2
-_SHORT_DOCUMENT = 10
-_MAX_OFFSET = 30
+_OUTER_ZONE_SHARE = 0.09
+_RIM_SHARE = 0.04
+_MAX_SIZE_RATIO = 1.2
+_SHORT_DOCUMENT_PAGES = 10
+_MAX_OFFSET_PAGES = 30
 """Front matter puts a page's number this far from its place. A serial number in step with the pages is further off."""
 _MAX_TITLES = 20_000
 _SECOND_PAGE_COUNT = re.compile(r"(page ?id\D{0,3})\d+", re.IGNORECASE)
 """A filing stamp may also count the pages of the whole case file, so this number changes on every page."""
+_OFTEN_PAGE_SHARE, _NEARLY_EVERY_PAGE_SHARE = 0.3, 0.8
+_FEW_PAGES = 6
+_SMALL_PRINT_RATIO = 0.8
 
 _LineKey = tuple[str | None, str, int | None]
 
@@ -67,7 +71,7 @@ class Margins:
             self._seen[key].append(page)
         self._offsets.update({number - page for _, text in blocks for number, _ in numbers(text)})
         before = self._openings
-        self._openings = [block.text[:MAX_LENGTH].casefold() for block in record.blocks if not block.edge]
+        self._openings = [block.text[:MAX_CHARACTERS].casefold() for block in record.blocks if not block.edge]
         for block, text in blocks:
             title = margin_text.words_of(next((rest for _, rest in numbers(text)), text))
             first_word = title.partition(" ")[0]
@@ -104,16 +108,20 @@ class Margins:
 
     def _is_margin(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
         block, text, repeats = line.block, line.text, len(self._pages_with(line))
-        outer, often = line.reach < _OUTER_ZONE, repeats >= max(2, 0.3 * self._pages)
+        outer, often = line.reach < _OUTER_ZONE_SHARE, repeats >= max(2, _OFTEN_PAGE_SHARE * self._pages)
         if block.edge == "side":
             return counts_lines(line) or often or bool(IMPRINT.search(text))
-        if line.size > _LARGEST or block.kind == "footnote" or CONTENT.match(text):
-            return outer and repeats >= max(_SEVERAL_PAGES, 0.8 * self._pages) and not any(map(str.isdigit, text))
+        if line.size > _MAX_SIZE_RATIO or block.kind == "footnote" or CONTENT.match(text):
+            return (
+                outer
+                and repeats >= max(_SEVERAL_PAGES, _NEARLY_EVERY_PAGE_SHARE * self._pages)
+                and not any(map(str.isdigit, text))
+            )
         if PAGE_NUMBER.fullmatch(text):
             return self._is_page_number(line, beside)
         if often:
             return outer or repeats >= _SEVERAL_PAGES or self._pages <= _SEVERAL_PAGES
-        if block.kind != "paragraph" or block.lines > 2:
+        if block.kind != "paragraph" or block.lines > MAX_TITLE_LINES:
             return False
         in_step = [rest for number, rest in numbers(text) if self._keeps_step(number, line.page)]
         if block.lines == 1 and any(self._is_running_title(line, rest) for rest in in_step):
@@ -128,7 +136,7 @@ class Margins:
         return self._is_imprint(line)
 
     def _is_page_number(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
-        text, outer = line.text, line.reach < _OUTER_ZONE
+        text, outer = line.text, line.reach < _OUTER_ZONE_SHARE
         values = [value for value, _ in numbers(text)]
         if NAMES_PAGE.search(text) or text.startswith("第"):
             return True
@@ -137,7 +145,7 @@ class Margins:
         if any(self._keeps_step(value, line.page) for value in values):
             return True
         if beside:
-            front_matter = not values and text.islower() and self._pages > _SHORT_DOCUMENT
+            front_matter = not values and text.islower() and self._pages > _SHORT_DOCUMENT_PAGES
             published = any(IMPRINT.search(other.text) or is_scanned_book_title(other) for other in beside)
             if not (published or front_matter) or any(CONTENT.match(other.text) for other in beside):
                 return False
@@ -149,7 +157,7 @@ class Margins:
 
     def _goes_along(self, line: EdgeLine, leaving: EdgeLine) -> bool:
         """Whether it leaves with another line of its row."""
-        if line.size > _LARGEST or line.block.kind != "paragraph" or CONTENT.match(line.text):
+        if line.size > _MAX_SIZE_RATIO or line.block.kind != "paragraph" or CONTENT.match(line.text):
             return False
         if PAGE_NUMBER.fullmatch(line.text):
             return False
@@ -176,7 +184,7 @@ class Margins:
         if self._is_in_body(line, title):
             return False
         place, particular = bisect_left(pages, line.page), bool(PARTICULARS.search(title))
-        throughout = self._pages > _SHORT_DOCUMENT and len(pages) >= 0.3 * self._pages
+        throughout = self._pages > _SHORT_DOCUMENT_PAGES and len(pages) >= _OFTEN_PAGE_SHARE * self._pages
         if not place:
             return particular or not throughout
         # A value that comes back after another has stood in its place informs again.
@@ -188,10 +196,10 @@ class Margins:
         return max((self._seen.get(key, []) for key in keys if key[2] is None or self._is_offset(key[2])), key=len)
 
     def _is_offset(self, offset: int) -> bool:
-        return offset <= _MAX_OFFSET or offset in self._unlabelled
+        return offset <= _MAX_OFFSET_PAGES or offset in self._unlabelled
 
     def _keeps_step(self, number: int, page: int) -> bool:
-        enough = _SEVERAL_PAGES if self._pages > 6 else 2
+        enough = _SEVERAL_PAGES if self._pages > _FEW_PAGES else 2
         return self._offsets[number - page] >= enough and self._is_offset(number - page)
 
     def _is_imprint(self, line: EdgeLine) -> bool:
@@ -200,8 +208,15 @@ class Margins:
             return False
         sentence = line.text.endswith(".")
         if IMPRINT.search(line.text):
-            return line.reach < _OUTER_ZONE or (line.block.edge == "bottom" and line.block.lines == 1 and not sentence)
-        return line.reach < _RIM and line.size < 0.8 and not sentence and not PARTICULARS.search(line.text)
+            return line.reach < _OUTER_ZONE_SHARE or (
+                line.block.edge == "bottom" and line.block.lines == 1 and not sentence
+            )
+        return (
+            line.reach < _RIM_SHARE
+            and line.size < _SMALL_PRINT_RATIO
+            and not sentence
+            and not PARTICULARS.search(line.text)
+        )
 
 
 def _keys(block: Block, text: str, page: int) -> Iterator[_LineKey]:

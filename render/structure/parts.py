@@ -12,6 +12,7 @@ _MAX_LIST_DEPTH = 9
 _ORDINAL = re.compile(r"[0-9]{1,9}[.)]")
 _BULLETS = ("•", "-", "–", "*")
 _PLAIN_LABEL = re.compile(r"[A-Za-z0-9]{1,12}")
+_MIN_FENCE_BACKTICKS = 3
 
 
 class Writer:
@@ -127,7 +128,7 @@ def _fenced(code: str) -> str:
     code = escape.verbatim(escape.clean(code)).strip("\n")
     if not code.strip():
         return ""
-    fence = escape.fence_for(code, 3)
+    fence = escape.fence_for(code, _MIN_FENCE_BACKTICKS)
     lines = [fence, *code.split("\n"), fence]
     # Readers take an indented fence's indent off its lines again, so the code is unchanged and no line opens a comment.
     indent = " " if any(line.startswith("<!--") for line in lines) else ""

@@ -8,8 +8,9 @@ from ...contract.page.blocks import Cell, Run
 from .. import escape
 from . import spans
 
-_MAX_PADDING = 20
+_MAX_PADDING_CELLS = 20
 """Empty cells for each filled one. A sparser table is written in HTML, where one cell can stand for many."""
+_FREE_PADDING_CELLS = 10_000
 
 
 def table(cells: Sequence[Cell], notes: spans.Notes) -> str:
@@ -32,7 +33,9 @@ def table(cells: Sequence[Cell], notes: spans.Notes) -> str:
 
 def is_html(cells: Sequence[Cell]) -> bool:
     places = len({cell.row for cell in cells}) * max(cell.column + 1 for cell in cells)
-    return places > _MAX_PADDING * len(cells) + 10_000 or any(cell.rows > 1 or cell.columns > 1 for cell in cells)
+    return places > _MAX_PADDING_CELLS * len(cells) + _FREE_PADDING_CELLS or any(
+        cell.rows > 1 or cell.columns > 1 for cell in cells
+    )
 
 
 def _html(rows: dict[int, list[Cell]], width: int) -> str:
@@ -59,7 +62,9 @@ def _html(rows: dict[int, list[Cell]], width: int) -> str:
 
 
 def _gap(tag: str, columns: int) -> str:
-    return f"<{tag}></{tag}>" * columns if columns <= _MAX_PADDING else f"<{tag}{_size('colspan', columns)}></{tag}>"
+    return (
+        f"<{tag}></{tag}>" * columns if columns <= _MAX_PADDING_CELLS else f"<{tag}{_size('colspan', columns)}></{tag}>"
+    )
 
 
 def _size(name: str, count: int) -> str:

@@ -10,7 +10,7 @@ from ..pieces import Piece, baselines
 from .phrases import is_typed_rule, phrase_lines
 from .unclaimed_text import Lines, UnclaimedText
 
-_MAX_ROW_GAP = 3.0
+_MAX_ROW_GAP_EMS = 3.0
 """In ems, between lines of one table that no rules hold together."""
 _MAX_LONE_LINES = 4
 _CONTENTS_LINE = re.compile(r"\. ?\. ?\d+$")
@@ -43,18 +43,26 @@ def _has_rows(rows: Lines) -> bool:
     return any(third - first <= 2 * _MAX_LONE_LINES for first, third in zip(likely, likely[2:], strict=False))
 
 
+_CONTENTS_END_PIECES, _CONTENTS_END_CHARACTERS = 3, 16
+
+
 def _may_be_row(row: list[Piece]) -> bool:
-    if row[-1].text[-1].isdecimal() and _CONTENTS_LINE.search(" ".join([piece.text for piece in row[-3:]])[-16:]):
+    if row[-1].text[-1].isdecimal() and _CONTENTS_LINE.search(
+        " ".join([piece.text for piece in row[-_CONTENTS_END_PIECES:]])[-_CONTENTS_END_CHARACTERS:]
+    ):
         return False
     if len(row) > 2 or (len(row) == 2 and is_value(row[1].text)):
         return not all(piece.mono for piece in row)
     return any(not piece.main.mono and _SEVERAL_CELLS.search(piece.text) for piece in row)
 
 
+_MAX_EDGE_ROW_GAP_EMS, _MAX_HEAD_LINES, _PROSE_LINE_CHARACTERS = 1.2, 3, 45
+
+
 def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
     last = run[-1]
     size = min(last[0].size, line[0].size)
-    reach = _MAX_ROW_GAP if line[0].edge == last[0].edge else 1.2
+    reach = _MAX_ROW_GAP_EMS if line[0].edge == last[0].edge else _MAX_EDGE_ROW_GAP_EMS
     if line[0].y0 - last[0].y1 > reach * size or CAPTION.match(line[0].text) or CAPTION.match(last[0].text):
         return False
     recent = [each for each in run[-_MAX_LONE_LINES - 1 :] if len(each) > 1]
@@ -68,29 +76,41 @@ def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
         return True
     fullest = max(recent, key=len)
     # A head that starts over, after figures and a gap, starts another table.
-    if len(run) > 3 and line[0].y0 - last[0].y1 > size and len(last) > 1 and line[-1].x0 > fullest[1].x0 - size:
+    if (
+        len(run) > _MAX_HEAD_LINES
+        and line[0].y0 - last[0].y1 > size
+        and len(last) > 1
+        and line[-1].x0 > fullest[1].x0 - size
+    ):
         was, now = (sum(is_value(phrase.text) for phrase in each[1:]) for each in (last, line))
         if was > 1 and not now and (len(line) > 1 or any(map(is_typed_rule, run))):
             return False
     if len(line) == 1:
         text = LEADER.sub("", line[0].text)
-        return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > 45)
+        return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > _PROSE_LINE_CHARACTERS)
     taken = merged((phrase.x0, phrase.x1) for phrase in (*fullest, *line))
     return len(taken) > 1
 
 
+_MIN_ROWS, _CLOSE_GAP_EMS, _STUB_SLACK_EMS = 3, 0.9, 2
+
+
 def _without_lone_ends(run: Lines) -> Lines:
     several = [index for index, line in enumerate(run) if len(line) > 1]
-    if len(several) < 3:
+    if len(several) < _MIN_ROWS:
         return []
     start, end = several[0], several[-1] + 1
     stub_end = min(run[index][1].x0 for index in several)
     stub_start = min(run[index][0].x0 for index in several)
 
     def is_close(upper: int) -> bool:
-        return run[upper + 1][0].y0 - run[upper][0].y1 < 0.9 * run[upper][0].size
+        return run[upper + 1][0].y0 - run[upper][0].y1 < _CLOSE_GAP_EMS * run[upper][0].size
 
-    while start and is_close(start - 1) and run[start - 1][0].x0 > stub_end - 2 * run[start][0].size > stub_start:
+    while (
+        start
+        and is_close(start - 1)
+        and run[start - 1][0].x0 > stub_end - _STUB_SLACK_EMS * run[start][0].size > stub_start
+    ):
         start -= 1
     while end < len(run) and is_close(end - 1) and run[end][0].text[0].islower():
         end += 1

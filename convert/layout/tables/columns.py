@@ -9,6 +9,10 @@ from ..pieces import Piece, joined
 from .ruling import Rule, Ruling
 
 MAX_COLUMNS = 200
+_OVERHANG_POINTS = 2
+_OVERHANG_WIDTH_PARTS, _PHRASE_START_EMS = 3, 1.5
+_GUTTER_SLACK_POINTS = 1
+_WIDE_SPACE_EMS, _WIDE_SPACE_RATIO, _WIDE_ONLY_SPACE_EMS = 0.4, 1.4, 0.65
 
 
 @dataclass(slots=True)
@@ -37,8 +41,8 @@ class Columns:
         edges = [gutter.left for gutter in ruled]
         for number, line in enumerate(lines):
             for phrase in line:
-                strip = bisect_right(edges, phrase.x0 + 2)
-                if strip >= bisect_left(edges, phrase.x1 - 2):
+                strip = bisect_right(edges, phrase.x0 + _OVERHANG_POINTS)
+                if strip >= bisect_left(edges, phrase.x1 - _OVERHANG_POINTS):
                     strips[strip][number].append(phrase)
         white = [gutter for strip in strips for gutter in _white_gutters([*filter(None, strip)], strict=bool(ruled))]
         self.gutters = sorted(ruled + white, key=lambda gutter: gutter.left)
@@ -58,11 +62,11 @@ class Columns:
 
     def under(self, phrase: Piece) -> tuple[int, int]:
         """The first and last column that it reaches into. One that stands in a gutter gets both neighbours."""
-        slack = min(2.0, phrase.width / 3)
+        slack = min(_OVERHANG_POINTS, phrase.width / _OVERHANG_WIDTH_PARTS)
         first, last = bisect_right(self._lefts, phrase.x0 + slack), bisect_left(self._rights, phrase.x1 - slack)
         if first < last:
             # Text that overruns a rule still belongs to the cell in which it starts.
-            start = min(phrase.centre, phrase.x0 + 1.5 * phrase.size)
+            start = min(phrase.centre, phrase.x0 + _PHRASE_START_EMS * phrase.size)
             walls = [i for i in range(first, last) if self.gutters[i].ruled_at(phrase.middle)]
             first = max([first, *(i + 1 for i in walls if self._lefts[i] < start)])
             last = min([last, *(i for i in walls if self._lefts[i] >= start)])
@@ -76,12 +80,20 @@ class Columns:
         spaces = [before.gap_to(word) for before, word in pairwise(phrase.parts)]
         groups = [[phrase.parts[0]]]
         for (before, word), space in zip(pairwise(phrase.parts), spaces, strict=True):
-            in_gutter = any(before.x1 <= g.right + 1 and g.left - 1 <= word.x0 for g in self.gutters[first:last])
-            wide = space > max(0.4 * word.size, 1.4 * min(spaces)) or (len(spaces) == 1 and space > 0.65 * word.size)
+            in_gutter = any(
+                before.x1 <= g.right + _GUTTER_SLACK_POINTS and g.left - _GUTTER_SLACK_POINTS <= word.x0
+                for g in self.gutters[first:last]
+            )
+            wide = space > max(_WIDE_SPACE_EMS * word.size, _WIDE_SPACE_RATIO * min(spaces)) or (
+                len(spaces) == 1 and space > _WIDE_ONLY_SPACE_EMS * word.size
+            )
             if in_gutter and (wide or before.line is not word.line or (is_value(before.text) and is_value(word.text))):
                 groups.append([])
             groups[-1].append(word)
         return [joined(group) for group in groups]
+
+
+_DOUBLE_RULE_POINTS = 5
 
 
 def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
@@ -93,7 +105,7 @@ def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
         if 0 < before < len(centres) and bisect_left(heights, post.start) < bisect_right(heights, post.end):
             # Rules with no text between them, such as a double rule, part the same two columns.
             same = next(reversed(gutters), None)
-            key = same if same is not None and post.at - gutters[same].left < 5 else before
+            key = same if same is not None and post.at - gutters[same].left < _DOUBLE_RULE_POINTS else before
             gutters.setdefault(key, Gutter(post.at, post.at)).posts.append(post)
     return list(gutters.values())
 
@@ -134,18 +146,25 @@ def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
     return [Gutter(left.x1, right.x0) for left, right in pairwise(kept)]
 
 
+_NEAR_COLUMN_EMS = 2
+
+
 def _stays_near(phrase: Piece, columns: list[_Column], index: int) -> bool:
     """A phrase alone on its line may be a heading, which must not drag a column's edge across the gutter."""
-    return index == 0 or abs(phrase.x0 - columns[index].x0) < 2 * phrase.size
+    return index == 0 or abs(phrase.x0 - columns[index].x0) < _NEAR_COLUMN_EMS * phrase.size
+
+
+_MIN_SHARED_LINE_SHARE, _MIN_SHARED_LINES = 0.3, 3
+_SPARSE_COLUMN_LINES, _MIN_UNSHARED_GAP_POINTS = 2, 20
 
 
 def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, *, strict: bool) -> bool:
     together = len(left.lines & right.lines)
     crossing = sum(phrase.x0 < left.x1 and phrase.x1 > right.x0 for phrase in spanning)
     if strict:
-        return together >= max(2, 0.3 * lines) and together > crossing
+        return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing
     if not together:
         # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
-        filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > 2
-        return filled and not crossing and right.x0 - left.x1 > 20
-    return together >= crossing or together >= max(3, crossing / 2)
+        filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > _SPARSE_COLUMN_LINES
+        return filled and not crossing and right.x0 - left.x1 > _MIN_UNSHARED_GAP_POINTS
+    return together >= crossing or together >= max(_MIN_SHARED_LINES, crossing / 2)

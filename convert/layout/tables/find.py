@@ -14,6 +14,8 @@ from .plausibility import is_table
 from .ruling import Rule, Ruling
 from .unclaimed_text import Lines, UnclaimedText
 
+_SAME_RULE_POINTS, _LONG_RULE_SHARE = 3, 0.6
+
 
 @dataclass(slots=True)
 class Table:
@@ -51,5 +53,5 @@ def _is_regular(ruling: Ruling, box: Box) -> bool:
     lengths: dict[int, float] = defaultdict(float)
     for post in ruling.down:
         if box[0] < post.at < box[2]:
-            lengths[round(post.at / 3)] += post.end - post.start
-    return 2 * sum(length > 0.6 * (box[3] - box[1]) for length in lengths.values()) >= len(lengths)
+            lengths[round(post.at / _SAME_RULE_POINTS)] += post.end - post.start
+    return 2 * sum(length > _LONG_RULE_SHARE * (box[3] - box[1]) for length in lengths.values()) >= len(lengths)

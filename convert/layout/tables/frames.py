@@ -11,7 +11,8 @@ from ..pieces import Piece
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 
-_MIN_WIDTH = 60.0
+_MIN_WIDTH_POINTS = 60.0
+_STUB_SHARE = 0.2
 
 
 def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
@@ -21,29 +22,46 @@ def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
             yield _grown(lines, box, unclaimed), gridded
 
 
+_SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE, _RECENT_STACKS, _MIN_HEIGHT_POINTS = 6, 0.02, 30, 10
+
+
 def _frames(unclaimed: UnclaimedText) -> Iterator[tuple[Box, bool]]:
     """Grids, and stacks of rules of one width with rows between them."""
     stacks: list[list[RuledShape]] = []
     for figure in unclaimed.ruling.figures():
         x0, _, x1, _ = figure.box
-        if x1 - x0 < _MIN_WIDTH:
+        if x1 - x0 < _MIN_WIDTH_POINTS:
             continue
         parts = [figure] if figure.divided else [RuledShape((x0, y, x1, y), False, []) for y in _levels(figure)]
         for part in parts:
-            slack = max(6, 0.02 * (x1 - x0))
-            same = (s for s in stacks[:-30:-1] if abs(s[-1].box[0] - x0) < slack and abs(s[-1].box[2] - x1) < slack)
+            slack = max(_SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE * (x1 - x0))
+            same = (
+                s
+                for s in stacks[:-_RECENT_STACKS:-1]
+                if abs(s[-1].box[0] - x0) < slack and abs(s[-1].box[2] - x1) < slack
+            )
             stack = next(same, None)
             if stack and _holds_rows(unclaimed, stack[-1], part):
                 stack.append(part)
             else:
                 stacks.append([part])
     frames = [(union(part.box for part in stack), any(part.divided for part in stack)) for stack in stacks]
-    yield from sorted((f for f in frames if f[0][3] - f[0][1] > 10), key=lambda f: (not f[1], f[0][2] - f[0][0]))
+    yield from sorted(
+        (f for f in frames if f[0][3] - f[0][1] > _MIN_HEIGHT_POINTS), key=lambda f: (not f[1], f[0][2] - f[0][0])
+    )
+
+
+_FULL_RULE_SHARE = 0.9
 
 
 def _levels(figure: RuledShape) -> list[float]:
     width = figure.box[2] - figure.box[0]
-    return [rule.at for rule in figure.across if rule.end - rule.start > 0.9 * width]
+    return [rule.at for rule in figure.across if rule.end - rule.start > _FULL_RULE_SHARE * width]
+
+
+_OVERLAP_POINTS, _EMPTY_GRID_GAP_POINTS, _EMPTY_GAP_POINTS = 3, 5, 14
+_OVERHANG_EMS, _MAX_RULE_GAP_EMS, _MAX_ROW_GAP_EMS = 2, 2.6, 5
+_WIDE_PHRASE_SHARE, _MAX_WIDE_LINE_SHARE, _MIN_ROW_SHARE = 0.75, 0.1, 0.3
 
 
 def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) -> bool:
@@ -51,15 +69,26 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     x0, y0, x1, y1 = box
     pieces = unclaimed.pieces_in(box)
     if not pieces:
-        return -3 < y1 - y0 < (5 if upper.divided and lower.divided else 14)
-    if any(CAPTION.match(p.text) or p.x0 < x0 - 2 * p.size or p.x1 > x1 + 2 * p.size for p in pieces):
+        return (
+            -_OVERLAP_POINTS
+            < y1 - y0
+            < (_EMPTY_GRID_GAP_POINTS if upper.divided and lower.divided else _EMPTY_GAP_POINTS)
+        )
+    if any(
+        CAPTION.match(p.text) or p.x0 < x0 - _OVERHANG_EMS * p.size or p.x1 > x1 + _OVERHANG_EMS * p.size
+        for p in pieces
+    ):
         return False
     # What the pieces alone can rule out is ruled out before they are cut into words.
     size = pieces[0].size
     gaps = [lower - upper for upper, lower in pairwise([y0, *(piece.middle for piece in pieces), y1])]
-    if max(gaps[0], gaps[-1]) > 2.6 * size or max(gaps) > 5 * size or all(piece.mono for piece in pieces):
+    if (
+        max(gaps[0], gaps[-1]) > _MAX_RULE_GAP_EMS * size
+        or max(gaps) > _MAX_ROW_GAP_EMS * size
+        or all(piece.mono for piece in pieces)
+    ):
         return False
-    first = [piece for piece in pieces if piece.x0 < x0 + 0.2 * (x1 - x0)]
+    first = [piece for piece in pieces if piece.x0 < x0 + _STUB_SHARE * (x1 - x0)]
     if 2 * sum(piece in unclaimed.prose for piece in first) > len(first):
         return False
     lines = unclaimed.lines_in(box)
@@ -67,11 +96,18 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
         return False
     if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
         return False
-    wide = sum(line[0].width > 0.75 * (x1 - x0) for line in lines)
-    several = sum(len(line) > 1 or line[0].x0 > x0 + 0.2 * (x1 - x0) for line in lines)
+    wide = sum(line[0].width > _WIDE_PHRASE_SHARE * (x1 - x0) for line in lines)
+    several = sum(len(line) > 1 or line[0].x0 > x0 + _STUB_SHARE * (x1 - x0) for line in lines)
     if len(lines) == 1 and (len(lines[0]) == 1 or (upper.divided and lower.divided)):
-        return not wide and y1 - y0 < 2.6 * lines[0][0].size
-    return wide <= 0.1 * len(lines) and several >= 0.3 * len(lines) and any(len(line) > 1 for line in lines)
+        return not wide and y1 - y0 < _MAX_RULE_GAP_EMS * lines[0][0].size
+    return (
+        wide <= _MAX_WIDE_LINE_SHARE * len(lines)
+        and several >= _MIN_ROW_SHARE * len(lines)
+        and any(len(line) > 1 for line in lines)
+    )
+
+
+_TEXT_WIDTH_SHARE, _TITLE_SIZE_RATIO = 0.6, 1.3
 
 
 def _trimmed(lines: Lines, box: Box) -> Lines:
@@ -82,12 +118,16 @@ def _trimmed(lines: Lines, box: Box) -> Lines:
     width = box[2] - box[0]
 
     def is_text(line: list[Piece]) -> bool:
-        wide = line[0].width > 0.6 * width and line[0].x0 < box[0] + 0.2 * width
-        return wide or line[0].size > 1.3 * lines[several[0]][0].size or bool(CAPTION.match(line[0].text))
+        wide = line[0].width > _TEXT_WIDTH_SHARE * width and line[0].x0 < box[0] + _STUB_SHARE * width
+        return wide or line[0].size > _TITLE_SIZE_RATIO * lines[several[0]][0].size or bool(CAPTION.match(line[0].text))
 
     start = several[0] if any(map(is_text, lines[: several[0]])) else 0
     end = next((index for index in range(several[-1] + 1, len(lines)) if is_text(lines[index])), len(lines))
     return lines[start:end]
+
+
+_MAX_CELL_WIDTH_SHARE, _HEAD_REACH_EMS, _MAX_HEAD_GAP_EMS = 0.45, 7, 1.2
+_FOOT_REACH_EMS, _BELOW_MIDDLE_EMS, _CLEARANCE_POINTS = 2, 0.3, 0.1
 
 
 def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
@@ -102,23 +142,29 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
         return line[0].x0 > x0 - size and line[-1].x1 < x1 + size and not running and not CAPTION.match(line[0].text)
 
     def is_row(line: list[Piece]) -> bool:
-        return len(line) >= max(2, fullest / 2) and all(phrase.width < 0.45 * (x1 - x0) for phrase in line)
+        return len(line) >= max(2, fullest / 2) and all(
+            phrase.width < _MAX_CELL_WIDTH_SHARE * (x1 - x0) for phrase in line
+        )
 
     above: Lines = []
     sure = 0
-    for line in reversed(unclaimed.lines_in((x0, y0 - 7 * size, x1, y0 - 0.1))):
+    for line in reversed(unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))):
         floor = above[-1][0].y0 if above else y0
-        if floor - line[0].y1 > 1.2 * size or not is_inside(line) or not (is_row(line) or line[0].x0 > stub_end):
+        if (
+            floor - line[0].y1 > _MAX_HEAD_GAP_EMS * size
+            or not is_inside(line)
+            or not (is_row(line) or line[0].x0 > stub_end)
+        ):
             break
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)
         if is_row(line) or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
             sure = len(above)
     grown = [*reversed(above[:sure]), *lines]
-    while below := unclaimed.lines_in((x0, y1 + 0.1, x1, y1 + 2 * size)):
+    while below := unclaimed.lines_in((x0, y1 + _CLEARANCE_POINTS, x1, y1 + _FOOT_REACH_EMS * size)):
         line = below[0]
         if not (is_inside(line) and is_row(line) and all(is_value(phrase.text) for phrase in line[1:])):
             break
         grown.append(line)
-        y1 = max(phrase.middle for phrase in line) + 0.3 * size
+        y1 = max(phrase.middle for phrase in line) + _BELOW_MIDDLE_EMS * size
     return grown

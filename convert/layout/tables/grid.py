@@ -14,6 +14,11 @@ from .head import head_cells, head_length
 from .rows import Entry, Row, rows_of
 from .ruling import Rule, Ruling, between
 
+_MIN_PLACED_SHARE = 0.7
+_UNDERLINE_DROP_EMS, _UNDERLINE_LEAD_POINTS, _UNDERLINE_TRAIL_EMS = 0.15, 2, 0.5
+_OFF_CENTRE_SHARE = 0.1
+_MAX_TEXT_PITCH_EMS = 1.5
+
 
 def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     """Every phrase ends in exactly one entry, and no two entries overlap."""
@@ -28,7 +33,7 @@ def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
         beyond = {rule.at for rule in ruling.across if rule.end > columns.centre(1)}
         ruling.across = [rule for rule in ruling.across if rule.at in beyond]
     placed = [_placed(line, columns) for line in lines]
-    if sum(map(len, placed)) < 0.7 * sum(map(len, lines)) and not ruling.down:
+    if sum(map(len, placed)) < _MIN_PLACED_SHARE * sum(map(len, lines)) and not ruling.down:
         # So many phrases share a column with their neighbour that the lines have no columns in common.
         return []
     length = head_length(placed, ruling, columns)
@@ -61,8 +66,12 @@ def _without_underlines(rules: list[Rule], lines: list[list[Piece]]) -> list[Rul
     underlines = {
         rule
         for line in lines
-        for rule in between(rules, line[0].middle, line[0].y1 + 0.15 * line[0].size)
-        if any(phrase.x0 - 2 <= rule.start and rule.end <= phrase.x1 + 0.5 * phrase.size for phrase in line)
+        for rule in between(rules, line[0].middle, line[0].y1 + _UNDERLINE_DROP_EMS * line[0].size)
+        if any(
+            phrase.x0 - _UNDERLINE_LEAD_POINTS <= rule.start
+            and rule.end <= phrase.x1 + _UNDERLINE_TRAIL_EMS * phrase.size
+            for phrase in line
+        )
     }
     return [rule for rule in rules if rule not in underlines]
 
@@ -100,7 +109,11 @@ def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: b
             spans = in_head or (not entry.is_value and all(_mostly_ruled(gutter.posts, lines) for gutter in crossed))
         else:
             start, end = columns.extent(left, right)
-            spans = in_head and left > 0 and abs((start + end) / 2 - entry.phrases[0].centre) < 0.1 * (end - start)
+            spans = (
+                in_head
+                and left > 0
+                and abs((start + end) / 2 - entry.phrases[0].centre) < _OFF_CENTRE_SHARE * (end - start)
+            )
         if spans:
             entry.left, entry.right = left, right
 
@@ -160,7 +173,7 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
 def _are_one_text(entries: list[Entry]) -> bool:
     """A scan's rule may only have faded. Then each row has text of its own, which starts afresh."""
     phrases = [entry.phrases[0] for entry in entries]
-    close = all(lower.middle - upper.middle < 1.5 * upper.size for upper, lower in pairwise(phrases))
+    close = all(lower.middle - upper.middle < _MAX_TEXT_PITCH_EMS * upper.size for upper, lower in pairwise(phrases))
     afresh = not phrases[0].main.font and all(phrase.text[0].isupper() for phrase in phrases) if phrases else False
     return close and not afresh and not any(entry.is_value and entry.left for entry in entries[:-1])
 

@@ -8,6 +8,7 @@ from .ruling import Rule, Ruling, between
 
 _MAX_LINES = 10
 _YEAR = re.compile(r"(?:19|20)\d\d\b.*|\(\d+\)")
+_UNDERSCORE_REACH_EMS, _MAX_WIDENING_COLUMNS = 2.6, 20
 
 
 def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
@@ -79,13 +80,13 @@ def _widen(entry: Entry, line: Row, ruling: Ruling, columns: Columns, floor: flo
         low += 1
     while high > entry.right and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[entry.right : high]):
         high -= 1
-    if rule := _underscore(entry, line, ruling, min(floor, phrase.middle + 2.6 * phrase.size)):
+    if rule := _underscore(entry, line, ruling, min(floor, phrase.middle + _UNDERSCORE_REACH_EMS * phrase.size)):
         spanned = [column for column in range(low, high + 1) if rule.covers(columns.centre(column))]
         if spanned and not rule.covers(columns.centre(0)):
             entry.left, entry.right = min(entry.left, spanned[0]), max(entry.right, spanned[-1])
             return
     if entry.left < entry.right:
-        reach = range(min(entry.left - low, high - entry.right, 20) + 2)
+        reach = range(min(entry.left - low, high - entry.right, _MAX_WIDENING_COLUMNS) + 2)
         ranges = [(entry.left - a, entry.right + b) for a in reach for b in (a - 1, a, a + 1) if b >= 0]
         centred = [
             (left, right)

@@ -10,9 +10,9 @@ from ..pieces import Piece, baselines, joined
 from ..tokens import Token, sliced, tokens
 from .ruling import Ruling, between
 
-_CELL_GAP = 0.7
+_CELL_GAP_EMS = 0.7
 """In ems. Word spaces are narrower, even in justified text."""
-_MONO_CELL_GAP = 1.0
+_MONO_CELL_GAP_EMS = 1.0
 _PREFIX = re.compile(f"[{BULLETS}$€£]")
 _SECTION = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)+\.?")
 _FIGURE = re.compile(r"[-–−+$(]?\d*[.,]?\d[\d.,]*%?\)?")
@@ -32,11 +32,14 @@ def _word(piece: Piece, token: Token) -> Piece:
     return Piece(*place, token.text, spans, piece.main, piece.order, piece.line, (), piece.edge)
 
 
+_OVERPRINT_POINTS = 1
+
+
 def phrase_lines(words: Iterable[Piece], ruling: Ruling) -> list[list[Piece]]:
     """Each line of print, as its phrases."""
     lines = []
     for row in baselines(words):
-        if any(word.x0 < before.x1 - 1 for before, word in pairwise(row)):
+        if any(word.x0 < before.x1 - _OVERPRINT_POINTS for before, word in pairwise(row)):
             # Text that overruns its cell is printed over the next cell's.
             row.sort(key=lambda word: (word.line.box[0], word.x0))
         groups = [[row[0]]]
@@ -51,25 +54,43 @@ def phrase_lines(words: Iterable[Piece], ruling: Ruling) -> list[list[Piece]]:
     return lines
 
 
+_MAX_DASH_CHARACTERS = 3
+
+
 def is_typed_rule(line: list[Piece]) -> bool:
-    return all(len(phrase.text) > 3 and not phrase.text.strip("-−—_= ") for phrase in line)
+    return all(len(phrase.text) > _MAX_DASH_CHARACTERS and not phrase.text.strip("-−—_= ") for phrase in line)
+
+
+_FEW_GAPS, _MAX_SPACE_EMS, _MIN_LOWER_CASE_SHARE = 3, 3, 1 / 3
+_WIDEST_GAP_RATIO, _MEDIAN_GAP_RATIO = 1.6, 1.1
 
 
 def _is_justified(words: list[Piece]) -> bool:
     """A loose line of prose has gaps as wide as a table's, but all alike."""
     gaps = sorted(word.x0 - before.x1 for before, word in pairwise(words))
-    even = len(gaps) > 3 and gaps[-1] < min(1.6 * gaps[len(gaps) // 4], 3 * words[0].size)
+    even = len(gaps) > _FEW_GAPS and gaps[-1] < min(
+        _WIDEST_GAP_RATIO * gaps[len(gaps) // 4], _MAX_SPACE_EMS * words[0].size
+    )
     return (
         even
-        and sum(word.text.islower() for word in words) > (1 / 3) * len(words)
-        and gaps[len(gaps) // 2] < 1.1 * gaps[len(gaps) // 4]
+        and sum(word.text.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
+        and gaps[len(gaps) // 2] < _MEDIAN_GAP_RATIO * gaps[len(gaps) // 4]
     )
+
+
+_OVERHANG_POINTS = 3
 
 
 def _ruled_apart(before: Piece, word: Piece, ruling: Ruling) -> bool:
     size = before.size
-    posts = between(ruling.down, before.x0 + min(before.width / 2, size), word.x0 + min(word.width / 2, 3))
+    posts = between(
+        ruling.down, before.x0 + min(before.width / 2, size), word.x0 + min(word.width / 2, _OVERHANG_POINTS)
+    )
     return any(post.covers(word.middle) for post in posts)
+
+
+_AFFIX_GAP_EMS, _MARKER_GAP_EMS, _CURRENCY_GAP_EMS, _FIGURE_GAP_EMS = 1.5, 3, 8, 0.4
+_LEADER_END_CHARACTERS = 8
 
 
 def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
@@ -79,18 +100,18 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
     if gap < -size or not (before.line.upright and word.line.upright):
         return True
     if alone and first and before.main.bold and _SECTION.fullmatch(before.text) and word.text[0].isalpha():
-        return gap > 1.5 * size
+        return gap > _AFFIX_GAP_EMS * size
     if alone and _PREFIX.fullmatch(before.text):
-        return gap > (8 if before.text in "$€£" else 3) * size
+        return gap > (_CURRENCY_GAP_EMS if before.text in "$€£" else _MARKER_GAP_EMS) * size
     if alone and first and LONE_MARKER.fullmatch(before.text) and not is_value(word.text):
-        return gap > 3 * size
+        return gap > _MARKER_GAP_EMS * size
     if word.text == ".":
-        return gap > 3 * size
-    if LEADER.search(before.text[-8:]) and not word.text.startswith("."):
+        return gap > _MARKER_GAP_EMS * size
+    if LEADER.search(before.text[-_LEADER_END_CHARACTERS:]) and not word.text.startswith("."):
         return True
     if word.text in ("%", ")"):
-        return gap > 1.5 * size
-    if gap > (_MONO_CELL_GAP if word.main.mono and before.main.mono else _CELL_GAP) * size:
+        return gap > _AFFIX_GAP_EMS * size
+    if gap > (_MONO_CELL_GAP_EMS if word.main.mono and before.main.mono else _CELL_GAP_EMS) * size:
         return True
     figures = alone and _FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(word.text)
-    return bool(figures) and gap > 0.4 * size and not _THOUSANDS.fullmatch(f"{before.text} {word.text}")
+    return bool(figures) and gap > _FIGURE_GAP_EMS * size and not _THOUSANDS.fullmatch(f"{before.text} {word.text}")

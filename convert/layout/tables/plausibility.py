@@ -12,6 +12,13 @@ from .rows import Entry
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
 _TICK = re.compile(r"[$€£]?([-−]?\d[\d, ]*(?:\.\d+)?)%?")
 _SECTION_NUMBER = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)*\.?")
+_FORM_COLUMNS, _FORM_SPANNING_SHARE, _MAX_TEXT_BOX_ROWS, _MIN_FULL_ROWS = 8, 0.25, 6, 3
+_MIN_GRID_FILLED_SHARE, _SCATTERED_FILLED_SHARE, _SCATTERED_FULL_ROW_SHARE = 0.3, 0.35, 0.3
+_MIN_FILLED_SHARE, _MIN_FULL_ROW_SHARE, _MIN_TWO_ROW_FILLED_SHARE, _MIN_WORDY_FILLED_SHARE = 0.45, 0.4, 0.7, 0.75
+_FEW_FIGURES_SHARE, _SOME_FIGURES_SHARE, _HALF_FIGURES_SHARE = 0.3, 0.4, 0.5
+_MANY_FIGURES_SHARE, _MOSTLY_FIGURES_SHARE = 0.6, 0.7
+_SENTENCE_CHARACTERS, _MAX_SENTENCE_SHARE, _MAX_FORMULA_SHARE = 35, 0.15, 0.25
+_MAX_RULED_MONO_SHARE, _MAX_WORDY_MONO_SHARE, _MAX_NUMERIC_MONO_SHARE = 0.8, 0.7, 0.5
 
 
 def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
@@ -26,38 +33,69 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     data = [entry for entry in entries if entry.left]
     figures = sum(entry.is_value for entry in data) / len(data)
     # A form's boxes line up with nothing, so most of its text spans the columns that they make.
-    is_form = len(per_column) > 8 and sum(entry.right > entry.left for entry in entries) > 0.25 * len(entries)
-    if (is_form and figures < 0.6) or _is_chart(entries, len(entries) / (len(per_row) * len(per_column))):
+    is_form = len(per_column) > _FORM_COLUMNS and sum(
+        entry.right > entry.left for entry in entries
+    ) > _FORM_SPANNING_SHARE * len(entries)
+    if (is_form and figures < _MANY_FIGURES_SHARE) or _is_chart(
+        entries, len(entries) / (len(per_row) * len(per_column))
+    ):
         return False
-    if len(per_column) == 2 and len(per_row) <= 6 and _are_text_boxes(entries):
+    if len(per_column) == 2 and len(per_row) <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
         return False
     if gridded:
-        scattered = len(entries) < 0.35 * len(per_row) * len(per_column) or full_rows < 0.3 * len(per_row)
-        return filled > 0.3 and not (scattered and figures > 0.7)
+        scattered = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(
+            per_column
+        ) or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
+        return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
-    if filled < 0.45 or full_rows < 0.4 * len(per_row) or _is_contents(entries, len(per_column)):
+    if (
+        filled < _MIN_FILLED_SHARE
+        or full_rows < _MIN_FULL_ROW_SHARE * len(per_row)
+        or _is_contents(entries, len(per_column))
+    ):
         return False
-    sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > 35 for e in entries)
-    if figures < 0.5 and (sentences > 0.15 * len(per_row) or _read_by_columns(entries)):
+    sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > _SENTENCE_CHARACTERS for e in entries)
+    if figures < _HALF_FIGURES_SHARE and (sentences > _MAX_SENTENCE_SHARE * len(per_row) or _read_by_columns(entries)):
         return False
-    if figures < 0.3 and _is_loose_prose(entries):
+    if figures < _FEW_FIGURES_SHARE and _is_loose_prose(entries):
         return False
     mono = sum(phrase.mono for phrase in phrases)
     if ruled:
-        return mono < 0.8 * len(phrases) and (full_rows >= 3 or filled > 0.7)
-    if full_rows < 3 or mono > len(phrases) * (0.7 if figures < 0.5 else 0.5):
+        return mono < _MAX_RULED_MONO_SHARE * len(phrases) and (
+            full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
+        )
+    if full_rows < _MIN_FULL_ROWS or mono > len(phrases) * (
+        _MAX_WORDY_MONO_SHARE if figures < _HALF_FIGURES_SHARE else _MAX_NUMERIC_MONO_SHARE
+    ):
         return False
     formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
-    if formulas > 0.25 * len(phrases) and figures < 0.6:
+    if formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE:
         return False
     if columns == 2:
-        return figures >= 0.7 and not all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)
-    return figures >= 0.4 or filled >= 0.75
+        return figures >= _MOSTLY_FIGURES_SHARE and not all(
+            LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data
+        )
+    return figures >= _SOME_FIGURES_SHARE or filled >= _MIN_WORDY_FILLED_SHARE
+
+
+_PARAGRAPH_CHARACTERS = 100
 
 
 def _are_text_boxes(entries: list[Entry]) -> bool:
     """Paragraphs on both sides, with no label for either, are two columns of text."""
-    return len({entry.left for entry in entries if sum(len(phrase.text) for phrase in entry.phrases) > 100}) == 2
+    return (
+        len(
+            {
+                entry.left
+                for entry in entries
+                if sum(len(phrase.text) for phrase in entry.phrases) > _PARAGRAPH_CHARACTERS
+            }
+        )
+        == 2
+    )
+
+
+_LOOSE_SPACE_EMS = 1.3
 
 
 def _is_loose_prose(entries: list[Entry]) -> bool:
@@ -67,7 +105,10 @@ def _is_loose_prose(entries: list[Entry]) -> bool:
         for left, right in pairwise(entries)
         if left.top == right.top
     ]
-    return bool(gaps) and median(gaps) < 1.3
+    return bool(gaps) and median(gaps) < _LOOSE_SPACE_EMS
+
+
+_LEVEL_POINTS, _CHART_FILLED_SHARE, _CHART_LEVEL_TICK_SHARE = 2, 0.75, 0.8
 
 
 def _is_chart(entries: list[Entry], filled: float) -> bool:
@@ -77,9 +118,12 @@ def _is_chart(entries: list[Entry], filled: float) -> bool:
         by_column[entry.left] += entry.phrases
     axes = [axis for phrases in by_column.values() if (axis := _axis(phrases))]
     ticks = {phrase for axis in axes for phrase in axis}
-    others = Counter(round(p.middle / 2) for entry in entries for p in entry.phrases if p not in ticks)
-    level = [any(others[round(tick.middle / 2) + step] for step in (-1, 0, 1)) for tick in ticks]
-    return bool(axes) and (filled < 0.75 or sum(level) < 0.8 * len(level))
+    others = Counter(round(p.middle / _LEVEL_POINTS) for entry in entries for p in entry.phrases if p not in ticks)
+    level = [any(others[round(tick.middle / _LEVEL_POINTS) + step] for step in (-1, 0, 1)) for tick in ticks]
+    return bool(axes) and (filled < _CHART_FILLED_SHARE or sum(level) < _CHART_LEVEL_TICK_SHARE * len(level))
+
+
+_MIN_EQUAL_STEPS, _MIN_EQUAL_STEP_SHARE = 3, 0.7
 
 
 def _axis(phrases: list[Piece]) -> list[Piece]:
@@ -87,24 +131,43 @@ def _axis(phrases: list[Piece]) -> list[Piece]:
     values = [float(re.sub("[, ]", "", match[1]).replace("−", "-")) for _, match in ticks]
     steps = Counter(round(upper - lower, 6) for upper, lower in pairwise(values))
     step, count = steps.most_common(1)[0] if steps else (0, 0)
-    return [phrase for phrase, _ in ticks] if step > 0 and count >= max(3, 0.7 * steps.total()) else []
+    return (
+        [phrase for phrase, _ in ticks]
+        if step > 0 and count >= max(_MIN_EQUAL_STEPS, _MIN_EQUAL_STEP_SHARE * steps.total())
+        else []
+    )
+
+
+_PAGE_NUMBER_DIGITS, _MIN_PAGE_NUMBER_SHARE, _MIN_RISING_SHARE = 6, 0.7, 0.9
+_MAX_VALUE_SHARE, _MIN_LEADER_SHARE = 2 / 3, 1 / 3
+_MAX_CONTENTS_COLUMNS, _MAX_LEADERLESS_COLUMNS = 4, 3
 
 
 def _is_contents(entries: list[Entry], columns: int) -> bool:
     last = max(entry.left for entry in entries)
     pages = [entry.phrases[0].text for entry in entries if entry.left == last]
-    numbers = [int(text) for text in pages if text.isdecimal() and len(text) < 6]
+    numbers = [int(text) for text in pages if text.isdecimal() and len(text) < _PAGE_NUMBER_DIGITS]
     leaders = sum(LEADER.search(entry.phrases[-1].text) is not None for entry in entries)
-    rising = sum(a <= b for a, b in pairwise(numbers)) >= 0.9 * (len(numbers) - 1)
+    rising = sum(a <= b for a, b in pairwise(numbers)) >= _MIN_RISING_SHARE * (len(numbers) - 1)
     numbered = 2 * sum(bool(_SECTION_NUMBER.match(e.phrases[0].text)) for e in entries if not e.left) > len(pages)
-    if leaders and columns > 2 and sum(entry.is_value for entry in entries) < (2 / 3) * len(entries):
-        return leaders > (1 / 3) * len(pages)
-    return columns <= 4 and len(numbers) >= 0.7 * len(pages) and rising and (leaders > 0 or (numbered and columns <= 3))
+    if leaders and columns > 2 and sum(entry.is_value for entry in entries) < _MAX_VALUE_SHARE * len(entries):
+        return leaders > _MIN_LEADER_SHARE * len(pages)
+    return (
+        columns <= _MAX_CONTENTS_COLUMNS
+        and len(numbers) >= _MIN_PAGE_NUMBER_SHARE * len(pages)
+        and rising
+        and (leaders > 0 or (numbered and columns <= _MAX_LEADERLESS_COLUMNS))
+    )
+
+
+_OCR_PROSE_CELL_CHARACTERS = 25
 
 
 def _read_by_columns(entries: list[Entry]) -> bool:
     """The source gives one column to its end before the next, as it would for an index."""
     if not entries[0].phrases[0].main.font:
-        return sum(len(phrase.text) for entry in entries for phrase in entry.phrases) > 25 * len(entries)
+        return sum(
+            len(phrase.text) for entry in entries for phrase in entry.phrases
+        ) > _OCR_PROSE_CELL_CHARACTERS * len(entries)
     ordered = sorted(entries, key=lambda entry: entry.phrases[0].order)
     return 2 * sum(a.left == b.left for a, b in pairwise(ordered)) > len(ordered)

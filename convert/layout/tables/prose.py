@@ -7,8 +7,9 @@ from ....contract.page.wording import UNSPACED_SCRIPT
 from ..markers import has_leader
 from ..pieces import Piece
 
-_LONG_LINE = 26
+_LONG_LINE_CHARACTERS = 26
 _TABULAR = re.compile(r" (?<=\S ) {2,}\S|\d[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d")
+_MIN_PROSE_LINES, _NEAR_EMS, _LEVEL_EMS = 3, 2.8, 0.3
 
 
 def prose_of(pieces: list[Piece]) -> set[Piece]:
@@ -18,11 +19,11 @@ def prose_of(pieces: list[Piece]) -> set[Piece]:
     long = set(filter(_is_long, pieces))
     for piece in pieces:
         if run and not (run[-1] in long and _follows(run[-1], piece, piece in long)):
-            if len(run) >= 3:
+            if len(run) >= _MIN_PROSE_LINES:
                 prose.update(run)
             run = []
         run.append(piece)
-    if len(run) >= 3:
+    if len(run) >= _MIN_PROSE_LINES:
         prose.update(run)
     ordered = sorted(prose, key=lambda piece: piece.y0)
     tops = [piece.y0 for piece in ordered]
@@ -31,16 +32,28 @@ def prose_of(pieces: list[Piece]) -> set[Piece]:
         near = ordered[bisect_left(tops, piece.y0 + low * piece.size) : bisect_left(tops, piece.y0 + high * piece.size)]
         return any(other.x0 - piece.size <= piece.x0 and piece.x1 <= other.x1 + piece.size for other in near)
 
-    return prose | {p for p in pieces if p not in prose and is_near(p, -2.8, 0.3) and is_near(p, -0.3, 2.8)}
+    return prose | {
+        p
+        for p in pieces
+        if p not in prose and is_near(p, -_NEAR_EMS, _LEVEL_EMS) and is_near(p, -_LEVEL_EMS, _NEAR_EMS)
+    }
 
 
 def _is_long(piece: Piece) -> bool:
     text = piece.text
-    long = len(text) >= _LONG_LINE or (2 * len(text) >= _LONG_LINE and UNSPACED_SCRIPT.match(text) is not None)
+    long = len(text) >= _LONG_LINE_CHARACTERS or (
+        2 * len(text) >= _LONG_LINE_CHARACTERS and UNSPACED_SCRIPT.match(text) is not None
+    )
     return long and not _TABULAR.search(text) and not has_leader(text)
+
+
+_MAX_INDENT_EMS, _MIN_STEP_EMS, _MAX_STEP_EMS, _MAX_SHORT_LINE_STEP_EMS = 4, 0.5, 2.5, 1.6
 
 
 def _follows(above: Piece, below: Piece, is_long: bool) -> bool:
     size = above.size
-    aligned = abs(below.x0 - above.x0) < 4 * size or abs(below.x1 - above.x1) < size
-    return aligned and 0.5 * size < below.y0 - above.y0 < (2.5 if is_long else 1.6) * size
+    aligned = abs(below.x0 - above.x0) < _MAX_INDENT_EMS * size or abs(below.x1 - above.x1) < size
+    return (
+        aligned
+        and _MIN_STEP_EMS * size < below.y0 - above.y0 < (_MAX_STEP_EMS if is_long else _MAX_SHORT_LINE_STEP_EMS) * size
+    )

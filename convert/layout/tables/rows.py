@@ -30,6 +30,9 @@ class Entry:
 Row = list[Entry]
 
 
+_MIN_RULED_BANDS, _MIN_ONE_ROW_BAND_SHARE, _MAX_WRAPPED_ROWS = 3, 1 / 3, 3
+
+
 def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
     """Each band's lines, joined into rows. A band is what lies between two rules."""
     widths = [0.0] * len(columns)
@@ -40,7 +43,9 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
     result = []
     for band, rows in zip(bands, split, strict=True):
         # Where rules part most rows, only figures one above another show that a band holds several.
-        ruled = len(bands) >= 3 and (whole >= (1 / 3) * len(bands) or len(rows) <= 3)
+        ruled = len(bands) >= _MIN_RULED_BANDS and (
+            whole >= _MIN_ONE_ROW_BAND_SHARE * len(bands) or len(rows) <= _MAX_WRAPPED_ROWS
+        )
         several = _stacks_figures(rows) or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
         result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
     return result
@@ -54,10 +59,14 @@ def _stacks_figures(rows: list[Row]) -> bool:
     return stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed
 
 
+_BLANK_LINE_EMS = 0.8
+
+
 def _are_spaced(rows: list[Row]) -> bool:
     """A blank line stands before each, and each has a label of its own."""
     return all(
-        lower[0].left == 0 and lower[0].phrases[0].y0 - upper[-1].phrases[0].y1 > 0.8 * lower[0].phrases[0].size
+        lower[0].left == 0
+        and lower[0].phrases[0].y0 - upper[-1].phrases[0].y1 > _BLANK_LINE_EMS * lower[0].phrases[0].size
         for upper, lower in pairwise(rows)
     )
 
@@ -66,11 +75,16 @@ def _is_plain_list(rows: list[Row]) -> bool:
     return sum(len({entry.left for entry in row}) > 1 for row in rows) > 1
 
 
+_MIN_PITCH_EMS = 0.9
+
+
 def _split(lines: list[Row], widths: list[float]) -> list[Row]:
     rows: list[Row] = []
     latest: dict[int, Piece] = {}
     pitches = [lower[0].phrases[0].middle - upper[0].phrases[0].middle for upper, lower in pairwise(lines)]
-    tightest = min((p for p, line in zip(pitches, lines, strict=False) if p > 0.9 * line[0].phrases[0].size), default=0)
+    tightest = min(
+        (p for p, line in zip(pitches, lines, strict=False) if p > _MIN_PITCH_EMS * line[0].phrases[0].size), default=0
+    )
     for index, line in enumerate(lines):
         if not rows or not _continues(latest, line, pitches[index - 1], tightest, widths):
             rows.append([])
@@ -80,18 +94,22 @@ def _split(lines: list[Row], widths: list[float]) -> list[Row]:
     return rows
 
 
+_SAME_ROW_PITCH_EMS, _WRAP_PITCH_EMS, _WRAP_PITCH_RATIO, _MAX_WRAP_PITCH_EMS = 0.8, 1.3, 1.25, 2
+_STAGGERED_PITCH_EMS, _OUTDENT_EMS, _HANGING_EMS = 1.4, 2, 0.3
+
+
 def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, widths: list[float]) -> bool:
     """`row` holds the last phrase so far in each column of the row above the line."""
     size = line[0].phrases[0].size
     under = [(row[entry.left], entry.phrases[0], entry.left) for entry in line if entry.left in row]
     if any(column and is_value(above.text) and is_value(below.text) for above, below, column in under):
         return False
-    if pitch < 0.8 * size:
+    if pitch < _SAME_ROW_PITCH_EMS * size:
         return True
-    if pitch > max(1.25 * tightest, 1.3 * size) or pitch > 2 * size:
+    if pitch > max(_WRAP_PITCH_RATIO * tightest, _WRAP_PITCH_EMS * size) or pitch > _MAX_WRAP_PITCH_EMS * size:
         return False
     if not under:
-        return line[0].left > 0 and max(row) < line[0].left and pitch < 1.4 * size
+        return line[0].left > 0 and max(row) < line[0].left and pitch < _STAGGERED_PITCH_EMS * size
     stub = line[0].left == 0
     if stub and 0 in row:
         above, below = row[0], line[0].phrases[0]
@@ -99,11 +117,11 @@ def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, 
             above.bold != below.bold
             or above.text.endswith(":")
             or is_value(below.text)
-            or below.x0 < above.x0 - 2 * size
+            or below.x0 < above.x0 - _OUTDENT_EMS * size
         ):
             return False
         runs_on = _runs_on(above, below)
-        hangs = _is_full(above, below, widths[0]) and below.x0 > above.x0 + 0.3 * size
+        hangs = _is_full(above, below, widths[0]) and below.x0 > above.x0 + _HANGING_EMS * size
         if len(row) == 1 or len(line) == 1:
             return runs_on or (hangs and len(row) > 1)
         return len(under) == len(line) and all(
@@ -117,12 +135,18 @@ def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, 
     return len(under) == len(line) and (bulleted or all(wraps)) and not all(entry.is_value for entry in line)
 
 
+_CONNECTIVE_CHARACTERS = 12
+
+
 def _runs_on(above: Piece, below: Piece) -> bool:
     lower_case = below.text[0].islower() and (not above.text[0].islower() or " " in above.text)
     bracket = below.text[0] == "(" and not LONE_MARKER.match(below.text)
-    return lower_case or bracket or _UNFINISHED.search(above.text[-12:]) is not None
+    return lower_case or bracket or _UNFINISHED.search(above.text[-_CONNECTIVE_CHARACTERS:]) is not None
+
+
+_SPACE_EMS = 0.3
 
 
 def _is_full(above: Piece, below: Piece, width: float) -> bool:
     """The first word of the line below would not have fitted on it."""
-    return above.width + (below.parts[0] if below.parts else below).width + 0.3 * above.size > width
+    return above.width + (below.parts[0] if below.parts else below).width + _SPACE_EMS * above.size > width

@@ -9,11 +9,14 @@ from typing import NamedTuple
 from ....contract.page.blocks import Box
 from ..geometry import merged
 
-_SAME_LINE = 1.6
-_TOUCH = 3.0
-_MIN_LENGTH = 6.0
+_SAME_LINE_POINTS = 1.6
+_TOUCH_POINTS = 3.0
+_MIN_LENGTH_POINTS = 6.0
 MAX_RULES = 3000
 """More whole lines than this, either way, are a drawing."""
+_END_SLACK_POINTS = 1
+_INSIDE_POINTS = 9.0
+_MAX_BREAK_POINTS = 2.5
 
 
 class Rule(NamedTuple):
@@ -22,7 +25,7 @@ class Rule(NamedTuple):
     end: float
 
     def covers(self, position: float) -> bool:
-        return self.start - 1 <= position <= self.end + 1
+        return self.start - _END_SLACK_POINTS <= position <= self.end + _END_SLACK_POINTS
 
 
 @dataclass(slots=True)
@@ -41,8 +44,16 @@ class Ruling:
     def within(self, box: Box) -> "Ruling":
         x0, y0, x1, y1 = box
         return Ruling(
-            [rule for rule in between(self.across, y0 - _TOUCH, y1 + _TOUCH) if rule.start < x1 and rule.end > x0],
-            [rule for rule in between(self.down, x0 - _TOUCH, x1 + _TOUCH) if rule.start < y1 and rule.end > y0],
+            [
+                rule
+                for rule in between(self.across, y0 - _TOUCH_POINTS, y1 + _TOUCH_POINTS)
+                if rule.start < x1 and rule.end > x0
+            ],
+            [
+                rule
+                for rule in between(self.down, x0 - _TOUCH_POINTS, x1 + _TOUCH_POINTS)
+                if rule.start < y1 and rule.end > y0
+            ],
         )
 
     def figures(self) -> list["RuledShape"]:
@@ -57,8 +68,12 @@ class Ruling:
         heights = [rule.at for rule in self.across]
         posts: list[tuple[int, Rule]] = []
         for post in self.down:
-            near = range(bisect_left(heights, post.start - _TOUCH), bisect_right(heights, post.end + _TOUCH))
-            met = [i for i in near if self.across[i].start - _TOUCH <= post.at <= self.across[i].end + _TOUCH]
+            near = range(
+                bisect_left(heights, post.start - _TOUCH_POINTS), bisect_right(heights, post.end + _TOUCH_POINTS)
+            )
+            met = [
+                i for i in near if self.across[i].start - _TOUCH_POINTS <= post.at <= self.across[i].end + _TOUCH_POINTS
+            ]
             for index in met[1:]:
                 parents[root(index)] = root(met[0])
             if met:
@@ -83,7 +98,7 @@ class RuledShape:
         x0, x1 = min(rule.start for rule in ruling.across), max(rule.end for rule in ruling.across)
         y0 = min([ruling.across[0].at, *(post.start for post in ruling.down)])
         y1 = max([ruling.across[-1].at, *(post.end for post in ruling.down)])
-        divided = any(x0 + 9.0 < post.at < x1 - 9.0 for post in ruling.down)
+        divided = any(x0 + _INSIDE_POINTS < post.at < x1 - _INSIDE_POINTS for post in ruling.down)
         return cls((x0, y0, x1, y1), divided, ruling.across)
 
 
@@ -94,13 +109,13 @@ def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
 def _whole(rules: Iterable[Rule]) -> list[Rule]:
     lines: list[list[Rule]] = []
     for rule in sorted(rules):
-        if lines and rule.at - lines[-1][0].at <= _SAME_LINE:
+        if lines and rule.at - lines[-1][0].at <= _SAME_LINE_POINTS:
             lines[-1].append(rule)
         else:
             lines.append([rule])
     return [
         Rule((line[0].at + line[-1].at) / 2, start, end)
         for line in lines
-        for start, end in merged((rule[1:] for rule in line), 2.5)
-        if end - start >= _MIN_LENGTH
+        for start, end in merged((rule[1:] for rule in line), _MAX_BREAK_POINTS)
+        if end - start >= _MIN_LENGTH_POINTS
     ]
