@@ -1,4 +1,4 @@
-"""A sheet to blocks in reading order. Every character of the sheet ends in exactly one block."""
+"""A page's text to blocks in reading order. Every character ends in exactly one block."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,7 @@ _Flowing = list[Piece] | Table
 
 
 def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
-    """`outline` holds the level and title of each outline entry that points at the page."""
+    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page."""
     pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
     mark_edges(pieces, page_text)
     tables, rest = find_tables(pieces, page_text.rules)
@@ -52,7 +52,7 @@ def _pieces(lines: list[Line]) -> list[Piece]:
 
 
 def _with_bullets(lines: list[Line]) -> list[Line]:
-    """Tesseract knows no bullet, and reads the sign most like one. Several of them opening lines are a list."""
+    """The lines with their bullets restored. Tesseract knows no bullet, and reads the sign most like one."""
     opening = {index for index, line in enumerate(lines) if line.spans and _MISREAD_BULLET.match(line.spans[0].text)}
     if len(opening) < _MIN_MISREAD_BULLETS:
         return lines
@@ -65,7 +65,7 @@ def _with_bullets(lines: list[Line]) -> list[Line]:
 
 
 def _untyped(lines: list[Line]) -> list[Line]:
-    """A typewritten page is all in one fixed pitch, and is no listing."""
+    """The lines, no longer marked as monospaced if the whole page is typewritten, so that it is not taken for code."""
     other = sum([len(span.text) for line in lines for span in line.spans if not span.mono])
     if other > _MAX_PROPORTIONAL_CHARACTERS:
         return lines

@@ -141,7 +141,7 @@ def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:
 
 
 def _is_postal_address(lines: list[Piece]) -> bool:
-    """Short lines that each start afresh were broken on purpose."""
+    """Whether the lines are short and each starts afresh, so that their breaks are meant and must stay."""
     if len(lines) < 2 or any(len(line.text) > _MAX_ADDRESS_LINE_CHARACTERS or line.text[-1] == "-" for line in lines):
         return False
     fresh = (line.text[0].isupper() or line.text[0] in "+(0123456789" or "@" in line.text for line in lines[1:])
@@ -166,7 +166,7 @@ def _listing(lines: list[Piece]) -> str:
 
 
 def _title_keys(title: str) -> list[str]:
-    """An outline and its page often differ in whether they number a heading."""
+    """The title's letters and digits, with and without its number: an outline and its page often differ in that."""
     text = unicodedata.normalize("NFKC", title).casefold().strip()
     keys = ("".join(filter(str.isalnum, each)) for each in (text, _NUMBERING.sub("", text)))
     return [key for key in keys if key]

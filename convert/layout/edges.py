@@ -1,4 +1,4 @@
-"""The lines that stand apart at a page's edges. Whether they are running headers, only the document can tell."""
+"""Marks the lines that stand apart at a page's edges. Rendering decides which of them are running headers."""
 
 from itertools import pairwise
 
@@ -11,7 +11,7 @@ _ZONE_SHARE = 0.16
 _SIDE_ZONE_SHARE = 0.09
 _MAX_LINES = 3
 _NEAREST_PIECES = 16
-"""So many pieces from each end hold the outermost rows and the one after them."""
+"""Only this many pieces at the top and the bottom are grouped into rows, which is enough for the outermost."""
 _MIN_GAP_EMS = 0.55
 _MIN_LINE_NUMBERS = 10
 _MIN_HEAD_CELLS = 3
@@ -59,7 +59,7 @@ _MAX_HEAD_GAP_EMS, _ALIGNED_POINTS = 3, 2
 
 
 def _heads_columns(row: list[Piece], below: list[list[Piece]]) -> bool:
-    """Its words line up with the cells of the rows just below, so it is a table's head however it stands apart."""
+    """Whether the row lines up with the cells just below. It then stays unmarked, for a table to take as its head."""
     if len(row) < _MIN_HEAD_CELLS or not below or below[0][0].y0 - row[0].y1 > _MAX_HEAD_GAP_EMS * row[0].size:
         return False
     cells = [cell for other in below if len(other) >= _MIN_HEAD_CELLS for cell in other]
@@ -111,7 +111,7 @@ _MAX_COMPARED_NUMBERS, _MIN_EMPTY_LINES = 100, 3
 
 
 def _line_numbers(pieces: list[Piece], page_text: PageText) -> list[Piece]:
-    """The count down the margin of a court paper or a manuscript."""
+    """The numbers that count the lines down the left margin, as in a legal paper or a manuscript."""
     numbers = [piece for piece in pieces if len(piece.text) < _LINE_NUMBER_DIGITS and piece.text.isdecimal()]
     if len(numbers) < _MIN_LINE_NUMBERS:
         return []

@@ -11,7 +11,7 @@ from .pieces import Piece, baselines, joined
 _WORD_GAP_EMS = 0.6
 _MARKER_GAP_EMS = 3.0
 _EDGE_GAP_EMS = 4.0
-"""The parts of a running header are judged one by one."""
+"""A wider gap keeps the parts of a running header apart, so that each is judged by itself."""
 _COLUMN_LINE_CHARACTERS = 20
 """The fewest characters in a line of a column of prose."""
 _GUTTER_STEP_POINTS = 4
@@ -19,7 +19,7 @@ _MAX_OVERLAP_EMS = 0.5
 
 
 def whole_lines(pieces: list[Piece]) -> list[Piece]:
-    """Neighbours on a baseline are one line if they nearly touch, or if the source gives one after the other."""
+    """The pieces joined into lines: neighbours on a baseline that nearly touch, or follow each other in the source."""
     touching = [joined(group) for row in baselines(_with_drop_caps(pieces)) for group in _touching(row)]
     touching.sort(key=lambda piece: piece.order)
     gutters = _gutters(touching)
@@ -38,7 +38,7 @@ _GUTTER_SLACK_POINTS, _ACROSS_GUTTER_POINTS = 2, 6
 
 
 def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
-    """The further columns wait until a line across the page, or the page's end, closes the first."""
+    """The lines with each column whole. Later columns wait for a line across the page, or for the page's end."""
     result: list[Piece] = []
     waiting: list[Piece] = []
     edge = _GUTTER_STEP_POINTS * min(gutters) - _GUTTER_SLACK_POINTS
@@ -87,7 +87,7 @@ _MIN_GUTTER_LINES, _GUTTER_STEPS = 4, 6
 
 
 def _gutters(pieces: list[Piece]) -> set[int]:
-    """Some sources write two columns of prose straight across. Mid-sentence starts give the second one away."""
+    """Where further columns start, in steps, if the source runs straight across: many lines start mid-sentence there."""
     starts = Counter(
         round(right.x0 / _GUTTER_STEP_POINTS)
         for left, right in pairwise(pieces)
@@ -110,7 +110,7 @@ _MIN_DROP_CAP_POINTS, _MIN_DROP_CAP_RATIO, _DROP_CAP_SLACK_POINTS, _MAX_DROP_CAP
 
 
 def _with_drop_caps(pieces: list[Piece]) -> list[Piece]:
-    """A tall initial joins the first of the lines beside it."""
+    """The pieces, with each drop cap joined to the first of the lines beside it."""
     initials = [
         piece for piece in pieces if len(piece.text) == 1 and piece.text.isupper() and piece.size > _MIN_DROP_CAP_POINTS
     ]

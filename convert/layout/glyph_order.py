@@ -32,7 +32,7 @@ class Glyph:
 
 
 def is_right_to_left(text: str) -> bool:
-    """Latin words are common inside Arabic and Hebrew sentences, and the reverse is rare."""
+    """Whether the text reads right to left. Under half is enough, as Arabic and Hebrew often hold Latin words."""
     return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _MIN_RIGHT_TO_LEFT_SHARE * sum(
         map(str.isalpha, text)
     )
@@ -43,7 +43,7 @@ def are_needed(text: str) -> bool:
 
 
 def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
-    """MuPDF breaks a line wherever its direction changes, so neighbours on a baseline are read together."""
+    """The lines with their glyphs in reading order. MuPDF breaks a line where its direction changes, so parts rejoin."""
     rows: list[tuple[Line, list[Glyph]]] = []
     for line, glyphs in lines:
         if rows and _adjoins(rows[-1][0], line):
@@ -69,7 +69,7 @@ def _adjoins(line: Line, other: Line) -> bool:
 
 
 def _accented(glyphs: list[Glyph]) -> list[Glyph]:
-    """TeX prints an accent and then backs up to print its letter."""
+    """The glyphs with each loose accent put on its letter. TeX prints the two separately, one over the other."""
     result: list[Glyph] = []
     for glyph in glyphs:
         if result:
@@ -91,7 +91,7 @@ def _logical(glyphs: list[Glyph]) -> list[Glyph]:
         if glyph.text.isspace():
             spaced = True
             continue
-        # A space at a change of direction is often printed on the wrong side, over a letter. The gap is the witness.
+        # A space at a change of direction is often printed on the wrong side, over a letter. So the gap decides.
         if (
             shown
             and glyph.box[0] - shown[-1].box[2]
@@ -120,7 +120,7 @@ def _logical(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
-    """A ligature's further letters have no width, and MuPDF puts those of a right-to-left one first."""
+    """The glyphs with marks and ligature letters, which have no width, joined to the glyph that they belong to."""
     clusters: list[Glyph] = []
     waiting = ""
     for glyph in glyphs:

@@ -19,7 +19,7 @@ _PLAIN: _RunStyle = (False, False, False, False, None, False)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
-    """With `breaks` each line stays a line. Otherwise they flow on."""
+    """The lines' text as styled runs. With `breaks` each line stays a line; otherwise they flow together."""
     styled: list[tuple[_RunStyle, str]] = []
     for spans in lines:
         line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck), s.text) for s in spans if s.text]
@@ -66,7 +66,7 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
 
 
 def _bridged(styled: list[tuple[_RunStyle, str]]) -> list[tuple[_RunStyle, str]]:
-    """A space between two words of one style takes that style."""
+    """The texts that are not empty, with a space between two words of one style given that style."""
     for index in range(1, len(styled) - 1):
         if styled[index][1] == " " and styled[index - 1][0] == styled[index + 1][0]:
             styled[index] = (styled[index - 1][0], " ")

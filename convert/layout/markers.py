@@ -24,5 +24,5 @@ def is_value(text: str) -> bool:
 
 
 def has_leader(text: str) -> bool:
-    """The first pattern is far quicker to rule out."""
+    """Whether the text holds a dot leader. `_MAY_LEAD` goes first because it rules most text out far quicker."""
     return bool(_MAY_LEAD.search(text) and LEADER.search(text))

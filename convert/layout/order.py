@@ -47,7 +47,7 @@ def _cut(units: Sequence[Area[T]], axis: int) -> list[list[Area[T]]]:
 
 
 def _sections(bands: list[list[Area[T]]], *, backwards: bool) -> list[list[Area[T]]]:
-    """Bands that the same columns run through belong together, though white space happens to cross them all."""
+    """The bands, with neighbours joined where the same columns run through both and white space crosses by chance."""
     sections: list[list[Area[T]]] = []
     for band in bands:
         sections.append(band)

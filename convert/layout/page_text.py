@@ -14,7 +14,7 @@ class Word:
 
 
 class LazyWords(Sequence[Word]):
-    """Words cost a quarter of a prose page's time and only tables and links need them, so they are read on demand."""
+    """A line's words, read on demand: they cost a quarter of a prose page's time, and few lines need them."""
 
     __slots__ = ("_line", "_read", "_words")
 
@@ -84,4 +84,4 @@ class PageText:
     scanned: bool = False
     """From OCR: sizes and boxes are approximate, and there are no fonts."""
     turn: int = 0
-    """Degrees clockwise by which the page, as a viewer shows it, was turned to give this sheet."""
+    """Degrees clockwise by which the page, as a viewer shows it, was turned to make its text upright."""

@@ -64,7 +64,7 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         result.append(Paragraph([line], code, None if code or operator else MARKER.match(line.text)))
     signs = Counter(paragraph.marker[0][0] for paragraph in result if paragraph.marker)
     for paragraph in result:
-        # Alone, such a sign is the key to a note, and a bullet in its place would lose it.
+        # A single line that opens with such a sign is a note, and the sign is its label, not a bullet.
         if paragraph.marker and paragraph.marker[0][0] in "*–" and signs[paragraph.marker[0][0]] == 1:
             paragraph.marker = None
     last = column[-1]
@@ -87,7 +87,7 @@ class _Seam(NamedTuple):
     unfinished: bool
     """The line above ends no sentence."""
     runs_on: bool
-    """And this one starts in lower case."""
+    """The line above ends no sentence, and this one starts in lower case."""
 
 
 _UNSPACED_WORD_EMS, _WORD_WIDTH_RATIO, _FLUSH_EMS = 2, 1.25, 0.02
@@ -133,7 +133,7 @@ _JUSTIFIED_LINE_PARTS = 5
 
 
 def _is_tabbed(line: Piece) -> bool:
-    """A term and its meaning, or a label and its value. Justified prose has many wide gaps, or none."""
+    """Whether a tab parts the line, as between a label and its value. Justified prose has many wide gaps, or none."""
     return 1 < len(line.parts) < _JUSTIFIED_LINE_PARTS and any(
         a.gap_to(b) > _TAB_EMS * line.size for a, b in pairwise(line.parts)
     )
@@ -159,7 +159,7 @@ _MIN_ALIKE_SIZE_RATIO, _MAX_ALIKE_SIZE_RATIO = 0.8, 1.25
 
 
 def _room(line: Piece, near: list[Piece], *, backwards: bool) -> float:
-    """The space left at the end of the line. Text of another size may be set to another width."""
+    """The space left at the line's end, against nearby lines of its size: other sizes may be set to another width."""
     low, high = _MIN_ALIKE_SIZE_RATIO * line.size, _MAX_ALIKE_SIZE_RATIO * line.size
     alike = [other for other in near if low <= other.size <= high and (other.edge == line.edge or not other.edge)]
     return line.x0 - min([other.x0 for other in alike]) if backwards else max([other.x1 for other in alike]) - line.x1
@@ -190,7 +190,7 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
     if last.line.heading != line.line.heading:
         return False
     if seam.step < _STACKED_STEP_EMS:
-        # The storeys of a formula go together. The parts of a running header do not.
+        # The stacked parts of a formula go together. The parts of a running header do not.
         return not (last.edge or line.edge or _BULLET.match(line.text))
     if not _is_spaced_alike(paragraph, line, seam, pitch):
         return False
@@ -239,7 +239,7 @@ _STEP_SLACK_EMS, _OCR_STEP_SLACK_EMS, _RUN_ON_STEP_SLACK_EMS = 0.22, 0.4, 0.55
 
 
 def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
-    """The line is of the paragraph's size, and follows at its distance."""
+    """Whether the line has the paragraph's type size and follows at its line spacing."""
     last = paragraph.lines[-1]
     mid_sentence = seam.unfinished and not seam.short and _is_long(last)
     if not _same_size(last, line) and not (

@@ -56,11 +56,11 @@ class Piece:
         return all(span.mono or span.text.isspace() for span in self.spans)
 
     def level_with(self, other: "Piece") -> bool:
-        """The middle of one is within the height of the other."""
+        """Whether the middle of either piece is within the height of the other."""
         return 2 * other.y0 < self.y0 + self.y1 < 2 * other.y1 or 2 * self.y0 < other.y0 + other.y1 < 2 * self.y1
 
     def overlaps(self, other: "Piece") -> bool:
-        """Seen from above."""
+        """Whether their horizontal extents overlap, at whatever height."""
         return self.x0 < other.x1 and other.x0 < self.x1
 
     def gap_to(self, other: "Piece") -> float:
@@ -143,7 +143,7 @@ _MAX_OVERLAP_EMS, _TOUCH_EMS = 0.3, 0.12
 
 
 def _spaced(before: Piece, after: Piece) -> bool:
-    """Only text that touches, in lines that did not end in a space, is one word."""
+    """Whether a space goes between the pieces. It does unless they touch and the source has none there."""
     touching = -_MAX_OVERLAP_EMS * after.size < before.gap_to(after) < _TOUCH_EMS * after.size
     ends = before.line.spans[-1].text[-1:] + after.line.spans[0].text[:1]
     return not touching or before.line is after.line or " " in ends or not after.main.font

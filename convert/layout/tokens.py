@@ -1,4 +1,4 @@
-"""Cutting a line between its words. The text always comes from its spans; its words only say where."""
+"""Cutting a line between its words. The text comes from its spans; its words give only the positions."""
 
 import re
 from bisect import bisect_right

@@ -35,7 +35,7 @@ class Headings:
         self._sizes: dict[bool, Counter[float]] = {True: Counter(), False: Counter()}
         """Characters by size, apart for text layers and for OCR."""
         self._styles: Counter[_Style] = Counter()
-        """Whether one block that could be a heading has the style, or several."""
+        """How many possible headings have each style, counted up to two."""
         self._declared: dict[_Style, Counter[int]] = defaultdict(Counter)
 
     def learn(self, record: PageRecord) -> None:
@@ -50,7 +50,7 @@ class Headings:
                         self._styles[style] += 1
 
     def body_size(self, record: PageRecord) -> float:
-        """The document's, unless this page has a good deal of text in a larger one."""
+        """The size of the body text: the document's, unless this page has a good deal of text in a larger one."""
         sizes: Counter[float] = Counter()
         for block in record.blocks:
             if block.lines > _SHORT_BLOCK_LINES and block.kind != "code":
@@ -115,7 +115,7 @@ class Headings:
 
     @cached_property
     def _levels(self) -> dict[_Style, int]:
-        """A style takes the level that the outline or the tags give it, or else the one below the next larger style."""
+        """Each style's level: the one that the outline or tags give it, or else one below the next larger style's."""
         body = self._body[True]
         styles = {s for s in self._styles if s[0] >= _LARGER_RATIO * body or (s[1] and s[0] >= _BODY_SIZE_RATIO * body)}
         levels: dict[_Style, int] = {}

@@ -24,7 +24,7 @@ class EdgeLine(NamedTuple):
     reach: float
     """How far into the page it reaches from its edge, as a share of the page's height."""
     size: float
-    """As a multiple of the body's. What OCR measures is allowed to be further off."""
+    """As a multiple of the body's. OCR measures roughly, so its larger sizes count by their square root."""
 
     @property
     def page(self) -> int:
@@ -47,7 +47,7 @@ def has_digits(line: EdgeLine) -> bool:
 
 
 def labels(line: EdgeLine, values: list[Block]) -> bool:
-    """A figure that stays needs the words before it, however often they come."""
+    """Whether the line labels a figure that stays in the body. It then stays too, however often it is repeated."""
     return not IMPRINT.search(line.text) and any(precedes(line.block, value) for value in values)
 
 
@@ -67,7 +67,7 @@ def is_scanned_book_title(line: EdgeLine) -> bool:
 
 
 def heads_table(line: EdgeLine, beside: list[EdgeLine]) -> bool:
-    """Its row stands close above a table, and has a cell for each column, or for each but the first."""
+    """Whether the line's row is a table's head: close above it, with a cell for each column or each but the first."""
     row = [each for each in (line, *beside) if not NAMES_PAGE.search(each.text)]
     if len(row) < 2 or line not in row or line.block.edge != "top" or not line.block.box:
         return False
@@ -84,7 +84,7 @@ def precedes(block: Block, other: Block) -> bool:
 
 
 def is_hemmed_in(line: EdgeLine, body: list[Block]) -> bool:
-    """Content stands between it and its edge, as a table's title does above the line that gives its units."""
+    """Whether body text stands between the line and its edge, as a table's title does above its line of units."""
     x0, y0, x1, y1 = line.block.box or (0, 0, 0, 0)
     boxes = [block.box for block in body if block.box and block.box[0] < x1 and x0 < block.box[2]]
     if line.block.edge == "top":

@@ -50,22 +50,22 @@ def numbers(text: str) -> Iterator[tuple[int, str]]:
 
 
 def could_be_page(text: str) -> bool:
-    """For a number that no other page bears out: not a year, a range or a code."""
+    """Whether a number that no other page confirms may be a page number: it is not a year, a range or a code."""
     return not re.search(r"(?<!\d)(?:19|20)\d\d|\d{5}|\d\d\s?[-–]\s?\d\d|[A-Za-z]{2}\s?[-–]\s?\d", text)
 
 
 def title_of(text: str) -> str:
-    """What a heading and the running title made from it have in common."""
+    """The letters of a title without "Chapter 3" or the like, so that a heading and its running title are equal."""
     return "".join(filter(str.isalpha, _DIVISION.sub("", text))).casefold()
 
 
 def words_of(text: str) -> str:
-    """Each word with a space after it, so that only whole words make a prefix."""
+    """The text's words in lower case, each with a space after it, so that a prefix matches whole words only."""
     return " ".join(re.findall(r"\w+", text.casefold())) + " "
 
 
 def has_figures(title: str) -> bool:
-    """Beyond the number that opens a chapter's or a section's title."""
+    """Whether the title has digits other than the number of its chapter or section."""
     return any(map(str.isdigit, _DIVISION.sub("", title.strip()).lstrip("0123456789. ")))
 
 

@@ -56,7 +56,7 @@ class Margins:
         self._unlabelled: set[int] = set()
         """The offsets of numbers that nothing before them on their row could make an amount or a serial number."""
         self._echoes: set[tuple[int, str]] = set()
-        """By page, the lines whose words open a block of that page or the one before, as a reference's topics do."""
+        """By page, the edge lines whose words open a block there or on the page before, as a manual's topics do."""
         self._openings: list[str] = []
 
     def learn(self, record: PageRecord) -> None:
@@ -84,7 +84,7 @@ class Margins:
                     self._unlabelled.add(number - page)
 
     def of(self, record: PageRecord, body_size: float) -> set[int]:
-        """The places, among the record's blocks, of those that are not its body."""
+        """The indexes of the record's blocks that are headers, footers or other margin text."""
         declared = {index for index, block in enumerate(record.blocks) if block.kind == "margin"}
         lines = {i: line_of(block, record, body_size) for i, block in enumerate(record.blocks) if is_candidate(block)}
         found: set[int] = set()
@@ -156,7 +156,7 @@ class Margins:
         return margin_text.could_be_page(text) and (outer or not text.isdecimal() or self._pages < _SEVERAL_PAGES)
 
     def _goes_along(self, line: EdgeLine, leaving: EdgeLine) -> bool:
-        """Whether it leaves with another line of its row."""
+        """Whether the line leaves the body together with `leaving`, a margin line of the same row."""
         if line.size > _MAX_SIZE_RATIO or line.block.kind != "paragraph" or CONTENT.match(line.text):
             return False
         if PAGE_NUMBER.fullmatch(line.text):
@@ -164,7 +164,7 @@ class Margins:
         return self._is_running_title(line, line.text) or (is_scanned_book_title(leaving) and not has_digits(line))
 
     def _is_running_title(self, line: EdgeLine, title: str) -> bool:
-        """`title` is the line less any page number. The document says it elsewhere, or it is the publisher's."""
+        """Whether `title`, the line less any page number, is found elsewhere in the document or is a publisher's stamp."""
         if MONEY.search(title) or not title_of(title):
             return False
         if len(self._pages_with(line)) > 1 or IMPRINT.search(title):
@@ -176,7 +176,7 @@ class Margins:
         return named and not margin_text.has_figures(title)
 
     def _is_informative(self, line: EdgeLine) -> bool:
-        """A repeated line stays where it first tells the reader something, as a letterhead or an invoice's number."""
+        """Whether a repeated line stays here because it first tells something, as a letterhead or invoice number does."""
         pages = self._pages_with(line)
         if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
             return False
@@ -203,7 +203,7 @@ class Margins:
         return self._offsets[number - page] >= enough and self._is_offset(number - page)
 
     def _is_imprint(self, line: EdgeLine) -> bool:
-        """What a publisher or a library adds to a page. Further in, the same words are a reference."""
+        """Whether a publisher or library added the line. Further from the edge, the same words are a reference."""
         if (line.page != self._first_page and self._pages >= _SEVERAL_PAGES) or MONEY.search(line.text):
             return False
         sentence = line.text.endswith(".")
@@ -220,7 +220,7 @@ class Margins:
 
 
 def _keys(block: Block, text: str, page: int) -> Iterator[_LineKey]:
-    """Only a number that keeps step with the pages may differ: totals and dates are content."""
+    """The keys under which the line counts as repeated. Only a page number may differ: totals and dates are content."""
     yield block.edge, text.casefold(), None
     for number, rest in numbers(text):
         if len(rest.split()) > 1:

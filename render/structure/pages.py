@@ -27,7 +27,7 @@ class _PageDraft:
 
 
 def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
-    """`records` is called twice, and gives the same records in page order each time."""
+    """The finished pages. `records` is called twice, and must give the same records in page order each time."""
     headings, margins, spelling = Headings(), Margins(), Spelling()
     for record in records():
         headings.learn(record)

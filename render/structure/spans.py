@@ -17,7 +17,7 @@ _KIND = attrgetter("math", "raised", "code")
 
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
-    """Line breaks come out as bare line feeds."""
+    """The runs as inline Markdown, with line breaks as bare line feeds."""
     for run in runs:
         if run.link or run.bold or run.italic or run.struck:
             break
@@ -55,7 +55,7 @@ def as_html(runs: Sequence[Run]) -> str:
 
 
 def _append(text: list[str], more: str) -> None:
-    """Two harmless stretches can meet as markup: `!` and a link, or a footnote mark and `(`."""
+    """Appends `more`, escaped where it would form markup with the text before: `!` and a link, or `]` and `(`."""
     if not more:
         return
     if text and text[-1][-1] == "!" and more[0] == "[":
@@ -95,7 +95,7 @@ def _marks(run: Run) -> tuple[str, ...]:
 
 
 def _can_flank(outside: str, inside: str) -> bool:
-    """CommonMark takes no emphasis mark between a letter outside and punctuation inside."""
+    """Whether an emphasis mark works here. CommonMark takes none between a letter outside and punctuation inside."""
     return outside not in "*~" and (not _is_punctuation(inside) or outside.isspace() or _is_punctuation(outside))
 
 

@@ -11,7 +11,7 @@ from .phrases import is_typed_rule, phrase_lines
 from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_ROW_GAP_EMS = 3.0
-"""In ems, between lines of one table that no rules hold together."""
+"""Between lines of one table that no rules hold together."""
 _MAX_LONE_LINES = 4
 _CONTENTS_LINE = re.compile(r"\. ?\. ?\d+$")
 _SEVERAL_CELLS = re.compile(r" (?: [-$(]?\d|  |[-$(]?[\d.,]+[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d)|\.\.\. ?\d")
@@ -38,7 +38,7 @@ def aligned(unclaimed: UnclaimedText) -> Iterator[Lines]:
 
 
 def _has_rows(rows: Lines) -> bool:
-    """Three likely rows, near enough to be one table."""
+    """Whether three likely rows stand near enough to be one table."""
     likely = [index for index, row in enumerate(rows) if _may_be_row(row)]
     return any(third - first <= 2 * _MAX_LONE_LINES for first, third in zip(likely, likely[2:], strict=False))
 

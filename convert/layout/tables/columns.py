@@ -61,7 +61,7 @@ class Columns:
         return (self._starts[column] + self._ends[column]) / 2
 
     def under(self, phrase: Piece) -> tuple[int, int]:
-        """The first and last column that it reaches into. One that stands in a gutter gets both neighbours."""
+        """The first and last column that the phrase reaches into. A phrase in a gutter gets both neighbours."""
         slack = min(_OVERHANG_POINTS, phrase.width / _OVERHANG_WIDTH_PARTS)
         first, last = bisect_right(self._lefts, phrase.x0 + slack), bisect_left(self._rights, phrase.x1 - slack)
         if first < last:
@@ -73,7 +73,7 @@ class Columns:
         return min(first, last), max(first, last)
 
     def cut(self, phrase: Piece) -> list[Piece]:
-        """Cells set too close to tell apart in their own line are parted where the other lines have a gutter."""
+        """The phrase, split at the gutters of the other lines where it holds cells that are set very close."""
         first, last = self.under(phrase)
         if first == last or not phrase.parts:
             return [phrase]
@@ -111,7 +111,7 @@ def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
 
 
 def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
-    """The fullest lines set the columns, so that a heading over several of them does not join them."""
+    """The gutters that white space shows. The fullest lines go first, so that a spanning heading joins no columns."""
     columns: list[_Column] = []
     spanning: list[Piece] = []
     for number in sorted(range(len(lines)), key=lambda number: (-len(lines[number]), -number)):
@@ -150,7 +150,7 @@ _NEAR_COLUMN_EMS = 2
 
 
 def _stays_near(phrase: Piece, columns: list[_Column], index: int) -> bool:
-    """A phrase alone on its line may be a heading, which must not drag a column's edge across the gutter."""
+    """Whether the phrase may widen its column. Alone on its line, it may be a heading that crosses the gutter."""
     return index == 0 or abs(phrase.x0 - columns[index].x0) < _NEAR_COLUMN_EMS * phrase.size
 
 

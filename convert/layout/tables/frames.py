@@ -26,7 +26,7 @@ _SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE, _RECENT_STACKS, _MIN_HEIGHT_POINTS = 6, 0
 
 
 def _frames(unclaimed: UnclaimedText) -> Iterator[tuple[Box, bool]]:
-    """Grids, and stacks of rules of one width with rows between them."""
+    """The box of each grid, or stack of equally wide rules with rows between them, and whether it has vertical rules."""
     stacks: list[list[RuledShape]] = []
     for figure in unclaimed.ruling.figures():
         x0, _, x1, _ = figure.box
@@ -111,7 +111,7 @@ _TEXT_WIDTH_SHARE, _TITLE_SIZE_RATIO = 0.6, 1.3
 
 
 def _trimmed(lines: Lines, box: Box) -> Lines:
-    """Without the title and the notes that a frame often holds too."""
+    """The lines without the title and the notes that a frame often holds too."""
     several = [index for index, line in enumerate(lines) if len(line) > 1]
     if not several:
         return []
@@ -131,7 +131,7 @@ _FOOT_REACH_EMS, _BELOW_MIDDLE_EMS, _CLEARANCE_POINTS = 2, 0.3, 0.1
 
 
 def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
-    """With a head above the first rule, and rows below the last."""
+    """The lines, with any head above the frame's first rule and any rows below its last."""
     x0, y0, x1, y1 = box
     size = lines[0][0].size
     fullest = max(map(len, lines))

@@ -21,7 +21,7 @@ _MAX_TEXT_PITCH_EMS = 1.5
 
 
 def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
-    """Every phrase ends in exactly one entry, and no two entries overlap."""
+    """The table's entries, or none if it has no columns. Each phrase is in exactly one, and no two overlap."""
     if max(map(len, lines)) > MAX_COLUMNS:
         return []
     ruling = Ruling(_without_underlines(ruling.across, lines), ruling.down)
@@ -92,7 +92,7 @@ def _placed(line: list[Piece], columns: Columns) -> Row:
 
 
 def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: bool) -> None:
-    """Where the rule between two columns breaks off, a cell spans them."""
+    """Widens the line's entries over neighbouring columns wherever the rule between them breaks off."""
     for index, entry in enumerate(line):
         height = entry.phrases[0].middle
         low = line[index - 1].right + 1 if index else 0
@@ -148,7 +148,7 @@ def _body(lines: list[Row], ruling: Ruling, columns: Columns, *, first_row: int)
 
 
 def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list[list[Rule]], columns: Columns) -> None:
-    """Where the rule between two rows breaks off, a cell spans them, if all that it would hold is one text."""
+    """Extends entries over several rows where the rule between the rows breaks off and they hold one text."""
     by_place: dict[tuple[int, int], list[Entry]] = defaultdict(list)
     for entry in entries:
         by_place[entry.left, entry.top].append(entry)
@@ -171,7 +171,7 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
 
 
 def _are_one_text(entries: list[Entry]) -> bool:
-    """A scan's rule may only have faded. Then each row has text of its own, which starts afresh."""
+    """Whether the entries are lines of one cell. Where a scan's rule has only faded, each starts with a capital."""
     phrases = [entry.phrases[0] for entry in entries]
     close = all(lower.middle - upper.middle < _MAX_TEXT_PITCH_EMS * upper.size for upper, lower in pairwise(phrases))
     afresh = not phrases[0].main.font and all(phrase.text[0].isupper() for phrase in phrases) if phrases else False
@@ -179,7 +179,7 @@ def _are_one_text(entries: list[Entry]) -> bool:
 
 
 def _disjoint(entries: list[Entry]) -> list[Entry]:
-    """Entries that start in the same place are one cell, and a span stops short of any other cell."""
+    """The entries without overlaps: those that start in one place merge, and a span stops short of any other cell."""
     cells: dict[tuple[int, int], Entry] = {}
     taken: dict[tuple[int, int], Entry] = {}
     for entry in sorted(entries, key=lambda entry: (entry.top, entry.left)):

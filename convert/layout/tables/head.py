@@ -34,7 +34,7 @@ def _is_data(line: Row) -> bool:
 
 
 def head_cells(lines: list[Row], ruling: Ruling, columns: Columns) -> list[Entry]:
-    """Phrases over the same columns are one heading, and each heading is one row below those that stand over it."""
+    """The head's cells. Phrases over the same columns are one heading, placed a row below the headings over it."""
     cells: list[Entry] = []
     lowest: list[Entry | None] = [None] * len(columns)
     for index, line in enumerate(lines):
@@ -72,7 +72,7 @@ def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, la
 
 
 def _widen(entry: Entry, line: Row, ruling: Ruling, columns: Columns, floor: float) -> None:
-    """A heading spans the columns that the rule under it spans, or else those over which it is centred."""
+    """Widens a heading to the columns that the rule under it spans, or else to those over which it is centred."""
     phrase = entry.phrases[0]
     low = max((other.right + 1 for other in line if other.right < entry.left), default=min(1, entry.left))
     high = min((other.left - 1 for other in line if other.left > entry.right), default=len(columns) - 1)

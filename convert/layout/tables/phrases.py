@@ -11,7 +11,7 @@ from ..tokens import Token, sliced, tokens
 from .ruling import Ruling, between
 
 _CELL_GAP_EMS = 0.7
-"""In ems. Word spaces are narrower, even in justified text."""
+"""Word spaces are narrower, even in justified text."""
 _MONO_CELL_GAP_EMS = 1.0
 _PREFIX = re.compile(f"[{BULLETS}$€£]")
 _SECTION = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)+\.?")
@@ -66,7 +66,7 @@ _WIDEST_GAP_RATIO, _MEDIAN_GAP_RATIO = 1.6, 1.1
 
 
 def _is_justified(words: list[Piece]) -> bool:
-    """A loose line of prose has gaps as wide as a table's, but all alike."""
+    """Whether the words are justified prose, whose gaps may be as wide as a table's but are all alike."""
     gaps = sorted(word.x0 - before.x1 for before, word in pairwise(words))
     even = len(gaps) > _FEW_GAPS and gaps[-1] < min(
         _WIDEST_GAP_RATIO * gaps[len(gaps) // 4], _MAX_SPACE_EMS * words[0].size
@@ -94,7 +94,7 @@ _LEADER_END_CHARACTERS = 8
 
 
 def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
-    """`before` may be `alone` in its phrase so far, and that phrase may be the `first` of the line."""
+    """Whether `word` starts a new phrase. `alone`: `before` is all of its phrase. `first`: that phrase opens the line."""
     size = max(before.size, word.size)
     gap = word.x0 - before.x1
     if gap < -size or not (before.line.upright and word.line.upright):

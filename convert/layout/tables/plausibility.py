@@ -22,7 +22,7 @@ _MAX_RULED_MONO_SHARE, _MAX_WORDY_MONO_SHARE, _MAX_NUMERIC_MONO_SHARE = 0.8, 0.7
 
 
 def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
-    """The fewer rules it has, the more its text must show."""
+    """Whether the entries are a table. The fewer rules mark it out, the more its text must look like one."""
     per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
     full_rows = sum(count > 1 for count in per_row.values())
     columns = sum(count > 1 for count in per_column.values())
@@ -82,7 +82,7 @@ _PARAGRAPH_CHARACTERS = 100
 
 
 def _are_text_boxes(entries: list[Entry]) -> bool:
-    """Paragraphs on both sides, with no label for either, are two columns of text."""
+    """Whether both columns hold paragraphs, which makes them columns of text and not labels with values."""
     return (
         len(
             {
@@ -99,7 +99,7 @@ _LOOSE_SPACE_EMS = 1.3
 
 
 def _is_loose_prose(entries: list[Entry]) -> bool:
-    """The wide spaces of justified lines happen to line up, but leave only narrow gaps."""
+    """Whether the gaps between cells are so narrow that they are only word spaces that happen to line up."""
     gaps = [
         left.phrases[0].gap_to(right.phrases[0]) / left.phrases[0].size
         for left, right in pairwise(entries)
@@ -112,7 +112,7 @@ _LEVEL_POINTS, _CHART_FILLED_SHARE, _CHART_LEVEL_TICK_SHARE = 2, 0.75, 0.8
 
 
 def _is_chart(entries: list[Entry], filled: float) -> bool:
-    """An axis counts down in equal steps, and little else stands level with its figures."""
+    """Whether a column is a chart's axis: it counts down in equal steps, and little stands level with its figures."""
     by_column: dict[int, list[Piece]] = defaultdict(list)
     for entry in entries:
         by_column[entry.left] += entry.phrases
@@ -164,7 +164,7 @@ _OCR_PROSE_CELL_CHARACTERS = 25
 
 
 def _read_by_columns(entries: list[Entry]) -> bool:
-    """The source gives one column to its end before the next, as it would for an index."""
+    """Whether the source gives each column whole, as for an index. For OCR, long entries show that instead."""
     if not entries[0].phrases[0].main.font:
         return sum(
             len(phrase.text) for entry in entries for phrase in entry.phrases

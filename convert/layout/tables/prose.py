@@ -1,4 +1,4 @@
-"""Running text, which no table may claim without rules to show for it."""
+"""Finding running text, which a table may take only where rules mark the table out."""
 
 import re
 from bisect import bisect_left

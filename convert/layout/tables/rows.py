@@ -63,7 +63,7 @@ _BLANK_LINE_EMS = 0.8
 
 
 def _are_spaced(rows: list[Row]) -> bool:
-    """A blank line stands before each, and each has a label of its own."""
+    """Whether each row after the first has a blank line above it and a label of its own."""
     return all(
         lower[0].left == 0
         and lower[0].phrases[0].y0 - upper[-1].phrases[0].y1 > _BLANK_LINE_EMS * lower[0].phrases[0].size
@@ -99,7 +99,7 @@ _STAGGERED_PITCH_EMS, _OUTDENT_EMS, _HANGING_EMS = 1.4, 2, 0.3
 
 
 def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, widths: list[float]) -> bool:
-    """`row` holds the last phrase so far in each column of the row above the line."""
+    """Whether the line belongs to the row above it. `row` holds that row's last phrase in each column."""
     size = line[0].phrases[0].size
     under = [(row[entry.left], entry.phrases[0], entry.left) for entry in line if entry.left in row]
     if any(column and is_value(above.text) and is_value(below.text) for above, below, column in under):
@@ -148,5 +148,5 @@ _SPACE_EMS = 0.3
 
 
 def _is_full(above: Piece, below: Piece, width: float) -> bool:
-    """The first word of the line below would not have fitted on it."""
+    """Whether `above` fills its column, so that the first word of `below` would not have fitted after it."""
     return above.width + (below.parts[0] if below.parts else below).width + _SPACE_EMS * above.size > width

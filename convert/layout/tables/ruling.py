@@ -13,7 +13,7 @@ _SAME_LINE_POINTS = 1.6
 _TOUCH_POINTS = 3.0
 _MIN_LENGTH_POINTS = 6.0
 MAX_RULES = 3000
-"""More whole lines than this, either way, are a drawing."""
+"""A page with more horizontal or more vertical rules than this is a drawing."""
 _END_SLACK_POINTS = 1
 _INSIDE_POINTS = 9.0
 _MAX_BREAK_POINTS = 2.5
@@ -30,7 +30,7 @@ class Rule(NamedTuple):
 
 @dataclass(slots=True)
 class Ruling:
-    """Each list is in order of position."""
+    """A page's horizontal (`across`) and vertical (`down`) rules, each list in order of position."""
 
     across: list[Rule]
     down: list[Rule]
@@ -57,7 +57,7 @@ class Ruling:
         )
 
     def figures(self) -> list["RuledShape"]:
-        """Rules that touch, together. A lone rule across is a figure of no height."""
+        """The shapes that touching rules form, from the top. A lone horizontal rule is a shape of no height."""
         parents = list(range(len(self.across)))
 
         def root(index: int) -> int:
