@@ -83,9 +83,8 @@ def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[in
     lines = whole_lines(pieces)
     units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
     for stack in stacks(lines, reach=_STACK_REACH_EMS):
-        is_prose = len(stack) > _SHORT_STACK_LINES and sum(
-            [len(line.text) for line in stack]
-        ) > _PROSE_LINE_CHARACTERS * len(stack)
+        characters = sum([len(line.text) for line in stack])
+        is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
         units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
     text = "".join([line.text for line in lines])
     ordered = in_reading_order(units, backwards=bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text))

@@ -157,9 +157,8 @@ def _listing(lines: list[Piece]) -> str:
     step = min((below.y1 - above.y1 for above, below in pairwise(lines)), default=0)
     text = []
     for index, line in enumerate(lines):
-        if index and line.y1 - lines[index - 1].y1 > _BLANK_LINE_PITCHES * min(
-            max(step, line.size), _MAX_CODE_PITCH_EMS * line.size
-        ):
+        pitch = min(max(step, line.size), _MAX_CODE_PITCH_EMS * line.size)
+        if index and line.y1 - lines[index - 1].y1 > _BLANK_LINE_PITCHES * pitch:
             text.append("")
         text.append(" " * min(round((line.x0 - left) / advance), _MAX_INDENT_SPACES) + line.text.replace("\u00ad", "-"))
     return "\n".join(text)

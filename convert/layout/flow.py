@@ -73,10 +73,8 @@ def _touching(row: list[Piece]) -> list[list[Piece]]:
     for before, piece in pairwise(row):
         marker = len(groups[-1]) == 1 and LONE_MARKER.fullmatch(before.text)
         reach = (_MARKER_GAP_EMS if marker else _WORD_GAP_EMS) * min(before.size, piece.size)
-        if not (
-            -_MAX_OVERLAP_EMS * piece.size < piece.x0 - before.x1 < reach
-            and before.size / 2 < piece.size < 2 * before.size
-        ):
+        alike = before.size / 2 < piece.size < 2 * before.size
+        if not (-_MAX_OVERLAP_EMS * piece.size < piece.x0 - before.x1 < reach and alike):
             groups.append([])
         groups[-1].append(piece)
     return groups
@@ -87,7 +85,7 @@ _MIN_GUTTER_LINES, _GUTTER_STEPS = 4, 6
 
 
 def _gutters(pieces: list[Piece]) -> set[int]:
-    """Where further columns start, in steps, if the source runs straight across: many lines start mid-sentence there."""
+    """Where further columns start, in steps, if the source runs straight across: lines start mid-sentence there."""
     starts = Counter(
         round(right.x0 / _GUTTER_STEP_POINTS)
         for left, right in pairwise(pieces)

@@ -18,7 +18,7 @@ _GRAVE = re.compile(r"`(?<=\w`)[aeiou]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDSTN]*[LD])?|T*D+(?:SD+)*T*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 _BRACKETS = ("()", "[]", "{}")
-_MIN_RIGHT_TO_LEFT_SHARE = 0.4
+_MIN_LETTER_SHARE = 0.4
 _LEVEL_LINE_HEIGHTS, _MAX_GAP_LINE_HEIGHTS = 0.4, 0.8
 _PRINTED_SPACE_EMS, _IMPLIED_SPACE_EMS = 0.05, 0.17
 _ZERO_WIDTH_POINTS = 0.01
@@ -33,9 +33,7 @@ class Glyph:
 
 def is_right_to_left(text: str) -> bool:
     """Whether the text reads right to left. Under half is enough, as Arabic and Hebrew often hold Latin words."""
-    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _MIN_RIGHT_TO_LEFT_SHARE * sum(
-        map(str.isalpha, text)
-    )
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _MIN_LETTER_SHARE * sum(map(str.isalpha, text))
 
 
 def are_needed(text: str) -> bool:
@@ -43,7 +41,7 @@ def are_needed(text: str) -> bool:
 
 
 def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
-    """The lines with their glyphs in reading order. MuPDF breaks a line where its direction changes, so parts rejoin."""
+    """The lines in reading order, and whole again where MuPDF broke them at a change of direction."""
     rows: list[tuple[Line, list[Glyph]]] = []
     for line, glyphs in lines:
         if rows and _adjoins(rows[-1][0], line):

@@ -68,9 +68,8 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         if paragraph.marker and paragraph.marker[0][0] in "*–" and signs[paragraph.marker[0][0]] == 1:
             paragraph.marker = None
     last = column[-1]
-    result[-1].full = (
-        len(column) > 1 and _room(last, column[-_LAST_LINES:], backwards=backwards) < _FULL_LINE_ROOM_EMS * last.size
-    )
+    room = _room(last, column[-_LAST_LINES:], backwards=backwards)
+    result[-1].full = len(column) > 1 and room < _FULL_LINE_ROOM_EMS * last.size
     return result
 
 
@@ -150,9 +149,8 @@ _SIZE_SLACK_SHARE, _OCR_SIZE_SLACK_SHARE = 0.07, 0.28
 def _same_size(above: Piece, below: Piece) -> bool:
     if above.main.mono != below.main.mono:
         return _MIN_MONO_SIZE_RATIO < above.size / below.size < _MAX_MONO_SIZE_RATIO
-    return abs(above.size - below.size) < (_SIZE_SLACK_SHARE if above.main.font else _OCR_SIZE_SLACK_SHARE) * max(
-        above.size, below.size
-    )
+    slack = _SIZE_SLACK_SHARE if above.main.font else _OCR_SIZE_SLACK_SHARE
+    return abs(above.size - below.size) < slack * max(above.size, below.size)
 
 
 _MIN_ALIKE_SIZE_RATIO, _MAX_ALIKE_SIZE_RATIO = 0.8, 1.25
@@ -203,9 +201,7 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
         return True
     if last.text[-1] in _PAGE_DIGITS and _CONTENTS_LINE.search(last.text[-_CONTENTS_END_CHARACTERS:]):
         return False
-    if _INDEX_LINE.search(last.text[-_INDEX_END_CHARACTERS:]) and _INDEX_LINE.search(
-        line.text[-_INDEX_END_CHARACTERS:]
-    ):
+    if all(_INDEX_LINE.search(each.text[-_INDEX_END_CHARACTERS:]) for each in (last, line)):
         return seam.indent > _SLIGHT_INDENT_EMS or line.text[0].isdecimal()
     if _is_tabbed(line) and (_is_tabbed(last) or seam.indent < -_INDENT_EMS):
         return False
@@ -233,7 +229,7 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
     return True
 
 
-_MIN_RUN_ON_SIZE_RATIO, _MAX_RUN_ON_SIZE_RATIO = 0.75, 1.33
+_MIN_RUN_ON_RATIO, _MAX_RUN_ON_RATIO = 0.75, 1.33
 _SAME_STEP_EMS, _EDGE_SLACK_EMS, _EDGE_INDENT_EMS = 0.1, 0.25, 4
 _STEP_SLACK_EMS, _OCR_STEP_SLACK_EMS, _RUN_ON_STEP_SLACK_EMS = 0.22, 0.4, 0.55
 
@@ -242,9 +238,8 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
     """Whether the line has the paragraph's type size and follows at its line spacing."""
     last = paragraph.lines[-1]
     mid_sentence = seam.unfinished and not seam.short and _is_long(last)
-    if not _same_size(last, line) and not (
-        mid_sentence and seam.runs_on and _MIN_RUN_ON_SIZE_RATIO < last.size / line.size < _MAX_RUN_ON_SIZE_RATIO
-    ):
+    runs_on = mid_sentence and seam.runs_on
+    if not _same_size(last, line) and not (runs_on and _MIN_RUN_ON_RATIO < last.size / line.size < _MAX_RUN_ON_RATIO):
         return False
     usual = max(pitch, _USUAL_PITCH_EMS)
     if len(paragraph.lines) > 1:
@@ -259,9 +254,8 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
     )
     if last.edge != line.edge and apart:
         return False
-    return seam.step <= usual + (
-        _RUN_ON_STEP_SLACK_EMS if seam.runs_on else _STEP_SLACK_EMS if line.main.font else _OCR_STEP_SLACK_EMS
-    )
+    slack = _RUN_ON_STEP_SLACK_EMS if seam.runs_on else _STEP_SLACK_EMS if line.main.font else _OCR_STEP_SLACK_EMS
+    return seam.step <= usual + slack
 
 
 _ITEM_INDENT_EMS = 0.8

@@ -87,9 +87,8 @@ def _inked(line: Line, leading: int, trailing: int) -> tuple[float, float]:
     if (leading or trailing > 1) and line.words:
         return min(word.box[0] for word in line.words), max(word.box[2] for word in line.words)
     last = line.spans[-1]
-    return line.box[0], max(
-        line.box[0], line.box[2] - trailing * last.size * (_MONO_SPACE_EMS if last.mono else _SPACE_EMS)
-    )
+    space = _MONO_SPACE_EMS if last.mono else _SPACE_EMS
+    return line.box[0], max(line.box[0], line.box[2] - trailing * last.size * space)
 
 
 _RAISED_WEIGHT, _MONO_WEIGHT = 0.01, 0.1

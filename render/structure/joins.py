@@ -48,9 +48,8 @@ _BROKEN_WORD_CHARACTERS = 41
 def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, str, Block]:
     """The two halves and what joins them. A word that was cut goes whole to the first half."""
     last, first = before.runs[-1], after.runs[0]
-    if (broken := _BROKEN_WORD.search(last.text[-_BROKEN_WORD_CHARACTERS:])) and (
-        word := re.match(r"([^\W\d_]+)\S*", first.text)
-    ):
+    broken = _BROKEN_WORD.search(last.text[-_BROKEN_WORD_CHARACTERS:])
+    if broken and (word := re.match(r"([^\W\d_]+)\S*", first.text)):
         address = cuts_address(last.text, first.text)
         kept = last.text if address or spelling.keeps_hyphen(broken[1], word[1]) else last.text[:-1]
         rest = first.text[word.end() :]

@@ -164,7 +164,7 @@ class Margins:
         return self._is_running_title(line, line.text) or (is_scanned_book_title(leaving) and not has_digits(line))
 
     def _is_running_title(self, line: EdgeLine, title: str) -> bool:
-        """Whether `title`, the line less any page number, is found elsewhere in the document or is a publisher's stamp."""
+        """Whether `title`, the line less any page number, recurs in the document or is a publisher's stamp."""
         if MONEY.search(title) or not title_of(title):
             return False
         if len(self._pages_with(line)) > 1 or IMPRINT.search(title):
@@ -176,7 +176,7 @@ class Margins:
         return named and not margin_text.has_figures(title)
 
     def _is_informative(self, line: EdgeLine) -> bool:
-        """Whether a repeated line stays here because it first tells something, as a letterhead or invoice number does."""
+        """Whether a repeated line stays, because here it first tells something: a letterhead, an invoice number."""
         pages = self._pages_with(line)
         if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
             return False

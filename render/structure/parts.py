@@ -26,7 +26,7 @@ class Writer:
         self._unwritten: set[str] = set()
 
     def start_page(self, number: int, blocks: Sequence[Block], *, follows: bool) -> None:
-        """Names the page's cited footnotes. Markdown viewers hide an uncited one, so those are written as plain text."""
+        """Names the page's cited footnotes. Markdown viewers hide an uncited one, so that is written as plain text."""
         if not follows:
             self._indents.clear()
         self._notes = {}

@@ -33,9 +33,8 @@ def table(cells: Sequence[Cell], notes: spans.Notes) -> str:
 
 def is_html(cells: Sequence[Cell]) -> bool:
     places = len({cell.row for cell in cells}) * max(cell.column + 1 for cell in cells)
-    return places > _MAX_PADDING_CELLS * len(cells) + _FREE_PADDING_CELLS or any(
-        cell.rows > 1 or cell.columns > 1 for cell in cells
-    )
+    spanning = any(cell.rows > 1 or cell.columns > 1 for cell in cells)
+    return places > _MAX_PADDING_CELLS * len(cells) + _FREE_PADDING_CELLS or spanning
 
 
 def _html(rows: dict[int, list[Cell]], width: int) -> str:

@@ -49,7 +49,7 @@ def _claimed(lines: Lines, unclaimed: UnclaimedText, *, gridded: bool, ruled: bo
 
 
 def _is_regular(ruling: Ruling, box: Box) -> bool:
-    """Whether most inner vertical rules run most of the height, as a grid's do and the sides of a chart's bars do not."""
+    """Whether most inner vertical rules run most of the height, as in a grid but not in a bar chart."""
     lengths: dict[int, float] = defaultdict(float)
     for post in ruling.down:
         if box[0] < post.at < box[2]:

@@ -26,7 +26,7 @@ _SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE, _RECENT_STACKS, _MIN_HEIGHT_POINTS = 6, 0
 
 
 def _frames(unclaimed: UnclaimedText) -> Iterator[tuple[Box, bool]]:
-    """The box of each grid, or stack of equally wide rules with rows between them, and whether it has vertical rules."""
+    """The box of each grid, or stack of equally wide rules that holds rows, and whether it has vertical rules."""
     stacks: list[list[RuledShape]] = []
     for figure in unclaimed.ruling.figures():
         x0, _, x1, _ = figure.box

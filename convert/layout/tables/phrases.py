@@ -62,20 +62,17 @@ def is_typed_rule(line: list[Piece]) -> bool:
 
 
 _FEW_GAPS, _MAX_SPACE_EMS, _MIN_LOWER_CASE_SHARE = 3, 3, 1 / 3
-_WIDEST_GAP_RATIO, _MEDIAN_GAP_RATIO = 1.6, 1.1
+_MAX_GAP_RATIO, _MEDIAN_GAP_RATIO = 1.6, 1.1
 
 
 def _is_justified(words: list[Piece]) -> bool:
     """Whether the words are justified prose, whose gaps may be as wide as a table's but are all alike."""
     gaps = sorted(word.x0 - before.x1 for before, word in pairwise(words))
-    even = len(gaps) > _FEW_GAPS and gaps[-1] < min(
-        _WIDEST_GAP_RATIO * gaps[len(gaps) // 4], _MAX_SPACE_EMS * words[0].size
-    )
-    return (
-        even
-        and sum(word.text.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
-        and gaps[len(gaps) // 2] < _MEDIAN_GAP_RATIO * gaps[len(gaps) // 4]
-    )
+    if len(gaps) <= _FEW_GAPS:
+        return False
+    narrow, median, widest = gaps[len(gaps) // 4], gaps[len(gaps) // 2], gaps[-1]
+    even = widest < min(_MAX_GAP_RATIO * narrow, _MAX_SPACE_EMS * words[0].size) and median < _MEDIAN_GAP_RATIO * narrow
+    return even and sum(word.text.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
 
 
 _OVERHANG_POINTS = 3
@@ -94,7 +91,7 @@ _LEADER_END_CHARACTERS = 8
 
 
 def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
-    """Whether `word` starts a new phrase. `alone`: `before` is all of its phrase. `first`: that phrase opens the line."""
+    """Whether `word` starts a new phrase. `alone`: `before` is a whole phrase. `first`: and it opens the line."""
     size = max(before.size, word.size)
     gap = word.x0 - before.x1
     if gap < -size or not (before.line.upright and word.line.upright):

@@ -15,7 +15,7 @@ _SECTION_NUMBER = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)*\.?")
 _FORM_COLUMNS, _FORM_SPANNING_SHARE, _MAX_TEXT_BOX_ROWS, _MIN_FULL_ROWS = 8, 0.25, 6, 3
 _MIN_GRID_FILLED_SHARE, _SCATTERED_FILLED_SHARE, _SCATTERED_FULL_ROW_SHARE = 0.3, 0.35, 0.3
 _MIN_FILLED_SHARE, _MIN_FULL_ROW_SHARE, _MIN_TWO_ROW_FILLED_SHARE, _MIN_WORDY_FILLED_SHARE = 0.45, 0.4, 0.7, 0.75
-_FEW_FIGURES_SHARE, _SOME_FIGURES_SHARE, _HALF_FIGURES_SHARE = 0.3, 0.4, 0.5
+_FEW_FIGURES_SHARE, _SOME_FIGURES_SHARE, _NUMERIC_SHARE = 0.3, 0.4, 0.5
 _MANY_FIGURES_SHARE, _MOSTLY_FIGURES_SHARE = 0.6, 0.7
 _SENTENCE_CHARACTERS, _MAX_SENTENCE_SHARE, _MAX_FORMULA_SHARE = 35, 0.15, 0.25
 _MAX_RULED_MONO_SHARE, _MAX_WORDY_MONO_SHARE, _MAX_NUMERIC_MONO_SHARE = 0.8, 0.7, 0.5
@@ -29,23 +29,20 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     if full_rows < 2 or columns < 2:
         return False
     area = sum(1 if e.is_value else (e.right - e.left + 1) * (e.bottom - e.top + 1) for e in entries)
-    filled = area / (len(per_row) * len(per_column))
+    places = len(per_row) * len(per_column)
+    filled, occupied = area / places, len(entries) / places
     data = [entry for entry in entries if entry.left]
     figures = sum(entry.is_value for entry in data) / len(data)
     # A form's boxes line up with nothing, so most of its text spans the columns that they make.
-    is_form = len(per_column) > _FORM_COLUMNS and sum(
-        entry.right > entry.left for entry in entries
-    ) > _FORM_SPANNING_SHARE * len(entries)
-    if (is_form and figures < _MANY_FIGURES_SHARE) or _is_chart(
-        entries, len(entries) / (len(per_row) * len(per_column))
-    ):
+    spanning = sum(entry.right > entry.left for entry in entries)
+    is_form = len(per_column) > _FORM_COLUMNS and spanning > _FORM_SPANNING_SHARE * len(entries)
+    if (is_form and figures < _MANY_FIGURES_SHARE) or _is_chart(entries, occupied):
         return False
     if len(per_column) == 2 and len(per_row) <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
         return False
     if gridded:
-        scattered = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(
-            per_column
-        ) or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
+        sparse = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(per_column)
+        scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
         return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
     if (
@@ -55,26 +52,23 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     ):
         return False
     sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > _SENTENCE_CHARACTERS for e in entries)
-    if figures < _HALF_FIGURES_SHARE and (sentences > _MAX_SENTENCE_SHARE * len(per_row) or _read_by_columns(entries)):
+    if figures < _NUMERIC_SHARE and (sentences > _MAX_SENTENCE_SHARE * len(per_row) or _read_by_columns(entries)):
         return False
     if figures < _FEW_FIGURES_SHARE and _is_loose_prose(entries):
         return False
     mono = sum(phrase.mono for phrase in phrases)
     if ruled:
-        return mono < _MAX_RULED_MONO_SHARE * len(phrases) and (
-            full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
-        )
-    if full_rows < _MIN_FULL_ROWS or mono > len(phrases) * (
-        _MAX_WORDY_MONO_SHARE if figures < _HALF_FIGURES_SHARE else _MAX_NUMERIC_MONO_SHARE
-    ):
+        enough = full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
+        return mono < _MAX_RULED_MONO_SHARE * len(phrases) and enough
+    mono_share = _MAX_WORDY_MONO_SHARE if figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
+    if full_rows < _MIN_FULL_ROWS or mono > len(phrases) * mono_share:
         return False
     formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     if formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE:
         return False
     if columns == 2:
-        return figures >= _MOSTLY_FIGURES_SHARE and not all(
-            LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data
-        )
+        markers = all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)
+        return figures >= _MOSTLY_FIGURES_SHARE and not markers
     return figures >= _SOME_FIGURES_SHARE or filled >= _MIN_WORDY_FILLED_SHARE
 
 
@@ -83,16 +77,8 @@ _PARAGRAPH_CHARACTERS = 100
 
 def _are_text_boxes(entries: list[Entry]) -> bool:
     """Whether both columns hold paragraphs, which makes them columns of text and not labels with values."""
-    return (
-        len(
-            {
-                entry.left
-                for entry in entries
-                if sum(len(phrase.text) for phrase in entry.phrases) > _PARAGRAPH_CHARACTERS
-            }
-        )
-        == 2
-    )
+    long = {e.left for e in entries if sum(len(phrase.text) for phrase in e.phrases) > _PARAGRAPH_CHARACTERS}
+    return len(long) == 2
 
 
 _LOOSE_SPACE_EMS = 1.3
@@ -166,8 +152,7 @@ _OCR_PROSE_CELL_CHARACTERS = 25
 def _read_by_columns(entries: list[Entry]) -> bool:
     """Whether the source gives each column whole, as for an index. For OCR, long entries show that instead."""
     if not entries[0].phrases[0].main.font:
-        return sum(
-            len(phrase.text) for entry in entries for phrase in entry.phrases
-        ) > _OCR_PROSE_CELL_CHARACTERS * len(entries)
+        characters = sum(len(phrase.text) for entry in entries for phrase in entry.phrases)
+        return characters > _OCR_PROSE_CELL_CHARACTERS * len(entries)
     ordered = sorted(entries, key=lambda entry: entry.phrases[0].order)
     return 2 * sum(a.left == b.left for a, b in pairwise(ordered)) > len(ordered)

@@ -41,9 +41,7 @@ def prose_of(pieces: list[Piece]) -> set[Piece]:
 
 def _is_long(piece: Piece) -> bool:
     text = piece.text
-    long = len(text) >= _LONG_LINE_CHARACTERS or (
-        2 * len(text) >= _LONG_LINE_CHARACTERS and UNSPACED_SCRIPT.match(text) is not None
-    )
+    long = len(text) * (2 if UNSPACED_SCRIPT.match(text) else 1) >= _LONG_LINE_CHARACTERS
     return long and not _TABULAR.search(text) and not has_leader(text)
 
 
