@@ -18,6 +18,10 @@ _GRAVE = re.compile(r"`(?<=\w`)[aeiou]")
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDSTN]*[LD])?|T*D+(?:SD+)*T*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 _BRACKETS = ("()", "[]", "{}")
+_MIN_LETTER_SHARE = 0.4
+_LEVEL_LINE_HEIGHTS, _MAX_GAP_LINE_HEIGHTS = 0.4, 0.8
+_PRINTED_SPACE_EMS, _IMPLIED_SPACE_EMS = 0.05, 0.17
+_ZERO_WIDTH_POINTS = 0.01
 
 
 @dataclass(slots=True)
@@ -28,8 +32,8 @@ class Glyph:
 
 
 def is_right_to_left(text: str) -> bool:
-    """Latin words are common inside Arabic and Hebrew sentences, and the reverse is rare."""
-    return not text.isascii() and 5 * len(RIGHT_TO_LEFT.findall(text)) > 2 * sum(map(str.isalpha, text))
+    """Whether the text reads right to left. Under half is enough, as Arabic and Hebrew often hold Latin words."""
+    return not text.isascii() and len(RIGHT_TO_LEFT.findall(text)) > _MIN_LETTER_SHARE * sum(map(str.isalpha, text))
 
 
 def are_needed(text: str) -> bool:
@@ -37,7 +41,7 @@ def are_needed(text: str) -> bool:
 
 
 def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
-    """MuPDF breaks a line wherever its direction changes, so neighbours on a baseline are read together."""
+    """The lines in reading order, and whole again where MuPDF broke them at a change of direction."""
     rows: list[tuple[Line, list[Glyph]]] = []
     for line, glyphs in lines:
         if rows and _adjoins(rows[-1][0], line):
@@ -57,13 +61,13 @@ def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
 def _adjoins(line: Line, other: Line) -> bool:
     height = line.box[3] - line.box[1]
     gap = max(line.box[0], other.box[0]) - min(line.box[2], other.box[2])
-    level = abs(line.box[3] - other.box[3]) < 0.4 * height
+    level = abs(line.box[3] - other.box[3]) < _LEVEL_LINE_HEIGHTS * height
     mixed = RIGHT_TO_LEFT.search(line.text + other.text)
-    return bool(line.upright and other.upright and level and -height < gap < 0.8 * height and mixed)
+    return bool(line.upright and other.upright and level and -height < gap < _MAX_GAP_LINE_HEIGHTS * height and mixed)
 
 
 def _accented(glyphs: list[Glyph]) -> list[Glyph]:
-    """TeX prints an accent and then backs up to print its letter."""
+    """The glyphs with each loose accent put on its letter. TeX prints the two separately, one over the other."""
     result: list[Glyph] = []
     for glyph in glyphs:
         if result:
@@ -85,8 +89,12 @@ def _logical(glyphs: list[Glyph]) -> list[Glyph]:
         if glyph.text.isspace():
             spaced = True
             continue
-        # A space at a change of direction is often printed on the wrong side, over a letter. The gap is the witness.
-        if shown and glyph.box[0] - shown[-1].box[2] > (0.05 if spaced else 0.17) * glyph.style.size:
+        # A space at a change of direction is often printed on the wrong side, over a letter. So the gap decides.
+        if (
+            shown
+            and glyph.box[0] - shown[-1].box[2]
+            > (_PRINTED_SPACE_EMS if spaced else _IMPLIED_SPACE_EMS) * glyph.style.size
+        ):
             shown.append(replace(glyph, text=" "))
         elif shown and RIGHT_TO_LEFT.match(shown[-1].text) and glyph.text.isascii() and glyph.text.isalpha():
             # Arabic and Hebrew put prefixes on a Latin word, but no endings.
@@ -110,11 +118,11 @@ def _logical(glyphs: list[Glyph]) -> list[Glyph]:
 
 
 def _clusters(glyphs: list[Glyph]) -> list[Glyph]:
-    """A ligature's further letters have no width, and MuPDF puts those of a right-to-left one first."""
+    """The glyphs with marks and ligature letters, which have no width, joined to the glyph that they belong to."""
     clusters: list[Glyph] = []
     waiting = ""
     for glyph in glyphs:
-        narrow = glyph.box[2] - glyph.box[0] < 0.01
+        narrow = glyph.box[2] - glyph.box[0] < _ZERO_WIDTH_POINTS
         if narrow and glyph.text.isalpha() and RIGHT_TO_LEFT.match(glyph.text):
             waiting = glyph.text + waiting
         elif clusters and (narrow or unicodedata.combining(glyph.text[0])):

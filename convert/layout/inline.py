@@ -5,20 +5,21 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Run
-from .markers import CJK, LEADER, has_leader
+from ...contract.page.wording import cuts_address, space_between
+from .markers import LEADER, has_leader
 from .page_text import Span
 
 _HYPHENS = "-\u2010\u00ad"
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
-_ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
+_MAX_ADDRESS_CHARACTERS = 300
 
 _RunStyle = tuple[bool, bool, bool, bool, str | None, bool]
 _PLAIN: _RunStyle = (False, False, False, False, None, False)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
-    """With `breaks` each line stays a line. Otherwise they flow on."""
+    """The lines' text as styled runs. With `breaks` each line stays a line; otherwise they flow together."""
     styled: list[tuple[_RunStyle, str]] = []
     for spans in lines:
         line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck), s.text) for s in spans if s.text]
@@ -50,23 +51,22 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
     """How many characters come off the end of a line, and what joins it to the next."""
     if not before:
         return 0, " "
-    if ("http" in before or "www." in before) and _OPEN_ADDRESS.search(before[-300:]) and not after[0].isupper():
+    if (
+        ("http" in before or "www." in before)
+        and _OPEN_ADDRESS.search(before[-_MAX_ADDRESS_CHARACTERS:])
+        and not after[0].isupper()
+    ):
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
         in_word = before[-2].isalpha() and after[0].isalpha()
-        return (1, LINE_END_HYPHEN) if in_word and not _is_address(before, after) else (0, "")
+        return (1, LINE_END_HYPHEN) if in_word and not cuts_address(before, after) else (0, "")
     if (before[-1] in "—–/" and before[-2:-1].strip()) or (literal and before[-1] == "_"):
         return 0, ""
-    return 0, "" if CJK.match(before[-1]) and CJK.match(after[0]) else " "
-
-
-def _is_address(before: str, after: str) -> bool:
-    """Whether the word that a line's end cuts is an e-mail or web address, in which every hyphen counts."""
-    return _ADDRESS.search(before.rsplit(None, 1)[-1] + after.split(None, 1)[0]) is not None
+    return 0, space_between(before, after)
 
 
 def _bridged(styled: list[tuple[_RunStyle, str]]) -> list[tuple[_RunStyle, str]]:
-    """A space between two words of one style takes that style."""
+    """The texts that are not empty, with a space between two words of one style given that style."""
     for index in range(1, len(styled) - 1):
         if styled[index][1] == " " and styled[index - 1][0] == styled[index + 1][0]:
             styled[index] = (styled[index - 1][0], " ")

@@ -4,14 +4,17 @@ from typing import NamedTuple
 
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
-from . import margin_text as wording
+from . import margin_text
 from .margin_text import IMPRINT, NAMES_PAGE, PAGE_NUMBER
 
-MAX_LENGTH = 200
-SEVERAL = 3
+MAX_CHARACTERS = 200
 _BOOK_PAGE_LINES = 20
-_SMALLEST_BODY = 9.0
+_SMALLEST_BODY_POINTS = 9.0
 """Where most of the text is fine print, a header is still set in an ordinary size."""
+_SHORT_BLOCK_LINES = 3
+_MAX_HEAD_GAP_EMS, _OVERLAP_POINTS = 3, 2
+_TOUCH_POINTS = 1
+MAX_TITLE_LINES = 2
 
 
 class EdgeLine(NamedTuple):
@@ -21,7 +24,7 @@ class EdgeLine(NamedTuple):
     reach: float
     """How far into the page it reaches from its edge, as a share of the page's height."""
     size: float
-    """As a multiple of the body's. What OCR measures is allowed to be further off."""
+    """As a multiple of the body's. OCR measures roughly, so its larger sizes count by their square root."""
 
     @property
     def page(self) -> int:
@@ -30,7 +33,7 @@ class EdgeLine(NamedTuple):
 
 def line_of(block: Block, record: PageRecord, body_size: float) -> EdgeLine:
     _, top, _, bottom = block.box or (0, 0, 0, 0)
-    size = block.size / max(body_size, _SMALLEST_BODY)
+    size = block.size / max(body_size, _SMALLEST_BODY_POINTS)
     reach = min(bottom, record.height - top) / max(record.height, 1)
     return EdgeLine(block, text_of(block), record, reach, size if block.font or size < 1 else size**0.5)
 
@@ -44,32 +47,36 @@ def has_digits(line: EdgeLine) -> bool:
 
 
 def labels(line: EdgeLine, values: list[Block]) -> bool:
-    """A figure that stays needs the words before it, however often they come."""
+    """Whether the line labels a figure that stays in the body. It then stays too, however often it is repeated."""
     return not IMPRINT.search(line.text) and any(precedes(line.block, value) for value in values)
 
 
 def counts_lines(line: EdgeLine) -> bool:
-    return line.block.edge == "side" and line.block.lines > SEVERAL and line.text.replace(" ", "").isdecimal()
+    return (
+        line.block.edge == "side" and line.block.lines > _SHORT_BLOCK_LINES and line.text.replace(" ", "").isdecimal()
+    )
 
 
 def is_scanned_book_title(line: EdgeLine) -> bool:
-    if line.block.edge != "top" or line.block.font or not wording.is_mostly_capitals(line.text):
+    if line.block.edge != "top" or line.block.font or not margin_text.is_mostly_capitals(line.text):
         return False
-    prose = sum(block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > SEVERAL)
+    prose = sum(
+        block.lines for block in line.record.blocks if block.kind == "paragraph" and block.lines > _SHORT_BLOCK_LINES
+    )
     return prose >= _BOOK_PAGE_LINES
 
 
 def heads_table(line: EdgeLine, beside: list[EdgeLine]) -> bool:
-    """Its row stands close above a table, and has a cell for each column, or for each but the first."""
+    """Whether the line's row is a table's head: close above it, with a cell for each column or each but the first."""
     row = [each for each in (line, *beside) if not NAMES_PAGE.search(each.text)]
     if len(row) < 2 or line not in row or line.block.edge != "top" or not line.block.box:
         return False
-    bottom, near = line.block.box[3], SEVERAL * line.block.size
+    bottom, near = line.block.box[3], _MAX_HEAD_GAP_EMS * line.block.size
     return any(
-        -2 < block.box[1] - bottom < near and max(cell.column for cell in block.cells) <= len(row)
+        -_OVERLAP_POINTS < block.box[1] - bottom < near and max(cell.column for cell in block.cells) <= len(row)
         for block in line.record.blocks
         if block.cells and block.box
-    ) and not any(PAGE_NUMBER.fullmatch(each.text) and wording.could_be_page(each.text) for each in row)
+    ) and not any(PAGE_NUMBER.fullmatch(each.text) and margin_text.could_be_page(each.text) for each in row)
 
 
 def precedes(block: Block, other: Block) -> bool:
@@ -77,26 +84,31 @@ def precedes(block: Block, other: Block) -> bool:
 
 
 def is_hemmed_in(line: EdgeLine, body: list[Block]) -> bool:
-    """Content stands between it and its edge, as a table's title does above the line that gives its units."""
+    """Whether body text stands between the line and its edge, as a table's title does above its line of units."""
     x0, y0, x1, y1 = line.block.box or (0, 0, 0, 0)
     boxes = [block.box for block in body if block.box and block.box[0] < x1 and x0 < block.box[2]]
     if line.block.edge == "top":
-        return any(box[3] <= y0 + 1 for box in boxes)
-    return line.block.edge == "bottom" and any(box[1] >= y1 - 1 for box in boxes)
+        return any(box[3] <= y0 + _TOUCH_POINTS for box in boxes)
+    return line.block.edge == "bottom" and any(box[1] >= y1 - _TOUCH_POINTS for box in boxes)
 
 
 def is_title(block: Block) -> bool:
-    if not 0 < block.lines <= 2:
+    if not 0 < block.lines <= MAX_TITLE_LINES:
         return False
     stands_out = all(run.bold for run in block.runs) if block.font else block.text.isupper()
     return block.kind == "heading" or (not block.edge and block.kind == "paragraph" and stands_out)
 
 
 def is_candidate(block: Block) -> bool:
-    return block.edge is not None and block.kind != "heading" and len(block.text) <= MAX_LENGTH
+    return block.edge is not None and block.kind != "heading" and len(block.text) <= MAX_CHARACTERS
 
 
 def is_beside(block: Block, other: Block) -> bool:
-    if not (block.box and other.box) or block.edge != other.edge or block.edge == "side" or block.lines > 2:
+    if (
+        not (block.box and other.box)
+        or block.edge != other.edge
+        or block.edge == "side"
+        or block.lines > MAX_TITLE_LINES
+    ):
         return False
-    return block.box[1] < other.box[3] - 2 and other.box[1] < block.box[3] - 2
+    return block.box[1] < other.box[3] - _OVERLAP_POINTS and other.box[1] < block.box[3] - _OVERLAP_POINTS

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ...contract.page.wording import CAPTION_WORDS, DIVISION_WORDS
+
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
 _PAGE_WORD = r"(?:page|pg\.?|p\.|seite|página|pagina|side|sida|strona|стр\.?|страница)"
 _OUT_OF = r"\s*(?:/|of|von|de|sur|van|di|из)\s*\d{1,5}"
@@ -28,12 +30,13 @@ MONEY = re.compile(r"[$€£¥] ?\d|\d ?[€£]|\d,\d{3}\.\d\d\b|\b(?:IBAN|VAT|E
 PARTICULARS = re.compile(r"[\d:@]")
 """An amount, a date, an identifier or a labelled value has one of these."""
 CONTENT = re.compile(
-    r"(?:table|figure|fig\.|exhibit|chart|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b"
+    rf"(?:{CAPTION_WORDS}|source|notes?|question|step|item|(?:sub|grand )?total|amount|balance)\b"
     r"|(?:carried|brought) forward|[*†‡]|.*:$|[\[(]\D*[\])]$",
     re.IGNORECASE,
 )
 """Lines that belong to their page, however often they come back to the same place."""
-_DIVISION = re.compile(r"^(?:chapter|appendix|part|section)\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
+_DIVISION = re.compile(rf"^(?:{DIVISION_WORDS})\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
+_MIN_CAPITALS_RATIO = 4
 
 
 def numbers(text: str) -> Iterator[tuple[int, str]]:
@@ -47,24 +50,24 @@ def numbers(text: str) -> Iterator[tuple[int, str]]:
 
 
 def could_be_page(text: str) -> bool:
-    """For a number that no other page bears out: not a year, a range or a code."""
+    """Whether a number that no other page confirms may be a page number: it is not a year, a range or a code."""
     return not re.search(r"(?<!\d)(?:19|20)\d\d|\d{5}|\d\d\s?[-–]\s?\d\d|[A-Za-z]{2}\s?[-–]\s?\d", text)
 
 
 def title_of(text: str) -> str:
-    """What a heading and the running title made from it have in common."""
+    """The letters of a title without "Chapter 3" or the like, so that a heading and its running title are equal."""
     return "".join(filter(str.isalpha, _DIVISION.sub("", text))).casefold()
 
 
 def words_of(text: str) -> str:
-    """Each word with a space after it, so that only whole words make a prefix."""
+    """The text's words in lower case, each with a space after it, so that a prefix matches whole words only."""
     return " ".join(re.findall(r"\w+", text.casefold())) + " "
 
 
 def has_figures(title: str) -> bool:
-    """Beyond the number that opens a chapter's or a section's title."""
+    """Whether the title has digits other than the number of its chapter or section."""
     return any(map(str.isdigit, _DIVISION.sub("", title.strip()).lstrip("0123456789. ")))
 
 
 def is_mostly_capitals(text: str) -> bool:
-    return sum(map(str.isupper, text)) > 4 * sum(map(str.islower, text))
+    return sum(map(str.isupper, text)) > _MIN_CAPITALS_RATIO * sum(map(str.islower, text))
