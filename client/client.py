@@ -10,11 +10,11 @@ from temporalio.client import WorkflowFailureError
 from temporalio.common import Priority
 
 from ..contract import names
-from ..contract.errors import IncompleteResult, JobNotFound, StackError
+from ..contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError
 from ..contract.job import labels
 from ..contract.job.report import bare_receipt, stop_receipt
 from ..contract.job.state import Start
-from ..contract.receipt.receipt import Receipt
+from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.receipt.stop import Stop, Stopped, storage_stop
 from ..contract.request import identity
 from ..contract.request.request import DEFAULT_TENANT, TENANT_PATTERN, Request
@@ -113,7 +113,7 @@ class Client:
         with traces.span("extract"):
             policy = resume or Resume()
             if caller_budget is not None:
-                policy = policy.but(outage_seconds=min(policy.outage_seconds, caller_budget))
+                policy = policy.but(outage_seconds=min(policy.outage_seconds, max(0.0, caller_budget)))
             job = await self._submit(source, read_options(options), policy)
             result = await job.result(caller_budget=caller_budget, resume=resume, on_progress=on_progress)
             traces.describe(job=job.id, verdict=result.receipt.verdict)
@@ -150,6 +150,8 @@ class Client:
     async def resume(self, job_id: str, *, resume: Resume | None = None, **options: Unpack[BudgetOptions]) -> Job:
         """Submit an earlier job again from its stored source, with new budgets. Only what it lacks is converted."""
         request = await self._request(job_id)
+        if isinstance(request.profile, NewerProfile):
+            raise NewerRelease(f"a job with the profile {request.profile.name!r}")
         return await self._start(request.but(caller=read_budgets(options)), resume or Resume())
 
     async def estimate(self, source: SourceLike, **options: Unpack[Options]) -> Receipt:

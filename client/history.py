@@ -6,8 +6,6 @@ from temporalio.client import Client as Temporal
 from temporalio.client import WorkflowHistory
 
 from ..contract import names
-from ..contract.job.state import Start
-from ..contract.job.tasks import Outcome
 from ..contract.receipt.explain import TaskTimes
 from .connection import UNREACHABLE
 
@@ -24,8 +22,9 @@ async def tasks_of(temporal: Temporal, job: str, run: str | None) -> list[TaskTi
             break
         tasks[:0] = await _tasks_in(temporal, history)
         started = history.events[0].workflow_execution_started_event_attributes
-        (start,) = await temporal.data_converter.decode(started.input.payloads, [Start])
-        run = started.continued_execution_run_id if start.carried else None
+        # Payloads are read as plain JSON, since a newer release may have written them.
+        (start,) = await temporal.data_converter.decode(started.input.payloads)
+        run = started.continued_execution_run_id if start.get("carried") else None
     return tasks
 
 
@@ -44,8 +43,8 @@ async def _tasks_in(temporal: Temporal, history: WorkflowHistory) -> list[TaskTi
             if step == "started":
                 task = task.but(claimed=when)
             elif step == "completed":
-                (outcome,) = await temporal.data_converter.decode(details.result.payloads, [Outcome])
-                task = task.but(ended=when, ending=outcome.ending.value)
+                (outcome,) = await temporal.data_converter.decode(details.result.payloads)
+                task = task.but(ended=when, ending=outcome["ending"])
             else:
                 unclaimed = "queue" if step == "timed_out" else "cancelled"
                 task = task.but(ended=when, ending="lost" if task.claimed else unclaimed)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ..contract.errors import IncompleteResult
-from ..contract.page.result import Page
+from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
 from ..contract.receipt.receipt import Receipt
 from ..render.output import chunks
@@ -52,7 +52,8 @@ class Result:
 
     def _pages(self) -> Iterator[Page]:
         lines = io.BytesIO(self._stored)
-        lines.readline()
+        if header := lines.readline():
+            ResultHeader.model_validate_json(header)  # Refuses the format of a newer release.
         return map(Page.model_validate_json, lines)
 
     def _allow(self, partial: bool) -> None:

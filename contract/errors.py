@@ -1,6 +1,9 @@
 """The errors that the SDK raises. What a document does wrong is never one of them: that is a receipt."""
 
-from .receipt.receipt import Receipt
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .receipt.receipt import Receipt
 
 
 class UnabridgedError(Exception):
@@ -15,10 +18,17 @@ class JobNotFound(UnabridgedError):
     """Neither Temporal nor the store knows the job."""
 
 
+class NewerRelease(UnabridgedError):
+    """A record cannot be used, because a newer release wrote it. The argument names the record."""
+
+    def __str__(self) -> str:
+        return f"A newer release of unabridged wrote this: {self.args[0]}. Upgrade unabridged to use it."
+
+
 class IncompleteResult(UnabridgedError):
     """Complete text was asked of a result that has none."""
 
-    def __init__(self, message: str, receipt: Receipt) -> None:
+    def __init__(self, message: str, receipt: "Receipt") -> None:
         super().__init__(message, receipt)
         self.receipt = receipt
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
+from ..contract.errors import NewerRelease
 from ..contract.receipt.cache import CacheEntry, Quarantine
 from .blobs import Blobs, Corrupt
 
@@ -23,7 +24,7 @@ class Cache:
     def entry_at(self, blob: str) -> CacheEntry | None:
         try:
             return CacheEntry.model_validate_json(self._blobs.get(blob))
-        except (FileNotFoundError, ValidationError):
+        except (FileNotFoundError, ValidationError, NewerRelease):
             return None
 
     def quarantine_of(self, key: str, run: str) -> Quarantine | None:

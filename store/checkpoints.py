@@ -1,7 +1,8 @@
 """Page records, in packs of a few seconds' work.
 
 A pack is zlib-compressed JSON Lines: a header, then one record a line in page order. Its name is
-`FIRST.LAST.TIME.EPOCH.DIGEST`. A pack that is not what its name says is ignored, so its pages are converted again.
+`FIRST.LAST.TIME.EPOCH.DIGEST`. A pack that is not what its name says, or that only a newer release can read, is
+ignored, so its pages are converted again.
 """
 
 import hashlib
@@ -11,6 +12,9 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pydantic import ValidationError
+
+from ..contract.errors import NewerRelease
 from ..contract.model import Frozen
 from ..contract.page.coverage import Coverage
 from ..contract.page.ranges import NO_PAGES, PageSet
@@ -68,7 +72,10 @@ class Checkpoints:
         for pack in self._packs(wanted):
             if not (lines := self._lines(pack)):
                 continue
-            coverage = _Header.model_validate_json(lines[0]).coverage.within(wanted)
+            try:
+                coverage = _Header.model_validate_json(lines[0]).coverage.within(wanted)
+            except (NewerRelease, ValidationError):
+                continue
             sound.append((pack, coverage.within(coverage.pages - coverage.clock_shaped)))
             if pack.epoch == self._epoch:
                 shaped.append((pack, coverage.within(coverage.clock_shaped)))

@@ -4,6 +4,7 @@ import secrets
 
 from pydantic import ValidationError
 
+from ..contract.errors import NewerRelease
 from ..contract.receipt.resumption import Resumption
 from .blobs import Blobs
 
@@ -28,7 +29,7 @@ class Resumptions:
     def get(self, key: str) -> Resumption | None:
         try:
             return Resumption.model_validate_json(self._blobs.get(f"{self._prefix}/{key}"))
-        except (FileNotFoundError, ValidationError):
+        except (FileNotFoundError, ValidationError, NewerRelease):
             return None
 
     def put(self, key: str, resumption: Resumption) -> None:

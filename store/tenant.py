@@ -3,15 +3,17 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import Literal, TypeVar
 
 from pydantic import ValidationError
 
+from ..contract.errors import NewerRelease
 from ..contract.job.estimate import Costs
 from ..contract.model import Frozen
 from ..contract.receipt.cache import Quarantine, QuarantineTarget
-from ..contract.receipt.receipt import Receipt
+from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.request import identity
 from ..contract.request.request import Request
 from .blobs import Blob, Blobs
@@ -35,6 +37,10 @@ _SHAPES: dict[StoreArea, str] = {
     "jobs": r"(job-[0-9a-f]{24})/[\w.-]+\.json",
 }
 """The keys under each area that can be pruned. The group is the digest, cache key or job that a blob belongs to."""
+
+
+class _NewerRequest(Request):
+    profile: NewerProfile = NewerProfile()  # pyright: ignore[reportIncompatibleVariableOverride]
 
 
 class _Pause(Frozen):
@@ -86,7 +92,8 @@ class Store:
         return self.blobs.names(f"{self.tenant}/jobs")
 
     def request(self, job: str) -> Request | None:
-        return self._load(f"jobs/{job}/request.json", Request)
+        key = f"jobs/{job}/request.json"
+        return self._load(key, Request) or self._load(key, _NewerRequest)
 
     def save_request(self, request: Request) -> None:
         self._save(f"jobs/{identity.job_id(request)}/request.json", request)
@@ -99,7 +106,9 @@ class Store:
             self._save(f"jobs/{receipt.ids.job}/{name}{_RECEIPT}", receipt)
 
     def costs(self, fingerprint: str) -> Costs:
-        return self._load(f"costs/{fingerprint}.json", Costs) or Costs()
+        with suppress(NewerRelease):
+            return self._load(f"costs/{fingerprint}.json", Costs) or Costs()
+        return Costs()
 
     def save_costs(self, fingerprint: str, costs: Costs) -> None:
         self._save(f"costs/{fingerprint}.json", costs)

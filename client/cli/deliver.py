@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...contract.page.ranges import PageSet
-from ...contract.receipt.verdict import ExitCode, exit_code
+from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...worker.local.home import Home
 from ..continuation import Resume
@@ -68,7 +68,7 @@ def deliver(
     where = "Written to" if result.complete else "The incomplete text is in"
     say(*summary.of_receipt(names[0], receipt), *(f"  {where} {path}" for path in written))
     say(*(f"  {path} was there before, and is left as it is." for path in kept))
-    return exit_code(receipt.verdict)
+    return receipt.exit_code
 
 
 def _keeping_place(job: str | None) -> Path:

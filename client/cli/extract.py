@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ...contract.receipt.verdict import ExitCode, exit_code
+from ...contract.receipt.verdict import ExitCode
 from ..client import Client
 from ..options import read_options
 from . import summary
@@ -45,4 +45,4 @@ async def estimate(arguments: Namespace) -> ExitCode:
         emit_receipt(receipt)
     else:
         show(*summary.of_estimate(item.name, receipt))
-    return exit_code(receipt.verdict) if receipt.verdict else ExitCode.COMPLETE
+    return receipt.exit_code if receipt.verdict else ExitCode.COMPLETE

@@ -8,7 +8,7 @@ from typing import Any, cast
 from ...contract.errors import JobNotFound
 from ...contract.receipt import account
 from ...contract.receipt.receipt import Receipt
-from ...contract.receipt.verdict import ExitCode, exit_code
+from ...contract.receipt.verdict import ExitCode
 from ...contract.request.identity import is_job_id
 from ..client import Client
 from ..options import BudgetOptions
@@ -27,7 +27,7 @@ async def status(arguments: Namespace) -> ExitCode:
     job = await (await Client.connect(lazy=True)).job(arguments.job)
     receipt = await job.receipt()
     _report(receipt, arguments)
-    return exit_code(receipt.verdict)
+    return receipt.exit_code
 
 
 async def cancel(arguments: Namespace) -> ExitCode:

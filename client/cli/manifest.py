@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from ...contract.model import Frozen
+from ...contract.model import Frozen, Open
 from ...contract.page.result import Scope
 from ...contract.receipt import account
 from ...contract.receipt.receipt import Receipt
@@ -19,8 +19,8 @@ class ManifestRow(Frozen):
     format: int = 1
     path: str
     job: str | None = None
-    verdict: Verdict | None = None
-    scope: Scope = "document"
+    verdict: Open[Verdict] | None = None
+    scope: Open[Scope] = "document"
     """With `range`, the verdict speaks only of the pages that were asked for."""
     reason: str | None = None
     """Why the file has no complete text."""

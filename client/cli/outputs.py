@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from ...contract.errors import NewerRelease
 from ...contract.job.callers import outdates_every_format, supersedes
 from ...contract.page.ranges import PageSet
 from ...contract.receipt.receipt import Output, Receipt
@@ -79,7 +80,7 @@ class Outputs:
     def standing_receipt(self) -> Receipt | None:
         try:
             return Receipt.model_validate_json(self.receipt.read_bytes())
-        except (OSError, ValidationError):
+        except (OSError, ValidationError, NewerRelease):
             return None
 
     def finished(self) -> Receipt | None:

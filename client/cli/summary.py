@@ -80,7 +80,10 @@ def _headline(receipt: Receipt) -> str:
         if receipt.continuation.server_state == "scheduled" and receipt.times.scheduled_for:
             return f"scheduled to start by {receipt.times.scheduled_for.astimezone():%X}"
         return f"still {receipt.continuation.server_state}"
-    words = "STATE UNKNOWN" if receipt.continuation.state == "unknown" else _HEADLINES[receipt.verdict]
+    understood = account.reason(receipt) != "newer_release"
+    words = _HEADLINES.get(receipt.verdict if understood else Verdict.UNKNOWN, _HEADLINES[Verdict.UNKNOWN])
+    if receipt.continuation.state == "unknown":
+        words = "STATE UNKNOWN"
     if receipt.complete and receipt.scope == "range":
         words = f"{account.name_pages(receipt.pages.requested, receipt.pages.unit)} of {receipt.pages.total} only"
     return f"{words} ({receipt.verdict}{f': {receipt.stop.reason}' if receipt.stop else ''})"

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ...contract.errors import IncompleteResult, JobNotFound, StackError
+from ...contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError
 from ...contract.receipt.stop import storage_stop
 from ...store.blobs import is_full
 from ...telemetry.logs import event, place_of
@@ -51,6 +51,8 @@ def _failure(error: Exception) -> Failure:
             return failure_of(error.receipt, datetime.now(UTC))
         case JobNotFound():
             return Failure(404, "job_not_found", "There is no such job.")
+        case NewerRelease():
+            return Failure(501, "newer_release", str(error))
         case BadOption():
             return bad_request(str(error))
         case RequestValidationError():

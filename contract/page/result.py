@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from ..model import Frozen
+from ..model import Frozen, Open
+from ..request.profile import Fallback
 from .ranges import PageSet
-from .records import PageStatus, Unit
+from .records import PageState, PageStatus, Unit
 
 RESULT_FORMAT = 1
 
@@ -23,6 +24,8 @@ class Part(Frozen):
 
 
 class Page(PageStatus):
+    state: Open[PageState]
+    fallback: Open[Fallback] | None = None
     parts: tuple[Part, ...] = ()
     margins: tuple[str, ...] = ()
     """The running headers, footers and page numbers that left the body."""
@@ -36,7 +39,7 @@ class Page(PageStatus):
 
 class ResultHeader(Frozen):
     format: int = RESULT_FORMAT
-    scope: Scope
-    unit: Unit
+    scope: Open[Scope]
+    unit: Open[Unit]
     total: int
     requested: PageSet

@@ -5,6 +5,9 @@ from ..page.records import PageState, Unit
 from .receipt import Receipt
 from .verdict import Verdict
 
+UPGRADE = "Upgrade unabridged."
+FROM_A_NEWER_RELEASE = "The receipt is from a newer release, and this one cannot tell that the text is complete."
+
 _MOST_SPANS = 12
 _STATES = {PageState.FALLBACK: "read by a lesser route"}
 
@@ -35,6 +38,8 @@ def faults(receipt: Receipt) -> list[str]:
     lines = [fault_line(fault.pages, receipt.pages.unit, fault.state, fault.reason) for fault in receipt.pages.faults]
     if lines or receipt.complete:
         return lines
+    if reason(receipt) == "newer_release":
+        return [FROM_A_NEWER_RELEASE]
     if receipt.timeout:
         return [f"The {receipt.timeout.source} budget ran out at the {receipt.timeout.stage} stage."]
     return ["The job was cancelled." if receipt.continuation.cancelled else "The workers or the store kept failing."]
@@ -46,6 +51,8 @@ def reason(receipt: Receipt) -> str | None:
         return None
     if receipt.stop:
         return receipt.stop.reason
+    if receipt.continuation.state not in ("finished", "processing_continues", "unknown"):
+        return "newer_release"
     if receipt.continuation.state != "finished":
         return "processing_continues" if receipt.verdict is None else "state_unknown"
     if receipt.verdict is Verdict.PARTIAL_RESUMABLE:
@@ -54,7 +61,8 @@ def reason(receipt: Receipt) -> str | None:
         return f"{receipt.timeout.source}_budget" if receipt.timeout else "missing_pages"
     if receipt.verdict is Verdict.UNKNOWN:
         return "doubtful_pages" if receipt.pages.doubtful else "quality_budget"
-    return "damaged_pages" if receipt.verdict is Verdict.FAILED else "deadline_fallback"
+    reasons = {Verdict.FAILED: "damaged_pages", Verdict.DEADLINE_DEGRADED: "deadline_fallback"}
+    return reasons.get(receipt.verdict or Verdict.UNKNOWN, "newer_release")
 
 
 def next_step(receipt: Receipt) -> str | None:
@@ -68,6 +76,7 @@ def next_step(receipt: Receipt) -> str | None:
     steps = {
         "doubtful_pages": "Check the doubtful pages against the source, or act on their reasons and convert again.",
         "quality_budget": "Allow these fallbacks with a higher --max-fallback, if they will do.",
+        "newer_release": UPGRADE,
         "damaged_pages": f"Get a sound copy of the file{take_the_rest}.",
     }
     return steps.get(reason(receipt) or "", resume)

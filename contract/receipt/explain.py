@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from ..model import Frozen
+from ..model import Frozen, Open
 from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageState
 from . import account
@@ -18,7 +18,7 @@ _DO_NOT_PUBLISH = "Do not publish this text."
 
 
 class Observation(Frozen):
-    cause: ObservedCause
+    cause: Open[ObservedCause]
     pages: PageSet = NO_PAGES
     what: str
     action: str
@@ -59,6 +59,9 @@ def findings(receipt: Receipt) -> tuple[Observation, ...]:
         refused = receipt.verdict is Verdict.REJECTED_LIMIT
         what = f"It was {'refused' if refused else 'stopped'} ({receipt.stop.reason}), and has no text."
         return (Observation(cause="admission" if refused else "boundary", what=what, action=receipt.stop.message),)
+    if account.reason(receipt) == "newer_release":
+        action = f"{_DO_NOT_PUBLISH} {account.UPGRADE}"
+        return (Observation(cause="unknown", what=account.FROM_A_NEWER_RELEASE, action=action),)
     # A page was read before the job gave up on any other, and pages go out in order.
     found = sorted(
         _of_pages(receipt), key=lambda finding: (bool(finding.pages & receipt.pages.missing), finding.pages.first)
@@ -119,4 +122,5 @@ def _unfinished(receipt: Receipt, pages: PageSet, what: str) -> Observation:
         "cancel": "If the text is still wanted, resume it",
         "machine": "Check the workers' memory cap and logs, and the store",
     }
-    return Observation(cause=cause, pages=pages, what=what + clocks, action=f"{actions[cause]}: {resume}")
+    action = actions.get(cause, "Resume it")
+    return Observation(cause=cause, pages=pages, what=what + clocks, action=f"{action}: {resume}")

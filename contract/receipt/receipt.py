@@ -1,18 +1,20 @@
 """The receipt. Its field names are public: add to them, and never rename or remove one."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
-from ..model import Frozen
+from pydantic import Field
+
+from ..model import Frozen, Open
 from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageClass, PageState, Unit
 from ..page.result import Scope
 from ..request.budgets import IfBusy
 from ..request.identity import KEY_VERSION
-from ..request.profile import Cause, Fallback, Profile
+from ..request.profile import Cause, Fallback, Profile, ProfileName
 from .cache import CacheClass, LookupOutcome, Refusal
 from .stop import Stop
-from .verdict import COMPLETE, Verdict
+from .verdict import COMPLETE, ExitCode, Verdict, exit_code
 
 RECEIPT_FORMAT = 1
 
@@ -42,7 +44,7 @@ class BudgetLines(Frozen):
 class Objective(Frozen):
     seconds: float | None = None
     met: bool | None = None
-    if_busy: IfBusy | None = None
+    if_busy: Open[IfBusy] | None = None
 
 
 class Times(Frozen):
@@ -59,8 +61,8 @@ class Times(Frozen):
 
 
 class Timeout(Frozen):
-    source: Literal["caller", "queue", "processing"]
-    stage: Stage | None = None
+    source: Open[Literal["caller", "queue", "processing"]]
+    stage: Open[Stage] | None = None
 
 
 class EstimateLines(Frozen):
@@ -72,9 +74,9 @@ class EstimateLines(Frozen):
 
 
 class Continuation(Frozen):
-    state: Literal["finished", "processing_continues", "unknown"] = "finished"
-    server_state: ServerState = "closed"
-    stage: Stage | None = None
+    state: Open[Literal["finished", "processing_continues", "unknown"]] = "finished"
+    server_state: Open[ServerState] = "closed"
+    stage: Open[Stage] | None = None
     retry_after_seconds: float | None = None
     resume_ordinal: int = 0
     cumulative_wait_seconds: float = 0.0
@@ -82,7 +84,7 @@ class Continuation(Frozen):
     max_wait_seconds: float | None = None
     min_delay_seconds: float | None = None
     max_delay_seconds: float | None = None
-    adoption: Literal["none", "attached", "cache"] = "none"
+    adoption: Open[Literal["none", "attached", "cache"]] = "none"
     new_compute: bool = False
     cancelled: bool = False
     handed_on: tuple[str, ...] = ()
@@ -93,12 +95,12 @@ class Continuation(Frozen):
 
 class Fault(Frozen):
     pages: PageSet
-    state: PageState
+    state: Open[PageState]
     reason: str | None
 
 
 class PageLines(Frozen):
-    unit: Unit = "page"
+    unit: Open[Unit] = "page"
     total: int | None = None
     asked: PageSet | None = None
     """The range as it was given, which may run past the last page."""
@@ -112,24 +114,24 @@ class PageLines(Frozen):
     missing: PageSet = NO_PAGES
     doubtful: PageSet = NO_PAGES
     damaged: PageSet = NO_PAGES
-    classes: dict[PageClass, PageSet] = {}
+    classes: dict[Open[PageClass], PageSet] = {}
     routes: dict[str, PageSet] = {}
     faults: tuple[Fault, ...] = ()
     notes: dict[str, PageSet] = {}
 
 
 class FallbackLine(Frozen):
-    reason: Fallback
-    cause: Cause
+    reason: Open[Fallback]
+    cause: Open[Cause]
     pages: PageSet
     count: int
 
 
 class CacheLines(Frozen):
-    lookup: LookupOutcome | None = None
-    candidate_verdict: Verdict | None = None
-    admission: CacheClass | Literal["refused"] | None = None
-    reason: Refusal | None = None
+    lookup: Open[LookupOutcome] | None = None
+    candidate_verdict: Open[Verdict] | None = None
+    admission: Open[CacheClass | Literal["refused"]] | None = None
+    reason: Open[Refusal] | None = None
     key: str | None = None
     key_version: int = KEY_VERSION
 
@@ -141,16 +143,22 @@ class Output(Frozen):
     sha256: str
 
 
+class NewerProfile(Profile):
+    """A profile that only a newer release has. It can be shown, and never run."""
+
+    name: Open[ProfileName] = "standard"
+
+
 class Receipt(Frozen):
     schema_version: int = RECEIPT_FORMAT
-    verdict: Verdict | None = None
-    scope: Scope = "document"
+    verdict: Open[Verdict] | None = None
+    scope: Open[Scope] = "document"
     stop: Stop | None = None
     ids: Ids = Ids()
     media_type: str | None = None
-    profile: Profile = Profile()
+    profile: Profile | NewerProfile = Field(default=Profile(), union_mode="left_to_right")
     engines: dict[str, str] = {}
-    classification: PageClass | None = None
+    classification: Open[PageClass] | None = None
     budgets: BudgetLines = BudgetLines()
     objective: Objective = Objective()
     times: Times = Times()
@@ -165,14 +173,19 @@ class Receipt(Frozen):
     @property
     def complete(self) -> bool:
         """Every requested page is there at a declared quality. `scope` says whether that is the whole document."""
-        return self.verdict in COMPLETE
+        return self.verdict in COMPLETE and self.continuation.state == "finished" and self.scope in get_args(Scope)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        code = exit_code(self.verdict)
+        return ExitCode.INCOMPLETE if code is ExitCode.COMPLETE and not self.complete else code
 
 
 class Standing(Frozen):
     """A job in brief. It lives in the workflow's memo, which Temporal serves without a worker."""
 
     tenant: str
-    verdict: Verdict | None = None
+    verdict: Open[Verdict] | None = None
     pages_done: int = 0
     pages_total: int | None = None
     remaining_seconds: float = 0.0

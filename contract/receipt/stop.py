@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from ..model import Frozen
+from ..model import Frozen, Open
 from ..page.ranges import PageSet
 
 
@@ -34,7 +34,7 @@ class StopReason(StrEnum):
 
 
 class Stop(Frozen):
-    reason: StopReason
+    reason: Open[StopReason]
     message: str
     """What happened and what to do. It enters workflow history, so it holds no document text, name or path."""
     retry_at: datetime | None = None

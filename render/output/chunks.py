@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...contract.model import Frozen
+from ...contract.model import Frozen, Open
 from ...contract.page.ranges import PageSet
 from ...contract.page.result import Page, Scope
 from ...contract.receipt.receipt import Receipt
@@ -23,8 +23,8 @@ class Chunk(Frozen):
     """The headings that the text stands under, outermost first."""
     pages: tuple[int, ...]
     artifact: str | None
-    verdict: Verdict | None
-    scope: Scope
+    verdict: Open[Verdict] | None
+    scope: Open[Scope]
 
 
 @dataclass

@@ -10,6 +10,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from ...contract.errors import NewerRelease
 from ...contract.model import Frozen
 
 PACKAGE = Path(__file__).parents[2]
@@ -102,7 +103,7 @@ class Home:
     def record(self) -> StackRecord | None:
         try:
             return StackRecord.model_validate_json((self.path / "stack.json").read_bytes())
-        except (FileNotFoundError, ValidationError):
+        except (FileNotFoundError, ValidationError, NewerRelease):
             return None
 
     def save(self, record: StackRecord) -> None:

@@ -11,6 +11,7 @@ from temporalio.client import Client
 from temporalio.service import RPCError
 
 from ...contract import names
+from ...contract.errors import NewerRelease
 from ...store.blobs import SCRATCH, Blobs
 from ...store.prune import Stock
 from ...store.pruning import to_remove
@@ -34,7 +35,7 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
             if "://" not in home.store:
                 await asyncio.to_thread(_sweep, Path(home.store) / SCRATCH, "[0-9a-f]" * 32, _DAY)
                 await _bound(client, blobs, config.store_gigabytes)
-        except (OSError, RPCError) as error:
+        except (OSError, RPCError, NewerRelease) as error:
             event("prune.failed", logging.WARNING, error=place_of(error))
         await asyncio.sleep(config.prune_minutes * 60)
 
