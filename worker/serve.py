@@ -6,11 +6,10 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from temporalio.client import Client
 from temporalio.worker import FixedSizeSlotSupplier, UnsandboxedWorkflowRunner, Worker, WorkerTuner
-from temporalio.workflow import NondeterminismError
 
 from ..activities.child import ChildSettings
 from ..activities.control import ControlActivities
@@ -27,7 +26,7 @@ from .failures import DATA_CONVERTER
 from .settings import WorkerSettings
 
 _CONTROL_THREADS = 16
-_DRAIN = timedelta(seconds=4)
+_GRACE = timedelta(seconds=4)
 _RECHECK_SECONDS = 60.0
 _BETWEEN_HEARTBEATS = timedelta(seconds=0.5)
 """An activity hears of a cancel only when a heartbeat is really sent, and each one costs the server a write."""
@@ -37,9 +36,15 @@ _BETWEEN_HEARTBEATS = timedelta(seconds=0.5)
 WORKFLOW_RUNNER = UnsandboxedWorkflowRunner()
 
 
+class Serving(NamedTuple):
+    fingerprint: str
+    control: Worker
+    """It runs the workflows and binds jobs to these engines. The lanes work on without it."""
+
+
 @asynccontextmanager
-async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token: str = "") -> AsyncGenerator[str]:
-    """Run a worker for the length of the block, and give its engine fingerprint.
+async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token: str = "") -> AsyncGenerator[Serving]:
+    """Run a worker for the length of the block.
 
     Workers with the same `token` count as one in the fleet's capacity.
     """
@@ -66,12 +71,10 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
                 task_queue=names.CONTROL_QUEUE,
                 workflows=[DocumentWorkflow],
                 workflow_runner=WORKFLOW_RUNNER,
-                # Retrying a broken workflow task for ever would block the id. A new run starts from the checkpoints.
-                workflow_failure_exception_types=[Exception, NondeterminismError],
                 activities=[control.look_up, control.measure_backlog, control.publish],
                 activity_executor=stack.enter_context(ThreadPoolExecutor(_CONTROL_THREADS)),
                 max_concurrent_activities=_CONTROL_THREADS,
-                graceful_shutdown_timeout=_DRAIN,
+                graceful_shutdown_timeout=_GRACE,
                 # How long a dead worker's workflows wait for it before another may take them.
                 sticky_queue_schedule_to_start_timeout=timedelta(seconds=1.5),
             ),
@@ -81,9 +84,9 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
             stack.callback(group.create_task(chore).cancel)
         for worker in workers:
             group.create_task(worker.run())
-        stack.push_async_callback(_drain, workers)
+        stack.push_async_callback(_stop, workers)
         event("worker.started", fingerprint=fingerprint, children=settings.children)
-        yield fingerprint
+        yield Serving(fingerprint, control=workers[-1])
 
 
 async def _keep_checking(control: ControlActivities) -> None:
@@ -92,7 +95,7 @@ async def _keep_checking(control: ControlActivities) -> None:
         await control.check_search_attributes()
 
 
-async def _drain(workers: Sequence[Worker]) -> None:
+async def _stop(workers: Sequence[Worker]) -> None:
     """Take nothing new. A task that outlasts the grace is handed back with its finished pages, and is not charged."""
     await asyncio.gather(*(worker.shutdown() for worker in workers))
     event("worker.drained")
@@ -108,6 +111,6 @@ def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequenc
         tuner=WorkerTuner.create_composite(
             activity_supplier=pool, workflow_supplier=unused, local_activity_supplier=unused, nexus_supplier=unused
         ),
-        graceful_shutdown_timeout=_DRAIN,
+        graceful_shutdown_timeout=_GRACE,
         max_heartbeat_throttle_interval=_BETWEEN_HEARTBEATS,
     )

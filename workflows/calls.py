@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from pydantic import ValidationError
 from temporalio import workflow
 from temporalio.common import Priority, RetryPolicy
 from temporalio.exceptions import ActivityError, ApplicationError, CancelledError, TimeoutError, TimeoutType
 
 from ..contract import names
+from ..contract.errors import NewerRelease
 from ..contract.job.state import JobState
 from ..contract.job.tasks import Ending, Outcome, Task
 from ..contract.receipt.stop import Stop, StopReason, storage_stop
@@ -41,7 +43,10 @@ class Sent:
                 return Outcome(ending=Ending.QUEUE)
             # With no heartbeat, a frozen worker took the task and no child ever had it: nothing is charged.
             if cause.last_heartbeat_details:
-                return Outcome.model_validate(cause.last_heartbeat_details[0])
+                try:
+                    return Outcome.model_validate(cause.last_heartbeat_details[0])
+                except ValidationError:
+                    raise NewerRelease("a task's heartbeat") from None
         return Outcome(ending=Ending.LOST)
 
 

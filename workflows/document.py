@@ -15,6 +15,7 @@ from ..contract.job.tasks import Asker, Backlog, Batch, Convert, Ending, Inspect
 from ..contract.receipt.receipt import Receipt, Stage, Timeout
 from ..contract.request.request import Caller
 from . import display
+from .bugs import bugs_fail_the_run
 from .calls import Sent, ask, send, stop_for
 from .decisions import progress
 from .decisions.assembly import assembly_after, assembly_is_heavy, assembly_task, inspection_lease, task_fields
@@ -44,6 +45,10 @@ class DocumentWorkflow:
 
     @workflow.run
     async def run(self, start: Start) -> Receipt:
+        with bugs_fail_the_run():
+            return await self._process(start)
+
+    async def _process(self, start: Start) -> Receipt:
         if self._job.setup is None:
             await self._look_up()
         if self._has_work():
@@ -69,11 +74,12 @@ class DocumentWorkflow:
 
     @workflow.signal(name=names.ATTACH)
     def attach(self, caller: Caller) -> None:
-        self._job = callers.attach(self._job, caller)
+        with bugs_fail_the_run():
+            self._job = callers.attach(self._job, caller)
 
     @workflow.signal(name=names.ENGINES_CHANGED)
     def engines_changed(self, fingerprint: str) -> None:
-        """The local stack's only worker now has these engines, so no other queue will be served."""
+        """Every worker now has these engines, so no other queue will be served."""
         self._new_engines = self._job.setup is not None and self._job.setup.fingerprint != fingerprint
 
     @workflow.query(name=names.RECEIPT)

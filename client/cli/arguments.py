@@ -76,7 +76,11 @@ def parser() -> argparse.ArgumentParser:
     command("up", "stack:up", "start the local stack and keep it running", "its addresses")
     command("down", "stack:down", "stop the local stack; open jobs go on at its next start", None)
     command("doctor", "doctor:doctor", "check the programs, the store and the stack", "the checks")
-    command("worker", "stack:worker", "run a worker for the server that TEMPORAL_ADDRESS names", None)
+    worker = command("worker", "stack:worker", "run a worker for the server that TEMPORAL_ADDRESS names", None)
+    worker.epilog = "SIGTERM stops it. SIGUSR1 drains it: it takes no new job, and exits once its jobs have ended."
+    worker.add_argument(
+        "--adopt", action="store_true", help="convert again the open jobs of other engines, whose workers are gone"
+    )
     _serve_flags(command("serve", "serve:serve", "answer HTTP requests, Firecrawl's among them", None))
     return root
 

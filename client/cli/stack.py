@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 from argparse import Namespace
+from collections.abc import Awaitable
 
 from ...contract.errors import StackError
 from ...contract.receipt.verdict import ExitCode
@@ -39,10 +40,13 @@ def down(_: Namespace) -> ExitCode:
     return ExitCode.COMPLETE
 
 
-async def worker(_: Namespace) -> ExitCode:
+async def worker(arguments: Namespace) -> ExitCode:
+    from ...worker import handover
     from ...worker.serve import serving
     from ...worker.settings import WorkerSettings
 
+    draining = asyncio.Event()
+    asyncio.get_running_loop().add_signal_handler(signal.SIGUSR1, draining.set)
     if (server := configured()) is None:
         raise UsageError("set TEMPORAL_ADDRESS to the server to work for; the local stack has a worker of its own")
     settings, blobs = WorkerSettings.from_environment(), open_blobs(Home.from_environment().store)
@@ -60,11 +64,20 @@ async def worker(_: Namespace) -> ExitCode:
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     for _try in range(_START_TRIES):
         try:
-            async with serving(await dial(server, lazy=False), blobs, settings):
-                await stopping.wait()
+            temporal = await dial(server, lazy=False)
+            async with serving(temporal, blobs, settings) as running:
+                drained = handover.serve_until_drained(temporal, running, draining, adopting=arguments.adopt)
+                await _first_of(stopping.wait(), drained)
             return ExitCode.COMPLETE
         except UNREACHABLE as error:
             # A running worker rides out a restart of the server by itself. One that is just starting does not.
             event("worker.did_not_start", logging.WARNING, error=place_of(error))
             await connection.answers(_CONNECT_SECONDS)
     raise StackError(f"The worker cannot start on Temporal at {connection.address}.")
+
+
+async def _first_of(*waits: Awaitable[object]) -> None:
+    done, pending = await asyncio.wait(map(asyncio.ensure_future, waits), return_when=asyncio.FIRST_COMPLETED)
+    for task in pending:
+        task.cancel()
+    done.pop().result()

@@ -118,10 +118,11 @@ class Rig:
 
     @contextlib.asynccontextmanager
     async def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, **pacing):
-        settings = WorkerSettings(children, memory_mb * 1024**2, f"support.faulty:{engine}", Pacing(**pacing))
+        engine = engine if ":" in engine else f"support.faulty:{engine}"
+        settings = WorkerSettings(children, memory_mb * 1024**2, engine, Pacing(**pacing))
         own = await Temporal.connect(self.address, namespace=self.temporal.namespace)
-        async with serving(own, blobs or open_blobs(str(self.root)), settings) as fingerprint:
-            yield fingerprint
+        async with serving(own, blobs or open_blobs(str(self.root)), settings) as worker:
+            yield worker.fingerprint
 
     @property
     def environment(self):
@@ -140,11 +141,13 @@ class Rig:
         )
 
     @contextlib.asynccontextmanager
-    async def worker_process(self, **settings):
+    async def worker_process(self, *flags, program=COMMAND, **settings):
         """`unabridged worker`, with the real engine. What it prints goes to `worker.log`."""
         environment = os.environ | self.environment | {"UNABRIDGED_CHILDREN": "1"} | settings
         with (self.folder / "worker.log").open("ab") as log:
-            process = subprocess.Popen([*COMMAND, "worker"], env=environment, cwd=self.folder, stdout=log, stderr=log)
+            process = subprocess.Popen(
+                [*program, "worker", *flags], env=environment, cwd=self.folder, stdout=log, stderr=log
+            )
         try:
             yield process
         finally:

@@ -13,6 +13,7 @@ from ...contract import names
 from ...store.location import open_blobs
 from ...telemetry.logs import log_to_stderr
 from ...telemetry.runtime import temporal_runtime
+from ..handover import adopt
 from ..serve import serving
 from ..settings import WorkerSettings
 from .home import Home
@@ -29,20 +30,13 @@ async def _connect(address: str) -> Client:
         await asyncio.sleep(0.05)
 
 
-async def _announce(client: Client, fingerprint: str) -> None:
-    """After an upgrade, open jobs wait on the queues of engines that are gone."""
-    async for execution in client.list_workflows(names.OPEN_JOBS):
-        with contextlib.suppress(RPCError):
-            await client.get_workflow_handle(execution.id).signal(names.ENGINES_CHANGED, fingerprint)
-
-
 async def main(address: str, path: str, store: str) -> None:
     log_to_stderr()
     stopping = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
     client, home, blobs = await _connect(address), Home(Path(path), store), open_blobs(store)
-    async with serving(client, blobs, WorkerSettings.from_environment(), token="local") as fingerprint:
-        await _announce(client, fingerprint)
+    async with serving(client, blobs, WorkerSettings.from_environment(), token="local") as worker:
+        await adopt(client, worker.fingerprint)
         home.worker_started.touch()
         housekeeping = asyncio.create_task(keep_house(client, blobs, home))
         await stopping.wait()
