@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from unabridged.contract.request.plan import Inventory
 from unabridged.convert import engine
 
 SAVED = Path(__file__).parents[1] / "saved/1"
@@ -12,5 +13,5 @@ FINGERPRINT = VERSIONS.pop("fingerprint")
 
 
 class Engine(engine.Engine):
-    def versions(self):
-        return VERSIONS
+    def inventory(self):
+        return Inventory(versions=VERSIONS)
