@@ -21,6 +21,7 @@ _PROFILE = {
     "profile": "name",
     "lang": "lang",
     "encoding": "encoding",
+    "keep_hidden": "keep_hidden",
     "plugins": "plugins",
     "max_fallback": "max_fallback",
     "degrade_on_deadline": "degrade_on_deadline",
@@ -48,6 +49,7 @@ class Options(BudgetOptions, total=False):
     profile: ProfileName | None
     lang: str | None
     encoding: str | None
+    keep_hidden: bool | None
     plugins: Sequence[str] | None
     max_fallback: float | None
     degrade_on_deadline: bool | None

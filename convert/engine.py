@@ -12,7 +12,7 @@ from ..contract.request.profile import Reading
 from . import registry
 from .pipeline import Pipeline
 
-CONVERSION_VERSION = 1
+CONVERSION_VERSION = 2
 """Raise it with any change to `convert/` or `render/` that can change a page's text or state."""
 
 LIBRARIES = (

@@ -98,9 +98,10 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
 def _reading_flags(sub: argparse.ArgumentParser) -> None:
     add = sub.add_argument_group("reading").add_argument
     add("--pages", metavar="RANGE", help="only these pages, as in 1-5,9 or 7-")
-    add("--profile", choices=("standard", "fast", "ocr"), help="fast drops inline styles; ocr reads only pictures")
+    add("--profile", choices=("standard", "fast", "ocr"), help="fast uses no layout model; ocr reads only pictures")
     add("--lang", metavar="L", help="OCR languages, as in deu or eng+fra (default: eng)")
     add("--encoding", metavar="E", help="the encoding of a CSV or HTML file that does not declare it")
+    add("--keep-hidden", action="store_true", help="keep text that a viewer does not show, as [hidden: ...]")
     add("--plugin", dest="plugins", action="append", metavar="NAME", help="also use this part from another package")
     add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")
     add("--degrade-on-deadline", action="store_true", help="take quicker, worse routes when the budget runs out")

@@ -37,6 +37,7 @@ class UploadBody(BudgetBody):
     profile: ProfileName | None = None
     lang: _Short | None = None
     encoding: _Short | None = None
+    keep_hidden: bool | None = Field(default=None, description="Keep text that a viewer does not show, marked.")
     max_fallback: float | None = None
     degrade_on_deadline: bool | None = None
     # Empty and not None, which would try the operator's UNABRIDGED_PASSWORD on a caller's file.

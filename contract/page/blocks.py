@@ -23,7 +23,11 @@ class Run(Frozen):
     code: bool = False
     raised: bool = False
     """A superscript. It cites a footnote if one on its page has this text for a marker."""
+    lowered: bool = False
+    """A subscript."""
     struck: bool = False
+    hidden: bool = False
+    """A viewer does not show it. It is in a record only if the reading keeps hidden text."""
     math: bool = False
     """The text is LaTeX."""
     link: str | None = None
@@ -37,6 +41,8 @@ class Cell(Frozen):
     columns: int = 1
     runs: tuple[Run, ...] = ()
     """The same text with its styles, where they matter: without them a footnote mark would read as a digit."""
+    box: Box | None = None
+    """Where its text stands, in a table that was found by its place on a page."""
 
 
 class Block(Frozen):
@@ -57,6 +63,8 @@ class Block(Frozen):
     lines: int = 0
     edge: Edge | None = None
     """Where it stands apart from the body, as a running header would."""
+    phrases: tuple[Cell, ...] = ()
+    """Its text again, cut at wide gaps, if it may be a row of a table on the page before."""
     indented: bool = False
     """Its first line is set in, so it does not continue the paragraph before."""
     full: bool = False

@@ -36,6 +36,8 @@ class Reading(Frozen):
     """Tesseract's language codes, joined by `+`."""
     encoding: str | None = None
     """The encoding of a text file that does not declare its own."""
+    keep_hidden: bool = False
+    """Text that a viewer does not show is kept, marked as hidden."""
     plugins: tuple[str, ...] = ()
     """The parts from other packages that join the plan."""
 

@@ -31,13 +31,15 @@ _Flowing = list[Piece] | Table
 def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
     """The page's blocks. `outline` holds the level and title of each outline entry that points at the page."""
     pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
+    overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
+    pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     mark_edges(pieces, page_text)
     tables, rest = find_tables(pieces, page_text.rules)
     aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    return (*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups))
+    return (*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups), *overlays)
 
 
 def plain(page_text: PageText) -> tuple[Block, ...]:

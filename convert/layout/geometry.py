@@ -13,6 +13,11 @@ def union(boxes: Iterable[Box]) -> Box:
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
+def rounded(box: Box) -> Box:
+    """To a tenth of a point, which keeps a stored record short."""
+    return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
+
+
 def holds_centre(outer: Box, inner: Box) -> bool:
     return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
 

@@ -14,15 +14,15 @@ _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 _MAX_ADDRESS_CHARACTERS = 300
 
-_RunStyle = tuple[bool, bool, bool, bool, str | None, bool]
-_PLAIN: _RunStyle = (False, False, False, False, None, False)
+_RunStyle = tuple[bool, bool, bool, bool, str | None, bool, bool]
+_PLAIN: _RunStyle = (False, False, False, False, None, False, False)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
     """The lines' text as styled runs. With `breaks` each line stays a line; otherwise they flow together."""
     styled: list[tuple[_RunStyle, str]] = []
     for spans in lines:
-        line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck), s.text) for s in spans if s.text]
+        line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck, s.lowered), s.text) for s in spans if s.text]
         if styled and line:
             style, text = styled[-1]
             tail = text if len(text) > 2 or len(styled) == 1 else styled[-2][1] + text
@@ -33,12 +33,16 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
             styled.append((style, _tidy(text)))
     runs = []
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
-        bold, italic, code, raised, link, struck = style
+        bold, italic, code, raised, link, struck, lowered = style
         text = "".join([text for _, text in same])
         text = (LEADER.sub(" … ", text) if not code and has_leader(text) else text).replace("  ", " ")
         if runs and text[0] == " " and runs[-1].text[-1:] == " ":
             text = text[1:]
-        runs.append(Run(text=text, bold=bold, italic=italic, code=code, raised=raised, link=link, struck=struck))
+        runs.append(
+            Run(
+                text=text, bold=bold, italic=italic, code=code, raised=raised, link=link, struck=struck, lowered=lowered
+            )
+        )
     return tuple(runs)
 
 

@@ -52,6 +52,7 @@ class Span:
     raised: bool = False
     link: str | None = None
     struck: bool = False
+    lowered: bool = False
 
 
 @dataclass(slots=True)
@@ -66,6 +67,8 @@ class Line:
     upright: bool = True
     heading: int | None = None
     """The heading level that the file's tags give it."""
+    overlay: bool = False
+    """It is a watermark or a stamp, printed across the page's own text and no part of it."""
 
     @property
     def text(self) -> str:
@@ -86,6 +89,8 @@ class PageText:
     """From OCR: sizes and boxes are approximate, and there are no fonts."""
     turn: int = 0
     """Degrees clockwise by which the page, as a viewer shows it, was turned to make its text upright."""
+    figures: list[Box] = field(default_factory=list)
+    """Pictures, and clusters of drawn shapes."""
     outline: Sequence[tuple[int, str]] = ()
     """The level and title of each entry in the file's outline that points at the page."""
 

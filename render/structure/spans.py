@@ -13,16 +13,29 @@ Notes = Mapping[str, str]
 """The page's footnotes: from each one's printed label to its name in the document."""
 
 _TAGS = {"**": "b", "*": "i", "~~": "s"}
-_KIND = attrgetter("math", "raised", "code")
+_KIND = attrgetter("math", "raised", "lowered", "code")
 
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
     """The runs as inline Markdown, with line breaks as bare line feeds."""
     for run in runs:
-        if run.link or run.bold or run.italic or run.struck:
+        if run.link or run.bold or run.italic or run.struck or run.hidden:
             break
     else:
         return _bare(runs, notes)
+    text: list[str] = []
+    for hidden, group in groupby(runs, key=lambda run: run.hidden):
+        inner = _linked(list(group), notes)
+        _append(text, _marked_hidden(inner) if hidden else inner)
+    return "".join(text)
+
+
+def _marked_hidden(text: str) -> str:
+    lead, core, trail = _spaces_apart(text)
+    return f"{lead}[hidden: {core}]{trail}" if core else text
+
+
+def _linked(runs: Sequence[Run], notes: Notes) -> str:
     text: list[str] = []
     for link, group in groupby(runs, key=lambda run: run.link):
         linked = list(group)
@@ -44,13 +57,15 @@ def as_html(runs: Sequence[Run]) -> str:
         for tag, is_set in (
             ("code", run.code),
             ("sup", run.raised),
+            ("sub", run.lowered),
             ("i", run.italic),
             ("b", run.bold),
             ("s", run.struck),
         ):
             text = f"<{tag}>{text}</{tag}>" if is_set and text.strip() else text
         target = run.link and escape.link_target(run.link)
-        parts.append(f'<a href="{html.escape(target)}">{text}</a>' if target else text)
+        text = f'<a href="{html.escape(target)}">{text}</a>' if target else text
+        parts.append(_marked_hidden(text) if run.hidden else text)
     return "".join(parts).strip().replace("\n", "<br>")
 
 
@@ -89,7 +104,7 @@ def _marked(text: str, marks: tuple[str, ...], before: str, after: str) -> str:
 
 def _marks(run: Run) -> tuple[str, ...]:
     struck = ("~~",) if run.struck else ()
-    if run.code or run.raised or run.math:
+    if run.code or run.raised or run.lowered or run.math:
         return struck
     return struck + ("**",) * run.bold + ("*",) * run.italic
 
@@ -105,7 +120,7 @@ def _is_punctuation(character: str) -> bool:
 
 def _bare(runs: Sequence[Run], notes: Notes) -> str:
     text: list[str] = []
-    for (math, raised, code), group in groupby(runs, key=_KIND):
+    for (math, raised, lowered, code), group in groupby(runs, key=_KIND):
         lead, core, trail = _spaces_apart(escape.clean("".join([run.text for run in group])))
         if not core:
             pass
@@ -113,6 +128,8 @@ def _bare(runs: Sequence[Run], notes: Notes) -> str:
             core = f"${escape.formula(core)}$"
         elif raised:
             core = f"[^{notes[core]}]" if core in notes else f"<sup>{escape.inline(core)}</sup>"
+        elif lowered:
+            core = f"<sub>{escape.inline(core)}</sub>"
         elif code:
             core = _code(core)
         else:

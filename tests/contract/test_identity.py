@@ -19,6 +19,7 @@ PARTS = {
     "name": st.sampled_from(["standard", "fast", "ocr"]),
     "lang": st.sampled_from(["eng", "deu", "eng+deu", "deu+eng"]),
     "encoding": st.sampled_from([None, "cp1252", "shift_jis"]),
+    "keep_hidden": st.booleans(),
     "plugins": st.sampled_from([(), ("a",), ("a", "b"), ("b", "a")]),
     "max_fallback": st.integers(0, 100).map(lambda percent: percent / 100),
     "engines": st.dictionaries(st.sampled_from(["pymupdf", "tesseract"]), st.text("0123.", max_size=4)),
@@ -47,7 +48,13 @@ def keys(request):
 
 def test_every_field_of_a_profile_is_accounted_for():
     assert Profile.model_fields.keys() - PARTS.keys() == {"degrade_on_deadline"}
-    for name, value in {"name": "ocr", "lang": "deu", "encoding": "cp1252", "plugins": ("srt",)}.items():
+    for name, value in {
+        "name": "ocr",
+        "lang": "deu",
+        "encoding": "cp1252",
+        "keep_hidden": True,
+        "plugins": ("srt",),
+    }.items():
         assert set(keys(jobs.request(profile=Profile(**{name: value})))).isdisjoint(keys(jobs.request())), name
 
 

@@ -69,7 +69,7 @@ class PdfDocument:
                 source = self._pdf[number - 1]
                 if not damage.is_held(source):
                     raise Damaged(damage.lost_parts(source))
-                yield (page := PdfPage(source, self._reading, outline, self._glyphs, self._second_parser))
+                yield (page := PdfPage(source, outline, self._glyphs, self._second_parser))
                 sound = not page.damaged
         except damage.Unparsable:
             raise Damaged("the file's data for it cannot be parsed") from None

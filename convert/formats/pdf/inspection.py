@@ -30,21 +30,19 @@ _NEW_FONT, _NEW_GLYPH = 0.0035, 6.4e-5
 def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
     members: dict[PageClass, list[int]] = {}
     for number in pages:
-        members.setdefault(PageClass.SCANNED if reading.name == "ocr" else _class_of(pdf, number, reading), []).append(
-            number
-        )
+        members.setdefault(PageClass.SCANNED if reading.name == "ocr" else _class_of(pdf, number), []).append(number)
     classes = {page_class: PageSet.of(numbers) for page_class, numbers in members.items()}
-    return Survey(classes=classes, work={name: _work(pdf, found, name, reading) for name, found in classes.items()})
+    return Survey(classes=classes, work={name: _work(pdf, found, name) for name, found in classes.items()})
 
 
-def _class_of(pdf: pymupdf.Document, number: int, reading: Reading) -> PageClass:
+def _class_of(pdf: pymupdf.Document, number: int) -> PageClass:
     try:
         with damage.parsing():
             found = mupdf.pdf_lookup_page_obj(mupdf.pdf_specifics(pdf.this), number - 1)
             resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
             if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
                 return PageClass.DIGITAL
-            page = PaintedPage(pdf[number - 1], reading)
+            page = PaintedPage(pdf[number - 1])
     except damage.Unparsable:
         return PageClass.DIGITAL
     shown = int((~page.paint.hidden).sum())
@@ -65,13 +63,13 @@ def _lists_pictures(resources: mupdf.PdfObj, depth: int = 0) -> bool:
     )
 
 
-def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading: Reading) -> float:
+def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass) -> float:
     seconds: list[float] = []
     glyphs: dict[str, set[int]] = {}
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
             with damage.parsing():
-                page = PaintedPage(pdf[number - 1], reading)
+                page = PaintedPage(pdf[number - 1])
                 seconds.append(_seconds(page, page_class))
         except damage.Unparsable:
             seconds.append(_PAGE)

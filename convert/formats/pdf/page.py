@@ -10,17 +10,15 @@ from pymupdf import mupdf
 from ....contract.limits import MAX_PICTURE_PIXELS
 from ....contract.page.blocks import Box
 from ....contract.page.findings import Finding, Weight
-from ....contract.request.profile import Reading
 from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
+from ...layout.geometry import Turn
 from ...layout.page_text import Line, PageText
 from ..picture.frames import too_many_pixels
 from . import damage
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import take_hidden
 from .paint_log import PaintLog
-from .plain_paint_log import PlainPaintLog
-from .plain_text_layer import plain_text_layer_of
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
 from .text_layer import read_text_layer
@@ -35,10 +33,10 @@ _UNSHOWN = {
 class PaintedPage(SourcePage):
     """All that inspection needs. It decodes no picture, so one that is too large is refused before it costs much."""
 
-    def __init__(self, page: pymupdf.Page, reading: Reading) -> None:
+    def __init__(self, page: pymupdf.Page) -> None:
         super().__init__((page.number or 0) + 1)
         self.page = page
-        self.paint = PlainPaintLog(page) if reading.name == "fast" else PaintLog(page)
+        self.paint = PaintLog(page)
         self.box: Box = self.paint.box
         if any(picture.pixels > MAX_PICTURE_PIXELS for picture in self.paint.pictures):
             raise too_many_pixels(self.number)
@@ -67,12 +65,11 @@ class PdfPage(PaintedPage):
     def __init__(
         self,
         page: pymupdf.Page,
-        reading: Reading,
         outline: Sequence[tuple[int, str]],
         examiner: GlyphExaminer,
         second: SecondParser,
     ) -> None:
-        super().__init__(page, reading)
+        super().__init__(page)
         self.outline, self._examiner, self._second = outline, examiner, second
         self.warnings = ""
         """What MuPDF warned of while the page was read."""
@@ -81,9 +78,9 @@ class PdfPage(PaintedPage):
     @cached_property
     def layer(self) -> TextLayer:
         paint = self.paint
-        text = plain_text_layer_of(self.page, paint) if isinstance(paint, PlainPaintLog) else None
-        text = text or read_text_layer(self.page, sound_heights=paint.heights_are_sound)
-        text.outline = self.outline
+        text = read_text_layer(self.page, sound_heights=paint.heights_are_sound)
+        to_text = Turn(text.turn, *self.box[2:])
+        text.outline, text.figures = self.outline, [to_text(figure.box) for figure in self.figures]
         overlooked, glyphs = self._second.overlooked(self.page, text), self._examiner.examine(paint)
         return TextLayer(text, take_hidden(text, paint, glyphs.inkless, self.figures), overlooked, glyphs)
 

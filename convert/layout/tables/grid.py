@@ -5,6 +5,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from ....contract.page.blocks import Cell
+from ..geometry import rounded, union
 from ..glyph_order import is_right_to_left
 from ..inline import runs_of
 from ..markers import has_leader
@@ -56,9 +57,10 @@ def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
             text, runs = text.strip(" …"), ()
         row, column = bisect_right(tops, entry.top) - 1, bisect_right(lefts, entry.left) - 1
         rows, width = bisect_right(tops, entry.bottom) - row, bisect_right(lefts, entry.right) - column
-        styled = runs if any(run.raised or run.link or run.struck for run in runs) else ()
+        styled = runs if any(run.raised or run.lowered or run.link or run.struck for run in runs) else ()
         column = len(lefts) - column - width if backwards else column
-        cells.append(Cell(text=text, row=row, column=column, rows=rows, columns=width, runs=styled))
+        box = rounded(union([phrase.box for phrase in entry.phrases]))
+        cells.append(Cell(text=text, row=row, column=column, rows=rows, columns=width, runs=styled, box=box))
     return tuple(sorted(cells, key=lambda cell: (cell.row, cell.column)))
 
 
