@@ -145,8 +145,8 @@ class Reader(PipelinePart, ABC):
 
 class Layout(PipelinePart, ABC):
     @abstractmethod
-    def arrange(self, page: SourcePage, text: PageText) -> tuple[Block, ...]:
-        """The blocks in reading order, with every character of the text in exactly one."""
+    def arrange(self, page: SourcePage, text: PageText) -> tuple[Block, ...] | None:
+        """The blocks in reading order, with every character of the text in exactly one. None passes the page by."""
 
 
 class Enricher(PipelinePart, ABC):

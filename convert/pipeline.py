@@ -1,6 +1,7 @@
 """The way of a page: readers propose, layouts arrange, checks find, and the judge decides."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..contract.page.findings import Finding, Weight
@@ -9,6 +10,7 @@ from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Fallback, Reading
 from .evidence.judge import judge
+from .evidence.letter_count import LETTERS
 from .formats.picture.document import embedded_page
 from .interfaces import Candidate, Damaged, Document, SourcePage
 from .layout.arrange import plain
@@ -74,23 +76,33 @@ class _PageWay:
         return self.pictures[digest]
 
     def lay_out(self, page: SourcePage, candidate: Candidate) -> Candidate:
-        """Each layout in turn, until one keeps the text's letters. Failing that, the words in the source's order."""
+        """Each layout in turn, until the checks hold. Else the first that kept the letters, with its doubts."""
         if candidate.blocks is not None or (text := candidate.text) is None:
             return candidate
         if self.quick:
             hurried = Fallback.QUICK_OCR if text.scanned else Fallback.QUICK_TEXT
             return _in_order(candidate, text, hurried, "the deadline left time only for a quick reading")
-        fault = "its layout could not be worked out"
+        best, fault = None, "its layout could not be worked out"
+        for laid in self._layouts(page, candidate.but(findings=()), text):
+            if not laid.doubts():
+                best = laid
+                break
+            if spoilt := laid.doubts(LETTERS):
+                fault = spoilt[0].reason
+            else:
+                best = best or laid
+        if best is None:
+            return _in_order(candidate, text, Fallback.PLAIN_TEXT, f"{fault}, so its words are given in order")
+        return candidate.but(blocks=best.blocks).plus(best.findings)
+
+    def _layouts(self, page: SourcePage, candidate: Candidate, text: PageText) -> Iterator[Candidate]:
         for layout in self.parts.layouts:
             try:
-                laid = candidate.but(blocks=layout.arrange(page, text), findings=())
+                blocks = layout.arrange(page, text)
             except _LAYOUT_ERRORS:
                 continue
-            laid = self._checked(page, laid, of_layout=True)
-            if not laid.doubts():
-                return candidate.but(blocks=laid.blocks).plus(laid.findings)
-            fault = laid.doubts()[0].reason
-        return _in_order(candidate, text, Fallback.PLAIN_TEXT, f"{fault}, so its words are given in order")
+            if blocks is not None:
+                yield self._checked(page, candidate.but(blocks=blocks), of_layout=True)
 
     def _enriched(self, page: SourcePage, candidate: Candidate) -> Candidate:
         for enricher in self.parts.enrichers:

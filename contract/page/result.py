@@ -4,6 +4,7 @@ from typing import Literal
 
 from ..model import Frozen, Open
 from ..request.profile import Fallback
+from .findings import Finding
 from .ranges import PageSet
 from .records import PageState, PageStatus, Unit
 
@@ -21,6 +22,8 @@ class Part(Frozen):
     level: int | None = None
     glue: str = "\n\n"
     """What stands between the part before and this one: less than a blank line inside a list or a paragraph."""
+    repeats: int = 0
+    """If it goes on with the table before, how many of its first characters only repeat that table's head."""
 
 
 class Page(PageStatus):
@@ -31,6 +34,7 @@ class Page(PageStatus):
     """The running headers, footers and page numbers that left the body."""
     headers: int = 0
     """How many of the margins stood above the body."""
+    findings: tuple[Finding, ...] = ()
 
     @property
     def markdown(self) -> str:

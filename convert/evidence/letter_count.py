@@ -1,5 +1,6 @@
-"""Layout, held to account: the blocks must hold the page's text, once."""
+"""Layout, held to account: the blocks must hold the page's letters once, and each of its numbers whole."""
 
+import re
 import string
 import unicodedata
 from collections import Counter
@@ -10,6 +11,9 @@ import numpy as np
 from ...contract.page.findings import Finding, Weight
 from ..interfaces import Candidate, Check, SourcePage
 
+LETTERS = "letters"
+"""The kind of finding against a layout whose blocks cannot be used at all."""
+_NUMBER = re.compile(r"[-−–+(]?\d+(?:[.,:/]\d+)*[%)]?")
 _ASCII = bytes(range(128))
 _PLAIN = string.digits + string.ascii_lowercase
 _PLAIN_CODES = np.frombuffer(_PLAIN.encode(), np.uint8)
@@ -34,11 +38,20 @@ class LettersKept(Check):
     of_layout = True
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
-        had = letters(line.text for line in candidate.text.lines) if candidate.text else Counter[str]()
-        has = letters(block.text for block in candidate.blocks or ())
-        if had.items() == has.items():
-            return
+        given = "\n".join([line.text for line in candidate.text.lines]) if candidate.text else ""
+        if fault := _fault_in(" ".join([block.text for block in candidate.blocks or ()]), given):
+            yield Finding(kind=LETTERS, reason=f"its layout {fault}", weight=Weight.MATERIAL)
+
+
+def _fault_in(laid: str, given: str) -> str | None:
+    had, has = letters([given]), letters([laid])
+    if had.items() != has.items():
         if had - has:
-            yield Finding(kind="letters", reason="its layout lost words", weight=Weight.MATERIAL)
-        elif (has - had).total() > _MOST_ADDED_LETTERS + _MOST_ADDED_SHARE * had.total():
-            yield Finding(kind="letters", reason="its layout repeated words", weight=Weight.MATERIAL)
+            return "lost words"
+        if (has - had).total() > _MOST_ADDED_LETTERS + _MOST_ADDED_SHARE * had.total():
+            return "repeated words"
+    # Layout may join a number to its neighbour or part it from a footnote's label, so spaces do not count.
+    numbers = Counter(_NUMBER.findall(given))
+    gone = numbers - Counter(_NUMBER.findall(laid))
+    solid = "".join(laid.split()) if gone else ""
+    return "changed a number" if any(solid.count(number) < numbers[number] for number in gone) else None

@@ -19,17 +19,28 @@ def flow(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = False)
             apart = True
             yield page.number, Part(markdown=line)
         for part in page.parts:
-            yield page.number, part.but(glue="\n\n") if apart else part
+            yield page.number, part.but(glue="\n\n", repeats=0) if apart else part
             apart = False
 
 
 def markdown(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = False) -> Iterator[str]:
-    started = False
-    for _, part in flow(pages, receipt, page_markers=page_markers):
-        yield part.glue + part.markdown if started else part.markdown
-        started = True
-    if started:
-        yield "\n"
+    return joined(part for _, part in flow(pages, receipt, page_markers=page_markers))
+
+
+def joined(parts: Iterable[Part]) -> Iterator[str]:
+    """The parts as one text, in which a table that runs over pages has its head once."""
+    held = None
+    for part in parts:
+        if held is None:
+            held = part.markdown
+        elif part.repeats:
+            yield held.removesuffix("\n</table>")
+            held = "\n" + part.markdown[part.repeats :]
+        else:
+            yield held
+            held = part.glue + part.markdown
+    if held is not None:
+        yield held + "\n"
 
 
 def with_margins(pages: Iterable[Page]) -> Iterator[Page]:
@@ -39,6 +50,6 @@ def with_margins(pages: Iterable[Page]) -> Iterator[Page]:
         lines = [Part(markdown=escape.line_start(escape.inline(" ".join(text.split())))) for text in page.margins]
         above, below, body = lines[: page.headers], lines[page.headers :], list(page.parts)
         if body and (above or footed):
-            body[0] = body[0].but(glue="\n\n")
+            body[0] = body[0].but(glue="\n\n", repeats=0)
         footed = bool(below) if body else footed or bool(lines)
         yield page.but(parts=(*above, *body, *below))

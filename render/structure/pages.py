@@ -12,6 +12,7 @@ from .hyphens import Spelling
 from .joins import last_of_body, mend_cut, rejoined, runs_on
 from .margins import Margins
 from .parts import Writer
+from .table_joins import OpenTable, last_table, run_on
 
 
 @dataclass(slots=True)
@@ -24,6 +25,10 @@ class _PageDraft:
     """The page before is in the result, and no notice stands between them."""
     glue: str | None = None
     """Set where the first block goes on with the last paragraph of the page before."""
+    overleaf: tuple[Block, OpenTable] | None = None
+    """The block that goes on with the last table of the page before, and that table."""
+    adjoins: bool = False
+    """Nothing stands between the two."""
 
 
 def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
@@ -42,6 +47,7 @@ def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
         draft = _draft(record, headings, margins, spelling)
         if before:
             _connect(before, draft, spelling)
+            _connect_tables(before, draft)
             yield _page(before, writer)
         before = draft
     if before:
@@ -83,10 +89,29 @@ def _connect(before: _PageDraft, after: _PageDraft, spelling: Spelling) -> None:
         del after.blocks[0]
 
 
+def _connect_tables(before: _PageDraft, after: _PageDraft) -> None:
+    if not after.follows or (index := last_table(before.blocks)) is None:
+        return
+    block = before.blocks[index]
+    table = before.overleaf[1] if before.overleaf and before.overleaf[0] is block else OpenTable.of(block.cells)
+    reach = (block.box or (0, 0, 0, 0))[3] / max(before.record.height, 1)
+    if (found := run_on(table, reach, after.blocks)) is None:
+        return
+    after.blocks, place = found
+    after.overleaf, notes = (after.blocks[place], table), before.blocks[index + 1 :]
+    after.adjoins = place == 0 and not (notes and index == 0 and before.adjoins)
+    if after.adjoins:
+        # As with a paragraph, the page's footnotes move up.
+        before.blocks[index:] = [*notes, block]
+
+
 def _page(draft: _PageDraft, writer: Writer) -> Page:
     writer.start_page(draft.record.number, draft.blocks, follows=draft.follows)
     parts: list[Part | None] = []
     for block in draft.blocks:
-        parts.append(writer.part(block) if parts or draft.glue is None else writer.continuation(block, draft.glue))
-    status = {name: getattr(draft.record, name) for name in PageStatus.model_fields}
+        if draft.overleaf and block is draft.overleaf[0]:
+            parts.append(writer.rest_of_table(*draft.overleaf, adjoins=draft.adjoins))
+        else:
+            parts.append(writer.part(block) if parts or draft.glue is None else writer.continuation(block, draft.glue))
+    status = {name: getattr(draft.record, name) for name in (*PageStatus.model_fields, "findings")}
     return Page(**status, parts=tuple(filter(None, parts)), margins=draft.margins, headers=draft.headers)

@@ -7,6 +7,7 @@ from ...contract.page.blocks import Block, Run
 from ...contract.page.result import Part
 from .. import escape
 from . import spans, tables
+from .table_joins import OpenTable
 
 _MAX_LIST_DEPTH = 9
 _ORDINAL = re.compile(r"[0-9]{1,9}[.)]")
@@ -55,6 +56,13 @@ class Writer:
     def continuation(self, block: Block, glue: str) -> Part | None:
         text = self._lines(block.runs, "")
         return Part(markdown=text, glue=glue) if text else None
+
+    def rest_of_table(self, block: Block, table: OpenTable, *, adjoins: bool) -> Part:
+        """Under its head again, so that it can stand alone on its page."""
+        self._indents.clear()
+        markdown = tables.table(block.cells, self._notes, width=table.width, html=table.html)
+        head = markdown.split("\n", table.head_rows + 1)[:-1]
+        return Part(markdown=markdown, repeats=sum(len(line) + 1 for line in head) * adjoins)
 
     def _markdown(self, block: Block) -> str:
         match block.kind:

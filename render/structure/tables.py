@@ -13,12 +13,13 @@ _MAX_PADDING_CELLS = 20
 _FREE_PADDING_CELLS = 10_000
 
 
-def table(cells: Sequence[Cell], notes: spans.Notes) -> str:
+def table(cells: Sequence[Cell], notes: spans.Notes, *, width: int = 0, html: bool | None = None) -> str:
+    """`width` and `html` are given for the rest of a table whose form an earlier page has settled."""
     rows: dict[int, list[Cell]] = defaultdict(list)
     for cell in cells:
         rows[cell.row].append(cell)
-    width = max(cell.column + cell.columns for cell in cells)
-    if is_html(cells):
+    width = width or max(cell.column + cell.columns for cell in cells)
+    if is_html(cells) if html is None else html:
         return _html(rows, width)
     lines: list[str] = []
     for number in sorted(rows):

@@ -5,6 +5,8 @@ import pymupdf
 from unabridged.contract.page.records import PageRecord, PageState
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
+from unabridged.convert.layout.overleaf import with_phrases
+from unabridged.render.output.markdown import joined
 from unabridged.render.structure.pages import render_pages
 
 PROSE = (
@@ -71,14 +73,14 @@ class Pdf:
 
 
 def record_of(page_text, number=1, outline=()):
-    blocks = arrange(page_text, outline=outline)
+    blocks = with_phrases(arrange(page_text, outline=outline), page_text)
     return PageRecord(
         number=number, state=PageState.ACCEPTED, width=page_text.width, height=page_text.height, blocks=blocks
     )
 
 
 def markdown_of(pages):
-    return "".join(part.glue + part.markdown for page in pages for part in page.parts).lstrip("\n")
+    return "".join(joined(part for page in pages for part in page.parts)).removesuffix("\n")
 
 
 def rows_of(table):

@@ -1,0 +1,58 @@
+"""The one place that runs PyMuPDF's layout model, which names the areas of a page and puts them in order."""
+
+from functools import cache
+from typing import Any
+
+import pymupdf
+
+from ....contract.page.blocks import Box
+
+_MAX_SIDE_POINTS = 3000
+"""The model draws the page at one pixel a point, and was not trained on posters or plans."""
+_ANTI_ALIASING_BITS = 8
+
+
+def areas_of(page: pymupdf.Page, turn: int) -> list[tuple[Box, bool]]:
+    """Each area's box on the page turned by `turn`, and whether it is a table. Empty for a page that is too large."""
+    if max(page.rect) > _MAX_SIDE_POINTS or page.parent is None or page.number is None:
+        return []
+    with pymupdf.open() as copy:
+        copy.insert_pdf(
+            page.parent, from_page=page.number, to_page=page.number, links=False, annots=False, widgets=False
+        )
+        copy[0].set_rotation((page.rotation + turn) % 360)
+        copy[0].remove_rotation()
+        try:
+            found = _model().predict(copy[0])
+        finally:
+            # The model turns this off for the whole process, which would change what OCR sees of every later page.
+            pymupdf.TOOLS.set_aa_level(_ANTI_ALIASING_BITS)
+    return [
+        ((float(left), float(top), float(right), float(bottom)), kind == "table")
+        for left, top, right, bottom, kind in found
+    ]
+
+
+@cache
+def _model() -> Any:
+    """Loaded when a page first needs it, on one thread. The package has no option for that."""
+    import onnxruntime
+
+    usual = onnxruntime.SessionOptions
+
+    def one_thread() -> Any:
+        options = usual()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        return options
+
+    onnxruntime.SessionOptions = one_thread
+    try:
+        from pymupdf.layout.onnx.BoxRFDGNN import BoxRFDGNN
+
+        # Importing it has loaded a model of its own, for PyMuPDF's table finder.
+        pymupdf._get_layout = None
+        model = BoxRFDGNN(use_sort=True, enable_inference_cache=False)
+    finally:
+        onnxruntime.SessionOptions = usual
+    model.table_grid_extractor = None
+    return model

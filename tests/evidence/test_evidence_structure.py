@@ -1,0 +1,129 @@
+"""The checks on a layout: its letters and numbers, its order, and its columns."""
+
+import pytest
+from layout_pages import PROSE, Pdf, wrapped
+
+from unabridged.contract.page.blocks import Block, Cell, Run
+from unabridged.convert.evidence.columns import ColumnsKept
+from unabridged.convert.evidence.letter_count import LettersKept
+from unabridged.convert.evidence.reading_order import OrderReadable
+from unabridged.convert.formats.pdf.text_layer import read_text_layer
+from unabridged.convert.interfaces import Candidate
+from unabridged.convert.layout.arrange import arrange
+from unabridged.convert.layout.geometry import union
+
+XS = [60, 220, 320, 420]
+ROWS = [
+    ["Item", "Out", "In"],
+    ["Rope", "11.50", ""],
+    ["Fees", "", "27.75"],
+    ["Tar", "31.25", ""],
+    ["Dues", "", "48.10"],
+    ["Oars", "52.90", ""],
+]
+
+
+def text_of(pdf):
+    return read_text_layer(pdf.reopened()[0])
+
+
+def found(check, text, blocks):
+    return list(check.examine(None, Candidate("text", text, tuple(blocks))))
+
+
+def paragraph(lines):
+    return Block(
+        kind="paragraph", runs=(Run(text=" ".join(line.text for line in lines)),), box=union(line.box for line in lines)
+    )
+
+
+def row_by_row(text):
+    rows = {}
+    for line in text.lines:
+        rows.setdefault(round(line.box[3]), []).append(line)
+    return [rows[height] for height in sorted(rows)]
+
+
+def ledger(rows=ROWS):
+    pdf = Pdf()
+    pdf.table(XS, 100, rows)
+    return text_of(pdf)
+
+
+def table(text, column_of):
+    cells = (
+        Cell(text=line.text, row=number, column=column_of(number, line), box=line.box)
+        for number, row in enumerate(row_by_row(text))
+        for line in row
+    )
+    return [Block(kind="table", cells=tuple(cells), box=union(line.box for line in text.lines))]
+
+
+def column(line):
+    return sum(line.box[0] > x for x in XS[1:])
+
+
+@pytest.mark.parametrize(
+    ("laid", "sound"), [("Due -1.900", True), ("Due 91,00", False), ("Due 1.900", False), ("Due -19.00", False)]
+)
+def test_a_number_keeps_its_sign_and_the_order_of_its_digits(laid, sound):
+    pdf = Pdf()
+    pdf.text(72, 100, "Due -1.900")
+    assert (not found(LettersKept(), text_of(pdf), [Block(kind="paragraph", runs=(Run(text=laid),))])) == sound
+
+
+def test_values_in_their_own_columns_pass():
+    text = ledger()
+    assert found(ColumnsKept(), text, table(text, lambda _, line: column(line))) == []
+
+
+@pytest.mark.parametrize(
+    ("laid", "reason"),
+    [
+        (lambda text: table(text, lambda _, line: min(column(line), 1)), "two columns share one"),
+        (lambda text: table(text, lambda row, line: column(line) + (row == 3 and column(line))), "stand in several"),
+        (lambda text: map(paragraph, row_by_row(text)), "not in a table"),
+        (lambda text: (paragraph([line]) for line in sorted(text.lines, key=column)), "not in a table"),
+    ],
+    ids=["merged", "shifted", "a line for each row", "column by column"],
+)
+def test_values_that_lose_their_column_are_found_with_their_place(laid, reason):
+    text = ledger()
+    (finding,) = found(ColumnsKept(), text, laid(text))
+
+    assert (finding.weight, finding.reason.startswith("near its top"), reason in finding.reason) == (
+        "material",
+        True,
+        True,
+    )
+    assert XS[1] < finding.region[0] < finding.region[2] < XS[3] and 110 < finding.region[1] < finding.region[3] < 210
+
+
+def test_full_rows_as_lines_and_a_charts_axis_are_no_fault():
+    full = ledger([[name, "11.50", f"{index}7.75"] for index, (name, *_) in enumerate(ROWS[1:], 1)])
+    axis = ledger([["level", f"0.{tenths}0"] for tenths in (8, 6, 4, 2)])
+
+    assert found(ColumnsKept(), full, map(paragraph, row_by_row(full))) == []
+    assert found(ColumnsKept(), axis, (paragraph([line]) for line in axis.lines)) == []
+
+
+def test_two_columns_read_across_are_found():
+    pdf = Pdf()
+    for x, words in ((60, PROSE), (320, PROSE.replace("e ", "es "))):
+        pdf.lines(x, 400, wrapped(words, 170))
+    text = text_of(pdf)
+    (finding,) = found(OrderReadable(), text, map(paragraph, row_by_row(text)))
+
+    assert finding.reason == "in its middle, its sentences are broken by other text"
+    assert found(OrderReadable(), text, arrange(text)) == []
+
+
+def test_entries_in_lower_case_are_no_sentence():
+    meanings = [
+        "open the main menu bar",
+        "move between two windows",
+        "mark a file for copying",
+        "leave the program now",
+    ]
+    text = ledger([[f"F{key}", meaning] for key, meaning in enumerate(meanings)])
+    assert found(OrderReadable(), text, map(paragraph, row_by_row(text))) == []
