@@ -25,9 +25,9 @@ _SAME_START_POINTS = 2
 _MIN_STEP_EMS, _MAX_STEP_EMS, _SAME_SIZE_SHARE = 0.9, 2.1, 0.1
 _CANNOT_END = re.compile(rf"(?:[^\W\d_][-,]| (?:an?|is|are|that|which|{CONNECTIVES}))\s*$")
 _FULL_STOP = re.compile(r"[^\W\d_]{3}[.?!](?: [A-Z]|\s*$)")
-_MIN_PLAIN_BREAKS, _MIN_JUSTIFIED_BREAKS = 2, 3
-"""A table's entries may start in lower case too. So a break counts only after a word that cannot end a phrase,
-before a line that ends a sentence, or between two lines that both fill a justified column."""
+_MIN_PLAIN_BREAKS, _MIN_WRAPPED_BREAKS = 2, 4
+"""A table's entries may start in lower case too. So a break counts only after a word that cannot end a phrase, before
+a line that ends a sentence, or in a run of lines that were each broken for want of room."""
 
 
 class OrderReadable(Check):
@@ -44,10 +44,26 @@ class OrderReadable(Check):
             and not _is_parted(above.box, below.box, text)
         ]
         plain = sum(bool(_CANNOT_END.search(above.text) or _FULL_STOP.search(below.text)) for above, below in broken)
-        full = sum(abs(above.box[2] - below.box[2]) < _SAME_START_POINTS for above, below in broken)
-        if plain >= _MIN_PLAIN_BREAKS or full >= _MIN_JUSTIFIED_BREAKS:
+        if plain >= _MIN_PLAIN_BREAKS or _longest_wrap(broken) >= _MIN_WRAPPED_BREAKS:
             boxes = [below.box for _, below in broken]
             yield structure_finding("order", "its sentences are broken by other text", text, boxes)
+
+
+def _longest_wrap(seams: Sequence[tuple[Line, Line]]) -> int:
+    """The most seams in a row at which the next word would not have fitted within the longest of their lines."""
+    chains: list[list[tuple[Line, Line]]] = []
+    for above, below in seams:
+        if not chains or chains[-1][-1][1] is not above:
+            chains.append([])
+        chains[-1].append((above, below))
+    longest = 0
+    for chain in chains:
+        edge, run = max(line.box[2] for seam in chain for line in seam), 0
+        for above, below in chain:
+            word = (below.box[2] - below.box[0]) * (len(below.text.split()[0]) + 2) / len(below.text)
+            run = run + 1 if above.box[2] + word > edge else 0
+            longest = max(longest, run)
+    return longest
 
 
 def _is_parted(above: Box, below: Box, text: PageText) -> bool:

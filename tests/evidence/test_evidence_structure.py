@@ -109,7 +109,7 @@ def test_full_rows_as_lines_and_a_charts_axis_are_no_fault():
 
 def test_two_columns_read_across_are_found():
     pdf = Pdf()
-    for x, words in ((60, PROSE), (320, PROSE.replace("e ", "es "))):
+    for x, words in ((60, PROSE), (320, "Beside it " + " ".join(reversed(PROSE.lower().split())))):
         pdf.lines(x, 400, wrapped(words, 170))
     text = text_of(pdf)
     (finding,) = found(OrderReadable(), text, map(paragraph, row_by_row(text)))
