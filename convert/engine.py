@@ -51,9 +51,10 @@ class Engine:
         parts = registry.Parts.of(plan)
         with path.open("rb") as file:
             head = file.read(media.HEAD_BYTES)
-        for format_ in parts.formats:
-            if format_.recognises(media_type, head):
-                return Pipeline(format_.open(path, media_type, reading), parts, reading)
+        with registry.blaming_plugins():
+            for format_ in parts.formats:
+                if format_.recognises(media_type, head):
+                    return Pipeline(format_.open(path, media_type, reading), parts, reading)
         raise Stopped(
             StopReason.UNSUPPORTED,
             "The content is not a PDF, a TIFF, PNG or JPEG picture, or an office file, whatever its name says. "

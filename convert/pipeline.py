@@ -9,13 +9,13 @@ from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Fallback, Reading
-from .evidence.judge import judge
+from .evidence.judge import judge, succeeding
 from .evidence.letter_count import LETTERS
 from .formats.picture.document import embedded_page
 from .interfaces import Candidate, Damaged, Document, SourcePage
 from .layout.arrange import plain
 from .layout.page_text import PageText
-from .registry import Parts
+from .registry import Parts, blaming_plugins
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)
 
@@ -30,13 +30,14 @@ class Pipeline:
         """What the pictures inside its pages have read as, by their digests. A logo comes on every slide."""
 
     def survey(self, pages: PageSet) -> Survey:
-        return self._document.survey(pages)
+        with blaming_plugins():
+            return self._document.survey(pages)
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         """Convert one page. `quick` takes the deadline's route, and the record says so."""
         way, candidate = _PageWay(self._parts, self._reading, quick, {} if quick else self._pictures), None
         try:
-            with self._document.page(number) as page:
+            with blaming_plugins(), self._document.page(number) as page:
                 candidate = way.best_candidate(page)
                 findings = [*page.findings()]
         except Damaged as damaged:
@@ -63,7 +64,8 @@ class _PageWay:
         for reader in self.parts.readers:
             self.ocr_asked |= reader in self.parts.ocr_readers
             if candidate := reader.read(page, best, self):
-                best = self._checked(page, self._enriched(page, self.lay_out(page, candidate)), of_layout=False)
+                candidate = self._enriched(page, self.lay_out(page, candidate))
+                best = succeeding(best, self._checked(page, candidate, of_layout=False))
                 if not best.doubts():
                     break
         return best

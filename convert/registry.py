@@ -1,14 +1,17 @@
 """The parts that are installed, by entry point, and those that a plan names."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from traceback import walk_tb
 from typing import TypeVar
 
 from ..contract.receipt.stop import Stopped, StopReason
 from ..contract.request.plan import Plan
-from .interfaces import Check, Enricher, Format, Layout, PipelinePart, Reader
+from .interfaces import Check, Damaged, Enricher, Format, Layout, PipelinePart, Reader, Unavailable
 
 GROUP = "unabridged.parts"
 
@@ -79,6 +82,22 @@ def load(name: str) -> PipelinePart:
     if not isinstance(part, Format | Reader | Layout | Enricher | Check):
         raise _unusable(name, "it is no Format, Reader, Layout, Enricher or Check. Mend or upgrade its package")
     return part
+
+
+@contextmanager
+def blaming_plugins() -> Iterator[None]:
+    """An error in another package's code stops the job by that plugin's name, and is never taken for a damaged file."""
+    try:
+        yield
+    except (Stopped, Unavailable, Damaged, MemoryError):
+        raise
+    except Exception as error:
+        packages = {frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in walk_tb(error.__traceback__)}
+        if not (names := [name for name in plugins() if _offers()[name][0].module.partition(".")[0] in packages]):
+            raise
+        if isinstance(error, ConnectionError | TimeoutError):
+            raise Unavailable from None
+        raise _unusable(" or ".join(names), f"it raised {type(error).__name__}. Mend or upgrade its package") from None
 
 
 def _unusable(name: str, why: str) -> Stopped:

@@ -16,7 +16,7 @@ def judge(number: int, candidate: Candidate | None, of_the_file: Sequence[Findin
     doubts = [finding for finding in findings if finding.weight is Weight.MATERIAL] + [_NO_READER] * (not candidate)
     lesser = [finding for finding in findings if finding.fallback]
     # What the clock shaped must say so in any state, or it would be reused.
-    hurried = [finding for finding in lesser if finding.fallback and finding.fallback.cause == "deadline"]
+    hurried = [*filter(_is_hurried, lesser)]
     if damage or doubts:
         state, reason, lesser = PageState.DAMAGED if damage else PageState.DOUBTFUL, (damage or doubts)[0].reason, []
     elif lesser:
@@ -38,3 +38,19 @@ def judge(number: int, candidate: Candidate | None, of_the_file: Sequence[Findin
         findings=findings,
         ocr_asked=ocr_asked,
     )
+
+
+def succeeding(earlier: Candidate | None, later: Candidate) -> Candidate:
+    """The candidate that stands once a later reader has answered.
+
+    An empty text answers no doubt. And no reader can undo damage, or the haste that raised the doubt.
+    """
+    if earlier is None:
+        return later
+    if not any(block.text.strip() for block in later.blocks or ()):
+        return earlier
+    return later.plus(each for each in earlier.findings if each.weight is Weight.DAMAGE or _is_hurried(each))
+
+
+def _is_hurried(finding: Finding) -> bool:
+    return finding.fallback is not None and finding.fallback.cause == "deadline"

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 from evidence_pages import OTHER, PROSE, new_page, paste, read, scan, write
 
-from unabridged.convert.evidence.judge import judge
+from unabridged.convert.evidence.judge import judge, succeeding
 from unabridged.convert.pipeline import Pipeline
 from unabridged.convert.registry import Parts
 from unabridged.plugins import Block, Candidate, Check, Enricher, Finding, Reader, Reading, Run, SourcePage
@@ -86,3 +86,16 @@ def test_a_finding_gives_its_region_on_the_page_as_a_viewer_shows_it(tmp_path):
     page.set_rotation(90)
     (finding,) = read(tmp_path, page).findings
     assert finding.region == pytest.approx((160, 40, 260, 240), abs=0.01)
+
+
+def said(text, *findings):
+    return Candidate("said", blocks=(Block(kind="paragraph", runs=(Run(text=text),)),), findings=findings)
+
+
+def test_a_later_reader_clears_a_doubt_but_not_damage_or_haste():
+    assert succeeding(said("48", DOUBT, PLAIN, QUICK, DAMAGE), said("-48")) == said("-48", QUICK, DAMAGE)
+
+
+def test_an_answer_without_text_clears_no_doubt():
+    assert succeeding(said("48", DOUBT), said(" ")) == said("48", DOUBT)
+    assert succeeding(said("", DOUBT), said("")) == said("", DOUBT)

@@ -69,3 +69,15 @@ async def test_a_plugins_results_have_keys_of_their_own_and_it_moves_no_others(b
     assert plain.ids.job != named.ids.job == named_later.ids.job
     assert len({receipt.cache.key for receipt in (plain, named, named_later)}) == 3
     assert named_later.engines["plugin:cues"] == "unabridged-subtitles 2.0"
+
+
+async def test_an_error_in_a_plugin_names_the_plugin_and_not_the_file(bare_rig, site, install):
+    broken = shutil.copytree(site, bare_rig.folder / "broken")
+    module = broken / "unabridged_subtitles.py"
+    module.write_text(module.read_text().replace("cues.count(None)", "cues.count(None) / 0"))
+    install(broken)
+    async with bare_rig.worker(children=1):
+        receipt = (await bare_rig.client.extract(FILM, plugins=PLUGINS)).receipt
+
+    assert "The plugin cues or srt cannot be used: it raised ZeroDivisionError" in receipt.stop.message
+    assert not receipt.pages.damaged

@@ -21,8 +21,8 @@ _START_SECONDS = 180
 _STOP_SECONDS = 30
 _LOG_BYTES = 5 * 1024**2
 _SUPERVISOR = f"{__package__}.supervisor"
-_SUPERVISORS = {_SUPERVISOR, "unabridged.worker.supervisor"}
-"""The second is its name in release 0.1.0, whose stack may still be running after an upgrade."""
+_MARK = "unabridged.worker.supervisor"
+"""Every release knows a supervisor by this word in its command line, so that any one can replace another's stack."""
 _PRIVATE = ("UNABRIDGED_PASSWORD", "UNABRIDGED_API_KEYS")
 
 
@@ -76,7 +76,7 @@ def _stop(home: Home) -> bool:
         return False
     for how in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(psutil.Error):
-            if _SUPERVISORS.intersection((process := psutil.Process(record.pid)).cmdline()):
+            if _MARK in (process := psutil.Process(record.pid)).cmdline():
                 process.send_signal(how)
         if _wait(lambda: not home.is_running(), _STOP_SECONDS):
             return True
@@ -94,7 +94,7 @@ def _start(home: Home) -> StackRecord:
         home.log.replace(home.log.with_suffix(".log.1"))
     with home.log.open("ab") as log:
         supervisor = subprocess.Popen(
-            [sys.executable, "-P", "-m", _SUPERVISOR, home.path, home.store],
+            [sys.executable, "-P", "-m", _SUPERVISOR, home.path, home.store, _MARK],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

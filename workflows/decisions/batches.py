@@ -19,6 +19,8 @@ _QUICK_COST = 0.5
 _SHORT_JOB_BATCHES = 3
 _SHORT_JOB_WEIGHT = 8.0
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.1, 10.0
+_LONGEST_DEFERRAL_SECONDS = 60.0
+"""Each try repeats the work of the readers before the one that is away."""
 
 
 def halted(job: JobState) -> bool:
@@ -36,10 +38,11 @@ def fairness(job: JobState) -> tuple[str, float]:
 
 def pause_after_losses(job: JobState) -> float:
     """A lost worker's tasks go out again at once. A failing store and an unavailable reader are given time."""
-    losses = job.losses if job.losses > _WINDOW_PER_CHILD else 0
-    deferrals = job.deferrals if job.pending and not job.pending - job.deferred else 0
-    doublings = min(max(losses, deferrals), MAX_LOSSES)
-    return min(_FIRST_PAUSE_SECONDS * 2**doublings, _LONGEST_PAUSE_SECONDS) if doublings else 0.0
+    if job.losses > _WINDOW_PER_CHILD:
+        return min(_FIRST_PAUSE_SECONDS * 2**job.losses, _LONGEST_PAUSE_SECONDS)
+    if job.deferrals and job.pending and not job.pending - job.deferred:
+        return min(_FIRST_PAUSE_SECONDS * 2 ** min(job.deferrals, MAX_LOSSES), _LONGEST_DEFERRAL_SECONDS)
+    return 0.0
 
 
 def next_batch(job: JobState, out: Sequence[Batch]) -> Batch | None:

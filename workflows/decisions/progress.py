@@ -57,9 +57,12 @@ def _deferring(job: JobState, outcome: Outcome, now: datetime) -> JobState:
         job = job.but(deferrals=0, deferred_since=None)
     if not outcome.unavailable:
         return job
-    since, again = job.deferred_since or now, bool(outcome.unavailable & job.deferred)
-    job = job.but(deferred=job.deferred | outcome.unavailable, deferrals=job.deferrals + again, deferred_since=since)
-    if not again or (now - since).total_seconds() < job.allowance.queue_seconds:
+    if outcome.unavailable - job.deferred:
+        # The wait starts only once the other pages are done, which is when these go out again.
+        return job.but(deferred=job.deferred | outcome.unavailable)
+    since = job.deferred_since or now
+    job = job.but(deferrals=job.deferrals + 1, deferred_since=since)
+    if (now - since).total_seconds() < job.allowance.queue_seconds:
         return job
     gap = Coverage.gap(job.deferred & job.pending, "a reader that it needs was unavailable for all of the queue budget")
     return job.but(coverage=job.coverage.plus(gap), timeout=job.timeout or Timeout(source="queue", stage="convert"))
