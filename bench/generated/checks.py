@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from .reading import Reading, Table, plain
+from .reading import Reading, Spanned, Table, plain
 from .truth import Value
 
-_MOST_HEAD_ROWS = 3
 _NO_SIGN_AFTER = r"(?![-)%]|[.,']\d| ?(?:CR|DR)\b)"
 
 
@@ -40,30 +39,48 @@ def _entries(table: Table, key: str) -> Iterator[tuple[range, int]]:
                 yield range(top, end), column
 
 
-def _headed(table: Table, heading: str, row: int) -> list[int]:
-    """The columns that have this heading in the nearest head above the row."""
-    for end in range(row, 0, -1):
-        heads = [table[start:end] for start in range(max(end - _MOST_HEAD_ROWS, 0), end)]
+def _is_heading(text: str, value: Value) -> bool:
+    """A head cell may have taken in other text, but with a second heading in it, it names neither."""
+    if _bare(text) == _bare(value.label):
+        return True
+    others = [other for other in value.others.splitlines() if _bare(other) != _bare(value.label)]
+    return bool(_whole(value.label).search(text)) and not any(_whole(other).search(text) for other in others)
+
+
+def _reach(row: list[str], column: int) -> range:
+    end = column + 1
+    while end < len(row) and isinstance(row[end], Spanned):
+        end += 1
+    return range(column, end)
+
+
+def _head_above(table: Table, value: Value, row: int) -> tuple[list[str], list[int]]:
+    """The nearest row above with the value's heading, and its columns that have it. A head may take two rows."""
+    for at in reversed(range(row)):
+        over = table[at - 1] if at else [""] * len(table[at])
         if columns := [
             column
-            for column in range(len(table[0]))
-            if any("".join(_bare(line[column]) for line in head) == _bare(heading) for head in heads)
+            for column, (upper, lower) in enumerate(zip(over, table[at], strict=True))
+            if _is_heading(lower, value) or (lower and _bare(upper + lower) == _bare(value.label))
         ]:
-            return columns
-    return []
+            return table[at], columns
+    return [], []
 
 
 def _cell(value: Value, reading: Reading) -> bool:
     for table in reading.tables:
         for rows, key_column in _entries(table, value.key):
-            if columns := _headed(table, value.label, rows.start):
+            head, columns = _head_above(table, value, rows.start)
+            if len(columns) > 1:
                 # Tables side by side repeat their headings: a key's own is the first to its right.
-                after = [column for column in columns if column >= key_column]
-                if not after and len(columns) > 1:
-                    continue
-                column = (after or columns)[0]
-                if "".join(_bare(table[row][column]) for row in rows) == _bare(value.text):
-                    return True
+                columns = [column for column in columns if column >= key_column]
+            if not columns:
+                continue
+            under = _reach(head, columns[0])
+            cells = [(table[row], column) for row in rows for column in under if table[row][column]]
+            straddles = any(any(head[under.stop : _reach(row, at).stop]) for row, at in cells if at != key_column)
+            if not straddles and "".join(_bare(row[at]) for row, at in cells) == _bare(value.text):
+                return True
     return False
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 import pymupdf
 
 Align = Literal["left", "center", "right"]
+Valign = Literal["top", "middle", "bottom"]
 RULE_PT = 0.75
 SMALL_SCALE = 0.8
 
@@ -87,6 +88,7 @@ class Cell:
     fill: str = ""
     colour: str = "#000000"
     small: bool = False
+    valign: Valign = "top"
     tick: bool | None = None
     """The cell holds a tick box in this state, and no text."""
 
@@ -99,7 +101,6 @@ class Grid:
     rows: list[list[Cell]]
     indent: float = 0
     repeats_head: bool = False
-    valign: Literal["top", "middle", "bottom"] = "top"
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from .words import Words
 
 _SLACK_PT = 3
 """Room left in a cell, since makers measure text a little differently."""
+_ALIGNS: dict[str, Align] = {"l": "left", "c": "center", "r": "right"}
 _RULES = ["grid", "rows", "head", "none", "zebra", "columns"]
 
 
@@ -76,7 +77,7 @@ class Builder:
         if self.chance(0.2, "head of two lines"):
             head = [text.replace(" ", "\n", 1) for text in head]
         widths = self._widths(head, rows, keys, width or self.look.width)
-        sides: list[Align] = [{"l": "left", "c": "center", "r": "right"}[letter] for letter in aligns]  # type: ignore
+        sides: list[Align] = [_ALIGNS[letter] for letter in aligns]
         centred = self._rules in ("grid", "columns") and self.chance(0.4)
         fill = {"grey": "#dddddd", "dark": self.look.accent}.get(self._head, "")
         borders = {"grid": "tblr", "columns": "tblr", "rows": "b", "head": self.rng.choice(["b", "tb"])}
@@ -95,7 +96,10 @@ class Builder:
         valign = self.rng.choice(valigns)
         if any("\n" in cell.text for row in cells[1:] for cell in row):
             self.traits.add(f"entries of several lines: {valign}")
-        return Grid(widths, cells, repeats_head=self.chance(0.6), valign=valign)  # type: ignore
+        # Amounts may stand level with an entry's last line, but its date or code opens it.
+        first = keys[0] if valign == "bottom" else 0
+        cells = [[*row[:first], *(replace(cell, valign=valign) for cell in row[first:])] for row in cells]
+        return Grid(widths, cells, repeats_head=self.chance(0.6))
 
     def _widths(self, head: list[str], rows: list[Row], keys: tuple[int, ...], width: float) -> list[float]:
         full = [head, *(row.cells for row in rows if row.role in ("entry", "total"))]
@@ -119,7 +123,7 @@ class Builder:
         plain = Cell(bold=row.role in ("total", "group"), borders=borders, fill=fill)
         if row.role in ("group", "note"):
             self.traits.add(f"{row.role} rows")
-            plain, widths, sides = replace(plain, span=len(widths)), [sum(widths)], ["left"]
+            plain, widths, sides = replace(plain, span=len(widths)), [sum(widths)], sides[:1]
         room = [width - 2 * self.look.pad_x - _SLACK_PT + 0.01 for width in widths]
         return [
             replace(plain, text="\n".join(self.look.wrap(text, width, plain.bold)), align=side)
@@ -136,10 +140,11 @@ class Builder:
 
     def _note_row(self, head: list[str], row: Row, shown: list[Cell], keys: tuple[int, ...]) -> None:
         if row.role in ("entry", "total"):
+            headings = "\n".join(text.replace("\n", " ") for text in head)
             for column, cell in enumerate(shown):
                 key = max((key for key in keys if key <= column), default=keys[0])
                 if cell.text:
-                    self.values.append(Value("cell", cell.text, head[column], shown[key].text))
+                    self.values.append(Value("cell", cell.text, head[column], shown[key].text, headings))
 
     def pairs(self, pairs: list[tuple[str, str]], across: int = 1, width: float = 0, totals: bool = False) -> Grid:
         """Labels with their values to the right, `across` pairs in each row."""

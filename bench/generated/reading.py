@@ -10,6 +10,11 @@ from markdown_it import MarkdownIt
 Table = list[list[str]]
 """Rows of equal length. A cell that spans columns stands in the first; one that spans rows stands in each."""
 
+
+class Spanned(str):
+    """The empty place that the cell to its left reaches over."""
+
+
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 _BLOCKS = {"p", "div", "li", "br", "pre", "blockquote", "caption", "dt", "dd", "tr", "h1", "h2", "h3", "h4", "h5", "h6"}
 _SAME = str.maketrans("−–—‐‑’☒✓✔✗✘☓□", "-----'☑☑☑☑☑☑☐")
@@ -40,7 +45,7 @@ def _table(element: html.HtmlElement) -> Table:
                 left += 1
             for down in range(int(cell.get("rowspan", 1))):
                 for right in range(int(cell.get("colspan", 1))):
-                    cells[top + down, left + right] = "" if right else plain(cell.text_content())
+                    cells[top + down, left + right] = Spanned() if right else plain(cell.text_content())
     width = max((column + 1 for _, column in cells), default=0)
     return [[cells.get((row, column), "") for column in range(width)] for row in range(len(rows))]
 

@@ -19,7 +19,7 @@ class Value:
     key: str = ""
     """For a cell, the text that names its row. For a tick box, the side of its label: "before" or "after"."""
     others: str = ""
-    """For an address, the lines of the block beside it. For a tick box, every label of its group."""
+    """One to a line: a cell's table's headings, the lines beside an address, or the labels of a tick box's group."""
 
 
 @dataclass(frozen=True)

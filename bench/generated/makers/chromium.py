@@ -46,11 +46,11 @@ def _cell(look: Look, cell: Cell) -> str:
     style += "".join(f"border-{name}:{RULE_PT}pt solid {look.ink};" for s, name in _SIDES.items() if s in cell.borders)
     style += f"padding-bottom:{look.pad_y - RULE_PT}pt" * ("b" in cell.borders)
     content = _lines(cell.text) if cell.tick is None else _tick(look, cell.tick)
-    return f'<td colspan="{cell.span}" style="{style}">{content}</td>'
+    return f'<td valign="{cell.valign}" colspan="{cell.span}" style="{style}">{content}</td>'
 
 
 def _grid(look: Look, grid: Grid) -> str:
-    rows = [f'<tr valign="{grid.valign}">{"".join(_cell(look, cell) for cell in row)}</tr>' for row in grid.rows]
+    rows = [f"<tr>{''.join(_cell(look, cell) for cell in row)}</tr>" for row in grid.rows]
     rows[0] = f"<thead>{rows[0]}</thead>" if grid.repeats_head else rows[0]
     columns = "".join(f'<col style="width:{width}pt">' for width in grid.widths)
     return f'<table style="width:{sum(grid.widths) - 1}pt;margin-left:{grid.indent}pt">{columns}{"".join(rows)}</table>'

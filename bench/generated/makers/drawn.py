@@ -101,11 +101,11 @@ class _Layout:
         tall, column = row_height(self.look, row), 0
         for cell in row:
             width = sum(grid.widths[column : column + cell.span])
-            self.cell(cell, pymupdf.Rect(x, self.y, x + width, self.y + tall), grid.valign)
+            self.cell(cell, pymupdf.Rect(x, self.y, x + width, self.y + tall))
             x, column = x + width, column + cell.span
         self.y += tall
 
-    def cell(self, cell: Cell, box: pymupdf.Rect, valign: str) -> None:
+    def cell(self, cell: Cell, box: pymupdf.Rect) -> None:
         look, page, lines = self.look, self.pages[-1], cell.text.splitlines()
         if cell.fill:
             page.fills.append((box, cell.fill))
@@ -114,7 +114,7 @@ class _Layout:
             ([(end.x, end.y) for end in ends], look.ink) for side, ends in sides.items() if side in cell.borders
         ]
         spare = box.height - 2 * look.pad_y - len(lines) * look.leading
-        top = box.y0 + look.pad_y + spare * {"top": 0, "middle": 0.5, "bottom": 1}[valign]
+        top = box.y0 + look.pad_y + spare * {"top": 0, "middle": 0.5, "bottom": 1}[cell.valign]
         for index, text in enumerate(lines):
             line = Text(text, SMALL_SCALE if cell.small else 1, cell.bold, cell.align)
             self.put(
@@ -181,7 +181,7 @@ def _paint(page: pymupdf.Page, placed: _Page, document: Document) -> None:
     for colour, run in groupby(strings, lambda string: string.colour):
         writer = pymupdf.TextWriter(page.rect)
         for string in run:
-            writer.append((string.x, string.y), string.text, font(string.font), string.size)
+            writer.append((string.x, string.y), string.text, font(string.font), string.size)  # type: ignore
         writer.write_text(page, color=_rgb(colour))
 
 

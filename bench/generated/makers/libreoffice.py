@@ -43,9 +43,9 @@ class _Writer:
         content = escape(text.text).replace("\n", "<text:line-break/>")
         return f'<text:p text:style-name="{name}">{content}{field}</text:p>'
 
-    def cell(self, cell: Cell, valign: str) -> str:
+    def cell(self, cell: Cell) -> str:
         look = self.look
-        attributes = f'style:vertical-align="{valign}" fo:background-color="{cell.fill or "transparent"}"'
+        attributes = f'style:vertical-align="{cell.valign}" fo:background-color="{cell.fill or "transparent"}"'
         for side, name in _SIDES.items():
             padding = look.pad_x if side in "lr" else look.pad_y - RULE_PT * (side == "b" and side in cell.borders)
             attributes += f' fo:padding-{name}="{padding}pt"'
@@ -70,7 +70,7 @@ class _Writer:
         return f'<table:table table:style-name="{name}">{declared}{"".join(rows)}</table:table>'
 
     def grid(self, grid: Grid, gap: float) -> str:
-        rows = ["".join(self.cell(cell, grid.valign) for cell in row) for row in grid.rows]
+        rows = ["".join(self.cell(cell) for cell in row) for row in grid.rows]
         return self.table(grid.widths, rows, grid.indent, gap, grid.repeats_head)
 
     def columns(self, block: Columns) -> str:
