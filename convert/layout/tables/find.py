@@ -1,6 +1,7 @@
 """Finding the tables on a page: first those that rules mark out, then those that only alignment shows."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Box, Cell
@@ -24,25 +25,35 @@ class Table:
     order: int
 
 
-def find_tables(pieces: list[Piece], rules: list[Box]) -> tuple[list[Table], list[Piece]]:
-    """The tables, and the pieces that are in none of them."""
+def find_tables(
+    pieces: list[Piece], rules: list[Box], areas: Sequence[Box] | None = None
+) -> tuple[list[Table], list[Piece]]:
+    """The tables, and the pieces that are in none of them.
+
+    `areas`, unless None, are the boxes of all the page's tables: each one that has columns is taken on trust.
+    """
     unclaimed = UnclaimedText(pieces, Ruling.of(rules))
+    if areas is not None:
+        given = [_claimed(unclaimed.lines_in(area), unclaimed, known=True) for area in areas]
+        return [table for table in given if table], unclaimed.rest()
     tables = [_claimed(lines, unclaimed, gridded=gridded, ruled=True) for lines, gridded in framed(unclaimed)]
-    tables += [_claimed(lines, unclaimed, gridded=False, ruled=False) for lines in aligned(unclaimed)]
+    tables += [_claimed(lines, unclaimed) for lines in aligned(unclaimed)]
     return [table for table in tables if table], unclaimed.rest()
 
 
-def _claimed(lines: Lines, unclaimed: UnclaimedText, *, gridded: bool, ruled: bool) -> Table | None:
+def _claimed(
+    lines: Lines, unclaimed: UnclaimedText, *, gridded: bool = False, ruled: bool = False, known: bool = False
+) -> Table | None:
     words = [word for line in lines for phrase in line for word in phrase.parts or (phrase,)]
     rows = [line for line in lines if not is_typed_rule(line)]
-    if len(rows) < 2 or not unclaimed.is_free(words):
+    if len(rows) < (1 if known else 2) or not unclaimed.is_free(words):
         return None
     box = union(word.box for word in words)
     ruling = unclaimed.ruling.within(box)
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
     entries = entries_of(rows, ruling)
-    if not entries or not is_table(entries, gridded=gridded and _is_regular(ruling, box), ruled=ruled):
+    if not entries or not (known or is_table(entries, gridded=gridded and _is_regular(ruling, box), ruled=ruled)):
         return None
     unclaimed.claim(words)
     return Table(box, cells_of(entries), min(word.order for word in words))
