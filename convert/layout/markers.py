@@ -11,11 +11,16 @@ MARKER = re.compile(rf"(?!{_NEGATIVE})(?:([{BULLETS}])\s*|([-–*·]|{_ENUMERATO
 LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
 LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}| \. \.(?: \.)? (?=\d+$)")
 _MAY_LEAD = re.compile(r"[.·…] ?[.·…]")
-VALUE = re.compile(
-    r"[-–—−+±<>≤≥~(\[$€£¥#*†‡ ]*[.,]?\d[-–—−+±\d.,:/%()\[\]$€£*†‡ ]*(?:[a-zA-Z]{1,2}\)?)?"
-    r"|[-–—−*†‡#.…]{1,3}|\(?(?i:n[./]?a\.?|x)\)?"
+CURRENCY_SIGNS = "$¢£¥\u20a0-\u20bf"
+_CURRENCY = (
+    r"(?:USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|ZAR|BRL|MXN|AED|Rs\.?|kr\.?|[A-Z]{1,2}\$)"
 )
-"""A figure with its sign, unit or footnote letter, or what stands for a missing one."""
+VALUE = re.compile(
+    rf"(?:[-–−+(]?{_CURRENCY})?[-–—−+±<>≤≥~(\[{CURRENCY_SIGNS}#*∗†‡\s]*[.,]?\d"
+    rf"(?:[-–—−+±×\d.,'’:/%()\[\]{CURRENCY_SIGNS}*∗†‡\s]|[Ee](?=[-−+]\d))*(?:(?:{_CURRENCY}|[a-zA-Z]{{1,2}})\)?)?"
+    r"|[-–—−*†‡#.…]{1,3}|\(?(?i:n[./]?a\.?|x)\)?|[✓✔✗✘☐☑☒]"
+)
+"""A figure with its sign, currency, unit or footnote letter, a tick, or what stands for a missing figure."""
 _MAX_VALUE_CHARACTERS = 40
 
 

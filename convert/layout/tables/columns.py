@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..markers import is_value
 from ..pieces import Piece, joined
@@ -32,6 +32,12 @@ class _Column:
     lines: set[int]
     figures: bool
     """It holds nothing but values."""
+    heading: Piece | None = None
+
+    def take(self, other: "_Column") -> None:
+        self.x0, self.x1 = min(self.x0, other.x0), max(self.x1, other.x1)
+        self.lines |= other.lines
+        self.heading = self.heading or other.heading
 
 
 class Columns:
@@ -44,7 +50,10 @@ class Columns:
                 strip = bisect_right(edges, phrase.x0 + _OVERHANG_POINTS)
                 if strip >= bisect_left(edges, phrase.x1 - _OVERHANG_POINTS):
                     strips[strip][number].append(phrase)
-        white = [gutter for strip in strips for gutter in _white_gutters([*filter(None, strip)], strict=bool(ruled))]
+        head = set(_headings(lines))
+        white = [
+            gutter for strip in strips for gutter in _white_gutters([*filter(None, strip)], head, strict=bool(ruled))
+        ]
         self.gutters = sorted(ruled + white, key=lambda gutter: gutter.left)
         self._lefts = [gutter.left for gutter in self.gutters]
         self._rights = [gutter.right for gutter in self.gutters]
@@ -110,7 +119,16 @@ def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
     return list(gutters.values())
 
 
-def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
+_MAX_HEAD_LINES = 4
+
+
+def _headings(lines: list[list[Piece]]) -> list[Piece]:
+    """The fullest of the lines of words that open the table."""
+    words = takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES])
+    return max(words, key=len, default=[])
+
+
+def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) -> list[Gutter]:
     """The gutters that white space shows. The fullest lines go first, so that a spanning heading joins no columns."""
     columns: list[_Column] = []
     spanning: list[Piece] = []
@@ -128,22 +146,38 @@ def _white_gutters(lines: list[list[Piece]], *, strict: bool) -> list[Gutter]:
                 column.figures = column.figures and is_value(phrase.text)
                 if len(lines[number]) > 1 or _stays_near(phrase, columns, first):
                     column.x0, column.x1 = min(column.x0, phrase.x0), max(column.x1, phrase.x1)
+            if phrase in head and end - first <= 1:
+                columns[first].heading = phrase
         if len(columns) > 2 * MAX_COLUMNS:
             return []
+    columns = _under_their_headings(columns)
     kept: list[_Column] = []
     for index, column in enumerate(columns):
         if kept and not _distinct(kept[-1], column, spanning, len(lines), strict=strict):
             following = columns[index + 1] if index + 1 < len(columns) else None
             nearer_next = following and following.x0 - column.x1 < column.x0 - kept[-1].x1
             if following and nearer_next and not column.lines & following.lines and kept[-1].lines & following.lines:
-                following.x0 = column.x0
-                following.lines |= column.lines
+                following.take(column)
             else:
-                kept[-1].x1 = column.x1
-                kept[-1].lines |= column.lines
+                kept[-1].take(column)
         else:
             kept.append(column)
     return [Gutter(left.x1, right.x0) for left, right in pairwise(kept)]
+
+
+def _under_their_headings(columns: list[_Column]) -> list[_Column]:
+    """The columns, with each heading that stands over nothing joined to a neighbour that has no heading.
+
+    Headings that are set left or centred often miss figures that are set right.
+    """
+    kept: list[_Column] = []
+    for column in columns:
+        before = kept[-1] if kept else None
+        if before and before.heading and len(before.lines) == 1 and not column.heading and column.figures:
+            before.take(column)
+        else:
+            kept.append(column)
+    return kept
 
 
 _NEAR_COLUMN_EMS = 2
@@ -156,11 +190,16 @@ def _stays_near(phrase: Piece, columns: list[_Column], index: int) -> bool:
 
 _MIN_SHARED_LINE_SHARE, _MIN_SHARED_LINES = 0.3, 3
 _SPARSE_COLUMN_LINES, _MIN_UNSHARED_GAP_POINTS = 2, 20
+_HEADING_GAP_EMS = 1.5
+"""Headings that are further apart than this have a column each, however empty."""
 
 
 def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, *, strict: bool) -> bool:
     together = len(left.lines & right.lines)
     crossing = sum(phrase.x0 < left.x1 and phrase.x1 > right.x0 for phrase in spanning)
+    if left.heading and right.heading and left.heading.gap_to(right.heading) > _HEADING_GAP_EMS * left.heading.size:
+        if not (strict and crossing):
+            return True
     if strict:
         return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing
     if not together:

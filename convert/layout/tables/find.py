@@ -1,4 +1,4 @@
-"""Finding the tables on a page: first those that rules mark out, then those that only alignment shows."""
+"""Finding the tables on a page: those that rules mark out, those under a head, and those that only alignment shows."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,21 +8,25 @@ from ....contract.page.blocks import Box, Cell
 from ..geometry import union
 from ..pieces import Piece
 from .alignment import aligned
+from .combs import without_combs
 from .frames import framed
 from .grid import cells_of, entries_of
+from .headed import headed
 from .phrases import is_typed_rule
-from .plausibility import is_table
+from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
+from .turned import feet_of
 from .unclaimed_text import Lines, UnclaimedText
 
 _SAME_RULE_POINTS, _LONG_RULE_SHARE = 3, 0.6
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Table:
     box: Box
     cells: tuple[Cell, ...]
     order: int
+    words: set[Piece]
 
 
 def find_tables(
@@ -32,31 +36,56 @@ def find_tables(
 
     `areas`, unless None, are the boxes of all the page's tables: each one that has columns is taken on trust.
     """
-    unclaimed = UnclaimedText(pieces, Ruling.of(rules))
-    if areas is not None:
-        given = [_claimed(unclaimed.lines_in(area), unclaimed, known=True) for area in areas]
-        return [table for table in given if table], unclaimed.rest()
-    tables = [_claimed(lines, unclaimed, gridded=gridded, ruled=True) for lines, gridded in framed(unclaimed)]
-    tables += [_claimed(lines, unclaimed) for lines in aligned(unclaimed)]
-    return [table for table in tables if table], unclaimed.rest()
+    pieces, ruling = without_combs(pieces, Ruling.of(rules))
+    feet = feet_of(pieces)
+    unclaimed = UnclaimedText([feet.get(piece, piece) for piece in pieces] if feet else pieces, ruling)
+    if areas is None:
+        tables = _found(unclaimed)
+    else:
+        tables = [table for area in areas if (table := _claimed(unclaimed.lines_in(area), unclaimed, "given"))]
+    turned = {foot: piece for piece, foot in feet.items()}
+    return tables, [turned.get(piece, piece) for piece in unclaimed.rest()] if feet else unclaimed.rest()
 
 
-def _claimed(
-    lines: Lines, unclaimed: UnclaimedText, *, gridded: bool = False, ruled: bool = False, known: bool = False
-) -> Table | None:
-    words = [word for line in lines for phrase in line for word in phrase.parts or (phrase,)]
+def _found(unclaimed: UnclaimedText) -> list[Table]:
+    tables: list[Table] = []
+    open_frames: list[Table] = []
+    for lines, gridded in framed(unclaimed):
+        if table := _claimed(lines, unclaimed, "grid" if gridded else "rules"):
+            (tables if gridded else open_frames).append(table)
+    # Rules across often mark out only a part of a table, so a head may take over whole frames with the rows around.
+    for table in open_frames:
+        unclaimed.release(table.words)
+    for lines in headed(unclaimed):
+        words = _words_of(lines)
+        met = [table for table in open_frames if not words.isdisjoint(table.words)]
+        if all(table.words < words for table in met) and (table := _claimed(lines, unclaimed, "head")):
+            tables.append(table)
+            open_frames = [table for table in open_frames if table not in met]
+    for table in open_frames:
+        unclaimed.claim(table.words)
+    loose = [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
+    return tables + open_frames + loose
+
+
+def _words_of(lines: Lines) -> set[Piece]:
+    return {word for line in lines for phrase in line for word in phrase.parts or (phrase,)}
+
+
+def _claimed(lines: Lines, unclaimed: UnclaimedText, sign: Sign) -> Table | None:
+    words = _words_of(lines)
     rows = [line for line in lines if not is_typed_rule(line)]
-    if len(rows) < (1 if known else 2) or not unclaimed.is_free(words):
+    if len(rows) < (1 if sign == "given" else 2) or not unclaimed.is_free(words):
         return None
     box = union(word.box for word in words)
     ruling = unclaimed.ruling.within(box)
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
     entries = entries_of(rows, ruling)
-    if not entries or not (known or is_table(entries, gridded=gridded and _is_regular(ruling, box), ruled=ruled)):
+    if not entries or not is_table(entries, "rules" if sign == "grid" and not _is_regular(ruling, box) else sign):
         return None
     unclaimed.claim(words)
-    return Table(box, cells_of(entries), min(word.order for word in words))
+    return Table(box, cells_of(entries), min(word.order for word in words), words)
 
 
 def _is_regular(ruling: Ruling, box: Box) -> bool:

@@ -11,14 +11,16 @@ from ..inline import runs_of
 from ..markers import has_leader
 from ..pieces import Piece, baselines, joined
 from .columns import MAX_COLUMNS, Columns
+from .entries import Entry, Row
 from .head import head_cells, head_length
-from .rows import Entry, Row, rows_of
+from .rows import rows_of
 from .ruling import Rule, Ruling, between
 
 _MIN_PLACED_SHARE = 0.7
 _UNDERLINE_DROP_EMS, _UNDERLINE_LEAD_POINTS, _UNDERLINE_TRAIL_EMS = 0.15, 2, 0.5
 _OFF_CENTRE_SHARE = 0.1
 _MAX_TEXT_PITCH_EMS = 1.5
+_CENTRED_EMS, _FLUSH_POINTS = 0.8, 1
 
 
 def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
@@ -40,6 +42,8 @@ def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     length = head_length(placed, ruling, columns)
     for index, line in enumerate(placed):
         _widen_to_rules(line, columns, placed, in_head=index < length)
+    for line in placed[length:]:
+        _widen_title(line, columns)
     head = head_cells(placed[:length], ruling, columns)
     body = _body(placed[length:], ruling, columns, first_row=max((cell.bottom + 1 for cell in head), default=0))
     return _disjoint(head + body)
@@ -120,6 +124,18 @@ def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: b
             entry.left, entry.right = left, right
 
 
+def _widen_title(line: Row, columns: Columns) -> None:
+    """Widens a group's title that stands alone in the middle of the table over all its columns."""
+    entry, last = line[0], len(columns) - 1
+    phrase = entry.phrases[0]
+    start, end = columns.extent(0, last)
+    if len(line) > 1 or not entry.left or entry.is_value or any(g.ruled_at(phrase.middle) for g in columns.gutters):
+        return
+    flush = abs(phrase.x0 - columns.extent(entry.left, last)[0]) < _FLUSH_POINTS
+    if abs((start + end) / 2 - phrase.centre) < _CENTRED_EMS * phrase.size and not flush:
+        entry.left, entry.right = 0, last
+
+
 def _mostly_ruled(posts: list[Rule], lines: list[Row]) -> bool:
     height = lines[-1][0].phrases[0].y1 - lines[0][0].phrases[0].y0
     return sum(post.end - post.start for post in posts) > height / 2
@@ -154,22 +170,34 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
     by_place: dict[tuple[int, int], list[Entry]] = defaultdict(list)
     for entry in entries:
         by_place[entry.left, entry.top].append(entry)
+    heights = {entry.top: entry.phrases[0].middle for entry in entries}
     for column in range(len(columns)):
         centre = columns.centre(column)
         beside = columns.gutters[max(column - 1, 0) : column + 1]
         closed = [any(rule.covers(centre) for rule in border) for border in borders]
         walled = any(gutter.posts for gutter in beside)
-        if not (walled or sum(closed) > 1):
-            continue
         start = 0
         for index, (_, last) in enumerate(bands):
             if index < len(borders) and not closed[index]:
                 continue
             first, count, start = bands[start][0], index + 1 - start, index + 1
             inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
-            if 1 < count == last + 1 - first and (len(inside) == 1 or (walled and _are_one_text(inside))):
+            alone = len(inside) == 1 or (walled and _are_one_text(inside))
+            ruled = (walled or sum(closed) > 1) and 1 < count == last + 1 - first
+            few = 2 * len(inside) <= last + 1 - first
+            if inside and alone and (ruled or (few and _is_centred(inside, heights[first], heights[last]))):
                 for entry in inside:
                     entry.top, entry.bottom = first, last
+
+
+def _is_centred(entries: list[Entry], top: float, bottom: float) -> bool:
+    """Whether the entries are a label that stands half way between the middles of two rows, as one for them all."""
+    phrases = [phrase for entry in entries for phrase in entry.phrases]
+    _, y0, _, y1 = union(phrase.box for phrase in phrases)
+    size = phrases[0].size
+    off = abs((y0 + y1) / 2 - (top + bottom) / 2)
+    is_label = entries[0].left == entries[0].right <= 1 and not (entries[0].left and entries[0].is_value)
+    return is_label and bottom - top > size and off < min(_CENTRED_EMS * size, (bottom - top) / 4)
 
 
 def _are_one_text(entries: list[Entry]) -> bool:

@@ -3,7 +3,8 @@
 import re
 
 from .columns import Columns
-from .rows import Entry, Row
+from .entries import Entry, Row
+from .records import amount_columns
 from .ruling import Rule, Ruling, between
 
 _MAX_LINES = 10
@@ -14,7 +15,7 @@ _UNDERSCORE_REACH_EMS, _MAX_WIDENING_COLUMNS = 2.6, 20
 def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
     """How many lines stand above the first rule across the whole table, or else above the first row of figures."""
     left, right = columns.centre(0), columns.centre(len(columns) - 1)
-    data = next((index for index, line in enumerate(lines) if _is_data(line)), None)
+    data = _first_data(lines, len(columns))
     for index in range(1, min(len(lines), _MAX_LINES + 1)):
         above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
         if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
@@ -26,6 +27,25 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
     while data and len(lines[data - 1]) == 1 and lines[data - 1][0].left == 0:
         data -= 1
     return data
+
+
+def _first_data(lines: list[Row], columns: int) -> int | None:
+    """The first line that is mostly figures, or an earlier one that follows a heading for every column and is no head."""
+    amounts = amount_columns(lines[1:])
+    headed: set[int] = set()
+    for index, line in enumerate(lines):
+        if _is_data(line):
+            return index
+        if amounts and headed >= set(range(1, columns)):
+            first = line[0].phrases[0]
+            over = [entry for entry in line if entry.left in amounts]
+            figures = any(entry.is_value and not _YEAR.fullmatch(entry.phrases[0].text) for entry in over)
+            restyled = first.bold != lines[index - 1][0].phrases[0].bold
+            runs_on = first.text[0].islower() or first.text[0] == "("
+            if (figures and line[0].left < min(amounts)) or not (over or runs_on or (len(line) == 1 and not restyled)):
+                return index
+        headed |= {entry.left for entry in line if entry.left == entry.right}
+    return None
 
 
 def _is_data(line: Row) -> bool:

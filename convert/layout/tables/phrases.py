@@ -98,7 +98,7 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
         return True
     if alone and first and before.main.bold and _SECTION.fullmatch(before.text) and word.text[0].isalpha():
         return gap > _AFFIX_GAP_EMS * size
-    if alone and _PREFIX.fullmatch(before.text):
+    if alone and _PREFIX.fullmatch(before.text) and word.text != before.text:
         return gap > (_CURRENCY_GAP_EMS if before.text in "$€£" else _MARKER_GAP_EMS) * size
     if alone and first and LONE_MARKER.fullmatch(before.text) and not is_value(word.text):
         return gap > _MARKER_GAP_EMS * size

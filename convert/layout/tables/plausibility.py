@@ -4,10 +4,11 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 from statistics import median
+from typing import Literal
 
 from ..markers import LEADER, LONE_MARKER
 from ..pieces import Piece
-from .rows import Entry
+from .entries import Entry
 
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
 _TICK = re.compile(r"[$€£]?([-−]?\d[\d, ]*(?:\.\d+)?)%?")
@@ -21,8 +22,14 @@ _SENTENCE_CHARACTERS, _MAX_SENTENCE_SHARE, _MAX_FORMULA_SHARE = 35, 0.15, 0.25
 _MAX_RULED_MONO_SHARE, _MAX_WORDY_MONO_SHARE, _MAX_NUMERIC_MONO_SHARE = 0.8, 0.7, 0.5
 
 
-def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
-    """Whether the entries are a table. The fewer rules mark it out, the more its text must look like one."""
+Sign = Literal["given", "grid", "head", "rules", "alignment"]
+"""What suggests that there is a table, from the strongest to the weakest."""
+
+
+def is_table(entries: list[Entry], sign: Sign) -> bool:
+    """Whether the entries are a table. The weaker the sign, the more its text must look like one."""
+    if sign == "given":
+        return True
     per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
     full_rows = sum(count > 1 for count in per_row.values())
     columns = sum(count > 1 for count in per_column.values())
@@ -40,11 +47,15 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
         return False
     if len(per_column) == 2 and len(per_row) <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
         return False
-    if gridded:
+    if sign == "grid":
         sparse = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(per_column)
         scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
         return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
+    formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
+    is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
+    if sign == "head":
+        return not (is_maths or _is_contents(entries, len(per_column)) or _is_loose_prose(entries))
     if (
         filled < _MIN_FILLED_SHARE
         or full_rows < _MIN_FULL_ROW_SHARE * len(per_row)
@@ -57,14 +68,11 @@ def is_table(entries: list[Entry], *, gridded: bool, ruled: bool) -> bool:
     if figures < _FEW_FIGURES_SHARE and _is_loose_prose(entries):
         return False
     mono = sum(phrase.mono for phrase in phrases)
-    if ruled:
+    if sign == "rules":
         enough = full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
         return mono < _MAX_RULED_MONO_SHARE * len(phrases) and enough
     mono_share = _MAX_WORDY_MONO_SHARE if figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
-    if full_rows < _MIN_FULL_ROWS or mono > len(phrases) * mono_share:
-        return False
-    formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
-    if formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE:
+    if is_maths or full_rows < _MIN_FULL_ROWS or mono > len(phrases) * mono_share:
         return False
     if columns == 2:
         markers = all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)

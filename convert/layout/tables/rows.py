@@ -1,34 +1,16 @@
 """Which lines of print make up each row of a table's body."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 
 from ....contract.page.wording import CONNECTIVES
 from ..markers import LONE_MARKER, is_value
 from ..pieces import Piece
 from .columns import Columns
+from .entries import Row
+from .records import amount_columns, joins
 
 _UNFINISHED = re.compile(rf"(?:[-,/&]|\b(?:{CONNECTIVES}|per))$")
-
-
-@dataclass(slots=True, eq=False)
-class Entry:
-    """Text on its way to being a cell, and the first and last of its columns and rows."""
-
-    phrases: list[Piece]
-    left: int
-    right: int
-    top: int = 0
-    bottom: int = 0
-
-    @property
-    def is_value(self) -> bool:
-        return is_value(self.phrases[0].text)
-
-
-Row = list[Entry]
-
 
 _MIN_RULED_BANDS, _MIN_ONE_ROW_BAND_SHARE, _MAX_WRAPPED_ROWS = 3, 1 / 3, 3
 
@@ -38,7 +20,8 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
     widths = [0.0] * len(columns)
     for entry in (entry for band in bands for line in band for entry in line if entry.left == entry.right):
         widths[entry.left] = max(widths[entry.left], entry.phrases[0].width)
-    split = [_split(band, widths) for band in bands]
+    amounts = amount_columns([line for band in bands for line in band])
+    split = [_split(band, widths, amounts) for band in bands]
     whole = sum(len(rows) == 1 for rows in split)
     result = []
     for band, rows in zip(bands, split, strict=True):
@@ -46,7 +29,11 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
         ruled = len(bands) >= _MIN_RULED_BANDS and (
             whole >= _MIN_ONE_ROW_BAND_SHARE * len(bands) or len(rows) <= _MAX_WRAPPED_ROWS
         )
-        several = _stacks_figures(rows) or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
+        several = (
+            _stacks_figures(rows)
+            or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
+            or _are_pairs(rows, columns)
+        )
         result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
     return result
 
@@ -71,6 +58,19 @@ def _are_spaced(rows: list[Row]) -> bool:
     )
 
 
+def _are_pairs(rows: list[Row], columns: Columns) -> bool:
+    """Whether each row is a label with its value, and no label is so long that the next could be the rest of it."""
+    if len(rows) < 2 or any(row[0].left for row in rows):
+        return False
+    labels = [row[0].phrases[0] for row in rows]
+    titled = len(rows[0]) == 1 and not labels[1].bold and (labels[0].bold or labels[0].main.italic)
+    filled = [{entry.left for entry in row} for row in rows[titled:]]
+    alike = len(filled) > 2 or filled[0] == filled[-1]
+    room = columns.gutters[0].right - labels[0].x0 - labels[0].size
+    wraps = any(_is_full(above, below, room) for above, below in pairwise(labels[titled:]))
+    return alike and all(len(each) > 1 for each in filled) and not wraps
+
+
 def _is_plain_list(rows: list[Row]) -> bool:
     return sum(len({entry.left for entry in row}) > 1 for row in rows) > 1
 
@@ -78,15 +78,15 @@ def _is_plain_list(rows: list[Row]) -> bool:
 _MIN_PITCH_EMS = 0.9
 
 
-def _split(lines: list[Row], widths: list[float]) -> list[Row]:
+def _split(lines: list[Row], widths: list[float], amounts: set[int]) -> list[Row]:
     rows: list[Row] = []
     latest: dict[int, Piece] = {}
     pitches = [lower[0].phrases[0].middle - upper[0].phrases[0].middle for upper, lower in pairwise(lines)]
     tightest = min(
         (p for p, line in zip(pitches, lines, strict=False) if p > _MIN_PITCH_EMS * line[0].phrases[0].size), default=0
     )
-    for index, line in enumerate(lines):
-        if not rows or not _continues(latest, line, pitches[index - 1], tightest, widths):
+    for index, (line, joined) in enumerate(zip(lines, [False, *joins(lines, amounts)], strict=True)):
+        if not (_continues(latest, line, pitches[index - 1], tightest, widths) if joined is None else joined):
             rows.append([])
             latest = {}
         rows[-1] += line

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 
 from ....contract.page.blocks import Box
-from ..pieces import Piece, joined
+from ..pieces import Piece, baselines, joined
 from .phrases import phrase_lines, words_of
 from .prose import prose_of
 from .ruling import Ruling
@@ -25,6 +25,11 @@ class UnclaimedText:
     def prose(self) -> set[Piece]:
         return prose_of(self._pieces)
 
+    @cached_property
+    def rows(self) -> Lines:
+        """All the pieces, claimed or not, by line of print."""
+        return baselines(piece for piece in self._by_height if piece.edge != "side")
+
     def pieces_in(self, box: Box) -> list[Piece]:
         level = self._by_height[bisect_left(self._heights, box[1]) : bisect_right(self._heights, box[3])]
         return [piece for piece in level if piece.x0 < box[2] and piece.x1 > box[0]]
@@ -40,11 +45,14 @@ class UnclaimedText:
         words = (w for piece in pieces for w in self.words(piece) if piece in whole or box[0] <= w.centre <= box[2])
         return phrase_lines(words, self.ruling)
 
-    def is_free(self, words: list[Piece]) -> bool:
+    def is_free(self, words: set[Piece]) -> bool:
         return self._claimed.isdisjoint(words)
 
-    def claim(self, words: list[Piece]) -> None:
-        self._claimed.update(words)
+    def claim(self, words: set[Piece]) -> None:
+        self._claimed |= words
+
+    def release(self, words: set[Piece]) -> None:
+        self._claimed -= words
 
     def rest(self) -> list[Piece]:
         if not self._claimed:

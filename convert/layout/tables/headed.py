@@ -1,0 +1,165 @@
+"""Places where a row of short headings sets the columns for the lines below it, however sparse those are."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice, pairwise
+
+from ....contract.page.wording import CAPTION
+from ..markers import has_leader, is_value
+from ..pieces import Piece
+from .phrases import is_typed_rule, phrase_lines
+from .ruling import between
+from .unclaimed_text import Lines, UnclaimedText
+
+_MAX_HEADING_CHARACTERS, _MIN_HEADINGS, _MIN_HEADING_GAP_EMS = 32, 3, 2
+
+
+def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
+    """Each head with the lines that keep to its columns, if figures stand under some of its headings."""
+    rows = unclaimed.rows
+    done = 0
+    for index, row in enumerate(rows):
+        if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + _MAX_UNSURE_LINES]):
+            continue
+        head = next(_lines([row], unclaimed, None), [])
+        if not _is_head(head):
+            continue
+        marked = all(phrase.bold for phrase in head) or _is_underlined(head, unclaimed)
+        if body := _body(head, _lines(islice(rows, index + 1, None), unclaimed, head), marked=marked):
+            above = _upper_head(head, _lines(reversed(rows[done:index]), unclaimed, None))
+            yield [*above, head, *body]
+            floor = body[-1][0].y1
+            done = next((i for i in range(index + 1, len(rows)) if rows[i][0].middle > floor), len(rows))
+
+
+def _may_be_head(row: list[Piece]) -> bool:
+    if len(row) == 1:
+        return "  " in row[0].text and not row[0].main.mono
+    return sum(len(piece.text) <= _MAX_HEADING_CHARACTERS and not piece.main.mono for piece in row) > 1
+
+
+def _figures_follow(rows: Lines) -> bool:
+    return any(is_value(piece.text.rpartition("  ")[2]) for row in rows for piece in row)
+
+
+def _lines(rows: Iterable[list[Piece]], unclaimed: UnclaimedText, head: list[Piece] | None) -> Iterator[list[Piece]]:
+    """The rows as phrases, without the running text that stands beside the head, or any if there is no head."""
+    for row in rows:
+        kept = [
+            piece
+            for piece in row
+            if piece not in unclaimed.prose or (head and piece.x0 < head[-1].x1 and piece.x1 > head[0].x0)
+        ]
+        yield from phrase_lines((word for piece in kept for word in unclaimed.words(piece)), unclaimed.ruling)
+
+
+def _is_head(line: list[Piece]) -> bool:
+    if len(line) < 2 or len({phrase.bold for phrase in line if any(map(str.isalpha, phrase.text))}) != 1:
+        return False
+    widest = max(left.gap_to(right) for left, right in pairwise(line))
+    return widest > _MIN_HEADING_GAP_EMS * line[0].size and all(map(_is_heading, line))
+
+
+def _is_heading(phrase: Piece) -> bool:
+    text = phrase.text
+    return (
+        len(text) <= _MAX_HEADING_CHARACTERS
+        and ":" not in text
+        and (text == "#" or not is_value(text))
+        and not has_leader(text)
+    )
+
+
+_UNDERLINE_REACH_EMS = 1.6
+
+
+def _is_underlined(head: list[Piece], unclaimed: UnclaimedText) -> bool:
+    first = head[0]
+    rules = between(unclaimed.ruling.across, first.middle, first.y1 + _UNDERLINE_REACH_EMS * first.size)
+    return all(any(rule.covers(phrase.centre) for rule in rules) for phrase in head)
+
+
+_MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
+_MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
+
+
+def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> Lines:
+    """The lines down to the last with a figure in a column of figures, and those that finish its entry.
+
+    A head that is `marked`, by bold type or a rule, needs only one row.
+    """
+    body: Lines = []
+    figures, words = Counter[int](), Counter[int]()
+    size = head[0].size
+    sure = rows = notes = 0
+    widest_gap = 0.0
+    for line in lines:
+        gap = line[0].y0 - (body[-1] if body else head)[0].y1
+        reach = min(_MAX_GAP_EMS * size, max(_USUAL_GAP_EMS * size, _GAP_RATIO * widest_gap))
+        if gap > reach or len(body) - sure > _MAX_UNSURE_LINES or CAPTION.match(line[0].text):
+            break
+        if is_typed_rule(line):
+            marked = marked or not body
+            body.append(line)
+            continue
+        places = [_under(phrase, head) for phrase in line]
+        values = [place for place, phrase in zip(places, line, strict=True) if is_value(phrase.text)]
+        texts = [place for place, phrase in zip(places, line, strict=True) if not is_value(phrase.text)]
+        amounts = [place for place in values if place and figures[place] >= words[place]]
+        if len(set(amounts)) < len(amounts):
+            return []
+        if amounts:
+            sure, rows, notes = len(body) + 1, rows + 1, 0
+        else:
+            notes += None in places
+            strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
+            anew = len(line) >= len(head) and not body and _is_head(line) and line[0].bold == head[0].bold and marked
+            if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
+                break
+        figures.update(place for place in values if place is not None)
+        if len(line) > 2 or not rows or not amounts:
+            words.update(place for place in texts if place is not None)
+        widest_gap = max(widest_gap, gap)
+        body.append(line)
+    count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
+    if not rows or count < (2 if marked else _MIN_PLAIN_ROWS):
+        return []
+    if not marked and (len(head) < _MIN_HEADINGS or rows < _MIN_PLAIN_ROWS):
+        return []
+    while sure < len(body) and _finishes(body[sure], body[sure - 1], head):
+        sure += 1
+    return body[:sure]
+
+
+def _under(phrase: Piece, head: list[Piece]) -> int | None:
+    """The number of the heading that the phrase belongs to, or None if it runs under several."""
+    over = [index for index, heading in enumerate(head) if heading.overlaps(phrase)]
+    if over:
+        return over[0] if len(over) == 1 else None
+    return max(sum(heading.x0 < phrase.x0 for heading in head) - 1, 0)
+
+
+_WRAP_GAP_EMS = 0.65
+
+
+def _finishes(line: list[Piece], above: list[Piece], head: list[Piece]) -> bool:
+    """Whether the line is set close under the text of the line above, in the same columns."""
+    close = line[0].y0 - above[0].y1 < _WRAP_GAP_EMS * line[0].size
+    return close and all(_under(phrase, head) is not None and any(map(phrase.overlaps, above)) for phrase in line)
+
+
+_MAX_UPPER_LINES, _HEAD_GAP_EMS = 3, 0.9
+
+
+def _upper_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
+    """The lines, given upwards, that hold the first words of the headings or headings over several of them."""
+    upper: Lines = [head]
+    for line in islice(lines, _MAX_UPPER_LINES):
+        first = line[0]
+        title = first.x0 < head[0].x1 and (len(line) == 1 or _under(first, head) is None)
+        if title or upper[0][0].y0 - first.y1 > _HEAD_GAP_EMS * first.size or first.bold != head[0].bold:
+            break
+        if any(":" in phrase.text for phrase in line) or (first.x0 < head[0].x1 and not all(map(_is_heading, line))):
+            break
+        upper.insert(0, line)
+    return upper[:-1]
