@@ -1,6 +1,7 @@
 """The way of a page: readers propose, layouts arrange, checks find, and the judge decides."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..contract.page.findings import Finding, Weight
@@ -8,12 +9,13 @@ from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Fallback, Reading
-from .evidence.judge import judge
+from .evidence.judge import judge, succeeding
+from .evidence.letter_count import LETTERS
 from .formats.picture.document import embedded_page
 from .interfaces import Candidate, Damaged, Document, SourcePage
 from .layout.arrange import plain
 from .layout.page_text import PageText
-from .registry import Parts
+from .registry import Parts, blaming_plugins
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)
 
@@ -28,13 +30,14 @@ class Pipeline:
         """What the pictures inside its pages have read as, by their digests. A logo comes on every slide."""
 
     def survey(self, pages: PageSet) -> Survey:
-        return self._document.survey(pages)
+        with blaming_plugins():
+            return self._document.survey(pages)
 
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         """Convert one page. `quick` takes the deadline's route, and the record says so."""
         way, candidate = _PageWay(self._parts, self._reading, quick, {} if quick else self._pictures), None
         try:
-            with self._document.page(number) as page:
+            with blaming_plugins(), self._document.page(number) as page:
                 candidate = way.best_candidate(page)
                 findings = [*page.findings()]
         except Damaged as damaged:
@@ -61,7 +64,8 @@ class _PageWay:
         for reader in self.parts.readers:
             self.ocr_asked |= reader in self.parts.ocr_readers
             if candidate := reader.read(page, best, self):
-                best = self._checked(page, self._enriched(page, self.lay_out(page, candidate)), of_layout=False)
+                candidate = self._enriched(page, self.lay_out(page, candidate))
+                best = succeeding(best, self._checked(page, candidate, of_layout=False))
                 if not best.doubts():
                     break
         return best
@@ -74,23 +78,33 @@ class _PageWay:
         return self.pictures[digest]
 
     def lay_out(self, page: SourcePage, candidate: Candidate) -> Candidate:
-        """Each layout in turn, until one keeps the text's letters. Failing that, the words in the source's order."""
+        """Each layout in turn, until the checks hold. Else the first that kept the letters, with its doubts."""
         if candidate.blocks is not None or (text := candidate.text) is None:
             return candidate
         if self.quick:
             hurried = Fallback.QUICK_OCR if text.scanned else Fallback.QUICK_TEXT
             return _in_order(candidate, text, hurried, "the deadline left time only for a quick reading")
-        fault = "its layout could not be worked out"
+        best, fault = None, "its layout could not be worked out"
+        for laid in self._layouts(page, candidate.but(findings=()), text):
+            if not laid.doubts():
+                best = laid
+                break
+            if spoilt := laid.doubts(LETTERS):
+                fault = spoilt[0].reason
+            else:
+                best = best or laid
+        if best is None:
+            return _in_order(candidate, text, Fallback.PLAIN_TEXT, f"{fault}, so its words are given in order")
+        return candidate.but(blocks=best.blocks).plus(best.findings)
+
+    def _layouts(self, page: SourcePage, candidate: Candidate, text: PageText) -> Iterator[Candidate]:
         for layout in self.parts.layouts:
             try:
-                laid = candidate.but(blocks=layout.arrange(page, text), findings=())
+                blocks = layout.arrange(page, text)
             except _LAYOUT_ERRORS:
                 continue
-            laid = self._checked(page, laid, of_layout=True)
-            if not laid.doubts():
-                return candidate.but(blocks=laid.blocks).plus(laid.findings)
-            fault = laid.doubts()[0].reason
-        return _in_order(candidate, text, Fallback.PLAIN_TEXT, f"{fault}, so its words are given in order")
+            if blocks is not None:
+                yield self._checked(page, candidate.but(blocks=blocks), of_layout=True)
 
     def _enriched(self, page: SourcePage, candidate: Candidate) -> Candidate:
         for enricher in self.parts.enrichers:
