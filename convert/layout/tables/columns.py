@@ -128,6 +128,32 @@ def _headings(lines: list[list[Piece]]) -> list[Piece]:
     return max(words, key=len, default=[])
 
 
+_RIVER_EMS, _MONO_RIVER_EMS, _MIN_RIVER_LINES = 0.42, 0.65, 2
+
+
+def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
+    """The lines, cut where two headings stand close together and the white between them runs down the whole table."""
+    for heading in _headings(lines):
+        for before, word in pairwise(heading.parts):
+            river = _MONO_RIVER_EMS if word.main.mono else _RIVER_EMS
+            if before.gap_to(word) < river * word.size and (before.line is word.line or not word.main.font):
+                continue
+            at = (before.x1 + word.x0) / 2
+            rows = [line for line in lines if len(line) > 1]
+            words = [part for line in rows for phrase in line for part in phrase.parts or (phrase,)]
+            left, right = (sum(map(side.overlaps, words)) - 1 for side in (before, word))
+            if min(left, right) >= _MIN_RIVER_LINES and not any(part.x0 < at < part.x1 for part in words):
+                lines = [[half for p in line for half in _halves(p, at)] if len(line) > 1 else line for line in lines]
+    return lines
+
+
+def _halves(phrase: Piece, at: float) -> list[Piece]:
+    if not phrase.x0 < at < phrase.x1:
+        return [phrase]
+    sides = [[part for part in phrase.parts if (part.centre > at) == after] for after in (False, True)]
+    return [joined(side) for side in sides if side]
+
+
 def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) -> list[Gutter]:
     """The gutters that white space shows. The fullest lines go first, so that a spanning heading joins no columns."""
     columns: list[_Column] = []
@@ -197,9 +223,9 @@ _HEADING_GAP_EMS = 1.5
 def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, *, strict: bool) -> bool:
     together = len(left.lines & right.lines)
     crossing = sum(phrase.x0 < left.x1 and phrase.x1 > right.x0 for phrase in spanning)
-    if left.heading and right.heading and left.heading.gap_to(right.heading) > _HEADING_GAP_EMS * left.heading.size:
-        if not (strict and crossing):
-            return True
+    first, second = left.heading, right.heading
+    if first and second and first.gap_to(second) > _HEADING_GAP_EMS * first.size and not (strict and crossing):
+        return True
     if strict:
         return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing
     if not together:

@@ -1,7 +1,7 @@
 """Finding the tables on a page: those that rules mark out, those under a head, and those that only alignment shows."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Box, Cell
@@ -10,9 +10,10 @@ from ..pieces import Piece
 from .alignment import aligned
 from .combs import without_combs
 from .frames import framed
-from .grid import cells_of, entries_of
-from .headed import headed
-from .phrases import is_typed_rule
+from .grid import cells_of, entries_by_line, entries_of
+from .headed import headed, starts_afresh
+from .labelled import labelled
+from .phrases import is_typed_rule, phrase_lines
 from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
 from .turned import feet_of
@@ -48,24 +49,46 @@ def find_tables(
 
 
 def _found(unclaimed: UnclaimedText) -> list[Table]:
-    tables: list[Table] = []
-    open_frames: list[Table] = []
-    for lines, gridded in framed(unclaimed):
-        if table := _claimed(lines, unclaimed, "grid" if gridded else "rules"):
-            (tables if gridded else open_frames).append(table)
-    # Rules across often mark out only a part of a table, so a head may take over whole frames with the rows around.
+    frames = _in_frames(unclaimed)
+    tables = [table for table, gridded in frames if gridded]
+    # Rules across often mark out only a part of a table, or two tables as one, so the text may overrule them.
+    open_frames = [table for table, gridded in frames if not gridded]
     for table in open_frames:
         unclaimed.release(table.words)
-    for lines in headed(unclaimed):
-        words = _words_of(lines)
-        met = [table for table in open_frames if not words.isdisjoint(table.words)]
-        if all(table.words < words for table in met) and (table := _claimed(lines, unclaimed, "head")):
-            tables.append(table)
-            open_frames = [table for table in open_frames if table not in met]
+    overruled = False
+    finders: tuple[tuple[Sign, Iterator[Lines]], ...] = ("head", headed(unclaimed)), ("labels", labelled(unclaimed))
+    for sign, candidates in finders:
+        for lines in candidates:
+            words = _words_of(lines)
+            met = [frame for frame in open_frames if not words.isdisjoint(frame.words)]
+            if all(_overrules(lines, words, frame, unclaimed) for frame in met) and (
+                table := _claimed(lines, unclaimed, sign)
+            ):
+                tables.append(table)
+                open_frames = [frame for frame in open_frames if frame not in met]
+                overruled = overruled or bool(met)
     for table in open_frames:
         unclaimed.claim(table.words)
-    loose = [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
-    return tables + open_frames + loose
+    tables += open_frames + ([table for table, _ in _in_frames(unclaimed)] if overruled else [])
+    return tables + [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
+
+
+def _in_frames(unclaimed: UnclaimedText) -> list[tuple[Table, bool]]:
+    """Each table that rules mark out, and whether rules run down between its columns."""
+    return [
+        (table, gridded)
+        for lines, gridded in framed(unclaimed)
+        if (table := _claimed(lines, unclaimed, "grid" if gridded else "rules"))
+    ]
+
+
+def _overrules(lines: Lines, words: set[Piece], frame: Table, unclaimed: UnclaimedText) -> bool:
+    """Whether the lines hold all of the frame's words and more, or leave only another block above them."""
+    left = frame.words - words
+    if not left:
+        return len(words) > len(frame.words)
+    top = lines[0][0].y0
+    return all(word.middle < top for word in left) and starts_afresh(lines, phrase_lines(left, unclaimed.ruling))
 
 
 def _words_of(lines: Lines) -> set[Piece]:
@@ -81,7 +104,7 @@ def _claimed(lines: Lines, unclaimed: UnclaimedText, sign: Sign) -> Table | None
     ruling = unclaimed.ruling.within(box)
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
-    entries = entries_of(rows, ruling)
+    entries = entries_by_line(rows) if sign == "labels" else entries_of(rows, ruling)
     if not entries or not is_table(entries, "rules" if sign == "grid" and not _is_regular(ruling, box) else sign):
         return None
     unclaimed.claim(words)

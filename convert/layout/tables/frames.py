@@ -8,6 +8,7 @@ from ....contract.page.wording import CAPTION
 from ..geometry import union
 from ..markers import is_value
 from ..pieces import Piece
+from .headed import is_head
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 
@@ -61,20 +62,28 @@ def _levels(figure: RuledShape) -> list[float]:
 
 _OVERLAP_POINTS, _EMPTY_GRID_GAP_POINTS, _EMPTY_GAP_POINTS = 3, 5, 14
 _OVERHANG_EMS, _MAX_RULE_GAP_EMS, _MAX_ROW_GAP_EMS = 2, 2.6, 5
+_MAX_TITLE_BAND_EMS = 3.2
 _WIDE_PHRASE_SHARE, _MAX_WIDE_LINE_SHARE, _MIN_ROW_SHARE = 0.75, 0.1, 0.3
+
+
+def _is_whole(shape: RuledShape, unclaimed: UnclaimedText) -> bool:
+    """Whether the shape is a closed grid with more in it than a head or one row, and so a table by itself."""
+    if not shape.closed:
+        return False
+    pieces = unclaimed.pieces_in(shape.box)
+    several = bool(pieces) and pieces[-1].middle - pieces[0].middle > pieces[0].size
+    return several and (len(shape.across) > 2 or any(any(map(str.isdigit, piece.text)) for piece in pieces))
 
 
 def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) -> bool:
     box = (upper.box[0], upper.box[3], upper.box[2], lower.box[1])
     x0, y0, x1, y1 = box
     pieces = unclaimed.pieces_in(box)
+    whole = _is_whole(upper, unclaimed) or _is_whole(lower, unclaimed)
     if not pieces:
-        return (
-            -_OVERLAP_POINTS
-            < y1 - y0
-            < (_EMPTY_GRID_GAP_POINTS if upper.divided and lower.divided else _EMPTY_GAP_POINTS)
-        )
-    if any(
+        grids = whole or (upper.divided and lower.divided)
+        return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
+    if whole or any(
         CAPTION.match(p.text) or p.x0 < x0 - _OVERHANG_EMS * p.size or p.x1 > x1 + _OVERHANG_EMS * p.size
         for p in pieces
     ):
@@ -99,7 +108,7 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     wide = sum(line[0].width > _WIDE_PHRASE_SHARE * (x1 - x0) for line in lines)
     several = sum(len(line) > 1 or line[0].x0 > x0 + _STUB_SHARE * (x1 - x0) for line in lines)
     if len(lines) == 1 and (len(lines[0]) == 1 or (upper.divided and lower.divided)):
-        return not wide and y1 - y0 < _MAX_RULE_GAP_EMS * lines[0][0].size
+        return not wide and y1 - y0 < _MAX_TITLE_BAND_EMS * lines[0][0].size
     return (
         wide <= _MAX_WIDE_LINE_SHARE * len(lines)
         and several >= _MIN_ROW_SHARE * len(lines)
@@ -146,6 +155,8 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
             phrase.width < _MAX_CELL_WIDTH_SHARE * (x1 - x0) for phrase in line
         )
 
+    # Over a head that has a heading for the first column too, only headings over several others can stand.
+    has_head = is_head(lines[0]) and 2 * len(lines[0]) > fullest and lines[0][0].x0 < min(line[0].x1 for line in lines)
     above: Lines = []
     sure = 0
     for line in reversed(unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))):
@@ -154,6 +165,7 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
             floor - line[0].y1 > _MAX_HEAD_GAP_EMS * size
             or not is_inside(line)
             or not (is_row(line) or line[0].x0 > stub_end)
+            or (has_head and line[0].x0 < lines[0][0].x1)
         ):
             break
         above.append(line)

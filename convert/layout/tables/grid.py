@@ -10,7 +10,7 @@ from ..glyph_order import is_right_to_left
 from ..inline import runs_of
 from ..markers import has_leader
 from ..pieces import Piece, baselines, joined
-from .columns import MAX_COLUMNS, Columns
+from .columns import MAX_COLUMNS, Columns, cut_at_rivers
 from .entries import Entry, Row
 from .head import head_cells, head_length
 from .rows import rows_of
@@ -28,6 +28,7 @@ def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     if max(map(len, lines)) > MAX_COLUMNS:
         return []
     ruling = Ruling(_without_underlines(ruling.across, lines), ruling.down)
+    lines = cut_at_rivers(lines)
     columns = Columns(lines, ruling)
     if not 2 <= len(columns) <= MAX_COLUMNS:
         return []
@@ -47,6 +48,15 @@ def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     head = head_cells(placed[:length], ruling, columns)
     body = _body(placed[length:], ruling, columns, first_row=max((cell.bottom + 1 for cell in head), default=0))
     return _disjoint(head + body)
+
+
+def entries_by_line(lines: list[list[Piece]]) -> list[Entry]:
+    """The entries of lines that are known to be a row each, and to fill their columns from the left."""
+    return [
+        Entry([phrase], column, column, row, row)
+        for row, line in enumerate(lines)
+        for column, phrase in enumerate(line)
+    ]
 
 
 def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:

@@ -19,7 +19,8 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
     for index in range(1, min(len(lines), _MAX_LINES + 1)):
         above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
         if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
-            if data is None or index <= data + 1:
+            # A line of figures above the rule is a line of headings, unless each column has its heading already.
+            if data is None or index <= data + (not any(len(line) == len(columns) for line in lines[:data])):
                 return index
             break
     if data is None or data > _MAX_LINES:

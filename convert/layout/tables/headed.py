@@ -21,12 +21,14 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     for index, row in enumerate(rows):
         if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + _MAX_UNSURE_LINES]):
             continue
-        head = next(_lines([row], unclaimed, None), [])
-        if not _is_head(head):
+        head = next(unclaimed.lines_of([row]), [])
+        if not is_head(head):
             continue
         marked = all(phrase.bold for phrase in head) or _is_underlined(head, unclaimed)
-        if body := _body(head, _lines(islice(rows, index + 1, None), unclaimed, head), marked=marked):
-            above = _upper_head(head, _lines(reversed(rows[done:index]), unclaimed, None))
+        if head[0].mono and not marked:
+            continue
+        if body := _body(head, unclaimed.lines_of(islice(rows, index + 1, None), head), marked=marked):
+            above = _upper_head(head, unclaimed.lines_of(reversed(rows[done:index])))
             yield [*above, head, *body]
             floor = body[-1][0].y1
             done = next((i for i in range(index + 1, len(rows)) if rows[i][0].middle > floor), len(rows))
@@ -35,25 +37,15 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
 def _may_be_head(row: list[Piece]) -> bool:
     if len(row) == 1:
         return "  " in row[0].text and not row[0].main.mono
-    return sum(len(piece.text) <= _MAX_HEADING_CHARACTERS and not piece.main.mono for piece in row) > 1
+    return sum(len(piece.text) <= _MAX_HEADING_CHARACTERS for piece in row) > 1
 
 
 def _figures_follow(rows: Lines) -> bool:
     return any(is_value(piece.text.rpartition("  ")[2]) for row in rows for piece in row)
 
 
-def _lines(rows: Iterable[list[Piece]], unclaimed: UnclaimedText, head: list[Piece] | None) -> Iterator[list[Piece]]:
-    """The rows as phrases, without the running text that stands beside the head, or any if there is no head."""
-    for row in rows:
-        kept = [
-            piece
-            for piece in row
-            if piece not in unclaimed.prose or (head and piece.x0 < head[-1].x1 and piece.x1 > head[0].x0)
-        ]
-        yield from phrase_lines((word for piece in kept for word in unclaimed.words(piece)), unclaimed.ruling)
-
-
-def _is_head(line: list[Piece]) -> bool:
+def is_head(line: list[Piece]) -> bool:
+    """Whether the line is short words in one weight, set well apart."""
     if len(line) < 2 or len({phrase.bold for phrase in line if any(map(str.isalpha, phrase.text))}) != 1:
         return False
     widest = max(left.gap_to(right) for left, right in pairwise(line))
@@ -113,7 +105,7 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
         else:
             notes += None in places
             strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
-            anew = len(line) >= len(head) and not body and _is_head(line) and line[0].bold == head[0].bold and marked
+            anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
             if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
                 break
         figures.update(place for place in values if place is not None)
@@ -163,3 +155,17 @@ def _upper_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
             break
         upper.insert(0, line)
     return upper[:-1]
+
+
+_SAME_COLUMNS_SHARE = 0.75
+
+
+def starts_afresh(lines: Lines, above: Lines) -> bool:
+    """Whether the lines above a headed table hold values of their own, in other columns than the table's."""
+    head = max(lines[: _MAX_UPPER_LINES + 1], key=len)
+    filled = any(is_value(phrase.text) or ":" in phrase.text for line in above for phrase in line)
+    return filled and not any(
+        len({_under(phrase, head) for phrase in line if any(map(phrase.overlaps, head))} - {None})
+        > _SAME_COLUMNS_SHARE * len(head)
+        for line in above
+    )

@@ -22,13 +22,13 @@ _SENTENCE_CHARACTERS, _MAX_SENTENCE_SHARE, _MAX_FORMULA_SHARE = 35, 0.15, 0.25
 _MAX_RULED_MONO_SHARE, _MAX_WORDY_MONO_SHARE, _MAX_NUMERIC_MONO_SHARE = 0.8, 0.7, 0.5
 
 
-Sign = Literal["given", "grid", "head", "rules", "alignment"]
+Sign = Literal["given", "labels", "grid", "head", "rules", "alignment"]
 """What suggests that there is a table, from the strongest to the weakest."""
 
 
 def is_table(entries: list[Entry], sign: Sign) -> bool:
     """Whether the entries are a table. The weaker the sign, the more its text must look like one."""
-    if sign == "given":
+    if sign in ("given", "labels"):
         return True
     per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
     full_rows = sum(count > 1 for count in per_row.values())

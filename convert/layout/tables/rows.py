@@ -43,6 +43,7 @@ def _stacks_figures(rows: list[Row]) -> bool:
     figures = [{entry.left for entry in row if entry.is_value and entry.left} for row in labelled]
     stacked = sum(bool(upper & lower) for upper, lower in pairwise(figures))
     bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
+    bracketed = bracketed and not rows[1][0].phrases[0].text[0].isupper()
     return stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed
 
 
@@ -67,7 +68,7 @@ def _are_pairs(rows: list[Row], columns: Columns) -> bool:
     filled = [{entry.left for entry in row} for row in rows[titled:]]
     alike = len(filled) > 2 or filled[0] == filled[-1]
     room = columns.gutters[0].right - labels[0].x0 - labels[0].size
-    wraps = any(_is_full(above, below, room) for above, below in pairwise(labels[titled:]))
+    wraps = any(_is_full(above, below, room) and above.text[-1] != ":" for above, below in pairwise(labels[titled:]))
     return alike and all(len(each) > 1 for each in filled) and not wraps
 
 

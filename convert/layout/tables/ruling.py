@@ -92,6 +92,8 @@ class RuledShape:
     divided: bool
     """A rule runs down its inside."""
     across: list[Rule]
+    closed: bool = False
+    """It is a grid with a rule down each side."""
 
     @classmethod
     def of(cls, ruling: Ruling) -> "RuledShape":
@@ -99,7 +101,11 @@ class RuledShape:
         y0 = min([ruling.across[0].at, *(post.start for post in ruling.down)])
         y1 = max([ruling.across[-1].at, *(post.end for post in ruling.down)])
         divided = any(x0 + _INSIDE_POINTS < post.at < x1 - _INSIDE_POINTS for post in ruling.down)
-        return cls((x0, y0, x1, y1), divided, ruling.across)
+        sides = (
+            sum(post.end - post.start for post in ruling.down if abs(post.at - x) < _TOUCH_POINTS) for x in (x0, x1)
+        )
+        closed = divided and min(sides) > y1 - y0 - _TOUCH_POINTS
+        return cls((x0, y0, x1, y1), divided, ruling.across, closed)
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:

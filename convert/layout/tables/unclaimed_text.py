@@ -1,6 +1,7 @@
 """The text of a page that no table has claimed yet, cut into words only where a table is suspected."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ....contract.page.blocks import Box
@@ -44,6 +45,12 @@ class UnclaimedText:
         whole = {piece for piece in pieces if box[0] <= piece.centre <= box[2] and piece.main.font}
         words = (w for piece in pieces for w in self.words(piece) if piece in whole or box[0] <= w.centre <= box[2])
         return phrase_lines(words, self.ruling)
+
+    def lines_of(self, rows: Iterable[list[Piece]], head: Sequence[Piece] = ()) -> Iterator[list[Piece]]:
+        """The rows as phrases, without any running text but what stands under the head."""
+        for row in rows:
+            kept = [p for p in row if p not in self.prose or (head and p.x0 < head[-1].x1 and p.x1 > head[0].x0)]
+            yield from phrase_lines((word for piece in kept for word in self.words(piece)), self.ruling)
 
     def is_free(self, words: set[Piece]) -> bool:
         return self._claimed.isdisjoint(words)

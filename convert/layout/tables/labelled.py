@@ -1,0 +1,89 @@
+"""Blocks of labels with their values, which show themselves by their type and not by figures or rules."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ....contract.page.wording import CAPTION
+from ..markers import LONE_MARKER, has_leader, is_value
+from ..pieces import Piece
+from .unclaimed_text import Lines, UnclaimedText
+
+_MAX_LABEL_CHARACTERS, _MAX_VALUE_CHARACTERS, _SMALL_LABEL_RATIO = 32, 45, 0.93
+_MAX_GAP_EMS, _FLUSH_EMS, _WRAP_GAP_EMS = 1.8, 0.5, 0.6
+
+
+def labelled(unclaimed: UnclaimedText) -> Iterator[Lines]:
+    """Runs of lines in which each value has its label before it, or in which lines of labels and values take turns."""
+    for rows in _short_runs(unclaimed.rows):
+        lines = list(unclaimed.lines_of(rows))
+        start = 0
+        while start < len(lines):
+            block = max(_beside(lines, start), _above(lines, start), key=len)
+            start += len(block) or 1
+            if len(block) > 1 and not (start < len(lines) and _wraps(lines[start], block[-1])):
+                yield block
+
+
+def _short_runs(rows: Lines) -> Iterator[Lines]:
+    """Runs of close rows that start with short pieces side by side, one of which may be a label."""
+    run: Lines = []
+    for row, following in pairwise([*rows, []]):
+        if run or (len(row) > 1 and following and _may_open(row, following)):
+            run.append(row)
+            if not following or following[0].y0 - row[0].y1 > _MAX_GAP_EMS * row[0].size:
+                yield run
+                run = []
+
+
+def _may_open(row: list[Piece], following: list[Piece]) -> bool:
+    first = row[0]
+    marked = first.main.bold or first.text[-1] == ":" or first.size < _SMALL_LABEL_RATIO * following[0].size
+    return marked and len(first.text) <= _MAX_LABEL_CHARACTERS and len(row[1].text) <= _MAX_VALUE_CHARACTERS
+
+
+def _is_pair(label: Piece, value: Piece) -> bool:
+    if len(label.text) > _MAX_LABEL_CHARACTERS or len(value.text) > _MAX_VALUE_CHARACTERS or value.text[-1] == ":":
+        return False
+    if not label.text[0].isalpha() or label.text[0].islower() or is_value(label.text) or has_leader(value.text):
+        return False
+    if LONE_MARKER.fullmatch(label.text) or CAPTION.match(label.text) or (value.mono and not label.mono):
+        return False
+    smaller = label.size < _SMALL_LABEL_RATIO * value.size and bool(label.main.font)
+    return label.text[-1] == ":" or (label.bold and not value.bold) or smaller
+
+
+def _is_flush(upper: Piece, lower: Piece) -> bool:
+    offsets = upper.x0 - lower.x0, upper.x1 - lower.x1, upper.centre - lower.centre
+    return min(map(abs, offsets)) < _FLUSH_EMS * upper.size
+
+
+def _keeps_to(line: list[Piece], first: list[Piece]) -> bool:
+    return len(line) <= len(first) and all(map(_is_flush, first, line))
+
+
+def _beside(lines: Lines, start: int) -> Lines:
+    end = start
+    while end < len(lines) and len(line := lines[end]) % 2 == 0:
+        if not (all(map(_is_pair, line[::2], line[1::2])) and _keeps_to(line[::2], lines[start][::2])):
+            break
+        end += 1
+    return lines[start:end]
+
+
+def _above(lines: Lines, start: int) -> Lines:
+    end = start
+    while end + 1 < len(lines) and len(lines[start]) > 1:
+        labels, values = lines[end : end + 2]
+        paired = len(labels) == len(values) and _keeps_to(values, labels) and all(map(_is_pair, labels, values))
+        alike = abs(labels[0].size - lines[start][0].size) < 0.1
+        if not (paired and alike and _keeps_to(labels, lines[start])):
+            break
+        end += 2
+    return lines[start:end]
+
+
+def _wraps(line: list[Piece], last: list[Piece]) -> bool:
+    """Whether the line goes on with the text of the block's last line, so that it is no block of single values."""
+    close = line[0].y0 - last[0].y1 < _WRAP_GAP_EMS * line[0].size
+    same = (above for above in last if _is_flush(above, line[0]) and above.bold == line[0].bold)
+    return close and any(above.text[-1] != ":" for above in same)
