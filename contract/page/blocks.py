@@ -69,6 +69,12 @@ class Block(Frozen):
     """Its first line is set in, so it does not continue the paragraph before."""
     full: bool = False
     """Its last line fills the column, so it may go on in the next."""
+    in_figure: bool = False
+    """It stands inside a picture or a drawing."""
+    tabbed: bool = False
+    """A wide gap parts its first line, as between the cells of a row."""
+    lead: int = 0
+    """How many of its first characters are set off from the rest of their line, as a run-in heading is."""
 
     @property
     def text(self) -> str:

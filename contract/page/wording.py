@@ -14,6 +14,12 @@ CAPTION = re.compile(
     rf"(?:{CAPTION_WORDS}|{_OTHER_CAPTION_WORDS})\s*[A-Z]{{0,2}}[-.]?\s?\d|(?:sources?|notes?)\s?:", re.IGNORECASE
 )
 """The opening of a caption, or of the note under a table or figure."""
+FIGURE_CAPTION = re.compile(r"(?i:figure|fig\.?|figura|abbildung|abb\.|chart)\s*[A-Z]?[-.]?\d[\d.-]*+(?!,|\s+[a-z(])")
+"""The opening of a figure's caption, and not of a sentence about the figure."""
+CONJUNCTIONS = "and|und|oder|bzw|sowie|och|eller"
+"""Words that end hardly any other word, so that a hyphen before them is suspended: "pre- and post-war"."""
+SHORT_CONJUNCTIONS = "or|nor|to|versus|vs|bis|als|en|of|et|ou|og|ja|tai|és|vagy|i|lub|y|e|o"
+"""A hyphen before these may be suspended too, or they may be a word's last syllable."""
 _ADDRESS = re.compile(r"\w@\w|://|\bwww\.|\w\.(?:com|org|net|edu|gov)\b|\w\.[a-z]{2}/")
 
 

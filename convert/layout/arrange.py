@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from ...contract.page.blocks import Block
+from ...contract.page.blocks import Block, Box
 from .compose import Composer, placement
 from .edges import mark_edges
+from .figure_text import with_figure_text
 from .flow import stacks, whole_lines
 from .geometry import union
 from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
@@ -39,7 +40,8 @@ def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> 
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    return (*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups), *overlays)
+    blocks = with_figure_text(list(_blocks(body, tables, page_text.rules, outline)), page_text)
+    return (*blocks, *(_paragraph(list(group)) for _, group in groups), *overlays)
 
 
 def plain(page_text: PageText) -> tuple[Block, ...]:
@@ -81,15 +83,18 @@ def _paragraph(lines: list[Piece]) -> Block:
     return Block(kind="paragraph", runs=runs_of([line.spans for line in lines]), **placement(lines))
 
 
-def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[int, str]]) -> Iterator[Block]:
-    lines = whole_lines(pieces)
+def _blocks(
+    pieces: list[Piece], tables: list[Table], rules: list[Box], outline: Sequence[tuple[int, str]]
+) -> Iterator[Block]:
+    text = "".join([piece.text for piece in pieces])
+    backwards = bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text)
+    lines = whole_lines(pieces, rules, backwards=backwards)
     units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
     for stack in stacks(lines, reach=_STACK_REACH_EMS):
         characters = sum([len(line.text) for line in stack])
         is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
         units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
-    text = "".join([line.text for line in lines])
-    ordered = in_reading_order(units, backwards=bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text))
+    ordered = in_reading_order(units, backwards=backwards)
 
     flow: list[_Flowing] = []
     for is_table, group in groupby((unit.content for unit in ordered), key=lambda content: isinstance(content, Table)):

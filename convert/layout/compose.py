@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 from typing import TypedDict
 
@@ -15,7 +15,7 @@ from .inline import runs_of
 from .markers import BULLETS
 from .paragraphs import Paragraph
 from .pieces import Piece
-from .tokens import sliced
+from .tokens import sliced, tokens
 
 _MAX_HEADING_LINES = 4
 _MAX_ADDRESS_LINE_CHARACTERS = 40
@@ -67,7 +67,10 @@ class Composer:
         if self._open_items and left < self._open_items[-1][1] + first.size:
             return Block(kind="list_item", level=len(self._open_items) - 1, runs=_runs(lines), **fields)
         runs = runs_of([line.spans for line in lines], breaks=_is_postal_address(lines))
-        return Block(kind="paragraph", runs=runs, indented=first.x0 > left + _INDENT_EMS * first.size, **fields)
+        indented = first.x0 > left + _INDENT_EMS * first.size
+        return Block(
+            kind="paragraph", runs=runs, indented=indented, tabbed=_is_tabbed(first), lead=_lead(lines), **fields
+        )
 
     def _declared_level(self, paragraph: Paragraph) -> int | None:
         lines = paragraph.lines
@@ -138,6 +141,36 @@ def placement(lines: list[Piece], *, full: bool = False) -> Placement:
 def _runs(lines: list[Piece], start: int = 0) -> tuple[Run, ...]:
     first = sliced(lines[0].spans, start, len(lines[0].text)) if start else lines[0].spans
     return runs_of([first, *(line.spans for line in lines[1:])])
+
+
+_TAB_EMS, _NUMBER_CHARACTERS = 2.5, 10
+
+
+def _is_tabbed(line: Piece) -> bool:
+    """Whether a tab parts the line, other than after a number such as a section's."""
+    return any(
+        before.gap_to(after) > _TAB_EMS * line.size
+        and (index > 0 or len(before.text) > _NUMBER_CHARACTERS or not _NUMBERING.match(f"{before.text.lower()} "))
+        for index, (before, after) in enumerate(pairwise(line.parts))
+    )
+
+
+_MIN_LEAD_GAP_EMS, _MAX_LEAD_GAP_EMS, _LEAD_GAP_WORD_SPACES = 0.85, 1.6, 1.8
+
+
+def _lead(lines: list[Piece]) -> int:
+    """The length of a paragraph's bold opening, if about an em parts it from the text and that does not hang."""
+    first = lines[0]
+    if not first.spans[0].bold or first.bold or (len(lines) > 1 and lines[1].x0 > first.x0 + first.size):
+        return 0
+    length = len("".join([span.text for span in takewhile(lambda s: s.bold or s.text.isspace(), first.spans)]).rstrip())
+    words = [token for part in first.parts or (first,) for token in tokens(part.line)]
+    gaps = [(after.x0 - before.x1) / first.size for before, after in pairwise(words)]
+    place = len(first.text[:length].split()) - 1
+    if not 0 <= place < len(gaps) - 1 or first.text[length : length + 1] != " ":
+        return 0
+    wide = max(_MIN_LEAD_GAP_EMS, _LEAD_GAP_WORD_SPACES * median(gaps[place + 1 :]))
+    return length if wide < gaps[place] < _MAX_LEAD_GAP_EMS else 0
 
 
 def _is_postal_address(lines: list[Piece]) -> bool:

@@ -1,7 +1,6 @@
 """Marks the lines that stand apart at a page's edges. Rendering decides which of them are running headers."""
 
-from itertools import pairwise
-
+from .line_numbers import line_numbers
 from .markers import is_value
 from .page_text import PageText
 from .pieces import Piece, baselines
@@ -13,14 +12,13 @@ _MAX_LINES = 3
 _NEAREST_PIECES = 16
 """Only this many pieces at the top and the bottom are grouped into rows, which is enough for the outermost."""
 _MIN_GAP_EMS = 0.55
-_MIN_LINE_NUMBERS = 10
 _MIN_HEAD_CELLS = 3
 _NEAREST_ROWS, _OFF_CENTRE_SHARE, _TABLE_ROW_VALUES = 6, 0.06, 2
 
 
 def mark_edges(pieces: list[Piece], page_text: PageText) -> None:
     upright = [piece for piece in pieces if piece.line.upright]
-    for piece in _line_numbers(upright, page_text):
+    for piece in line_numbers(upright, page_text):
         piece.edge = "side"
     ordered = sorted((piece for piece in upright if not piece.edge), key=lambda piece: piece.y1)
     rows = baselines(
@@ -86,48 +84,22 @@ def _is_in_side_margin(piece: Piece, upright: list[Piece], page_text: PageText) 
 
 
 _MAX_ROW_PIECES, _FURTHER_ROW_ZONE_SHARE, _MIN_NUMBERED_GAP_EMS = 5, 0.1, 0.3
+_RIM_SHARE = 0.045
+"""A row this near the edge was stamped on the finished page, whose own header or footer may follow."""
 
 
 def _apart(rows: list[tuple[float, float, list[Piece]]], page_text: PageText) -> list[Piece]:
     """The rows, counted from the edge, up to the last clear gap within the zone."""
-    count = 0
+    count, has_own = 0, False
     for index, (_, far, row) in enumerate(rows[:_MAX_LINES]):
         if (
             far > _ZONE_SHARE * page_text.height
             or len(row) > _MAX_ROW_PIECES
-            or (index and far > _FURTHER_ROW_ZONE_SHARE * page_text.height and count)
+            or (index and far > _FURTHER_ROW_ZONE_SHARE * page_text.height and has_own)
         ):
             break
         following = rows[index + 1][0] if index + 1 < len(rows) else page_text.height
         numbered = index == 0 and len(row) > 1 and (row[0].text.isdecimal() or row[-1].text.isdecimal())
         if following - far > (_MIN_NUMBERED_GAP_EMS if numbered else _MIN_GAP_EMS) * min(piece.size for piece in row):
-            count = index + 1
+            count, has_own = index + 1, far > _RIM_SHARE * page_text.height
     return [piece for _, _, row in rows[:count] for piece in row]
-
-
-_LINE_NUMBER_DIGITS, _SCRAP_CHARACTERS, _PROSE_LINE_CHARACTERS = 5, 3, 45
-_MIN_COUNTING_SHARE, _MIN_HEIGHT_SHARE = 0.7, 0.6
-_MAX_COMPARED_NUMBERS, _MIN_EMPTY_LINES = 100, 3
-
-
-def _line_numbers(pieces: list[Piece], page_text: PageText) -> list[Piece]:
-    """The numbers that count the lines down the left margin, as in a legal paper or a manuscript."""
-    numbers = [piece for piece in pieces if len(piece.text) < _LINE_NUMBER_DIGITS and piece.text.isdecimal()]
-    if len(numbers) < _MIN_LINE_NUMBERS:
-        return []
-    text = [piece for piece in pieces if not piece.text.isdecimal() and len(piece.text) > _SCRAP_CHARACTERS]
-    if not any(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in text):
-        return []
-    left = min(piece.x0 for piece in text)
-    column = sorted((piece for piece in numbers if piece.x1 < left), key=lambda piece: piece.y0)
-    counting = sum(int(lower.text) == int(upper.text) + 1 for upper, lower in pairwise(column))
-    if (
-        counting < max(_MIN_LINE_NUMBERS, _MIN_COUNTING_SHARE * len(column))
-        or column[-1].y1 - column[0].y0 < _MIN_HEIGHT_SHARE * page_text.height
-    ):
-        return []
-    # Each of a table's numbers has its row. A margin's count runs past empty lines, or is printed by itself.
-    idle = sum(len(row) == 1 and row[0] in column for row in baselines([*column[:_MAX_COMPARED_NUMBERS], *text]))
-    by_itself = not page_text.scanned and column[-1].order - column[0].order == len(column) - 1
-    mostly_prose = 2 * sum(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in text) > len(text)
-    return column if idle >= _MIN_EMPTY_LINES or (by_itself and mostly_prose) else []

@@ -5,8 +5,10 @@ from dataclasses import replace
 from itertools import pairwise
 from math import inf
 
+from ...contract.page.blocks import Box
 from .markers import LONE_MARKER
 from .pieces import Piece, baselines, joined
+from .side_by_side import block_by_block
 
 _WORD_GAP_EMS = 0.6
 _MARKER_GAP_EMS = 3.0
@@ -18,10 +20,10 @@ _GUTTER_STEP_POINTS = 4
 _MAX_OVERLAP_EMS = 0.5
 
 
-def whole_lines(pieces: list[Piece]) -> list[Piece]:
+def whole_lines(pieces: list[Piece], rules: list[Box], *, backwards: bool) -> list[Piece]:
     """The pieces joined into lines: neighbours on a baseline that nearly touch, or follow each other in the source."""
-    touching = [joined(group) for row in baselines(_with_drop_caps(pieces)) for group in _touching(row)]
-    touching.sort(key=lambda piece: piece.order)
+    printed = [[joined(group) for group in _touching(row)] for row in baselines(_with_drop_caps(pieces))]
+    touching = block_by_block(printed, rules, backwards=backwards)
     gutters = _gutters(touching)
     rows: list[list[Piece]] = []
     for piece in touching:
@@ -72,12 +74,21 @@ def _touching(row: list[Piece]) -> list[list[Piece]]:
     groups = [[row[0]]]
     for before, piece in pairwise(row):
         marker = len(groups[-1]) == 1 and LONE_MARKER.fullmatch(before.text)
+        if marker and len(groups) > 1 and _numbers_formula(before, groups[-2][-1], piece):
+            marker = False
         reach = (_MARKER_GAP_EMS if marker else _WORD_GAP_EMS) * min(before.size, piece.size)
         alike = before.size / 2 < piece.size < 2 * before.size
         if not (-_MAX_OVERLAP_EMS * piece.size < piece.x0 - before.x1 < reach and alike):
             groups.append([])
         groups[-1].append(piece)
     return groups
+
+
+def _numbers_formula(label: Piece, before: Piece, after: Piece) -> bool:
+    """Whether a label such as "(3)" closes the line to its left, rather than opening an item in the next column."""
+    if label.text[0] != "(" or not label.text[1].isdecimal():
+        return False
+    return label.order != after.order - 1 or (before.gap_to(label) > label.gap_to(after) and after.text[0].islower())
 
 
 _MIN_WIDTH_RATIO, _MAX_WIDTH_RATIO = 0.7, 1.4

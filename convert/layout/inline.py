@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Run
-from ...contract.page.wording import cuts_address, space_between
+from ...contract.page.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS, cuts_address, space_between
 from .markers import LEADER, has_leader
 from .page_text import Span
 
-_HYPHENS = "-\u2010\u00ad"
+_HYPHENS = "-\u2010\u2011\u00ad"
+_CONJUNCTION = re.compile(rf"(?:{CONJUNCTIONS}|{SHORT_CONJUNCTIONS})\.? ")
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 _MAX_ADDRESS_CHARACTERS = 300
@@ -63,6 +64,8 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
         in_word = before[-2].isalpha() and after[0].isalpha()
+        if not in_word and _CONJUNCTION.match(after):
+            return 0, " "
         return (1, LINE_END_HYPHEN) if in_word and not cuts_address(before, after) else (0, "")
     if (before[-1] in "—–/" and before[-2:-1].strip()) or (literal and before[-1] == "_"):
         return 0, ""

@@ -67,9 +67,13 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         # A single line that opens with such a sign is a note, and the sign is its label, not a bullet.
         if paragraph.marker and paragraph.marker[0][0] in "*–" and signs[paragraph.marker[0][0]] == 1:
             paragraph.marker = None
-    last = column[-1]
-    room = _room(last, column[-_LAST_LINES:], backwards=backwards)
-    result[-1].full = len(column) > 1 and room < _FULL_LINE_ROOM_EMS * last.size
+    end = 0
+    for paragraph in result:
+        end += len(paragraph.lines)
+        last = paragraph.lines[-1]
+        if len(column) > 1 and (end == len(column) or (last.text[-1] != "." and _is_long(last))):
+            room = _room(last, column[max(end - _LAST_LINES, 0) : end], backwards=backwards)
+            paragraph.full = room < _FULL_LINE_ROOM_EMS * last.size and end > 1
     return result
 
 

@@ -24,6 +24,7 @@ from .ocr.recognise import Recognition, recognise
 STAMP_CHARACTERS = 400
 """A picture that fills a page with no more text than this is a scan, and is judged as one."""
 SCAN_SHARE = 0.6
+_OUTLINED_TITLE_POINTS = 80
 _SAME_WORDS_PERCENT, _SAME_LENGTH_SHARE = 70, 0.7
 _MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 12_000_000
 
@@ -69,10 +70,24 @@ class FigureOcrReader(TesseractReader):
         if not seen.lines:
             return candidate
         laid = context.lay_out(page, Candidate("ocr", seen))
-        blocks = _merged(earlier.blocks or (), laid.blocks or (), text, seen, chosen, page.box)
+        read = laid.blocks or ()
+        if not (is_scan or fills_page):
+            areas = [Turn(seen.turn, *page.box[2:])(each.box) for each in chosen if _is_illustration(each, page.box)]
+            read = [
+                block.but(in_figure=any(holds_centre(each, block.box) for each in areas)) if block.box else block
+                for block in read
+            ]
+        blocks = _merged(earlier.blocks or (), read, text, seen, chosen, page.box)
         return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(
             laid.findings
         )
+
+
+def _is_illustration(figure: Figure, page: Box) -> bool:
+    """Whether the figure is a picture or a drawing, rather than the page's own text with its letters drawn as shapes."""
+    return figure.pictured or (
+        figure.box[3] - figure.box[1] > _OUTLINED_TITLE_POINTS and area(figure.box) < SCAN_SHARE * area(page)
+    )
 
 
 def _recognised(grey: Pixels, context: Context, capped: bool, figure: bool) -> Recognition:

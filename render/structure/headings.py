@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 
-from ...contract.page.blocks import Block
+from ...contract.page.blocks import Block, Run
 from ...contract.page.records import PageRecord
 from ...contract.page.wording import CAPTION_WORDS
+from . import heading_cues as cues
 
 MAX_LEVEL = 6
 _MAX_CHARACTERS, _MAX_LINES = 200, 3
@@ -37,14 +38,17 @@ class Headings:
         self._styles: Counter[_Style] = Counter()
         """How many possible headings have each style, counted up to two."""
         self._declared: dict[_Style, Counter[int]] = defaultdict(Counter)
+        self._first_page = 0
 
     def learn(self, record: PageRecord) -> None:
-        for block in record.blocks:
-            if block.box and block.kind not in ("table", "code"):
+        self._first_page = self._first_page or record.number
+        bylines = cues.bylines(record.blocks) if record.number == self._first_page else ()
+        for index, block in enumerate(record.blocks):
+            if block.box and block.kind not in ("table", "code") and not block.in_figure:
                 self._sizes[bool(block.font)][block.size] += sum([len(run.text) for run in block.runs])
                 if block.kind == "heading" and block.level and block.font:
                     self._declared[_style(block)][block.level] += 1
-                elif block.font and block.lines <= _MAX_LINES:
+                elif block.font and block.lines <= _MAX_LINES and index not in bylines:
                     style = _style(block)
                     if self._styles[style] < 2 and _could_head(block):
                         self._styles[style] += 1
@@ -53,14 +57,44 @@ class Headings:
         """The size of the body text: the document's, unless this page has a good deal of text in a larger one."""
         sizes: Counter[float] = Counter()
         for block in record.blocks:
-            if block.lines > _SHORT_BLOCK_LINES and block.kind != "code":
+            if block.lines > _SHORT_BLOCK_LINES and block.kind != "code" and not block.in_figure:
                 sizes[block.size] += sum([len(run.text) for run in block.runs])
         own = _median(sizes) if sizes.total() > _OWN_BODY_CHARACTERS else 0.0
         return max(own, self._body[any(block.font for block in record.blocks)])
 
-    def levels(self, blocks: Sequence[Block], body_size: float) -> list[int | None]:
+    def marked(self, blocks: Sequence[Block], record: PageRecord, body_size: float) -> list[Block]:
+        """The blocks of a page's body, with its headings made headings."""
+        result: list[Block] = []
+        for block, level in zip(blocks, self._page_levels(blocks, record, body_size), strict=True):
+            if level:
+                heading = block.but(kind="heading", level=level)
+                if result and result[-1].kind == "heading" and cues.is_one_title(result[-1], heading):
+                    upper = result.pop()
+                    heading = upper.but(runs=(*upper.runs, Run(text=" "), *heading.runs), box=heading.box)
+                result.append(heading)
+            elif block.font and (parts := cues.run_in(block)):
+                level = _depth(parts[0].text) or self._deepest + 1
+                result += [parts[0].but(kind="heading", level=min(level, MAX_LEVEL)), parts[1]]
+            else:
+                result.append(block)
+        return result
+
+    def _page_levels(self, blocks: Sequence[Block], record: PageRecord, body_size: float) -> list[int | None]:
         """Each block's level as a heading, if it is one."""
+        is_slide = cues.is_slide(blocks, record.width, record.height)
+        if is_slide:
+            # Slides set their points as large as there is room for.
+            body_size = max([body_size, *(block.size for block in blocks if block.marker == "•")])
         levels = [self._level(block, body_size) for block in blocks]
+        for index, block in enumerate(blocks):
+            if not levels[index] and block.font and block.lines <= _SHORT_BLOCK_LINES:
+                levels[index] = self._modest_level(blocks, index, body_size)
+        for index in cues.bylines(blocks) if record.number == self._first_page else ():
+            if blocks[index].kind != "heading" and not cues.SECTION_NUMBER.match(blocks[index].text):
+                levels[index] = None
+        title = cues.slide_title(blocks, record.height) if is_slide else None
+        if title is not None and not levels[title] and _could_head(blocks[title], sentence=True):
+            levels[title] = self._levels.get(_style(blocks[title]), min(self._deepest_large + 1, 2))
         keys = [(level, block.size, block.kind) for level, block in zip(levels, blocks, strict=True)]
         start = 0
         for (level, _, kind), same in groupby(keys):
@@ -70,6 +104,14 @@ class Headings:
                 levels[start : start + count] = [None] * count
             start += count
         return levels
+
+    def _modest_level(self, blocks: Sequence[Block], index: int, body_size: float) -> int | None:
+        """The level of a heading whose type is no larger than the body's."""
+        block = blocks[index]
+        if not (cues.opens_section(blocks, index, body_size) and _could_head(block)):
+            return None
+        minor = not cues.is_in_capitals(block) and not _depth(block.text)
+        return min(max(self._deepest_large + 1 + minor, _depth(block.text)), MAX_LEVEL)
 
     def _level(self, block: Block, body_size: float) -> int | None:
         if block.kind == "heading":
@@ -84,7 +126,7 @@ class Headings:
         style = _style(block)
         if style[1]:
             modest = (
-                len(text) <= _MAX_BOLD_CHARACTERS
+                (len(text) <= _MAX_BOLD_CHARACTERS or bool(_NUMBERED.match(text)))
                 and block.lines <= _SHORT_BLOCK_LINES
                 and text[-1] not in ".:"
                 and not text[0].islower()
@@ -105,9 +147,17 @@ class Headings:
             )
         if not stands_out:
             return None
-        number = _NUMBERED.match(text)
-        depth = 1 + number[1].count(".") if number else 0
-        return min(max(self._levels.get(style, 0), depth) or MAX_LEVEL, MAX_LEVEL)
+        return min(max(self._levels.get(style, 0), _depth(text)) or MAX_LEVEL, MAX_LEVEL)
+
+    @cached_property
+    def _deepest(self) -> int:
+        return max(self._levels.values(), default=1)
+
+    @cached_property
+    def _deepest_large(self) -> int:
+        """The deepest level of the styles that are larger than the body."""
+        least = _LARGER_RATIO * self._body[True]
+        return max((level for (size, _), level in self._levels.items() if size >= least), default=0)
 
     @cached_property
     def _body(self) -> dict[bool, float]:
@@ -137,12 +187,26 @@ class Headings:
         return levels
 
 
+def _depth(text: str) -> int:
+    """How many parts a number such as "2.1" before the text has, or 0."""
+    number = _NUMBERED.match(text)
+    return 1 + number[1].count(".") if number else 0
+
+
+_MAX_SYMBOL_CHARACTERS = 2
+
+
 def _style(block: Block) -> _Style:
     size = round(block.size * 2) / 2
     if not any(run.bold for run in block.runs):
         return size, False
     lettered = [run for run in block.runs if not run.raised and any(map(str.isalnum, run.text))]
-    return size, any(run.bold for run in lettered) and all(run.bold or run.code for run in lettered)
+    # A symbol within a bold heading often has no bold face.
+    light = [run for run in lettered if not (run.bold or run.code)]
+    within = all(len(run.text.strip()) <= _MAX_SYMBOL_CHARACTERS for run in light) and len(light) * 2 <= len(lettered)
+    return size, any(run.bold for run in lettered) and (
+        not light or (within and lettered[0].bold and lettered[-1].bold)
+    )
 
 
 def _is_body_type(block: Block, body_size: float) -> bool:
@@ -153,7 +217,9 @@ def _is_body_type(block: Block, body_size: float) -> bool:
 _MIN_LETTERS, _MIN_LETTER_SHARE, _SENTENCE_CHARACTERS = 2, 0.4, 60
 
 
-def _could_head(block: Block) -> bool:
+def _could_head(block: Block, *, sentence: bool = False) -> bool:
+    if block.in_figure or block.tabbed:
+        return False
     numbered = block.kind == "list_item" and (block.marker or "•")[0].isalnum()
     if not (block.kind == "paragraph" or numbered) or block.lines > _MAX_LINES or block.edge in ("side", "bottom"):
         return False
@@ -166,7 +232,7 @@ def _could_head(block: Block) -> bool:
         or _NOT_A_HEADING.match(text)
     ):
         return False
-    return not (text[-1] == "." and len(text) > _SENTENCE_CHARACTERS)
+    return sentence or not (text[-1] == "." and len(text) > _SENTENCE_CHARACTERS)
 
 
 _MAX_CAPITALS_CHARACTERS = 70

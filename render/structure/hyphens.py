@@ -5,13 +5,17 @@ from collections import Counter
 from itertools import pairwise
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Block, Run
+from ...contract.page.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS
 
+_CONTEXT_CHARACTERS = 60
 _MAX_WORDS = 300_000
 _WORD = re.compile(rf"[^\W\d_]+(?:[-{LINE_END_HYPHEN}][^\W\d_]+)*")
 _BREAK = re.compile(rf"(?<![^\W\d_])(-?)([^\W\d_]*){LINE_END_HYPHEN}(?=([^\W\d_]*)(-?))")
 _ALWAYS_HYPHENED = frozenset({"self", "well", "non", "cross", "half", "quasi", "third", "high", "long", "full"})
 _ENDINGS = frozenset({"ing", "ed", "er", "est", "ly", "ness", "less", "ish", "able", "ment", "ers", "ings"})
 _SYLLABLE_LETTERS = 3
+_CONJUNCTION = re.compile(rf"(?:({CONJUNCTIONS})\.?|({SHORT_CONJUNCTIONS}))(?:/\w+)? (\w+-\w)?")
+_ONE_WORD = re.compile(r"(?:in|on|un|t?here|where)(?:to|of)")
 
 
 class Spelling:
@@ -40,6 +44,17 @@ class Spelling:
             return block.but(cells=tuple(cells))
         return block
 
+    def is_suspended(self, left: str, rest: str) -> bool:
+        """Whether the hyphen between a word and the text after it stands for an ending left out: "pre- and post-"."""
+        match = _CONJUNCTION.match(rest)
+        if not match:
+            return False
+        low, conjunction = left.lower(), match[1] or match[2]
+        if low + conjunction in self._words or _ONE_WORD.fullmatch(low + conjunction):
+            return False
+        are_words = len(conjunction) > 1 and low in self._words and conjunction in self._words
+        return bool(match[1] or match[3]) or are_words
+
     def keeps_hyphen(self, left: str, right: str, *, in_compound: bool = False) -> bool:
         low, high = left.lower(), right.lower()
         joined, hyphened = self._words[low + high], self._compounds[low, high]
@@ -65,6 +80,8 @@ class Spelling:
     def _text(self, text: str, found: bool, *, literal: bool = False) -> str:
         def mended(match: re.Match[str]) -> str:
             before, left, right, after = match.groups()
+            if self.is_suspended(left, text[match.end() : match.end() + _CONTEXT_CHARACTERS]):
+                return f"{before}{left}- "
             keeps = self.keeps_hyphen(left, right, in_compound=bool(before or after))
             keeps = keeps or (literal and (left + right).lower() not in self._words)
             return before + left + ("-" if keeps else "")

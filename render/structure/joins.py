@@ -1,12 +1,12 @@
-"""Paragraphs that the end of a column or a page cut in two."""
+"""Paragraphs that the end of a column or a page, or a float, cut in two."""
 
 import re
+from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Run
-from ...contract.page.wording import CONNECTIVES, SENTENCE_END, cuts_address, space_between
+from ...contract.page.wording import CAPTION, CONNECTIVES, SENTENCE_END, cuts_address, space_between
 from .hyphens import Spelling
 
-_MAX_NOTES = 12
 _SENTENCE_END = re.compile(f"{SENTENCE_END}$")
 _LONG_LINE_CHARACTERS = 55
 _CONNECTIVE = re.compile(f" (?:an?|{CONNECTIVES})$")
@@ -36,7 +36,8 @@ def runs_on(before: Block, after: Block) -> bool:
     return (
         ends_open
         and before.lines > 1
-        and not after.indented
+        and not any("\n" in run.text for run in (before.runs[-1], start))
+        and not (after.indented or after.lead or _is_caption(after))
         and len(after.text) > _MIN_CONTINUATION_CHARACTERS
         and not start.code
     )
@@ -49,6 +50,8 @@ def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, st
     """The two halves and what joins them. A word that was cut goes whole to the first half."""
     last, first = before.runs[-1], after.runs[0]
     broken = _BROKEN_WORD.search(last.text[-_BROKEN_WORD_CHARACTERS:])
+    if broken and spelling.is_suspended(broken[1], first.text):
+        return before, " ", after
     if broken and (word := re.match(r"([^\W\d_]+)\S*", first.text)):
         address = cuts_address(last.text, first.text)
         kept = last.text if address or spelling.keeps_hyphen(broken[1], word[1]) else last.text[:-1]
@@ -60,33 +63,80 @@ def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, st
 
 
 _SMALL_PRINT_RATIO, _OCR_SMALL_PRINT_RATIO = 0.92, 0.8
+_MAX_ASIDES = 80
+_MID_SENTENCE = re.compile(r"[\d.-]*+(?:,|\s+[a-z(])")
 
 
-def last_of_body(blocks: list[Block], following: Block) -> int | None:
-    """The place of the block that `following` could continue, past the small print at the foot of a column."""
-    for index in range(len(blocks) - 1, max(len(blocks) - 1 - _MAX_NOTES, -1), -1):
+def _is_caption(block: Block) -> bool:
+    text = "".join([run.text for run in block.runs[:_END_RUNS]])
+    match = CAPTION.match(text)
+    return bool(match and (match[0][-1] == ":" or not _MID_SENTENCE.match(text, match.end())))
+
+
+def _is_note(block: Block, size: float) -> bool:
+    """Whether the block is a footnote, a stamp or small print, beside text of this size."""
+    small = block.size < (_SMALL_PRINT_RATIO if block.font else _OCR_SMALL_PRINT_RATIO) * size
+    return block.kind == "footnote" or block.edge == "side" or (small and block.kind not in ("table", "heading"))
+
+
+def _is_aside(block: Block, size: float) -> bool:
+    """Whether the block may stand in the middle of a paragraph of this size without being part of it."""
+    at_edge = block.edge is not None and block.kind != "heading"
+    return block.in_figure or block.kind == "table" or at_edge or _is_note(block, size) or _is_caption(block)
+
+
+def _bridges(before: Block, between: Sequence[Block], after: Block) -> bool:
+    """Whether `after` goes on with `before`, past the blocks between them."""
+    if before.in_figure != after.in_figure or not runs_on(before, after):
+        return False
+    if (between and _is_caption(before)) or not all(_is_aside(block, after.size) for block in between):
+        return False
+    others = [block for block in between if not _is_note(block, after.size)]
+    # A table without a caption is where its author put it, and may be part of the sentence.
+    if any(block.kind == "table" for block in others) and not any(map(_is_caption, between)):
+        return False
+    return not others or before.full or (after.text[0].islower() and before.lines > 1)
+
+
+def _cut_at(blocks: Sequence[Block], after: Block, leading: Sequence[Block] = ()) -> int | None:
+    """The place of the block that `after` goes on with. `leading` stand before it on its own page."""
+    for index in range(len(blocks) - 1, max(len(blocks) - 1 - _MAX_ASIDES, -1), -1):
         block = blocks[index]
-        small = (
-            block.kind != "table"
-            and block.size < (_SMALL_PRINT_RATIO if block.font else _OCR_SMALL_PRINT_RATIO) * following.size
-        )
-        if not (block.kind == "footnote" or block.edge == "side" or small):
+        if _bridges(block, [*blocks[index + 1 :], *leading], after):
             return index
+        if not _is_aside(block, after.size):
+            break
+    return None
+
+
+def cut_by_page(before: Sequence[Block], after: Sequence[Block], size: float) -> tuple[int, int] | None:
+    """The places on two pages of the halves of a paragraph. `size` is that of the second page's body text."""
+    for place, block in enumerate(after[:_MAX_ASIDES]):
+        if not (block.in_figure or (place and _is_note(block, size))):
+            index = _cut_at(before, block, after[:place])
+            if index is not None:
+                return index, place
+        if not _is_aside(block, size):
+            break
     return None
 
 
 def rejoined(blocks: list[Block], spelling: Spelling) -> list[Block]:
-    """One page's blocks, with its paragraphs made whole across its columns."""
+    """One page's blocks, with its paragraphs made whole across its columns and around its floats."""
     result: list[Block] = []
     for block in blocks:
-        index = last_of_body(result, block) if block.box else None
-        if index is not None and _is_next_column(result[index], block) and runs_on(result[index], block):
+        index = _cut_at(result, block) if block.box and not (block.marker or block.in_figure) else None
+        if index is not None and (_is_next_column(result[index], block) or _has_float(result[index + 1 :])):
             before, glue, after = mend_cut(result[index], block, spelling)
             runs = (*before.runs, Run(text=glue), *after.runs)
             result[index] = before.but(runs=runs, full=after.full, lines=before.lines + after.lines, box=after.box)
         else:
             result.append(block)
     return result
+
+
+def _has_float(blocks: Sequence[Block]) -> bool:
+    return any(map(_is_caption, blocks))
 
 
 _OVERLAP_POINTS = 1

@@ -51,10 +51,8 @@ def labels(line: EdgeLine, values: list[Block]) -> bool:
     return not IMPRINT.search(line.text) and any(precedes(line.block, value) for value in values)
 
 
-def counts_lines(line: EdgeLine) -> bool:
-    return (
-        line.block.edge == "side" and line.block.lines > _SHORT_BLOCK_LINES and line.text.replace(" ", "").isdecimal()
-    )
+def counts_lines(block: Block) -> bool:
+    return block.edge == "side" and block.lines > 1 and block.text.replace(" ", "").isdecimal()
 
 
 def is_scanned_book_title(line: EdgeLine) -> bool:
@@ -100,7 +98,11 @@ def is_title(block: Block) -> bool:
 
 
 def is_candidate(block: Block) -> bool:
-    return block.edge is not None and block.kind != "heading" and len(block.text) <= MAX_CHARACTERS
+    return (
+        block.edge is not None
+        and block.kind != "heading"
+        and (len(block.text) <= MAX_CHARACTERS or counts_lines(block))
+    )
 
 
 def is_beside(block: Block, other: Block) -> bool:

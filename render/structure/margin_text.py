@@ -14,6 +14,15 @@ PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 NAMES_PAGE = re.compile(rf"\b{_PAGE_WORD}\s*(\d{{1,5}})(?:{_OUT_OF})?\b", re.IGNORECASE)
+_PAGE_COUNTER = re.compile(rf"(\b(?:{_PAGE_WORD}|sheet|folio|blatt)\W?[a-z]{{0,3}}\W{{0,4}})(\d{{1,9}})", re.IGNORECASE)
+OUTCOME = re.compile(
+    r"[^:]{0,30}\b(?:status|total|balance|amount|due|paid|result)\b[^:]{0,20}(?::\s*\S|\d[.,]\d\d\b)"
+    r"|(?:paid(?: in full)?|unpaid|overdue|void|cancell?ed|approved|rejected)$",
+    re.IGNORECASE,
+)
+"""A total or a status, which is the page's own even where the next page has the same."""
+FIELD = re.compile(r"([^\d:]{2,40}):\s+(\S.*)")
+SALUTATION = re.compile(r"(?:Dear|Sehr geehrter?|Madame|Monsieur|Estimad[oa]s?|Gentile|Geachte|To whom it may)\b")
 _END_NUMBER = re.compile(r"^(\d{1,4})\s|(?<![:#.,])\s(\d{1,4})$")
 LABEL = re.compile(
     r"(?:\b(?:no|nr|number|id|ref|invoice|order|receipt|ticket|voucher|account|cheque|rechnung|facture|factura)\.?|#)$",
@@ -47,6 +56,11 @@ def numbers(text: str) -> Iterator[tuple[int, str]]:
     for match in [*NAMES_PAGE.finditer(text)] or _END_NUMBER.finditer(text):
         if match.re is NAMES_PAGE or not LABEL.search(text[: match.start()]):
             yield int(match[match.lastindex or 0]), text[: match.start()] + text[match.end() :]
+
+
+def counted_from(text: str, page: int) -> str:
+    """The text with each number that counts pages given as its distance from this page. A stamp may have several."""
+    return _PAGE_COUNTER.sub(lambda match: f"{match[1]}{int(match[2]) - page:+}", text)
 
 
 def could_be_page(text: str) -> bool:

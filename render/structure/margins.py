@@ -1,6 +1,5 @@
 """Running headers, footers and page numbers. A line leaves the body only on evidence, never for its place alone."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -25,7 +24,20 @@ from .margin_lines import (
     precedes,
     text_of,
 )
-from .margin_text import CONTENT, IMPRINT, LABEL, MONEY, NAMES_PAGE, PAGE_NUMBER, PARTICULARS, numbers, title_of
+from .margin_text import (
+    CONTENT,
+    FIELD,
+    IMPRINT,
+    LABEL,
+    MONEY,
+    NAMES_PAGE,
+    OUTCOME,
+    PAGE_NUMBER,
+    PARTICULARS,
+    SALUTATION,
+    numbers,
+    title_of,
+)
 
 _SEVERAL_PAGES = 3
 _OUTER_ZONE_SHARE = 0.09
@@ -35,8 +47,6 @@ _SHORT_DOCUMENT_PAGES = 10
 _MAX_OFFSET_PAGES = 30
 """Front matter puts a page's number this far from its place. A serial number in step with the pages is further off."""
 _MAX_TITLES = 20_000
-_SECOND_PAGE_COUNT = re.compile(r"(page ?id\D{0,3})\d+", re.IGNORECASE)
-"""A filing stamp may also count the pages of the whole case file, so this number changes on every page."""
 _OFTEN_PAGE_SHARE, _NEARLY_EVERY_PAGE_SHARE = 0.3, 0.8
 _FEW_PAGES = 6
 _SMALL_PRINT_RATIO = 0.8
@@ -58,6 +68,10 @@ class Margins:
         self._echoes: set[tuple[int, str]] = set()
         """By page, the edge lines whose words open a block there or on the page before, as a manual's topics do."""
         self._openings: list[str] = []
+        self._values: dict[str, set[str]] = defaultdict(set)
+        """Up to two of the values that follow each label at an edge."""
+        self._fresh_starts: set[int] = set()
+        """The pages that open a letter, or say that they are a page 1."""
 
     def learn(self, record: PageRecord) -> None:
         page = record.number
@@ -70,6 +84,12 @@ class Margins:
         for key in {key for block, text in blocks for key in _keys(block, text, page)}:
             self._seen[key].append(page)
         self._offsets.update({number - page for _, text in blocks for number, _ in numbers(text)})
+        for _, text in blocks:
+            field = FIELD.fullmatch(margin_text.counted_from(text, page))
+            if field and not any(numbers(text)) and len(self._values[field[1]]) < 2:
+                self._values[field[1]].add(field[2])
+        if _is_letter(record) or any(m[1] == "1" for _, text in blocks for m in NAMES_PAGE.finditer(text)):
+            self._fresh_starts.add(page)
         before = self._openings
         self._openings = [block.text[:MAX_CHARACTERS].casefold() for block in record.blocks if not block.edge]
         for block, text in blocks:
@@ -110,7 +130,7 @@ class Margins:
         block, text, repeats = line.block, line.text, len(self._pages_with(line))
         outer, often = line.reach < _OUTER_ZONE_SHARE, repeats >= max(2, _OFTEN_PAGE_SHARE * self._pages)
         if block.edge == "side":
-            return counts_lines(line) or often or bool(IMPRINT.search(text))
+            return counts_lines(line.block) or often or bool(IMPRINT.search(text))
         if line.size > _MAX_SIZE_RATIO or block.kind == "footnote" or CONTENT.match(text):
             return (
                 outer
@@ -178,11 +198,16 @@ class Margins:
     def _is_informative(self, line: EdgeLine) -> bool:
         """Whether a repeated line stays, because here it first tells something: a letterhead, an invoice number."""
         pages = self._pages_with(line)
-        if len(pages) < 2 or counts_lines(line) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
+        if len(pages) < 2 or counts_lines(line.block) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
             return False
         title = next((rest for number, rest in numbers(line.text) if self._keeps_step(number, line.page)), line.text)
         if self._is_in_body(line, title):
             return False
+        field = FIELD.fullmatch(line.text)
+        if OUTCOME.match(title) or (field and line.block.edge == "bottom" and len(self._values.get(field[1], ())) > 1):
+            return True
+        if line.page in self._fresh_starts and len(self._fresh_starts) > 1:
+            return True
         place, particular = bisect_left(pages, line.page), bool(PARTICULARS.search(title))
         throughout = self._pages > _SHORT_DOCUMENT_PAGES and len(pages) >= _OFTEN_PAGE_SHARE * self._pages
         if not place:
@@ -206,6 +231,8 @@ class Margins:
         """Whether a publisher or library added the line. Further from the edge, the same words are a reference."""
         if (line.page != self._first_page and self._pages >= _SEVERAL_PAGES) or MONEY.search(line.text):
             return False
+        if _is_letter(line.record):
+            return False
         sentence = line.text.endswith(".")
         if IMPRINT.search(line.text):
             return line.reach < _OUTER_ZONE_SHARE or (
@@ -219,9 +246,15 @@ class Margins:
         )
 
 
+def _is_letter(record: PageRecord) -> bool:
+    return any(block.runs and SALUTATION.match(block.runs[0].text) for block in record.blocks)
+
+
 def _keys(block: Block, text: str, page: int) -> Iterator[_LineKey]:
     """The keys under which the line counts as repeated. Only a page number may differ: totals and dates are content."""
     yield block.edge, text.casefold(), None
+    if (counted := margin_text.counted_from(text, page)) != text:
+        yield block.edge, counted.casefold(), None
     for number, rest in numbers(text):
         if len(rest.split()) > 1:
-            yield block.edge, _SECOND_PAGE_COUNT.sub(r"\1", rest).casefold(), number - page
+            yield block.edge, rest.casefold(), number - page

@@ -9,8 +9,9 @@ from ...contract.page.result import Page, Part
 from .. import escape
 from .headings import Headings
 from .hyphens import Spelling
-from .joins import last_of_body, mend_cut, rejoined, runs_on
+from .joins import cut_by_page, mend_cut, rejoined
 from .margins import Margins
+from .notes import beside_their_marks
 from .parts import Writer
 from .table_joins import OpenTable, last_table, run_on
 
@@ -21,6 +22,7 @@ class _PageDraft:
     blocks: list[Block]
     margins: tuple[str, ...]
     headers: int
+    body_size: float
     follows: bool = False
     """The page before is in the result, and no notice stands between them."""
     glue: str | None = None
@@ -60,33 +62,31 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
     blocks: list[Block] = []
     above: list[str] = []
     below: list[str] = []
-    levels = headings.levels(record.blocks, body_size)
     for index, block in enumerate(map(spelling.mend, record.blocks)):
         if index in apart:
             (above if block.edge == "top" or not blocks else below).append(escape.clean(block.text))
-        elif level := levels[index]:
-            blocks.append(block.but(kind="heading", level=level))
         else:
             blocks.append(block)
-    return _PageDraft(record, rejoined(blocks, spelling), (*above, *below), len(above))
+    blocks = beside_their_marks(rejoined(headings.marked(blocks, record, body_size), spelling))
+    return _PageDraft(record, blocks, (*above, *below), len(above), body_size)
 
 
 def _connect(before: _PageDraft, after: _PageDraft, spelling: Spelling) -> None:
     accepted = before.record.state is after.record.state is PageState.ACCEPTED
     after.follows = accepted and after.record.number == before.record.number + 1 and after.record.height > 0
-    index = last_of_body(before.blocks, after.blocks[0]) if after.follows and after.blocks else None
-    if index is None or not runs_on(before.blocks[index], after.blocks[0]):
+    cut = cut_by_page(before.blocks, after.blocks, after.body_size) if after.follows else None
+    if cut is None:
         return
+    index, place = cut
     notes = before.blocks[index + 1 :]
     if notes and index == 0 and before.glue is not None:
         return
-    last, glue, first = mend_cut(before.blocks[index], after.blocks[0], spelling)
-    # The page's footnotes move up, so that they do not stand in the middle of the sentence.
+    last, glue, first = mend_cut(before.blocks[index], after.blocks.pop(place), spelling)
+    # Notes and floats move up on the first page and down on the second, out of the middle of the sentence.
     before.blocks[index:] = [*notes, last]
     if first.text.strip():
-        after.blocks[0], after.glue = first, glue
-    else:
-        del after.blocks[0]
+        after.blocks.insert(0, first)
+        after.glue = glue
 
 
 def _connect_tables(before: _PageDraft, after: _PageDraft) -> None:

@@ -108,7 +108,7 @@ def test_a_footnote_is_tied_to_its_mark():
     pdf.text(x, 196, "7", 6)
     pdf.paragraph(72, 230)
     pdf.text(pdf.text(72, 597, "7", 5), 600, " In March and in October.", 8)
-    assert pdf.markdown() == f"The dues were raised twice that year.[^7]\n\n{PROSE}\n\n[^7]: In March and in October."
+    assert pdf.markdown() == f"The dues were raised twice that year.[^7]\n\n[^7]: In March and in October.\n\n{PROSE}"
 
 
 def test_a_hyphen_at_the_end_of_a_line_stays_only_if_it_is_the_words_own():

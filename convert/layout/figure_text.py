@@ -1,0 +1,64 @@
+"""Which blocks are the labels inside a picture or a drawing."""
+
+from collections.abc import Sequence
+
+from ...contract.page.blocks import Block, Box
+from ...contract.page.wording import FIGURE_CAPTION
+from .geometry import holds_centre, union
+from .page_text import PageText
+
+_MAX_FIGURE_PAGE_SHARE = 0.4
+"""A larger picture is the page's background."""
+_MIN_FIGURE_EMS = 6
+"""A lower one is a banner behind a heading."""
+_PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS, _MAX_CAPTIONS = 100, 35, 12
+_TITLE_REACH_EMS = 2
+
+
+def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Block, ...]:
+    """The blocks, with those marked that stand in a figure."""
+    most = _MAX_FIGURE_PAGE_SHARE * page_text.width * page_text.height
+    figures = [box for box in page_text.figures if (box[2] - box[0]) * (box[3] - box[1]) < most]
+    captions = [block.box for block in blocks if block.box and block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
+    if not (figures or captions):
+        return tuple(blocks)
+    prose = [block.box for block in blocks if block.box and _is_prose(block)]
+    # A shape with a paragraph on it is a panel, and may have a heading of its own.
+    figures = [figure for figure in figures if not any(holds_centre(figure, box) for box in prose)]
+    drawings = (_drawing_above(box, [*prose, *captions], page_text) for box in captions[:_MAX_CAPTIONS])
+    figures += filter(None, drawings)
+    return tuple(
+        block.but(in_figure=True) if any(_is_within(block, figure) for figure in figures) else block for block in blocks
+    )
+
+
+def _is_prose(block: Block) -> bool:
+    return block.lines > 0 and len(block.text) > max(_PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS * block.lines)
+
+
+def _drawing_above(caption: Box, text: list[Box], page_text: PageText) -> Box | None:
+    """The extent of what is drawn between a caption and the text above it."""
+    left, top, right, _ = caption
+    above = max((box for box in text if box[3] <= top and box[0] < right and left < box[2]), key=_bottom, default=None)
+    if above:
+        left, right = min(left, above[0]), max(right, above[2])
+    ceiling = above[3] if above else 0
+    drawn = [
+        box
+        for box in (*page_text.rules, *page_text.figures)
+        if ceiling <= box[1] < box[3] - 1 and box[3] <= top and box[0] < right and left < box[2]
+    ]
+    return (*union(drawn)[:3], top) if drawn else None
+
+
+def _bottom(box: Box) -> float:
+    return box[3]
+
+
+def _is_within(block: Block, figure: Box) -> bool:
+    left, top, right, bottom = figure
+    if not block.box or block.kind not in ("paragraph", "list_item") or bottom - top < _MIN_FIGURE_EMS * block.size:
+        return False
+    # A chart's title stands just above its frame, and neither at its left edge nor with a section's number.
+    is_title = block.box[0] > left + block.size and not block.marker and not block.text[:1].isdecimal()
+    return holds_centre((left, top - is_title * _TITLE_REACH_EMS * block.size, right, bottom), block.box)

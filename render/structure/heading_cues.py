@@ -1,0 +1,179 @@
+"""What shows a block to be a heading, or not one, other than the size and weight of its type."""
+
+import re
+from collections.abc import Sequence
+
+from ...contract.page.blocks import Block, Run
+from ...contract.page.wording import CONNECTIVES
+
+SECTION_NUMBER = re.compile(
+    r"(?:(?:\d{1,2}|[A-Z]|[IVX]{1,4})(?:\.\d{1,2})+\.?|(?:\d{1,2}|[A-Z]|[IVX]{1,5})\.|\d{1,2}) "
+)
+_SUBSECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z])(?:\.\d{1,2})+\.? ")
+_SECTION_NAME = re.compile(
+    r"abstract|introduction|conclusions?|references|bibliography|acknowledge?ments?|appendix(?: [A-Z\d]\b.*)?", re.I
+)
+_SMALL_CAPITALS_FONT = re.compile(r"csc|caps|^(?:sf|ec)[cx]c\d|(?-i:SC)(?:\b|\d)", re.I)
+_MAX_CHARACTERS, _MAX_PLAIN_WORDS, _MAX_LINES = 120, 8, 2
+_MIN_CAPITALS_RATIO, _MIN_SIZE_RATIO = 0.72, 0.85
+_MIN_SPACE_ABOVE_EMS, _MAX_SPACE_BELOW_EMS, _OFF_CENTRE_EMS = 0.5, 3, 1
+_PROSE_CHARACTERS = 80
+
+
+def is_in_capitals(block: Block) -> bool:
+    """In capitals or small capitals."""
+    return block.text.isupper() or bool(_SMALL_CAPITALS_FONT.search(block.font))
+
+
+def opens_section(blocks: Sequence[Block], index: int, body_size: float) -> bool:
+    """Whether a short line in no larger type is a heading: it stands apart above prose, and two things mark it."""
+    block, text = blocks[index], blocks[index].text
+    if len(text) > _MAX_CHARACTERS or block.lines > _MAX_LINES or text[-1] == ":" or not block.box:
+        return False
+    capitals, number = is_in_capitals(block), SECTION_NUMBER.match(text)
+    title = text[number.end() :] if number else text
+    if block.size < (_MIN_CAPITALS_RATIO if capitals else _MIN_SIZE_RATIO) * body_size or title[:1].islower():
+        return False
+    before = blocks[index - 1] if index else None
+    if (
+        before
+        and before.box
+        and block.box[1] - before.box[1] >= 0
+        and _gap(before, block) < _MIN_SPACE_ABOVE_EMS * body_size
+    ):
+        return False
+    lettered = [run for run in block.runs if any(map(str.isalpha, run.text))]
+    styled = capitals or _share(lettered, "italic") > _STYLED_SHARE or _share(lettered, "bold") > _STYLED_SHARE
+    if _SECTION_NAME.fullmatch(title.rstrip(".")) and (styled or number):
+        return any(len(each.text) > _PROSE_CHARACTERS for each in blocks[index + 1 : index + 4])
+    prose = _prose_below(blocks, index, body_size)
+    if not (prose and prose.box) or (text[-1] == "." and not (number and styled)):
+        return False
+    if number:
+        is_item = before is not None and before.kind == "list_item" and len(before.text) < _PROSE_CHARACTERS
+        plain = bool(_SUBSECTION_NUMBER.match(text)) and len(title.split()) <= _MAX_PLAIN_WORDS and not block.full
+        return (styled and not (is_item and not capitals and not is_in_capitals(before or block))) or plain
+    off_centre = abs(block.box[0] + block.box[2] - prose.box[0] - prose.box[2]) / 2
+    centred = off_centre < _OFF_CENTRE_EMS * body_size < block.box[0] - prose.box[0]
+    worded = not any(map(str.isdigit, text)) and "=" not in text and not (before and _is_label(before))
+    return capitals and worded and (centred or (block.lines == 1 and block.size >= _MIN_SIZE_RATIO * body_size))
+
+
+_STYLED_SHARE = 0.7
+_FLOAT_LABEL = re.compile(r"(?:table|figure|fig\.) [\dIVXL]+\.?", re.I)
+
+
+def _is_label(block: Block) -> bool:
+    return _FLOAT_LABEL.fullmatch(block.text) is not None
+
+
+def _share(runs: Sequence[Run], style: str) -> float:
+    return sum(len(run.text) for run in runs if getattr(run, style)) / max(sum(len(run.text) for run in runs), 1)
+
+
+def _gap(upper: Block, lower: Block) -> float:
+    return lower.box[1] - upper.box[3] if upper.box and lower.box else 0.0
+
+
+def _prose_below(blocks: Sequence[Block], index: int, body_size: float) -> Block | None:
+    """The paragraph that starts just under the block, or under one more numbered line."""
+    for upper, lower in zip(blocks[index : index + 2], blocks[index + 1 : index + 3], strict=False):
+        if not -body_size < _gap(upper, lower) < _MAX_SPACE_BELOW_EMS * body_size:
+            break
+        if lower.kind == "paragraph" and len(lower.text) > _PROSE_CHARACTERS and not lower.text[0].islower():
+            return lower if lower.size > _MIN_SIZE_RATIO * body_size else None
+        if not SECTION_NUMBER.match(lower.text) or (lower.font, lower.size) == (upper.font, upper.size):
+            break
+    return None
+
+
+_NOT_RUN_IN = re.compile(r"key ?words|index terms|theorem|lemma|proof|note|warning|fig|table|.*[:,]$", re.I)
+_MIN_RUN_IN_TEXT_CHARACTERS = 40
+
+
+def run_in(block: Block) -> tuple[Block, Block] | None:
+    """A paragraph's opening heading and its text: bold words that an em of space or a subsection's number marks."""
+    if (
+        block.kind != "paragraph"
+        or block.in_figure
+        or len(block.runs) < 2
+        or not (block.runs[0].bold or block.runs[1].bold)
+    ):
+        return None
+    start = 0 if block.runs[0].bold else 1
+    end = next((index for index in range(start, len(block.runs)) if not block.runs[index].bold), len(block.runs))
+    title = "".join([run.text for run in block.runs[:end]]).strip()
+    numbered = (
+        _SUBSECTION_NUMBER.fullmatch(block.runs[0].text.strip() + " ") if start else _SUBSECTION_NUMBER.match(title)
+    )
+    if not ((block.lead and not start) or (numbered and title.endswith("."))) or _NOT_RUN_IN.match(title):
+        return None
+    text = block.but(runs=block.runs[end:], lead=0)
+    opening = text.text.lstrip()
+    if (
+        len(title) > _MAX_CHARACTERS
+        or len(opening) < _MIN_RUN_IN_TEXT_CHARACTERS
+        or title[0].islower()
+        or opening[0].islower()
+    ):
+        return None
+    return block.but(runs=block.runs[:end], lines=1), text
+
+
+_AFFILIATION = re.compile(r"universit|institut|department|dept\.|laborator|college|school of|\w@\w", re.I)
+_NAME = r"(?:[^\W\d_a-z][\w.'’-]*+ (?:(?:van|von|de|der|da|di) )*){1,3}[^\W\d_a-z][\w'’-]++[\d*∗†‡, ]*+"
+_NAMES = re.compile(rf"(?:{_NAME}(?:and |& )?)++")
+_ABSTRACT = re.compile(r"abstract\b", re.I)
+_MAX_FRONT_BLOCKS = 40
+
+
+def bylines(blocks: Sequence[Block]) -> set[int]:
+    """The places, on a first page, of the authors and their addresses: between the title and the abstract."""
+    front = blocks[:_MAX_FRONT_BLOCKS]
+    abstract = next((index for index, block in enumerate(front) if _ABSTRACT.match(block.text)), None)
+    sized = [index for index, block in enumerate(front[:abstract]) if block.edge != "side" and not block.in_figure]
+    if not sized:
+        return set()
+    title = max(sized, key=lambda index: front[index].size)
+    smaller = [index for index in sized if index > title and front[index].size < front[title].size]
+    if abstract is not None:
+        return set(smaller)
+    return {
+        index
+        for index in smaller[:2]
+        if len(front[index].text) < _MAX_CHARACTERS
+        and _NAMES.fullmatch(front[index].text)
+        and any(
+            _AFFILIATION.search(each.text) and each.lines <= 3 and not each.text.endswith(".")
+            for each in front[index + 1 : index + 2]
+        )
+    }
+
+
+_SLIDE_RATIOS, _MAX_SLIDE_CHARACTERS, _SLIDE_TITLE_SHARE, _SLIDE_TITLE_RATIO = (1.25, 1.85), 1000, 0.25, 1.05
+
+
+def is_slide(blocks: Sequence[Block], width: float, height: float) -> bool:
+    wide = _SLIDE_RATIOS[0] * height < width < _SLIDE_RATIOS[1] * height
+    return wide and sum(len(block.text) for block in blocks) < _MAX_SLIDE_CHARACTERS
+
+
+def slide_title(blocks: Sequence[Block], height: float) -> int | None:
+    """The place of a slide's title: its largest text, alone in that size and near the top."""
+    ranked = sorted((index for index, block in enumerate(blocks) if block.font), key=lambda index: -blocks[index].size)
+    if not ranked:
+        return None
+    title = blocks[ranked[0]]
+    alone = len(ranked) == 1 or title.size > _SLIDE_TITLE_RATIO * blocks[ranked[1]].size
+    return ranked[0] if alone and title.box and title.box[1] < _SLIDE_TITLE_SHARE * height else None
+
+
+_OPEN_TITLE = re.compile(rf"(?::|\b(?:an?|{CONNECTIVES}))$", re.I)
+_MAX_TITLE_GAP_EMS = 1
+
+
+def is_one_title(upper: Block, lower: Block) -> bool:
+    """Whether two headings are the lines of one: alike, close, and the first is unfinished."""
+    alike = (upper.font, upper.size, upper.level) == (lower.font, lower.size, lower.level) and bool(upper.font)
+    close = -upper.size < _gap(upper, lower) < _MAX_TITLE_GAP_EMS * upper.size
+    return alike and close and bool(_OPEN_TITLE.search(upper.text)) and not SECTION_NUMBER.match(lower.text)
