@@ -17,7 +17,17 @@ CONVERSION_VERSION = 2
 
 LIBRARIES = (
     *("firecrawl-anydoc", "lxml", "msoffcrypto-tool", "numpy", "olefile", "opencv-python-headless", "pillow"),
-    *("py3langid", "pymupdf", "pypdfium2", "pytesseract", "rapidfuzz", "w3lib", "xlrd"),
+    *(
+        "py3langid",
+        "onnxruntime",
+        "pymupdf",
+        "pymupdf-layout",
+        "pypdfium2",
+        "pytesseract",
+        "rapidfuzz",
+        "w3lib",
+        "xlrd",
+    ),
 )
 """All that `convert/` and `render/` import. A test keeps the list whole."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Reading
-from .layout.page_text import PageText
+from .layout.page_text import PageText, Zone
 
 if TYPE_CHECKING:
     from .readers.ocr.preprocess import Pixels
@@ -47,6 +47,10 @@ class SourcePage:
     def picture(self) -> PagePicture | None:
         """The page as a viewer shows it, if the format can draw it."""
         return None
+
+    def zones(self, text: PageText) -> Sequence[Zone]:
+        """What a layout model sees on the page, in reading order, turned as this text of it is."""
+        return ()
 
     def findings(self) -> Iterable[Finding]:
         """What the file shows against any reading of the page, such as damage. It is asked after the readers."""

@@ -11,7 +11,7 @@ class Plan(Frozen):
     readers: tuple[str, ...] = ("blank_page", "text_layer", "office_text")
     ocr_readers: tuple[str, ...] = ("line_ocr", "page_ocr", "figure_ocr", "embedded_ocr")
     """Asked after the others. A text for which none was asked does not depend on their versions."""
-    layouts: tuple[str, ...] = ("rules",)
+    layouts: tuple[str, ...] = ("rules", "layout_model")
     enrichers: tuple[str, ...] = ()
     checks: tuple[str, ...] = ("letters_kept", "order_readable", "columns_kept", "unmapped_symbols", "embedded_layer")
     plugins: tuple[str, ...] = ()
@@ -22,7 +22,11 @@ class Plan(Frozen):
         return tuple(name for names in vars(self).values() for name in names)
 
 
-PLANS = {"standard": Plan(), "fast": Plan(), "ocr": Plan(readers=("blank_page", "office_text"))}
+PLANS = {
+    "standard": Plan(),
+    "fast": Plan(layouts=("rules",), enrichers=()),
+    "ocr": Plan(readers=("blank_page", "office_text")),
+}
 
 
 def plan_of(reading: Reading) -> Plan | None:

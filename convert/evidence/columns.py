@@ -27,7 +27,7 @@ _MIN_ROWS, _MIN_COLUMN_GAP_EMS = 3, 1.0
 
 
 @dataclass(slots=True, eq=False)
-class _Value:
+class _Amount:
     box: Box
     text: str
     block: int = -1
@@ -66,17 +66,17 @@ class ColumnsKept(Check):
                 return
 
 
-def _values(text: PageText) -> list[_Value]:
+def _values(text: PageText) -> list[_Amount]:
     """The amounts that stand by themselves, outside figures."""
     found = (
-        _Value(line.box, words)
+        _Amount(line.box, words)
         for line in text.lines
         if line.upright and len(words := line.text.strip()) < _MAX_AMOUNT_CHARACTERS and _AMOUNT.fullmatch(words)
     )
     return [value for value in found if not in_a_figure(value.box, text)]
 
 
-def _place(values: list[_Value], blocks: Sequence[Block]) -> None:
+def _place(values: list[_Amount], blocks: Sequence[Block]) -> None:
     """Give each value the smallest block or cell that holds it. Code keeps its columns by itself, and gives none."""
     values.sort(key=lambda value: value.box[1] + value.box[3])
     middles = [(value.box[1] + value.box[3]) / 2 for value in values]
@@ -93,10 +93,10 @@ def _place(values: list[_Value], blocks: Sequence[Block]) -> None:
                 value.block, value.cell = index, cell
 
 
-def _columns(values: Iterator[_Value]) -> list[list[_Value]]:
+def _columns(values: Iterator[_Amount]) -> list[list[_Amount]]:
     """Values that end at one place, each not far below the last. A sign after the number hangs past that place."""
-    columns: list[list[_Value]] = []
-    open_at: dict[int, list[_Value]] = {}
+    columns: list[list[_Amount]] = []
+    open_at: dict[int, list[_Amount]] = {}
     for value in values:
         _, top, right, bottom = value.box
         step = round(right / _ALIGNED_POINTS)
@@ -109,7 +109,7 @@ def _columns(values: Iterator[_Value]) -> list[list[_Value]]:
     return columns
 
 
-def _without_axes(column: list[_Value]) -> list[_Value]:
+def _without_axes(column: list[_Amount]) -> list[_Amount]:
     """Without the loose values that count down a chart's side: in equal steps, at equal distances."""
     numbers = [float(re.sub(r"\D", "", value.text)) * (-1 if value.text[0] in "-–−(" else 1) for value in column]
     steps = [upper - lower for upper, lower in pairwise(numbers)]
@@ -122,16 +122,16 @@ def _without_axes(column: list[_Value]) -> list[_Value]:
     return [value for value in column if value.cell or value not in ticks]
 
 
-def _apart(one: list[_Value], other: list[_Value]) -> bool:
+def _apart(one: list[_Amount], other: list[_Amount]) -> bool:
     """Whether two columns stand side by side, with clear paper between them."""
     (a, top, b, _), (c, _, d, _) = union(value.box for value in one), union(value.box for value in other)
     return max(a, c) - min(b, d) > _MIN_COLUMN_GAP_EMS * (one[0].box[3] - top)
 
 
-def _merged(columns: list[list[_Value]]) -> list[_Value]:
-    by_place: dict[tuple[int, tuple[int, int]], list[list[_Value]]] = defaultdict(list)
+def _merged(columns: list[list[_Amount]]) -> list[_Amount]:
+    by_place: dict[tuple[int, tuple[int, int]], list[list[_Amount]]] = defaultdict(list)
     for column in columns:
-        own: dict[tuple[int, tuple[int, int]], list[_Value]] = defaultdict(list)
+        own: dict[tuple[int, tuple[int, int]], list[_Amount]] = defaultdict(list)
         for value in column:
             if value.cell and value.cell[0] == value.cell[1]:
                 own[value.block, value.cell].append(value)
@@ -145,7 +145,7 @@ def _merged(columns: list[list[_Value]]) -> list[_Value]:
     return []
 
 
-def _parted(columns: list[list[_Value]]) -> list[_Value]:
+def _parted(columns: list[list[_Amount]]) -> list[_Amount]:
     for column in columns:
         for upper, lower in pairwise(column):
             if (
@@ -158,7 +158,7 @@ def _parted(columns: list[list[_Value]]) -> list[_Value]:
     return []
 
 
-def _loose(columns: list[list[_Value]], lines: Sequence[Line], blocks: Sequence[Block]) -> list[_Value]:
+def _loose(columns: list[list[_Amount]], lines: Sequence[Line], blocks: Sequence[Block]) -> list[_Amount]:
     """Values with labels beside them, outside any table. A line for each row will do if no row lacks a value."""
     loose = [free for column in columns if len(free := [value for value in column if value.cell is None]) > 1]
     if not loose:

@@ -14,10 +14,11 @@ from .geometry import union
 from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
 from .order import Area, in_reading_order
-from .page_text import Line, PageText
+from .page_text import Line, PageText, Zone
 from .paragraphs import leading, paragraphs
 from .pieces import Piece, piece_of
 from .tables.find import Table, find_tables
+from .zones import by_zone
 
 _CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
@@ -29,18 +30,28 @@ _SHORT_STACK_LINES, _PROSE_LINE_CHARACTERS = 2, 30
 _Flowing = list[Piece] | Table
 
 
-def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
-    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page."""
+def arrange(
+    page_text: PageText, *, outline: Sequence[tuple[int, str]] = (), zones: Sequence[Zone] = ()
+) -> tuple[Block, ...]:
+    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page.
+
+    `zones`, from a layout model, say where the tables are and in which order the rest is read.
+    """
     pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     mark_edges(pieces, page_text)
-    tables, rest = find_tables(pieces, page_text.rules)
+    tables, rest = find_tables(
+        pieces, page_text.rules, [zone.box for zone in zones if zone.is_table] if zones else None
+    )
     aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    blocks = with_figure_text(list(_blocks(body, tables, page_text.rules, outline)), page_text)
+    parts = by_zone(body, tables, zones) if zones else [(body, tables)]
+    blocks = with_figure_text(
+        [block for part in parts for block in _blocks(*part, page_text.rules, outline)], page_text
+    )
     return (*blocks, *(_paragraph(list(group)) for _, group in groups), *overlays)
 
 

@@ -75,6 +75,14 @@ class Line:
         return self.spans[0].text if len(self.spans) == 1 else "".join([span.text for span in self.spans])
 
 
+@dataclass(frozen=True, slots=True)
+class Zone:
+    """A part of a page that a layout model takes for one paragraph, table or figure."""
+
+    box: Box
+    is_table: bool
+
+
 @dataclass(slots=True)
 class PageText:
     """Boxes are in points from the top left, with the page turned so that most of its text is upright."""

@@ -1,16 +1,20 @@
 """The checks on a layout: its letters and numbers, its order, and its columns."""
 
 import pytest
-from layout_pages import PROSE, Pdf, wrapped
+from evidence_pages import read
+from layout_pages import PROSE, Pdf, rows_of, wrapped
 
 from unabridged.contract.page.blocks import Block, Cell, Run
 from unabridged.convert.evidence.columns import ColumnsKept
 from unabridged.convert.evidence.letter_count import LettersKept
 from unabridged.convert.evidence.reading_order import OrderReadable
+from unabridged.convert.formats.pdf.layout_model import zones_of
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange
 from unabridged.convert.layout.geometry import union
+from unabridged.convert.layout.layouts import RuleLayout
+from unabridged.render.structure.pages import render_pages
 
 XS = [60, 220, 320, 420]
 ROWS = [
@@ -127,3 +131,38 @@ def test_entries_in_lower_case_are_no_sentence():
     ]
     text = ledger([[f"F{key}", meaning] for key, meaning in enumerate(meanings)])
     assert found(OrderReadable(), text, map(paragraph, row_by_row(text))) == []
+
+
+def read_across(monkeypatch):
+    """Our own rules then give a line of text for each row."""
+    monkeypatch.setattr(RuleLayout, "arrange", lambda self, page, text: tuple(map(paragraph, row_by_row(text))))
+
+
+def statement(rotation=0):
+    pdf = Pdf()
+    pdf.text(60, 70, "Cash book", 16, "hebo")
+    pdf.table(XS, 100, ROWS, across=range(7), down=True)
+    pdf.page.set_rotation(rotation)
+    return pdf.document
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_where_the_rules_fail_a_check_the_model_lays_the_page_out(tmp_path, monkeypatch, rotation):
+    read_across(monkeypatch)
+    record = read(tmp_path, statement(rotation))
+    assert (record.state, [rows_of(block) for block in record.blocks if block.cells]) == ("accepted", [ROWS])
+
+
+def test_where_no_layout_holds_the_page_is_doubtful_and_keeps_its_text(tmp_path, monkeypatch):
+    read_across(monkeypatch)
+    record = read(tmp_path, statement(), name="fast")
+
+    assert (record.state, record.findings[0].kind, record.blocks[2].text) == ("doubtful", "columns", "Rope 11.50")
+    assert next(render_pages(lambda: [record])).findings == record.findings
+
+
+def test_the_model_changes_no_later_pages_picture():
+    page = statement()[0]
+    before = page.get_pixmap().samples
+    assert zones_of(page, 0)
+    assert page.get_pixmap().samples == before

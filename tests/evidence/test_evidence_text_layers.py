@@ -17,7 +17,7 @@ from unabridged.convert.formats.pdf.paint_log import PaintLog
 from unabridged.convert.formats.pdf.second_parser import SecondParser
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
-from unabridged.convert.layout import rules
+from unabridged.convert.layout import layouts
 from unabridged.convert.layout.arrange import plain
 
 NUMBERS = ("1,204 5,678 9,310", "2,457 8,036 7,195", "3,869 4,021 6,543")
@@ -138,7 +138,7 @@ def test_invisible_text_over_the_same_shown_text_comes_once(tmp_path):
     ids=["loses", "repeats", "fails"],
 )
 def test_a_faulty_layout_falls_back_to_the_words_in_order(tmp_path, monkeypatch, faulty):
-    monkeypatch.setattr(rules, "arrange", lambda page_text, outline: faulty(plain(page_text)))
+    monkeypatch.setattr(layouts, "arrange", lambda page_text, **_: faulty(plain(page_text)))
     record = read(tmp_path, write(new_page(), PROSE))
     assert (record.state, record.fallback) == (PageState.FALLBACK, Fallback.PLAIN_TEXT)
     assert text_of(record) == " ".join(PROSE)

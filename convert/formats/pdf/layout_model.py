@@ -1,19 +1,19 @@
-"""The one place that runs PyMuPDF's layout model, which names the areas of a page and puts them in order."""
+"""The one place that runs PyMuPDF's layout model, which names the zones of a page and puts them in order."""
 
 from functools import cache
 from typing import Any
 
 import pymupdf
 
-from ....contract.page.blocks import Box
+from ...layout.page_text import Zone
 
 _MAX_SIDE_POINTS = 3000
 """The model draws the page at one pixel a point, and was not trained on posters or plans."""
 _ANTI_ALIASING_BITS = 8
 
 
-def areas_of(page: pymupdf.Page, turn: int) -> list[tuple[Box, bool]]:
-    """Each area's box on the page turned by `turn`, and whether it is a table. Empty for a page that is too large."""
+def zones_of(page: pymupdf.Page, turn: int) -> list[Zone]:
+    """The zones of the page turned by `turn`, in reading order. Empty for a page that is too large."""
     if max(page.rect) > _MAX_SIDE_POINTS or page.parent is None or page.number is None:
         return []
     with pymupdf.open() as copy:
@@ -28,7 +28,7 @@ def areas_of(page: pymupdf.Page, turn: int) -> list[tuple[Box, bool]]:
             # The model turns this off for the whole process, which would change what OCR sees of every later page.
             pymupdf.TOOLS.set_aa_level(_ANTI_ALIASING_BITS)
     return [
-        ((float(left), float(top), float(right), float(bottom)), kind == "table")
+        Zone((float(left), float(top), float(right), float(bottom)), kind == "table")
         for left, top, right, bottom, kind in found
     ]
 

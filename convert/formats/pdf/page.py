@@ -13,11 +13,12 @@ from ....contract.page.findings import Finding, Weight
 from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
 from ...layout.geometry import Turn
-from ...layout.page_text import Line, PageText
+from ...layout.page_text import Line, PageText, Zone
 from ..picture.frames import too_many_pixels
 from . import damage
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import take_hidden
+from .layout_model import zones_of
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
@@ -83,6 +84,10 @@ class PdfPage(PaintedPage):
         text.outline, text.figures = self.outline, [to_text(figure.box) for figure in self.figures]
         overlooked, glyphs = self._second.overlooked(self.page, text), self._examiner.examine(paint)
         return TextLayer(text, take_hidden(text, paint, glyphs.inkless, self.figures), overlooked, glyphs)
+
+    def zones(self, text: PageText) -> Sequence[Zone]:
+        """The model reads the text layer, and so has nothing to say of a scan."""
+        return () if text.scanned else zones_of(self.page, text.turn)
 
     def findings(self) -> Iterator[Finding]:
         if self.number == 1 and self.page.parent and (attached := self.page.parent.embfile_count()):

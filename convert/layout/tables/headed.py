@@ -1,13 +1,13 @@
 """Places where a row of short headings sets the columns for the lines below it, however sparse those are."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from ....contract.page.wording import CAPTION
 from ..markers import has_leader, is_value
 from ..pieces import Piece
-from .phrases import is_typed_rule, phrase_lines
+from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
 
