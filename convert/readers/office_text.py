@@ -8,7 +8,7 @@ from ...contract.page.blocks import Block
 from ...contract.page.findings import Finding, Weight
 from ...contract.page.records import PageRecord
 from ...contract.request.profile import Fallback
-from ..formats.office import metafile
+from ..formats.office import hidden, metafile
 from ..formats.office.content import UNREAD_ONLY, Content, EmbeddedPicture, Noted, paragraphs, text_of
 from ..formats.office.document import OfficePage
 from ..formats.office.pictures import SHORTEST_SIDE_PIXELS, may_hold_text, size_of
@@ -31,6 +31,10 @@ class OfficeTextReader(Reader):
         content = page.content
         pictured, hurried = _replace_pictures(page, context)
         blocks = tuple(item for item in content.items if isinstance(item, Block))
+        if passages := hidden.count(blocks):
+            content.seen[Noted.MARKED if context.reading.keep_hidden else Noted.UNSHOWN] += passages
+            if not context.reading.keep_hidden:
+                blocks, content.doubt = tuple(hidden.shown(blocks)), content.doubt or content.hidden_doubt
         content.seen[Noted.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
         if all(block.kind == "margin" for block in blocks):
             if any(content.seen[what] for what in _UNREAD) and not hurried:
@@ -51,7 +55,7 @@ class OfficeTextReader(Reader):
             blocks=blocks,
             findings=findings,
             confidence=min((each.confidence for each in pictured if each.confidence is not None), default=None),
-            blank=not (blocks or content.seen[Noted.PICTURE] or content.seen[Noted.MEDIA]),
+            blank=not (blocks or passages or content.seen[Noted.PICTURE] or content.seen[Noted.MEDIA]),
         )
 
 

@@ -4,16 +4,18 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from ..office import stops
-from ..office.anydoc_blocks import Builder, parse, raised
+from ....contract.page.blocks import Block
+from ..office import marks, stops
+from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, Noted, comment, text_of
+from ..office.letterhead import PageEdge, add_page_edges
+from . import rtf_marks
 
 _BRACES = re.compile(rb"\{\s*(\\\*\s*)?(?:\\(?!bin\d)([a-z]+))?|\}|\\bin(\d{1,10}) ?|\\[\\{}]")
 _SPACED_WORD = re.compile(rb"(?<=[a-z,.] )[a-z]{4,}(?= )")
 _MARGINS = re.compile(rb"(header|footer)[lrf]?")
 _DEFINITIONS = (b"fonttbl", b"stylesheet", b"info", b"pict", b"listtable", b"revtbl", b"upr", b"xe", b"tc", b"sp")
-_DELETED = re.compile(rb"\\deleted(?![a-z0])")
-_SUPERSCRIPT = re.compile(rb"(\\super(?![a-z])(?:\s*+\\(?!u-?\d|nosupersub|plain)[a-z]++-?+\d*+)*+\s*+)([0-9+-]++)")
+_TITLE_PAGE = re.compile(rb"\\titlepg(?![a-z0])")
 _SYMBOL_FIELD = re.compile(rb"SYMBOL \d+ \\\\f")
 _MAX_GROUP_DEPTH = 1000
 
@@ -53,26 +55,24 @@ def read(data: bytes) -> Content:
     if stack:
         raise stops.malformed()
 
-    Builder(content).add(parse(_marked(data), "rtf"))
+    Builder(content).add(parse(rtf_marks.marked(data), "rtf"))
     content.seen[Noted.SYMBOL] += len(_SYMBOL_FIELD.findall(data))
     given = text_of(content.items).lower()
     if any(word not in given for word in {word.decode() for word in expected} - set(re.findall("[a-z]+", given))):
         content.doubt = "some words in the file are not in its text, so save it as .docx or as a PDF"
-    margins: list[str] = []
+    edges: list[PageEdge] = []
+    comments: list[Block] = []
+    once = _TITLE_PAGE.search(data) is not None
+    unmet = {b"headerf", b"footerf"} if once else {b"header", b"footer", b"headerr", b"footerr"}
     for name, group in dict.fromkeys(apart):
-        Builder(inner := Content()).add(parse((fonts or rb"{\rtf1") + b"{" + group + b"\\par}}", "rtf"))
-        lines = text_of(inner.items).split("\n")
+        source = (fonts or rb"{\rtf1") + b"{" + group + b"\\par}}"
+        Builder(inner := Content()).add(parse(rtf_marks.marked(source), "rtf"))
+        blocks = [item for item in inner.items if isinstance(item, Block)]
         if name == b"annotation":
-            content.items += comment(lines)
+            comments += comment(marks.of_runs(block.runs) or block.text for block in blocks)
         else:
-            margins += lines
-    content.add_margins(margins)
+            edges.append(PageEdge(blocks, name.startswith(b"header"), name in unmet, once))
+            unmet.discard(name)
+    add_page_edges(content, edges)
+    content.items += comments
     return content
-
-
-def _marked(data: bytes) -> bytes:
-    """The file with its deleted and its raised text marked, both of which anydoc would give as ordinary text."""
-    if re.search(rb"\\bin\d", data):
-        return data
-    before, after = (rb"{\uc0\u%d}" % (ord(mark) - 0x10000) for mark in raised(""))
-    return _SUPERSCRIPT.sub(lambda run: run[1] + before + run[2] + after, _DELETED.sub(rb"\\strike", data))

@@ -15,6 +15,10 @@ _DELIMITERS = "\t;,|"
 _SAMPLE_CHARACTERS = 1 << 16
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n|$)', re.IGNORECASE)
 _LAST_LINE = "\ufdd0"
+_NUMBER = re.compile(r"[^\w,]{0,3}(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d[\d. ]*,\d+)[^\w,]{0,3}")
+"""With commas between its thousands, or a decimal comma."""
+_TIGHT_DELIMITER = re.compile("[;,|](?! )")
+_QUOTED = re.compile('"((?:[^"]|"")*+)"')
 
 csv.field_size_limit(limits.MAX_PART_BYTES)
 
@@ -23,11 +27,15 @@ def read(text: str) -> Content:
     if line := _SEPARATOR_LINE.match(text):
         delimiter, text = line[1], text[line.end() :]
     else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:_SAMPLE_CHARACTERS], candidate))
+        delimiter = _delimiter(text[:_SAMPLE_CHARACTERS])
     grid, closed = Grid(), False
     # The parser takes an open quote to run to the end without complaint, which only a line of our own can show.
     lines = chain(io.StringIO(text, newline=None), [_LAST_LINE])
-    for row, fields in enumerate(csv.reader(lines, delimiter=delimiter, skipinitialspace=True)):
+    if delimiter == "\t" and _has_stray_quotes(text):
+        rows = ([*map(_unquoted, line.rstrip("\n").split("\t"))] for line in lines)
+    else:
+        rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for row, fields in enumerate(rows):
         closed = fields == [_LAST_LINE]
         for column, field in enumerate(fields):
             grid.put(row, column, field.removesuffix(_LAST_LINE))
@@ -35,8 +43,45 @@ def read(text: str) -> Content:
     return Content([*grid.sheet()], doubt=doubt)
 
 
-def _fit(sample: str, delimiter: str) -> int:
-    """The rows that this delimiter cuts, with those of the commonest width counted twice."""
+def _delimiter(sample: str) -> str:
+    delimiter = max(_DELIMITERS, key=lambda candidate: _fit(sample, candidate))
+    return "\t" if delimiter == "," and _is_one_column(sample) else delimiter
+
+
+def _fit(sample: str, delimiter: str) -> tuple[int, int]:
+    """The rows that this delimiter cuts, with those of the commonest width counted twice.
+
+    Then, to settle a tie, how few other delimiters it leaves in the fields, apart from those of numbers and prose.
+    """
     rows = list(csv.reader(io.StringIO(sample, newline=None), delimiter=delimiter, skipinitialspace=True))
     widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(widths.values(), default=0) + widths.total()
+    fields = (field for row in rows for field in row if delimiter != "\t" and not _NUMBER.fullmatch(field))
+    return max(widths.values(), default=0) + widths.total(), -sum(
+        len(_TIGHT_DELIMITER.findall(each)) for each in fields
+    )
+
+
+def _is_one_column(sample: str) -> bool:
+    """Whether the head has no comma, and those below it are all parts of numbers, or all parts of prose."""
+    head, *lines = [line for line in sample.splitlines() if line.strip()] or [""]
+    lines = [line for line in lines[: -1 if len(sample) == _SAMPLE_CHARACTERS else None] if "," in line]
+    if "," in head or any('"' in line for line in lines):
+        return False
+    numbered = any(field.strip().replace(".", "").isdecimal() for line in lines for field in line.split(","))
+    return all(map(_NUMBER.fullmatch, lines)) or not (numbered or any(map(_TIGHT_DELIMITER.search, lines)))
+
+
+def _has_stray_quotes(text: str) -> bool:
+    """Whether a tab-separated file's quote marks are text: as quoting they would swallow rows, or end inside a field."""
+    if '"' not in text:
+        return False
+    try:
+        rows = csv.reader(io.StringIO(text, newline=None), delimiter="\t", strict=True)
+        return any("\t" in field and "\n" in field for row in rows for field in row)
+    except csv.Error:
+        # A file that is cut short inside a quoted field looks the same, but for the rows that are whole.
+        return len({line.count("\t") for line in text.splitlines() if "\t" in line}) == 1 and text.endswith("\n")
+
+
+def _unquoted(field: str) -> str:
+    return quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(field)) else field

@@ -11,11 +11,13 @@ from lxml import etree
 from ....contract import limits
 from ....contract.page.blocks import Block, BlockKind, Run
 from ....contract.request import media
-from ..office import stops
+from ..office import marks, stops
 from ..office.content import BULLET, Content, EmbeddedPicture, Item, Noted, plain
+from ..office.marks import Look
 from ..office.numbering import ordinal
 from ..office.package import whole_number
 from ..office.runs import tidy
+from .appearance import Appearance, Appearances
 from .html_table import HtmlTable
 from .mathml import Formula
 
@@ -29,8 +31,6 @@ _STYLES = {
     **dict.fromkeys(("b", "strong"), "bold"),
     **dict.fromkeys(("i", "em", "cite", "var", "dfn"), "italic"),
     **dict.fromkeys(("code", "tt", "kbd", "samp"), "code"),
-    **dict.fromkeys(("s", "strike", "del"), "struck"),
-    "sup": "raised",
 }
 _KINDS: dict[str, BlockKind] = {"blockquote": "quote", "pre": "code", "li": "list_item", "title": "margin"}
 _EMBEDDED = {
@@ -44,6 +44,8 @@ _SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
 _INLINE_PICTURE = re.compile(r"data:[^,]*;base64,", re.IGNORECASE)
 _XML_WORKBOOK = re.compile(r"<Workbook\s[^<]*schemas-microsoft-com:office:spreadsheet")
 """Its `HtmlTable` element makes it pass for HTML, whose parser would run its cells together."""
+_SHIFTED = Look.RAISED | Look.LOWERED
+_MOST_HIDDEN_SHARE = 0.5
 _SHELL_CHARACTERS = 40
 """A page with scripts or frames and less text than this is only the shell of what a browser would show."""
 
@@ -74,6 +76,7 @@ class _Menu:
 class _Place(NamedTuple):
     items: list[Item]
     entries: _List
+    seen: Appearance
     style: Mapping[str, Any] = {}
     kind: BlockKind = "paragraph"
     level: int | None = None
@@ -90,27 +93,32 @@ def read(page: str, pictures: Callable[[str], EmbeddedPicture | None] | None = N
     """A page's blocks. `pictures` finds those of a book's chapter; a lone page has only those written into it."""
     if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
         raise stops.unsupported("an XML Spreadsheet 2003 workbook")
-    events = _Events(pictures)
+    events = _Events(Appearances(page), pictures)
     parser = etree.HTMLParser(target=events, encoding="utf-8", huge_tree=True)  # pyright: ignore
     etree.fromstring(page.encode() or b" ", parser)
     return events.content
 
 
 class _Events:
-    def __init__(self, pictures: Callable[[str], EmbeddedPicture | None] | None) -> None:
+    def __init__(self, appearances: Appearances, pictures: Callable[[str], EmbeddedPicture | None] | None) -> None:
         self.content = Content()
         self._pictures = pictures
-        self._places = [_Place(self.content.items, _List(-1))]
+        self._appearances = appearances
+        self._places = [_Place(self.content.items, _List(-1), appearances.root)]
         self._runs: list[Run] = []
         self._after: list[Item] = []
         self._formula: Formula | None = None
-        self._characters = 0
+        self._characters = self._hidden_characters = 0
         self._active = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._places) > limits.MAX_HTML_DEPTH:
             raise stops.too_large(f"nests its elements deeper than the limit of {limits.MAX_HTML_DEPTH:,}")
         place = self._places[-1]
+        if self._formula is None and place.shown and place.option is None:
+            place = place._replace(seen=self._appearances.of(tag, attributes, place.seen, inline=tag not in _BLOCKS))
+            self.content.seen[Noted.FOLDED] += place.seen.folded
+            self._part(tag, place)
         if self._formula is None and place.shown and tag.rpartition(":")[2] == "math":
             self._formula = Formula()
         if self._formula is not None:
@@ -138,6 +146,8 @@ class _Events:
             self._flush()
             if tag == "table" and (table := self._places[-1].table):
                 self._places[-2].items.extend(table.items())
+        elif self._places[-1].shown and self._places[-1].option is None:
+            self._part(tag, self._places[-1])
         if len(self._places) > 1:
             self._places.pop()
 
@@ -154,14 +164,28 @@ class _Events:
                 if not self._runs or self._runs[-1].text[-1] in " \n":
                     text = text.lstrip(" ")
             if text := text.replace("\xad", ""):
-                self._runs.append(Run(text=text, **place.style))
+                look = place.seen.look(text)
+                self._runs.append(Run(text=text, **place.style, **marks.fields(look)))
                 self.content.charge(1)
-                self._characters += len(text) if place.own and place.kind != "margin" else 0
+                length = len(text) if place.own and place.kind != "margin" else 0
+                self._characters += length
+                self._hidden_characters += length if Look.HIDDEN in look else 0
 
     def close(self) -> None:
         self._flush()
         if self._active and self._characters < _SHELL_CHARACTERS and self._pictures is None:
             self.content.doubt = "its text is loaded by scripts or frames, so print it to a PDF from a browser"
+        elif self._active and self._hidden_characters > _MOST_HIDDEN_SHARE * self._characters:
+            self.content.hidden_doubt = "most of its text is hidden and its scripts may show it, so try --keep-hidden"
+
+    def _part(self, tag: str, place: _Place) -> None:
+        """At either end of an inline element, the line break or the gap that its style makes."""
+        if tag in _BLOCKS or not self._runs or self._runs[-1].text[-1] == "\n":
+            return
+        if place.seen.block:
+            self._runs.append(Run(text="\n"))
+        elif place.seen.apart and self._runs[-1].text[-1] != " " and not place.seen.look("0") & _SHIFTED:
+            self._runs.append(Run(text=" "))
 
     def _open_block(self, tag: str, attributes: Mapping[str, str], place: _Place) -> _Place:
         if tag == "table":
@@ -185,6 +209,8 @@ class _Events:
             )
         elif _HEADING.fullmatch(tag):
             return place._replace(kind="heading", level=int(tag[1]))
+        elif tag == "li" and Look.HIDDEN in place.seen.inherited:
+            return place._replace(kind="list_item", level=max(0, place.entries.depth))
         elif tag == "li":
             entries = place.entries
             number = whole_number(attributes.get("value"), entries.number)
@@ -211,10 +237,10 @@ class _Events:
             self._runs.append(Run(text="\n"))
             self.content.charge(1)
         elif tag in ("img", "image"):
-            self._picture(attributes)
+            self._picture(attributes, place)
         elif tag == "input" and (kind := attributes.get("type", "text").lower()) not in ("hidden", "password"):
             box = "☒" if "checked" in attributes else "☐"
-            self.data(f" {box if kind in ('checkbox', 'radio') else attributes.get('value', '')} ")
+            self._stand_in(box if kind in ("checkbox", "radio") else attributes.get("value", ""), place)
         elif tag in ("button", "rt"):
             self.data(" ")
         elif tag in _EMBEDDED:
@@ -223,10 +249,18 @@ class _Events:
             return place._replace(own=False)
         return place._replace(shown=False) if tag in _UNSHOWN else place
 
-    def _picture(self, attributes: Mapping[str, str]) -> None:
+    def _stand_in(self, text: str, place: _Place) -> None:
+        """Text that an element's attributes give."""
+        self._places.append(place)
+        self.data(f" {text} ")
+        self._places.pop()
+
+    def _picture(self, attributes: Mapping[str, str], place: _Place) -> None:
         source = next((attributes[name] for name in ("src", "xlink:href", "href") if name in attributes), "")
         if attributes.get("aria-hidden") != "true" and (description := attributes.get("alt", "")) not in source:
-            self.data(f" {description} ")
+            self._stand_in(description, place)
+        if Look.HIDDEN in place.seen.inherited:
+            return
         if header := _INLINE_PICTURE.match(source):
             self._after.append(EmbeddedPicture(lambda: _decoded(source[header.end() :])))
         elif self._pictures and (picture := self._pictures(source)):
@@ -237,7 +271,9 @@ class _Events:
     def _flush(self) -> None:
         place = self._places[-1]
         if place.kind == "code" and (code := "".join(run.text for run in self._runs).strip("\r\n").rstrip()):
-            place.items.append(plain("code", code))
+            hidden = any(run.hidden for run in self._runs)
+            runs = (Run(text=run.text, hidden=run.hidden) for run in self._runs)
+            place.items.append(Block(kind="code", runs=tidy(runs)) if hidden else plain("code", code))
         elif runs := tidy(self._runs):
             self.content.charge(1)
             marker = None

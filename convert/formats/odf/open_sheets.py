@@ -1,5 +1,7 @@
 """OpenDocument spreadsheets (.ods), streamed: a run of empty rows or cells costs nothing, however long."""
 
+import re
+from bisect import bisect
 from functools import cached_property
 
 from ....contract.page.records import Unit
@@ -8,10 +10,16 @@ from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
 from ..ooxml.workbook import named
 from . import opendocument
+from .open_styles import OpenStyles, Properties
 from .opendocument import CONTENT, passages
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _VALUES = ("string-value", "value", "date-value", "time-value", "boolean-value")
+_NONZERO = re.compile("[1-9]")
+_SIGN = re.compile(r"[-−–(<▲△▼]|\b[CD]R\b", re.IGNORECASE)
+
+_Columns = list[tuple[int, str]]
+"""Where each run of columns ends, and the style of its cells."""
 
 
 class Spreadsheet:
@@ -39,31 +47,52 @@ class Spreadsheet:
         grid, content, row = Grid(), Content(), 0
         margins = opendocument.margin_texts(self._package, shared := Content())
         opendocument.check_manifest(self._package, shared)
-        for element in self._package.stream(CONTENT, "table", "table-row", "shapes"):
+        styles = opendocument.styles_of(*opendocument.style_sheets(self._package, shared))
+        columns: _Columns = []
+        for element in self._package.stream(
+            CONTENT, "table", "table-row", "table-column", "shapes", "automatic-styles"
+        ):
+            content.seen[Noted.FOLDED] += element.get(_TABLE + "visibility", "visible") != "visible"
             if _is_sheet(element):
                 content.items[:0] = grid.sheet()
                 content.add_margins(margins if content.items else ())
                 content.damage = content.damage or shared.damage
-                sheets.append(named(content, attribute(element, "name"), alone=self.total == 1, hidden=False))
-                grid, content, row = grid.successor(), Content(), 0
+                hidden = styles.of("table", attribute(element, "style-name")).get("display") == "false"
+                sheets.append(named(content, attribute(element, "name"), alone=self.total == 1, hidden=hidden))
+                grid, content, row, columns = grid.successor(), Content(), 0, []
+            elif local(element) == "automatic-styles":
+                styles.add(element)
+                # Rules that come after a sheet's rows may colour them.
+                styles.on_white = False
+            elif local(element) == "table-column":
+                end = (columns[-1][0] if columns else 0) + whole_number(element.get(_TABLE + "number-columns-repeated"))
+                columns.append((end, element.get(_TABLE + "default-cell-style-name", "")))
             elif local(element) == "shapes":
                 self._drawings(element, content)
             elif local(element) == "table-row":
                 repeats = whole_number(element.get(_TABLE + "number-rows-repeated"))
-                self._row(element, range(row, row + repeats), grid, content)
+                self._row(element, range(row, row + repeats), grid, content, styles, columns)
                 row += repeats
         return sheets
 
-    def _row(self, cells: Element, rows: range, grid: Grid, content: Content) -> None:
+    def _row(
+        self, cells: Element, rows: range, grid: Grid, content: Content, styles: OpenStyles, defaults: _Columns
+    ) -> None:
         column = 0
         for cell in cells:
             columns = range(column, column := column + whole_number(cell.get(_TABLE + "number-columns-repeated")))
+            name = cell.get(_TABLE + "style-name") or cells.get(_TABLE + "default-cell-style-name")
+            if not name and (index := bisect(defaults, columns.start, key=lambda run: run[0])) < len(defaults):
+                name = defaults[index][1]
+            style = styles.of("table-cell", name or "")
             if len(cell) == 1 and not len(cell[0]) and local(cell[0]) == "p":
-                text = cell[0].text or ""
+                text = styles.spelled(_signed(cell[0].text or "", cell, style, styles), style)
             else:
+                styles.spell_out(cell, style)
                 content.items += opendocument.take_comments(cell)
                 self._drawings(cell, content)
                 text = "\n".join(passages(cell)) or next(filter(None, (attribute(cell, name) for name in _VALUES)), "")
+                text = _signed(text, cell, style, styles)
                 if not text and not len(cell) and (formula := cell.get(_TABLE + "formula")):
                     text = formula.partition(":")[2]
                     content.seen[Noted.FORMULA] += 1
@@ -85,6 +114,16 @@ class Spreadsheet:
                     frame.clear()
             content.items += paragraphs(passages(shape))
             parent.remove(shape)
+
+
+def _signed(text: str, cell: Element, style: Properties, styles: OpenStyles) -> str:
+    """With a minus sign, if it is a negative amount that only its colour tells from a positive one."""
+    coloured = style.get("data-style-name") in styles.coloured_numbers
+    return f"-{text.strip()}" if coloured and attribute(cell, "value")[:1] == "-" and _is_unsigned(text) else text
+
+
+def _is_unsigned(text: str) -> bool:
+    return _NONZERO.search(text) is not None and _SIGN.search(text) is None
 
 
 def _is_sheet(element: Element) -> bool:

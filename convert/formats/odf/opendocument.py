@@ -1,21 +1,21 @@
 """OpenDocument texts and presentations (.odt, .odp), and what all OpenDocument files share."""
 
 import re
-from collections.abc import Callable, Mapping
 from functools import cache, cached_property, partial
 from itertools import takewhile
-from operator import methodcaller
 
 import anydoc
 from lxml import etree
 
 from ....contract.page.records import Unit
 from ..office import cost, witness
-from ..office.anydoc_blocks import Builder, parse, raised
+from ..office.anydoc_blocks import Builder, parse
 from ..office.content import PART_LOST, Content, EmbeddedPicture, Item, Noted, comment, descriptions, paragraphs
 from ..office.grid import Grid
+from ..office.letterhead import PageEdge, add_page_edges
 from ..office.package import Element, Package, attribute, local, pack, resolve, whole_number
-from ..ooxml import symbols
+from . import open_numbering, open_shapes
+from .open_styles import OpenStyles
 
 MEDIA_TYPE = "application/vnd.oasis.opendocument."
 CONTENT, STYLES, MANIFEST = "content.xml", "styles.xml", "META-INF/manifest.xml"
@@ -99,11 +99,8 @@ def check_manifest(package: Package, content: Content) -> None:
         content.damage = PART_LOST
 
 
-def _prepare(package: Package, body: Element, builder: Builder, styles: Mapping[str, Callable[[str], str]]) -> None:
+def _prepare(package: Package, body: Element, builder: Builder) -> None:
     """Rewrite a text or a slide into the markup that anydoc reads in full."""
-    for span in body.iter(_TEXT + "span"):
-        if span.text and (respell := styles.get(attribute(span, "style-name"))):
-            span.text = respell(span.text)
     for index in body.iter(*_INDEXES):
         index.tag = _TEXT + "section"
     for frame in reversed(list(body.iter(_DRAW + "frame"))):
@@ -112,25 +109,43 @@ def _prepare(package: Package, body: Element, builder: Builder, styles: Mapping[
             etree.SubElement(etree.SubElement(frame, _DRAW + "text-box"), _TEXT + "p").text = builder.slot(items)
 
 
-def _respellings(root: Element) -> dict[str, Callable[[str], str]]:
-    """By name, the styles that change what their text says: superscripts and symbol fonts."""
-    styles: dict[str, Callable[[str], str]] = {}
-    for entry in root.iterfind("{*}automatic-styles/{*}style/{*}text-properties"):
-        name = attribute(entry.getparent(), "name")
-        if table := symbols.FONTS.get(attribute(entry, "font-name").rstrip("0123456789")):
-            styles[name] = methodcaller("translate", table)
-        elif attribute(entry, "text-position", "0").startswith(("super", *"123456789")):
-            styles[name] = raised
+def style_sheets(package: Package, content: Content) -> list[Element]:
+    """The part that holds the named styles and the master pages, if it can be read."""
+    with content.part():
+        return [package.xml(STYLES)] if STYLES in package else []
+    return []
+
+
+def styles_of(*roots: Element) -> OpenStyles:
+    styles = OpenStyles()
+    for root in roots:
+        styles.add(root)
     return styles
 
 
-def _parse(package: Package, root: Element, kind: anydoc.Format, content: Content) -> anydoc.Document:
+def _page_edges(sheet: Element, root: Element) -> list[PageEdge]:
+    """The headers and footers of a text's master pages."""
+    pages = {attribute(page, "name"): page for page in sheet.iter("{*}master-page")}
+    opening = attribute(next(root.iterfind("{*}body/{*}text/*[@" + _TEXT + "style-name]"), None), "style-name")
+    asked = (
+        attribute(style, "master-page-name") for style in root.iter("{*}style") if attribute(style, "name") == opening
+    )
+    first = next(filter(None, asked), "") or next(iter(pages), "")
+    edges: list[PageEdge] = []
+    for name, page in pages.items():
+        parts = {local(part): part for part in page if attribute(part, "display") != "false"}
+        for kind, part in parts.items():
+            shown = kind.endswith("-first") or (kind in ("header", "footer") and f"{kind}-first" not in parts)
+            once = kind.endswith("-first") or attribute(page, "next-style-name", name) != name
+            edges.append(PageEdge(paragraphs(passages(part)), kind.startswith("header"), shown and name == first, once))
+    return edges
+
+
+def _parse(
+    package: Package, root: Element, sheets: list[Element], kind: anydoc.Format, content: Content
+) -> anydoc.Document:
     check_manifest(package, content)
-    parts = {CONTENT: root}
-    if STYLES in package:
-        with content.part():
-            parts[STYLES] = package.xml(STYLES)
-    return parse(pack(parts), kind)
+    return parse(pack({CONTENT: root} | dict(zip([STYLES], sheets, strict=False))), kind)
 
 
 class Text:
@@ -149,7 +164,14 @@ class Text:
         content.seen[Noted.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
         etree.strip_elements(root, _TEXT + "tracked-changes")
         comments = take_comments(root)
-        _prepare(self._package, root, builder, _respellings(root))
+        sheets = style_sheets(self._package, content)
+        styles = styles_of(*sheets, root)
+        shapes = (shape for part in (root, *sheets) for shape in part.iter(_DRAW + "*"))
+        styles.on_white &= all(attribute(shape, "anchor-type", "as-char") == "as-char" for shape in shapes)
+        for body in root.iterfind("{*}body"):
+            styles.spell_out(body, {})
+            open_numbering.label(body, [*sheets, root], styles)
+        _prepare(self._package, root, builder)
         for shape in list(root.iter(*_SHAPES)):
             box = shape.makeelement(_DRAW + "text-box")
             box[:] = [child for child in shape if str(child.tag).startswith(_TEXT)]
@@ -157,10 +179,15 @@ class Text:
         for floating in root.findall(f"{{*}}body/{{*}}text/{_DRAW}*"):
             floating.addprevious(paragraph := floating.makeelement(_TEXT + "p"))
             paragraph.append(floating)
-        builder.add(_parse(self._package, root, "odt", content))
+        builder.add(_parse(self._package, root, sheets, "odt", content))
         witness.recover(builder, passages(root))
+        for sheet in sheets:
+            own = styles_of(sheet)
+            own.on_white = styles.on_white
+            for masters in sheet.iterfind("{*}master-styles"):
+                own.spell_out(masters, {})
+            add_page_edges(content, _page_edges(sheet, root))
         content.items += comments
-        content.add_margins(margin_texts(self._package, content))
         return content
 
 
@@ -186,7 +213,8 @@ class Presentation:
     def _slides(self) -> list[Content]:
         """All the slides. They share one part, so anydoc reads them at once, with a marker slide after each."""
         root = self._package.xml(CONTENT)
-        styles, pages = _respellings(root), list(root.iter("{*}page"))
+        sheets = style_sheets(self._package, shared := Content())
+        styles, pages = styles_of(*sheets, root), list(root.iter("{*}page"))
         builders, tails = [Builder(Content()) for _ in pages], []
         for page, builder in zip(pages, builders, strict=True):
             frames = [frame for frame in page.iter(_DRAW + "frame") if attribute(frame, "class") in _MARGINS]
@@ -194,11 +222,14 @@ class Presentation:
             tails.append((take_comments(page), texts))
             for frame in frames:
                 frame.clear()
-            _prepare(self._package, page, builder, styles)
+            look = styles.of("drawing-page", attribute(page, "style-name"))
+            builder.content.seen[Noted.HIDDEN] += look.get("visibility") == "hidden"
+            styles.spell_out(page, {})
+            open_shapes.arrange(page, styles)
+            _prepare(self._package, page, builder)
             page.addnext(marker := page.makeelement(_DRAW + "page"))
             etree.SubElement(etree.SubElement(marker, _DRAW + "rect"), _TEXT + "p").text = _SLIDE_END
-        shared = Content()
-        document = _parse(self._package, root, "odp", shared)
+        document = _parse(self._package, root, sheets, "odp", shared)
         blocks = iter(document.blocks)
         fixed = cache(partial(margin_texts, self._package, shared))
         for page, builder, (comments, margins) in zip(pages, builders, tails, strict=True):

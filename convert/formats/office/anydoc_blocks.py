@@ -1,32 +1,20 @@
-"""anydoc's model of a document, as our blocks.
+"""anydoc's model of a document, as our blocks. A format's parser gets things past anydoc by planting `marks`."""
 
-A format's parser gets things past anydoc by planting marks in its text. They are Unicode noncharacters,
-which no document may contain: one pair encloses raised text, the other the number of a slot of ready items.
-"""
-
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import anydoc
 
 from ....contract.page.blocks import Block, BlockKind, Run
-from . import stops
+from . import marks, stops
 from .content import BULLET, Content, EmbeddedPicture, Item, Noted, descriptions, plain
 from .grid import Placed, arranged
+from .marks import Look
 from .numbering import ordinal
-from .runs import cell_text, superscript, tidy
+from .runs import cell_runs, cell_text, tidy
 
-_MARKED = re.compile("(\ufdd0[^\ufdd0\ufdd1]*\ufdd1|\ufdd2\\d+\ufdd3)")
 _OBJECT_TYPE = "application/vnd.ms-ole-object"
-
-
-def raised(text: str) -> str:
-    return f"\ufdd0{text}\ufdd1"
-
-
-def unmarked(text: str) -> str:
-    return _MARKED.sub(lambda mark: mark[0][1:-1] if mark[0][0] == "\ufdd0" else "", text)
+_TITLE_LEVEL = 2
 
 
 def parse(data: bytes, kind: anydoc.Format) -> anydoc.Document:
@@ -49,6 +37,10 @@ class Builder:
         self.heard: list[tuple[str, int]] = []
         """The text of each paragraph that anydoc gave, and how many items the content had once it was in."""
         self._slots: dict[str, list[Item]] = {}
+        self._planted: list[str] = []
+        """The labels in the paragraph in hand."""
+        self._depths: list[int] = []
+        """The declared depths of the list items that are open. A file may skip some, and Markdown cannot."""
         self._pending: list[str] = []
         self._labels: dict[str | None, str] = {}
         self._cited: set[str] = set()
@@ -56,7 +48,7 @@ class Builder:
 
     def slot(self, items: list[Item]) -> str:
         """A mark that puts these items after the paragraph in which it is planted."""
-        mark = f"\ufdd2{len(self._slots)}\ufdd3"
+        mark = marks.slot(len(self._slots))
         self._slots[mark] = items
         return mark
 
@@ -83,7 +75,8 @@ class Builder:
         rest: list[Item] = []
         for item in self._blocks(note.blocks, 0):
             if isinstance(item, Block):
-                runs += [Run(text="\n"), *([Run(text=cell_text([item]))] if item.cells or item.marker else item.runs)]
+                flat = (cell_runs([item]) or [Run(text=cell_text([item]))]) if item.cells or item.marker else item.runs
+                runs += [Run(text="\n"), *flat]
             else:
                 rest.append(item)
         return (
@@ -107,7 +100,7 @@ class Builder:
                 item.but(kind="quote") if isinstance(item, Block) and item.kind == "paragraph" else item
                 for item in self._blocks(block.blocks, depth)
             ]
-        text = unmarked(block.text or "")
+        text = block.text or ""
         if block.kind == "code_block":
             self._pending += text.split("\n")
         return [plain("code" if block.kind == "code_block" else "formula", text)] if text.strip() else []
@@ -116,11 +109,23 @@ class Builder:
         after: list[Item] = []
         said: list[str] = []
         runs = tidy(self._runs(inlines, None, after, said), self._cited)
+        planted, self._planted = "".join(self._planted), []
         if not runs:
             return after
         self.content.charge(1 + len(runs))
         self._pending.append("".join(said))
-        return [Block(kind=kind, runs=runs, level=level), *after]
+        return [self._labelled(Block(kind=kind, runs=runs, level=level), planted), *after]
+
+    def _labelled(self, block: Block, planted: str) -> Block:
+        label = marks.LABEL.search(planted)
+        if label and block.kind != "heading":
+            self._depths = [*(depth for depth in self._depths if depth < int(label[1])), int(label[1])]
+            return block.but(kind="list_item", level=len(self._depths) - 1, marker=label[2].strip() or None)
+        self._depths = []
+        if label and label[2].strip() not in ("", BULLET):
+            number = Run(text=f"{label[2].strip()} ", hidden=all(run.hidden for run in block.runs))
+            return block.but(runs=tidy([number, *block.runs], self._cited))
+        return block.but(kind="heading", level=_TITLE_LEVEL) if marks.TITLE in planted else block
 
     def _runs(
         self, inlines: list[anydoc.Inline], link: str | None, after: list[Item], said: list[str]
@@ -130,17 +135,15 @@ class Builder:
                 bold, italic, struck, code = look
                 joined = "".join(inline.text or "" for inline in group)
                 if struck and self._struck_is_raised:
-                    joined, struck = raised(joined), False
-                for index, text in enumerate(_MARKED.split(joined)):
-                    if up := index % 2 == 1:
+                    joined, struck = marks.marked(joined, Look.RAISED), False
+                for index, text in enumerate(marks.PLANTED.split(joined)):
+                    if index % 2:
                         after += self._slots.pop(text, ())
-                        text = unmarked(text)
-                    said.append(text)
-                    if up and (exponent := superscript(text)) != text:
-                        # Left as a raised run, it would cite the footnote of that number.
-                        text, up = exponent, False
-                    if text := text.replace("\t", " "):
-                        yield Run(text=text, bold=bold, italic=italic, struck=struck, code=code, raised=up, link=link)
+                        self._planted.append(text)
+                    else:
+                        said.append(text)
+                        text = text.replace("\t", " ")
+                        yield from marks.runs_of(text, bold=bold, italic=italic, struck=struck, code=code, link=link)
             else:
                 for inline in group:
                     if inline.target is None:
@@ -156,7 +159,7 @@ class Builder:
         elif inline.kind == "line_break":
             yield Run(text="\n")
         elif inline.kind == "math":
-            yield Run(text=unmarked(inline.text or ""), math=True)
+            yield Run(text=marks.unmarked(inline.text or ""), math=True)
         elif inline.kind == "checkbox":
             yield Run(text="☒ " if inline.checked else "☐ ")
         elif inline.note_id in self._labels:
@@ -189,6 +192,7 @@ class Builder:
             for column, slot in enumerate(slots)
             if slot.cell is not None
         ]
+        self._depths = []
         self.content.charge(sum(bool(cell.items) for cell in cells))
         return arranged(cells, layout=table.kind == "layout")
 

@@ -11,6 +11,8 @@ from typing import Protocol
 from ....contract import limits
 from ....contract.page.blocks import Block, BlockKind, Run
 from ....contract.page.records import Unit
+from . import marks
+from .runs import tidy
 from .stops import Unreadable, too_large
 
 BULLET = "•"
@@ -31,7 +33,10 @@ class Noted(StrEnum):
     UNCLEAR = "pictures whose text was too unclear to keep"
     SYMBOL = "symbol-font characters with no known meaning"
     RECOVERED = "passages recovered without their formatting"
-    HIDDEN = "hidden slides, sheets or text passages included"
+    HIDDEN = "hidden slides or sheets included"
+    FOLDED = "hidden rows, columns or panels included"
+    UNSHOWN = "hidden text passages left out"
+    MARKED = "hidden text passages kept and marked"
     DELETION = "tracked deletions left out"
     LOWERED = "superscripts given as ordinary text"
     FORMULA = "cells with no saved value, given as their formula"
@@ -52,6 +57,8 @@ class Content:
     damage: str | None = None
     doubt: str | None = None
     pieces: int = 0
+    hidden_doubt: str | None = None
+    """A doubt that stands only if hidden text is left out."""
 
     def charge(self, pieces: int) -> None:
         """Count runs, blocks and cells as they are made: each takes far more memory than its markup."""
@@ -86,11 +93,14 @@ class OfficeFile(Protocol):
 
 
 def plain(kind: BlockKind, text: str, *, level: int | None = None) -> Block:
-    return Block(kind=kind, runs=(Run(text=text),), level=level)
+    """A block with no style but that which the text's marks give."""
+    return Block(
+        kind=kind, runs=(Run(text=text),) if marks.unmarked(text) == text else tidy(marks.runs_of(text)), level=level
+    )
 
 
 def paragraphs(texts: Iterable[str]) -> list[Block]:
-    return [plain("paragraph", text.strip()) for text in texts if text.strip()]
+    return [plain("paragraph", text.strip()) for text in texts if marks.unmarked(text).strip()]
 
 
 def descriptions(texts: Iterable[str]) -> list[Block]:

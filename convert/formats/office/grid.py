@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ....contract import limits
 from ....contract.page.blocks import Block, Cell, Run
-from . import stops
-from .content import Item, paragraphs
+from . import amounts, marks, stops
+from .content import Item, paragraphs, plain
 from .runs import cell_runs, cell_text
 
 SheetRow = dict[int, str]
@@ -35,7 +35,7 @@ def arranged(cells: Sequence[Placed], *, layout: bool) -> list[Item]:
     if layout or sum(bool(cell.items) for cell in cells) == 1:
         return items
     grid, apart = Grid(), []
-    for row, column, rows, columns, inside in cells:
+    for row, column, rows, columns, inside in amounts.rejoined(cells):
         blocks = [item for item in inside if isinstance(item, Block) and item.kind != "margin"]
         apart += [item for item in inside if not isinstance(item, Block) or item.kind == "margin"]
         grid.put(row, column, cell_text(blocks))
@@ -60,7 +60,8 @@ class Grid:
         return grid
 
     def put(self, row: int, column: int, text: str) -> None:
-        if not (text := text.strip()):
+        """The text may have the marks of looks."""
+        if not (text := text.strip()) or (marks.has_look(text) and not marks.unmarked(text).strip()):
             return
         self._cells += 1
         self._characters += len(text)
@@ -145,7 +146,10 @@ class Grid:
         return part
 
     def _lines(self, rows: list[int]) -> list[Block]:
-        return paragraphs(" | ".join(text for _, text in sorted(self.rows[row].items())) for row in rows)
+        return paragraphs(" | ".join(self._marked(row, column) for column in sorted(self.rows[row])) for row in rows)
+
+    def _marked(self, row: int, column: int) -> str:
+        return marks.of_runs(self.styled.get((row, column), ())) or self.rows[row][column]
 
     def _table(self, rows: list[int]) -> list[Block]:
         columns = sorted({column for row in rows for column in self.rows[row]})
@@ -164,6 +168,9 @@ class Grid:
                 cell = Cell(text=text, row=top, column=left)
                 if runs := self.styled.get((row, column)):
                     cell = cell.but(runs=runs)
+                elif marks.has_look(text):
+                    styled = [plain("paragraph", text)]
+                    cell = cell.but(text=cell_text(styled), runs=cell_runs(styled))
                 if span := self.spans.get((row, column)):
                     height, width = (
                         bisect_left(rows, row + span[0]) - top,

@@ -4,11 +4,14 @@ anydoc knows the format codes, but takes only whole workbooks, whose size and ex
 it drops. So the sheets are read here, and their distinct numbers are handed to it as one column of a workbook.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from xml.sax.saxutils import escape, quoteattr
 
+from . import marks, times
 from .anydoc_blocks import parse
 from .grid import Grid
+from .marks import Look
 from .package import RELATIONSHIPS, pack, relationship
 
 Number = tuple[int, str]
@@ -18,23 +21,68 @@ CUSTOM_FORMAT = 164
 """The first id that no built-in format has."""
 
 _BATCH_NUMBERS = 20_000
-_DATE_FORMAT = 14
-_LOCAL_DATES = frozenset([*range(27, 32), *range(34, 37), *range(50, 59)])
-"""Built-in East Asian formats, whose codes no file spells out."""
+_TWINS = {
+    **dict.fromkeys([*range(27, 32), *range(34, 37), *range(50, 59), 71, 72, 73, 74, 81], 14),
+    **{32: 20, 33: 21, 59: 1, 60: 2, 61: 3, 62: 4, 67: 9, 68: 10, 69: 12, 70: 13},
+    **{75: 20, 76: 21, 77: 22, 78: 45, 79: 46, 80: 47},
+}
+"""Built-in East Asian and Thai formats, whose codes no file spells out, and the Western ones that say the same."""
+_STOPWATCH = {47: "mm:ss.0", 80: "mm:ss.0"}
+COLOUR = re.compile(r"\[(?:red|blue|green|magenta|cyan|yellow|black|white|color ?\d+)\]", re.IGNORECASE)
+_BLANK_CODE = re.compile(r'(?:"")?(?:;(?:"")?){1,3}@?')
+_NONZERO = re.compile("[1-9]")
 _SPREADSHEET = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _EDGE = '<row><c t="b"><v>1</v></c></row>'
 """Stands at both ends of the column, where rows that show nothing would be trimmed."""
 
 
-def fill(grid: Grid, places: Mapping[tuple[int, int], Number], codes: Mapping[int, str], *, from_1904: bool) -> None:
+def fill(
+    grid: Grid,
+    places: Mapping[tuple[int, int], Number],
+    codes: Mapping[int, str],
+    *,
+    from_1904: bool,
+    looks: Mapping[tuple[int, int], Look] | None = None,
+) -> None:
     distinct = list(dict.fromkeys(places.values()))
     texts = dict(zip(distinct, shown(distinct, codes, from_1904=from_1904), strict=True))
-    for (row, column), number in places.items():
-        grid.put(row, column, texts[number])
+    blank = {key for key, code in codes.items() if _BLANK_CODE.fullmatch(code or "")}
+    for place, number in places.items():
+        text = marks.marked(texts[number], Look.HIDDEN) if number[0] in blank else texts[number]
+        grid.put(*place, marks.marked(text, looks[place]) if looks and place in looks else text)
 
 
 def shown(numbers: Sequence[Number], codes: Mapping[int, str], *, from_1904: bool) -> list[str]:
-    """Each number as its format shows it, or as it is stored where the format hides it."""
+    """Each number as its format shows it, or as it is stored where the format hides it.
+
+    A negative number that only its colour tells from a positive one gets a minus sign.
+    """
+    known = _STOPWATCH | {key: code for key, code in codes.items() if code}
+    coloured = {key for key, code in known.items() if COLOUR.search(code)}
+    precise = {key for key, code in known.items() if times.fraction_digits(code) or times.is_stopwatch(code)}
+    opposites = {(key, value): (key, value[1:]) for key, value in numbers if key in coloured and value[:1] == "-"}
+    moments = {
+        (key, value): moment
+        for key, value in numbers
+        if key in precise and (moment := times.split(value, times.fraction_digits(known[key])))
+    }
+    whole = {number: (number[0], times.days(seconds)) for number, (seconds, _) in moments.items()}
+    asked = [*numbers, *opposites.values(), *whole.values()]
+    texts = dict(zip(asked, _formatted(asked, codes, from_1904), strict=True))
+    mended = {
+        number: f"-{texts[number]}"
+        for number, opposite in opposites.items()
+        if texts[number] == texts[opposite] and _NONZERO.search(texts[number])
+    }
+    for number, (seconds, fraction) in moments.items():
+        code, text = known[number[0]], texts[whole[number]]
+        if times.is_stopwatch(code):
+            text = times.stopwatch(code, seconds)
+        mended[number] = text + fraction if ":" in text or times.is_stopwatch(code) else texts[number]
+    return [mended.get(number) or texts[number] for number in numbers]
+
+
+def _formatted(numbers: Sequence[Number], codes: Mapping[int, str], from_1904: bool) -> list[str]:
     texts: list[str] = []
     for start in range(0, len(numbers), _BATCH_NUMBERS):
         batch = numbers[start : start + _BATCH_NUMBERS]
@@ -51,9 +99,7 @@ def _workbook(numbers: Sequence[Number], codes: Mapping[int, str], from_1904: bo
     formats = "".join(
         f'<numFmt numFmtId="{key}" formatCode={quoteattr(codes[key])}/>' for key in styles if key in codes
     )
-    uses = "".join(
-        f'<xf numFmtId="{_DATE_FORMAT if key in _LOCAL_DATES and key not in codes else key}"/>' for key in styles
-    )
+    uses = "".join(f'<xf numFmtId="{key if key in codes else _TWINS.get(key, key)}"/>' for key in styles)
     rows = "".join(f'<row><c s="{styles[key]}"><v>{escape(value)}</v></c></row>' for key, value in numbers)
     return pack(
         {

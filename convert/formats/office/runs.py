@@ -4,9 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import groupby
 
 from ....contract.page.blocks import Block, Run
-
-_RAISABLE = "0123456789+-−=()n "
-_RAISED = str.maketrans(_RAISABLE, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿ ")
+from .marks import superscript
 
 
 def tidy(runs: Iterable[Run], labels: Container[str] = ()) -> tuple[Run, ...]:
@@ -36,31 +34,42 @@ def cell_text(blocks: Iterable[Block]) -> str:
 def cell_runs(blocks: Sequence[Block]) -> tuple[Run, ...]:
     """The same text with its styles, or nothing if it has none."""
     runs: list[Run] = []
-    if not any(block.kind == "formula" or any(any(_style(run)) for run in block.runs) for block in blocks):
+    if not any(map(_is_styled, blocks)):
         return ()
     for block in blocks:
         runs += [Run(text="\n")] if runs else []
         runs += [Run(text=f"{block.marker} ")] if block.marker else []
         if block.cells:
-            runs.append(Run(text=_flat(block)))
+            runs += _nested(block)
         else:
             runs += [run.but(math=True) for run in block.runs] if block.kind == "formula" else block.runs
     return tuple(runs)
 
 
-def superscript(text: str) -> str:
-    """Raised text in a form that plain text keeps, or 10 to the 6th would read as 106."""
-    return text if text.strip(_RAISABLE) else text.translate(_RAISED)
+def _is_styled(block: Block) -> bool:
+    styled = any(any(_style(run)) for run in block.runs) or any(cell.runs for cell in block.cells)
+    return styled or block.kind == "formula"
+
+
+def _nested(table: Block) -> list[Run]:
+    """A table inside a cell, a row to a line. Its empty cells keep their edges, so that each value keeps its column."""
+    runs: list[Run] = []
+    for _, row in groupby(table.cells, lambda cell: cell.row):
+        runs += [Run(text="\n")] if runs else []
+        column = 0
+        for cell in row:
+            runs += [Run(text=" |" * (cell.column - column) + " ")] if cell.column > column else []
+            runs += cell.runs or [Run(text=cell.text)]
+            column = cell.column
+    return runs
 
 
 def _style(run: Run) -> tuple[object, ...]:
-    return run.bold, run.italic, run.code, run.raised, run.link, run.math, run.struck
+    return run.bold, run.italic, run.code, run.raised, run.lowered, run.link, run.math, run.struck, run.hidden
 
 
 def _flat(block: Block) -> str:
-    if block.cells:
-        return "\n".join(" ".join(cell.text for cell in row) for _, row in groupby(block.cells, lambda cell: cell.row))
-    text = "".join(map(_plain, block.runs))
+    text = "".join(map(_plain, _nested(block) if block.cells else block.runs))
     return f"{block.marker} {text}" if block.marker else text
 
 

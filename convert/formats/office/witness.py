@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from .anydoc_blocks import Builder, unmarked
+from . import marks
+from .anydoc_blocks import Builder
 from .content import Item, Noted, plain
 from .package import Element, local
 
@@ -36,7 +37,7 @@ OPEN_DOCUMENT = Dialect(
 
 
 def passages(root: Element, dialect: Dialect = OFFICE_XML) -> list[str]:
-    """The text of every paragraph under an element, however it is wrapped."""
+    """The text of every paragraph under an element, however it is wrapped, with the marks of its looks."""
     found: list[str] = []
 
     def gather(parent: Element, pieces: list[str]) -> None:
@@ -47,7 +48,7 @@ def passages(root: Element, dialect: Dialect = OFFICE_XML) -> list[str]:
             name = local(child)
             if name in ("p", "h"):
                 gather(child, inner := [])
-                found.append(unmarked("".join(inner)).strip())
+                found.append(marks.PLANTED.sub("", "".join(inner)).strip())
                 pieces.append(" ")
             elif dialect.texts and name in dialect.texts and not len(child):
                 pieces.append(child.text or "")
@@ -59,11 +60,11 @@ def passages(root: Element, dialect: Dialect = OFFICE_XML) -> list[str]:
                 pieces.append(child.tail)
 
     gather(root, [])
-    return [text for text in found if text]
+    return [text for text in found if marks.unmarked(text).strip()]
 
 
 def words(text: str) -> list[str]:
-    return _INVISIBLE.sub("", text).split()
+    return _INVISIBLE.sub("", marks.unmarked(text)).split()
 
 
 def recover(builder: Builder, expected: Iterable[str]) -> None:

@@ -8,14 +8,23 @@ from lxml import etree
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
 from ..office import cost, witness
-from ..office.anydoc_blocks import Builder, parse, raised
+from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, EmbeddedPicture, Noted
-from ..office.package import RELATIONSHIPS, Element, Package, attribute, local, pack, relations_of, relationship
-from . import graphics, symbols
+from ..office.package import (
+    RELATIONSHIPS,
+    Element,
+    Package,
+    attribute,
+    local,
+    pack,
+    relations_of,
+    relationship,
+    whole_number,
+)
+from . import graphics, slide_shapes
 
 _PRESENTATION = "http://schemas.openxmlformats.org/presentationml/2006/main"
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
-_MARGINS = ("sldNum", "dt", "ftr", "hdr")
 
 
 class Slides:
@@ -27,6 +36,8 @@ class Slides:
         root = package.xml(main)
         self._slides = [package.target(main, entry) for entry in root.iterfind("{*}sldIdLst/{*}sldId")]
         self.total = len(self._slides)
+        width, height = (whole_number(attribute(root.find("{*}sldSz"), side), 0) for side in ("cx", "cy"))
+        self._size = (width, height) if width and height else None
         self._deck = etree.fromstring(
             f'<presentation xmlns="{_PRESENTATION}" xmlns:r="{RELATIONSHIPS}">'
             '<sldIdLst><sldId r:id="only"/></sldIdLst></presentation>'
@@ -39,15 +50,15 @@ class Slides:
     def read(self, number: int) -> Content:
         package, slide, content = self._package, self._slides[number - 1], Content()
         builder, margins = Builder(content), []
-        pages = {slide: self._page(slide, builder, margins)}
-        content.seen[Noted.HIDDEN] += pages[slide].get("show") in ("0", "false")
-        for name in package.related(slide, "notesSlide"):
-            with content.part():
-                pages[name] = self._page(name, builder, [])
         templates: dict[str, Element] = {}
         with content.part():
             for layout in package.related(slide, "slideLayout"):
                 templates = {name: package.xml(name) for name in (layout, *package.related(layout, "slideMaster"))}
+        pages = {slide: self._page(slide, builder, margins, [*templates.values()])}
+        content.seen[Noted.HIDDEN] += pages[slide].get("show") in ("0", "false")
+        for name in package.related(slide, "notesSlide"):
+            with content.part():
+                pages[name] = self._page(name, builder, [], None)
         for template in templates.values():
             fixed = (shape for shape in template.iter("{*}sp") if shape.find(".//{*}ph") is None)
             margins += [passage for shape in fixed for passage in witness.passages(shape)]
@@ -69,19 +80,17 @@ class Slides:
         content.add_margins(margins)
         return content
 
-    def _page(self, part: str, builder: Builder, margins: list[str]) -> Element:
+    def _page(self, part: str, builder: Builder, margins: list[str], templates: list[Element] | None) -> Element:
+        """A slide with its layout and master, or a page of notes."""
         root = graphics.load(self._package, part)
-        for style in root.iterfind(".//{*}r/{*}rPr"):
-            for piece in style.iterfind("../{*}t"):
-                if table := symbols.FONTS.get(attribute(style.find("{*}latin"), "typeface")):
-                    piece.text = (piece.text or "").translate(table)
-                if style.get("baseline", "0")[:1] not in "-0":
-                    piece.text = raised(piece.text or "")
+        slide_shapes.spell_out(root)
+        if templates is not None:
+            slide_shapes.arrange(root, templates, self._size)
         for background in root.iterfind("{*}cSld/{*}bg"):
             builder.slot(graphics.attachments(self._package, part, background, builder.content))
         for shape in list(root.iter("{*}sp", "{*}pic", "{*}graphicFrame", "{*}contentPart", "{*}control")):
             written = local(shape) == "sp" or shape.find(".//{*}tbl") is not None
-            margin = attribute(shape.find(".//{*}ph"), "type") in _MARGINS
+            margin = attribute(shape.find(".//{*}ph"), "type") in slide_shapes.MARGINS
             if margin:
                 margins += witness.passages(shape)
             elif items := graphics.attachments(self._package, part, shape, builder.content):

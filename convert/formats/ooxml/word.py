@@ -12,12 +12,14 @@ from ....contract.page.records import Unit
 from ..legacy import rtf
 from ..markup import decoding, html
 from ..office import cost, stops, witness
-from ..office.anydoc_blocks import Builder, parse, raised
+from ..office.anydoc_blocks import Builder, parse
 from ..office.content import PART_LOST, Content, Item, Noted, paragraphs
+from ..office.letterhead import PageEdge, add_page_edges
 from ..office.package import Element, Package, attribute, local, pack, relations_of, relationship, whole_number
 from . import graphics, symbols
+from .word_numbering import WordNumbering
+from .word_styles import WordStyles, has_backdrop, is_on, own_runs
 
-_OFF = ("0", "false", "off")
 _RUBY = ("rubyBase", "rt")
 _CITED = {
     ".//{*}footnoteReference": "footnotes",
@@ -44,47 +46,62 @@ class WordDocument:
     def read(self, number: int) -> Content:
         package, main, content = self._package, self._main, Content()
         builder = Builder(content)
-        stories = {main: self._story(main, builder)}
         parts: dict[str, bytes | str | Element] = {"_rels/.rels": relationship("officeDocument", main)}
-        for name in package.related(main, "footnotes", "endnotes"):
+        stories = {main: graphics.load(package, main)}
+        stories |= self._related(content, "footnotes", "endnotes")
+        edges = self._related(content, "header", "footer")
+        sheets = self._related(content, "styles")
+        styles = WordStyles(next(iter(sheets.values()), None))
+        numbering = WordNumbering(next(iter(self._related(content, "numbering").values()), None), styles)
+        on_white = not any(map(has_backdrop, (stories[main], *edges.values())))
+        first_page = _first_page_parts(package, main, stories[main])
+        for root in (*stories.values(), *edges.values()):
+            _accept_deletions(root, content)
+            _spell_out(root, content)
+            styles.spell_out(root, on_white=on_white)
+        for name in stories:
+            numbering.label(stories[name])
             with content.part():
-                stories[name] = self._story(name, builder)
+                self._attach(name, stories[name], builder)
+        for name in sheets:
+            etree.strip_elements(sheets[name], "{*}numPr")
         if any(
             not package.related(main, kind) for name, kind in _CITED.items() if stories[main].find(name) is not None
         ):
             content.damage = PART_LOST
-        for name in package.related(main, "styles", "numbering"):
-            with content.part():
-                parts[name] = package.xml(name)
         parts |= {name: package.read(name) for name in map(relations_of, stories) if name in package}
         expected = [passage for story in stories.values() for passage in witness.passages(story)]
-        letterhead = _first_page_parts(package, main, stories[main])
-        data = pack(parts | stories)
+        data = pack(parts | sheets | stories)
         del stories, parts
         builder.add(parse(data, "docx"))
         witness.recover(builder, expected)
-        content.items += graphics.comments(package, main, content)
-        margins: list[str] = []
         headers = package.related(main, "header")
-        for name in package.related(main, "header", "footer"):
-            with content.part():
-                root = graphics.load(package, name)
-                _spell_out(root, content)
-                if name not in letterhead:
-                    margins += witness.passages(root)
-                elif name in headers:
-                    content.items[:0] = paragraphs(witness.passages(root))
-                else:
-                    content.items += paragraphs(witness.passages(root))
-                margins += [art.get("string", "") for art in root.iter("{*}textpath")]
-                content.seen[Noted.PICTURE] += len(package.related(name, "image"))
-        content.add_margins(margins)
+        add_page_edges(
+            content,
+            [
+                PageEdge(
+                    paragraphs(witness.passages(root)), name in headers, name in first_page, first_page.get(name, False)
+                )
+                for name, root in edges.items()
+            ],
+        )
+        content.items += graphics.comments(package, main, content)
+        content.add_margins(art.get("string", "") for root in edges.values() for art in root.iter("{*}textpath"))
+        with content.part():
+            content.seen[Noted.PICTURE] += sum(len(package.related(name, "image")) for name in edges)
         return content
 
-    def _story(self, part: str, builder: Builder) -> Element:
-        root = graphics.load(self._package, part)
+    def _related(self, content: Content, *kinds: str) -> dict[str, Element]:
+        """The parts of these kinds that can be read."""
+        found: dict[str, Element] = {}
+        for name in self._package.related(self._main, *kinds):
+            with content.part():
+                found[name] = self._package.xml(name) if "numbering" in kinds else graphics.load(self._package, name)
+        return found
+
+    def _attach(self, part: str, root: Element, builder: Builder) -> None:
+        """Put slots in the place of a story's shapes and imported files."""
         content = builder.content
-        _spell_out(root, content)
         for wrapper in root.findall(".//{*}tbl/{*}sdt") + root.findall(".//{*}tbl/{*}customXml"):
             _replace(wrapper, *[row for row in wrapper.iter("{*}tr") if _table_of(row) is wrapper.getparent()])
         for shape in reversed(list(root.iter("{*}drawing", "{*}pict", "{*}object"))):
@@ -99,7 +116,6 @@ class WordDocument:
                 mark = _text(chunk, builder.slot(self._imported(self._package.target(part, chunk), content)))
                 _replace(chunk, _wrap("p", _wrap("r", mark)))
         content.seen[Noted.OBJECT] += sum(1 for _ in root.iter("{*}subDoc", "{*}contentPart"))
-        return root
 
     def _imported(self, part: str, content: Content) -> list[Item]:
         """A file that Word merges into the document when it opens it."""
@@ -130,24 +146,36 @@ class WordDocument:
         return WordDocument(package, main, self._encoding, self._depth + 1).read(1)
 
 
-def _first_page_parts(package: Package, main: str, root: Element) -> set[str]:
-    """The header and footer that only the first page shows. They are printed once, so they are content."""
-    section = root.find(".//{*}sectPr")
-    if section is None or not any(map(_is_on, section.iterfind("{*}titlePg"))):
-        return set()
+def _first_page_parts(package: Package, main: str, root: Element) -> dict[str, bool]:
+    """The header and footer that the first page shows, and whether it alone does."""
+    if (section := root.find(".//{*}sectPr")) is None:
+        return {}
+    once = is_on(section.find("{*}titlePg"))
     references = section.iterchildren("{*}headerReference", "{*}footerReference")
-    return {package.target(main, each) for each in references if attribute(each, "type") == "first"}
+    shown = "first" if once else "default"
+    return {package.target(main, each): once for each in references if attribute(each, "type", "default") == shown}
+
+
+def _accept_deletions(root: Element, content: Content) -> None:
+    """Drop deleted rows, and join each paragraph whose end is deleted or moved away to the next."""
+    content.seen[Noted.DELETION] += sum(len(each) > 0 and local(each[0]) == "r" for each in root.iter("{*}del"))
+    for row in root.findall(".//{*}trPr/{*}del/../.."):
+        _replace(row)
+    for paragraph in reversed(list(root.iter("{*}p"))):
+        if all(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{change}") is None for change in ("del", "moveFrom")):
+            continue
+        following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
+        kept = [child for child in paragraph if local(child) not in ("pPr", "del", "moveFrom")]
+        if following is not None and local(following) == "p":
+            start = int(following.find("{*}pPr") is not None)
+            following[start:start] = kept
+            _replace(paragraph)
+        elif next(own_runs(paragraph), None) is None and paragraph.find(".//{*}oMath") is None:
+            _replace(paragraph)
 
 
 def _spell_out(root: Element, content: Content) -> None:
-    """Turn into text the characters that Word stores as elements or as formatting."""
-    for deletion in list(root.iter("{*}del")):
-        content.seen[Noted.DELETION] += len(deletion) > 0 and local(deletion[0]) == "r"
-    content.seen[Noted.HIDDEN] += sum(map(_is_on, root.iterfind(".//{*}r/{*}rPr/{*}vanish")))
-    for fonts in root.iter("{*}rFonts"):
-        if (table := symbols.FONTS.get(attribute(fonts, "ascii"))) is not None:
-            for piece in fonts.iterfind("../../{*}t"):
-                piece.text = (piece.text or "").translate(table)
+    """Turn into text the characters that Word stores as elements."""
     for hyphen in list(root.iter("{*}noBreakHyphen")):
         _replace(hyphen, _text(hyphen, "-"))
     for symbol in list(root.iter("{*}sym")):
@@ -161,22 +189,14 @@ def _spell_out(root: Element, content: Content) -> None:
         _replace(ruby, _text(ruby, f"{base}({gloss})"))
     for field in root.findall(".//{*}fldChar/{*}ffData/.."):
         field.addprevious(_text(field, _form_value(field)))
-    for alignment in root.iter("{*}vertAlign"):
-        if attribute(alignment, "val") == "superscript":
-            for piece in alignment.iterfind("../../{*}t"):
-                piece.text = raised(piece.text or "")
 
 
 def _form_value(field: Element) -> str:
     if (box := field.find(".//{*}checkBox")) is not None:
         states = [*box.iter("{*}checked"), *box.iter("{*}default")]
-        return "☒" if states and _is_on(states[0]) else "☐"
+        return "☒" if states and is_on(states[0]) else "☐"
     chosen = whole_number(attribute(field.find(".//{*}ddList/{*}result"), "val"), 0)
     return "".join(attribute(entry, "val") for entry in field.findall(".//{*}listEntry")[chosen : chosen + 1])
-
-
-def _is_on(switch: Element) -> bool:
-    return attribute(switch, "val") not in _OFF
 
 
 def _table_of(row: Element) -> Element | None:

@@ -6,17 +6,27 @@ from functools import cached_property, lru_cache
 from ....contract import limits
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
-from ..office import cost, number_formats, stops, witness
+from ..office import cost, marks, number_formats, stops, witness
 from ..office.content import PART_LOST, Content, Noted, comment, paragraphs, plain
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
-from ..office.runs import superscript
-from . import graphics
+from . import graphics, slide_shapes
+from .cell_styles import CellStyles, font_look
 
 _ESCAPE = re.compile("_x(00[0-9A-F]{2})_")
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|[^&LCR])')
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d{1,7})")
-_SHEET_ELEMENTS = ("row", "mergeCell", "headerFooter", "drawing")
+_SHEET_ELEMENTS = (
+    "row",
+    "mergeCell",
+    "headerFooter",
+    "drawing",
+    "col",
+    "conditionalFormatting",
+    "tablePart",
+    "picture",
+)
+_ON = ("1", "true")
 _DIGITS = "0123456789"
 
 
@@ -28,7 +38,7 @@ class Workbook:
         self._package, self._main = package, main
         root = package.xml(main)
         self._sheets = root.findall("{*}sheets/{*}sheet")
-        self._from_1904 = attribute(root.find("{*}workbookPr"), "date1904") in ("1", "true")
+        self._from_1904 = attribute(root.find("{*}workbookPr"), "date1904") in _ON
         self.total = len(self._sheets)
 
     def work(self, number: int) -> float:
@@ -40,12 +50,19 @@ class Workbook:
         sheet, content = self._sheets[number - 1], Content()
         part = self._package.target(self._main, sheet)
         grid, numbers, margins, row = Grid(), {}, [], 0
+        uses: dict[tuple[int, int], str] = {}
+        on_white = True
         with content.part():
             for element in self._package.stream(part, *_SHEET_ELEMENTS):
                 match local(element):
                     case "row":
                         row = whole_number(element.get("r"), row + 1)
-                        self._row(element, row, grid, numbers, content)
+                        self._row(element, row, grid, numbers, uses, content)
+                        content.seen[Noted.FOLDED] += element.get("hidden") in _ON and element.find("*/*") is not None
+                    case "col":
+                        content.seen[Noted.FOLDED] += element.get("hidden") in _ON
+                    case "conditionalFormatting" | "tablePart" | "picture":
+                        on_white = False
                     case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
                         (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
                         if left in grid.rows.get(top, ()) or (top, left) in numbers:
@@ -55,7 +72,14 @@ class Workbook:
                     case "headerFooter":
                         margins += [text for child in element for text in margin_texts(child.text or "")]
         with content.part():
-            number_formats.fill(grid, numbers, self._styles[1], from_1904=self._from_1904)
+            looks = {place: self._styles.look(style, on_white=on_white) for place, style in uses.items()}
+            for (row, column), look in looks.items():
+                # A text in several fonts says for itself which of its parts are struck.
+                if (text := grid.rows.get(row, {}).get(column)) and not marks.has_look(text):
+                    grid.rows[row][column] = marks.marked(text, look)
+            number_formats.fill(grid, numbers, self._styles.codes, from_1904=self._from_1904, looks=looks)
+        if self._styles.lost:
+            content.damage = PART_LOST
         del numbers
         content.items += grid.sheet()
         content.seen[Noted.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
@@ -72,14 +96,18 @@ class Workbook:
         row: int,
         grid: Grid,
         numbers: dict[tuple[int, int], number_formats.Number],
+        uses: dict[tuple[int, int], str],
         content: Content,
     ) -> None:
-        column = 0
+        """`uses` takes the style of each cell that may be struck or hidden."""
+        column, styles = 0, self._styles
         for cell in cells:
             name = cell.get("r")
             column = _column(name.rstrip(_DIGITS)) if name else column + 1
             if not len(cell):
                 continue
+            if (style := cell.get("s", "0")) in styles.telling:
+                uses[row, column] = style
             kind, value = cell.get("t", "n"), cell[0].text if local(cell[0]) == "v" else cell.findtext("{*}v")
             if kind == "inlineStr":
                 grid.put(row, column, "".join(map(_string, cell.iterfind("{*}is"))) or value or "")
@@ -93,7 +121,7 @@ class Workbook:
                 else:
                     content.damage = "the text of some of its cells is missing from the file"
             elif kind == "n":
-                numbers[row, column] = (self._styles[0].get(cell.get("s", "0"), 0), value)
+                numbers[row, column] = (styles.formats.get(style, 0), value)
             elif kind == "e" and cell.get("vm"):
                 content.seen[Noted.DRAWING] += 1
             else:
@@ -105,7 +133,8 @@ class Workbook:
     def _drawings(self, part: str, content: Content) -> None:
         for name in self._package.related(part, "drawing"):
             with content.part():
-                for anchor in graphics.load(self._package, name):
+                slide_shapes.spell_out(root := graphics.load(self._package, name))
+                for anchor in root:
                     content.items += paragraphs(witness.passages(anchor))
                     content.items += graphics.attachments(self._package, name, anchor, content)
 
@@ -134,15 +163,12 @@ class Workbook:
             return []
 
     @cached_property
-    def _styles(self) -> tuple[dict[str, int], dict[int, str]]:
-        """Each cell style's number format, and the codes of the formats that are not built in."""
-        formats, codes = {}, {}
-        for root in map(self._package.xml, self._package.related(self._main, "styles")):
-            for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
-                formats[str(index)] = whole_number(style.get("numFmtId"), 0)
-            for entry in root.iterfind("{*}numFmts/{*}numFmt"):
-                codes[whole_number(entry.get("numFmtId"), 0)] = entry.get("formatCode", "")
-        return formats, codes
+    def _styles(self) -> CellStyles:
+        """Empty if they are damaged, so that the cells are still read."""
+        try:
+            return CellStyles(map(self._package.xml, self._package.related(self._main, "styles")))
+        except stops.Unreadable:
+            return CellStyles((), lost=True)
 
 
 def named(content: Content, name: str, *, alone: bool, hidden: bool) -> Content:
@@ -166,8 +192,7 @@ def _string(entry: Element) -> str:
     pieces = []
     for piece in entry.iter("{*}t"):
         if next(piece.iterancestors("{*}rPh"), None) is None:
-            up = attribute(piece.find("../{*}rPr/{*}vertAlign"), "val") == "superscript"
-            pieces.append(superscript(piece.text or "") if up else piece.text or "")
+            pieces.append(marks.marked(piece.text or "", font_look(piece.find("../{*}rPr"))))
     return _unescaped("".join(pieces))
 
 

@@ -1,0 +1,139 @@
+"""What an HTML element's tag and CSS make of its text: whether it is shown, how, and whether it stands apart."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..office import marks
+from ..office.marks import Look
+from . import css
+
+_TAG_LOOKS = {**dict.fromkeys(("s", "strike", "del"), Look.STRUCK), "sup": Look.RAISED, "sub": Look.LOWERED}
+_ALIGNMENTS = {"super": Look.RAISED, "sub": Look.LOWERED}
+_BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "flow-root")
+_LENGTH = re.compile(r"(-?\d{0,5}\.?\d{1,9})(px|pt|r?em|ex|%|in|cm|mm)?")
+_UNIT_POINTS = {"px": 0.75, "pt": 1, "em": 12, "rem": 12, "ex": 6, "%": 0.12, "in": 72, "cm": 28.3, "mm": 2.83}
+_LEAST_GAP_POINTS = 2.5
+_CONTROL = re.compile(
+    r"""\b(?:aria-controls\s*=\s*["']|(?:href|target)\s*=\s*["']?#|getElementById\(["'])([\w :.-]+)"""
+)
+_PANEL = re.compile(
+    r"(?<![a-z])(?:tabs?(?:panel?|content)?|accordion|collaps[a-z]*|spoiler|dropdown|carousel)(?![a-z])"
+)
+_WHITE = "#ffffff"
+_COLOUR_NAMES = {"white": _WHITE, "black": "#000000", "rgb(255,255,255)": _WHITE, "rgb(0,0,0)": "#000000"}
+_HEX_COLOUR = re.compile("#(?:[0-9a-f]{3}){1,2}")
+
+
+class Appearance(NamedTuple):
+    node: css.Node | None = None
+    inherited: Look = Look.PLAIN
+    invisible: bool = False
+    tiny: bool = False
+    """It has a type size of zero. Like `invisible`, an element inside can undo it."""
+    colour: str | None = "#000000"
+    ground: str | None = _WHITE
+    """None for a colour that is not known."""
+    lays_out: bool = False
+    """It sets its children apart from each other."""
+    block: bool = False
+    apart: bool = False
+    """A gap parts it from the text beside it."""
+    folded: bool = False
+    """It is not shown at first, but the page's own controls open it."""
+    shift_points: float = 0.0
+
+    def look(self, text: str) -> Look:
+        look = self.inherited | marks.shifted(self.shift_points, text) if self.shift_points else self.inherited
+        unseen = self.invisible or self.tiny or (self.colour is not None and self.colour == self.ground)
+        return look | Look.HIDDEN if unseen and text.strip() else look
+
+
+class Appearances:
+    def __init__(self, page: str) -> None:
+        self._sheet = css.StyleSheet(page)
+        self._controlled = {name for names in _CONTROL.findall(page) for name in names.split()}
+        self.root = Appearance() if self._sheet.knows_colours else Appearance(colour=None, ground=None)
+
+    def of(self, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool) -> Appearance:
+        node = css.node(tag, attributes, parent.node)
+        style = self._sheet.style(node, attributes.get("style", ""))
+        display = style.get("display", "none" if "hidden" in attributes else "")
+        visibility = style.get("visibility", "")
+        concealed = display == "none" or visibility in ("hidden", "collapse")
+        # A page that hides its whole body shows it once its scripts have run.
+        opens = concealed and (tag in ("html", "body") or self._opens(node, attributes))
+        look = parent.inherited | _TAG_LOOKS.get(tag, Look.PLAIN)
+        if "line-through" in style.get("text-decoration", ""):
+            look |= Look.STRUCK
+        if display == "none" and not opens:
+            look |= Look.HIDDEN
+        if inline:
+            look |= _ALIGNMENTS.get(style.get("vertical-align", ""), Look.PLAIN)
+        return Appearance(
+            node,
+            look,
+            invisible=visibility != "visible" and (parent.invisible or (concealed and display != "none" and not opens)),
+            tiny=_is_zero(style["font-size"]) if "font-size" in style else parent.tiny and self._sheet.knows_colours,
+            colour=_colour(style.get("color") or attributes.get("color"), None if tag == "a" else parent.colour),
+            ground=_ground(style, attributes, parent.ground),
+            lays_out=display.endswith(("flex", "grid")),
+            block=display in _BLOCK_DISPLAYS and not parent.lays_out,
+            apart=opens or parent.lays_out or display == "table-cell" or _has_gap(style),
+            folded=opens and tag not in ("html", "body"),
+            shift_points=(_shift_points(style) or parent.shift_points) if inline and tag not in _TAG_LOOKS else 0.0,
+        )
+
+    def _opens(self, node: css.Node, attributes: Mapping[str, str]) -> bool:
+        names = " ".join(attributes.get(name, "") for name in ("role", "class", "id")).lower()
+        return (
+            attributes.get("hidden") == "until-found"
+            or attributes.get("id") in self._controlled
+            or _PANEL.search(names) is not None
+            or self._sheet.may_show(node)
+        )
+
+
+def _points(length: str) -> float:
+    found = _LENGTH.fullmatch(length)
+    return float(found[1]) * _UNIT_POINTS[found[2] or "px"] if found else 0.0
+
+
+def _is_zero(length: str) -> bool:
+    return _LENGTH.fullmatch(length) is not None and not _points(length)
+
+
+def _shift_points(style: css.Declarations) -> float:
+    """Only small type that is moved is a superscript or a subscript: buttons and badges are moved too."""
+    if "font-size" not in style:
+        return 0.0
+    moved = _points(style.get("bottom", "")) - _points(style.get("top", ""))
+    return _points(style.get("vertical-align", "")) + (moved if style.get("position") == "relative" else 0.0)
+
+
+def _has_gap(style: css.Declarations) -> bool:
+    if not style:
+        return False
+    if style.get("float", "none") != "none" or style.get("position") in ("absolute", "fixed"):
+        return True
+    sides = [style.get(f"{name}-{side}", "") for name in ("margin", "padding") for side in ("left", "right")]
+    for name in ("margin", "padding"):
+        sides += (values := style.get(name, "").split())[1::2] or values
+    return any(_points(side) >= _LEAST_GAP_POINTS for side in sides)
+
+
+def _colour(declared: str | None, inherited: str | None) -> str | None:
+    if not declared or declared in ("inherit", "transparent", "none"):
+        return inherited
+    name = declared.lower().replace(" ", "")
+    if not _HEX_COLOUR.fullmatch(name):
+        return _COLOUR_NAMES.get(name)
+    return name if len(name) == len(_WHITE) else "#" + "".join(digit * 2 for digit in name[1:])
+
+
+def _ground(style: css.Declarations, attributes: Mapping[str, str], inherited: str | None) -> str | None:
+    floats = style.get("position", "static") != "static" or "-" in style.get("margin", "")
+    if floats or "background" in attributes or style.get("background-image", "none") != "none":
+        return None
+    declared = {style.get("background-color"), style.get("background"), attributes.get("bgcolor")} - {None}
+    return _colour(next(iter(declared), None), inherited) if len(declared) < 2 else None
