@@ -32,9 +32,11 @@ class OfficeTextReader(Reader):
         pictured, hurried = _replace_pictures(page, context)
         blocks = tuple(item for item in content.items if isinstance(item, Block))
         if passages := hidden.count(blocks):
-            content.seen[Noted.MARKED if context.reading.keep_hidden else Noted.UNSHOWN] += passages
-            if not context.reading.keep_hidden:
-                blocks, content.doubt = tuple(hidden.shown(blocks)), content.doubt or content.hidden_doubt
+            if context.reading.keep_hidden:
+                blocks, content.seen[Noted.MARKED] = tuple(hidden.kept(blocks)), passages
+            else:
+                blocks, content.seen[Noted.UNSHOWN] = tuple(hidden.shown(blocks)), passages
+                content.doubt = content.doubt or content.hidden_doubt
         content.seen[Noted.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
         if all(block.kind == "margin" for block in blocks):
             if any(content.seen[what] for what in _UNREAD) and not hurried:

@@ -13,7 +13,8 @@ _TOKEN = re.compile(
     rb"(?![a-z])(?P<number>\d{0,9}) ?"
 )
 _TEXT = re.compile(
-    rb"((?:\\u-?\d+ ?|\\'[0-9a-fA-F]{2}|\\[~_{}\\-]|\\(?:e[mn]dash|[lr](?:dbl)?quote)\b ?|[^\\])++)|\\[a-zA-Z]+-?\d* ?|\\.",
+    rb"((?:\\u-?\d+ ?|\\'[0-9a-fA-F]{2}|\\[~_{}\\-]|\\(?:e[mn]dash|[lr](?:dbl)?quote)\b ?|[^\\])++)"
+    rb"|\\[a-zA-Z]+-?\d* ?|\\.",
     re.DOTALL,
 )
 _COLOURS = re.compile(rb"\\colortbl([^{}]*)")

@@ -72,7 +72,7 @@ def _is_one_column(sample: str) -> bool:
 
 
 def _has_stray_quotes(text: str) -> bool:
-    """Whether a tab-separated file's quote marks are text: as quoting they would swallow rows, or end inside a field."""
+    """Whether a tab-separated file's quote marks are text: as quoting they would swallow rows, or close too soon."""
     if '"' not in text:
         return False
     try:

@@ -195,7 +195,9 @@ class _Events:
         elif tag in ("td", "th") and place.table:
             self.content.charge(1)
             kind = "margin" if place.kind == "margin" else "paragraph"
-            return place._replace(items=place.table.start_cell(tag, attributes), kind=kind, level=None)
+            unseen = Look.HIDDEN in place.seen.inherited & ~self._places[-1].seen.inherited
+            items = place.table.last_cell(place.items) if unseen else place.table.start_cell(tag, attributes)
+            return place._replace(items=items, kind=kind, level=None)
         elif tag in ("main", "article") and place.kind == "margin":
             return place._replace(kind="paragraph")
         elif place.kind == "margin" or (

@@ -34,6 +34,10 @@ class HtmlTable:
         self._headed |= tag == "th"
         return cell.items
 
+    def last_cell(self, otherwise: list[Item]) -> list[Item]:
+        """The list that takes the content of a hidden cell, which has no column of its own."""
+        return self._cells[-1].items if self._cells else otherwise
+
     def items(self) -> list[Item]:
         kinds = {item.kind for cell in self._cells for item in cell.items if isinstance(item, Block)}
         layout = self._layout or (not self._headed and not kinds.isdisjoint(("table", "heading", "code")))

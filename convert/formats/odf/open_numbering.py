@@ -1,7 +1,7 @@
 """The numbers that a text document shows before its headings and list items."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from lxml import etree
 
@@ -26,11 +26,16 @@ _PARAGRAPHS = (TEXT + "p", TEXT + "h")
 _DEEPEST_LEVEL = 10
 
 
-def label(body: Element, sheets: Iterable[Element], styles: OpenStyles) -> None:
+def label(body: Element, sheets: Sequence[Element], styles: OpenStyles) -> None:
     """Plant each marker in its paragraph's text, and take the lists away from around them."""
     found = (style for sheet in sheets for style in sheet.iter(TEXT + "list-style", TEXT + "outline-style"))
     schemes = {attribute(each, "name") if local(each) == "list-style" else None: _levels(each) for each in found}
     _Labeller(schemes, styles).walk(body)
+    for saved in list(body.iter(TEXT + "number")):
+        if next(saved.iterancestors(TEXT + "numbered-paragraph"), None) is None:
+            saved.text = None
+    for sheet in sheets:
+        etree.strip_elements(sheet, TEXT + "outline-style")
     etree.strip_tags(body, TEXT + "list", TEXT + "list-item", TEXT + "list-header")
 
 

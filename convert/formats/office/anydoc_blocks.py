@@ -7,7 +7,7 @@ import anydoc
 
 from ....contract.page.blocks import Block, BlockKind, Run
 from . import marks, stops
-from .content import BULLET, Content, EmbeddedPicture, Item, Noted, descriptions, plain
+from .content import BULLET, Content, EmbeddedPicture, Item, Noted, descriptions, paragraphs, plain
 from .grid import Placed, arranged
 from .marks import Look
 from .numbering import ordinal
@@ -111,7 +111,9 @@ class Builder:
         runs = tidy(self._runs(inlines, None, after, said), self._cited)
         planted, self._planted = "".join(self._planted), []
         if not runs:
-            return after
+            # A number with no text is how the first column of a table counts its rows.
+            label = marks.LABEL.search(planted)
+            return [*paragraphs([label[2]] if label and label[2] != BULLET else []), *after]
         self.content.charge(1 + len(runs))
         self._pending.append("".join(said))
         return [self._labelled(Block(kind=kind, runs=runs, level=level), planted), *after]

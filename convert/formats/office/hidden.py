@@ -1,4 +1,4 @@
-"""Blocks without the text that their program does not show."""
+"""Text that its program does not show: counted, and then left out or kept."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -16,6 +16,16 @@ def count(blocks: Iterable[Block]) -> int:
         for runs in texts
         for hidden, stretch in groupby(runs, lambda run: run.hidden)
     )
+
+
+def kept(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Code and formulas cannot hold the mark of hidden text, so those that have some become paragraphs."""
+    for block in blocks:
+        if block.kind in ("code", "formula") and any(run.hidden for run in block.runs):
+            runs = (run.but(code=block.kind == "code", math=block.kind == "formula") for run in block.runs)
+            yield block.but(kind="paragraph", runs=tuple(runs))
+        else:
+            yield block
 
 
 def shown(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -40,13 +50,13 @@ def _table(block: Block) -> list[Block]:
 
 
 def _shown(runs: Sequence[Run]) -> tuple[Run, ...]:
-    kept: list[Run] = []
+    left: list[Run] = []
     after_gap = False
     for run in runs:
         if not run.hidden:
-            doubled = after_gap and kept and kept[-1].text[-1:] == run.text[:1] and run.text[:1].isspace()
+            doubled = after_gap and left and left[-1].text[-1:] == run.text[:1] and run.text[:1].isspace()
             if text := run.text[1:] if doubled else run.text:
-                kept.append(run.but(text=text))
+                left.append(run.but(text=text))
         after_gap = run.hidden
     # Footnote marks side by side must stay apart.
-    return tidy(kept, {run.text for run in kept if run.raised})
+    return tidy(left, {run.text for run in left if run.raised})

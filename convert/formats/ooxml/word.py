@@ -4,6 +4,7 @@ import email
 import email.policy
 import io
 import re
+from itertools import islice
 from typing import IO
 
 from lxml import etree
@@ -167,8 +168,9 @@ def _accept_deletions(root: Element, content: Content) -> None:
         following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
         kept = [child for child in paragraph if local(child) not in ("pPr", "del", "moveFrom")]
         if following is not None and local(following) == "p":
-            start = int(following.find("{*}pPr") is not None)
-            following[start:start] = kept
+            properties = [child for child in islice(following, 1) if local(child) == "pPr"]
+            for child in reversed(properties + kept):
+                following.insert(0, child)
             _replace(paragraph)
         elif next(own_runs(paragraph), None) is None and paragraph.find(".//{*}oMath") is None:
             _replace(paragraph)

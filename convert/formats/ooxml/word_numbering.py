@@ -55,6 +55,10 @@ class WordNumbering:
             marker = tallies[found.series].count(found.levels, depth, found.restarts.pop(depth, None))
             if marker and pieces:
                 pieces[0].text = f"{marks.label(marker, depth)}{pieces[0].text}"
+            elif marker:
+                prefix = str(paragraph.tag).removesuffix("p")
+                run = etree.SubElement(paragraph, f"{prefix}r")
+                etree.SubElement(run, f"{prefix}t").text = marks.label(marker, depth)
         etree.strip_elements(story, "{*}numPr")
 
     def _of_style(self, name: str) -> tuple[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from ..office import marks
 from ..office.marks import Look
@@ -115,7 +116,7 @@ class WordStyles:
         shades.append(self._of_style(self.name_of(paragraph), "pPr").get("shd"))
         for holder in paragraph.iterancestors("{*}tc", "{*}tr", "{*}tbl"):
             # A table's own properties come first. A search of all its children would pass every row.
-            for properties in holder[:1]:
+            for properties in islice(holder, 1):
                 shades += properties.iterfind("{*}shd")
                 shades += [
                     shade for each in self.lineage(value(properties, "tblStyle")) for shade in each.iter("{*}shd")
