@@ -58,12 +58,10 @@ class _Labeller:
             self.walk(child)
 
     def _is_numbered(self, heading: Element) -> bool:
+        """A style can take a heading out of the outline, by naming no list or another one."""
         scheme = self._scheme_of(heading)
-        return (
-            attribute(heading, "is-list-header") != "true"
-            and scheme != ""
-            and scheme not in filter(None, self._schemes)
-        )
+        outlined = scheme is None or (scheme != "" and scheme not in self._schemes)
+        return outlined and attribute(heading, "is-list-header") != "true"
 
     def _scheme_of(self, paragraph: Element | None) -> str | None:
         return self._styles.of("paragraph", attribute(paragraph, "style-name")).get("list-style-name")
