@@ -8,6 +8,8 @@ from ....contract.page.records import Unit
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, EmbeddedPicture, Noted, comment, paragraphs
+from ..office.letterhead import PageEdge, add_page_edges
+from ..office.marks import Look, marked
 from . import compound
 from .compound import Compound
 from .word_properties import WordProperties
@@ -18,6 +20,9 @@ _WORD_97 = 0xC0
 _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
 _STORY_LENGTHS, _PIECE_TABLE = 0x4C, 0x1A2
 _STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "boxes", "margin boxes")
+_MARGIN_BOUNDS = 0xF2
+_FIRST_EDGES = {7: True, 9: False, 10: True, 11: False}
+"""Among the margins, the usual and the first-page header and footer of the first section, and which are headers."""
 _ONE_BYTE_CHARACTERS = 1 << 30
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _PARAGRAPH_END = re.compile("[\r\x07\x0c\x0e]")
@@ -53,14 +58,18 @@ class LegacyWord:
             content.seen[Noted.LOWERED] += len(marks.raised)
         else:
             marks.strike_raised(text)
-        builder = Builder(content, struck_is_raised=not marks.struck)
+        builder = Builder(content, struck_is_raised=bool(marks.raised) and not marks.struck)
         builder.add(parse(self._file.whole({} if text == self._text else {STREAM: bytes(text)}), "doc"))
         witness.recover(builder, stories["body"] + stories["footnotes"] + stories["endnotes"])
         content.items += paragraphs(stories["boxes"])
         # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
         content.items += [EmbeddedPicture(bitmap.tobytes) for bitmap in self._bitmaps()]
         content.items += [block for text in stories["comments"] for block in comment([text])]
-        content.add_margins(stories["margins"] + stories["margin boxes"])
+        content.items += paragraphs(marked(text, Look.HIDDEN) for text in _paragraphs("".join(marks.hidden_text)))
+        edges = [PageEdge(paragraphs(stories[f"edge {index}"]), top) for index, top in _FIRST_EDGES.items()]
+        add_page_edges(content, edges)
+        placed = {block.text for edge in edges for block in edge.blocks}
+        content.add_margins(text for text in stories["margins"] + stories["margin boxes"] if text not in placed)
         content.seen[Noted.OBJECT] = self._file.objects()
         return content
 
@@ -89,7 +98,16 @@ class LegacyWord:
         if len(units) < bounds[-1] or stops.ZEROED in units[: bounds[-1]]:
             raise stops.Unreadable
         texts = (units[start:end].decode("utf-16-le", "replace") for start, end in pairwise(bounds))
-        return dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+        stories = dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+        position, length = unpack_from("<2I", self._text, _MARGIN_BOUNDS)
+        limits, margins = (
+            unpack_from(f"<{length // 4}I", table, position if length else 0),
+            units[bounds[2] : bounds[3]],
+        )
+        for index in _FIRST_EDGES:
+            start, end = limits[index : index + 2] if index + 1 < len(limits) else (0, 0)
+            stories[f"edge {index}"] = _paragraphs(margins[2 * start : 2 * end].decode("utf-16-le", "replace"))
+        return stories
 
 
 def _paragraphs(story: str) -> list[str]:
