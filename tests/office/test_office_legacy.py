@@ -49,7 +49,7 @@ def test_a_powerpoint_97_presentation_is_cut_into_its_slides(files):
 
 def test_rtf_headers_and_comments_are_read_in_their_own_code_page(files):
     record = files.record(rtf(rb"{\header\f1 \'c4\'e0\par}Body{\*\annotation Sure?}\par"))
-    assert (texts(record), texts(record, "margin")) == (["Body", "Comment: Sure?"], ["Да"])
+    assert (texts(record), texts(record, "margin")) == (["Да", "Body", "Comment: Sure?"], [])
 
 
 def test_rtf_exponents_and_deletions_are_not_ordinary_text(files):

@@ -11,8 +11,8 @@ def test_shapes_frames_comments_and_headers_are_read_with_the_text(files):
     header = "<style:header><text:p>Draft</text:p></style:header>"
     master = f"<s {NAMESPACES}><style:master-page>{header}</style:master-page></s>"
     record = files.record(package("text", body, raising, **{"styles.xml": master}))
-    assert texts(record) == ["On the page", "Area", "4 m²", "In a shape", "Comment: Sure?"]
-    assert (texts(record, "margin"), record.notes) == (["Draft"], ())
+    assert texts(record) == ["Draft", "On the page", "Area", "4 m²", "In a shape", "Comment: Sure?"]
+    assert (texts(record, "margin"), record.notes) == ([], ())
 
 
 def test_a_paragraph_that_the_parser_passes_over_is_recovered(files):

@@ -75,7 +75,8 @@ def test_numbers_are_given_as_they_are_shown(files):
     book = workbook([1599.99, 0.025, datetime.date(2020, 2, 29), True, 3])
     for name, code in {"A1": "#,##0.00", "B1": "0.0%", "E1": ";;;"}.items():
         book.active[name].number_format = code
-    assert tables(files.record(saved(book))) == [[["1,599.99", "2.5%", "2020-02-29", "TRUE", "3"]]]
+    assert tables(files.record(saved(book))) == [[["1,599.99", "2.5%", "2020-02-29", "TRUE"]]]
+    assert tables(files.record(saved(book), keep_hidden=True))[0][0][-1] == "3"
 
 
 def test_a_range_that_runs_to_the_last_cell_gives_only_what_is_filled(files):
@@ -104,7 +105,7 @@ def test_hidden_rows_and_sheets_are_included(files):
     assert (tables(first), empty.state) == ([[["a", "b"], ["1", "2"]]], "blank")
     assert (texts(hidden), hidden.notes) == (
         ["Secret", "kept"],
-        ("hidden slides, sheets or text passages included: 1",),
+        ("hidden slides or sheets included: 1",),
     )
 
 

@@ -129,13 +129,13 @@ def test_deleted_text_is_left_out_and_counted(files):
 def annotated():
     document = docx.Document()
     document.add_comment(document.add_paragraph("Body").runs, text="Check this", author="Audit")
-    document.sections[0].header.paragraphs[0].text = "Draft"
+    document.sections[0].header.paragraphs[0].text = "Page 1 of 3"
     return saved(document)
 
 
-def test_comments_follow_the_text_and_headers_are_margins(files):
+def test_comments_follow_the_text_and_page_numbers_are_margins(files):
     record = files.record(annotated())
-    assert (texts(record), texts(record, "margin")) == (["Body", "Comment (Audit): Check this"], ["Draft"])
+    assert (texts(record), texts(record, "margin")) == (["Body", "Comment (Audit): Check this"], ["Page 1 of 3"])
 
 
 @pytest.mark.parametrize("changes", [{"word/header1.xml": None}, {"word/comments.xml": "<cut"}, {RELATIONS: None}])
@@ -214,4 +214,6 @@ def test_a_header_and_footer_of_the_first_page_alone_are_content(files, shown):
     section.first_page_header.paragraphs[0].text = "Letterhead"
     section.first_page_footer.paragraphs[0].text = "Bank details"
     section.header.paragraphs[0].text = "Running"
-    assert texts(files.record(saved(document))) == (["Letterhead", "Body", "Bank details"] if shown else ["Body"])
+    assert texts(files.record(saved(document))) == (
+        ["Letterhead", "Body", "Bank details"] if shown else ["Running", "Body"]
+    )

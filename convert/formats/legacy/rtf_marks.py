@@ -26,7 +26,7 @@ _NO_TEXT += (b"fldinst", b"xe", b"tc", b"pntext", b"listtext")
 _SHIFTS = {b"super": Look.RAISED, b"sub": Look.LOWERED, b"nosupersub": Look.PLAIN}
 
 
-class _Format(NamedTuple):
+class _RtfStyle(NamedTuple):
     text: bool = True
     """The group holds text, and not data."""
     shift: Look = Look.PLAIN
@@ -46,7 +46,7 @@ def marked(data: bytes) -> bytes:
         return data
     whites, spelled = _whites(data), b"\\listtext" in data
     pieces: list[bytes] = []
-    stack, position = [_Format()], 0
+    stack, position = [_RtfStyle()], 0
     depth, marker, marker_start, marker_level = 0, None, 0, 0
     while token := _TOKEN.search(data, position):
         now, word, number = stack[-1], token["word"], int(token["number"] or 1)
@@ -55,7 +55,7 @@ def marked(data: bytes) -> bytes:
         pieces.append(data[token.start() : position])
         if token[0].startswith(b"{"):
             text = now.text and not token["aside"] and token["group"] not in _NO_TEXT
-            stack.append(_Format() if token["group"] in _STORIES else now._replace(text=text))
+            stack.append(_RtfStyle() if token["group"] in _STORIES else now._replace(text=text))
             if token["group"] == b"listtext" and now.text and not marker_level:
                 marker_start, marker_level = len(pieces) - 1, len(stack)
         elif token[0] == b"}" and len(stack) > 1:
@@ -79,7 +79,7 @@ def marked(data: bytes) -> bytes:
     return b"".join([*pieces, data[position:]])
 
 
-def _applied(now: _Format, word: bytes, number: int, whites: set[int]) -> _Format:
+def _applied(now: _RtfStyle, word: bytes, number: int, whites: set[int]) -> _RtfStyle:
     if word in _SHIFTS:
         return now._replace(shift=_SHIFTS[word] if number else Look.PLAIN)
     if word in (b"up", b"dn"):
@@ -87,7 +87,7 @@ def _applied(now: _Format, word: bytes, number: int, whites: set[int]) -> _Forma
     if word == b"cf":
         return now._replace(white=number in whites)
     if word == b"plain":
-        return _Format()
+        return _RtfStyle()
     return now._replace(hidden=bool(number)) if word == b"v" else now._replace(deleted=bool(number))
 
 
@@ -99,7 +99,7 @@ def _whites(data: bytes) -> set[int]:
     return {index for index, colour in enumerate(table[1].split(b";")) if _WHITE in colour}
 
 
-def _styled(source: bytes, now: _Format) -> bytes:
+def _styled(source: bytes, now: _RtfStyle) -> bytes:
     if not now.text or not any(now[1:]):
         return source
 

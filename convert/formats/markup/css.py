@@ -36,7 +36,7 @@ class Node(NamedTuple):
     parent: "Node | None"
 
 
-class _Rule(NamedTuple):
+class _CssRule(NamedTuple):
     rank: tuple[int, int, int, int]
     steps: tuple[tuple[frozenset[str], bool], ...]
     """From the element outwards: the keys to have, and whether the step before must be a child of this one."""
@@ -50,8 +50,8 @@ def node(tag: str, attributes: Mapping[str, str], parent: Node | None) -> Node:
 
 class StyleSheet:
     def __init__(self, page: str) -> None:
-        self._rules: defaultdict[str, list[_Rule]] = defaultdict(list)
-        self._showing: defaultdict[str, list[_Rule | None]] = defaultdict(list)
+        self._rules: defaultdict[str, list[_CssRule]] = defaultdict(list)
+        self._showing: defaultdict[str, list[_CssRule | None]] = defaultdict(list)
         """By each key of the element, the rules that show it. None is one whose selector is not understood."""
         self.knows_colours = not _LINKED.search(page)
         """No rule that it lacks or cannot apply may colour the page."""
@@ -85,7 +85,7 @@ class StyleSheet:
                 (_keys(part), parts[index + 1 : index + 2] == [">"]) for index, part in enumerate(parts) if part != ">"
             ]
             kinds = [key[0] for keys, _ in steps for key in keys if key != "*"]
-            rule = _Rule((kinds.count("#"), kinds.count("."), len(kinds), order), tuple(steps[::-1]), declarations)
+            rule = _CssRule((kinds.count("#"), kinds.count("."), len(kinds), order), tuple(steps[::-1]), declarations)
         own = _keys(re.split(r"[:\[]", re.split("[+~]", parts[-1])[-1])[0])
         rules = self._rules[min(own, key=lambda key: (key[0] not in "#.", key))]
         if rule and rule.steps and len(rules) < _MAX_RULES_PER_KEY:
@@ -104,7 +104,7 @@ def _keys(compound: str) -> frozenset[str]:
     return frozenset(key if key[0] in ".#" else key.lower() for key in _KEY.findall(compound)) or frozenset("*")
 
 
-def _matches(rule: _Rule, element: Node) -> bool:
+def _matches(rule: _CssRule, element: Node) -> bool:
     if not rule.steps[0][0] <= element.keys:
         return False
     ancestor, budget = element.parent, _MAX_ANCESTORS

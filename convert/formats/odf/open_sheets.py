@@ -10,7 +10,7 @@ from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
 from ..ooxml.workbook import named
 from . import opendocument
-from .open_styles import OpenStyles, Properties
+from .open_styles import OpenStyle, OpenStyles
 from .opendocument import CONTENT, passages
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -18,7 +18,7 @@ _VALUES = ("string-value", "value", "date-value", "time-value", "boolean-value")
 _NONZERO = re.compile("[1-9]")
 _SIGN = re.compile(r"[-−–(<▲△▼]|\b[CD]R\b", re.IGNORECASE)
 
-_Columns = list[tuple[int, str]]
+_ColumnStyles = list[tuple[int, str]]
 """Where each run of columns ends, and the style of its cells."""
 
 
@@ -48,7 +48,7 @@ class Spreadsheet:
         margins = opendocument.margin_texts(self._package, shared := Content())
         opendocument.check_manifest(self._package, shared)
         styles = opendocument.styles_of(*opendocument.style_sheets(self._package, shared))
-        columns: _Columns = []
+        columns: _ColumnStyles = []
         for element in self._package.stream(
             CONTENT, "table", "table-row", "table-column", "shapes", "automatic-styles"
         ):
@@ -76,7 +76,7 @@ class Spreadsheet:
         return sheets
 
     def _row(
-        self, cells: Element, rows: range, grid: Grid, content: Content, styles: OpenStyles, defaults: _Columns
+        self, cells: Element, rows: range, grid: Grid, content: Content, styles: OpenStyles, defaults: _ColumnStyles
     ) -> None:
         column = 0
         for cell in cells:
@@ -116,7 +116,7 @@ class Spreadsheet:
             parent.remove(shape)
 
 
-def _signed(text: str, cell: Element, style: Properties, styles: OpenStyles) -> str:
+def _signed(text: str, cell: Element, style: OpenStyle, styles: OpenStyles) -> str:
     """With a minus sign, if it is a negative amount that only its colour tells from a positive one."""
     coloured = style.get("data-style-name") in styles.coloured_numbers
     return f"-{text.strip()}" if coloured and attribute(cell, "value")[:1] == "-" and _is_unsigned(text) else text

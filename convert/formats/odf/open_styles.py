@@ -8,7 +8,7 @@ from ..office.marks import Look
 from ..office.package import Element, attribute, local
 from ..ooxml import symbols
 
-Properties = Mapping[str, str]
+OpenStyle = Mapping[str, str]
 
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 
@@ -26,8 +26,8 @@ _MAX_STYLE_ANCESTORS = 32
 
 class OpenStyles:
     def __init__(self) -> None:
-        self._declared: dict[tuple[str, str], tuple[str, Properties]] = {}
-        self._resolved: dict[tuple[str, str], Properties] = {}
+        self._declared: dict[tuple[str, str], tuple[str, OpenStyle]] = {}
+        self._resolved: dict[tuple[str, str], OpenStyle] = {}
         self.coloured_numbers: set[str] = set()
         """The number formats that give negative amounts a colour."""
         self.on_white = True
@@ -49,16 +49,16 @@ class OpenStyles:
             self.on_white &= plain and attribute(page, "fill", "none") == "none"
         self._resolved.clear()
 
-    def of(self, family: str, name: str) -> Properties:
+    def of(self, family: str, name: str) -> OpenStyle:
         if (family, name) not in self._resolved:
             found, parent = {}, name
             for _ in range(_MAX_STYLE_ANCESTORS):
-                parent, own = self._declared.get((family, parent), ("", {}))
+                parent, own = self._declared.get((family, parent)) or self._declared.get(("", parent), ("", {}))
                 found = {**own, **found}
             self._resolved[family, name] = found
         return self._resolved[family, name]
 
-    def spell_out(self, parent: Element, inherited: Properties) -> None:
+    def spell_out(self, parent: Element, inherited: OpenStyle) -> None:
         """Mark how the text under an element looks, and translate symbol fonts."""
         for child in parent:
             name = local(child)
@@ -78,7 +78,7 @@ class OpenStyles:
         for child in parent if local(parent) in ("p", "h", "span", "a") else ():
             child.tail = child.tail and self.spelled(child.tail, inherited)
 
-    def within(self, inherited: Properties, family: str, name: str) -> Properties:
+    def within(self, inherited: OpenStyle, family: str, name: str) -> OpenStyle:
         """The style of an element inside one with the `inherited` style. Ground and concealment show through."""
         if not (family and (own := self.of(family, name))):
             return inherited
@@ -87,13 +87,13 @@ class OpenStyles:
             style["background-color"] = inherited["background-color"]
         return style | ({"display": "none"} if inherited.get("display") == "none" else {})
 
-    def spelled(self, text: str, style: Properties) -> str:
+    def spelled(self, text: str, style: OpenStyle) -> str:
         if not style:
             return text
         table = symbols.FONTS.get(style.get("font-name", "").rstrip("0123456789"))
         return marks.marked(text.translate(table) if table else text, self._look(style, text))
 
-    def _look(self, style: Properties, text: str) -> Look:
+    def _look(self, style: OpenStyle, text: str) -> Look:
         look = _shift(style["text-position"], text) if "text-position" in style else Look.PLAIN
         if style.get("text-line-through-style", "none") != "none":
             look |= Look.STRUCK
@@ -102,7 +102,7 @@ class OpenStyles:
         return look
 
 
-def _is_white_on_white(style: Properties) -> bool:
+def _is_white_on_white(style: OpenStyle) -> bool:
     return (
         style.get("color", "").lower() == "#ffffff"
         and style.get("use-window-font-color") != "true"

@@ -1,0 +1,73 @@
+"""Web pages read as a browser shows them."""
+
+import pytest
+from office_files import tables
+from shown import markdown
+
+
+@pytest.mark.parametrize(
+    ("sheet", "inner", "expected"),
+    [
+        (".old{text-decoration:line-through}", "<span class=old>5</span>", "a~~5~~z"),
+        ("p>.up{vertical-align:super}", "<span class=up>5</span>", "a<sup>5</sup>z"),
+        ("ul .up{vertical-align:super}", "<span class=up>5</span>", "a5z"),
+        ("", "<span style='position:relative;top:-3pt;font-size:6pt'>5</span>", "a<sup>5</sup>z"),
+        ("", "<sub>5</sub>", "a<sub>5</sub>z"),
+        ("", "<span style='margin:0 1em'>5</span>", "a 5 z"),
+        (".r{display:inline-flex}", "<span class=r><span>5</span><span>6</span></span>", "a 5 6 z"),
+        ("", "<span hidden>5</span>", "az"),
+        ("#n{display:none!important}", "<span id=n style=display:inline>5</span>", "az"),
+        (".n{display:none}#n{display:inline}", "<span id=n class=n>5</span>", "a5z"),
+        ("@media print{.n{display:none}}", "<span class=n>5</span>", "a5z"),
+        ("@media (max-width:600px){.n{display:none}}", "<span class=n>5</span>", "a5z"),
+        ("@media screen and (min-width:40em){.n{display:none}}", "<span class=n>5</span>", "az"),
+        ("", "<span style=visibility:hidden>4<span style=visibility:visible>5</span></span>", "a5z"),
+        ("", "<font color=white>5</font>", "az"),
+        ("p{background:navy}", "<font color=white>5</font>", "a5z"),
+        ("@import 'site.css';", "<font color=white>5</font>", "a5z"),
+        ("body{display:none}", "5", "a5z"),
+    ],
+)
+def test_styles_change_what_a_page_says(files, sheet, inner, expected):
+    assert markdown(files, f"<style>{sheet}</style><p>a{inner}z</p>", ".html") == [expected]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<div role=tabpanel hidden>Fees</div>",
+        "<a href='#more'></a><div id=more style='display:none'>Fees</div>",
+        "<style>.leaf{display:none}.leaf.on{display:block}</style><div class=leaf>Fees</div>",
+        "<style>p{display:none}input:checked~p{display:block}</style><p>Fees</p>",
+    ],
+)
+def test_what_a_reader_can_open_stays_with_a_note(files, page):
+    notes = files.record(page, ".html").notes
+    assert (markdown(files, page, ".html"), notes) == (["Fees"], ("hidden rows, columns or panels included: 1",))
+
+
+def test_a_scripted_page_that_is_mostly_hidden_is_doubtful_unless_it_is_kept(files):
+    page = f"<script>go()</script><p>Welcome</p><div hidden>{'Terms of sale. ' * 9}</div>"
+    assert files.record(page, ".html").state == "doubtful"
+    assert files.record(page, ".html", keep_hidden=True).state == "accepted"
+
+
+def test_hidden_items_and_cells_take_no_number_and_no_column(files):
+    page = "<ol><li>a<li hidden>b<li>c</ol><table><tr><td>d<td>e<tr><td hidden>f<td>g<td>h</table>"
+    assert markdown(files, page, ".html") == ["1. a", "2. c", "| d | e |", "| --- | --- |", "| g | h |"]
+
+
+def test_hidden_code_that_is_kept_is_marked(files):
+    assert markdown(files, "<pre hidden>rm x</pre>", ".html", keep_hidden=True) == ["[hidden: `rm x`]"]
+
+
+def test_signs_in_columns_of_their_own_join_their_amounts(files):
+    page = """<table><tr><td><td colspan=3>Year<td colspan=2>Change
+        <tr><td>Loss<td>£<td>(75<td>)<td>4<td>%<tr><td>Tax<td colspan=2>12<td><td>(3<td>)%</table>"""
+    rows = [["", "Year", "Change"], ["Loss", "£(75)", "4%"], ["Tax", "12", "(3)%"]]
+    assert tables(files.record(page, ".html")) == [rows]
+
+
+def test_a_headed_column_of_currencies_stays(files):
+    page = "<table><tr><th>Currency<th>Sum<tr><td>€<td>5</table>"
+    assert tables(files.record(page, ".html")) == [[["Currency", "Sum"], ["€", "5"]]]
