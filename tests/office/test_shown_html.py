@@ -25,6 +25,8 @@ from shown import markdown
         ("", "<font color=white>5</font>", "az"),
         ("p{background:navy}", "<font color=white>5</font>", "a5z"),
         ("@import 'site.css';", "<font color=white>5</font>", "a5z"),
+        ("p::before{background:navy}", "<font color=white>5</font>", "a5z"),
+        ("", "<span style=font-size:0>4<span style='font:12px serif'>5</span></span>", "a5z"),
         ("body{display:none}", "5", "a5z"),
     ],
 )
@@ -50,6 +52,10 @@ def test_a_scripted_page_that_is_mostly_hidden_is_doubtful_unless_it_is_kept(fil
     page = f"<script>go()</script><p>Welcome</p><div hidden>{'Terms of sale. ' * 9}</div>"
     assert files.record(page, ".html").state == "doubtful"
     assert files.record(page, ".html", keep_hidden=True).state == "accepted"
+
+
+def test_light_text_on_a_dark_page_is_shown(files):
+    assert markdown(files, "<body bgcolor=black text=white>Night", ".html") == ["Night"]
 
 
 def test_hidden_items_and_cells_take_no_number_and_no_column(files):

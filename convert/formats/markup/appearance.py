@@ -9,6 +9,8 @@ from ..office.marks import Look
 from . import css
 
 _TAG_LOOKS = {**dict.fromkeys(("s", "strike", "del"), Look.STRUCK), "sup": Look.RAISED, "sub": Look.LOWERED}
+_TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background"])
+_SELF_COLOURED = ("a", "button", "input", "select", "textarea", "mark", "dialog", "svg")
 _ALIGNMENTS = {"super": Look.RAISED, "sub": Look.LOWERED}
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "flow-root")
 _LENGTH = re.compile(r"(-?\d{0,5}\.?\d{1,9})(px|pt|r?em|ex|%|in|cm|mm)?")
@@ -43,6 +45,20 @@ class Appearance(NamedTuple):
     """It is not shown at first, but the page's own controls open it."""
     shift_points: float = 0.0
 
+    def passed_to(self, child: css.Node, *, recoloured: bool, inline: bool) -> "Appearance":
+        """That of a child with no style of its own, as most elements are."""
+        colour, points = None if recoloured else self.colour, self.shift_points if inline else 0.0
+        return Appearance(
+            child,
+            self.inherited,
+            self.invisible,
+            self.tiny,
+            colour,
+            self.ground,
+            apart=self.lays_out,
+            shift_points=points,
+        )
+
     def look(self, text: str) -> Look:
         look = self.inherited | marks.shifted(self.shift_points, text) if self.shift_points else self.inherited
         unseen = self.invisible or self.tiny or (self.colour is not None and self.colour == self.ground)
@@ -53,11 +69,13 @@ class Appearances:
     def __init__(self, page: str) -> None:
         self._sheet = css.StyleSheet(page)
         self._controlled = {name for names in _CONTROL.findall(page) for name in names.split()}
-        self.root = Appearance() if self._sheet.knows_colours else Appearance(colour=None, ground=None)
+        self.root = Appearance(ground=_WHITE if self._sheet.knows_colours else None)
 
     def of(self, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool) -> Appearance:
         node = css.node(tag, attributes, parent.node)
         style = self._sheet.style(node, attributes.get("style", ""))
+        if not style and _TELLING.isdisjoint(attributes) and tag not in _TAG_LOOKS:
+            return parent.passed_to(node, recoloured=tag in _SELF_COLOURED, inline=inline)
         display = style.get("display", "none" if "hidden" in attributes else "")
         visibility = style.get("visibility", "")
         concealed = display == "none" or visibility in ("hidden", "collapse")
@@ -74,9 +92,12 @@ class Appearances:
             node,
             look,
             invisible=visibility != "visible" and (parent.invisible or (concealed and display != "none" and not opens)),
-            tiny=_is_zero(style["font-size"]) if "font-size" in style else parent.tiny and self._sheet.knows_colours,
-            colour=_colour(style.get("color") or attributes.get("color"), None if tag == "a" else parent.colour),
-            ground=_ground(style, attributes, parent.ground),
+            tiny=_is_zero(style["font-size"]) and self._sheet.knows_colours if "font-size" in style else parent.tiny,
+            colour=_colour(
+                style.get("color") or attributes.get("color") or attributes.get("text"),
+                None if tag in _SELF_COLOURED else parent.colour,
+            ),
+            ground=_ground(style, attributes, parent.ground) if self._sheet.knows_colours else None,
             lays_out=display.endswith(("flex", "grid")),
             block=display in _BLOCK_DISPLAYS and not parent.lays_out,
             apart=opens or parent.lays_out or display == "table-cell" or _has_gap(style),

@@ -12,10 +12,11 @@ Declarations = Mapping[str, str]
 
 _SCREEN_PIXELS = 1280
 _PROPERTY = re.compile(
-    r"display|visibility|text-decoration(-line)?|vertical-align|position|top|bottom|float|font-size|color"
+    r"display|visibility|text-decoration(-line)?|vertical-align|position|top|bottom|float|font(-size)?|color"
     r"|background(-color|-image)?|(margin|padding)(-left|-right)?"
 )
-_COLOURS = ("color", "background", "background-color", "background-image")
+_COLOURS = ("font-size", "color", "background", "background-color", "background-image")
+_SYNONYMS = {"text-decoration-line": "text-decoration", "font": "font-size"}
 _SHEET = re.compile(r"<style\b([^<>]*)>((?:[^<]++|<(?!/style))*+)", re.IGNORECASE)
 _MEDIA = re.compile(r"""\bmedia\s*=\s*["']?([^"']*)""", re.IGNORECASE)
 _LINKED = re.compile(r"<link\b[^<>]*stylesheet|@import", re.IGNORECASE)
@@ -54,7 +55,7 @@ class StyleSheet:
         self._showing: defaultdict[str, list[_CssRule | None]] = defaultdict(list)
         """By each key of the element, the rules that show it. None is one whose selector is not understood."""
         self.knows_colours = not _LINKED.search(page)
-        """No rule that it lacks or cannot apply may colour the page."""
+        """No rule that it lacks or cannot apply may colour or size the text."""
         sheets = (text for tag, text in _SHEET.findall(page) if all(map(_is_screen, _MEDIA.findall(tag))))
         for order, (selectors, body) in enumerate(rule for text in sheets for rule in _rules(text)):
             if declarations := _declarations(body):
@@ -78,6 +79,7 @@ class StyleSheet:
     def _add(self, selector: str, declarations: Declarations, order: int) -> None:
         parts = selector.replace(">", " > ").split()
         if not parts or "::" in selector or selector.endswith((":before", ":after")):
+            self.knows_colours &= not any("background" in name for name in declarations)
             return
         rule = None
         if all(part == ">" or _COMPOUND.fullmatch(part) for part in parts):
@@ -149,5 +151,5 @@ def _declarations(body: str) -> dict[str, str]:
         name, _, value = declaration.partition(":")
         if _PROPERTY.fullmatch(name := name.strip()):
             value, important, _ = value.partition("!")
-            found[important + name.removesuffix("-line")] = value.strip()
+            found[important + _SYNONYMS.get(name, name)] = value.strip()
     return found

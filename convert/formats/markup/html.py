@@ -117,7 +117,8 @@ class _Events:
         place = self._places[-1]
         if self._formula is None and place.shown and place.option is None:
             place = place._replace(seen=self._appearances.of(tag, attributes, place.seen, inline=tag not in _BLOCKS))
-            self.content.seen[Noted.FOLDED] += place.seen.folded
+            if place.seen.folded:
+                self.content.seen[Noted.FOLDED] += 1
             self._part(tag, place)
         if self._formula is None and place.shown and tag.rpartition(":")[2] == "math":
             self._formula = Formula()
@@ -169,7 +170,7 @@ class _Events:
                 self.content.charge(1)
                 length = len(text) if place.own and place.kind != "margin" else 0
                 self._characters += length
-                self._hidden_characters += length if Look.HIDDEN in look else 0
+                self._hidden_characters += length if look and Look.HIDDEN in look else 0
 
     def close(self) -> None:
         self._flush()

@@ -16,18 +16,18 @@ DOCUMENT = 0.0014
 
 _MB = 1e6
 # Seconds for each byte, or for each of what the name says.
-WORD = 0.08 / _MB
+WORD = 0.11 / _MB
 SLIDES = 0.15 / _MB
 SHEET = 0.28 / _MB
-OPEN_DOCUMENT = 0.08 / _MB
-HTML = 0.3 / _MB
+OPEN_DOCUMENT = 0.12 / _MB
+HTML = 0.6 / _MB
 LEGACY_WORD = 0.28 / _MB
 LEGACY_SLIDES = 0.036 / _MB
 LEGACY_SHEET = 0.22 / _MB
 _TEXT_BYTE_SECONDS = 0.04 / _MB
 _CELL_SECONDS = 3.6e-6
-_TAG_SECONDS = 6e-6
-_CONTROL_WORD_SECONDS = 0.65e-6
+_TAG_SECONDS = 14e-6
+_CONTROL_WORD_SECONDS = 1.1e-6
 
 PICTURE = 0.45
 """The mean of a wide spread: a photograph is dismissed in a tenth of this, and a diagram can take twice as long."""
