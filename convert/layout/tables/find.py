@@ -1,51 +1,114 @@
-"""Finding the tables on a page: first those that rules mark out, then those that only alignment shows."""
+"""Finding the tables on a page: those that rules mark out, those under a head, and those that only alignment shows."""
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Box, Cell
 from ..geometry import union
 from ..pieces import Piece
 from .alignment import aligned
+from .combs import without_combs
 from .frames import framed
-from .grid import cells_of, entries_of
-from .phrases import is_typed_rule
-from .plausibility import is_table
+from .grid import cells_of, entries_by_line, entries_of
+from .headed import headed, starts_afresh
+from .labelled import labelled
+from .phrases import is_typed_rule, phrase_lines
+from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
+from .turned import feet_of
 from .unclaimed_text import Lines, UnclaimedText
 
 _SAME_RULE_POINTS, _LONG_RULE_SHARE = 3, 0.6
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Table:
     box: Box
     cells: tuple[Cell, ...]
     order: int
+    words: set[Piece]
 
 
-def find_tables(pieces: list[Piece], rules: list[Box]) -> tuple[list[Table], list[Piece]]:
-    """The tables, and the pieces that are in none of them."""
-    unclaimed = UnclaimedText(pieces, Ruling.of(rules))
-    tables = [_claimed(lines, unclaimed, gridded=gridded, ruled=True) for lines, gridded in framed(unclaimed)]
-    tables += [_claimed(lines, unclaimed, gridded=False, ruled=False) for lines in aligned(unclaimed)]
-    return [table for table in tables if table], unclaimed.rest()
+def find_tables(
+    pieces: list[Piece], rules: list[Box], areas: Sequence[Box] | None = None
+) -> tuple[list[Table], list[Piece]]:
+    """The tables, and the pieces that are in none of them.
+
+    `areas`, unless None, are the boxes of all the page's tables: each one that has columns is taken on trust.
+    """
+    pieces, ruling = without_combs(pieces, Ruling.of(rules))
+    feet = feet_of(pieces)
+    unclaimed = UnclaimedText([feet.get(piece, piece) for piece in pieces] if feet else pieces, ruling)
+    if areas is None:
+        tables = _found(unclaimed)
+    else:
+        tables = [table for area in areas if (table := _claimed(unclaimed.lines_in(area), unclaimed, "given"))]
+    turned = {foot: piece for piece, foot in feet.items()}
+    return tables, [turned.get(piece, piece) for piece in unclaimed.rest()] if feet else unclaimed.rest()
 
 
-def _claimed(lines: Lines, unclaimed: UnclaimedText, *, gridded: bool, ruled: bool) -> Table | None:
-    words = [word for line in lines for phrase in line for word in phrase.parts or (phrase,)]
+def _found(unclaimed: UnclaimedText) -> list[Table]:
+    frames = _in_frames(unclaimed)
+    tables = [table for table, gridded in frames if gridded]
+    # Rules across often mark out only a part of a table, or two tables as one, so the text may overrule them.
+    open_frames = [table for table, gridded in frames if not gridded]
+    for table in open_frames:
+        unclaimed.release(table.words)
+    overruled = False
+    finders: tuple[tuple[Sign, Iterator[Lines]], ...] = ("head", headed(unclaimed)), ("labels", labelled(unclaimed))
+    for sign, candidates in finders:
+        for lines in candidates:
+            words = _words_of(lines)
+            met = [frame for frame in open_frames if not words.isdisjoint(frame.words)]
+            if all(_overrules(lines, words, frame, unclaimed) for frame in met) and (
+                table := _claimed(lines, unclaimed, sign)
+            ):
+                tables.append(table)
+                open_frames = [frame for frame in open_frames if frame not in met]
+                overruled = overruled or bool(met)
+    for table in open_frames:
+        unclaimed.claim(table.words)
+    tables += open_frames + ([table for table, _ in _in_frames(unclaimed)] if overruled else [])
+    return tables + [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
+
+
+def _in_frames(unclaimed: UnclaimedText) -> list[tuple[Table, bool]]:
+    """Each table that rules mark out, and whether rules run down between its columns."""
+    return [
+        (table, gridded)
+        for lines, gridded in framed(unclaimed)
+        if (table := _claimed(lines, unclaimed, "grid" if gridded else "rules"))
+    ]
+
+
+def _overrules(lines: Lines, words: set[Piece], frame: Table, unclaimed: UnclaimedText) -> bool:
+    """Whether the lines hold all of the frame's words and more, or leave only another block above them."""
+    left = frame.words - words
+    if not left:
+        return len(words) > len(frame.words)
+    top = lines[0][0].y0
+    return all(word.middle < top for word in left) and starts_afresh(lines, phrase_lines(left, unclaimed.ruling))
+
+
+def _words_of(lines: Lines) -> set[Piece]:
+    return {word for line in lines for phrase in line for word in phrase.parts or (phrase,)}
+
+
+def _claimed(lines: Lines, unclaimed: UnclaimedText, sign: Sign) -> Table | None:
+    words = _words_of(lines)
     rows = [line for line in lines if not is_typed_rule(line)]
-    if len(rows) < 2 or not unclaimed.is_free(words):
+    if len(rows) < (1 if sign == "given" else 2) or not unclaimed.is_free(words):
         return None
     box = union(word.box for word in words)
     ruling = unclaimed.ruling.within(box)
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
-    entries = entries_of(rows, ruling)
-    if not entries or not is_table(entries, gridded=gridded and _is_regular(ruling, box), ruled=ruled):
+    entries = entries_by_line(rows) if sign == "labels" else entries_of(rows, ruling)
+    if not entries or not is_table(entries, "rules" if sign == "grid" and not _is_regular(ruling, box) else sign):
         return None
     unclaimed.claim(words)
-    return Table(box, cells_of(entries), min(word.order for word in words))
+    return Table(box, cells_of(entries), min(word.order for word in words), words)
 
 
 def _is_regular(ruling: Ruling, box: Box) -> bool:
