@@ -98,7 +98,7 @@ class LegacyWord:
         if len(units) < bounds[-1] or stops.ZEROED in units[: bounds[-1]]:
             raise stops.Unreadable
         texts = (units[start:end].decode("utf-16-le", "replace") for start, end in pairwise(bounds))
-        stories = dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+        stories: dict[str, list[str]] = dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
         position, length = unpack_from("<2I", self._text, _MARGIN_BOUNDS)
         limits, margins = (
             unpack_from(f"<{length // 4}I", table, position if length else 0),
