@@ -21,7 +21,6 @@ from . import responses
 from .addresses import AddressRule
 from .pinned import PinnedTransport
 
-_PAGE_BYTES = 256 * 1024
 _INFLATED_BYTES = 1 << 20
 _PORTS = range(1, 65536)
 _TIMEOUT = httpx.Timeout(60, connect=15)
@@ -58,15 +57,15 @@ class Fetcher:
         return httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, transport=transport, trust_env=False)
 
     async def _follow(self, session: httpx.AsyncClient, url: httpx.URL, headers: Mapping[str, str]) -> httpx.Response:
-        named = _origin(url)
+        origin = _origin(url)
         for _ in range(MAX_REDIRECTS + 1):
             if url.scheme not in ("http", "https"):
                 raise Stopped.of(responses.NOT_THE_WEB)
             if not url.host or (url.port is not None and url.port not in _PORTS):
                 raise httpx.InvalidURL("no host, or no such port")
             # Any of the user's headers may be a credential, so none goes to another origin. Nor does a cookie.
-            if _origin(url) != named:
-                headers = {}
+            if _origin(url) != origin:
+                origin, headers = _origin(url), {}
                 session.cookies.clear()
             request = session.build_request("GET", url, headers={k: v.encode() for k, v in headers.items()})  # pyright: ignore[reportArgumentType]
             response = await self._ask(session, request)
@@ -112,7 +111,7 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
         file.seek(max(0, size - media.HEAD_BYTES))
         tail = file.read()
         file.seek(0)
-        head = file.read(_PAGE_BYTES)
+        head = file.read(responses.PAGE_BYTES)
     served = _SUFFIXES.get(response.headers.get("Content-Type", "").partition(";")[0].strip().lower(), "")
     framing = response.headers.get("Transfer-Encoding", "") + response.headers.get("Content-Encoding", "")
     delimited = bool(announced) or any(word in framing.lower() for word in ("chunked", "gzip", "deflate"))

@@ -57,6 +57,8 @@ class Intake:
                 else:
                     suffix, charset = await asyncio.to_thread(_copy, source, copy), None
                 media_type = media_type_of(copy, suffix)
+                if media_type == media.HTML and suffix.lower() in media.EXPORTED_AS_HTML:
+                    await asyncio.to_thread(_check_export, copy, suffix.lower())
                 if asked.password and media_type in _LOCKABLE:
                     await self._unlock(copy, asked.password)
                     media_type = media_type_of(copy, suffix)
@@ -136,6 +138,12 @@ class Intake:
 def media_type_of(path: Path, suffix: str) -> str:
     with path.open("rb") as file:
         return media.sniff(file.read(media.HEAD_BYTES), suffix)
+
+
+def _check_export(path: Path, suffix: str) -> None:
+    with path.open("rb") as file:
+        if responses.is_no_export(file.read(responses.PAGE_BYTES), suffix):
+            raise Stopped.of(responses.SAVED_WEB_PAGE)
 
 
 def _copy(source: SourceLike, into: Path) -> str:

@@ -7,6 +7,9 @@ from email.utils import parsedate_to_datetime
 from ...contract.receipt.stop import Stop, StopReason
 from ...contract.request import media
 
+PAGE_BYTES = 256 * 1024
+"""How much of a web page is examined."""
+
 _DEFAULT_RETRY = timedelta(minutes=1)
 _LONGEST_RETRY = timedelta(days=365)
 
@@ -14,6 +17,12 @@ _PASSWORD_FIELD = re.compile(rb"""<input\b[^<>]{0,300}\btype=["']?password""", r
 _LOGIN_TITLE = re.compile(rb"<title[^<>]{0,80}>[^<]{0,80}\b(log ?in|sign[ -]?in|subscribe)\b", re.IGNORECASE)
 _NOT_WORDS = re.compile(rb"<(script|style)\b.*?(?:</\1|\Z)|<[^<>]*>", re.IGNORECASE | re.DOTALL)
 _MOST_LOGIN_WORDS = 150
+_TURNS_AWAY = re.compile(
+    rb"\b(?:please|must|to) (?:log|sign)[ -]?[io]n\b|\b(?:log|sign)[ -]?in to\b|session (?:has )?(?:expired|timed out)"
+    rb"|access (?:is )?denied",
+    re.IGNORECASE,
+)
+_MOST_NOTICE_WORDS, _MOST_NOTICE_CELLS = 40, 3
 _GONE = (StopReason.NOT_FOUND, "has no such document", "Check the URL.")
 _BOUNDARIES = {
     401: (StopReason.LOGIN_REQUIRED, "wants a login", "Give your own credentials with --header."),
@@ -36,6 +45,11 @@ _LOGIN_PAGE = Stop(
     reason=StopReason.LOGIN_REQUIRED,
     message="The server sent a web page in place of the document, as logins and paywalls do. "
     "Give your own credentials with --header, or download the file in a browser.",
+)
+SAVED_WEB_PAGE = Stop(
+    reason=StopReason.LOGIN_REQUIRED,
+    message="The file is a web page in place of the document, as a login or an error leaves it. "
+    "Sign in and download it again. To convert the page itself, name it .html.",
 )
 
 
@@ -68,6 +82,20 @@ def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: b
         media.CSV: tail[-1:] in b"\r\n",
     }
     return None if delimited or endings.get(found, True) else CUT_SHORT
+
+
+def is_no_export(page: bytes, suffix: str) -> bool:
+    """Whether the start of an HTML file with a workbook's or a Word file's suffix is a login or an error page."""
+    page = page.replace(b"\0", b"").lower()
+    if b"urn:schemas-microsoft-com:office" in page:
+        return False
+    words = _NOT_WORDS.sub(b" ", page).split()
+    if len(words) < _MOST_LOGIN_WORDS and _PASSWORD_FIELD.search(page):
+        return True
+    if b"<table" not in page and (suffix == ".xls" or (len(words) < _MOST_LOGIN_WORDS and _LOGIN_TITLE.search(page))):
+        return True
+    brief = len(words) < _MOST_NOTICE_WORDS and page.count(b"<td") <= _MOST_NOTICE_CELLS
+    return brief and bool(_TURNS_AWAY.search(b" ".join(words)))
 
 
 def _asks_to_log_in(page: bytes) -> bool:

@@ -12,6 +12,8 @@ import olefile
 
 from ....contract import limits
 from ..office import stops
+from ..office.content import EmbeddedPicture
+from ..picture import integrity
 
 _BITMAP = re.compile(rb".[\x46\x6e][\x1d\x1e]\xf0(.{4}).{17}(?:.{16})?(?=\xff\xd8\xff|\x89PNG)", re.DOTALL)
 """An OfficeArt record's header and one or two digests, in front of a JPEG or a PNG."""
@@ -35,8 +37,13 @@ class Compound:
             if (shift, short_shift) not in _SECTOR_SHIFTS or max(counts) << shift > self._size:
                 raise stops.Unreadable
             self._ole: Any = olefile.OleFileIO(file)
-            if self._ole.root.size > self._size:
+            if self._ole.root.size > self._size or any(map(_is_zeroed, self._ole.direntries)):
                 raise stops.Unreadable
+
+    @property
+    def is_irregular(self) -> bool:
+        """Whether the container has faults that can hide a stream. Some programs write them into readable files."""
+        return bool(self._ole.parsing_issues) or not self._ole.listdir()
 
     def __contains__(self, name: str) -> bool:
         return self._ole.get_type(name) == olefile.STGTY_STREAM
@@ -48,9 +55,24 @@ class Compound:
             raise stops.too_many_bytes("has a part of", limits.MAX_PART_BYTES)
         with strictly():
             data = self._ole.openstream(name).read()
-        if len(data) < size:
+        if len(data) < size or self._goes_astray(name):
             raise stops.Unreadable
         return data
+
+    def _goes_astray(self, name: str) -> bool:
+        """Whether a stream's chain of sectors comes to one twice. A zeroed table sends every chain to sector 0."""
+        ole, entry = self._ole, self._ole.direntries[self._ole._find(name)]
+        chains = [(ole.fat, entry, ole.sectorsize)]
+        if entry.size < ole.minisectorcutoff:
+            chains = [(ole.minifat, entry, ole.minisectorsize), (ole.fat, ole.root, ole.sectorsize)]
+        for table, owner, sector_bytes in chains:
+            sector, seen = owner.isectStart, set[int]()
+            while len(seen) * sector_bytes < owner.size and sector < len(table):
+                if sector in seen:
+                    return True
+                seen.add(sector)
+                sector = table[sector]
+        return False
 
     def objects(self) -> int:
         """How many files Word has embedded."""
@@ -70,6 +92,22 @@ class Compound:
             except OSError:
                 raise stops.Unreadable from None
             return copy[: self._size]
+
+
+def _is_zeroed(entry: Any) -> bool:
+    """olefile loads only the entries that the directory's tree leads to, and each of those has a name."""
+    return entry is not None and not entry.name and entry.entry_type == olefile.STGTY_EMPTY
+
+
+def picture(bitmap: memoryview | None) -> EmbeddedPicture:
+    """One of `bitmaps`, or None for a picture of another kind. The container has no checksum, so its own must do."""
+
+    def load() -> bytes:
+        if integrity.is_corrupt(data := bytes(bitmap or b"")):
+            raise stops.Unreadable
+        return data
+
+    return EmbeddedPicture(load)
 
 
 def bitmaps(data: bytes) -> dict[int, memoryview]:

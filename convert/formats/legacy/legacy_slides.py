@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ....contract.page.records import Unit
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, EmbeddedPicture, Noted, comment, paragraphs, text_of
+from ..office.content import Content, Noted, comment, paragraphs, text_of
 from ..ooxml.slides import title_first
 from . import compound
 from .compound import Compound
@@ -138,8 +138,7 @@ def _add_attachments(records: list[_Record], pictures: list[memoryview | None], 
             position = 6 * record.instance
             for key, value in iter_unpack("<HI", record.body[:position]):
                 if key in _PICTURE_PROPERTIES and 0 < value <= len(pictures):
-                    bitmap = pictures[value - 1]
-                    content.items.append(EmbeddedPicture(bytes if bitmap is None else bitmap.tobytes))
+                    content.items.append(compound.picture(pictures[value - 1]))
                 elif key & _COMPLEX:
                     if key & 0x3FFF == _WORD_ART_PROPERTY:
                         content.items += paragraphs([_wide(record.body[position : position + value])])
@@ -186,7 +185,7 @@ def _directory(data: memoryview, edit: int) -> dict[int, int]:
 
 def _record(data: memoryview, offset: int) -> _Record:
     head, kind, length = unpack_from("<HHI", data, offset)
-    if offset + 8 + length > len(data):
+    if offset + 8 + length > len(data) or not kind:
         raise stops.Unreadable
     return _Record(kind, head >> 4, head & 0xF == _CONTAINER, data[offset + 8 : offset + 8 + length])
 
@@ -210,6 +209,8 @@ def _descendants(records: Iterable[_Record]) -> Iterator[_Record]:
 
 
 def _text(record: _Record) -> str:
+    if record.type in (_SlideRecordType.WIDE_TEXT, _SlideRecordType.NARROW_TEXT) and stops.ZEROED in bytes(record.body):
+        raise stops.Unreadable
     if record.type == _SlideRecordType.WIDE_TEXT:
         return _wide(record.body)
     return str(record.body, "latin-1") if record.type == _SlideRecordType.NARROW_TEXT else ""

@@ -7,7 +7,7 @@ from struct import unpack_from
 from ....contract.page.records import Unit
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, EmbeddedPicture, Noted, comment, paragraphs
+from ..office.content import Content, Noted, comment, paragraphs
 from . import compound
 from .compound import Compound
 from .word_properties import WordProperties
@@ -17,6 +17,9 @@ STREAM = "WordDocument"
 _WORD_97 = 0xC0
 _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
 _STORY_LENGTHS, _PIECE_TABLE = 0x4C, 0x1A2
+_FORMATTING_INDEXES = (0xFA, 0x102)
+"""Where the header locates the lists of the pages that format characters and paragraphs."""
+_PAGE_BYTES, _PAGE_NUMBER = 512, 0x3FFFFF
 _STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "boxes", "margin boxes")
 _ONE_BYTE_CHARACTERS = 1 << 30
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
@@ -33,6 +36,8 @@ class LegacyWord:
         self._file, self._text = file, file.stream(STREAM)
         with compound.strictly():
             _, version, _, _, _, self._flags = unpack_from("<6H", self._text)
+        if not version:
+            raise stops.Unreadable
         if version < _WORD_97:
             raise stops.unsupported("a document of Word 95 or earlier")
         if self._flags & _ENCRYPTED:
@@ -45,6 +50,7 @@ class LegacyWord:
         content, text = Content(), bytearray(self._text)
         table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
         with compound.strictly():
+            self._check_formatting(table)
             marks = WordProperties(self._text, table)
             stories = self._stories(text, table, marks)
         content.seen[Noted.DELETION] += len(marks.deleted)
@@ -58,11 +64,21 @@ class LegacyWord:
         witness.recover(builder, stories["body"] + stories["footnotes"] + stories["endnotes"])
         content.items += paragraphs(stories["boxes"])
         # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
-        content.items += [EmbeddedPicture(bitmap.tobytes) for bitmap in self._bitmaps()]
+        content.items += [compound.picture(bitmap) for bitmap in self._bitmaps()]
         content.items += [block for text in stories["comments"] for block in comment([text])]
         content.add_margins(stories["margins"] + stories["margin boxes"])
         content.seen[Noted.OBJECT] = self._file.objects()
         return content
+
+    def _check_formatting(self, table: bytes) -> None:
+        """Raises if the formatting is zeroed, since it holds the clause numbers, the tables and the deletions."""
+        for field in _FORMATTING_INDEXES:
+            start, length = unpack_from("<2I", self._text, field)
+            count = max(length - 4, 0) // 8
+            for page in unpack_from(f"<{count}I", table, start + length - 4 * count) if count else ():
+                runs = self._text[(page := page & _PAGE_NUMBER) * _PAGE_BYTES + _PAGE_BYTES - 1]
+                if not page or not runs:
+                    raise stops.Unreadable
 
     def _bitmaps(self) -> list[memoryview]:
         streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]

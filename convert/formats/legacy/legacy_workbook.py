@@ -12,9 +12,10 @@ from struct import unpack_from
 import xlrd
 from xlrd.biffh import XLRDError, unpack_unicode
 
+from ....contract.page.blocks import Run
 from ....contract.page.records import Unit
 from ..office import cost, number_formats, stops
-from ..office.content import Content, EmbeddedPicture, comment, paragraphs
+from ..office.content import Content, comment, paragraphs
 from ..office.grid import Grid
 from ..ooxml.workbook import margin_texts, named
 from . import compound
@@ -37,11 +38,23 @@ class _SheetRecordType(IntEnum):
     CONTINUE = 0x003C
     OBJECT = 0x005D
     SHEET = 0x0085
+    NUMBERS = 0x00BD
     DRAWING_GROUP = 0x00EB
     DRAWING = 0x00EC
+    SHARED_STRINGS = 0x00FC
     TEXT_OBJECT = 0x01B6
+    LABEL = 0x0204
+    FORMULA_TEXT = 0x0207
     START = 0x0809
     CHART_TEXT = 0x100D
+
+
+_WITH_VALUES = frozenset(
+    _SheetRecordType[name] for name in ("NUMBERS", "SHARED_STRINGS", "TEXT_OBJECT", "LABEL", "FORMULA_TEXT")
+)
+"""The records with text or numbers that are long enough to hold a zeroed sector and keep their heads."""
+_ZEROED_VALUES = bytes(192)
+"""Longer than a few empty strings, and no longer than the larger part of a sector that two records share."""
 
 
 class LegacyWorkbook:
@@ -122,6 +135,11 @@ class LegacyWorkbook:
         grid.spans = {(top, left): (bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells}
         codes = {entry.format_key: entry.format_str for entry in book.format_list}
         number_formats.fill(grid, numbers, codes, from_1904=bool(book.datemode))
+        if struck := {index for index, style in enumerate(book.xf_list) if _is_struck(book, style.font_index)}:
+            for row, texts in grid.rows.items():
+                for column, text in texts.items():
+                    if sheet.cell_xf_index(row, column) in struck:
+                        grid.styled[row, column] = (Run(text=text, struck=True),)
         content.items += grid.sheet()
         return sheet.name
 
@@ -132,8 +150,7 @@ class LegacyWorkbook:
                 (shape,) = unpack_from("<H", body, 4)
             elif kind == _SheetRecordType.DRAWING:
                 for index in _PICTURE_PROPERTY.findall(body):
-                    bitmap = self._bitmaps.get(int.from_bytes(index, "little"))
-                    content.items.append(EmbeddedPicture(bytes if bitmap is None else bitmap.tobytes))
+                    content.items.append(compound.picture(self._bitmaps.get(int.from_bytes(index, "little"))))
             elif kind == _SheetRecordType.TEXT_OBJECT:
                 text = _object_text(unpack_from("<H", body, 10)[0], more)
                 content.items += comment([text]) if shape == _NOTE_OBJECT else paragraphs([text])
@@ -155,12 +172,18 @@ class LegacyWorkbook:
             if following == _SheetRecordType.CONTINUE:
                 pieces.append(body)
                 continue
+            if kind in _WITH_VALUES and any(_ZEROED_VALUES in piece for piece in pieces):
+                raise stops.Unreadable
             if pieces:
                 yield kind, pieces
             kind, pieces = following, [body]
             depth += (kind == _SheetRecordType.START) - (kind == _SheetRecordType.END)
             if depth <= 0:
                 return
+
+
+def _is_struck(book: xlrd.Book, font: int) -> bool:
+    return font < len(book.font_list) and bool(book.font_list[font].struck_out)
 
 
 def _object_text(length: int, pieces: list[bytes]) -> str:

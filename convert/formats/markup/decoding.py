@@ -6,6 +6,8 @@ from ..office import stops
 
 _MAX_ZEROS_SHARE = 0.05
 """A larger share is UTF-16 without its mark, which is often valid in other encodings."""
+_ZEROED_END = "\0" * 4
+"""More than ends a string. After a whole line it is padding, and in the middle of one it stands for lost text."""
 
 
 def decode_page(page: bytes, asked: str | None) -> str:
@@ -15,13 +17,16 @@ def decode_page(page: bytes, asked: str | None) -> str:
 
 
 def decode(data: bytes, asked: str | None, declaration: str | None = None) -> str:
+    if stops.ZEROED in data:
+        raise stops.malformed()
     marked, mark = read_bom(data)
     for encoding in filter(None, (marked or declaration, asked or "utf-8")):
         try:
             text = data[len(mark or b"") :].decode(encoding)
         except (UnicodeError, LookupError):
             continue
-        if stops.ZEROED.decode() in (text := text.rstrip("\0\x1a")):
+        padded, text = text, text.rstrip("\0\x1a")
+        if padded.endswith(_ZEROED_END) and not text.endswith(("\n", "\r", ">")):
             raise stops.malformed()
         if text.count("\0") <= _MAX_ZEROS_SHARE * len(text):
             return text.replace("\0", "")

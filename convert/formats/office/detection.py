@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from ....contract import limits
@@ -12,7 +12,7 @@ from ....contract.request import media
 from ..legacy import legacy_slides, legacy_word, legacy_workbook, rtf
 from ..legacy.compound import Compound
 from ..legacy.locks import opened_without_password
-from ..markup import decoding, delimited, epub, html
+from ..markup import decoding, delimited, endings, epub, html
 from ..odf import opendocument
 from ..odf.open_sheets import Spreadsheet
 from ..ooxml.slides import Slides
@@ -57,9 +57,9 @@ class _Flat:
 def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> OfficeFile:
     match media_type:
         case media.CSV:
-            return _Flat(media_type, file, cost.of_csv, lambda data: delimited.read(decoding.decode(data, encoding)))
+            return _Flat(media_type, file, cost.of_csv, lambda data: _rows(decoding.decode(data, encoding)))
         case media.HTML:
-            return _Flat(media_type, file, cost.of_html, lambda data: html.read(decoding.decode_page(data, encoding)))
+            return _Flat(media_type, file, cost.of_html, lambda data: _page(decoding.decode_page(data, encoding)))
         case media.RTF:
             return _Flat(media_type, file, cost.of_rtf, rtf.read)
         case media.ZIP:
@@ -72,6 +72,16 @@ def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Offic
     if plain.startswith(b"PK"):
         return _packaged(Package(io.BytesIO(plain)), encoding)
     return _compound(Compound(io.BytesIO(plain)), encoding)
+
+
+def _rows(text: str) -> Content:
+    content = delimited.read(text)
+    return replace(content, doubt=content.doubt or endings.of_rows(text))
+
+
+def _page(text: str) -> Content:
+    content = html.read(text)
+    return replace(content, doubt=content.doubt or endings.of_page(text))
 
 
 def _packaged(package: Package, encoding: str | None) -> OfficeFile:
@@ -109,4 +119,6 @@ def _compound(file: Compound, encoding: str | None) -> OfficeFile:
         return legacy_slides.LegacySlides(file)
     if any(name in file for name in legacy_workbook.STREAMS):
         return legacy_workbook.LegacyWorkbook(file, encoding)
+    if file.is_irregular:
+        raise stops.Unreadable
     raise stops.unsupported("an OLE file other than a Word, Excel or PowerPoint one, such as an Outlook message")

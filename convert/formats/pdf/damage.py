@@ -9,6 +9,8 @@ from contextlib import contextmanager
 import pymupdf
 from pymupdf import mupdf
 
+from ..picture.integrity import WIPED
+
 _BROKEN_DATA = re.compile(
     r"zlib error|premature end|read error|truncated|unknown filter|bad data in|in faxd|lzw decode|not a stream"
     r"|jpeg error|corrupt jpeg|openjpeg error|jbig2dec error|cannot decode|cannot render image|cannot find XObject"
@@ -19,12 +21,10 @@ _BAD_SYNTAX = re.compile(r"syntax error in|too many syntax errors|unknown keywor
 _KEYWORD = re.compile(r"unknown keyword: '(.*)'")
 _NO_MEMORY = re.compile(r"\b(m|re|c)alloc (of array )?\(.*\) failed|out of memory|failed to allocate")
 _CUT_FLATE = "premature end of data in flate filter"
-_WIPED = bytes(64)
 _FLUSHED = b"\0\0\xff\xff"
 _MAX_CONTENT_BYTES = 50_000_000
 _REPAIR = "repairing PDF document"
 _MOST_STRAY_KEYWORDS = 3
-_MAX_FORM_DEPTH = 3
 
 
 class Unparsable(Exception):
@@ -69,8 +69,7 @@ def is_held(page: pymupdf.Page) -> bool:
 
 
 def lost_parts(page: pymupdf.Page) -> str | None:
-    """The reason, if the page refers to objects that the file does not have."""
-    found = mupdf.pdf_page_from_fz_page(page.this).obj()
+    """The reason, if the page or its content is not in the file."""
     if not is_held(page):
         return "the file does not hold this page; it may be cut short"
     for stream in _streams(page):
@@ -78,15 +77,8 @@ def lost_parts(page: pymupdf.Page) -> str | None:
             return "the file does not hold this page's content; it may be cut short"
         # Zero bytes are white space to a parser, but only a picture has many on purpose.
         plain = stream.pdf_is_stream() and stream.pdf_dict_gets("Filter").pdf_is_null()
-        if plain and _WIPED in (content := _stored(stream)) and b"BI" not in content:
+        if plain and WIPED in (content := _stored(stream)) and b"BI" not in content:
             return "part of its content has been overwritten with zeros"
-    # A sound file may list resources that it dropped as unused. A mended one has lost them.
-    if (
-        page.parent
-        and page.parent.is_repaired
-        and _lacks_resources(mupdf.pdf_dict_gets_inheritable(found, "Resources"), set())
-    ):
-        return "the file does not hold this page's fonts or pictures; it may be cut short"
     return None
 
 
@@ -97,24 +89,6 @@ def _streams(page: pymupdf.Page) -> list[mupdf.PdfObj]:
 
 def _stored(stream: mupdf.PdfObj) -> bytes:
     return mupdf.pdf_load_raw_stream(stream).fz_buffer_extract_copy()
-
-
-def _lacks_resources(resources: mupdf.PdfObj, seen: set[int], depth: int = 0) -> bool:
-    groups = [resources.pdf_dict_gets(kind) for kind in ("Font", "XObject")]
-    if any(_is_lost(each) for each in (resources, *groups)):
-        return True
-    for member in (group.pdf_dict_get_val(index) for group in groups for index in range(group.pdf_dict_len())):
-        if _is_lost(member):
-            return True
-        if depth < _MAX_FORM_DEPTH and member.pdf_to_num() not in seen:
-            seen.add(member.pdf_to_num())
-            if _lacks_resources(member.pdf_dict_gets("Resources"), seen, depth + 1):
-                return True
-    return False
-
-
-def _is_lost(member: mupdf.PdfObj) -> bool:
-    return bool(member.pdf_is_indirect()) and not member.pdf_is_dict()
 
 
 def reported(page: pymupdf.Page, warnings: str) -> str | None:

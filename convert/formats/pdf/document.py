@@ -16,6 +16,7 @@ from ...interfaces import Damaged, Format
 from ...readers.ocr import tesseract
 from . import damage
 from .inspection import survey
+from .losses import Losses
 from .opening import entry, open_pdf, reopen_pdf, root_of
 from .page import PdfPage
 from .paint_log import check_bindings
@@ -69,7 +70,7 @@ class PdfDocument:
                 source = self._pdf[number - 1]
                 if not damage.is_held(source):
                     raise Damaged(damage.lost_parts(source))
-                yield (page := PdfPage(source, outline, self._glyphs, self._second_parser))
+                yield (page := PdfPage(source, outline, self._glyphs, self._second_parser, self._losses))
                 sound = not page.damaged
         except damage.Unparsable:
             raise Damaged("the file's data for it cannot be parsed") from None
@@ -81,6 +82,10 @@ class PdfDocument:
     def close(self) -> None:
         self._second_parser.close()
         self._pdf.close()
+
+    @cached_property
+    def _losses(self) -> Losses:
+        return Losses(self._path)
 
     @cached_property
     def _outline(self) -> dict[int, list[tuple[int, str]]]:

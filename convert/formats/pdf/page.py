@@ -18,6 +18,7 @@ from ..picture.frames import too_many_pixels
 from . import damage
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import take_hidden
+from .losses import Losses
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
@@ -68,9 +69,11 @@ class PdfPage(PaintedPage):
         outline: Sequence[tuple[int, str]],
         examiner: GlyphExaminer,
         second: SecondParser,
+        losses: Losses,
     ) -> None:
         super().__init__(page)
         self.outline, self._examiner, self._second = outline, examiner, second
+        self._losses = losses
         self.warnings = ""
         """What MuPDF warned of while the page was read."""
         self.damaged = False
@@ -94,6 +97,10 @@ class PdfPage(PaintedPage):
                 yield Finding(kind="attachment", reason=reason, region=(box.x0, box.y0, box.x1, box.y1))
             annotation = mupdf.pdf_next_annot(annotation)
         self.warnings = damage.take_warnings()
-        if loss := damage.lost_parts(self.page) or damage.reported(self.page, self.warnings):
+        if (
+            loss := damage.lost_parts(self.page)
+            or damage.reported(self.page, self.warnings)
+            or self._losses.of(self.page)
+        ):
             self.damaged = True
             yield Finding(kind="damage", reason=loss, weight=Weight.DAMAGE)

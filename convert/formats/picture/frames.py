@@ -1,19 +1,20 @@
 """A picture file's frames as upright grey pixels."""
 
 import math
-import os
 import struct
-import tempfile
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
 from PIL import ExifTags, Image
+from PIL.ImageFile import ImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from ....contract.limits import MAX_PAGES, MAX_PICTURE_PIXELS
 from ....contract.receipt.stop import Stopped, StopReason
 from ...readers.ocr import preprocess
+from . import integrity
 
 # The limit is checked here, for each frame, with a message.
 Image.MAX_IMAGE_PIXELS = None
@@ -26,7 +27,10 @@ _UPRIGHT = {2: (0, True), 3: (2, False), 4: (2, True), 5: (3, True), 6: (3, Fals
 _MOST_FRAMES = 2 * MAX_PAGES + 1
 _MIN_DPI, _MAX_DPI, _COLOUR_PIXEL_BYTES = 50, 5000, 4
 _SQUARE_SLACK_SHARE = 0.05
-_COMPLAINT_BYTES = 10_000
+_TIFF_PIECES = ((273, 279), (324, 325))
+"""The tags that give the offsets and lengths of a frame's strips, and of its tiles."""
+_JPEG_TABLES = 347
+_WITHOUT_ZERO_RUNS = ("group3", "group4", "tiff_ccitt", "tiff_lzw", "packbits")
 _BACKDROP_RGB = (200, 200, 200)
 
 
@@ -93,21 +97,40 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
 
 
 def _load(file: Image.Image) -> None:
-    """Decodes the frame and watches standard error, the only place where libtiff tells of a corrupt fax."""
-    if file.format != "TIFF":
-        file.load()
-        return
-    with tempfile.TemporaryFile() as complaints:
-        usual = os.dup(2)
-        try:
-            os.dup2(complaints.fileno(), 2)
-            file.load()
-        finally:
-            os.dup2(usual, 2)
-            os.close(usual)
-        complaints.seek(0)
-        if b"Decode" in complaints.read(_COMPLAINT_BYTES):
+    """Decodes the frame. Raises `CorruptPicture` where the decoder would make pixels of damaged data."""
+    if isinstance(file, TiffImageFile):
+        if _has_wiped_piece(file) or b"Decode" in integrity.complaints_of(file.load):
             raise CorruptPicture
+        return
+    if isinstance(file, ImageFile) and file.fp:
+        file.fp.seek(0)
+        if integrity.is_corrupt(file.fp.read()):
+            raise CorruptPicture
+    file.load()
+
+
+def _has_wiped_piece(file: TiffImageFile) -> bool:
+    """Whether a strip or tile is partly zeroed. Without compression, zeros are pixels like any others."""
+    coding = file.info.get("compression", "raw")
+    if file.fp is None or coding == "raw":
+        return False
+    for offsets, lengths in _TIFF_PIECES:
+        for offset, length in zip(file.tag_v2.get(offsets, ()), file.tag_v2.get(lengths, ()), strict=False):
+            file.fp.seek(offset)
+            if integrity.WIPED not in (piece := file.fp.read(min(length, MAX_PICTURE_PIXELS))):
+                continue
+            if "deflate" in coding and integrity.fails_to_inflate(piece):
+                return True
+            if coding in _WITHOUT_ZERO_RUNS and integrity.has_wiped_codes(piece):
+                return True
+            if coding == "jpeg" and integrity.is_corrupt(_with_tables(piece, file.tag_v2.get(_JPEG_TABLES))):
+                return True
+    return False
+
+
+def _with_tables(jpeg: bytes, tables: bytes | None) -> bytes:
+    """A TIFF keeps the tables that its JPEG strips share apart, between a start and an end marker of their own."""
+    return tables[:-2] + jpeg[2:] if tables else jpeg
 
 
 def _flat(band: Image.Image, low: float, high: float) -> Image.Image:

@@ -1,0 +1,101 @@
+"""Damage in compressed pictures, of which their decoders make pixels without raising anything."""
+
+import os
+import re
+import struct
+import tempfile
+import zlib
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+WIPED = bytes(64)
+"""What a failed copy or a bad disk leaves. Sound data may have it too, so it only says where to look closer."""
+
+_WIPED_CODES = bytes(128)
+"""Longer than the padding that a fax machine puts after a line."""
+_TWO_LINE_ENDS = "000000000001" * 2
+_JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
+_JPEG_LOSS = re.compile(rb"Corrupt JPEG data: (?!\d extraneous)|Premature end")
+"""Some scanners leave a few spare bytes in front of a marker."""
+_COMPLAINT_BYTES = 10_000
+_PIECE_BYTES = 1 << 14
+
+
+def is_corrupt(picture: bytes) -> bool:
+    """Whether a PNG or a JPEG has lost some of its pixels. False for any other file."""
+    if picture.startswith(b"\x89PNG"):
+        return _fails_png_checksum(picture)
+    return picture.startswith(b"\xff\xd8") and _is_wiped_jpeg(picture)
+
+
+def has_wiped_codes(data: bytes) -> bool:
+    """For fax, LZW and run-length data, in which no encoder writes a long run of zeros, but as padding after a fax."""
+    codes = data.rstrip(b"\0")
+    if _WIPED_CODES in codes or not data.endswith(_WIPED_CODES):
+        return _WIPED_CODES in codes
+    bits = [f"{byte:08b}" for byte in codes[-4:]]
+    either_order = ("".join(bits), "".join(each[::-1] for each in bits))
+    return not any(each.rstrip("0").endswith(_TWO_LINE_ENDS) for each in either_order)
+
+
+def fails_to_inflate(data: bytes) -> bool:
+    """Whether zlib data breaks off or fails its checksum."""
+    inflater = zlib.decompressobj()
+    try:
+        for start in range(0, len(data), _PIECE_BYTES):
+            inflater.decompress(data[start : start + _PIECE_BYTES])
+            if inflater.eof:
+                return False
+    except zlib.error:
+        pass
+    return True
+
+
+def complaints_of(decode: Callable[[], object]) -> bytes:
+    """What a call writes to standard error, the only place where libtiff and libjpeg tell of corrupt data."""
+    with tempfile.TemporaryFile() as complaints:
+        usual = os.dup(2)
+        try:
+            os.dup2(complaints.fileno(), 2)
+            decode()
+        finally:
+            os.dup2(usual, 2)
+            os.close(usual)
+        complaints.seek(0)
+        return complaints.read(_COMPLAINT_BYTES)
+
+
+def _fails_png_checksum(png: bytes) -> bool:
+    """Only the chunks of pixels count: editors leave wrong checksums on the others."""
+    start, view = 8, memoryview(png)
+    while start + 8 <= len(png):
+        length, kind = struct.unpack_from(">I4s", png, start)
+        end = start + 8 + length
+        if kind == b"IEND":
+            break
+        if not kind.isalpha() or (
+            kind == b"IDAT" and zlib.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4])
+        ):
+            return True
+        start = end + 4
+    return False
+
+
+def _is_wiped_jpeg(jpeg: bytes) -> bool:
+    """Blank paper may be coded as zeros too. Zeros in place of other codes give too many blocks, or too few."""
+    if WIPED not in jpeg:
+        return False
+    scan = 2
+    while jpeg[scan : scan + 1] == b"\xff" and (marker := jpeg[scan : scan + 2]) != _JPEG_SCAN:
+        scan += 1 if marker == b"\xff\xff" else 2 + int.from_bytes(jpeg[scan + 2 : scan + 4])
+    if (end := jpeg.find(_JPEG_END, scan)) < 0 and jpeg.rstrip(b"\r\n").endswith(WIPED):
+        return True
+    if jpeg.find(WIPED, scan, end) < 0:
+        return False
+    try:
+        said = complaints_of(lambda: cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_GRAYSCALE_8))
+    except cv2.error:
+        return False
+    return bool(_JPEG_LOSS.search(said))
