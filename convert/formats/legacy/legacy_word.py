@@ -19,6 +19,8 @@ _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
 _STORY_LENGTHS, _PIECE_TABLE = 0x4C, 0x1A2
 _FORMATTING_INDEXES = (0xFA, 0x102)
 """Where the header locates the lists of the pages that format characters and paragraphs."""
+_NUMBERING_TABLES = ((0xAA, 0xAA), (0x20A, 0x20A), (0x2E2, 0x2EA))
+"""Where it locates the first and last table of the footnotes' marks, of the endnotes' marks, and of the lists."""
 _PAGE_BYTES, _PAGE_NUMBER = 512, 0x3FFFFF
 _STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "boxes", "margin boxes")
 _ONE_BYTE_CHARACTERS = 1 << 30
@@ -79,6 +81,12 @@ class LegacyWord:
                 runs = self._text[(page := page & _PAGE_NUMBER) * _PAGE_BYTES + _PAGE_BYTES - 1]
                 if not page or not runs:
                     raise stops.Unreadable
+        for first, last in _NUMBERING_TABLES:
+            (start, length), (after, more) = (unpack_from("<2I", self._text, field) for field in (first, last))
+            end = max(start + length, after + more if more else 0)
+            reach = _PAGE_BYTES - min(end - start, len(stops.ZEROED))
+            if length and table.find(bytes(_PAGE_BYTES), max(start - reach, 0), end + reach) >= 0:
+                raise stops.Unreadable
 
     def _bitmaps(self) -> list[memoryview]:
         streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]

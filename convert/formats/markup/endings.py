@@ -6,20 +6,20 @@ _CUT_PAGE = "it stops with its elements still open, so the file may be cut short
 _CUT_ROW = "its last row stops short of the others, so the file may be cut short"
 _HEAD_END, _PAGE_END = re.compile(r"</head\s*>", re.IGNORECASE), re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _OPEN_TAG = re.compile(r"</?[A-Za-z][^<>]*\Z")
-_MUST_CLOSE = re.compile(r"<(/?)(?:div|table|ul|ol|script|style|head|main|article|section)[\s>]", re.IGNORECASE)
+_WHOLE_END = re.compile(r"(?:</\w+\s*>|-->|<(?:br|hr|img)\b[^<>]*>)\Z", re.IGNORECASE)
+_TABLE_TAG = re.compile(r"<(/?)table\b", re.IGNORECASE)
 _QUOTED = re.compile(r'"[^"]*"')
 _LAST_CHARACTERS = 1 << 16
 _MIN_EVEN_ROWS, _MAX_EVEN_ROWS = 4, 50
 
 
 def of_page(page: str) -> str | None:
-    """The doubt, if HTML stops inside a tag, or if a page that writes its optional end tags stops without its last."""
+    """The doubt, if HTML stops inside a tag, or if a page that closes its head stops inside a table or a text."""
     if _PAGE_END.search(page):
         return None
     if _OPEN_TAG.match(page, max(page.rfind("<"), 0)):
         return _CUT_PAGE
-    slashes = _MUST_CLOSE.findall(page)
-    left_open = slashes.count("") > slashes.count("/") or not page.rstrip().endswith(">")
+    left_open = _TABLE_TAG.findall(page)[-1:] == [""] or not _WHOLE_END.search(page.rstrip()[-_LAST_CHARACTERS:])
     return _CUT_PAGE if left_open and _HEAD_END.search(page) else None
 
 

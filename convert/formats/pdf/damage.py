@@ -44,6 +44,11 @@ def parsing() -> Iterator[None]:
     """Sorts MuPDF's errors into the file's fault and the machine's. PyMuPDF passes some on with only their code."""
     try:
         yield
+    except IndexError as error:
+        # A repair on the way may leave fewer pages than the file had when it was opened.
+        if "not in document" in str(error):
+            raise Unparsable from None
+        raise
     except (mupdf.FzErrorBase, RuntimeError) as error:
         if _NO_MEMORY.search(str(error)):
             raise MemoryError from None

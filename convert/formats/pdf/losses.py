@@ -19,12 +19,14 @@ _OBJECT = re.compile(rb"(?<!\d)(\d{1,10})\s+\d{1,5}\s+obj")
 _OBJECT_HEAD_BYTES, _LINEARIZATION_BYTES, _MAX_DICTIONARY_BYTES = 24, 1024, 1 << 16
 _REVISION_END = re.compile(rb"startxref\s+0*[1-9]\d*\s*(?:%%EOF)?")
 """The table of a linearized file's first page ends with an offset of 0, and ends no revision."""
+_EARLIER_TABLE = re.compile(rb"/Prev\s+(\d{1,12})\s*[/>]")
 _LINEARIZED_LENGTH = re.compile(rb"/Linearized\b[^>]*?/L\s+(\d{1,12})")
 _NEXT_REVISION = re.compile(rb"\s*\d[\d\s]*(?:ob?)?\0*\Z")
-_TABLE_ALONE = re.compile(rb"[\s\0]*(?:\Z|x|trailer)")
+_TABLE_ALONE = re.compile(rb"\s*(?:\Z|x|trailer)")
 _STREAM = re.compile(rb">>\s*stream(?:\r\n|\n|\r)")
 _NOT_ZERO = re.compile(rb"[^\0]|\Z")
 _FIRST_FILTER = re.compile(rb"/Filter\s*\[?\s*/(\w+)")
+_LENGTH = re.compile(rb"/Length\s+([1-9]\d{0,11})\s*(?:/|\Z)")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
 
 _NAMED_MEMBERS = frozenset(["Font", "XObject", "Pattern", "CharProcs"])
@@ -52,7 +54,10 @@ class Losses:
             self._cut = self._unfinished and _lacks_objects(data)
             gaps = list(self._gaps(data))
             self._has_gaps = bool(gaps)
-            self._revision_lost = bool(ends) and (self._unfinished or any(ends[0].end() < gap < rest for gap in gaps))
+            updates = min([*(end.end() for end in ends[:1]), *_earlier_tables(data), rest]) if gaps else rest
+            self._revision_lost = bool(ends) and (
+                self._unfinished or any(updates < gap.stop and gap.start < rest for gap in gaps)
+            )
 
     def of(self, page: pymupdf.Page) -> str | None:
         """The reason, if the page may have lost words."""
@@ -82,20 +87,21 @@ class Losses:
                 return _is_broken(picture[0], file.read(picture[1].stop - picture[1].start))
         return number in self._wiped
 
-    def _gaps(self, data: mmap.mmap) -> Iterator[int]:
-        """The offsets of the runs of zeros that stand in place of something. Notes the objects that they begin in."""
+    def _gaps(self, data: mmap.mmap) -> Iterator[range]:
+        """The runs of zeros that stand in place of something. Notes the objects that they begin in."""
         position = 0
         while (start := data.find(WIPED, position)) >= 0:
             owner, after = _owner(data, position, start), _NOT_ZERO.search(data, start)
             position = after.start() if after else len(data)
+            gap = range(start, position)
             if owner is None:
                 if b"%%EOF" not in data[max(start - 8, 0) : start]:
-                    yield start
+                    yield gap
                 continue
             number = int(owner[1])
             stream = _STREAM.search(data, owner.end(), min(start, owner.end() + _MAX_DICTIONARY_BYTES))
             keys = data[owner.end() : stream.start() if stream else min(start, owner.end() + _MAX_DICTIONARY_BYTES)]
-            if stream and (end := data.find(b"endstream", stream.end())) >= position:
+            if stream and (end := _stream_end(data, keys, stream.end(), position)):
                 coding, place, position = _FIRST_FILTER.search(keys), slice(stream.end(), end), end
                 if coding and _IMAGE.search(keys):
                     self._pictures[number] = coding[1], place
@@ -106,7 +112,7 @@ class Losses:
                 # A palette may be written as a string of raw bytes.
                 continue
             self._wiped.add(number)
-            yield start
+            yield gap
 
 
 def _places(data: mmap.mmap, word: bytes) -> Iterator[int]:
@@ -115,10 +121,18 @@ def _places(data: mmap.mmap, word: bytes) -> Iterator[int]:
         yield at
 
 
+def _earlier_tables(data: mmap.mmap) -> Iterator[int]:
+    """The offsets of earlier revisions' tables of objects, but for that of a linearized file's first page."""
+    found = (_EARLIER_TABLE.match(data, at) for at in _places(data, b"/Prev"))
+    return (int(each[1]) for each in found if each and int(each[1]) > _LINEARIZATION_BYTES)
+
+
 def _lacks_objects(data: mmap.mmap) -> bool:
     """Whether a file without its end has lost more than its table of objects, which can be rebuilt."""
     declared = _LINEARIZED_LENGTH.search(data, 0, _LINEARIZATION_BYTES)
-    return bool(declared and len(data) < int(declared[1])) or not _TABLE_ALONE.match(data, data.rfind(b"endobj", 0) + 6)
+    if (declared and len(data) < int(declared[1])) or data[-len(WIPED) :] == WIPED:
+        return True
+    return not _TABLE_ALONE.match(data, data.rfind(b"endobj", 0) + len(b"endobj"))
 
 
 def _owner(data: mmap.mmap, since: int, offset: int) -> re.Match[bytes] | None:
@@ -127,6 +141,13 @@ def _owner(data: mmap.mmap, since: int, offset: int) -> re.Match[bytes] | None:
         if head := _OBJECT.search(data, max(offset - _OBJECT_HEAD_BYTES, 0), offset + 3):
             return head
     return None
+
+
+def _stream_end(data: mmap.mmap, keys: bytes, start: int, gap_end: int) -> int | None:
+    """Where a stream ends, or None if its end is among zeros that reach to `gap_end`."""
+    end, length = data.find(b"endstream", start), _LENGTH.search(keys)
+    overrun = length and start + int(length[1]) < gap_end
+    return None if end < gap_end or overrun or data.find(b"endobj", gap_end, end) >= 0 else end
 
 
 def _is_broken(coding: bytes, stored: bytes) -> bool:

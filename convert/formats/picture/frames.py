@@ -110,10 +110,12 @@ def _load(file: Image.Image) -> None:
 
 
 def _has_wiped_piece(file: TiffImageFile) -> bool:
-    """Whether a strip or tile is partly zeroed. Without compression, zeros are pixels like any others."""
+    """Whether a strip or tile is lost or partly zeroed. Without compression, zeros are pixels like any others."""
     coding = file.info.get("compression", "raw")
     if file.fp is None or coding == "raw":
         return False
+    if not any(offsets in file.tag_v2 and lengths in file.tag_v2 for offsets, lengths in _TIFF_PIECES):
+        return True
     for offsets, lengths in _TIFF_PIECES:
         for offset, length in zip(file.tag_v2.get(offsets, ()), file.tag_v2.get(lengths, ()), strict=False):
             file.fp.seek(offset)

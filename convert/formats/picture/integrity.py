@@ -13,11 +13,15 @@ import numpy as np
 WIPED = bytes(64)
 """What a failed copy or a bad disk leaves. Sound data may have it too, so it only says where to look closer."""
 
+_SECTOR = bytes(512)
 _WIPED_CODES = bytes(128)
 """Longer than the padding that a fax machine puts after a line."""
 _TWO_LINE_ENDS = "000000000001" * 2
 _JPEG_SCAN, _JPEG_END = b"\xff\xda", b"\xff\xd9"
-_JPEG_LOSS = re.compile(rb"Corrupt JPEG data: (?!\d extraneous)|Premature end")
+_JPEG_SEQUENTIAL, _JPEG_TABLES = (b"\xff\xc0", b"\xff\xc1"), b"\xff\xc4"
+_LUMINANCE_DETAIL, _END_OF_BLOCK = 0x10, 0
+_JPEG_SPARE_BYTES = re.compile(rb"(\d+) extraneous bytes")
+_MAX_SPARE_BYTES = 8
 """Some scanners leave a few spare bytes in front of a marker."""
 _COMPLAINT_BYTES = 10_000
 _PIECE_BYTES = 1 << 14
@@ -84,18 +88,48 @@ def _fails_png_checksum(png: bytes) -> bool:
 
 
 def _is_wiped_jpeg(jpeg: bytes) -> bool:
-    """Blank paper may be coded as zeros too. Zeros in place of other codes give too many blocks, or too few."""
+    """Zeros are a Huffman table's shortest code, over and over. Only if that says "blank" can they be sound."""
     if WIPED not in jpeg:
         return False
-    scan = 2
+    scan, shortest, sequential = 2, 0, False
     while jpeg[scan : scan + 1] == b"\xff" and (marker := jpeg[scan : scan + 2]) != _JPEG_SCAN:
-        scan += 1 if marker == b"\xff\xff" else 2 + int.from_bytes(jpeg[scan + 2 : scan + 4])
+        start, scan = scan, scan + (1 if marker == b"\xff\xff" else 2 + int.from_bytes(jpeg[scan + 2 : scan + 4]))
+        sequential |= marker in _JPEG_SEQUENTIAL
+        if marker == _JPEG_TABLES:
+            shortest = _shortest_codes(jpeg[start + 4 : scan]).get(_LUMINANCE_DETAIL, shortest)
     if (end := jpeg.find(_JPEG_END, scan)) < 0 and jpeg.rstrip(b"\r\n").endswith(WIPED):
         return True
     if jpeg.find(WIPED, scan, end) < 0:
         return False
+    if sequential and shortest != _END_OF_BLOCK and WIPED in jpeg[scan:end].rstrip(b"\0"):
+        return True
+    if not sequential and _has_wiped_detail(jpeg, scan, end):
+        return True
+    # Zeros in place of other codes give too many blocks, or too few. Zeros before the end marker may be padding.
+    coded = np.frombuffer(jpeg, np.uint8)
     try:
-        said = complaints_of(lambda: cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_REDUCED_GRAYSCALE_8))
+        said = complaints_of(lambda: cv2.imdecode(coded, cv2.IMREAD_REDUCED_GRAYSCALE_8))
     except cv2.error:
         return False
-    return bool(_JPEG_LOSS.search(said))
+    if spare := _JPEG_SPARE_BYTES.search(said):
+        padding = end - len(jpeg[:end].rstrip(b"\0"))
+        return int(spare[1]) > padding + _MAX_SPARE_BYTES
+    return b"Corrupt JPEG" in said
+
+
+def _has_wiped_detail(jpeg: bytes, start: int, end: int) -> bool:
+    """A progressive JPEG counts its blank blocks in the scans of detail, so those never have a sector of zeros."""
+    for scan in jpeg[start:end].rstrip(b"\0").split(_JPEG_SCAN)[1:]:
+        head = int.from_bytes(scan[:2])
+        if _SECTOR in scan and any(scan[head - 3 : head - 2]):
+            return True
+    return False
+
+
+def _shortest_codes(tables: bytes) -> dict[int, int]:
+    """By each Huffman table's class and number, the symbol that its shortest code stands for."""
+    found, start = {}, 0
+    while start + 17 < len(tables):
+        found[tables[start]] = tables[start + 17]
+        start += 17 + sum(tables[start + 1 : start + 17])
+    return found
