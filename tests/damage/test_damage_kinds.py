@@ -1,6 +1,7 @@
 """Each kind of damage gets its own name, and sound files that look like it are read."""
 
 import struct
+import zlib
 from types import SimpleNamespace
 
 import evidence_pages as drawn
@@ -71,6 +72,12 @@ def test_padding_at_the_end_of_a_jpeg_or_a_fax_is_no_damage():
     assert not integrity.is_corrupt(data[:-2] + bytes(900) + data[-2:])
     assert not integrity.has_wiped_codes(b"\x97\xff\x00\x10\x01" + bytes(900))
     assert integrity.has_wiped_codes(b"\x97\xff" + bytes(900))
+
+
+def test_blank_pixels_that_deflate_codes_as_zeros_are_no_damage_with_or_without_a_checksum():
+    data = zlib.compress(bytes(1_000_000))
+    assert integrity.WIPED in data
+    assert [integrity.fails_to_inflate(each) for each in (data, data[:-4], data[:-40])] == [False, False, True]
 
 
 def test_a_zeroed_picture_damages_a_word_97_document(files):

@@ -156,7 +156,10 @@ def _is_broken(coding: bytes, stored: bytes) -> bool:
         case b"FlateDecode":
             return integrity.fails_to_inflate(stored)
         case b"DCTDecode":
-            return not stored.startswith(b"\xff\xd8") or integrity.is_corrupt(stored)
+            return not stored.lstrip().startswith(b"\xff\xd8") or integrity.is_corrupt(stored.lstrip())
+        case b"JPXDecode" | b"Crypt":
+            # JPEG 2000 writes a zero for each empty packet, so only its decoder can tell.
+            return False
     return integrity.has_wiped_codes(stored.rstrip(b"\r\n"))
 
 

@@ -45,15 +45,16 @@ def has_wiped_codes(data: bytes) -> bool:
 
 
 def fails_to_inflate(data: bytes) -> bool:
-    """Whether zlib data breaks off or fails its checksum."""
-    inflater = zlib.decompressobj()
-    try:
-        for start in range(0, len(data), _PIECE_BYTES):
-            inflater.decompress(data[start : start + _PIECE_BYTES])
-            if inflater.eof:
-                return False
-    except zlib.error:
-        pass
+    """Whether zlib data breaks off or fails its checksum. Some programs write none."""
+    inflater, checksum = zlib.decompressobj(-zlib.MAX_WBITS), zlib.adler32(b"")
+    for start in range(2, len(data), _PIECE_BYTES):
+        try:
+            checksum = zlib.adler32(inflater.decompress(data[start : start + _PIECE_BYTES]), checksum)
+        except zlib.error:
+            break
+        if inflater.eof:
+            stated = (inflater.unused_data + data[start + _PIECE_BYTES : start + _PIECE_BYTES + 4])[:4]
+            return len(stated) == 4 and int.from_bytes(stated) != checksum
     return True
 
 
