@@ -27,6 +27,15 @@ from shown import markdown
         ("@import 'site.css';", "<font color=white>5</font>", "a5z"),
         ("p::before{background:navy}", "<font color=white>5</font>", "a5z"),
         ("", "<span style=font-size:0>4<span style='font:12px serif'>5</span></span>", "a5z"),
+        (r".n{display:none}@media (min-width:48em){.md\:on{display:inline}}", "<i class='n md:on'>5</i>", "a*5*z"),
+        (r".\32xl\:off{display:none}", "<span class=2xl:off>5</span>", "az"),
+        (".n{display:none}@media (width>=48em){.n{display:inline}}", "<span class=n>5</span>", "a 5 z"),
+        ("@media (width<48em){.n{display:none}}", "<span class=n>5</span>", "a5z"),
+        (".n{display:none}@media print{.n{display:inline}}", "<span class=n>5</span>", "az"),
+        ("p{background:navy;&:hover{top:0}}", "<font color=white>5</font>", "a5z"),
+        ("p{font{background:navy}}", "<font color=white>5</font>", "a5z"),
+        (":root{color-scheme:dark}", "<font color=white>5</font>", "a5z"),
+        ("p{text-shadow:0 0 2px black}", "<font color=white>5</font>", "a5z"),
         ("body{display:none}", "5", "a5z"),
     ],
 )
@@ -77,3 +86,18 @@ def test_signs_in_columns_of_their_own_join_their_amounts(files):
 def test_a_headed_column_of_currencies_stays(files):
     page = "<table><tr><th>Currency<th>Sum<tr><td>€<td>5</table>"
     assert tables(files.record(page, ".html")) == [[["Currency", "Sum"], ["€", "5"]]]
+
+
+@pytest.mark.parametrize(
+    ("head", "element"),
+    [
+        ("<!--[if mso]><style>p{display:none}</style><![endif]-->", "<p>"),
+        ("<noscript><style>p{display:none}</style></noscript>", "<p>"),
+        ("<script>add('<style>p{display:none}</style>')</script>", "<p>"),
+        ("<meta name=color-scheme content=dark>", "<p style=color:white>"),
+        ("<script src=styles.js></script>", "<p class=navy style=color:white>"),
+    ],
+)
+def test_only_styles_that_a_browser_obeys_hide_text(files, head, element):
+    words = "The ferry leaves at noon on every day of the week"
+    assert markdown(files, f"<html><head>{head}</head><body>{element}{words}</body>", ".html") == [words]

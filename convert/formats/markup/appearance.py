@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import lru_cache
 
 from ..office import marks
 from ..office.marks import Look
@@ -10,6 +11,8 @@ from . import css
 
 _TAG_LOOKS = {**dict.fromkeys(("s", "strike", "del"), Look.STRUCK), "sup": Look.RAISED, "sub": Look.LOWERED}
 _TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background"])
+_READ = _TELLING | {"style", "class", "id", "role"}
+_REMEMBERED_APPEARANCES = 2048
 _SELF_COLOURED = ("a", "button", "input", "select", "textarea", "mark", "dialog", "svg")
 _ALIGNMENTS = {"super": Look.RAISED, "sub": Look.LOWERED}
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "flow-root")
@@ -27,7 +30,10 @@ _COLOUR_NAMES = {"white": _WHITE, "black": "#000000", "rgb(255,255,255)": _WHITE
 _HEX_COLOUR = re.compile("#(?:[0-9a-f]{3}){1,2}")
 
 
-class Appearance(NamedTuple):
+@dataclass(eq=False, slots=True)
+class Appearance:
+    """Never changed, and compared by identity: elements that are alike and have one parent share it."""
+
     node: css.Node | None = None
     inherited: Look = Look.PLAIN
     invisible: bool = False
@@ -70,8 +76,14 @@ class Appearances:
         self._sheet = css.StyleSheet(page)
         self._controlled = {name for names in _CONTROL.findall(page) for name in names.split()}
         self.root = Appearance(ground=_WHITE if self._sheet.knows_colours else None)
+        self._remembered = lru_cache(_REMEMBERED_APPEARANCES)(self._resolve)
 
     def of(self, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool) -> Appearance:
+        pairs = tuple(pair for pair in attributes.items() if pair[0] in _READ) if attributes else ()
+        return self._remembered(tag, pairs, parent, inline)
+
+    def _resolve(self, tag: str, pairs: tuple[tuple[str, str], ...], parent: Appearance, inline: bool) -> Appearance:
+        attributes = dict(pairs)
         node = css.node(tag, attributes, parent.node)
         style = self._sheet.style(node, attributes.get("style", ""))
         if not style and _TELLING.isdisjoint(attributes) and tag not in _TAG_LOOKS:
@@ -154,7 +166,8 @@ def _colour(declared: str | None, inherited: str | None) -> str | None:
 
 def _ground(style: css.Declarations, attributes: Mapping[str, str], inherited: str | None) -> str | None:
     floats = style.get("position", "static") != "static" or "-" in style.get("margin", "")
-    if floats or "background" in attributes or style.get("background-image", "none") != "none":
+    painted = any(style.get(name, "none") != "none" for name in ("background-image", "text-shadow", "box-shadow"))
+    if floats or painted or "background" in attributes:
         return None
     declared = {style.get("background-color"), style.get("background"), attributes.get("bgcolor")} - {None}
     return _colour(next(iter(declared), None), inherited) if len(declared) < 2 else None
