@@ -154,3 +154,8 @@ def test_a_text_file_is_doubted_only_where_its_end_shows_a_cut(files, text, suff
 def test_a_figure_is_doubted_by_its_unread_characters_and_by_their_share(chart, read, unread, doubted):
     figure = SimpleNamespace(read=read, unread=unread, art=chart, ink=SimpleNamespace(rules=[]), lines=[])
     assert bool(doubt_of(figure, figure=True)) is doubted
+
+
+def test_a_word_97_list_item_in_a_file_whose_header_locates_no_lists_is_malformed(files):
+    data = legacy_files.doc("Pay the dues\r", marked=("Pay", b"\x0b\x46\x01"))
+    assert files.stop(data).reason == "malformed"

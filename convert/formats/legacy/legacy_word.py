@@ -23,6 +23,9 @@ _FORMATTING_INDEXES = (0xFA, 0x102)
 """Where the header locates the lists of the pages that format characters and paragraphs."""
 _NUMBERING_TABLES = ((0xAA, 0xAA), (0x20A, 0x20A), (0x2E2, 0x2EA))
 """Where it locates the first and last table of the footnotes' marks, of the endnotes' marks, and of the lists."""
+_STYLE_SHEET = 0xA2
+_IN_LIST = re.compile(rb"\x0b\x46[^\0]\0")
+"""The property that makes a paragraph an item of one of the lists."""
 _PAGE_BYTES, _PAGE_NUMBER = 512, 0x3FFFFF
 _STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "boxes", "margin boxes")
 _MARGIN_BOUNDS = 0xF2
@@ -83,12 +86,18 @@ class LegacyWord:
 
     def _check_formatting(self, table: bytes) -> None:
         """Raises if the formatting is zeroed, since it holds the clause numbers, the tables and the deletions."""
+        # A simple document may leave the header's second sector empty, but that is where it locates its lists.
+        listless = not any(self._text[_PAGE_BYTES : 2 * _PAGE_BYTES])
+        start, length = unpack_from("<2I", self._text, _STYLE_SHEET)
+        if listless and _IN_LIST.search(table, start, start + length):
+            raise stops.Unreadable
         for field in _FORMATTING_INDEXES:
             start, length = unpack_from("<2I", self._text, field)
             count = max(length - 4, 0) // 8
             for page in unpack_from(f"<{count}I", table, start + length - 4 * count) if count else ():
                 runs = self._text[(page := page & _PAGE_NUMBER) * _PAGE_BYTES + _PAGE_BYTES - 1]
-                if not page or not runs:
+                numbered = listless and _IN_LIST.search(self._text, page * _PAGE_BYTES, (page + 1) * _PAGE_BYTES)
+                if not page or not runs or numbered:
                     raise stops.Unreadable
         for first, last in _NUMBERING_TABLES:
             (start, length), (after, more) = (unpack_from("<2I", self._text, field) for field in (first, last))
