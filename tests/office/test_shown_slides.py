@@ -4,8 +4,11 @@ import random
 
 import pptx
 import pytest
+from lxml import etree
 from office_files import saved, texts
 from open_files import package
+from pptx.dml.color import RGBColor
+from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.util import Inches, Pt
 from shown import markdown
 
@@ -86,3 +89,40 @@ def test_an_open_document_slide_is_read_in_the_same_order(files):
     )
     data = package("presentation", f"<draw:page><draw:g>{frames}</draw:g></draw:page>")
     assert texts(files.record(data)) == ["Sales", "12", "Staff", "34"]
+
+
+def test_a_box_that_moves_onto_the_slide_is_shown(files):
+    deck, page = slide()
+    target = f'<spTgt spid="{box(page.shapes, "Arriving", -4, 1).shape_id}"/>'
+    motion = f"<animMotion><cBhvr><tgtEl>{target}</tgtEl></cBhvr></animMotion>"
+    page._element.append(etree.fromstring(f'<timing xmlns="{page._element.nsmap["p"]}">{motion}</timing>'))
+    assert markdown(files, saved(deck)) == ["Arriving"]
+
+
+def test_a_group_that_gives_no_inner_size_does_not_scale_its_shapes(files):
+    deck, page = slide()
+    group = page.shapes.add_group_shape()
+    box(group.shapes, "Grouped", 1, 1)
+    frame = group._element.grpSpPr.xfrm
+    frame.chOff.x = frame.chOff.y = frame.chExt.cx = frame.chExt.cy = 0
+    assert markdown(files, saved(deck)) == ["Grouped"]
+
+
+@pytest.mark.parametrize("themed", [False, True])
+@pytest.mark.parametrize("ground", ["none", "shape elsewhere", "shape", "own fill", "slide", "layout", "master shape"])
+def test_white_text_is_hidden_only_with_nothing_behind_it(files, ground, themed):
+    deck, page = slide()
+    if "shape" in ground:
+        panel = page.shapes.add_shape(1, 0, Inches(4 if ground == "shape elsewhere" else 0), Inches(5), Inches(2))
+        if ground == "master shape":
+            deck.slide_master.shapes._spTree.append(panel._element)
+    shape = box(page.shapes, "Pale", 1, 1)
+    colour = shape.text_frame.paragraphs[0].runs[0].font.color
+    if themed:
+        colour.theme_color = MSO_THEME_COLOR.BACKGROUND_1
+    else:
+        colour.rgb = RGBColor(255, 255, 255)
+    if filled := {"own fill": shape, "slide": page.background, "layout": page.slide_layout.background}.get(ground):
+        filled.fill.solid()
+        filled.fill.fore_color.rgb = RGBColor(0, 0, 90)
+    assert markdown(files, saved(deck)) == ([] if ground in ("none", "shape elsewhere") else ["Pale"])

@@ -218,3 +218,7 @@ def test_rtf_markers_are_those_that_the_program_wrote_out(files):
 def test_rtf_text_is_raised_and_lowered_by_word_or_position(files):
     data = rtf(rb"10{\up6 4} of H\sub 2\nosupersub O on the 1{\super st}\par")
     assert markdown(files, data) == ["10⁴ of H<sub>2</sub>O on the 1<sup>st</sup>"]
+
+
+def test_white_text_with_a_shadow_is_shown(files):
+    assert markdown(files, word(f"<w:p>{run('Sale', WHITE + '<w:shadow/>')}</w:p>")) == ["Sale"]

@@ -8,7 +8,7 @@ from ..office.marks import Look
 from ..office.package import Element, attribute, local, references, whole_number
 from ..office.slide_order import USUAL_SIZE_POINTS, SlideShape, in_order, title_of
 from ..office.witness import passages
-from . import symbols
+from . import slide_colours, symbols
 
 MARGINS = ("sldNum", "dt", "ftr", "hdr")
 """The types of placeholder that are furniture."""
@@ -16,6 +16,9 @@ MARGINS = ("sldNum", "dt", "ftr", "hdr")
 _TITLES = ("title", "ctrTitle")
 _SHAPES = ("sp", "pic", "graphicFrame", "cxnSp", "contentPart")
 _ON = ("1", "true")
+_TREE = "{*}cSld/{*}spTree"
+_MAX_GROUNDS = 200
+"""Shapes that may lie behind white text. It bounds the work for one text box."""
 
 
 def spell_out(root: Element) -> None:
@@ -31,17 +34,19 @@ def spell_out(root: Element) -> None:
 
 def arrange(slide: Element, templates: Sequence[Element], size: tuple[float, float] | None) -> None:
     """Ungroup the shapes and sort them. Mark the title, and the text of shapes that are hidden or off the slide."""
-    if (tree := slide.find("{*}cSld/{*}spTree")) is None:
+    if (tree := slide.find(_TREE)) is None:
         return
     leaves = list(_leaves(tree, templates))
+    animated = {target.get("spid") for target in slide.iterfind("{*}timing//{*}animMotion//{*}spTgt")}
     titles: list[Element] = []
     placed: list[SlideShape] = []
     rest: list[Element] = []
     for index, (shape, box, hidden) in enumerate(leaves):
         texts = passages(shape)
+        outside = box and size and _are_apart(box, (0, 0, *size))
         if attribute(shape.find(".//{*}ph"), "type") in MARGINS:
             rest.append(shape)
-        elif hidden or (box and size and (box[2] < 0 or box[3] < 0 or box[0] > size[0] or box[1] > size[1])):
+        elif hidden or (outside and not _moves(shape, animated)):
             for piece in shape.iter("{*}t"):
                 piece.text = marks.marked(piece.text or "", Look.HIDDEN)
             rest.append(shape)
@@ -62,6 +67,33 @@ def arrange(slide: Element, templates: Sequence[Element], size: tuple[float, flo
     tree.extend([*titles, *(leaves[shape.stored][0] for shape in in_order(placed)), *rest])
 
 
+def hide_white(slide: Element, templates: Sequence[Element], theme: Element) -> None:
+    """Mark as hidden the white text of bare text boxes on a white slide, where no other shape lies behind them."""
+    pages = (slide, *templates)
+    boxes = [(shape, box) for tree in slide.iterfind(_TREE) for shape, box, _ in _leaves(tree, templates)]
+    fixed = (leaf for page in templates for tree in page.iterfind(_TREE) for leaf in _leaves(tree, ()))
+    grounds = [*boxes, *((shape, box) for shape, box, _ in fixed if shape.find(".//{*}ph") is None)]
+    grounds = [(shape, box) for shape, box in grounds if not slide_colours.is_bare(shape)]
+    whites = slide_colours.white_names(pages, theme)
+    if len(grounds) > _MAX_GROUNDS or not slide_colours.has_plain_white_ground(pages, theme, whites):
+        return
+    for shape, box in boxes:
+        if box and slide_colours.is_bare(shape) and all(other and _are_apart(box, other) for _, other in grounds):
+            for piece in slide_colours.white_texts(shape, whites):
+                piece.text = marks.marked(piece.text or "", Look.HIDDEN)
+
+
+def _are_apart(one: Box, other: Box) -> bool:
+    return one[2] < other[0] or one[3] < other[1] or one[0] > other[2] or one[1] > other[3]
+
+
+def _moves(shape: Element, animated: set[str | None]) -> bool:
+    """Whether it follows a path, alone or with its group, and so may be off the slide only until it moves in."""
+    return any(
+        attribute(each.find("*/{*}cNvPr"), "id") in animated for each in (shape, *shape.iterancestors("{*}grpSp"))
+    )
+
+
 def _leaves(group: Element, templates: Sequence[Element]) -> Iterator[tuple[Element, Box | None, bool]]:
     """Each shape, its box in the space in which the group itself stands, and whether it is hidden."""
     frame = group.find("{*}grpSpPr/{*}xfrm") if local(group) == "grpSp" else None
@@ -78,7 +110,8 @@ def _leaves(group: Element, templates: Sequence[Element]) -> Iterator[tuple[Elem
 
 def _mapped(box: Box, inner: Box, outer: Box) -> Box:
     def place(value: float, axis: int) -> float:
-        scale = (outer[axis + 2] - outer[axis]) / (inner[axis + 2] - inner[axis] or 1)
+        extent = inner[axis + 2] - inner[axis]
+        scale = (outer[axis + 2] - outer[axis]) / extent if extent else 1
         return outer[axis] + (value - inner[axis]) * scale
 
     return place(box[0], 0), place(box[1], 1), place(box[2], 0), place(box[3], 1)

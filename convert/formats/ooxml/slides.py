@@ -1,5 +1,6 @@
 """PowerPoint presentations (.pptx). anydoc is handed one slide at a time, so a damaged one costs only itself."""
 
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 
@@ -7,7 +8,7 @@ from lxml import etree
 
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
-from ..office import cost, witness
+from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, EmbeddedPicture, Noted
 from ..office.package import (
@@ -21,7 +22,7 @@ from ..office.package import (
     relationship,
     whole_number,
 )
-from . import graphics, slide_shapes
+from . import graphics, slide_colours, slide_shapes
 
 _PRESENTATION = "http://schemas.openxmlformats.org/presentationml/2006/main"
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
@@ -54,7 +55,7 @@ class Slides:
         with content.part():
             for layout in package.related(slide, "slideLayout"):
                 templates = {name: package.xml(name) for name in (layout, *package.related(layout, "slideMaster"))}
-        pages = {slide: self._page(slide, builder, margins, [*templates.values()])}
+        pages = {slide: self._page(slide, builder, margins, templates)}
         content.seen[Noted.HIDDEN] += pages[slide].get("show") in ("0", "false")
         for name in package.related(slide, "notesSlide"):
             with content.part():
@@ -80,12 +81,17 @@ class Slides:
         content.add_margins(margins)
         return content
 
-    def _page(self, part: str, builder: Builder, margins: list[str], templates: list[Element] | None) -> Element:
+    def _page(self, part: str, builder: Builder, margins: list[str], templates: dict[str, Element] | None) -> Element:
         """A slide with its layout and master, or a page of notes."""
         root = graphics.load(self._package, part)
         slide_shapes.spell_out(root)
         if templates is not None:
-            slide_shapes.arrange(root, templates, self._size)
+            if slide_colours.may_have_white_text(root):
+                # The theme holds no text, so its loss is no damage.
+                with suppress(stops.Unreadable):
+                    for theme in (name for page in templates for name in self._package.related(page, "theme")):
+                        slide_shapes.hide_white(root, [*templates.values()], self._package.xml(theme))
+            slide_shapes.arrange(root, [*templates.values()], self._size)
         for background in root.iterfind("{*}cSld/{*}bg"):
             builder.slot(graphics.attachments(self._package, part, background, builder.content))
         for shape in list(root.iter("{*}sp", "{*}pic", "{*}graphicFrame", "{*}contentPart", "{*}control")):

@@ -16,6 +16,8 @@ _OFF = ("0", "false", "off")
 _SWITCHES = {"strike": Look.STRUCK, "dstrike": Look.STRUCK, "vanish": Look.HIDDEN}
 _ALIGNMENTS = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
 _TELLING = frozenset([*_SWITCHES, "vertAlign", "position", "color"])
+_SHOWING = frozenset(["highlight", "outline", "shadow", "emboss", "imprint", "glow", "textOutline", "textFill"])
+"""Effects that let white text be read on white."""
 _POINTS = re.compile(r"(-?\d{1,5}(?:\.\d{1,5})?)(pt)?")
 _WHITE = "FFFFFF"
 _MAX_STYLE_ANCESTORS = 32
@@ -108,7 +110,7 @@ class WordStyles:
         return self._resolved[name, group]
 
     def _is_white_on_white(self, paragraph: Element, style: Properties) -> bool:
-        if attribute(style.get("color"), "val").upper() != _WHITE or not {"highlight", "outline"}.isdisjoint(style):
+        if attribute(style.get("color"), "val").upper() != _WHITE or not _SHOWING.isdisjoint(style):
             return False
         if next(paragraph.iterancestors("{*}txbxContent"), None) is not None:
             return False
