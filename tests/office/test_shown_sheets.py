@@ -2,13 +2,17 @@
 
 import openpyxl
 import pytest
-from office_files import saved, tables
+import xlwt
+from office_files import edited, saved, tables
 from open_files import cell, package, sheet
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.formatting.rule import CellIsRule
 from openpyxl.styles import Font, PatternFill
 from shown import markdown
 
 from unabridged.convert.formats.office.number_formats import shown
+from unabridged.convert.formats.office.package import relationship
 
 DAY_SECONDS = 86400
 
@@ -87,3 +91,32 @@ def test_an_open_document_sheet_keeps_its_red_signs_and_struck_cells(files):
 def test_delimiters_and_quotes_are_told_from_text(files, text, rows):
     record = files.record(text, ".tsv")
     assert (tables(record), record.state) == ([rows], "accepted")
+
+
+@pytest.mark.parametrize(("font", "expected"), [(Font(strike=True), "~~12~~ 9"), (Font(color="FFFFFF"), "9")])
+def test_a_part_in_a_font_of_its_own_does_not_look_as_its_cell_does(files, font, expected):
+    book = openpyxl.Workbook()
+    book.active["A1"] = CellRichText("12", TextBlock(InlineFont(color="000000"), " 9"))
+    book.active["A1"].font = font
+    assert markdown(files, saved(book)) == [expected]
+
+
+def test_the_parts_of_a_legacy_cell_keep_their_own_looks(files):
+    book, raised = xlwt.Workbook(), xlwt.easyfont("escapement superscript")
+    parts = ["12", (" 10", xlwt.Font()), ("6", raised)]
+    book.add_sheet("Dues").write_rich_text(0, 0, parts, xlwt.easyxf("font: struck_out on"))
+    assert markdown(files, saved(book)) == ["~~12~~ 10⁶"]
+
+
+@pytest.mark.parametrize(("code", "expected"), [("0;0", "-7"), ("0;(0)", "(7)"), ('0";";0";"', "-7;"), ("0.0", "-7.0")])
+def test_a_negative_that_only_a_rule_colours_gets_its_sign(files, code, expected):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["A1"].number_format = -7, code
+    book.active.conditional_formatting.add("A1", CellIsRule("lessThan", ["0"], font=Font(color="FF0000")))
+    assert files.record(saved(book)).blocks[0].text == expected
+
+
+def test_a_drawing_that_is_listed_but_never_used_is_not_missed(files):
+    listed = relationship("drawing", "xl/drawings/drawing1.xml")
+    data = edited(saved(priced(Font())), {"xl/worksheets/_rels/sheet1.xml.rels": listed})
+    assert files.record(data).state == "accepted"

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from struct import unpack_from
 
 import xlrd
 from xlrd.biffh import XLRDError, unpack_unicode
+from xlrd.formatting import Font
 
-from ....contract.page.blocks import Run
 from ....contract.page.records import Unit
-from ..office import cost, number_formats, stops
+from ..office import cost, marks, number_formats, stops
 from ..office.content import Content, comment, paragraphs
 from ..office.grid import Grid
+from ..office.marks import Look
 from ..ooxml.workbook import margin_texts, named
 from . import compound
 from .compound import Compound
@@ -116,30 +118,32 @@ class LegacyWorkbook:
     def _cells(self, index: int, content: Content) -> str:
         """Add a worksheet's tables, and give its name."""
         book, grid, numbers = self._book, Grid(), {}
+        fonts = dict(enumerate(map(_look, book.font_list)))
+        struck = {key for key, style in enumerate(book.xf_list) if fonts.get(style.font_index, 0) & Look.STRUCK}
+        looks: dict[tuple[int, int], Look] = {}
         with _xlrd_errors():
             sheet = book.sheet_by_index(index)
             book.unload_sheet(index)
             for row in range(sheet.nrows):
                 for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+                    look = Look.PLAIN
+                    if struck and sheet.cell_xf_index(row, column) in struck:
+                        look = Look.STRUCK
                     if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
                         numbers[row, column] = (book.xf_list[sheet.cell_xf_index(row, column)].format_key, repr(value))
+                        if look:
+                            looks[row, column] = look
                     elif kind == xlrd.XL_CELL_BOOLEAN:
-                        grid.put(row, column, "TRUE" if value else "FALSE")
+                        grid.put(row, column, marks.marked("TRUE" if value else "FALSE", look))
+                    elif changes := sheet.rich_text_runlist_map.get((row, column)):
+                        grid.put(row, column, _in_fonts(str(value), look, changes, fonts))
                     else:
-                        grid.put(
-                            row,
-                            column,
-                            xlrd.error_text_from_code[int(value)] if kind == xlrd.XL_CELL_ERROR else str(value),
-                        )
+                        text = xlrd.error_text_from_code[int(value)] if kind == xlrd.XL_CELL_ERROR else str(value)
+                        grid.put(row, column, marks.marked(text, look))
                 grid.make_room(len(numbers))
         grid.spans = {(top, left): (bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells}
         codes = {entry.format_key: entry.format_str for entry in book.format_list}
-        number_formats.fill(grid, numbers, codes, from_1904=bool(book.datemode))
-        if struck := {index for index, style in enumerate(book.xf_list) if _is_struck(book, style.font_index)}:
-            for row, texts in grid.rows.items():
-                for column, text in texts.items():
-                    if sheet.cell_xf_index(row, column) in struck:
-                        grid.styled[row, column] = (Run(text=text, struck=True),)
+        number_formats.fill(grid, numbers, codes, from_1904=bool(book.datemode), looks=looks)
         content.items += grid.sheet()
         return sheet.name
 
@@ -182,8 +186,19 @@ class LegacyWorkbook:
                 return
 
 
-def _is_struck(book: xlrd.Book, font: int) -> bool:
-    return font < len(book.font_list) and bool(book.font_list[font].struck_out)
+def _look(font: Font) -> Look:
+    shift = {1: Look.RAISED, 2: Look.LOWERED}.get(font.escapement, Look.PLAIN)
+    return shift | Look.STRUCK if font.struck_out else shift
+
+
+def _in_fonts(text: str, first: Look, changes: list[tuple[int, int]], fonts: dict[int, Look]) -> str:
+    """`changes` are the offsets at which the font changes, each with the number of the new one."""
+    starts = sorted(
+        [(0, first), *((at, fonts.get(font, Look.PLAIN)) for at, font in changes)], key=lambda each: each[0]
+    )
+    return "".join(
+        marks.marked(text[start:end], look) for (start, look), (end, _) in pairwise([*starts, (None, first)])
+    )
 
 
 def _object_text(length: int, pieces: list[bytes]) -> str:

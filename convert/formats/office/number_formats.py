@@ -30,6 +30,7 @@ _TWINS = {
 _STOPWATCH = {47: "mm:ss.0", 80: "mm:ss.0"}
 COLOUR = re.compile(r"\[(?:red|blue|green|magenta|cyan|yellow|black|white|color ?\d+)\]", re.IGNORECASE)
 _BLANK_CODE = re.compile(r'(?:"")?(?:;(?:"")?){1,3}@?')
+_FIRST_SECTION = re.compile(r'\A(?:"[^"]*"|\\.|[^;"\\])*+;')
 _NONZERO = re.compile("[1-9]")
 _SPREADSHEET = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _EDGE = '<row><c t="b"><v>1</v></c></row>'
@@ -50,6 +51,14 @@ def fill(
     for place, number in places.items():
         text = marks.marked(texts[number], Look.HIDDEN) if number[0] in blank else texts[number]
         grid.put(*place, marks.marked(text, looks[place]) if looks and place in looks else text)
+
+
+def reddened(codes: Mapping[int, str]) -> dict[int, str]:
+    """The formats of a sheet whose own rules colour its negative numbers, as if they did so themselves."""
+    return {
+        key: code if COLOUR.search(code) or _BLANK_CODE.fullmatch(code) else _FIRST_SECTION.sub(r"\g<0>[Red]", code)
+        for key, code in codes.items()
+    }
 
 
 def shown(numbers: Sequence[Number], codes: Mapping[int, str], *, from_1904: bool) -> list[str]:

@@ -40,6 +40,12 @@ class CellStyles:
         return self.telling[style] if on_white else self.telling[style] & ~Look.HIDDEN
 
 
+def marks_negatives(rule: Element) -> bool:
+    """Whether a conditional format sets the numbers below zero apart."""
+    formula = rule.findtext("{*}formula", "").replace(" ", "")
+    return formula == "0" if rule.get("operator", "").startswith("lessThan") else formula.endswith(("<0", "<=0"))
+
+
 def font_look(font: Element | None) -> Look:
     look = _ALIGNMENTS.get(value(font, "vertAlign"), Look.PLAIN)
     return look | Look.STRUCK if font is not None and is_on(font.find("{*}strike")) else look

@@ -11,9 +11,9 @@ from ..office.content import PART_LOST, Content, Noted, comment, paragraphs, pla
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
 from . import graphics, slide_shapes
-from .cell_styles import CellStyles, font_look
+from .cell_styles import CellStyles, marks_negatives
+from .cell_text import RichText, string, unescaped
 
-_ESCAPE = re.compile("_x(00[0-9A-F]{2})_")
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-F+-]{6}|\d+|[^&LCR])')
 _REFERENCE = re.compile(r"([A-Z]{1,3})(\d{1,7})")
 _SHEET_ELEMENTS = (
@@ -50,8 +50,8 @@ class Workbook:
         sheet, content = self._sheets[number - 1], Content()
         part = self._package.target(self._main, sheet)
         grid, numbers, margins, row = Grid(), {}, [], 0
-        uses: dict[tuple[int, int], str] = {}
-        on_white = True
+        uses: dict[tuple[int, int], tuple[str, RichText | None]] = {}
+        on_white, reddened = True, False
         with content.part():
             for element in self._package.stream(part, *_SHEET_ELEMENTS):
                 match local(element):
@@ -63,6 +63,7 @@ class Workbook:
                         content.seen[Noted.FOLDED] += element.get("hidden") in _ON
                     case "conditionalFormatting" | "tablePart" | "picture":
                         on_white = False
+                        reddened = reddened or any(map(marks_negatives, element.iterfind("{*}cfRule")))
                     case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
                         (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
                         if left in grid.rows.get(top, ()) or (top, left) in numbers:
@@ -72,12 +73,13 @@ class Workbook:
                     case "headerFooter":
                         margins += [text for child in element for text in margin_texts(child.text or "")]
         with content.part():
-            looks = {place: self._styles.look(style, on_white=on_white) for place, style in uses.items()}
-            for (row, column), look in looks.items():
-                # A text in several fonts says for itself which of its parts are struck.
-                if (text := grid.rows.get(row, {}).get(column)) and not marks.has_look(text):
-                    grid.rows[row][column] = marks.marked(text, look)
-            number_formats.fill(grid, numbers, self._styles.codes, from_1904=self._from_1904, looks=looks)
+            looks = {place: self._styles.look(style, on_white=on_white) for place, (style, _) in uses.items()}
+            for (row, column), (_, rich) in uses.items():
+                if text := grid.rows.get(row, {}).get(column):
+                    look = looks[row, column]
+                    grid.rows[row][column] = rich.in_font(look) if rich else marks.marked(text, look)
+            codes = number_formats.reddened(self._styles.codes) if reddened else self._styles.codes
+            number_formats.fill(grid, numbers, codes, from_1904=self._from_1904, looks=looks)
         if self._styles.lost:
             content.damage = PART_LOST
         del numbers
@@ -96,28 +98,27 @@ class Workbook:
         row: int,
         grid: Grid,
         numbers: dict[tuple[int, int], number_formats.Number],
-        uses: dict[tuple[int, int], str],
+        uses: dict[tuple[int, int], tuple[str, RichText | None]],
         content: Content,
     ) -> None:
-        """`uses` takes the style of each cell that may be struck or hidden."""
+        """`uses` takes the style of each cell that may be struck or hidden, and its text if that is rich."""
         column, styles = 0, self._styles
         for cell in cells:
             name = cell.get("r")
             column = _column(name.rstrip(_DIGITS)) if name else column + 1
             if not len(cell):
                 continue
-            if (style := cell.get("s", "0")) in styles.telling:
-                uses[row, column] = style
+            style, text = cell.get("s", "0"), ""
             kind, value = cell.get("t", "n"), cell[0].text if local(cell[0]) == "v" else cell.findtext("{*}v")
             if kind == "inlineStr":
-                grid.put(row, column, "".join(map(_string, cell.iterfind("{*}is"))) or value or "")
+                grid.put(row, column, text := next(map(string, cell.iterfind("{*}is")), "") or value or "")
             elif not value:
                 if kind != "str" and (formula := cell.findtext("{*}f")) is not None:
                     grid.put(row, column, f"={formula}")
                     content.seen[Noted.FORMULA] += 1
             elif kind == "s":
                 if (index := whole_number(value.strip(), len(self._strings))) < len(self._strings):
-                    grid.put(row, column, self._strings[index])
+                    grid.put(row, column, text := self._strings[index])
                 else:
                     content.damage = "the text of some of its cells is missing from the file"
             elif kind == "n":
@@ -126,12 +127,15 @@ class Workbook:
                 content.seen[Noted.DRAWING] += 1
             else:
                 grid.put(
-                    row, column, {"0": "FALSE", "1": "TRUE"}.get(value, value) if kind == "b" else _unescaped(value)
+                    row, column, {"0": "FALSE", "1": "TRUE"}.get(value, value) if kind == "b" else unescaped(value)
                 )
+            if style in styles.telling:
+                uses[row, column] = style, text if isinstance(text, RichText) else None
         grid.make_room(len(numbers))
 
     def _drawings(self, part: str, content: Content) -> None:
-        for name in self._package.related(part, "drawing"):
+        # Some programs list a drawing for every sheet, and write only those that are used.
+        for name in filter(self._package.__contains__, self._package.related(part, "drawing")):
             with content.part():
                 slide_shapes.spell_out(root := graphics.load(self._package, name))
                 for anchor in root:
@@ -149,7 +153,7 @@ class Workbook:
             for name in self._package.related(part, "comments"):
                 for entry in self._package.xml(name).iter("{*}comment"):
                     if entry.get("ref") not in threaded:
-                        content.items += comment(map(_string, entry.iterfind("{*}text")), entry.get("ref"))
+                        content.items += comment(map(string, entry.iterfind("{*}text")), entry.get("ref"))
 
     @cached_property
     def _strings(self) -> list[str]:
@@ -158,7 +162,7 @@ class Workbook:
         if sum(map(self._package.size, names)) > limits.MAX_PART_BYTES:
             raise stops.too_many_bytes("has a part that unpacks to", limits.MAX_PART_BYTES)
         try:
-            return [_string(entry) for name in names for entry in self._package.stream(name, "si")]
+            return [string(entry) for name in names for entry in self._package.stream(name, "si")]
         except stops.Unreadable:
             return []
 
@@ -183,21 +187,6 @@ def margin_texts(code: str) -> list[str]:
     """The left, centre and right texts of a header or footer, without its fields and fonts."""
     sections = re.split("&[LCR]", _MARGIN_CODE.sub("", code.replace("&&", "\0")))
     return [section.replace("\0", "&") for section in sections]
-
-
-def _string(entry: Element) -> str:
-    """A string's text without its phonetic guides, which Excel leaves out too."""
-    if len(entry) == 1 and not len(entry[0]):
-        return _unescaped(entry[0].text or "")
-    pieces = []
-    for piece in entry.iter("{*}t"):
-        if next(piece.iterancestors("{*}rPh"), None) is None:
-            pieces.append(marks.marked(piece.text or "", font_look(piece.find("../{*}rPr"))))
-    return _unescaped("".join(pieces))
-
-
-def _unescaped(text: str) -> str:
-    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
 
 
 @lru_cache(maxsize=1 << 14)

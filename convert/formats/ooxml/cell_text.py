@@ -1,0 +1,43 @@
+"""The strings of an Excel workbook."""
+
+import re
+
+from ..office import marks
+from ..office.marks import Look
+from ..office.package import Element
+from .cell_styles import font_look
+
+_ESCAPE = re.compile("_x(00[0-9A-F]{2})_")
+
+
+class RichText(str):
+    """A string in several fonts."""
+
+    pieces: list[tuple[str, Look | None]]
+    """Each with the look of its own font, or None where it has the cell's."""
+
+    def in_font(self, look: Look) -> str:
+        """As a cell whose font has this look shows it."""
+        return _joined(self.pieces, look).strip().replace("\r\n", "\n").replace("\r", "\n")
+
+
+def string(entry: Element) -> str:
+    """A string's text without its phonetic guides, which Excel leaves out too."""
+    if len(entry) == 1 and not len(entry[0]):
+        return unescaped(entry[0].text or "")
+    pieces = [
+        (unescaped(piece.text or ""), None if (font := piece.find("../{*}rPr")) is None else font_look(font))
+        for piece in entry.iter("{*}t")
+        if next(piece.iterancestors("{*}rPh"), None) is None
+    ]
+    text = RichText(_joined(pieces, Look.PLAIN))
+    text.pieces = pieces
+    return text
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text) if "_x" in text else text
+
+
+def _joined(pieces: list[tuple[str, Look | None]], usual: Look) -> str:
+    return "".join(marks.marked(text, usual if look is None else look) for text, look in pieces)
