@@ -159,3 +159,10 @@ def test_a_figure_is_doubted_by_its_unread_characters_and_by_their_share(chart, 
 def test_a_word_97_list_item_in_a_file_whose_header_locates_no_lists_is_malformed(files):
     data = legacy_files.doc("Pay the dues\r", marked=("Pay", b"\x0b\x46\x01"))
     assert files.stop(data).reason == "malformed"
+
+
+def test_word_97_endnotes_in_a_file_whose_header_locates_none_are_malformed(files):
+    data = legacy_files.doc("Pay\r", comments="Soon\r")
+    as_comments, as_endnotes = struct.pack("<6I", 4, 0, 0, 0, 5, 0), struct.pack("<6I", 4, 0, 0, 0, 0, 5)
+    assert files.record(data).state == "accepted"
+    assert files.stop(data.replace(as_comments, as_endnotes)).reason == "malformed"

@@ -86,17 +86,18 @@ class LegacyWord:
 
     def _check_formatting(self, table: bytes) -> None:
         """Raises if the formatting is zeroed, since it holds the clause numbers, the tables and the deletions."""
-        # A simple document may leave the header's second sector empty, but that is where it locates its lists.
-        listless = not any(self._text[_PAGE_BYTES : 2 * _PAGE_BYTES])
+        # A simple document may leave the header's second sector empty, but lists and endnotes are located there.
+        blank = not any(self._text[_PAGE_BYTES : 2 * _PAGE_BYTES])
         start, length = unpack_from("<2I", self._text, _STYLE_SHEET)
-        if listless and _IN_LIST.search(table, start, start + length):
+        endnotes = unpack_from("<8I", self._text, _STORY_LENGTHS)[_STORIES.index("endnotes")]
+        if blank and (endnotes or _IN_LIST.search(table, start, start + length)):
             raise stops.Unreadable
         for field in _FORMATTING_INDEXES:
             start, length = unpack_from("<2I", self._text, field)
             count = max(length - 4, 0) // 8
             for page in unpack_from(f"<{count}I", table, start + length - 4 * count) if count else ():
                 runs = self._text[(page := page & _PAGE_NUMBER) * _PAGE_BYTES + _PAGE_BYTES - 1]
-                numbered = listless and _IN_LIST.search(self._text, page * _PAGE_BYTES, (page + 1) * _PAGE_BYTES)
+                numbered = blank and _IN_LIST.search(self._text, page * _PAGE_BYTES, (page + 1) * _PAGE_BYTES)
                 if not page or not runs or numbered:
                     raise stops.Unreadable
         for first, last in _NUMBERING_TABLES:
