@@ -9,12 +9,14 @@ _LINE_BREAKS = re.compile("\r\n?|[\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
 _SHAPED = re.compile("[\u2f00-\u2fdf\ufb00-\ufdfb\ufe70-\ufefc]+")
 """Ligatures, presentation forms and the radicals that stand in for ideographs: no search finds them."""
 
-_TEX_COPYRIGHT = "c\u20dd"
+_TEX_SIGNS = {"c\u20dd": "© ", "↦→": "↦", "←↩": "↩", "↪→": "↪"}
+"""TeX builds each of these from two glyphs."""
 _MAY_BE_UNCLEAN = re.compile("[^\n -~\xa0-\u2027]")
 
 _INLINE = re.compile(
     r"""
-      [`*\[\]]
+      (\[unreadable\])(?![(:]|\[(?!unreadable\]))
+    | [`*\[\]]
     | \\(?![^\W_])
     | (?<![^\W_])_ | _(?![^\W_])
     | <(?![\s\d=])| <(?=\S{1,254}@)
@@ -36,14 +38,17 @@ def clean(text: str) -> str:
     """Without control characters, with one kind of line end, and with plain letters for shaped ones."""
     if (text.isascii() and text.isprintable()) or not _MAY_BE_UNCLEAN.search(text):
         return text
-    text = _UNPRINTABLE.sub("", _LINE_BREAKS.sub("\n", text)).replace(_TEX_COPYRIGHT, "© ")
+    text = _UNPRINTABLE.sub("", _LINE_BREAKS.sub("\n", text))
+    for parts, sign in _TEX_SIGNS.items():
+        text = text.replace(parts, sign)
     return _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
 def inline(text: str) -> str:
+    """With its markup escaped. `[unreadable]` stays as it is, wherever it cannot open a link."""
     if not _MAY_BE_MARKUP.search(text):
         return text
-    return _INLINE.sub(lambda match: "&lt;" if match[0] == "<" else "\\" + match[0], text)
+    return _INLINE.sub(lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), text)
 
 
 def line_start(line: str) -> str:

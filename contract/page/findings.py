@@ -6,6 +6,9 @@ from ..model import Frozen
 from ..request.profile import Fallback
 from .blocks import Box
 
+UNREADABLE = "[unreadable]"
+"""What the text says where something was seen and not read."""
+
 
 class Weight(StrEnum):
     NOTE = "note"

@@ -1,18 +1,28 @@
-"""The cheap half of the check on a text layer: which glyphs do not look like the characters given for them."""
+"""The cheap half of the check on a text layer: which glyphs are not the characters given for them."""
 
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..formats.pdf.paint_log import Face, PaintLog
 from . import glyph_shapes
+from .glyph_naming import NO_CHARACTER, is_unmapped, true_character
 
 _ALIKE_SCORE = 0.75
 """Nearly every sound glyph scores above this, and seven in eight wrong ones below."""
-_UNLIKE_SCORE = 0.6
+_ALIKE_SIGN_SCORE = 0.82
+"""One digit may pass for another, so a digit is held against the others unless it scores this."""
+_UNLIKE_SCORE, _NOTHING_LIKE_SCORE = 0.6, 0.5
+MANY_SIGNS = 7
+"""A font with this many different wrong glyphs is wrong throughout."""
+_NATIVE_ZEROS = (0x660, 0x6F0, *range(0x966, 0xD67, 0x80), 0xE50, 0xED0, 0x1040, 0x17E0)
+"""Arabic's and Persian's, those of India's scripts, and those of Thai, Lao, Burmese and Khmer."""
+_ARABIC_SIGNS = {".": "٫/", ",": "،٬", "%": "٪", "?": "؟", ";": "؛"}
+_NATIVE_SIGNS = {*"0123456789", *_ARABIC_SIGNS}
 _INKLESS_SCORE, _UNMAPPED_SCORE = 2.0, -1.0
 _MIN_UNLIKE_SHARE = 0.02
 _MOST_GLYPHS = 80
@@ -32,45 +42,98 @@ class GlyphSuspicion:
     suspect: NDArray[np.bool_]
     """Whether each glyph is suspect. Only fonts that set words count: a formula's lone symbols look like anything."""
     inkless: NDArray[np.bool_]
+    corrections: dict[tuple[int, int, int], str]
+    """The true character for a font's address, a glyph, and the code that the map gives for it."""
+    code: NDArray[np.int32]
+    """Each glyph's character, with the corrections."""
+    unlike: NDArray[np.bool_]
+    """The glyphs that are nothing like their characters, and could not be named."""
 
 
-def is_unmapped(character: str) -> bool:
-    return character == "\ufffd" or (
-        unicodedata.category(character) in ("Cc", "Co", "Cn", "Cs") and not character.isspace()
-    )
+class _Examined(NamedTuple):
+    likeness: float
+    """To the character that the map gives."""
+    code: int
+    """The character that the glyph shows."""
 
 
 class GlyphExaminer:
-    """Finds a page's suspect glyphs. It remembers each glyph's likeness, which depends on its font alone."""
+    """Corrects a page's signs and finds its suspect glyphs. What it remembers of a glyph depends on its font alone."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[int, bool], tuple[Face, dict[int, float]]] = {}
+        self._known: dict[tuple[int, bool], tuple[Face, dict[int, _Examined]]] = {}
 
     def examine(self, paint: PaintLog) -> GlyphSuspicion:
         # A ligature's first character is followed by others that have no glyph of their own.
         whole = (paint.glyph > 0) & (paint.code >= 0) & np.append(paint.glyph[1:] >= 0, True)[: len(paint.glyph)]
         keys = paint.face << 42 | paint.glyph.astype(np.int64) << 21 | paint.code
         pairs, counts = np.unique(keys[whole], return_counts=True)
-        known = [self._scores_of(face) for face in paint.faces]
+        known = [self._examined_in(face) for face in paint.faces]
         passed_over = _rare_ideographs(pairs, counts)
-        scores: list[float] = []
+        found: dict[int, _Examined] = {}
         for key in pairs.tolist():
             face, pair = key >> 42, key & _PAIR
-            score = 1.0 if key in passed_over else known[face].get(pair)
-            if score is None:
-                score = known[face][pair] = _likeness(paint.faces[face], pair >> 21, _character(pair))
-            scores.append(score)
-        likeness = np.ones(len(keys))
-        if scores and not _ALIKE_SCORE <= min(scores) <= max(scores) < _INKLESS_SCORE:
-            likeness[whole] = np.array(scores)[np.searchsorted(pairs, keys[whole])]
-        inkless = likeness == _INKLESS_SCORE
-        return GlyphSuspicion(_in_faulty_fonts(paint, likeness, inkless), inkless)
+            if key in passed_over:
+                continue
+            if (each := known[face].get(pair)) is None:
+                each = known[face][pair] = _examined(paint.faces[face], pair >> 21, _character(pair))
+            if not _ALIKE_SCORE <= each.likeness < _INKLESS_SCORE or each.code != key & _CODE:
+                found[key] = each
+        likeness, code = np.ones(len(keys)), paint.code.copy()
+        if found:
+            found = _with_native_digits(found, paint)
+            odd = np.array(list(found))
+            places = np.searchsorted(odd, keys).clip(max=len(odd) - 1)
+            among = whole & (odd[places] == keys)
+            likeness[among], code[among] = np.array(list(found.values()))[places[among]].T
+        return _suspicion(paint, likeness, code)
 
-    def _scores_of(self, face: Face) -> dict[int, float]:
+    def _examined_in(self, face: Face) -> dict[int, _Examined]:
         if len(self._known) > _MOST_FONTS:
             self._known.clear()
         # Holding the font keeps its address from being given to another.
         return self._known.setdefault((face.address, face.mirrored), (face, {}))[1]
+
+
+def _examined(face: Face, glyph: int, character: str) -> _Examined:
+    likeness = _likeness(face, glyph, character)
+    if likeness == _INKLESS_SCORE and is_unmapped(character):
+        character = " "
+    elif likeness < (_ALIKE_SIGN_SCORE if character.isdigit() else _ALIKE_SCORE):
+        character = true_character(face.font, glyph, character, likeness, flipped=face.mirrored)
+    return _Examined(likeness, ord(character))
+
+
+def _with_native_digits(found: dict[int, _Examined], paint: PaintLog) -> dict[int, _Examined]:
+    """A font may draw 0 to 9 in the form of the page's own script. The text has their value, so it is right."""
+    if not (digits := [key for key in found if _character(key) in _NATIVE_SIGNS]):
+        return found
+    blocks = set(np.unique(paint.code >> 7).tolist())
+    for zero in (zero for zero in _NATIVE_ZEROS if zero >> 7 in blocks):
+        for key in digits:
+            given = _character(key)
+            forms = chr(zero + int(given)) if given.isdigit() else _ARABIC_SIGNS[given] * (zero in _NATIVE_ZEROS[:2])
+            for form in forms:
+                if _likeness(paint.faces[key >> 42], (key & _PAIR) >> 21, form) >= _ALIKE_SCORE:
+                    found[key] = _Examined(1.0, key & _CODE)
+    return found
+
+
+def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.int32]) -> GlyphSuspicion:
+    inkless, changed = likeness == _INKLESS_SCORE, code != paint.code
+    corrections: dict[tuple[int, int, int], str] = {}
+    if changed.any():
+        named = changed & (code != ord(NO_CHARACTER))
+        for face in np.unique(paint.face[_in_faulty_fonts(paint, np.where(named, 1, likeness), inkless)]).tolist():
+            # A font that is wrong in many letters is wrong in some that look right, and is for OCR to read whole.
+            own = paint.face == face
+            if len(np.unique(paint.glyph[own & ~named & (likeness < _ALIKE_SCORE)])) >= MANY_SIGNS:
+                code[own], named[own], changed[own] = paint.code[own], False, False
+        likeness = np.where(named & ~inkless, 1, likeness)
+        rows = np.unique(np.column_stack((paint.face, paint.glyph, paint.code, code))[changed], axis=0).tolist()
+        corrections = {(paint.faces[face].address, glyph, given): chr(true) for face, glyph, given, true in rows}
+    suspect = _in_faulty_fonts(paint, likeness, inkless)
+    return GlyphSuspicion(suspect, inkless, corrections, code, (likeness < _NOTHING_LIKE_SCORE) & ~paint.hidden)
 
 
 def _character(key: int) -> str:

@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import cv2
@@ -31,6 +33,35 @@ _MIN_EXTENT_EMS, _MAX_EXTENT_EMS, _MOST_DRAWINGS = 1e-4, 1e4, 3
 _MIN_DRAWN_SHARE = 0.75
 _MAX_REMEMBERED_PIXELS = 2 * _DRAWN_PIXELS
 _MAX_SLANT_SLOPE, _MIN_SPREAD_PIXELS = 0.4, 0.3
+_EM_PIXELS, _MAX_INK_EMS = 80, 8
+
+
+@dataclass(frozen=True, slots=True)
+class GlyphInk:
+    """A glyph as drawn, light on black. Its measures are in ems, and upwards from the baseline."""
+
+    pixels: NDArray[np.uint8]
+    width: float
+    top: float
+    bottom: float
+
+
+def ink(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphInk | None:
+    """None if it has no ink, or is many ems large."""
+    bounds = mupdf.ll_fz_bound_glyph(font.m_internal, glyph, _UNTURNED)
+    if max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0) > _MAX_INK_EMS:
+        return None
+    matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(_EM_PIXELS, _EM_PIXELS if flipped else -_EM_PIXELS))
+    drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
+    if not drawn.m_internal or not drawn.w() or not drawn.h():
+        return None
+    pixels = np.array(drawn.fz_pixmap_samples_memoryview(), np.uint8).reshape(drawn.h(), drawn.w(), -1)[..., -1]
+    left, top, width, height = cv2.boundingRect((pixels > pixels.max() // 2).astype(np.uint8))
+    if not width:
+        return None
+    above = -(drawn.y() + top) / _EM_PIXELS
+    pixels = pixels[top : top + height, left : left + width]
+    return GlyphInk(pixels, width / _EM_PIXELS, above, above - height / _EM_PIXELS)
 
 
 def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape | None:
@@ -56,8 +87,8 @@ def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape |
 
 @lru_cache(maxsize=_REMEMBERED_DRAWINGS)
 def _edges(pixels: bytes, width: int, height: int) -> GlyphShape | None:
-    ink = np.frombuffer(pixels, np.uint8).reshape(height, width, -1)[..., -1]
-    moments = cv2.moments(ink)
+    drawn = np.frombuffer(pixels, np.uint8).reshape(height, width, -1)[..., -1]
+    moments = cv2.moments(drawn)
     if not (mass := moments["m00"]) or not moments["mu02"]:
         return None
     slant = min(max(moments["mu11"] / moments["mu02"], -_MAX_SLANT_SLOPE), _MAX_SLANT_SLOPE)
@@ -68,7 +99,7 @@ def _edges(pixels: bytes, width: int, height: int) -> GlyphShape | None:
     middle = (_SIDE_PIXELS - 1) / 2
     x, y = moments["m10"] / mass - (across + slant * down) * middle, moments["m01"] / mass - down * middle
     padded = np.zeros((height + 4, width + 4), np.float32)
-    padded[2:-2, 2:-2] = ink
+    padded[2:-2, 2:-2] = drawn
     back = np.array([[across, slant * down, x + 2], [0, down, y + 2]])
     smooth = cv2.GaussianBlur(padded, (5, 5), 1)
     even = cv2.warpAffine(smooth, back, (_SIDE_PIXELS, _SIDE_PIXELS), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
@@ -98,21 +129,23 @@ def _in_formulas(character: str) -> str:
     return chr(_MATH_ITALIC_A + ord(character) - ord("a")) if "a" <= character <= "z" else ""
 
 
+def built_in(character: str, *, symbols: bool = False) -> Iterator[tuple[mupdf.FzFont, int]]:
+    """The character's glyph in each built-in font that has it. `symbols` adds the Symbol font, with its wide signs."""
+    for name in (*_LATIN_FONTS, *["Symbol"] * symbols):
+        if glyph := mupdf.fz_encode_character(_base_font(name), ord(character)):
+            yield _base_font(name), glyph
+    if not character.isascii():
+        glyph, font = mupdf.FzFont_fz_encode_character_with_fallback_outparams_fn(
+            _base_font("Times-Roman"), ord(character), 0, 0
+        )
+        if glyph:
+            yield font, glyph
+
+
 @lru_cache(maxsize=8192)
 def models(character: str) -> GlyphShape | None:
     """The ways in which a character may look, a row for each. None if no built-in font has it."""
-    found: list[GlyphShape | None] = []
-    for form in dict.fromkeys(
-        character + character.upper()[:1] + _in_formulas(character) + _joined_forms().get(character, "")
-    ):
-        for name in _LATIN_FONTS:
-            if glyph := mupdf.fz_encode_character(_base_font(name), ord(form)):
-                found.append(shape(_base_font(name), glyph))
-        if not form.isascii():
-            glyph, font = mupdf.FzFont_fz_encode_character_with_fallback_outparams_fn(
-                _base_font("Times-Roman"), ord(form), 0, 0
-            )
-            if glyph:
-                found.append(shape(font, glyph))
+    forms = character + character.upper()[:1] + _in_formulas(character) + _joined_forms().get(character, "")
+    found = [shape(*each) for form in dict.fromkeys(forms) for each in built_in(form, symbols=not form.isalnum())]
     rows = [row for row in found if row is not None]
     return np.array(rows) if rows else None

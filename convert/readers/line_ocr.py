@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Levenshtein
 
 from ...contract.page.blocks import Box
-from ...contract.page.findings import Weight
-from ..evidence.glyph_check import is_unmapped
+from ...contract.page.findings import Finding, Weight
+from ..evidence.glyph_check import MANY_SIGNS
+from ..evidence.glyph_naming import is_unmapped
+from ..evidence.unmapped_symbols import UNMAPPED, doubted_signs
 from ..formats.pdf.page import PdfPage
-from ..formats.pdf.paint_log import PaintLog
 from ..formats.pdf.raster import Raster
 from ..interfaces import Candidate, Context, SourcePage
 from ..layout.geometry import Turn
@@ -34,7 +35,7 @@ _OCR_ERROR_SHARE = 0.1
 _ALIKE = str.maketrans("یىکۀ‘’“”–—−", "ييكه''\"\"---")
 _WHOLE_PAGE_SHARE = 0.15
 """With this share of its glyphs wrong, a page is read from its picture and not mended line by line."""
-_MANY_GLYPHS, _MANY_SIGNS = 30, 7
+_MANY_GLYPHS = 30
 _WHOLE_LINE_SHARE, _LATIN_SHARE, _PAD_LINES = 0.3, 0.02, 0.12
 
 
@@ -47,6 +48,8 @@ class LayerFaults:
     doubt: str | None = None
     mended: int = 0
     unconfirmed: int = 0
+    signs: tuple[Finding, ...] = ()
+    """The doubt about those of the unconfirmed characters that stand beside a digit."""
 
 
 @dataclass(slots=True)
@@ -70,11 +73,14 @@ class LineOcrReader(TesseractReader):
             found.but(reason=f"{faults.mended} line(s) with a wrong text layer were read from the picture")
         ] * bool(faults.mended)
         if faults.doubt:
+            # This is the cause, and comes first. The check on unmapped symbols speaks again after it.
+            candidate = candidate.answered(UNMAPPED)
             findings.append(found.but(reason=faults.doubt, weight=Weight.MATERIAL))
         elif faults.unconfirmed:
             findings.append(
                 found.but(reason=f"{faults.unconfirmed} character(s) do not look like the text given for them")
             )
+            findings += faults.signs
         return candidate.but(evidence=faults).plus(findings)
 
 
@@ -82,7 +88,7 @@ def _verify(page: PdfPage, asked: str) -> LayerFaults:
     """Mends the text layer's wrong lines in place, where they are few."""
     paint, page_text, suspect = page.paint, page.layer.shown, page.layer.glyphs.suspect
     faults = LayerFaults(asked)
-    if not (by_font := _by_font(page_text, paint, suspect)):
+    if not (by_font := _by_font(page, suspect)):
         return faults
     samples = {face: sorted(each, key=lambda line: -len(line.glyphs))[:_SAMPLE_LINES] for face, each in by_font.items()}
     sampled = [each for lines in list(samples.values())[:_MOST_FONTS] for each in lines]
@@ -101,12 +107,12 @@ def _verify(page: PdfPage, asked: str) -> LayerFaults:
             own = (paint.face == face) & ~paint.hidden
             confident = confidence_of([word for each in sample for word in each.seen]) >= _CONFIDENT_SAMPLE
             # Where many signs are wrong, so are some that happen to look right.
-            wholesale = len(np.unique(paint.glyph[own & suspect])) >= _MANY_SIGNS
+            wholesale = len(np.unique(paint.glyph[own & suspect])) >= MANY_SIGNS
             wrong |= (own if wholesale else own & suspect) & confident
             unclear |= own & suspect & (not confident)
     faults.wrong = bool((wrong | unclear).sum() >= _WHOLE_PAGE_SHARE * np.count_nonzero(~paint.hidden))
     if not faults.wrong and wrong.any():
-        faulty = [each for lines in _by_font(page_text, paint, wrong).values() for each in lines]
+        faulty = [each for lines in _by_font(page, wrong).values() for each in lines]
         _look_at(faulty, raster, page_text, faults.lang)
         for each in faulty:
             line = page_text.lines[each.index]
@@ -116,15 +122,17 @@ def _verify(page: PdfPage, asked: str) -> LayerFaults:
             elif _unmatched(each) > 0:
                 unclear[each.glyphs] = True
     faults.unconfirmed = int(unclear.sum())
-    if faults.wrong or (faults.unconfirmed >= _MANY_GLYPHS and len(np.unique(paint.glyph[unclear])) >= _MANY_SIGNS):
+    faults.signs = tuple(doubted_signs(page, unclear & page.layer.glyphs.unlike))
+    if faults.wrong or (faults.unconfirmed >= _MANY_GLYPHS and len(np.unique(paint.glyph[unclear])) >= MANY_SIGNS):
         faults.doubt = "its text layer does not match what the page shows, and OCR could not read that; " + (
             languages.advice(codes[0]) if codes and not languages.usable(codes) else "try --lang for another language"
         )
     return faults
 
 
-def _by_font(page_text: PageText, paint: PaintLog, suspect: NDArray[np.bool_]) -> dict[int, list[_SuspectLine]]:
+def _by_font(page: PdfPage, suspect: NDArray[np.bool_]) -> dict[int, list[_SuspectLine]]:
     """The fonts with the most suspect glyphs come first."""
+    paint, page_text = page.paint, page.layer.shown
     to_page = Turn(-page_text.turn % 360, page_text.width, page_text.height)
     found: dict[int, list[_SuspectLine]] = defaultdict(list)
     for index, line in enumerate(page_text.lines):
@@ -132,7 +140,7 @@ def _by_font(page_text: PageText, paint: PaintLog, suspect: NDArray[np.bool_]) -
         glyphs = glyphs[suspect[glyphs]]
         for face in np.unique(paint.face[glyphs]).tolist():
             own = glyphs[paint.face[glyphs] == face]
-            characters = set(_folded("".join(map(chr, paint.code[own].tolist()))))
+            characters = set(_folded("".join(map(chr, page.layer.glyphs.code[own].tolist()))))
             # A file may give the true text beside the glyphs, and then the line does not hold their characters.
             if not characters or characters & set(_folded(line.text)):
                 found[face].append(_SuspectLine(index, line, box, own, characters))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...contract.page.findings import Finding, Weight
+from ..evidence.unmapped_symbols import with_placeholders
 from ..formats.pdf import figures
 from ..formats.pdf.page import PdfPage
 from ..interfaces import Candidate, Context, Reader, SourcePage
@@ -56,4 +57,4 @@ def layer_candidate(page: PdfPage) -> Candidate:
     for figure in page.figures:
         weight = Weight.MATERIAL if figure in chosen else Weight.NOTE
         findings.append(Finding(kind=FIGURE, reason=UNREAD_PICTURE, weight=weight, region=figure.box))
-    return Candidate("text", text, findings=tuple(findings))
+    return Candidate("text", replace(text, lines=with_placeholders(text.lines)), findings=tuple(findings))

@@ -78,10 +78,11 @@ class PdfPage(PaintedPage):
     @cached_property
     def layer(self) -> TextLayer:
         paint = self.paint
-        text = read_text_layer(self.page, sound_heights=paint.heights_are_sound)
+        glyphs = self._examiner.examine(paint)
+        text = read_text_layer(self.page, sound_heights=paint.heights_are_sound, corrections=glyphs.corrections)
         to_text = Turn(text.turn, *self.box[2:])
         text.outline, text.figures = self.outline, [to_text(figure.box) for figure in self.figures]
-        overlooked, glyphs = self._second.overlooked(self.page, text), self._examiner.examine(paint)
+        overlooked = self._second.overlooked(self.page, text)
         return TextLayer(text, take_hidden(text, paint, glyphs.inkless, self.figures), overlooked, glyphs)
 
     def findings(self) -> Iterator[Finding]:

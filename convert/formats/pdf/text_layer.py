@@ -14,6 +14,8 @@ from ...layout import glyph_order
 from ...layout.geometry import Turn
 from ...layout.page_text import LazyWords, Line, PageText, Span, Word
 from . import annotations, drawings
+from .drawn_marks import with_drawn_marks
+from .remapping import Corrections, text_page
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _TEXT, _VECTOR = 0, 3
@@ -35,12 +37,14 @@ _RAISED_EMS = 0.2
 _OVERPRINT_EMS = 0.1
 
 
-def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageText:
+def read_text_layer(
+    page: pymupdf.Page, *, sound_heights: bool = False, corrections: Corrections | None = None
+) -> PageText:
     """The page's lines and rules, turned upright.
 
     With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box.
     """
-    textpage = page.get_textpage(flags=_FLAGS)
+    textpage = text_page(page, _FLAGS, corrections)
     pymupdf.TOOLS.unset_quad_corrections(sound_heights)
     blocks = textpage.extractDICT()["blocks"]
     found = _lines_of(blocks)
@@ -65,6 +69,7 @@ def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageT
     lines = annotations.with_form_values(page, lines, turn)
     rules = drawings.rules(page, vectors, turn)
     annotations.add_strikes(lines, rules)
+    lines = with_drawn_marks(page, lines, vectors, turn)
     return PageText(*turn.size, lines, rules, turn=from_shown.degrees)
 
 

@@ -1,0 +1,121 @@
+"""Which sign a glyph is, by its shape and its place on the line, where the font's map gives another or none."""
+
+import re
+import string
+import unicodedata
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from pymupdf import mupdf
+
+from . import glyph_names, glyph_shapes
+from .glyph_shapes import GlyphInk, GlyphShape
+from .mark_shapes import Mark, mark_in
+
+NO_CHARACTER = "\ufffd"
+
+_LIGATURES = "ﬀﬁﬂﬃﬄ"
+"""A map gives these letter by letter, so one that stands for a letter is not wrong."""
+_SIGNS = string.digits + "+±×÷=≠≈<>≤≥°µ%‰()[]/$¢£¥€₹₽₩₪₫₦₱₺₴→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ" + _LIGATURES
+_RIVALS = string.ascii_letters + "!\"#&'*,.:;?@\\^_`{|}~·¶ßþðæøεζηθικνξρτυφχψωΓΘΛΞΠΣΦΨ∂∈∩∪⊂⊃∧∨⊕⊗"
+"""A glyph that is most like one of these is not named. It is for OCR to read letters."""
+_SURE_SCORE, _MARGIN_SCORE, _RIVAL_SCORE = 0.8, 0.17, 0.02
+"""A sign must score this much, this much more than the character given, and this much more than any other."""
+_AGREEING_SCORE = 0.62
+"""Enough where the font's own name or encoding says the same."""
+_UNLIKE_SCORE = 0.7
+_PLACE_SLACK_EMS = 0.22
+"""A glyph's top and bottom may together be this far from its model's. Any more comes off the score."""
+_BAR_ASPECT, _BAR_INK_SHARE, _BAR_MIDDLE_EMS = 2.5, 0.6, (0.15, 0.45)
+_MAX_HYPHEN_EMS, _MAX_MINUS_EMS, _MAX_DASH_EMS, _MIN_MINUS_BEARING_EMS = 0.4, 0.85, 1.2, 0.05
+_MIN_MARK_EMS, _MAX_MARK_EMS, _MIN_BULLET_EMS = 0.5, 1.3, 0.2
+_BULLET_MIDDLE_EMS = (0.2, 0.55)
+_MARKS = {
+    **{Mark.TICK: "✓", Mark.CROSS: "✗", Mark.EMPTY_BOX: "☐", Mark.TICKED_BOX: "☑", Mark.CROSSED_BOX: "☒"},
+    **{Mark.FILLED_BOX: "■", Mark.RING: "○", Mark.DOTTED_RING: "◉", Mark.DISC: "●"},
+}
+_BULLETS = {Mark.DISC: "•", Mark.FILLED_BOX: "▪", Mark.EMPTY_BOX: "▫"}
+_PICTURE_FONT = re.compile("dingbat|wingding|webding", re.IGNORECASE)
+BYTE_CHARACTERS = frozenset(bytes(range(256)).decode("cp1252", "ignore") + bytes(range(256)).decode("mac_roman"))
+"""What a map gives that only repeats a glyph's code. Any other character was put there on purpose."""
+_WRITTEN_ALIKE = ("-−–—\u00ad_¯", "()", "[]", "<>‹›", "≤≥", "•·∙.●■▪", "0Oo°º○", "1lI|", "xX×", "/⁄", "µμ")
+"""Shape does not tell these apart. Brackets are mirrored in right-to-left text."""
+
+
+def is_unmapped(character: str) -> bool:
+    return character == NO_CHARACTER or (
+        unicodedata.category(character) in ("Cc", "Co", "Cn", "Cs") and not character.isspace()
+    )
+
+
+def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, *, flipped: bool) -> str:
+    """The character that a glyph shows: `given`, unless it is plainly another, or `NO_CHARACTER`.
+
+    `likeness` is how much it looks like `given`.
+    """
+    pictured = bool(_PICTURE_FONT.search(mupdf.fz_font_name(font))) and given.isalnum() and likeness < _SURE_SCORE
+    unknown = is_unmapped(given) or pictured
+    if unknown and (named := glyph_names.by_tex_name(font, glyph)):
+        return named
+    otherwise = NO_CHARACTER if unknown else given
+    shape, ink = glyph_shapes.shape(font, glyph, flipped), glyph_shapes.ink(font, glyph, flipped)
+    if shape is None or ink is None or not (unknown or given in BYTE_CHARACTERS):
+        return otherwise
+    floor = 0 if unknown else likeness + _MARGIN_SCORE
+    agreeing = [(_score(shape, each), each) for each in glyph_names.proposals(font, glyph, given)]
+    score, named = max(agreeing, default=(0, None))
+    if score < max(floor, _AGREEING_SCORE):
+        plain = _bar(font, glyph, ink) or _mark(ink) if unknown or likeness < _UNLIKE_SCORE else None
+        sign = _sign(shape, ink, floor)
+        # A cross no larger than a small letter is a multiplication sign, and a small ring a degree sign.
+        named = sign if sign in ("×", "°", "0", "©", "®", "√") or not plain else plain
+    if not named or unknown:
+        return named or otherwise
+    return given if named in _LIGATURES or any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE) else named
+
+
+def _score(shape: GlyphShape, character: str) -> float:
+    models = glyph_shapes.models(character)
+    return 0.0 if models is None else float((models @ shape).max())
+
+
+def _bar(font: mupdf.FzFont, glyph: int, ink: GlyphInk) -> str | None:
+    """A level stroke at half the height of a figure. A minus sign has room at its sides, which a dash has not."""
+    if ink.width < _BAR_ASPECT * (ink.top - ink.bottom) or ink.pixels.mean() < _BAR_INK_SHARE * ink.pixels.max():
+        return None
+    if not _BAR_MIDDLE_EMS[0] < (ink.top + ink.bottom) / 2 < _BAR_MIDDLE_EMS[1] or ink.width > _MAX_DASH_EMS:
+        return None
+    if not _MAX_HYPHEN_EMS < ink.width < _MAX_MINUS_EMS:
+        return "-" if ink.width <= _MAX_HYPHEN_EMS else "—"
+    return "−" if mupdf.fz_advance_glyph(font, glyph, 0) - ink.width > _MIN_MINUS_BEARING_EMS else "–"
+
+
+def _mark(ink: GlyphInk) -> str | None:
+    side, mark = max(ink.width, ink.top - ink.bottom), mark_in(ink.pixels, 0)
+    if mark and _MIN_MARK_EMS <= side < _MAX_MARK_EMS:
+        return _MARKS[mark]
+    level = _BULLET_MIDDLE_EMS[0] < (ink.top + ink.bottom) / 2 < _BULLET_MIDDLE_EMS[1]
+    return _BULLETS.get(mark) if mark and level and _MIN_BULLET_EMS < side < _MIN_MARK_EMS else None
+
+
+def _sign(shape: GlyphShape, ink: GlyphInk, floor: float) -> str | None:
+    characters, shapes, places = _vocabulary()
+    misplaced = np.abs(places - (ink.top, ink.bottom)).sum(axis=1)
+    scores = shapes @ shape - np.maximum(misplaced - _PLACE_SLACK_EMS, 0)
+    best = str(characters[scores.argmax()])
+    needed = max(_SURE_SCORE, floor, scores[characters != best].max() + _RIVAL_SCORE)
+    return best if best in _SIGNS and scores.max() >= needed else None
+
+
+@cache
+def _vocabulary() -> tuple[NDArray[np.str_], GlyphShape, NDArray[np.float64]]:
+    """A row for each way in which a sign or a rival may look: the character, its shape, and its top and bottom."""
+    rows = [
+        (character, shape, (ink.top, ink.bottom))
+        for character in _SIGNS + _RIVALS
+        for font, glyph in glyph_shapes.built_in(character, symbols=True)
+        if (shape := glyph_shapes.shape(font, glyph)) is not None and (ink := glyph_shapes.ink(font, glyph))
+    ]
+    characters, shapes, places = map(np.array, zip(*rows, strict=True))
+    return characters, shapes, places

@@ -1,0 +1,282 @@
+"""Tick boxes, ticks and crosses that a page draws as paths, put among its lines as characters.
+
+Paths only say where to look. What stands there is told from its picture, however it was drawn.
+"""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+import pymupdf
+from numpy.typing import NDArray
+
+from ....contract.page.blocks import Box
+from ...evidence.mark_shapes import Mark, mark_in
+from ...layout.geometry import Turn, holds_centre, union
+from ...layout.glyph_order import is_right_to_left
+from ...layout.page_text import Line, Span, Word
+from ...layout.tokens import Token, sliced, tokens
+from ...readers.ocr import preprocess
+from .drawings import MAX_RULE_THICKNESS, Vector
+from .raster import Raster
+
+_MIN_SIDE_POINTS, _MAX_SIDE_POINTS, _MAX_ASPECT = 4.5, 24, 2
+_MIN_BOX_POINTS, _MIN_BOX_EMS, _MAX_MARK_EMS = 5.5, 0.6, 2.6
+"""A smaller square or ring is a bullet."""
+_NEARBY = [(across, down) for across in (-1, 0, 1) for down in (-1, 0, 1)]
+_MITRE_POINTS = 130
+"""The most by which the text page pads a stroke's box."""
+_MOST_PATHS, _MOST_MARKS = 2000, 600
+"""With more small paths, or more clusters of them, the page is a chart or is written in outlines."""
+_TOUCH_POINTS, _HAIRLINE_POINTS = 0.15, 0.6
+_CLEAR_SIDES = 0.45
+"""The gap to the next small shape, in sides. A comb's boxes, and outlined letters, stand closer."""
+_MARK_PIXELS, _PAD_POINTS, _PLAIN_RIM_SHARE, _PLAIN_GREYS = 48, 0.7, 0.96, 45
+_LABEL_GAP_EMS, _LEVEL_EMS, _HEAD_REACH_EMS = 2.5, 0.6, 1
+_SAME_LINE_EMS = 0.3
+_PLACED_SHARE = 0.7
+"""Of the marks of one kind and size, this share must have a label. A chart's markers have one only by chance."""
+_SAME_SIDE_POINTS, _JOINED_GAP_EMS, _SPACE_EMS = 1.5, 1.6, 0.25
+_MAX_TINT = 0.12
+_WRITTEN_IN = frozenset("xX×✓✔✕✖✗✘√•●■")
+_CHARACTERS = {
+    **{Mark.TICK: "✓", Mark.CROSS: "✗", Mark.EMPTY_BOX: "☐", Mark.RING: "☐", Mark.TICKED_BOX: "☒"},
+    **{Mark.CROSSED_BOX: "☒", Mark.FILLED_BOX: "☒", Mark.DOTTED_RING: "☒", Mark.DISC: "☒"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class _DrawnMark:
+    box: Box
+    mark: Mark
+    row: list[Line]
+    """The lines that are level with it, from the left."""
+
+    @property
+    def side(self) -> float:
+        return max(self.box[2] - self.box[0], self.box[3] - self.box[1])
+
+
+def with_drawn_marks(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[Line]:
+    """The lines, and ☐, ☒, ✓ or ✗ for each mark that stands beside a label, or in a row and under a head."""
+    if not lines or not _may_hold_marks(vectors):
+        return lines
+    paths = [path for path in page.get_cdrawings() if path.get("items")]
+    upright = sorted((line for line in lines if line.upright), key=_middle)
+    middles = [_middle(line) for line in upright]
+    places: list[tuple[Box, list[Line]]] = []
+    for box in _clusters(paths, turn):
+        middle = (box[1] + box[3]) / 2
+        near = upright[
+            bisect_left(middles, box[1] - _MAX_SIDE_POINTS) : bisect_right(middles, box[3] + _MAX_SIDE_POINTS)
+        ]
+        level = [line for line in near if abs(_middle(line) - middle) < _LEVEL_EMS * max(_size(line), box[3] - box[1])]
+        # In a tall cell a mark stands between the lines of its row's label.
+        row = level or [line for line in near if abs(_middle(line) - middle) < 2 * _size(line)]
+        places.append((box, sorted(row, key=lambda line: line.box[0])))
+    if not any(row for _, row in places):
+        return lines
+    raster, back = Raster(page), Turn((page.rotation - turn.degrees) % 360, *turn.size)
+    seen = [_DrawnMark(box, mark, row) for box, row in places if (mark := _look(raster, box, back))]
+    return _placed(lines, _meant(seen, upright, paths, turn))
+
+
+def _sides(box: Box) -> tuple[float, float]:
+    return box[2] - box[0], box[3] - box[1]
+
+
+def _middle(line: Line) -> float:
+    return (line.box[1] + line.box[3]) / 2
+
+
+def _size(line: Line) -> float:
+    return line.box[3] - line.box[1]
+
+
+def _may_hold_marks(vectors: list[Vector]) -> bool:
+    """Whether there is a small shape, or two short rules that make a corner. Most pages are spared the search."""
+    corners: set[tuple[int, int, bool]] = set()
+    for vector in vectors:
+        width, height = _sides(box := vector["bbox"])
+        if _MIN_SIDE_POINTS <= max(width, height) <= _MAX_SIDE_POINTS + _MITRE_POINTS * vector["stroked"]:
+            if min(width, height) > MAX_RULE_THICKNESS:
+                return True
+            if max(width, height) <= _MAX_SIDE_POINTS:
+                corners.add((round(box[0]), round(box[1]), width > height))
+    return any((x + a, y + b, True) in corners for x, y, level in corners if not level for a, b in _NEARBY)
+
+
+def _bounds(path: Vector) -> Box:
+    left, top, right, bottom = path["rect"]
+    pen = max(path.get("width") or 0, _HAIRLINE_POINTS) / 2
+    return left - pen, top - pen, right + pen, bottom + pen
+
+
+def _clusters(paths: list[Vector], turn: Turn) -> list[Box]:
+    """The bounds of each group of touching paths that has a mark's size, and stands clear of the others."""
+    small = [path for path in paths if max(_sides(path["rect"])) <= _MAX_SIDE_POINTS]
+    if not 0 < len(small) <= _MOST_PATHS:
+        return []
+    lefts, tops, rights, bottoms = np.array([path["rect"] for path in small]).T
+    labels = np.arange(len(small))
+    for left, top, right, bottom in (
+        np.array(path["rect"]) + np.array((-1, -1, 1, 1)) * _TOUCH_POINTS for path in small
+    ):
+        touching = labels[(lefts <= right) & (rights >= left) & (tops <= bottom) & (bottoms >= top)]
+        if len(touching) > 1:
+            labels[np.isin(labels, touching)] = touching[0]
+    members: dict[int, list[Box]] = defaultdict(list)
+    for path, label in zip(small, labels.tolist(), strict=True):
+        members[label].append(turn(_bounds(path)))
+    if len(members) > _MOST_MARKS:
+        return []
+    groups = [union(own) for own in members.values()]
+    lefts, tops, rights, bottoms = np.array([box for box in groups if min(_sides(box)) > _PAD_POINTS * 2] or groups).T
+    found = []
+    for box in groups:
+        short, long = sorted(_sides(box))
+        if _MIN_SIDE_POINTS <= short and long <= min(_MAX_SIDE_POINTS, _MAX_ASPECT * short):
+            gap = _CLEAR_SIDES * long
+            if (
+                (lefts < box[2] + gap)
+                & (rights > box[0] - gap)
+                & (tops < box[3] - gap / 2)
+                & (bottoms > box[1] + gap / 2)
+            ).sum() == 1:
+                found.append(box)
+    return found
+
+
+def _look(raster: Raster, box: Box, back: Turn) -> Mark | None:
+    """The mark in the box, if it stands on plain paper: one that a line runs into is part of a chart or a table."""
+    around = (box[0] - _PAD_POINTS, box[1], box[2] + _PAD_POINTS, box[3])
+    grey = preprocess.turned(raster.draw(back(around), _MARK_PIXELS / max(_sides(box))), -back.degrees % 360)
+    rim = np.concatenate((grey[:, 0], grey[:, -1])).astype(int)
+    paper = int(np.median(rim))
+    return mark_in(grey, paper) if (abs(rim - paper) < _PLAIN_GREYS).mean() >= _PLAIN_RIM_SHARE else None
+
+
+def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn: Turn) -> list[_DrawnMark]:
+    """The marks that answer something: not bullets, a chart's markers, or the keys of its legend."""
+    boxes = np.array([line.box for line in lines])
+    placed = [each for each in seen if _has_label(each, boxes)]
+    keys = {each.box for each in seen if each.mark is Mark.FILLED_BOX and _is_key(each.box, paths, turn)}
+    meant = []
+    for each in placed:
+        kin, fellows = (
+            [other.mark for other in own if abs(other.side - each.side) < _SAME_SIDE_POINTS] for own in (seen, placed)
+        )
+        if fellows.count(each.mark) < _PLACED_SHARE * kin.count(each.mark):
+            continue
+        if each.mark in (Mark.RING, Mark.DISC):
+            # Rings alone are bullets, or a question that nobody answered.
+            wanted = each.mark is Mark.RING and Mark.DOTTED_RING in fellows
+        elif each.mark is Mark.FILLED_BOX:
+            wanted = Mark.EMPTY_BOX in fellows and each.box not in keys
+        else:
+            wanted = each.mark is not Mark.EMPTY_BOX or _nearest(each, seen).box not in keys
+        meant += [each] * wanted
+    return meant
+
+
+def _nearest(mark: _DrawnMark, marks: list[_DrawnMark]) -> _DrawnMark:
+    others = (each for each in marks if each is not mark)
+    return min(others, key=lambda each: math.dist(each.box, mark.box), default=mark)
+
+
+def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
+    left, top, right, _ = mark.box
+    words = [line for line in mark.row if any(map(str.isalnum, line.text))]
+    if not words or mark.side > _MAX_MARK_EMS * (size := _size(words[0])):
+        return False
+    if mark.mark not in (Mark.TICK, Mark.CROSS) and mark.side < max(_MIN_BOX_POINTS, _MIN_BOX_EMS * size):
+        return False
+    inside = (token.text for line in mark.row if _overlaps(line, mark.box) for token in _within(line, mark.box))
+    if not _WRITTEN_IN.issuperset(inside):
+        return False
+    if any(max(line.box[0] - right, left - line.box[2]) < _LABEL_GAP_EMS * size for line in words):
+        return True
+    reach = _HEAD_REACH_EMS * size
+    headed = ((lines[:, 3] < top) & (lines[:, 0] < right + reach) & (lines[:, 2] > left - reach)).any()
+    # A row that is named by a bare number may be level with a chart's axis.
+    named = any(letter.isalpha() for line in words for letter in line.text)
+    return named and (bool(headed) or mark.mark not in (Mark.TICK, Mark.CROSS))
+
+
+def _is_key(box: Box, paths: list[Vector], turn: Turn) -> bool:
+    """Whether a filled square is a legend's key: it is coloured, or a larger shape has its fill."""
+    fills = [(turn(_bounds(path)), path["fill"]) for path in paths if path.get("fill")]
+    own = [fill for bounds, fill in fills if holds_centre(box, bounds) and max(_sides(bounds)) <= _MAX_SIDE_POINTS]
+    if not own or max(own[-1]) - min(own[-1]) > _MAX_TINT:
+        return True
+    shapes = (_sides(bounds) for bounds, fill in fills if fill == own[-1])
+    return any(min(sides) > _MIN_SIDE_POINTS and max(sides) > _MAX_SIDE_POINTS for sides in shapes)
+
+
+def _overlaps(line: Line, box: Box) -> bool:
+    return line.box[0] < box[2] and box[0] < line.box[2] and box[1] < _middle(line) < box[3]
+
+
+def _tokens(line: Line) -> list[Token]:
+    """As `tokens`, but a lone word has its own box: its line's may take in spaces, and so the mark beside it."""
+    found = tokens(line)
+    if len(found) == len(line.words) == 1:
+        return [found[0]._replace(x0=line.words[0].box[0], x1=line.words[0].box[2])]
+    return found
+
+
+def _within(line: Line, box: Box) -> list[Token]:
+    return [token for token in _tokens(line) if token.x0 < box[2] - _PAD_POINTS and box[0] + _PAD_POINTS < token.x1]
+
+
+def _placed(lines: list[Line], marks: list[_DrawnMark]) -> list[Line]:
+    """Each mark goes into the line that it opens or stands in, and otherwise makes a line after its neighbour."""
+    after: dict[int, list[Line]] = defaultdict(list)
+    for each in sorted(marks, key=lambda mark: mark.box[0]):
+        character, (left, top, right, bottom) = _CHARACTERS[each.mark], each.box
+        level = [line for line in each.row if top < _middle(line) < bottom]
+        if hosts := [line for line in level if _opens_or_stands_in(each, line)]:
+            label = max(hosts, key=lambda line: len(line.text.strip()))
+            for line in hosts:
+                _put(line, each.box, character if line is label else "")
+            continue
+        row = level or each.row
+        neighbour = next((line for line in reversed(row) if line.box[0] < left), row[0])
+        size = _size(neighbour)
+        middle = (top + bottom) / 2
+        middle = _middle(neighbour) if abs(_middle(neighbour) - middle) < _SAME_LINE_EMS * size else middle
+        box = (left, middle - size / 2, right, middle + size / 2)
+        span = Span(character, box, size, neighbour.spans[0].font)
+        after[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
+    return [each for line in lines for each in (line, *after[id(line)]) if each.text.strip()] if marks else lines
+
+
+def _opens_or_stands_in(mark: _DrawnMark, line: Line) -> bool:
+    gap = _JOINED_GAP_EMS * _size(line)
+    before, after = (0, gap) if is_right_to_left(line.text) else (gap, 0)
+    return line.box[0] - before < mark.box[2] and mark.box[0] < line.box[2] + after
+
+
+def _put(line: Line, box: Box, character: str) -> None:
+    """Puts the character at its place in the line, in the place of any that was typed into the box."""
+    typed, backwards = _within(line, box), is_right_to_left(line.text)
+    if not (typed or character):
+        return
+    kept = [token for token in _tokens(line) if token not in typed]
+    count = sum((token.x0 < box[0]) != backwards for token in kept)
+    before, rest = kept[:count], kept[count:]
+    _, top, _, bottom = line.box
+    left, right, space = box[0], box[2], _SPACE_EMS * _size(line)
+    if rest:
+        # It reaches to a space from its label, so that layout does not make a column of it.
+        left, right = (min(left, rest[0].x1 + space), right) if backwards else (left, max(right, rest[0].x0 - space))
+    place = (left, top, right, bottom)
+    head = sliced(line.spans, 0, before[-1].end) if before else []
+    tail = sliced(line.spans, rest[0].start, len(line.text)) if rest else []
+    written = " " * bool(before) + character + " " * bool(rest)
+    line.spans = [*head, Span(written, place, _size(line), line.spans[-1].font), *tail]
+    words = [Word(token.text, (token.x0, top, token.x1, bottom)) for token in kept]
+    line.words = [*words[:count], *[Word(character, place)] * bool(character), *words[count:]]
+    line.box = union((line.box, place))
