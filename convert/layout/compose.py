@@ -56,7 +56,7 @@ class Composer:
         if label := self._note_label(first):
             return Block(kind="footnote", marker=label[0], runs=_runs(lines, label[1]), **fields)
         if paragraph.marker:
-            marker = re.sub(f"[{BULLETS}]", "•", paragraph.marker[0].strip()).replace("·", "•")
+            marker = re.sub(f"(?![✓✔])[{BULLETS}]", "•", paragraph.marker[0].strip()).replace("·", "•")
             depth = self._open_item(paragraph, paragraph.marker.end())
             return Block(
                 kind="list_item", marker=marker, level=depth, runs=_runs(lines, paragraph.marker.end()), **fields

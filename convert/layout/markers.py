@@ -7,7 +7,7 @@ _LABEL = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 _ENUMERATOR = rf"{_LABEL}[.)]|\({_LABEL}\)|\[\d{{1,3}}\]"
 _NEGATIVE = r"[-–]\s+(?:[$€£¥]|[A-Z]{3})? ?[.,]?\d[\d.,' ]*(?:[%$€£¥]|[A-Z]{3})?\s*$"
 
-MARKER = re.compile(rf"(?!{_NEGATIVE})(?:([{BULLETS}])\s*|([-–*·]|{_ENUMERATOR})\s+)(?=\S)")
+MARKER = re.compile(rf"(?!{_NEGATIVE})(?:([{BULLETS}✗✘])\s*|([-–*·]|{_ENUMERATOR})\s+)(?=\S)")
 LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
 LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}| \. \.(?: \.)? (?=\d+$)")
 _MAY_LEAD = re.compile(r"[.·…] ?[.·…]")

@@ -15,7 +15,7 @@ _USUAL_PITCH_EMS = 1.2
 """The usual distance between baselines, in ems."""
 _MAX_PITCH_EMS = 2.6
 _LONG_LINE_EMS = 13
-_BULLET = re.compile(f"[{BULLETS}☐☒]")
+_BULLET = re.compile(f"[{BULLETS}☐☒☑✗✘]")
 _TAB_EMS = 2.0
 _INDEX_LINE = re.compile(r", \d{1,4},?$")
 _SENTENCE_END = re.compile(rf"{SENTENCE_END}\d{{0,2}}$")
