@@ -108,14 +108,15 @@ def _with_native_digits(found: dict[int, _Examined], paint: PaintLog) -> dict[in
     """A font may draw 0 to 9 in the form of the page's own script. The text has their value, so it is right."""
     if not (digits := [key for key in found if _character(key) in _NATIVE_SIGNS]):
         return found
-    blocks = set(np.unique(paint.code >> 7).tolist())
+    blocks = {ord(unicodedata.normalize("NFKC", _character(code))[0]) >> 7 for code in np.unique(paint.code).tolist()}
     for zero in (zero for zero in _NATIVE_ZEROS if zero >> 7 in blocks):
         for key in digits:
             given = _character(key)
             forms = chr(zero + int(given)) if given.isdigit() else _ARABIC_SIGNS[given] * (zero in _NATIVE_ZEROS[:2])
-            for form in forms:
-                if _likeness(paint.faces[key >> 42], (key & _PAIR) >> 21, form) >= _ALIKE_SCORE:
-                    found[key] = _Examined(1.0, key & _CODE)
+            scores = [_likeness(paint.faces[key >> 42], (key & _PAIR) >> 21, form) for form in forms]
+            # A native digit may be a dot or a ring, so only a sign is believed to be something else.
+            if chr(found[key].code) not in "−–-+=±":
+                found[key] = _Examined(max([found[key].likeness, *scores]), key & _CODE)
     return found
 
 

@@ -48,7 +48,7 @@ def proposals(font: mupdf.FzFont, glyph: int, given: str) -> list[str]:
     name = mupdf.fz_get_glyph_name2(font, glyph)
     found = [_dingbats().get(name)]
     if code := mupdf.fz_unicode_from_glyph_name_strict(_DIGIT_STYLE.sub("", name)):
-        found.append(unicodedata.normalize("NFKC", chr(code)) if "\U0001d400" <= chr(code) else chr(code))
+        found.append(unicodedata.normalize("NFKC", chr(code)) if chr(code) >= "\U0001d400" else chr(code))
     family = mupdf.fz_font_name(font).lower()
     # A glyph with no better name is often called by its code, as in `C223` or `G6D`.
     numbered = re.fullmatch(r"[Cca](\d{2,3})|G([0-9A-F]{2})", name)

@@ -25,6 +25,8 @@ _SURE_SCORE, _MARGIN_SCORE, _RIVAL_SCORE = 0.8, 0.17, 0.02
 _AGREEING_SCORE = 0.62
 """Enough where the font's own name or encoding says the same."""
 _UNLIKE_SCORE = 0.7
+_LIKE_MARKS, _PLAIN_LETTER_SCORE = "xX×oO0°©®√", 0.9
+"""These pass for crosses, rings and ticks, unless a glyph is as like one of them as this."""
 _PLACE_SLACK_EMS = 0.22
 """A glyph's top and bottom may together be this far from its model's. Any more comes off the score."""
 _BAR_ASPECT, _BAR_INK_SHARE, _BAR_MIDDLE_EMS = 2.5, 0.6, (0.15, 0.45)
@@ -66,10 +68,12 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
     agreeing = [(_score(shape, each), each) for each in glyph_names.proposals(font, glyph, given)]
     score, named = max(agreeing, default=(0, None))
     if score < max(floor, _AGREEING_SCORE):
-        plain = _bar(font, glyph, ink) or _mark(ink) if unknown or likeness < _UNLIKE_SCORE else None
-        sign = _sign(shape, ink, floor)
-        # A cross no larger than a small letter is a multiplication sign, and a small ring a degree sign.
-        named = sign if sign in ("×", "°", "0", "©", "®", "√") or not plain else plain
+        nearest, score, lead = _nearest_sign(shape, ink)
+        sure = nearest in _SIGNS and score >= max(_SURE_SCORE, floor) and lead >= _RIVAL_SCORE
+        named = nearest if sure else None
+        if unknown or likeness < _UNLIKE_SCORE:
+            is_character = nearest in _LIKE_MARKS and (sure or score >= _PLAIN_LETTER_SCORE)
+            named = _bar(font, glyph, ink) or (None if is_character else _mark(ink)) or named
     if not named or unknown:
         return named or otherwise
     return given if named in _LIGATURES or any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE) else named
@@ -99,13 +103,13 @@ def _mark(ink: GlyphInk) -> str | None:
     return _BULLETS.get(mark) if mark and level and _MIN_BULLET_EMS < side < _MIN_MARK_EMS else None
 
 
-def _sign(shape: GlyphShape, ink: GlyphInk, floor: float) -> str | None:
+def _nearest_sign(shape: GlyphShape, ink: GlyphInk) -> tuple[str, float, float]:
+    """The sign or rival that a glyph is most like, its score, and its lead over the next."""
     characters, shapes, places = _vocabulary()
     misplaced = np.abs(places - (ink.top, ink.bottom)).sum(axis=1)
     scores = shapes @ shape - np.maximum(misplaced - _PLACE_SLACK_EMS, 0)
     best = str(characters[scores.argmax()])
-    needed = max(_SURE_SCORE, floor, scores[characters != best].max() + _RIVAL_SCORE)
-    return best if best in _SIGNS and scores.max() >= needed else None
+    return best, float(scores.max()), float(scores.max() - scores[characters != best].max())
 
 
 @cache

@@ -1,7 +1,4 @@
-"""Tick boxes, ticks and crosses that a page draws as paths, put among its lines as characters.
-
-Paths only say where to look. What stands there is told from its picture, however it was drawn.
-"""
+"""Tick boxes, ticks and crosses that a page draws as paths, put among its lines as characters."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -13,27 +10,18 @@ import pymupdf
 from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from ...evidence.mark_shapes import Mark, mark_in
+from ...evidence.mark_shapes import Mark
 from ...layout.geometry import Turn, holds_centre, union
 from ...layout.glyph_order import is_right_to_left
 from ...layout.page_text import Line, Span, Word
 from ...layout.tokens import Token, sliced, tokens
-from ...readers.ocr import preprocess
-from .drawings import MAX_RULE_THICKNESS, Vector
+from .drawings import Vector
+from .path_clusters import MAX_SIDE_POINTS, MIN_SIDE_POINTS, bounds_of, mark_of, may_hold_marks, path_clusters, sides_of
 from .raster import Raster
 
-_MIN_SIDE_POINTS, _MAX_SIDE_POINTS, _MAX_ASPECT = 4.5, 24, 2
 _MIN_BOX_POINTS, _MIN_BOX_EMS, _MAX_MARK_EMS = 5.5, 0.6, 2.6
 """A smaller square or ring is a bullet."""
-_NEARBY = [(across, down) for across in (-1, 0, 1) for down in (-1, 0, 1)]
-_MITRE_POINTS = 130
-"""The most by which the text page pads a stroke's box."""
-_MOST_PATHS, _MOST_MARKS = 2000, 600
-"""With more small paths, or more clusters of them, the page is a chart or is written in outlines."""
-_TOUCH_POINTS, _HAIRLINE_POINTS = 0.15, 0.6
-_CLEAR_SIDES = 0.45
-"""The gap to the next small shape, in sides. A comb's boxes, and outlined letters, stand closer."""
-_MARK_PIXELS, _PAD_POINTS, _PLAIN_RIM_SHARE, _PLAIN_GREYS = 48, 0.7, 0.96, 45
+_PAD_POINTS, _WALL_POINTS = 0.7, 0.8
 _LABEL_GAP_EMS, _LEVEL_EMS, _HEAD_REACH_EMS = 2.5, 0.6, 1
 _SAME_LINE_EMS = 0.3
 _PLACED_SHARE = 0.7
@@ -61,30 +49,28 @@ class _DrawnMark:
 
 def with_drawn_marks(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[Line]:
     """The lines, and ☐, ☒, ✓ or ✗ for each mark that stands beside a label, or in a row and under a head."""
-    if not lines or not _may_hold_marks(vectors):
+    if not lines or not may_hold_marks(vectors):
         return lines
     paths = [path for path in page.get_cdrawings() if path.get("items")]
     upright = sorted((line for line in lines if line.upright), key=_middle)
     middles = [_middle(line) for line in upright]
-    places: list[tuple[Box, list[Line]]] = []
-    for box in _clusters(paths, turn):
-        middle = (box[1] + box[3]) / 2
-        near = upright[
-            bisect_left(middles, box[1] - _MAX_SIDE_POINTS) : bisect_right(middles, box[3] + _MAX_SIDE_POINTS)
-        ]
-        level = [line for line in near if abs(_middle(line) - middle) < _LEVEL_EMS * max(_size(line), box[3] - box[1])]
-        # In a tall cell a mark stands between the lines of its row's label.
-        row = level or [line for line in near if abs(_middle(line) - middle) < 2 * _size(line)]
-        places.append((box, sorted(row, key=lambda line: line.box[0])))
-    if not any(row for _, row in places):
+    clusters = path_clusters(paths, turn)
+    rows = [_row_of(cluster.box, upright, middles) for cluster in clusters]
+    if not any(rows):
         return lines
     raster, back = Raster(page), Turn((page.rotation - turn.degrees) % 360, *turn.size)
-    seen = [_DrawnMark(box, mark, row) for box, row in places if (mark := _look(raster, box, back))]
+    marks = ((mark_of(cluster, raster, back), row) for cluster, row in zip(clusters, rows, strict=True))
+    seen = [_DrawnMark(*found, row) for found, row in marks if found]
     return _placed(lines, _meant(seen, upright, paths, turn))
 
 
-def _sides(box: Box) -> tuple[float, float]:
-    return box[2] - box[0], box[3] - box[1]
+def _row_of(box: Box, lines: list[Line], middles: list[float]) -> list[Line]:
+    middle = (box[1] + box[3]) / 2
+    near = lines[bisect_left(middles, box[1] - MAX_SIDE_POINTS) : bisect_right(middles, box[3] + MAX_SIDE_POINTS)]
+    level = [line for line in near if abs(_middle(line) - middle) < _LEVEL_EMS * max(_size(line), box[3] - box[1])]
+    # In a tall cell a mark stands between the lines of its row's label.
+    row = level or [line for line in near if abs(_middle(line) - middle) < 2 * _size(line)]
+    return sorted(row, key=lambda line: line.box[0])
 
 
 def _middle(line: Line) -> float:
@@ -95,73 +81,11 @@ def _size(line: Line) -> float:
     return line.box[3] - line.box[1]
 
 
-def _may_hold_marks(vectors: list[Vector]) -> bool:
-    """Whether there is a small shape, or two short rules that make a corner. Most pages are spared the search."""
-    corners: set[tuple[int, int, bool]] = set()
-    for vector in vectors:
-        width, height = _sides(box := vector["bbox"])
-        if _MIN_SIDE_POINTS <= max(width, height) <= _MAX_SIDE_POINTS + _MITRE_POINTS * vector["stroked"]:
-            if min(width, height) > MAX_RULE_THICKNESS:
-                return True
-            if max(width, height) <= _MAX_SIDE_POINTS:
-                corners.add((round(box[0]), round(box[1]), width > height))
-    return any((x + a, y + b, True) in corners for x, y, level in corners if not level for a, b in _NEARBY)
-
-
-def _bounds(path: Vector) -> Box:
-    left, top, right, bottom = path["rect"]
-    pen = max(path.get("width") or 0, _HAIRLINE_POINTS) / 2
-    return left - pen, top - pen, right + pen, bottom + pen
-
-
-def _clusters(paths: list[Vector], turn: Turn) -> list[Box]:
-    """The bounds of each group of touching paths that has a mark's size, and stands clear of the others."""
-    small = [path for path in paths if max(_sides(path["rect"])) <= _MAX_SIDE_POINTS]
-    if not 0 < len(small) <= _MOST_PATHS:
-        return []
-    lefts, tops, rights, bottoms = np.array([path["rect"] for path in small]).T
-    labels = np.arange(len(small))
-    for left, top, right, bottom in (
-        np.array(path["rect"]) + np.array((-1, -1, 1, 1)) * _TOUCH_POINTS for path in small
-    ):
-        touching = labels[(lefts <= right) & (rights >= left) & (tops <= bottom) & (bottoms >= top)]
-        if len(touching) > 1:
-            labels[np.isin(labels, touching)] = touching[0]
-    members: dict[int, list[Box]] = defaultdict(list)
-    for path, label in zip(small, labels.tolist(), strict=True):
-        members[label].append(turn(_bounds(path)))
-    if len(members) > _MOST_MARKS:
-        return []
-    groups = [union(own) for own in members.values()]
-    lefts, tops, rights, bottoms = np.array([box for box in groups if min(_sides(box)) > _PAD_POINTS * 2] or groups).T
-    found = []
-    for box in groups:
-        short, long = sorted(_sides(box))
-        if _MIN_SIDE_POINTS <= short and long <= min(_MAX_SIDE_POINTS, _MAX_ASPECT * short):
-            gap = _CLEAR_SIDES * long
-            if (
-                (lefts < box[2] + gap)
-                & (rights > box[0] - gap)
-                & (tops < box[3] - gap / 2)
-                & (bottoms > box[1] + gap / 2)
-            ).sum() == 1:
-                found.append(box)
-    return found
-
-
-def _look(raster: Raster, box: Box, back: Turn) -> Mark | None:
-    """The mark in the box, if it stands on plain paper: one that a line runs into is part of a chart or a table."""
-    around = (box[0] - _PAD_POINTS, box[1], box[2] + _PAD_POINTS, box[3])
-    grey = preprocess.turned(raster.draw(back(around), _MARK_PIXELS / max(_sides(box))), -back.degrees % 360)
-    rim = np.concatenate((grey[:, 0], grey[:, -1])).astype(int)
-    paper = int(np.median(rim))
-    return mark_in(grey, paper) if (abs(rim - paper) < _PLAIN_GREYS).mean() >= _PLAIN_RIM_SHARE else None
-
-
 def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn: Turn) -> list[_DrawnMark]:
     """The marks that answer something: not bullets, a chart's markers, or the keys of its legend."""
     boxes = np.array([line.box for line in lines])
-    placed = [each for each in seen if _has_label(each, boxes)]
+    drawn = np.array([turn(path["rect"]) for path in paths])
+    placed = [each for each in seen if _has_label(each, boxes) and not _is_walled(each, drawn)]
     keys = {each.box for each in seen if each.mark is Mark.FILLED_BOX and _is_key(each.box, paths, turn)}
     meant = []
     for each in placed:
@@ -179,6 +103,15 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
             wanted = each.mark is not Mark.EMPTY_BOX or _nearest(each, seen).box not in keys
         meant += [each] * wanted
     return meant
+
+
+def _is_walled(mark: _DrawnMark, paths: NDArray[np.float64]) -> bool:
+    """Whether a box shares a side with a taller shape, as a chart's shortest bar or a table's smallest cell does."""
+    _, top, _, bottom = mark.box
+    tall = paths[:, 3] - paths[:, 1] > max(MAX_SIDE_POINTS, bottom - top)
+    walls = paths[tall & (paths[:, 1] < bottom + _PAD_POINTS) & (paths[:, 3] > top - _PAD_POINTS)][:, ::2]
+    shared = (np.abs(walls[..., None] - mark.box[::2]) < _WALL_POINTS).any()
+    return bool(shared) and mark.mark not in (Mark.TICK, Mark.CROSS)
 
 
 def _nearest(mark: _DrawnMark, marks: list[_DrawnMark]) -> _DrawnMark:
@@ -207,12 +140,12 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
 
 def _is_key(box: Box, paths: list[Vector], turn: Turn) -> bool:
     """Whether a filled square is a legend's key: it is coloured, or a larger shape has its fill."""
-    fills = [(turn(_bounds(path)), path["fill"]) for path in paths if path.get("fill")]
-    own = [fill for bounds, fill in fills if holds_centre(box, bounds) and max(_sides(bounds)) <= _MAX_SIDE_POINTS]
+    fills = [(turn(bounds_of(path)), path["fill"]) for path in paths if path.get("fill")]
+    own = [fill for bounds, fill in fills if holds_centre(box, bounds) and max(sides_of(bounds)) <= MAX_SIDE_POINTS]
     if not own or max(own[-1]) - min(own[-1]) > _MAX_TINT:
         return True
-    shapes = (_sides(bounds) for bounds, fill in fills if fill == own[-1])
-    return any(min(sides) > _MIN_SIDE_POINTS and max(sides) > _MAX_SIDE_POINTS for sides in shapes)
+    shapes = (sides_of(bounds) for bounds, fill in fills if fill == own[-1])
+    return any(min(sides) > MIN_SIDE_POINTS and max(sides) > MAX_SIDE_POINTS for sides in shapes)
 
 
 def _overlaps(line: Line, box: Box) -> bool:

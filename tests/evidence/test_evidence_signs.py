@@ -1,0 +1,196 @@
+"""Signs, ticks and tick boxes come out as the page shows them, whatever the font's map says."""
+
+import pymupdf
+import pytest
+from evidence_pages import PROSE, new_page, read, remap, text_of, write
+
+from unabridged.contract.page.findings import Weight
+from unabridged.contract.page.records import PageState
+from unabridged.convert.evidence import glyph_names
+from unabridged.render import escape
+
+
+def with_sign(before, sign, after, given, *, font="tibo", name="Bold"):
+    """A line in which one glyph, in a font of its own, is mapped to `given`."""
+    page = write(new_page(), PROSE[:2], font="helv")
+    writer, place = pymupdf.TextWriter(page.rect), (30, 120)
+    for text, face in ((before, "helv"), (sign, font), (after, "helv")):
+        if text:
+            _, place = writer.append(place, text, font=pymupdf.Font(face), fontsize=12)
+    writer.write_text(page)
+    return remap(page, lambda _: given, name)
+
+
+@pytest.fixture(autouse=True)
+def _no_glyph_names(request, monkeypatch):
+    """The built-in fonts name their glyphs truly. Most tests leave the shape to speak alone."""
+    if "standard_encoding" not in request.node.name:
+        monkeypatch.setattr(glyph_names, "proposals", lambda font, glyph, given: [])
+
+
+@pytest.mark.parametrize(
+    ("sign", "given"),
+    [*zip("−−−−+=±×<>≤≥°€£%7", "2 \ufffd\ue000" + "1563,.#$8`#&2", strict=True)],
+)
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_sign_is_read_by_its_shape(tmp_path, sign, given, rotation):
+    page = with_sign("It came to ", sign, "48.25 in all.", given)
+    page.set_rotation(rotation)
+    record = read(tmp_path, page)
+    assert (record.state, record.route, record.notes) == (PageState.ACCEPTED, "text", ())
+    assert text_of(record).endswith(f"It came to {sign}48.25 in all.")
+
+
+@pytest.mark.parametrize(("sign", "written"), [("✔", "✓"), ("✘", "✗")])
+def test_ticks_and_crosses_are_read_by_their_shapes(tmp_path, sign, written):
+    page = with_sign("Flood ", sign, " cover", "\ue001", font="zadb", name="Dingbats")
+    assert text_of(read(tmp_path, page)).endswith(f"Flood {written} cover")
+
+
+def test_dingbats_are_named_by_their_standard_encoding(tmp_path):
+    page = write(new_page(), ["Flood", "Theft"])
+    page.insert_text((62, 50), "4", fontname="zadb")
+    page.insert_text((62, 68), "8", fontname="zadb")
+    assert text_of(read(tmp_path, page)) == "Flood ✔ Theft ✘"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "written", "state"),
+    [
+        ("It came to ", "48.25", "It came to [unreadable]48.25", PageState.DOUBTFUL),
+        ("The har", "our", "The har[unreadable]our", PageState.DOUBTFUL),
+        ("The end ", "", "The end [unreadable]", PageState.ACCEPTED),
+        ("", " 12 ferries sailed", "• 12 ferries sailed", PageState.ACCEPTED),
+    ],
+    ids=["beside a number", "in a word", "an ornament", "a bullet"],
+)
+def test_a_glyph_that_cannot_be_named_is_marked_and_weighed(tmp_path, before, after, written, state):
+    record = read(tmp_path, with_sign(before, "✈", after, "\ufffd", font="zadb", name="Dingbats"))
+    assert (record.state, record.fallback) == (state, None)
+    assert text_of(record) == " ".join([*PROSE[:2], written])
+    assert [finding.kind for finding in record.findings if finding.region] == ["unmapped"]
+
+
+def test_a_glyph_beside_a_digit_that_is_nothing_like_its_character_is_doubted(tmp_path):
+    record = read(tmp_path, with_sign("It came to ", "¶", "48.25", "-"))
+    assert [(finding.kind, finding.weight) for finding in record.findings] == [("wrong_sign", Weight.MATERIAL)]
+
+
+def test_digits_drawn_in_the_form_of_the_pages_script_keep_their_value(tmp_path):
+    page = write(new_page(), ["مالس", "۲۳۴۶ ۷۸۹۵"], size=14)
+    latin = dict(zip("۰۱۲۳۴۵۶۷۸۹", "0123456789", strict=True))
+    record = read(tmp_path, remap(page, lambda sign: latin.get(sign, sign), "Naskh"))
+    assert (record.state, record.notes) == (PageState.ACCEPTED, ())
+    assert sorted(filter(str.isdigit, text_of(record))) == list("23456789")
+
+
+@pytest.mark.parametrize(
+    ("text", "markdown"),
+    [("a [unreadable] b", "a [unreadable] b"), ("[unreadable](x)", r"\[unreadable\](x)")],
+)
+def test_the_placeholder_is_escaped_only_where_it_would_be_a_link(text, markdown):
+    assert escape.inline(text) == markdown
+
+
+def tick(page, x, y, side=10, **how):
+    page.draw_polyline([(x, y + 0.55 * side), (x + 0.35 * side, y + 0.9 * side), (x + side, y + 0.1 * side)], **how)
+
+
+def cross(page, x, y, side=9, **how):
+    page.draw_line((x, y), (x + side, y + side), **how)
+    page.draw_line((x, y + side), (x + side, y), **how)
+
+
+def square(page, x, y, side=10, **how):
+    page.draw_rect((x, y, x + side, y + side), **how)
+
+
+def four_rules(page, x, y):
+    for box in ((0, 0, 10, 0.6), (0, 9.4, 10, 10), (0, 0, 0.6, 10), (9.4, 0, 10, 10)):
+        page.draw_rect(pymupdf.Rect(box) + (x, y, x, y), color=None, fill=0)  # noqa: RUF005
+
+
+def ring(page, x, y):
+    page.draw_circle((x + 5, y + 5), 5)
+
+
+ANSWERS = {
+    "crossed": (square, lambda page, x, y: cross(page, x, y, 10, width=0.5)),
+    "ticked": (square, lambda page, x, y: tick(page, x + 2, y + 2, 6)),
+    "ticked past the frame": (square, lambda page, x, y: tick(page, x + 2, y - 4, 13, width=1.3)),
+    "filled": (square, lambda page, x, y: square(page, x, y, fill=0)),
+    "typed into": (square, lambda page, x, y: page.insert_text((x + 2, y + 8), "X", fontsize=9)),
+    "of four rules": (four_rules, lambda page, x, y: cross(page, x + 2, y + 2, 6)),
+    "round": (ring, lambda page, x, y: page.draw_circle((x + 5, y + 5), 2.5, color=None, fill=0)),
+}
+
+
+@pytest.mark.parametrize("kind", ANSWERS)
+@pytest.mark.parametrize("rotation", [0, 270])
+def test_a_drawn_tick_box_comes_before_its_label(tmp_path, kind, rotation):
+    frame, answer = ANSWERS[kind]
+    page = write(new_page(), ["Is the hull sound?"])
+    for x, label in ((130, "Yes"), (180, "No")):
+        frame(page, x, 41)
+        page.insert_text((x + 17, 50), label)
+    answer(page, 180, 41)
+    page.set_rotation(rotation)
+    assert text_of(read(tmp_path, page)) == "Is the hull sound? ☐ Yes ☒ No"
+
+
+@pytest.mark.parametrize("pitch", [28, 70])
+def test_drawn_ticks_and_crosses_stand_in_their_cells(tmp_path, pitch):
+    page = write(new_page(), ["Cover", "Flood", "Theft", "Frost"])
+    rows = ("✓✗✓", " ✓✓", "✗✗✓")
+    for column, head in enumerate("ABC"):
+        page.insert_text((122 + pitch * column, 50), head)
+        for row, marks in enumerate(rows):
+            if draw := {"✓": tick, "✗": cross}.get(marks[column]):
+                draw(page, 120 + pitch * column, 59 + 18 * row, width=1.5, color=(0, 0.5, 0))
+    (block,) = read(tmp_path, page).blocks
+    assert {(cell.row - 1, cell.column - 1): cell.text for cell in block.cells if cell.text in ("✓", "✗")} == {
+        (row, column): mark for row, marks in enumerate(rows) for column, mark in enumerate(marks) if mark != " "
+    }
+
+
+def comb(page):
+    for x in range(120, 200, 13):
+        square(page, x, 41, 11)
+
+
+def legend(page):
+    square(page, 15, 41, fill=0)
+    square(page, 15, 59)
+    page.draw_rect((200, 40, 220, 160), fill=0)
+
+
+def scatter(page):
+    for step in range(9):
+        cross(page, 90 + 25 * step, 42 + 17 * step, 6)
+
+
+def on_a_curve(page):
+    page.draw_line((70, 46), (300, 46))
+    square(page, 80, 41, fill=1)
+
+
+def short_bar(page):
+    page.draw_line((15, 20), (15, 120))
+    square(page, 15, 41)
+
+
+def bullets(page):
+    for y in (41, 59):
+        ring(page, 15, y)
+
+
+@pytest.mark.parametrize("draw", [comb, legend, scatter, on_a_curve, short_bar, bullets])
+def test_other_small_shapes_are_no_marks(tmp_path, draw):
+    page = write(new_page(), ["Ferries", "Barges"])
+    draw(page)
+    assert text_of(read(tmp_path, page)) == "Ferries Barges"
+
+
+def test_a_list_keeps_its_ticks_and_crosses(tmp_path):
+    record = read(tmp_path, write(new_page(), ["✓ Flood cover", "✗ Fire cover"]))
+    assert [block.text for block in record.blocks] == ["✓ Flood cover", "✗ Fire cover"]
