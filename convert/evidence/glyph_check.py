@@ -65,7 +65,8 @@ class GlyphExaminer:
 
     def examine(self, paint: PaintLog) -> GlyphSuspicion:
         # A ligature's first character is followed by others that have no glyph of their own.
-        whole = (paint.glyph > 0) & (paint.code >= 0) & np.append(paint.glyph[1:] >= 0, True)[: len(paint.glyph)]
+        shown = (paint.glyph > 0) | ((paint.glyph == 0) & np.isin(paint.code, (0, ord(NO_CHARACTER))))
+        whole = shown & (paint.code >= 0) & np.append(paint.glyph[1:] >= 0, True)[: len(paint.glyph)]
         keys = paint.face << 42 | paint.glyph.astype(np.int64) << 21 | paint.code
         pairs, counts = np.unique(keys[whole], return_counts=True)
         known = [self._examined_in(face) for face in paint.faces]
@@ -109,7 +110,9 @@ def _with_native_digits(found: dict[int, _Examined], paint: PaintLog) -> dict[in
     if not (digits := [key for key in found if _character(key) in _NATIVE_SIGNS]):
         return found
     blocks = {ord(unicodedata.normalize("NFKC", _character(code))[0]) >> 7 for code in np.unique(paint.code).tolist()}
-    for zero in (zero for zero in _NATIVE_ZEROS if zero >> 7 in blocks):
+    for zero in (
+        zero for zero in _NATIVE_ZEROS if (_NATIVE_ZEROS[0] if zero in _NATIVE_ZEROS[:2] else zero) >> 7 in blocks
+    ):
         for key in digits:
             given = _character(key)
             forms = chr(zero + int(given)) if given.isdigit() else _ARABIC_SIGNS[given] * (zero in _NATIVE_ZEROS[:2])
@@ -124,17 +127,25 @@ def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.
     inkless, changed = likeness == _INKLESS_SCORE, code != paint.code
     corrections: dict[tuple[int, int, int], str] = {}
     if changed.any():
-        named = changed & (code != ord(NO_CHARACTER))
-        for face in np.unique(paint.face[_in_faulty_fonts(paint, np.where(named, 1, likeness), inkless)]).tolist():
-            # A font that is wrong in many letters is wrong in some that look right, and is for OCR to read whole.
+        for face in np.unique(paint.face[_in_faulty_fonts(paint, likeness, inkless)]).tolist():
             own = paint.face == face
-            if len(np.unique(paint.glyph[own & ~named & (likeness < _ALIKE_SCORE)])) >= MANY_SIGNS:
-                code[own], named[own], changed[own] = paint.code[own], False, False
+            wrong = np.unique(np.column_stack((paint.glyph, paint.code, code))[own & (likeness < _ALIKE_SCORE)], axis=0)
+            # A font that is wrong in many letters is wrong in some that look right, and is for OCR to read whole.
+            if sum(not _is_settled(_character(given), _character(true)) for _, given, true in wrong) >= MANY_SIGNS:
+                code[own], changed[own] = paint.code[own], False
+        named = changed & (code != ord(NO_CHARACTER))
         likeness = np.where(named & ~inkless, 1, likeness)
         rows = np.unique(np.column_stack((paint.face, paint.glyph, paint.code, code))[changed], axis=0).tolist()
         corrections = {(paint.faces[face].address, glyph, given): chr(true) for face, glyph, given, true in rows}
     suspect = _in_faulty_fonts(paint, likeness, inkless)
     return GlyphSuspicion(suspect, inkless, corrections, code, (likeness < _NOTHING_LIKE_SCORE) & ~paint.hidden)
+
+
+def _is_settled(given: str, true: str) -> bool:
+    """Whether a wrong glyph has been named, and is no evidence that its font's letters and digits are shuffled."""
+    if true in (given, NO_CHARACTER) or true.isalpha():
+        return False
+    return is_unmapped(given) or not (given.isalpha() or true.isdigit())
 
 
 def _character(key: int) -> str:

@@ -61,6 +61,9 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
     if unknown and (named := glyph_names.by_tex_name(font, glyph)):
         return named
     otherwise = NO_CHARACTER if unknown else given
+    if not glyph and not glyph_shapes.is_type3(font):
+        # It is the font's sign for a missing glyph, and no tick box.
+        return otherwise
     shape, ink = glyph_shapes.shape(font, glyph, flipped), glyph_shapes.ink(font, glyph, flipped)
     if shape is None or ink is None or not (unknown or given in BYTE_CHARACTERS):
         return otherwise
@@ -73,10 +76,11 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
         named = nearest if sure else None
         if unknown or likeness < _UNLIKE_SCORE:
             is_character = nearest in _LIKE_MARKS and (sure or score >= _PLAIN_LETTER_SCORE)
-            named = _bar(font, glyph, ink) or (None if is_character else _mark(ink)) or named
+            named = _bar(ink) or (None if is_character else _mark(ink)) or named
     if not named or unknown:
         return named or otherwise
-    return given if named in _LIGATURES or any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE) else named
+    same = any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE)
+    return given if same or named in _LIGATURES + string.ascii_letters else named
 
 
 def _score(shape: GlyphShape, character: str) -> float:
@@ -84,7 +88,7 @@ def _score(shape: GlyphShape, character: str) -> float:
     return 0.0 if models is None else float((models @ shape).max())
 
 
-def _bar(font: mupdf.FzFont, glyph: int, ink: GlyphInk) -> str | None:
+def _bar(ink: GlyphInk) -> str | None:
     """A level stroke at half the height of a figure. A minus sign has room at its sides, which a dash has not."""
     if ink.width < _BAR_ASPECT * (ink.top - ink.bottom) or ink.pixels.mean() < _BAR_INK_SHARE * ink.pixels.max():
         return None
@@ -92,7 +96,7 @@ def _bar(font: mupdf.FzFont, glyph: int, ink: GlyphInk) -> str | None:
         return None
     if not _MAX_HYPHEN_EMS < ink.width < _MAX_MINUS_EMS:
         return "-" if ink.width <= _MAX_HYPHEN_EMS else "—"
-    return "−" if mupdf.fz_advance_glyph(font, glyph, 0) - ink.width > _MIN_MINUS_BEARING_EMS else "–"
+    return "−" if ink.advance - ink.width > _MIN_MINUS_BEARING_EMS else "–"
 
 
 def _mark(ink: GlyphInk) -> str | None:

@@ -34,6 +34,7 @@ _MIN_DRAWN_SHARE = 0.75
 _MAX_REMEMBERED_PIXELS = 2 * _DRAWN_PIXELS
 _MAX_SLANT_SLOPE, _MIN_SPREAD_PIXELS = 0.4, 0.3
 _EM_PIXELS, _MAX_INK_EMS = 80, 8
+_LIKELY_ADVANCE_EMS, _SIGN_ADVANCE_EMS = (0.15, 1.6), 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +45,22 @@ class GlyphInk:
     width: float
     top: float
     bottom: float
+    advance: float
+
+
+def is_type3(font: mupdf.FzFont) -> bool:
+    return not mupdf.fz_font_ft_face(font)
 
 
 def ink(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphInk | None:
     """None if it has no ink, or is many ems large."""
-    bounds = mupdf.ll_fz_bound_glyph(font.m_internal, glyph, _UNTURNED)
-    if max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0) > _MAX_INK_EMS:
+    bounds, advance = mupdf.ll_fz_bound_glyph(font.m_internal, glyph, _UNTURNED), mupdf.fz_advance_glyph(font, glyph, 0)
+    # A Type 3 font may have units of its own, and then only the glyph's advance hints at the em.
+    own_units = advance > 0 and is_type3(font) and not _LIKELY_ADVANCE_EMS[0] < advance < _LIKELY_ADVANCE_EMS[1]
+    em = advance / _SIGN_ADVANCE_EMS if own_units else 1
+    if max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0) > _MAX_INK_EMS * em:
         return None
-    matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(_EM_PIXELS, _EM_PIXELS if flipped else -_EM_PIXELS))
+    matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(_EM_PIXELS / em, _EM_PIXELS / (em if flipped else -em)))
     drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
     if not drawn.m_internal or not drawn.w() or not drawn.h():
         return None
@@ -61,7 +70,7 @@ def ink(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphInk | Non
         return None
     above = -(drawn.y() + top) / _EM_PIXELS
     pixels = pixels[top : top + height, left : left + width]
-    return GlyphInk(pixels, width / _EM_PIXELS, above, above - height / _EM_PIXELS)
+    return GlyphInk(pixels, width / _EM_PIXELS, above, above - height / _EM_PIXELS, advance / em)
 
 
 def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape | None:

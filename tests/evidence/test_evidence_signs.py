@@ -76,6 +76,30 @@ def test_a_glyph_beside_a_digit_that_is_nothing_like_its_character_is_doubted(tm
     assert [(finding.kind, finding.weight) for finding in record.findings] == [("wrong_sign", Weight.MATERIAL)]
 
 
+@pytest.mark.parametrize("unit", [0.001, 0.01])
+def test_a_minus_in_a_type_3_font_is_read_whatever_its_units(tmp_path, unit):
+    page = write(new_page(), PROSE[:1])
+    page.insert_text((39.5, 120), "48.25", fontsize=12)
+    pdf = page.parent
+    drawing, font, contents = (pdf.get_new_xref() for _ in range(3))
+    for xref, stream in (
+        (drawing, "780 0 80 230 700 280 d1 80 230 620 50 re f"),
+        (contents, f"BT /T3 {0.012 / unit} Tf 30 100 Td <00> Tj ET"),
+    ):
+        pdf.update_object(xref, "<<>>")
+        pdf.update_stream(xref, stream.encode())
+    pdf.update_object(
+        font,
+        f"<</Type/Font/Subtype/Type3/FontBBox[0 0 780 700]/FontMatrix[{unit} 0 0 {unit} 0 0]/FirstChar 0/LastChar 0"
+        f"/Widths[780]/Encoding<</Differences[0/s0]>>/CharProcs<</s0 {drawing} 0 R>>>>",
+    )
+    resources = int(pdf.xref_get_key(page.xref, "Resources")[1].split()[0])
+    pdf.xref_set_key(resources, "Font/T3", f"{font} 0 R")
+    first, *rest = page.get_contents()
+    pdf.xref_set_key(page.xref, "Contents", f"[{' '.join(f'{xref} 0 R' for xref in (first, contents, *rest))}]")
+    assert text_of(read(tmp_path, page)).replace("− ", "−") == f"{PROSE[0]} −48.25"
+
+
 def test_digits_drawn_in_the_form_of_the_pages_script_keep_their_value(tmp_path):
     page = write(new_page(), ["مالس", "۲۳۴۶ ۷۸۹۵"], size=14)
     latin = dict(zip("۰۱۲۳۴۵۶۷۸۹", "0123456789", strict=True))
