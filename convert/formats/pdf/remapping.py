@@ -1,6 +1,6 @@
 """A page's text as MuPDF would extract it if its fonts' maps were right."""
 
-# pyright: reportIncompatibleMethodOverride=false
+# pyright: reportIncompatibleMethodOverride=false, reportAssignmentType=false
 # The bindings name their parameters arg_0, arg_2 and so on, and pass them by position.
 
 from collections.abc import Mapping
