@@ -48,6 +48,10 @@ class SourcePage:
         """The page as a viewer shows it, if the format can draw it."""
         return None
 
+    def hidden_blocks(self) -> tuple[Block, ...]:
+        """Text that a viewer does not show and no reader gives. It ends the page, if the reading keeps such text."""
+        return ()
+
     def findings(self) -> Iterable[Finding]:
         """What the file shows against any reading of the page, such as damage. It is asked after the readers."""
         return ()

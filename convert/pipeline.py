@@ -38,6 +38,8 @@ class Pipeline:
         try:
             with self._document.page(number) as page:
                 candidate = way.best_candidate(page)
+                if candidate and self._reading.keep_hidden and (hidden := page.hidden_blocks()):
+                    candidate = candidate.but(blocks=(*(candidate.blocks or ()), *hidden), blank=False)
                 findings = [*page.findings()]
         except Damaged as damaged:
             findings = [Finding(kind="damage", reason=str(damaged), weight=Weight.DAMAGE)]

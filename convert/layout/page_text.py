@@ -53,6 +53,8 @@ class Span:
     link: str | None = None
     struck: bool = False
     lowered: bool = False
+    baseline: float | None = None
+    """How far down the page it stands, where the source tells exactly."""
 
 
 @dataclass(slots=True)

@@ -97,9 +97,10 @@ _RAISED_WEIGHT, _MONO_WEIGHT = 0.01, 0.1
 def _main(spans: list[Span]) -> Span:
     if len(spans) == 1:
         return spans[0]
-    # Inline code and superscripts are set smaller than the text around them.
+    # Inline code, superscripts and subscripts are set smaller than the text around them.
     weights = [
-        len(span.text.strip()) * (_RAISED_WEIGHT if span.raised else _MONO_WEIGHT if span.mono else 1) for span in spans
+        len(span.text.strip()) * (_RAISED_WEIGHT if span.raised or span.lowered else _MONO_WEIGHT if span.mono else 1)
+        for span in spans
     ]
     return spans[weights.index(max(weights))]
 
@@ -130,12 +131,37 @@ def joined(pieces: Sequence[Piece]) -> Piece:
             spans.append(
                 Span(" " * count, last.box, last.size, last.font, last.bold, last.italic, code, struck=last.struck)
             )
-        spans += [replace(span, raised=True) for span in piece.spans] if raised else piece.spans
+        added = [replace(span, raised=True) for span in piece.spans] if raised else piece.spans
+        if spans and piece.spans[0].size < _RAISED_SIZE_RATIO * main.size and not raised:
+            added = _with_subscripts(added, spans, main.main)
+        spans += added
     x0, x1 = min(piece.x0 for piece in pieces), max(piece.x1 for piece in pieces)
     text = "".join([span.text for span in spans])
     order = min(piece.order for piece in pieces)
     parts = [part for piece in pieces for part in piece.parts or (piece,)]
     return Piece(x0, main.y0, x1, main.y1, text, spans, _main(spans), order, main.line, parts, main.edge)
+
+
+_MIN_DROP_EMS, _MAX_DROP_EMS, _MAX_SUBSCRIPT_GAP_EMS = 0.06, 0.5, 0.2
+
+
+def is_subscript(span: Span, before: Span, size: float, baseline: float) -> bool:
+    """Whether the span is smaller than its line, stands lower, and hangs on the one before it."""
+    if span.baseline is None or span.size >= _RAISED_SIZE_RATIO * size:
+        return False
+    hangs = not (before.text[-1:].isspace() or span.text[:1].isspace())
+    hangs = hangs and span.box[0] - before.box[2] < _MAX_SUBSCRIPT_GAP_EMS * size
+    return _MIN_DROP_EMS < (span.baseline - baseline) / size < _MAX_DROP_EMS and (hangs or before.lowered)
+
+
+def _with_subscripts(spans: list[Span], before: list[Span], main: Span) -> list[Span]:
+    """The spans of a piece, with those that open it marked if they are a subscript of the text before."""
+    marked: list[Span] = []
+    for span in spans:
+        if main.baseline is None or not is_subscript(span, (marked or before)[-1], main.size, main.baseline):
+            break
+        marked.append(replace(span, lowered=True))
+    return marked + spans[len(marked) :]
 
 
 _MAX_OVERLAP_EMS, _TOUCH_EMS = 0.3, 0.12

@@ -31,7 +31,7 @@ _LABEL_INDENT_POINTS = 12
 _VALUE_INSET_POINTS = 4
 
 
-class _ByHeight:
+class ByHeight:
     """Finds the lines whose middles lie between a box's top and bottom."""
 
     def __init__(self, lines: list[Line]) -> None:
@@ -50,7 +50,7 @@ def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
     while link:
         target = link.uri
         if target and not target.startswith("#") and mupdf.fz_is_external_link(target):
-            index = index or _ByHeight(lines)
+            index = index or ByHeight(lines)
             area = link.rect
             box = shown((area.x0, area.y0, area.x1, area.y1))
             for line in index.level_with(box):
@@ -74,7 +74,7 @@ def add_strikes(lines: list[Line], rules: list[Box]) -> None:
     across = [rule for rule in rules if rule[2] - rule[0] > _MIN_STRIKE_POINTS][:_MAX_STRIKES]
     if not across:
         return
-    index = _ByHeight(lines)
+    index = ByHeight(lines)
     for x0, y0, x1, y1 in across:
         y = (y0 + y1) / 2
         for line in index.level_with((x0, y - _STRIKE_REACH_POINTS, x1, y + _STRIKE_REACH_POINTS)):
@@ -101,7 +101,7 @@ def _strike(line: Line, x0: float, x1: float) -> None:
 def add_bullets(lines: list[Line], dots: list[Box]) -> None:
     if not dots or len(dots) > len(lines):
         return
-    index = _ByHeight(lines)
+    index = ByHeight(lines)
     for dot in dots:
         level = index.level_with((dot[0], dot[1] - _LEVEL_POINTS, dot[2], dot[3] + _LEVEL_POINTS))
         earliest = dot[0] - _BULLET_CLEAR_POINTS
@@ -122,7 +122,7 @@ def add_heading_tags(page: pymupdf.Page, lines: list[Line], turn: Turn) -> None:
     document = page.parent
     if not document or document.xref_get_key(page.xref, "StructParents")[0] != "int":
         return
-    index = _ByHeight(lines)
+    index = ByHeight(lines)
     for level, box in _headings(page.get_textpage(flags=pymupdf.TEXT_COLLECT_STRUCTURE).extractDICT()["blocks"]):
         for line in index.level_with(turn(box)):
             if holds_centre(turn(box), line.box):
@@ -153,7 +153,7 @@ def with_form_values(page: pymupdf.Page, lines: list[Line], turn: Turn) -> list[
     """The lines with each field's whole value beside its label. MuPDF draws fields last, and cut to their boxes."""
     if not page.first_widget:
         return lines
-    index = _ByHeight(lines)
+    index = ByHeight(lines)
     moved: set[int] = set()
     values: list[list[Line]] = []
     for widget in page.widgets(_BUTTONS + _FIELDS):
@@ -183,7 +183,7 @@ def with_form_values(page: pymupdf.Page, lines: list[Line], turn: Turn) -> list[
 
 
 def _beside_labels(printed: list[Line], values: list[list[Line]]) -> list[Line]:
-    index = _ByHeight(printed)
+    index = ByHeight(printed)
     before: dict[int, list[Line]] = {}
     after: dict[int, list[Line]] = {}
     for value in sorted(values, key=lambda value: (round(value[0].box[1] / _ROW_POINTS), value[0].box[0])):

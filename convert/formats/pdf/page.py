@@ -1,14 +1,14 @@
 """One page of a PDF: what it paints, its text layer, and its picture."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pymupdf
 from pymupdf import mupdf
 
 from ....contract.limits import MAX_PICTURE_PIXELS
-from ....contract.page.blocks import Box
+from ....contract.page.blocks import Block, Box
 from ....contract.page.findings import Finding, Weight
 from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
@@ -17,11 +17,11 @@ from ...layout.page_text import Line, PageText
 from ..picture.frames import too_many_pixels
 from . import damage
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
-from .hidden_text import take_hidden
+from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
-from .text_layer import read_text_layer
+from .shown_text import read_as_shown
 
 _SHORTEST_DRAWN_PAGE_PIXELS = 1500
 _UNSHOWN = {
@@ -59,6 +59,8 @@ class TextLayer:
     overlooked: list[Line] | None
     """The lines that only the second parser found. None if it could not read the page."""
     glyphs: GlyphSuspicion
+    hidden: list[Line]
+    """The lines that a viewer does not show."""
 
 
 class PdfPage(PaintedPage):
@@ -78,13 +80,19 @@ class PdfPage(PaintedPage):
     @cached_property
     def layer(self) -> TextLayer:
         paint = self.paint
-        text = read_text_layer(self.page, sound_heights=paint.heights_are_sound)
+        glyphs = self._examiner.examine(paint)
+        text, unseen = read_as_shown(self.page, paint, self.figures)
         to_text = Turn(text.turn, *self.box[2:])
         text.outline, text.figures = self.outline, [to_text(figure.box) for figure in self.figures]
-        overlooked, glyphs = self._second.overlooked(self.page, text), self._examiner.examine(paint)
-        return TextLayer(text, take_hidden(text, paint, glyphs.inkless, self.figures), overlooked, glyphs)
+        overlooked = self._second.overlooked(self.page, replace(text, lines=text.lines + unseen))
+        embedded = take_embedded(text, paint, glyphs.inkless, self.figures)
+        return TextLayer(text, embedded, overlooked, glyphs, worth_telling(unseen, text))
+
+    def hidden_blocks(self) -> tuple[Block, ...]:
+        return blocks_of(self.layer.hidden)
 
     def findings(self) -> Iterator[Finding]:
+        yield from findings_of(self.layer.hidden, self.layer.shown)
         if self.number == 1 and self.page.parent and (attached := self.page.parent.embfile_count()):
             yield Finding(kind="attachment", reason=f"{attached} file(s) attached to the document were not read")
         annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(self.page.this))

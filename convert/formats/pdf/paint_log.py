@@ -8,7 +8,7 @@ import struct
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
@@ -17,17 +17,22 @@ from pymupdf import mupdf
 
 from ....contract.errors import StackError
 from ....contract.page.blocks import Box
+from .colours import BLACK, Colour, Colours
 
 # MuPDF's fz_text, fz_text_span, fz_text_item and fz_matrix. Reading them whole is many times as fast as asking the
 # bindings for each field.
 _TEXT, _SPAN, _MATRIX = struct.Struct("iP"), struct.Struct("P6fIiiPP"), struct.Struct("6f")
+_RECT = struct.Struct("4f")
 _ITEM = np.dtype([("x", "f4"), ("y", "f4"), ("advance", "f4"), ("glyph", "i4"), ("code", "i4"), ("cid", "i4")])
 _at = (ctypes.c_char * _SPAN.size).from_address
 _MIDDLE_OF_A_LETTER = 0.3
 _LETTER_POINTS = (2, 150)
 _LEAST_ASCENT, _LEAST_HEIGHT = 0.5, 0.7
 _A_WORD = 3
+_SPACES = [ord(space) for space in "\t\n\r \u00a0\u3000"]
 _MOST_COVERS = 100
+_MIN_COVER_POINTS = 3
+"""A thinner shape is a rule, and hides no letter."""
 _PLAIN_PATH_BYTES = 500
 _UNPACKED_PATH_BYTES = 40
 """What MuPDF gives as the packed size of a path that has too many points to be packed."""
@@ -51,14 +56,34 @@ class Face:
     mirrored: bool
 
 
-@dataclass(slots=True)
-class _GlyphRun:
+class Fill(NamedTuple):
+    """Paint that may lie over or behind text."""
+
+    box: Box
+    after: int
+    """How many glyphs were painted before it."""
+    colour: Colour | None
+    """None if it has several, or is not known."""
+    solid: bool
+    """Nothing shows through any part of its box."""
+
+
+class GlyphRun(NamedTuple):
+    """Glyphs that were painted together, in one font and size."""
+
     items: bytes
     face: int
     visible: bool
     order: int
     scale: tuple[float, float, float, float]
-    place: tuple[float, float, float, float, float, float]
+    place: tuple[float, ...]
+    clip: tuple[float, ...]
+    colour: Colour
+    alpha: float
+    writing: int
+    """MuPDF's bits for the writing mode and the direction."""
+    actual: tuple[int, str] | None
+    """The text that the file gives in place of the glyphs, after a number that all the runs which share it have."""
 
 
 class PaintLog(mupdf.FzDevice2):
@@ -67,10 +92,13 @@ class PaintLog(mupdf.FzDevice2):
     _CALLS: tuple[str, ...] = (
         *("fill_text", "stroke_text", "clip_text", "ignore_text", "fill_image", "fill_image_mask", "clip_image_mask"),
         *("fill_path", "stroke_path", "fill_shade", "begin_group", "end_group"),
+        *("clip_path", "begin_metatext", "end_metatext"),
     )
 
-    def __init__(self, page: pymupdf.Page) -> None:
+    def __init__(self, page: pymupdf.Page, *, all_layers: bool = False) -> None:
+        """With `all_layers` it logs the page's contents alone, and the layers that are switched off too."""
         super().__init__()
+        self.fills: list[Fill] = []
         self.faces: list[Face] = []
         self.pictures: list[PaintedPicture] = []
         self.outlines: list[Box] = []
@@ -79,40 +107,74 @@ class PaintLog(mupdf.FzDevice2):
         """At least about how many letters the outlines would be."""
         self.shapes = 0
         self._device = self.m_internal
-        self._runs: list[_GlyphRun] = []
+        self.glyph_runs: list[GlyphRun] = []
+        self._count, self._colours = 0, Colours()
+        self._actual: list[tuple[int, str] | None] = [None]
         self._face_numbers: dict[tuple[int, bool], int] = {}
         shown = mupdf.fz_bound_page(page.this)
         self.box: Box = (0, 0, shown.x1 - shown.x0, shown.y1 - shown.y0)
         self._blended: list[bool] = []
+        self._alphas = [1.0]
         for call in self._CALLS:
             getattr(self, f"use_virtual_{call}")()
-        mupdf.fz_run_page(page.this, self, mupdf.FzMatrix(), mupdf.FzCookie())
+        how = self, mupdf.FzMatrix(), mupdf.FzCookie()
+        if all_layers:
+            mupdf.pdf_run_page_contents_with_usage(mupdf.pdf_page_from_fz_page(page.this), *how[:2], None, how[2])
+        else:
+            mupdf.fz_run_page_contents(page.this, *how)
+        self.first_of_annotations = self._count
+        """The glyphs of the page's contents come first, then those of its annotations, then those of its fields."""
+        if not all_layers:
+            mupdf.fz_run_page_annots(page.this, *how)
+        self.first_of_fields = self._count
+        if not all_layers:
+            mupdf.fz_run_page_widgets(page.this, *how)
         mupdf.fz_close_device(self)
-        self._items = np.frombuffer(b"".join(run.items for run in self._runs), _ITEM)
-        self._lengths = [len(run.items) // _ITEM.itemsize for run in self._runs]
-        self.glyph: NDArray[np.int32] = self._items["glyph"]
-        self.code: NDArray[np.int32] = self._items["code"]
+        self.items = np.frombuffer(b"".join(run.items for run in self.glyph_runs), _ITEM)
+        self._lengths = [len(run.items) // _ITEM.itemsize for run in self.glyph_runs]
+        self.glyph: NDArray[np.int32] = self.items["glyph"]
+        self.code: NDArray[np.int32] = self.items["code"]
         """The character that the text layer gives for each glyph."""
-        self.runs = len(self._runs)
-        self.face = self._for_each_glyph([run.face for run in self._runs]).astype(np.int64)
+        self.advance: NDArray[np.float32] = self.items["advance"]
+        """In ems."""
+        self.runs = len(self.glyph_runs)
+        self.run: NDArray[np.intp] = np.repeat(np.arange(self.runs), self._lengths)
+        self.face = self._for_each_glyph([run.face for run in self.glyph_runs]).astype(np.int64)
+
+    @cached_property
+    def axes(self) -> NDArray[np.float64]:
+        """For each run, one em along its baseline and one em up from it, as two vectors on the page."""
+        return np.array([run.scale for run in self.glyph_runs]).reshape(-1, 2, 2) @ self._places[:, :2]
+
+    @cached_property
+    def _places(self) -> NDArray[np.float64]:
+        return np.array([run.place for run in self.glyph_runs]).reshape(-1, 3, 2)
 
     @cached_property
     def centres(self) -> NDArray[np.float64]:
-        scale = self._for_each_glyph([run.scale for run in self._runs]).reshape(-1, 4).T
-        place = self._for_each_glyph([run.place for run in self._runs]).reshape(-1, 6).T
-        half = self._items["advance"] / 2
-        x = self._items["x"] + half * scale[0] + _MIDDLE_OF_A_LETTER * scale[2]
-        y = self._items["y"] + half * scale[1] + _MIDDLE_OF_A_LETTER * scale[3]
-        return np.column_stack((x * place[0] + y * place[2] + place[4], x * place[1] + y * place[3] + place[5]))
+        table = np.hstack((self._places.reshape(-1, 6), self.axes.reshape(-1, 4))).T
+        a, b, c, d, e, f, along_x, along_y, up_x, up_y = np.repeat(table, self._lengths, axis=1)
+        x, y, half = self.items["x"], self.items["y"], self.items["advance"] / 2
+        return np.array(
+            (
+                x * a + y * c + e + half * along_x + _MIDDLE_OF_A_LETTER * up_x,
+                x * b + y * d + f + half * along_y + _MIDDLE_OF_A_LETTER * up_y,
+            )
+        ).T
+
+    @cached_property
+    def blank(self) -> NDArray[np.bool_]:
+        """Spaces, and the later letters of ligatures, which have no glyph."""
+        return np.isin(self.code, _SPACES) | (self.glyph < 0)
 
     @cached_property
     def hidden(self) -> NDArray[np.bool_]:
         """Glyphs that are not painted, and all those under a later picture if that is most of them."""
-        unpainted = ~self._for_each_glyph([run.visible for run in self._runs]).astype(bool)
+        unpainted = ~self._for_each_glyph([run.visible for run in self.glyph_runs]).astype(bool)
         covers = sorted((picture for picture in self.pictures if picture.opaque), key=lambda p: -area(p.box))
         if not covers:
             return unpainted
-        order = self._for_each_glyph([run.order for run in self._runs])
+        order = self._for_each_glyph([run.order for run in self.glyph_runs])
         covered = np.zeros(len(order), bool)
         for picture in covers[:_MOST_COVERS]:
             covered |= (order < picture.order) & inside(self.centres, picture.box)
@@ -137,13 +199,15 @@ class PaintLog(mupdf.FzDevice2):
     def _for_each_glyph(self, values: list[Any]) -> NDArray[Any]:
         return np.repeat(np.array(values), self._lengths, axis=0) if values else np.empty(0)
 
-    def _text(self, text: Any, ctm: Any, visible: bool) -> None:
+    def _text(self, text: Any, ctm: Any, colour: Colour, alpha: float) -> None:
         place = _MATRIX.unpack_from(_at(int(ctm.this)))
+        scissor = mupdf.ll_fz_device_current_scissor(self._device)
+        clip, alpha = _RECT.unpack_from(_at(int(scissor.this))), alpha * self._alphas[-1]
         sense, order = place[0] * place[3] - place[1] * place[2], len(self.pictures) - 1
         _, span = _TEXT.unpack_from(_at(int(text.this)))
         handle, behind = None, 0
         while span:
-            font, a, b, c, d, _, _, _, length, _, items, span = _SPAN.unpack_from(_at(span))
+            font, a, b, c, d, _, _, writing, length, _, items, span = _SPAN.unpack_from(_at(span))
             key = (font, (a * d - b * c) * sense > 0)
             if key not in self._face_numbers:
                 # Only the bindings can hand out a font, so their own walk of the spans catches up for a new one.
@@ -156,7 +220,9 @@ class PaintLog(mupdf.FzDevice2):
             behind += 1
             if length:
                 glyphs = ctypes.string_at(items, length * _ITEM.itemsize)
-                self._runs.append(_GlyphRun(glyphs, self._face_numbers[key], visible, order, (a, b, c, d), place))
+                how = (a, b, c, d), place, clip, colour, alpha, writing, self._actual[-1]
+                self.glyph_runs.append(GlyphRun(glyphs, self._face_numbers[key], alpha > 0, order, *how))
+                self._count += length
 
     def _shown(self, rect: Any) -> Box | None:
         clip = mupdf.ll_fz_device_current_scissor(self._device)
@@ -169,37 +235,52 @@ class PaintLog(mupdf.FzDevice2):
         )
         return box if box[0] < box[2] and box[1] < box[3] else None
 
+    def _fill(self, rect: Any, colour: Colour | None = None, *, solid: bool = False) -> None:
+        left, top, right, bottom = _RECT.unpack_from(_at(int(rect.this)))
+        if min(right - left, bottom - top) >= _MIN_COVER_POINTS and (box := self._shown(rect)):
+            self.fills.append(Fill(box, self._count, colour, solid and not any(self._blended)))
+
     def _picture(self, image: Any, ctm: Any, opaque: bool) -> None:
         box = self._shown(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, ctm))
         square_inches = abs(ctm.a * ctm.d - ctm.b * ctm.c) / 72**2
         if box and square_inches:
+            self.fills.append(Fill(box, self._count, None, opaque))
             pixels = image.w * image.h
             self.pictures.append(
                 PaintedPicture(box, pixels, (pixels / square_inches) ** 0.5, opaque, len(self.pictures))
             )
 
-    def _shape(self, path: Any, ctm: Any, *, filled: bool) -> None:
+    def _shape(self, path: Any, ctm: Any, *, filled: bool) -> bool:
+        """Logs a shape, and tells whether it is a rectangle."""
         self.shapes += 1
         if mupdf.ll_fz_path_is_rect(path, ctm):
-            return
+            return True
         bounds = mupdf.ll_fz_bound_path(path, None, ctm)
         short, long = sorted((bounds.x1 - bounds.x0, bounds.y1 - bounds.y0))
         small = short > _LETTER_POINTS[0] / 2 and _LETTER_POINTS[0] < long < _LETTER_POINTS[1]
         if (small or (filled and short > _LETTER_POINTS[0] and _is_intricate(path))) and (box := self._shown(bounds)):
             self.outlines.append(box)
             self.letters_drawn += 1 if small and not (filled and _is_intricate(path)) else _A_WORD
+        return False
 
-    def fill_text(self, _: Any, text: Any, ctm: Any, _space: Any, _colour: Any, alpha: float, _how: Any) -> None:
-        self._text(text, ctm, alpha > 0)
+    def fill_text(self, _: Any, text: Any, ctm: Any, space: Any, colour: Any, alpha: float, how: Any) -> None:
+        self._text(text, ctm, self._colours.of(space, colour, how), alpha)
 
-    def stroke_text(self, _: Any, text: Any, _pen: Any, ctm: Any, *_paint: Any) -> None:
-        self._text(text, ctm, True)
+    def stroke_text(self, _: Any, text: Any, _pen: Any, ctm: Any, *paint: Any) -> None:
+        self.fill_text(_, text, ctm, *paint)
 
     def clip_text(self, _: Any, text: Any, ctm: Any, _scissor: Any) -> None:
-        self._text(text, ctm, True)
+        self._text(text, ctm, BLACK, 1)
 
     def ignore_text(self, _: Any, text: Any, ctm: Any) -> None:
-        self._text(text, ctm, False)
+        self._text(text, ctm, BLACK, 0)
+
+    def begin_metatext(self, _: Any, kind: int, text: str | None) -> None:
+        is_actual = kind == mupdf.FZ_METATEXT_ACTUALTEXT and text is not None
+        self._actual.append((self._count, text or "") if is_actual else self._actual[-1])
+
+    def end_metatext(self, _: Any) -> None:
+        self._actual[1:] = self._actual[1:-1]
 
     def fill_image(self, _: Any, image: Any, ctm: Any, alpha: float, _how: Any) -> None:
         self._picture(image, ctm, alpha == 1 and not image.mask and not image.use_colorkey and not any(self._blended))
@@ -210,20 +291,33 @@ class PaintLog(mupdf.FzDevice2):
     def clip_image_mask(self, _: Any, image: Any, ctm: Any, _scissor: Any) -> None:
         self._picture(image, ctm, False)
 
-    def fill_path(self, _: Any, path: Any, _even_odd: int, ctm: Any, *_paint: Any) -> None:
-        self._shape(path, ctm, filled=True)
+    def fill_path(
+        self, _: Any, path: Any, _odd: int, ctm: Any, space: Any, colour: Any, alpha: float, how: Any
+    ) -> None:
+        is_rect = self._shape(path, ctm, filled=True)
+        bounds = mupdf.ll_fz_bound_path(path, None, ctm)
+        self._fill(bounds, self._colours.of(space, colour, how), solid=is_rect and alpha == 1)
 
-    def stroke_path(self, _: Any, path: Any, _pen: Any, ctm: Any, *_paint: Any) -> None:
+    def stroke_path(self, _: Any, path: Any, pen: Any, ctm: Any, space: Any, colour: Any, _a: float, how: Any) -> None:
         self._shape(path, ctm, filled=False)
+        if pen.linewidth * mupdf.ll_fz_matrix_expansion(ctm) >= _MIN_COVER_POINTS:
+            self._fill(mupdf.ll_fz_bound_path(path, pen, ctm), self._colours.of(space, colour, how))
 
-    def fill_shade(self, *_: Any) -> None:
+    def clip_path(self, _: Any, path: Any, _even_odd: int, ctm: Any, _scissor: Any) -> None:
+        if not mupdf.ll_fz_path_is_rect(path, ctm):
+            self._fill(mupdf.ll_fz_bound_path(path, None, ctm))
+
+    def fill_shade(self, _: Any, shade: Any, ctm: Any, *_paint: Any) -> None:
         self.shapes += 1
+        self._fill(mupdf.ll_fz_bound_shade(shade, ctm))
 
     def begin_group(self, _: Any, _area: Any, _space: Any, _apart: int, _knock: int, blend: int, alpha: float) -> None:
         self._blended.append(blend != mupdf.FZ_BLEND_NORMAL or alpha < 1)
+        self._alphas.append(self._alphas[-1] * alpha)
 
     def end_group(self, _: Any) -> None:
         self._blended.pop()
+        self._alphas.pop()
 
 
 def check_bindings() -> None:
@@ -244,6 +338,15 @@ def check_bindings() -> None:
         f"MuPDF {pymupdf.mupdf_version} does not keep its glyphs as unabridged expects. "
         "Install the PyMuPDF version that requirements.txt names."
     )
+
+
+def glyphs_in(text: Any) -> int:
+    """How many glyphs the log makes of one of MuPDF's texts."""
+    count, span = 0, _TEXT.unpack_from(_at(int(text.this)))[1]
+    while span:
+        *_, length, _, _, span = _SPAN.unpack_from(_at(span))
+        count += length
+    return count
 
 
 def _is_of_sound_height(font: mupdf.FzFont) -> bool:

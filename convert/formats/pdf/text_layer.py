@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -11,8 +12,10 @@ from typing import Any
 import pymupdf
 
 from ...layout import glyph_order
+from ...layout.fractions import with_fractions
 from ...layout.geometry import Turn
 from ...layout.page_text import LazyWords, Line, PageText, Span, Word
+from ...layout.pieces import is_subscript
 from . import annotations, drawings
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
@@ -32,30 +35,28 @@ _Found = dict[str, Any]
 _MAX_TILT_RADIANS = 0.15
 _MIN_SIZE_POINTS, _MAX_LINE_EMS, _FULL_SIZE_SHARE = 2, 8, 0.9
 _RAISED_EMS = 0.2
-_OVERPRINT_EMS = 0.1
 
 
-def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageText:
+def read_text_layer(
+    page: pymupdf.Page,
+    *,
+    sound_heights: bool = False,
+    body: pymupdf.TextPage | None = None,
+    overlays: pymupdf.TextPage | None = None,
+) -> PageText:
     """The page's lines and rules, turned upright.
 
     With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box.
+    `body` takes the place of the page's own text, and `overlays` holds its watermarks and stamps.
     """
     textpage = page.get_textpage(flags=_FLAGS)
     pymupdf.TOOLS.unset_quad_corrections(sound_heights)
     blocks = textpage.extractDICT()["blocks"]
-    found = _lines_of(blocks)
+    found = _lines_of(body.extractDICT()["blocks"] if body else blocks)
     shown, rotation = page.rect, page.rotation
     unturned = Turn(rotation, shown.width, shown.height).size
     turn = Turn(_upright_turn(found, rotation), *unturned)
-
-    texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
-    if glyph_order.are_needed("".join(texts)):
-        lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
-        lines = [line for line in lines if line.text.strip()]
-    else:
-        words = _PageWords(textpage, texts, turn, sound_heights).of_line
-        lines = [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
-    lines = without_overprints(lines)
+    lines = _lines(body or textpage, found, turn, sound_heights)
 
     vectors = [block for block in blocks if block["type"] == _VECTOR]
     from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
@@ -64,8 +65,28 @@ def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageT
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
     rules = drawings.rules(page, vectors, turn)
+    lines, rules = with_fractions(lines, rules)
     annotations.add_strikes(lines, rules)
-    return PageText(*turn.size, lines, rules, turn=from_shown.degrees)
+    text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
+    if overlays:
+        text.lines += [replace(line, overlay=True) for line in lines_beside(text, overlays, rotation)]
+    return text
+
+
+def lines_beside(text: PageText, textpage: pymupdf.TextPage, rotation: int) -> list[Line]:
+    """More lines of a page that has this rotation, turned as its text is."""
+    degrees = (text.turn + rotation) % 360
+    turn = Turn(degrees, *Turn(degrees, text.width, text.height).size)
+    return _lines(textpage, _lines_of(textpage.extractDICT()["blocks"]), turn, False)
+
+
+def _lines(textpage: pymupdf.TextPage, found: list[tuple[int, _Found]], turn: Turn, sound_heights: bool) -> list[Line]:
+    texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
+    if glyph_order.are_needed("".join(texts)):
+        lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
+        return [line for line in lines if line.text.strip()]
+    words = _PageWords(textpage, texts, turn, sound_heights).of_line
+    return [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
 
 
 def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:
@@ -122,8 +143,10 @@ def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
             span.size = max(span.box[3] - span.box[1], 1)
         return Line(box, spans, words, group)
     for index, span in enumerate(spans):
+        span.baseline = turn(raw[index]["origin"] * 2)[1] if turn.degrees else raw[index]["origin"][1]
         if span.size < _FULL_SIZE_SHARE * size:
-            span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - _RAISED_EMS * size
+            span.raised = span.baseline < baseline - _RAISED_EMS * size
+            span.lowered = index > 0 and is_subscript(span, spans[index - 1], size, baseline)
     # Fonts declare wild ascents, so a line's height is taken from its size.
     return Line((box[0], baseline - ASCENT * size, box[2], baseline + (1 - ASCENT) * size), spans, words, group)
 
@@ -136,25 +159,6 @@ def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyp
     return line, [
         glyph_order.Glyph(char["c"], turn(char["bbox"]), span) for span, raw in pairs for char in raw["chars"]
     ]
-
-
-def without_overprints(lines: list[Line]) -> list[Line]:
-    """The lines without those printed again a hair's breadth away, as a bold face or a shadow."""
-    kept: list[Line] = []
-    seen: dict[tuple[str, int], Line] = {}
-    texts = [line.text for line in lines]
-    counts = Counter(texts)
-    for line, text in zip(lines, texts, strict=True):
-        if counts[text] > 1:
-            x0, y0, *_ = line.box
-            cell = int((x0 + 31 * y0) // 64)
-            twins = [seen.get((text, cell + step)) for step in (-1, 0, 1)]
-            slack = _OVERPRINT_EMS * line.spans[0].size
-            if any(twin and abs(twin.box[0] - x0) < slack and abs(twin.box[1] - y0) < slack for twin in twins):
-                continue
-            seen[text, cell] = line
-        kept.append(line)
-    return kept
 
 
 class _PageWords:
