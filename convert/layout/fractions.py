@@ -10,7 +10,7 @@ from .page_text import Line, Span, Word
 from .tokens import tokens
 
 _BAR_POINTS = (2, 90)
-_MAX_BAR_THICKNESS_POINTS, _REACH_POINTS = 1.5, 30
+_MAX_BAR_THICKNESS_POINTS, _REACH_POINTS = 2, 24
 _MAX_BARS = 1_000
 _NUMERATOR_EMS, _DENOMINATOR_EMS = (0.0, 0.75), (0.55, 1.3)
 """How far each part's baseline is from the bar."""
@@ -43,14 +43,18 @@ class _Part:
         return max(self.spans, key=lambda span: span.size * bool(span.text.strip()))
 
 
-def with_fractions(lines: list[Line], rules: list[Box]) -> tuple[list[Line], list[Box]]:
-    """The lines with each fraction written on one baseline, and the rules without the fractions' bars."""
-    bars = [
+def bars_among(rules: list[Box]) -> list[Box]:
+    """The rules that are short and level enough to be a fraction's."""
+    return [
         rule
         for rule in rules
         if _BAR_POINTS[0] < rule[2] - rule[0] < _BAR_POINTS[1] and rule[3] - rule[1] < _MAX_BAR_THICKNESS_POINTS
     ]
-    if not bars:
+
+
+def with_fractions(lines: list[Line], rules: list[Box]) -> tuple[list[Line], list[Box]]:
+    """The lines with each fraction written on one baseline, and the rules without the fractions' bars."""
+    if not (bars := bars_among(rules)):
         return lines, rules
     by_height = sorted((line for line in lines if line.upright), key=lambda line: line.box[3])
     heights = [line.box[3] for line in by_height]
@@ -90,8 +94,7 @@ def _fits(bar: Box, over: _Part, under: _Part) -> bool:
     """Whether the parts are of one size and centred on a bar of their own length, unlike cells at a table's rule."""
     size, boxes = over.main.size, [union(span.box for span in part.spans) for part in (over, under)]
     return (
-        over.line is not under.line
-        and min(size, under.main.size) > _SMALLER_SHARE * max(size, under.main.size)
+        min(size, under.main.size) > _SMALLER_SHARE * max(size, under.main.size)
         and min(box[0] for box in boxes) - bar[0] < _OVERHANG_EMS * size
         and all(abs(box[0] + box[2] - bar[0] - bar[2]) / 2 < _OFF_CENTRE_EMS * size for box in boxes)
     )
@@ -116,8 +119,10 @@ def _host(lines: list[Line], bar: Box, over: _Part, under: _Part) -> Span | None
 
 
 def _join(over: _Part, under: _Part, bar: Box, host: Span) -> None:
-    """Puts the fraction and the rest of both lines in the numerator's line, and leaves the other empty."""
-    rest = [span for part in (over, under) for span in (*part.line.spans[: part.start], *part.line.spans[part.end :])]
+    """Puts the fraction and the rest of both lines in the numerator's line, and leaves any other empty."""
+    taken = {id(span) for span in (*over.spans, *under.spans)}
+    spans = over.line.spans if over.line is under.line else over.line.spans + under.line.spans
+    rest = [span for span in spans if id(span) not in taken]
     rest = [_on_line_of(host, span) for span in sorted(rest, key=lambda span: span.box[0])]
     before, after = [span for span in rest if span.box[0] < bar[0]], [span for span in rest if span.box[0] >= bar[0]]
     baseline = host.baseline or 0
@@ -129,7 +134,7 @@ def _join(over: _Part, under: _Part, bar: Box, host: Span) -> None:
     lead, trail = ([] if tight else [replace(plain, text=" ")] for tight in (opened, closed))
     fraction = [*_term(over, plain), replace(plain, text="/"), *_term(under, plain)]
     line = over.line
-    line.spans, under.line.spans = [*before, *lead, *fraction, *trail, *after], []
+    under.line.spans, line.spans = [], [*before, *lead, *fraction, *trail, *after]
     left, _, right, _ = union(span.box for span in line.spans)
     line.box, line.words = (left, box[1], right, box[3]), ()
     line.words = [Word(token.text, (token.x0, box[1], token.x1, box[3])) for token in tokens(line)]

@@ -5,7 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pymupdf
+from numpy.typing import NDArray
 
+from ....contract.page.blocks import Box
+from ...layout.geometry import Turn, union
 from ...layout.page_text import Line, PageText
 from .figures import Figure
 from .opening import entry, root_of
@@ -15,22 +18,25 @@ from .repaint import Glyphs, Mask, as_text
 from .text_layer import lines_beside, read_text_layer
 from .visibility import Unseen, find_unseen
 
-_SAME_PLACE_EMS = 0.45
+_SAME_PLACE_EMS, _BESIDE_EMS, _OVERHANG_EMS, _SPACE_EMS = 0.45, 2, 0.08, 0.21
 
 
 def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) -> tuple[PageText, list[Line]]:
     """The text with each word once and its overlays marked, and the lines that do not show."""
     body = overlays = None
     unshown: list[pymupdf.TextPage] = []
+    edges: list[Box] = []
     if len(paint.glyph):
         unseen = find_unseen(page, paint, figures)
         hidden = _with_spaces(paint, unseen.glyphs)
         painted = ~hidden & ~paint.hidden
         repeats = _with_spaces(paint, find_repeats(paint, painted))
         across = _with_spaces(paint, find_overlays(page, paint, painted & ~repeats))
-        if (apart := hidden | repeats | across).any():
-            order = _typed_in_place(paint, np.flatnonzero(~apart), hidden & ~unseen.clipped)
-            body = as_text(page, paint, order, _cuts(paint, order, unseen))
+        order = np.flatnonzero(~(hidden | repeats | across))
+        cuts = _cuts(paint, order, unseen)
+        if cuts or len(order) < len(hidden):
+            body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped), cuts)
+            edges = [_edge_before(paint, glyph) for glyph in sorted(cuts)]
         if across.any():
             overlays = as_text(page, paint, np.flatnonzero(across))
         if hidden.any():
@@ -38,6 +44,7 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
             unshown.append(as_text(page, paint, np.flatnonzero(once)))
     unshown += _in_layers_that_are_off(page, paint)
     text = read_text_layer(page, sound_heights=paint.heights_are_sound, body=body, overlays=overlays)
+    text.rules += map(Turn(text.turn, *paint.box[2:]), edges)
     lines = enumerate(lines_beside(text, each, page.rotation) for each in unshown)
     return text, [replace(line, group=2 * line.group + source) for source, own in lines for line in own]
 
@@ -68,9 +75,40 @@ def _typed_in_place(paint: PaintLog, glyphs: Glyphs, covered: Mask) -> Glyphs:
 
 
 def _cuts(paint: PaintLog, glyphs: Glyphs, unseen: Unseen) -> set[int]:
-    """The glyphs that follow clipped text. What is left of it ends at its cell's edge, against the next cell's text."""
-    lost = np.cumsum(unseen.glyphs & unseen.clipped)[glyphs]
-    return set(glyphs[1:][(np.diff(lost) > 0) & (np.diff(glyphs) > 1)].tolist())
+    """The glyphs that stand right against text in another clip, where one of the two is cut off, as in full cells."""
+    if len({run.clip for run in paint.glyph_runs}) < 2:
+        return set()
+    glyphs = glyphs[~paint.blank[glyphs]]
+    ends = np.flatnonzero(np.diff(paint.run[glyphs]))
+    pairs = glyphs[ends], glyphs[ends + 1]
+    clips = np.array([run.clip for run in paint.glyph_runs])
+
+    def is_outside(points: NDArray[np.float64], own: Glyphs) -> Mask:
+        clip = clips[paint.run[own]]
+        return ((points < clip[:, :2]) | (points > clip[:, 2:])).any(axis=1)
+
+    lost = np.cumsum(unseen.glyphs & unseen.clipped)
+    cut = lost[pairs[1]] > lost[pairs[0]]
+    for own, side in zip(pairs, (1, -1), strict=True):
+        reach = paint.axes[paint.run[own], 0] * (paint.advance[own, None] / 2 - _OVERHANG_EMS)
+        cut |= is_outside(paint.centres[own] + side * reach, own)
+    before, after = (paint.centres[own] for own in pairs)
+    along, up = paint.axes[paint.run[pairs[1]]].transpose(1, 0, 2)
+    beside, level = (
+        np.abs(((after - before) * axis).sum(axis=1)) / ((axis**2).sum(axis=1) + 1e-9) for axis in (along, up)
+    )
+    apart = is_outside(after, pairs[0]) | is_outside(before, pairs[1])
+    # A browser leaves out what it clips. Then only a gap that is narrower than a space tells the cells apart.
+    gap = beside - (paint.advance[pairs[0]] + paint.advance[pairs[1]]) / 2
+    cut |= (gap > _OVERHANG_EMS) & (gap < _SPACE_EMS) & is_outside(after, pairs[0]) & is_outside(before, pairs[1])
+    return set(pairs[1][cut & apart & (beside < _BESIDE_EMS) & (level < _SAME_PLACE_EMS)].tolist())
+
+
+def _edge_before(paint: PaintLog, glyph: int) -> Box:
+    """A short rule before the glyph, which keeps it out of the cell before."""
+    along, up = paint.axes[paint.run[glyph]]
+    start = paint.centres[glyph] - along * paint.advance[glyph] / 2
+    return union((x, y, x, y) for x, y in ((start - up / 2).tolist(), (start + up / 2).tolist()))
 
 
 def _in_layers_that_are_off(page: pymupdf.Page, paint: PaintLog) -> list[pymupdf.TextPage]:

@@ -12,8 +12,8 @@ from typing import Any
 import pymupdf
 
 from ...layout import glyph_order
-from ...layout.fractions import with_fractions
-from ...layout.geometry import Turn
+from ...layout.fractions import bars_among, with_fractions
+from ...layout.geometry import Turn, union
 from ...layout.page_text import LazyWords, Line, PageText, Span, Word
 from ...layout.pieces import is_subscript
 from . import annotations, drawings
@@ -34,7 +34,7 @@ _ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I
 _Found = dict[str, Any]
 _MAX_TILT_RADIANS = 0.15
 _MIN_SIZE_POINTS, _MAX_LINE_EMS, _FULL_SIZE_SHARE = 2, 8, 0.9
-_RAISED_EMS = 0.2
+_RAISED_EMS, _STEP_EMS = 0.2, 0.25
 
 
 def read_text_layer(
@@ -56,15 +56,16 @@ def read_text_layer(
     shown, rotation = page.rect, page.rotation
     unturned = Turn(rotation, shown.width, shown.height).size
     turn = Turn(_upright_turn(found, rotation), *unturned)
-    lines = _lines(body or textpage, found, turn, sound_heights)
-
     vectors = [block for block in blocks if block["type"] == _VECTOR]
+    rules = drawings.rules(page, vectors, turn)
+    uneven = bool(bars_among(rules)) and any(map(_is_uneven, (line for _, line in found)))
+    lines = _lines(body or textpage, found, turn, sound_heights, by_glyph=uneven)
+
     from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
     annotations.add_links(page, lines, from_shown)
     annotations.add_bullets(lines, drawings.dots(vectors, turn))
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
-    rules = drawings.rules(page, vectors, turn)
     lines, rules = with_fractions(lines, rules)
     annotations.add_strikes(lines, rules)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
@@ -80,9 +81,16 @@ def lines_beside(text: PageText, textpage: pymupdf.TextPage, rotation: int) -> l
     return _lines(textpage, _lines_of(textpage.extractDICT()["blocks"]), turn, False)
 
 
-def _lines(textpage: pymupdf.TextPage, found: list[tuple[int, _Found]], turn: Turn, sound_heights: bool) -> list[Line]:
+def _lines(
+    textpage: pymupdf.TextPage,
+    found: list[tuple[int, _Found]],
+    turn: Turn,
+    sound_heights: bool,
+    *,
+    by_glyph: bool = False,
+) -> list[Line]:
     texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
-    if glyph_order.are_needed("".join(texts)):
+    if by_glyph or glyph_order.are_needed("".join(texts)):
         lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
         return [line for line in lines if line.text.strip()]
     words = _PageWords(textpage, texts, turn, sound_heights).of_line
@@ -151,7 +159,29 @@ def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
     return Line((box[0], baseline - ASCENT * size, box[2], baseline + (1 - ASCENT) * size), spans, words, group)
 
 
+def _is_uneven(line: _Found) -> bool:
+    """Whether a span is too tall for one baseline. MuPDF leaves a fraction's part in the span of the text beside it."""
+    return line["dir"][0] == 1 and any(
+        span["bbox"][3] - span["bbox"][1] > (max(span["ascender"] - span["descender"], 1) + _STEP_EMS) * span["size"]
+        for span in line["spans"]
+    )
+
+
+def _by_baseline(span: _Found) -> list[_Found]:
+    parts: list[list[_Found]] = []
+    for char in span["chars"]:
+        if parts and abs(char["origin"][1] - parts[-1][0]["origin"][1]) < _STEP_EMS * span["size"]:
+            parts[-1].append(char)
+        else:
+            parts.append([char])
+    if len(parts) < 2:
+        return [span]
+    return [span | {"chars": own, "origin": own[0]["origin"], "bbox": union(c["bbox"] for c in own)} for own in parts]
+
+
 def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyph_order.Glyph]]:
+    if found["dir"][0] == 1 and not found["wmode"]:
+        found["spans"] = [part for span in found["spans"] for part in _by_baseline(span)]
     for span in found["spans"]:
         span["text"] = "".join([char["c"] for char in span["chars"]])
     line = _line(group, found, turn, ())

@@ -17,11 +17,13 @@ _ALIKE_COLOUR_SHARE = 0.06
 _BACKGROUND_PAGE_SHARE = 0.5
 """A larger picture is the page's background, and dark text on it is taken to show."""
 _SCAN_GLYPHS = 400
-"""Invisible glyphs on pictures, if they are more than this, are an OCR layer whatever lies under each."""
+"""Invisible glyphs on pictures, if more than this on a page that paints fewer, are an OCR layer whatever lies under each."""
 _ZOOM, _MOST_PIXELS = 2.0, 4_000_000
 _VISIBLE_LEVELS, _INK_LEVEL, _WRITING_LEVELS = 8, 160, 24
 """Of 255: the least change that the eye sees, the lightest pixel of a glyph, and the least contrast of writing."""
-_SHOWN_INK_SHARE = 0.4
+_SHOWN_INK_SHARE, _SHOWN_CLIPPED_INK_SHARE = 0.4, 0.75
+"""A glyph shows if this much of its ink does. One that is cut off at its middle needs more."""
+_PAD_POINTS = 4
 _CORE_WIDTH_SHARE, _HALF_HEIGHT_EMS = 0.8, 0.45
 _HIDDEN_RUN_SHARE = 0.9
 _MOST_FILLS = 5_000
@@ -46,16 +48,17 @@ def find_unseen(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) 
     # The likely ones are looked at apart, since a glyph that was typed over one of them would pass for it.
     for candidates in (likely := covered | clipped, doubtful & ~likely):
         if candidates.any() and len(glyphs := np.flatnonzero(candidates & ~(paint.hidden | off_page | paint.blank))):
-            unseen[glyphs] = _change_nothing(page, paint, glyphs)
+            least = np.where(clipped[glyphs], _SHOWN_CLIPPED_INK_SHARE, _SHOWN_INK_SHARE)
+            unseen[glyphs] = _change_nothing(page, paint, glyphs, least)
     if not unseen.any():
         return Unseen(unseen, clipped)
     # Letters that fade into a picture here and there still make a word.
-    unseen &= ~on_picture | likely | paint.hidden | (share_of_run(paint, unseen) >= _HIDDEN_RUN_SHARE)
+    unseen &= ~on_picture | likely | paint.hidden | (_share_of_run(paint, unseen) >= _HIDDEN_RUN_SHARE)
     unseen[paint.first_of_fields :] = False
     return Unseen(unseen, clipped)
 
 
-def share_of_run(paint: PaintLog, chosen: Mask) -> NDArray[np.float64]:
+def _share_of_run(paint: PaintLog, chosen: Mask) -> NDArray[np.float64]:
     """For each glyph, the share of its run's inked glyphs that are chosen."""
     inked = ~paint.blank
     return (np.bincount(paint.run, chosen & inked) / np.maximum(np.bincount(paint.run, inked), 1))[paint.run]
@@ -96,21 +99,21 @@ def _painted_over(paint: PaintLog) -> tuple[Mask, Mask, Mask]:
 def _over_nothing(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure], invisible: Mask) -> Mask:
     """The invisible glyphs but for the runs that stand on a picture or on shapes, and on something drawn there."""
     drawn = np.zeros_like(invisible)
-    for box in (*(figure.box for figure in figures), *(() if figures else paint.outlines)):
-        drawn[paint.within(box)] = True
-    on_figure = invisible & (share_of_run(paint, drawn) > 0)
+    for left, top, right, bottom in (*(figure.box for figure in figures), *paint.outlines[:_MOST_FILLS]):
+        drawn[paint.within((left - _PAD_POINTS, top - _PAD_POINTS, right + _PAD_POINTS, bottom + _PAD_POINTS))] = True
+    on_figure = invisible & (2 * _share_of_run(paint, drawn) >= 1)
     glyphs = np.flatnonzero(on_figure & ~paint.blank)
-    if 0 < len(glyphs) <= _SCAN_GLYPHS:
+    if len(glyphs) and not np.count_nonzero(~invisible) < _SCAN_GLYPHS < len(glyphs):
         canvas, boxes = _canvas(page, paint, glyphs)
         pixels = canvas.without(np.ones_like(invisible))
         parts = (pixels[top:bottom, left:right] for left, top, right, bottom in boxes.tolist())
         drawn[glyphs] = [part.size and np.ptp(part, axis=(0, 1)).max() >= _WRITING_LEVELS for part in parts]
-        on_figure &= share_of_run(paint, drawn & on_figure) > 0
+        on_figure &= _share_of_run(paint, drawn & on_figure) > 0
     return invisible & ~on_figure
 
 
-def _change_nothing(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs) -> Mask:
-    """For each of these glyphs, whether most of its ink looks the same when the page is drawn without them."""
+def _change_nothing(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, least: NDArray[np.float64]) -> Mask:
+    """For each of these glyphs, whether less than the `least` share of its ink changes when the page is drawn without them."""
     canvas, boxes = _canvas(page, paint, glyphs)
     dropped = np.zeros(len(paint.run), bool)
     whole = canvas.without(dropped)
@@ -120,7 +123,7 @@ def _change_nothing(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs) -> Mask
     changed = np.maximum(np.maximum(red, green), blue) >= _VISIBLE_LEVELS
     inked, shown = _sums(ink, boxes), _sums(ink & changed, boxes)
     # A thin stroke may darken no pixel enough to count as ink. It goes as most of its run does.
-    hidden = shown < _SHOWN_INK_SHARE * inked
+    hidden = shown < least * inked
     runs = paint.run[glyphs]
     return np.where(inked > 0, hidden, (2 * np.bincount(runs, hidden) > np.bincount(runs, inked > 0))[runs])
 
