@@ -2,7 +2,7 @@
 
 import pymupdf
 import pytest
-from evidence_pages import PROSE, new_page, paste, photograph, read, text_of, write
+from evidence_pages import PROSE, new_page, outlined, paste, photograph, read, says, scan, text_of, write
 from PIL import Image
 
 from unabridged.contract.page.records import PageState
@@ -238,3 +238,10 @@ def test_an_underlined_amount_over_its_total_is_no_fraction(tmp_path):
         end = put(page, 70, y, amount)
     page.draw_line((70, 65), (end, 65), width=0.5)
     assert text_of(read(tmp_path, page)) == "Pears 12 Figs 34 Total 46"
+
+
+@pytest.mark.parametrize("drawn", [lambda: outlined(PROSE)[0], lambda: paste(new_page(), scan())])
+def test_invisible_text_over_the_same_words_is_not_hidden(tmp_path, drawn):
+    record = read(tmp_path, write(drawn(), PROSE, render_mode=3), keep_hidden=True)
+    assert says(record, PROSE)
+    assert not notes(record)

@@ -6,9 +6,8 @@
 import ctypes
 import struct
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pymupdf
@@ -18,6 +17,7 @@ from pymupdf import mupdf
 from ....contract.errors import StackError
 from ....contract.page.blocks import Box
 from .colours import BLACK, Colour, Colours
+from .painted import Face, Fill, GlyphRun, PaintedPicture
 
 # MuPDF's fz_text, fz_text_span, fz_text_item and fz_matrix. Reading them whole is many times as fast as asking the
 # bindings for each field.
@@ -36,54 +36,6 @@ _MIN_COVER_POINTS = 3
 _PLAIN_PATH_BYTES = 500
 _UNPACKED_PATH_BYTES = 40
 """What MuPDF gives as the packed size of a path that has too many points to be packed."""
-
-
-@dataclass(frozen=True, slots=True)
-class PaintedPicture:
-    box: Box
-    pixels: int
-    dpi: float
-    opaque: bool
-    order: int
-
-
-@dataclass(frozen=True, slots=True)
-class Face:
-    """A font, and whether the page draws it mirrored, as it must for a Type 3 font that was stored upside down."""
-
-    font: mupdf.FzFont
-    address: int
-    mirrored: bool
-
-
-class Fill(NamedTuple):
-    """Paint that may lie over or behind text."""
-
-    box: Box
-    after: int
-    """How many glyphs were painted before it."""
-    colour: Colour | None
-    """None if it has several, or is not known."""
-    solid: bool
-    """Nothing shows through any part of its box."""
-
-
-class GlyphRun(NamedTuple):
-    """Glyphs that were painted together, in one font and size."""
-
-    items: bytes
-    face: int
-    visible: bool
-    order: int
-    scale: tuple[float, float, float, float]
-    place: tuple[float, ...]
-    clip: tuple[float, ...]
-    colour: Colour
-    alpha: float
-    writing: int
-    """MuPDF's bits for the writing mode and the direction."""
-    actual: tuple[int, str] | None
-    """The text that the file gives in place of the glyphs, after a number that all the runs which share it have."""
 
 
 class PaintLog(mupdf.FzDevice2):
@@ -201,8 +153,7 @@ class PaintLog(mupdf.FzDevice2):
 
     def _text(self, text: Any, ctm: Any, colour: Colour, alpha: float) -> None:
         place = _MATRIX.unpack_from(_at(int(ctm.this)))
-        scissor = mupdf.ll_fz_device_current_scissor(self._device)
-        clip, alpha = _RECT.unpack_from(_at(int(scissor.this))), alpha * self._alphas[-1]
+        clip, alpha = self._clip(), alpha * self._alphas[-1]
         sense, order = place[0] * place[3] - place[1] * place[2], len(self.pictures) - 1
         _, span = _TEXT.unpack_from(_at(int(text.this)))
         handle, behind = None, 0
@@ -224,20 +175,20 @@ class PaintLog(mupdf.FzDevice2):
                 self.glyph_runs.append(GlyphRun(glyphs, self._face_numbers[key], alpha > 0, order, *how))
                 self._count += length
 
+    def _clip(self) -> tuple[float, ...]:
+        scissor = mupdf.ll_fz_device_current_scissor(self._device)
+        return _RECT.unpack_from(_at(int(scissor.this)))
+
     def _shown(self, rect: Any) -> Box | None:
-        clip = mupdf.ll_fz_device_current_scissor(self._device)
-        left, top, right, bottom = self.box
-        box = (
-            max(rect.x0, clip.x0, left),
-            max(rect.y0, clip.y0, top),
-            min(rect.x1, clip.x1, right),
-            min(rect.y1, clip.y1, bottom),
-        )
+        own, clip = _RECT.unpack_from(_at(int(rect.this))), self._clip()
+        left, top, right, bottom = zip(own, clip, self.box, strict=True)
+        box = max(left), max(top), min(right), min(bottom)
         return box if box[0] < box[2] and box[1] < box[3] else None
 
-    def _fill(self, rect: Any, colour: Colour | None = None, *, solid: bool = False) -> None:
+    def _fill(self, rect: Any, *paint: Any, solid: bool = False) -> None:
         left, top, right, bottom = _RECT.unpack_from(_at(int(rect.this)))
         if min(right - left, bottom - top) >= _MIN_COVER_POINTS and (box := self._shown(rect)):
+            colour = self._colours.of(*paint) if paint else None
             self.fills.append(Fill(box, self._count, colour, solid and not any(self._blended)))
 
     def _picture(self, image: Any, ctm: Any, opaque: bool) -> None:
@@ -296,12 +247,13 @@ class PaintLog(mupdf.FzDevice2):
     ) -> None:
         is_rect = self._shape(path, ctm, filled=True)
         bounds = mupdf.ll_fz_bound_path(path, None, ctm)
-        self._fill(bounds, self._colours.of(space, colour, how), solid=is_rect and alpha == 1)
+        self._fill(bounds, space, colour, how, solid=is_rect and alpha == 1)
 
     def stroke_path(self, _: Any, path: Any, pen: Any, ctm: Any, space: Any, colour: Any, _a: float, how: Any) -> None:
         self._shape(path, ctm, filled=False)
-        if pen.linewidth * mupdf.ll_fz_matrix_expansion(ctm) >= _MIN_COVER_POINTS:
-            self._fill(mupdf.ll_fz_bound_path(path, pen, ctm), self._colours.of(space, colour, how))
+        a, b, c, d, _, _ = _MATRIX.unpack_from(_at(int(ctm.this)))
+        if pen.linewidth * abs(a * d - b * c) ** 0.5 >= _MIN_COVER_POINTS:
+            self._fill(mupdf.ll_fz_bound_path(path, pen, ctm), space, colour, how)
 
     def clip_path(self, _: Any, path: Any, _even_odd: int, ctm: Any, _scissor: Any) -> None:
         if not mupdf.ll_fz_path_is_rect(path, ctm):

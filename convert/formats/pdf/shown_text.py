@@ -34,7 +34,9 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
         across = _with_spaces(paint, find_overlays(page, paint, painted & ~repeats))
         order = np.flatnonzero(~(hidden | repeats | across))
         cuts = _cuts(paint, order, unseen)
-        if cuts or len(order) < len(hidden):
+        # MuPDF's own text already lacks the ends of lines that run off the side of the page.
+        run_off = hidden & (paint.centres[:, 0] > paint.box[2]) & (not page.rotation)
+        if cuts or len(order) + np.count_nonzero(run_off) < len(hidden):
             body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped), cuts)
             edges = [_edge_before(paint, glyph) for glyph in sorted(cuts)]
         if across.any():

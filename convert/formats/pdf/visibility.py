@@ -17,7 +17,7 @@ _ALIKE_COLOUR_SHARE = 0.06
 _BACKGROUND_PAGE_SHARE = 0.5
 """A larger picture is the page's background, and dark text on it is taken to show."""
 _SCAN_GLYPHS = 400
-"""Invisible glyphs on pictures, if more than this on a page that paints fewer, are an OCR layer whatever lies under each."""
+"""More invisible glyphs than this on the pictures of a page that paints fewer are an OCR layer, without a look."""
 _ZOOM, _MOST_PIXELS = 2.0, 4_000_000
 _VISIBLE_LEVELS, _INK_LEVEL, _WRITING_LEVELS = 8, 160, 24
 """Of 255: the least change that the eye sees, the lightest pixel of a glyph, and the least contrast of writing."""
@@ -104,7 +104,7 @@ def _over_nothing(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
     on_figure = invisible & (2 * _share_of_run(paint, drawn) >= 1)
     glyphs = np.flatnonzero(on_figure & ~paint.blank)
     if len(glyphs) and not np.count_nonzero(~invisible) < _SCAN_GLYPHS < len(glyphs):
-        canvas, boxes = _canvas(page, paint, glyphs)
+        canvas, boxes = _canvas(page, paint, glyphs, _PAD_POINTS / 2)
         pixels = canvas.without(np.ones_like(invisible))
         parts = (pixels[top:bottom, left:right] for left, top, right, bottom in boxes.tolist())
         drawn[glyphs] = [part.size and np.ptp(part, axis=(0, 1)).max() >= _WRITING_LEVELS for part in parts]
@@ -113,7 +113,7 @@ def _over_nothing(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
 
 
 def _change_nothing(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, least: NDArray[np.float64]) -> Mask:
-    """For each of these glyphs, whether less than the `least` share of its ink changes when the page is drawn without them."""
+    """For each glyph, whether under the `least` share of its ink changes when the page is drawn without them all."""
     canvas, boxes = _canvas(page, paint, glyphs)
     dropped = np.zeros(len(paint.run), bool)
     whole = canvas.without(dropped)
@@ -128,10 +128,10 @@ def _change_nothing(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, least: 
     return np.where(inked > 0, hidden, (2 * np.bincount(runs, hidden) > np.bincount(runs, inked > 0))[runs])
 
 
-def _canvas(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs) -> tuple[Canvas, NDArray[np.intp]]:
+def _canvas(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, pad: float = 0) -> tuple[Canvas, NDArray[np.intp]]:
     """A canvas that holds these glyphs, and the box of each in its pixels."""
     along, up = np.abs(paint.axes[paint.run[glyphs]]).transpose(1, 0, 2)
-    reach = along * np.abs(paint.advance[glyphs, None]) * _CORE_WIDTH_SHARE / 2 + up * _HALF_HEIGHT_EMS
+    reach = along * np.abs(paint.advance[glyphs, None]) * _CORE_WIDTH_SHARE / 2 + up * _HALF_HEIGHT_EMS + pad
     centres = paint.centres[glyphs]
     boxes = np.nan_to_num(np.hstack((centres - reach, centres + reach))).clip(0, paint.box[2:] * 2)
     size = boxes[:, 2:].max(axis=0) - boxes[:, :2].min(axis=0) + 1
