@@ -23,7 +23,7 @@ _ONE_TERM = re.compile(r"[\d.,]+|\w|\([^()]*\)")
 
 
 @dataclass(frozen=True, slots=True)
-class _Part:
+class _Term:
     """A numerator or a denominator: the spans of a line from `start` to `end`."""
 
     line: Line
@@ -70,7 +70,7 @@ def with_fractions(lines: list[Line], rules: list[Box]) -> tuple[list[Line], lis
     return [line for line in lines if line.spans], [rule for rule in rules if rule not in used]
 
 
-def _part(lines: list[Line], bar: Box, side: int, ems: tuple[float, float]) -> _Part | None:
+def _part(lines: list[Line], bar: Box, side: int, ems: tuple[float, float]) -> _Term | None:
     """The only text that stands wholly within the bar's length, close over it (`side` -1) or under it (1)."""
     level, found = (bar[1] + bar[3]) / 2, []
     for line in lines:
@@ -84,13 +84,13 @@ def _part(lines: list[Line], bar: Box, side: int, ems: tuple[float, float]) -> _
             and span.text.strip()
         ]
         if within:
-            part = _Part(line, within[0], within[-1] + 1)
+            part = _Term(line, within[0], within[-1] + 1)
             if ems[0] < side * ((part.main.baseline or 0) - level) / part.main.size < ems[1]:
                 found.append(part)
     return found[0] if len(found) == 1 else None
 
 
-def _fits(bar: Box, over: _Part, under: _Part) -> bool:
+def _fits(bar: Box, over: _Term, under: _Term) -> bool:
     """Whether the parts are of one size and centred on a bar of their own length, unlike cells at a table's rule."""
     size, boxes = over.main.size, [union(span.box for span in part.spans) for part in (over, under)]
     return (
@@ -100,7 +100,7 @@ def _fits(bar: Box, over: _Part, under: _Part) -> bool:
     )
 
 
-def _host(lines: list[Line], bar: Box, over: _Part, under: _Part) -> Span | None:
+def _host(lines: list[Line], bar: Box, over: _Term, under: _Term) -> Span | None:
     """The nearest text on whose line the fraction stands. An underlined amount over its total has none."""
     level = [
         (max(span.box[0] - bar[2], bar[0] - span.box[2]) / span.size, span)
@@ -118,7 +118,7 @@ def _host(lines: list[Line], bar: Box, over: _Part, under: _Part) -> Span | None
     return host if sum(map(bool, signs)) >= 2 else None
 
 
-def _join(over: _Part, under: _Part, bar: Box, host: Span) -> None:
+def _join(over: _Term, under: _Term, bar: Box, host: Span) -> None:
     """Puts the fraction and the rest of both lines in the numerator's line, and leaves any other empty."""
     taken = {id(span) for span in (*over.spans, *under.spans)}
     spans = over.line.spans if over.line is under.line else over.line.spans + under.line.spans
@@ -146,7 +146,7 @@ def _on_line_of(host: Span, span: Span) -> Span:
     return replace(span, raised=False, lowered=False) if level else span
 
 
-def _term(part: _Part, plain: Span) -> list[Span]:
+def _term(part: _Term, plain: Span) -> list[Span]:
     """The part in the style of its line, with its own exponents, and in brackets if it is more than one term."""
     main = part.main
     spans = []

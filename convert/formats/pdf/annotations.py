@@ -92,8 +92,10 @@ def _strike(line: Line, x0: float, x1: float) -> None:
         return
     start, end = inside[0].start, inside[-1].end
     crossed = sliced(line.spans, start, end)
-    # A fraction's bar stands at the same height, between smaller figures.
-    if crossed[0].size > _FULL_SIZE_SHARE * size and any(map(str.isalnum, line.text[start:end])):
+    # A fraction's bar stands at the same height, between figures that are smaller or off the line.
+    levels = [span.baseline for span in crossed if span.baseline and span.size > _FULL_SIZE_SHARE * size] or [0]
+    on_line = crossed[0].size > _FULL_SIZE_SHARE * size and max(levels) - min(levels) < size / 2
+    if on_line and any(map(str.isalnum, line.text[start:end])):
         struck = [replace(span, struck=True) for span in crossed]
         line.spans = [*sliced(line.spans, 0, start), *struck, *sliced(line.spans, end, len(line.text))]
 

@@ -175,7 +175,7 @@ class PaintLog(mupdf.FzDevice2):
                 self.glyph_runs.append(GlyphRun(glyphs, self._face_numbers[key], alpha > 0, order, *how))
                 self._count += length
 
-    def _clip(self) -> tuple[float, ...]:
+    def _clip(self) -> Box:
         scissor = mupdf.ll_fz_device_current_scissor(self._device)
         return _RECT.unpack_from(_at(int(scissor.this)))
 

@@ -48,7 +48,7 @@ class GlyphRun(NamedTuple):
     order: int
     scale: tuple[float, float, float, float]
     place: tuple[float, ...]
-    clip: tuple[float, ...]
+    clip: Box
     colour: Colour
     alpha: float
     writing: int

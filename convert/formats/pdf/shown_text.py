@@ -87,7 +87,7 @@ def _cuts(paint: PaintLog, glyphs: Glyphs, unseen: Unseen) -> set[int]:
 
     def is_outside(points: NDArray[np.float64], own: Glyphs) -> Mask:
         clip = clips[paint.run[own]]
-        return ((points < clip[:, :2]) | (points > clip[:, 2:])).any(axis=1)
+        return np.logical_or(*((points < clip[:, :2]) | (points > clip[:, 2:])).T)
 
     lost = np.cumsum(unseen.glyphs & unseen.clipped)
     cut = lost[pairs[1]] > lost[pairs[0]]
