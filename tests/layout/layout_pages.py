@@ -3,6 +3,8 @@
 import pymupdf
 
 from unabridged.contract.page.records import PageRecord, PageState
+from unabridged.convert.formats.pdf.paint_log import PaintLog
+from unabridged.convert.formats.pdf.shown_text import read_as_shown
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
 from unabridged.convert.layout.overleaf import with_phrases
@@ -59,7 +61,7 @@ class Pdf:
         document = self.reopened()
         records = []
         for page in document:
-            page_text = read_text_layer(page)
+            page_text, _ = read_as_shown(page, PaintLog(page), ())
             outline = [(level, title) for level, title, number in document.get_toc() if number == page.number + 1]
             records.append(record_of(page_text, page.number + 1, outline))
         return list(render_pages(lambda: records))
