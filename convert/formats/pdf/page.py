@@ -13,11 +13,12 @@ from ....contract.page.findings import Finding, Weight
 from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
 from ...layout.geometry import Turn
-from ...layout.page_text import Line, PageText
+from ...layout.page_text import Line, PageText, Zone
 from ..picture.frames import too_many_pixels
 from . import damage
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
+from .layout_model import zones_of
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
@@ -90,6 +91,10 @@ class PdfPage(PaintedPage):
 
     def hidden_blocks(self) -> tuple[Block, ...]:
         return blocks_of(self.layer.hidden)
+
+    def zones(self, text: PageText) -> Sequence[Zone]:
+        """The model reads the text layer, and so has nothing to say of a scan."""
+        return () if text.scanned else zones_of(self.page, text.turn)
 
     def findings(self) -> Iterator[Finding]:
         yield from findings_of(self.layer.hidden, self.layer.shown)
