@@ -42,10 +42,8 @@ class GlyphSuspicion:
     suspect: NDArray[np.bool_]
     """Whether each glyph is suspect. Only fonts that set words count: a formula's lone symbols look like anything."""
     inkless: NDArray[np.bool_]
-    corrections: dict[tuple[int, int, int], str]
-    """The true character for a font's address, a glyph, and the code that the map gives for it."""
     code: NDArray[np.int32]
-    """Each glyph's character, with the corrections."""
+    """Each glyph's character: the map's, unless the glyph is plainly another."""
     unlike: NDArray[np.bool_]
     """The glyphs that are nothing like their characters, and could not be named."""
 
@@ -125,7 +123,6 @@ def _with_native_digits(found: dict[int, _Examined], paint: PaintLog) -> dict[in
 
 def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.int32]) -> GlyphSuspicion:
     inkless, changed = likeness == _INKLESS_SCORE, code != paint.code
-    corrections: dict[tuple[int, int, int], str] = {}
     if changed.any():
         for face in np.unique(paint.face[_in_faulty_fonts(paint, likeness, inkless)]).tolist():
             own = paint.face == face
@@ -135,10 +132,8 @@ def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.
                 code[own], changed[own] = paint.code[own], False
         named = changed & (code != ord(NO_CHARACTER))
         likeness = np.where(named & ~inkless, 1, likeness)
-        rows = np.unique(np.column_stack((paint.face, paint.glyph, paint.code, code))[changed], axis=0).tolist()
-        corrections = {(paint.faces[face].address, glyph, given): chr(true) for face, glyph, given, true in rows}
     suspect = _in_faulty_fonts(paint, likeness, inkless)
-    return GlyphSuspicion(suspect, inkless, corrections, code, (likeness < _NOTHING_LIKE_SCORE) & ~paint.hidden)
+    return GlyphSuspicion(suspect, inkless, code, (likeness < _NOTHING_LIKE_SCORE) & ~paint.hidden)
 
 
 def _is_settled(given: str, true: str) -> bool:

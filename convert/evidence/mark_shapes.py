@@ -45,7 +45,8 @@ def mark_in(grey: NDArray[np.uint8], paper: int) -> Mark | None:
     left, top, width, height = cv2.boundingRect(ink.astype(np.uint8))
     if min(width, height) < _MIN_PIXELS:
         return None
-    ink, grey = (each[top : top + height, left : left + width] for each in (ink, grey))
+    bounds = np.s_[top : top + height, left : left + width]
+    ink, grey = ink[bounds], grey[bounds]
     if max(width, height) > _MAX_FRAME_ASPECT * min(width, height):
         return _strokes(ink)
     solid = np.zeros(ink.shape, np.uint8)

@@ -51,7 +51,7 @@ def with_drawn_marks(page: pymupdf.Page, lines: list[Line], vectors: list[Vector
     """The lines, and ☐, ☒, ✓ or ✗ for each mark that stands beside a label, or in a row and under a head."""
     if not lines or not may_hold_marks(vectors):
         return lines
-    paths = [path for path in page.get_cdrawings() if path.get("items")]
+    paths = [path for path in page.get_cdrawings() or () if path.get("items")]
     upright = sorted((line for line in lines if line.upright), key=_middle)
     middles = [_middle(line) for line in upright]
     clusters = path_clusters(paths, turn)
