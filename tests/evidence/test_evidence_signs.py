@@ -134,6 +134,12 @@ def four_rules(page, x, y):
         page.draw_rect(pymupdf.Rect(box) + (x, y, x, y), color=None, fill=0)  # noqa: RUF005
 
 
+def four_lines(page, x, y):
+    corners = [(x, y), (x + 10, y), (x + 10, y + 10), (x, y + 10)]
+    for start, end in zip(corners, corners[1:] + corners[:1], strict=True):
+        page.draw_line(start, end, width=0.3)
+
+
 def ring(page, x, y):
     page.draw_circle((x + 5, y + 5), 5)
 
@@ -145,6 +151,7 @@ ANSWERS = {
     "filled": (square, lambda page, x, y: square(page, x, y, fill=0)),
     "typed into": (square, lambda page, x, y: page.insert_text((x + 2, y + 8), "X", fontsize=9)),
     "of four rules": (four_rules, lambda page, x, y: cross(page, x + 2, y + 2, 6)),
+    "of four lines": (four_lines, lambda page, x, y: page.insert_text((x + 2, y + 8), "x", fontsize=10)),
     "round": (ring, lambda page, x, y: page.draw_circle((x + 5, y + 5), 2.5, color=None, fill=0)),
 }
 

@@ -52,10 +52,11 @@ def may_hold_marks(vectors: list[Vector]) -> bool:
     corners: set[tuple[int, int, bool]] = set()
     for vector in vectors:
         width, height = sides_of(box := vector["bbox"])
-        if MIN_SIDE_POINTS <= max(width, height) <= MAX_SIDE_POINTS + _MITRE_POINTS * vector["stroked"]:
-            if min(width, height) > MAX_RULE_THICKNESS:
+        short, long = sorted((width, height))
+        if MIN_SIDE_POINTS <= long <= MAX_SIDE_POINTS + _MITRE_POINTS * vector["stroked"]:
+            if short > MAX_RULE_THICKNESS and long <= _MAX_ASPECT * short:
                 return True
-            if max(width, height) <= MAX_SIDE_POINTS:
+            if long - short <= MAX_SIDE_POINTS:
                 corners.add((round(box[0]), round(box[1]), width > height))
     return any((x + a, y + b, True) in corners for x, y, level in corners if not level for a, b in _NEARBY)
 
