@@ -184,6 +184,17 @@ def test_drawn_ticks_and_crosses_stand_in_their_cells(tmp_path, pitch):
     }
 
 
+def test_a_tick_box_shares_its_cell_with_its_label(tmp_path):
+    page = write(new_page(), ["Is the hull sound?", "Is the deck dry?", "Is the mast up?"])
+    for y in (41, 59, 77):
+        for x, label in ((180, "Yes"), (240, "No")):
+            square(page, x, y)
+            page.insert_text((x + 15, y + 9), label)
+        cross(page, 180, y, 10)
+    (block,) = read(tmp_path, page).blocks
+    assert [cell.text for cell in block.cells if cell.column] == ["☒ Yes", "☐ No"] * 3
+
+
 def comb(page):
     for x in range(120, 200, 13):
         square(page, x, 41, 11)

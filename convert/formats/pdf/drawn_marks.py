@@ -47,21 +47,33 @@ class _DrawnMark:
         return max(self.box[2] - self.box[0], self.box[3] - self.box[1])
 
 
-def with_drawn_marks(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[Line]:
-    """The lines, and ☐, ☒, ✓ or ✗ for each mark that stands beside a label, or in a row and under a head."""
+def with_drawn_marks(
+    page: pymupdf.Page, lines: list[Line], rules: list[Box], vectors: list[Vector], turn: Turn
+) -> tuple[list[Line], list[Box]]:
+    """The lines with ☐, ☒, ✓ or ✗ for each mark, and the rules without the marks' frames, which part no cells."""
+    if not (marks := _find(page, lines, vectors, turn)):
+        return lines, rules
+    boxes = np.array([each.box for each in marks])
+    starts, ends = boxes[:, :2] - _WALL_POINTS, boxes[:, 2:] + _WALL_POINTS
+    kept = [rule for rule in rules if not ((starts <= rule[:2]) & (ends >= rule[2:])).all(axis=1).any()]
+    return _placed(lines, marks), kept
+
+
+def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[_DrawnMark]:
+    """The marks that stand beside a label, or in a row and under a head."""
     if not lines or not may_hold_marks(vectors):
-        return lines
+        return []
     paths = [path for path in page.get_cdrawings() or () if path.get("items")]
     upright = sorted((line for line in lines if line.upright), key=_middle)
     middles = [_middle(line) for line in upright]
     clusters = path_clusters(paths, turn)
     rows = [_row_of(cluster.box, upright, middles) for cluster in clusters]
     if not any(rows):
-        return lines
+        return []
     raster, back = Raster(page), Turn((page.rotation - turn.degrees) % 360, *turn.size)
     marks = ((mark_of(cluster, raster, back), row) for cluster, row in zip(clusters, rows, strict=True))
     seen = [_DrawnMark(*found, row) for found, row in marks if found]
-    return _placed(lines, _meant(seen, upright, paths, turn))
+    return _meant(seen, upright, paths, turn)
 
 
 def _row_of(box: Box, lines: list[Line], middles: list[float]) -> list[Line]:
@@ -183,7 +195,7 @@ def _placed(lines: list[Line], marks: list[_DrawnMark]) -> list[Line]:
         box = (left, middle - size / 2, right, middle + size / 2)
         span = Span(character, box, size, neighbour.spans[0].font)
         after[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
-    return [each for line in lines for each in (line, *after[id(line)]) if each.text.strip()] if marks else lines
+    return [each for line in lines for each in (line, *after[id(line)]) if each.text.strip()]
 
 
 def _opens_or_stands_in(mark: _DrawnMark, line: Line) -> bool:

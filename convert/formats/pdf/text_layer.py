@@ -68,8 +68,8 @@ def read_text_layer(
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
     lines, rules = with_fractions(lines, rules)
+    lines, rules = with_drawn_marks(page, lines, rules, vectors, turn)
     annotations.add_strikes(lines, rules)
-    lines = with_drawn_marks(page, lines, vectors, turn)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
         text.lines += [replace(line, overlay=True) for line in lines_beside(text, overlays, rotation)]
