@@ -63,12 +63,13 @@ class OpenTable:
 
 
 def last_table(blocks: Sequence[Block]) -> int | None:
-    """The place of the table that ends a page, but for footnotes, lines at the edge and a notice that it goes on."""
+    """The place of the table that ends a page, but for footnotes, margins, hidden text and a notice that it goes on."""
     for index in reversed(range(len(blocks))):
         block = blocks[index]
         if block.cells:
             return index if block.box else None
-        if not (block.kind == "footnote" or block.edge or _is_notice(block)):
+        hidden = all(run.hidden for run in block.runs)
+        if not (block.kind == "footnote" or block.edge or hidden or _is_notice(block)):
             break
     return None
 
