@@ -4,6 +4,8 @@ import re
 import unicodedata
 from urllib.parse import quote
 
+from ..contract.page.findings import UNREADABLE
+
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 _LINE_BREAKS = re.compile("\r\n?|[\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
 _SHAPED = re.compile("[\u2f00-\u2fdf\ufb00-\ufdfb\ufe70-\ufefc]+")
@@ -35,10 +37,11 @@ _SAFE_TARGET = re.compile(r"(?:https?://|ftp://|mailto:|tel:)\S", re.IGNORECASE)
 
 
 def clean(text: str) -> str:
-    """Without control characters, with one kind of line end, and with plain letters for shaped ones."""
+    """Without control characters or U+FFFD, with one kind of line end, and with plain letters for shaped ones."""
     if (text.isascii() and text.isprintable()) or not _MAY_BE_UNCLEAN.search(text):
         return text
     text = _UNPRINTABLE.sub("", _LINE_BREAKS.sub("\n", text))
+    text = text.replace("\ufffd", UNREADABLE)
     for parts, sign in _TEX_SIGNS.items():
         text = text.replace(parts, sign)
     return _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)

@@ -116,6 +116,10 @@ def test_the_placeholder_is_escaped_only_where_it_would_be_a_link(text, markdown
     assert escape.inline(text) == markdown
 
 
+def test_a_replacement_character_from_any_source_is_written_as_the_placeholder():
+    assert escape.clean("caf\ufffd") == "caf[unreadable]"
+
+
 def tick(page, x, y, side=10, **how):
     page.draw_polyline([(x, y + 0.55 * side), (x + 0.35 * side, y + 0.9 * side), (x + side, y + 0.1 * side)], **how)
 

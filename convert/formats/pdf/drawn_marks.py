@@ -224,4 +224,4 @@ def _put(line: Line, box: Box, character: str) -> None:
     line.spans = [*head, Span(written, place, _size(line), line.spans[-1].font), *tail]
     words = [Word(token.text, (token.x0, top, token.x1, bottom)) for token in kept]
     line.words = [*words[:count], *[Word(character, place)] * bool(character), *words[count:]]
-    line.box = union((line.box, place))
+    line.box = union([place, *(word.box for word in words)])
