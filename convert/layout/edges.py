@@ -95,7 +95,7 @@ def _apart(rows: list[tuple[float, float, list[Piece]]], page_text: PageText) ->
         if (
             far > _ZONE_SHARE * page_text.height
             or len(row) > _MAX_ROW_PIECES
-            or (index and far > _FURTHER_ROW_ZONE_SHARE * page_text.height and has_own)
+            or (index and far > _FURTHER_ROW_ZONE_SHARE * page_text.height and (has_own or (count and len(row) > 1)))
         ):
             break
         following = rows[index + 1][0] if index + 1 < len(rows) else page_text.height

@@ -13,6 +13,8 @@ _MIN_FIGURE_EMS = 6
 """A lower one is a banner behind a heading."""
 _PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS, _MAX_CAPTIONS = 100, 35, 12
 _TITLE_REACH_EMS = 2
+_MAX_LABEL_POINTS = 16
+"""Larger type on a picture that has no caption is a title set over it."""
 
 
 def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Block, ...]:
@@ -26,10 +28,13 @@ def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Bloc
     # A shape with a paragraph on it is a panel, and may have a heading of its own.
     figures = [figure for figure in figures if not any(holds_centre(figure, box) for box in prose)]
     drawings = (_drawing_above(box, [*prose, *captions], page_text) for box in captions[:_MAX_CAPTIONS])
-    figures += filter(None, drawings)
-    return tuple(
-        block.but(in_figure=True) if any(_is_within(block, figure) for figure in figures) else block for block in blocks
-    )
+    captioned = [*filter(None, drawings)]
+
+    def is_label(block: Block) -> bool:
+        frames = captioned + figures if block.size <= _MAX_LABEL_POINTS else captioned
+        return any(_is_within(block, frame) for frame in frames)
+
+    return tuple(block.but(in_figure=True) if is_label(block) else block for block in blocks)
 
 
 def _is_prose(block: Block) -> bool:

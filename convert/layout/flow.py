@@ -28,12 +28,18 @@ def whole_lines(pieces: list[Piece], rules: list[Box], *, backwards: bool) -> li
     rows: list[list[Piece]] = []
     for piece in touching:
         last = rows[-1][-1] if rows else None
-        if last and _side_by_side(last, piece) and round(piece.x0 / _GUTTER_STEP_POINTS) not in gutters:
+        if last and _side_by_side(last, piece) and not _is_across(last, piece, gutters):
             rows[-1].append(piece)
         else:
             rows.append([piece])
     lines = [joined(row) for row in rows]
     return _column_by_column(lines, gutters) if gutters else lines
+
+
+def _is_across(last: Piece, piece: Piece, gutters: set[int]) -> bool:
+    """Whether a column starts at the piece, or between the two."""
+    start, end = round(last.x1 / _GUTTER_STEP_POINTS), round(piece.x0 / _GUTTER_STEP_POINTS)
+    return end in gutters or any(start <= step < end and step - 1 not in gutters for step in gutters)
 
 
 _GUTTER_SLACK_POINTS, _ACROSS_GUTTER_POINTS = 2, 6

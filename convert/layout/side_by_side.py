@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
+from statistics import median_low
 
 from ...contract.page.blocks import Box
 from .markers import LONE_MARKER, has_leader, is_value
-from .pieces import Piece, baselines
+from .pieces import Piece
 
-_MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 2.2, 5.0
+_MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 3.2, 5.0
 _MAX_CHANNELS, _MAX_PIECES = 24, 1500
 """Past these the page is a table or a drawing, and is left in its source's order."""
 _Rows = list[list[Piece]]
+_Split = list[tuple[list[Piece], list[Piece]]]
+"""Rows, each as its pieces on the one side of a channel and on the other."""
 
 
 def block_by_block(rows: _Rows, rules: list[Box], *, backwards: bool) -> list[Piece]:
@@ -20,22 +23,22 @@ def block_by_block(rows: _Rows, rules: list[Box], *, backwards: bool) -> list[Pi
     pieces = [piece for row in rows for piece in row]
     places: dict[Piece, float] = {piece: piece.order for piece in pieces}
     moved = False
-    for left, right in _neighbours(rows, rules) if len(pieces) <= _MAX_PIECES else ():
-        first, second = (right, left) if backwards else (left, right)
-        early, late = [places[piece] for piece in first], [places[piece] for piece in second]
-        if max(early) < min(late):
-            continue
-        if (max(late) < min(early) and _are_prose(left, right)) or _are_blocks(first, second, rules):
-            in_turn = [*sorted(first, key=places.__getitem__), *sorted(second, key=places.__getitem__)]
-            start = min(early + late)
-            places |= {piece: start + index / len(in_turn) for index, piece in enumerate(in_turn)}
-            moved = True
+    for beside in _neighbours(rows, rules) if len(pieces) <= _MAX_PIECES else ():
+        split = [(right, left) for left, right in beside] if backwards else beside
+        for part in [split] if _is_reversed_prose(split, places) else _passages(split, rules):
+            first, second = (sorted(side, key=places.__getitem__) for side in _sides(part))
+            if not (first and second) or places[first[-1]] < places[second[0]]:
+                continue
+            if _is_reversed_prose(part, places) or _are_blocks(part, rules):
+                start, in_turn = min(places[first[0]], places[second[0]]), first + second
+                places |= {piece: start + index / len(in_turn) for index, piece in enumerate(in_turn)}
+                moved = True
     pieces.sort(key=places.__getitem__)
     return [replace(piece, order=int(places[piece])) for piece in pieces] if moved else pieces
 
 
-def _neighbours(rows: _Rows, rules: list[Box]) -> Iterator[tuple[list[Piece], list[Piece]]]:
-    """The text to the left and to the right of each channel of white space that runs down through several rows."""
+def _neighbours(rows: _Rows, rules: list[Box]) -> Iterator[_Split]:
+    """The rows that each channel of white space runs down through, split into left and right."""
     channels: list[tuple[int, float, float]] = []
     """The last row and the extent of each channel found."""
     for index, row in enumerate(rows):
@@ -48,8 +51,8 @@ def _neighbours(rows: _Rows, rules: list[Box]) -> Iterator[tuple[list[Piece], li
             start, x0, x1 = _followed(rows, index, -1, x0, x1, rules)
             channels.append((end, x0, x1))
             if end > start:
-                within = [piece for each in rows[start : end + 1] for piece in each]
-                yield [piece for piece in within if piece.x1 <= x0], [piece for piece in within if piece.x1 > x0]
+                through = rows[start : end + 1]
+                yield [([p for p in each if p.x1 <= x0], [p for p in each if p.x1 > x0]) for each in through]
 
 
 def _followed(rows: _Rows, index: int, step: int, x0: float, x1: float, rules: list[Box]) -> tuple[int, float, float]:
@@ -58,10 +61,7 @@ def _followed(rows: _Rows, index: int, step: int, x0: float, x1: float, rules: l
         row, size = rows[index + step], rows[index][0].size
         upper, lower = (rows[index], row)[::step]
         gap = (lower[0].y0 - upper[0].y1) / size
-        if gap > _MAX_ROW_GAP_EMS and (
-            gap > _MAX_SIGNING_GAP_EMS
-            or not (_is_signed(lower, rules) or (len(lower) == 2 and all("___" in piece.text for piece in lower)))
-        ):
+        if gap > _MAX_ROW_GAP_EMS and (gap > _MAX_SIGNING_GAP_EMS or not _is_signed(lower, rules)):
             break
         # A ragged line narrows the channel from the left. The block on the right keeps its edge.
         left = max([x0, *(piece.x1 for piece in row if piece.x0 <= x0)])
@@ -76,8 +76,12 @@ _SIGNING_LINE_EMS, _MAX_COMPARED_RULES = 2, 60
 
 
 def _is_signed(row: list[Piece], rules: list[Box]) -> bool:
-    """Whether each of two pieces has a line of its own just above it, to sign on."""
-    if len(row) != 2 or len(rules) > _MAX_COMPARED_RULES:
+    """Whether each of two pieces is a line to sign on, or has one of its own just above it."""
+    if len(row) != 2:
+        return False
+    if all("___" in piece.text for piece in row):
+        return True
+    if len(rules) > _MAX_COMPARED_RULES or any(is_value(piece.text) for piece in row):
         return False
     left, right = row
     above = [rule for rule in rules if 0 <= left.y0 - rule[1] < _SIGNING_LINE_EMS * left.size and rule[3] <= left.y0]
@@ -85,19 +89,50 @@ def _is_signed(row: list[Piece], rules: list[Box]) -> bool:
     return (
         len(above) == 2
         and above[1][0] - above[0][2] > _SIGNING_LINE_EMS * left.size
-        and all(rule[0] < piece.centre < rule[2] for rule, piece in zip(above, (left, right), strict=True))
+        and all(r[0] - p.size < p.x0 and p.x1 < r[2] + p.size for r, p in zip(above, (left, right), strict=True))
     )
 
 
 _MIN_PROSE_LINES, _PROSE_LINE_CHARACTERS = 3, 30
 
 
-def _are_prose(*sides: list[Piece]) -> bool:
-    return all(sum(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in side) >= _MIN_PROSE_LINES for side in sides)
+def _sides(split: _Split) -> tuple[list[Piece], list[Piece]]:
+    return [piece for one, _ in split for piece in one], [piece for _, other in split for piece in other]
+
+
+def _is_prose(side: list[Piece]) -> bool:
+    return sum(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in side) >= _MIN_PROSE_LINES
+
+
+def _is_reversed_prose(split: _Split, places: dict[Piece, float]) -> bool:
+    """Whether these are two columns of prose, of which the file has the later one first."""
+    first, second = _sides(split)
+    if not (first and second) or max(map(places.__getitem__, second)) > min(map(places.__getitem__, first)):
+        return False
+    return _is_prose(first) and _is_prose(second)
+
+
+_PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO, _MAX_ROW_PIECES = 1.0, 1.6, 2
+
+
+def _passages(split: _Split, rules: list[Box]) -> list[_Split]:
+    """The runs of rows that belong together: a blank line ends one, unless under its head, and so does a table's row."""
+    rows = [one + other for one, other in split]
+    gaps = [(lower[0].y0 - upper[0].y1) / lower[0].size for upper, lower in pairwise(rows)]
+    blank = max(_PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO * median_low(gaps))
+    passages: list[_Split] = [[]]
+    for (one, other), gap in zip(split, (0, *gaps), strict=True):
+        under_head = len(passages[-1]) == 1 and all(passages[-1][0])
+        celled = max(len(one), len(other)) > _MAX_ROW_PIECES
+        if celled or (gap > blank and not under_head and not _is_signed(one + other, rules)):
+            passages.append([])
+        if not celled:
+            passages[-1].append((one, other))
+    return [passage for passage in passages if len(passage) > 1]
 
 
 _MAX_BLOCK_LINES = 16
-_LABELLED = re.compile(r"[^\W\d_][^:：]{0,30}(?:: |：)\s*\S")
+_LABEL = re.compile(r"[^\W\d_][^:：\d]{0,30}(?::(?: |$)|：)")
 _POSTAL = re.compile(
     r"\d{1,5}[A-Za-z]?,? (?:[A-Z][\w.'’-]+ )+[A-Z]\w+|\d{1,4},? (?:rue|avenue|place|via|calle) "
     r"|.*\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]\d?\b|.*\b[A-Z]{2,3},? \d{4,5}(?:-\d{4})?$"
@@ -106,26 +141,28 @@ _POSTAL = re.compile(
 """A street with its number, or a town with its postcode."""
 
 
-def _are_blocks(first: list[Piece], second: list[Piece], rules: list[Box]) -> bool:
+def _are_blocks(split: _Split, rules: list[Box]) -> bool:
     """Whether each side can be read by itself. Otherwise a row may be a label and its value, and must stay whole."""
-    rows = baselines(first + second)
-    if len(rows) > _MAX_BLOCK_LINES or any(has_leader(piece.text) and piece.text[0] != "." for piece in first):
+    first, second = _sides(split)
+    if len(split) > _MAX_BLOCK_LINES or any(piece.mono for piece in first):
         return False
-    own = set(first)
-    halves = [([p for p in row if p in own], [p for p in row if p not in own]) for row in rows]
-    level = [(one, other) for one, other in halves if one and other]
+    level = [(one, other) for one, other in split if one and other]
     texts = [(" ".join([p.text for p in one]), " ".join([p.text for p in other])) for one, other in level]
-    tied = sum(
-        is_value(other) or bool(LONE_MARKER.fullmatch(one)) or (one[-1] in ":：" and ":" not in other)
-        for one, other in texts
-    )
-    if 2 * tied > len(texts) or any(piece.mono for piece in first):
+    tied = sum(is_value(other) or is_value(one) or bool(LONE_MARKER.fullmatch(one)) for one, other in texts)
+    if 2 * tied > len(texts) or any(one[-1] in ":：" and not _LABEL.match(other) for one, other in texts):
         return False
-    lines = [" ".join([piece.text for piece in one]) for one, _ in halves if one]
-    postal = [bool(_POSTAL.match(line)) for line in lines]
-    return (
-        (any(postal) and not postal[0] and len(lines) > 2 and not _are_prose(first))
-        or sum(bool(_LABELLED.match(other)) for _, other in texts) >= max(2, 2 * len(texts) / 3)
-        or any((one[-1] == other[-1] == ":") or ("___" in one and "___" in other) for one, other in texts)
-        or any(_is_signed(one + other, rules) for one, other in level)
-    )
+    if any(_is_signed(one + other, rules) for one, other in level) or any(a[-1] == b[-1] == ":" for a, b in texts):
+        return True
+    if any(has_leader(piece.text) for piece in first + second):
+        return False
+    if len(texts) > 2 and all(_LABEL.match(other) and " " in one for one, other in texts[1:]):
+        return True
+    in_pairs = all(len(one) == _MAX_ROW_PIECES or _LABEL.match(one[0].text) for one, _ in split if one)
+    return _is_address([one for one, _ in split if one]) or (in_pairs and _is_address([o for _, o in split if o]))
+
+
+def _is_address(rows: _Rows) -> bool:
+    """Whether the rows are single lines, with a name first and then a street or a postcode."""
+    postal = [bool(_POSTAL.match(row[0].text)) for row in rows]
+    single = len(rows) > 2 and all(len(row) == 1 for row in rows)
+    return single and any(postal) and not postal[0] and not _is_prose([row[0] for row in rows])

@@ -30,6 +30,8 @@ def opens_section(blocks: Sequence[Block], index: int, body_size: float) -> bool
     block, text = blocks[index], blocks[index].text
     if len(text) > _MAX_CHARACTERS or block.lines > _MAX_LINES or text[-1] == ":" or not block.box:
         return False
+    if _is_label(block):
+        return False
     capitals, number = is_in_capitals(block), SECTION_NUMBER.match(text)
     title = text[number.end() :] if number else text
     if block.size < (_MIN_CAPITALS_RATIO if capitals else _MIN_SIZE_RATIO) * body_size or title[:1].islower():
@@ -89,6 +91,7 @@ def _prose_below(blocks: Sequence[Block], index: int, body_size: float) -> Block
 
 _NOT_RUN_IN = re.compile(r"key ?words|index terms|theorem|lemma|proof|note|warning|fig|table|.*[:,]$", re.I)
 _MIN_RUN_IN_TEXT_CHARACTERS = 40
+_WORD = re.compile(r"[^\W\d_]{3}")
 
 
 def run_in(block: Block) -> tuple[Block, Block] | None:
@@ -116,6 +119,8 @@ def run_in(block: Block) -> tuple[Block, Block] | None:
         or title[0].islower()
         or opening[0].islower()
     ):
+        return None
+    if not (opening[0].isalnum() and _WORD.search(title) and (block.lines > 1 or opening.endswith("."))):
         return None
     return block.but(runs=block.runs[:end], lines=1), text
 

@@ -26,6 +26,7 @@ _SHORT_BLOCK_LINES, _OWN_BODY_CHARACTERS = 2, 400
 _BODY_SIZE_RATIO, _OCR_TITLE_RATIO, _FINE_PRINT_POINTS = 0.97, 1.9, 9
 _NEXT_LEVEL_RATIO = 0.95
 _SCRAP_CHARACTERS = 5
+_RUN_IN_LEVEL = 3
 
 _Style = tuple[float, bool]
 """Size, and whether it is bold."""
@@ -73,7 +74,7 @@ class Headings:
                     heading = upper.but(runs=(*upper.runs, Run(text=" "), *heading.runs), box=heading.box)
                 result.append(heading)
             elif block.font and (parts := cues.run_in(block)):
-                level = _depth(parts[0].text) or self._deepest + 1
+                level = _depth(parts[0].text) or max(self._deepest + 1, _RUN_IN_LEVEL)
                 result += [parts[0].but(kind="heading", level=min(level, MAX_LEVEL)), parts[1]]
             else:
                 result.append(block)

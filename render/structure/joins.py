@@ -36,6 +36,7 @@ def runs_on(before: Block, after: Block) -> bool:
     return (
         ends_open
         and before.lines > 1
+        and not (before.edge and after.edge)
         and not any("\n" in run.text for run in (before.runs[-1], start))
         and not (after.indented or after.lead or _is_caption(after))
         and len(after.text) > _MIN_CONTINUATION_CHARACTERS
@@ -100,13 +101,17 @@ def _bridges(before: Block, between: Sequence[Block], after: Block) -> bool:
 
 def _cut_at(blocks: Sequence[Block], after: Block, leading: Sequence[Block] = ()) -> int | None:
     """The place of the block that `after` goes on with. `leading` stand before it on its own page."""
+    found = None
     for index in range(len(blocks) - 1, max(len(blocks) - 1 - _MAX_ASIDES, -1), -1):
         block = blocks[index]
+        # A line at the edge is the first half only if the text above it is not.
         if _bridges(block, [*blocks[index + 1 :], *leading], after):
-            return index
+            found = index
+            if not block.edge:
+                break
         if not _is_aside(block, after.size):
             break
-    return None
+    return found
 
 
 def cut_by_page(before: Sequence[Block], after: Sequence[Block], size: float) -> tuple[int, int] | None:
@@ -118,6 +123,19 @@ def cut_by_page(before: Sequence[Block], after: Sequence[Block], size: float) ->
                 return index, place
         if not _is_aside(block, size):
             break
+    return None
+
+
+_BETWEEN_SENTENCES = re.compile(r"(?<=[a-z]{4}[.!?]) (?=[A-Z])|(?<=。)(?=.)")
+
+
+def before_last_sentence(block: Block) -> tuple[Block, Block] | None:
+    """The block as two, parted where its last sentence starts."""
+    for index, run in reversed(list(enumerate(block.runs))):
+        for gap in reversed(list(_BETWEEN_SENTENCES.finditer(run.text))):
+            head, tail = run.but(text=run.text[: gap.start()]), run.but(text=run.text[gap.end() :])
+            rest = block.but(runs=(tail, *block.runs[index + 1 :]), marker=None)
+            return block.but(runs=(*block.runs[:index], head)), rest
     return None
 
 

@@ -1,45 +1,45 @@
 """Where a page's footnotes go: after the paragraph that cites them, so that they stay with it in any excerpt."""
 
-from collections import defaultdict
+import re
 
 from ...contract.page.blocks import Block
 
+_SMALLER_RATIO = 0.97
+_WORD = re.compile(r"[^\W\d_]{3}")
+_SENTENCE_END = re.compile(r"[.!?。][\d*†‡\"”’) ]*$")
+_END_CHARACTERS = 12
 
-def beside_their_marks(blocks: list[Block]) -> list[Block]:
-    """The blocks, with each footnote moved up to follow the paragraph, or the whole list, that cites it."""
+
+def beside_their_marks(blocks: list[Block], body_size: float) -> list[Block]:
+    """The blocks, with each footnote moved up to the first pause after the block that cites it."""
     if not any(block.kind == "footnote" and block.box for block in blocks):
         return blocks
-    citing: dict[str, int] = {}
-    notes: dict[int, list[Block]] = defaultdict(list)
-    body: list[Block] = []
-    place = None
-    for block in blocks:
-        if block.kind == "footnote":
-            place = citing.get(block.marker or "")
-        elif place is not None and not _goes_on(notes[place][-1], block):
-            place = None
-        if place is not None:
-            notes[place].append(block)
-            continue
-        if block.kind != "footnote":
-            citing = {run.text.strip(): len(body) for run in block.runs if run.raised} | citing
-        body.append(block)
-    result: list[Block] = []
-    waiting: list[Block] = []
-    for index, block in enumerate(body):
-        if waiting and _is_pause(result[-1], block):
-            result += waiting
-            waiting = []
-        result.append(block)
-        waiting += notes.get(index, ())
-    return result + waiting
+    places: list[int] = []
+    """The block that each is to follow: itself, unless it moves."""
+    pauses: dict[str, int] = {}
+    marks: list[str] = []
+    for index, block in enumerate(blocks):
+        place = index
+        if block.size >= _SMALLER_RATIO * body_size or block.kind not in ("footnote", "paragraph"):
+            marks += [run.text.strip() for run in block.runs if run.raised]
+            if marks and _is_pause(block, blocks[index + 1 : index + 2]):
+                pauses, marks = dict.fromkeys(marks, index) | pauses, []
+        elif block.kind == "footnote":
+            place = pauses.get(block.marker or "", index) if _WORD.search(block.text) else index
+        elif index and places[-1] < index - 1 and _goes_on(blocks[index - 1], block):
+            place = places[-1]
+        places.append(place)
+    return [blocks[index] for index in sorted(range(len(blocks)), key=places.__getitem__)]
 
 
 def _goes_on(note: Block, block: Block) -> bool:
     """Whether the block is a further paragraph of the note."""
-    return bool(note.box and block.box and block.box[1] > note.box[1]) and 0 < block.size <= note.size
+    if not (note.box and block.box) or block.edge != note.edge:
+        return False
+    return block.size == note.size and abs(block.box[1] - note.box[3]) < note.size
 
 
-def _is_pause(before: Block, after: Block) -> bool:
-    """Whether a note may stand between the two: after a sentence, and not within a list."""
-    return before.text.rstrip("0123456789*†‡ ").endswith(tuple('.!?。”")')) and after.kind in ("paragraph", "heading")
+def _is_pause(block: Block, following: list[Block]) -> bool:
+    """Whether a note may follow the block: it ends a sentence, and no list, table or code goes on from it."""
+    ends = _SENTENCE_END.search(block.text[-_END_CHARACTERS:]) is not None
+    return ends and all(each.kind in ("paragraph", "heading", "footnote") for each in following)

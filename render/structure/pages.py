@@ -9,7 +9,7 @@ from ...contract.page.result import Page, Part
 from .. import escape
 from .headings import Headings
 from .hyphens import Spelling
-from .joins import cut_by_page, mend_cut, rejoined
+from .joins import before_last_sentence, cut_by_page, mend_cut, rejoined
 from .margins import Margins
 from .notes import beside_their_marks
 from .parts import Writer
@@ -67,7 +67,7 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
             (above if block.edge == "top" or not blocks else below).append(escape.clean(block.text))
         else:
             blocks.append(block)
-    blocks = beside_their_marks(rejoined(headings.marked(blocks, record, body_size), spelling))
+    blocks = beside_their_marks(rejoined(headings.marked(blocks, record, body_size), spelling), body_size)
     return _PageDraft(record, blocks, (*above, *below), len(above), body_size)
 
 
@@ -80,7 +80,10 @@ def _connect(before: _PageDraft, after: _PageDraft, spelling: Spelling) -> None:
     index, place = cut
     notes = before.blocks[index + 1 :]
     if notes and index == 0 and before.glue is not None:
-        return
+        # The paragraph fills its page, so the notes can only stand between two of its sentences.
+        if (parts := before_last_sentence(before.blocks[0])) is None:
+            return
+        before.blocks[:1], index = parts, 1
     last, glue, first = mend_cut(before.blocks[index], after.blocks.pop(place), spelling)
     # Notes and floats move up on the first page and down on the second, out of the middle of the sentence.
     before.blocks[index:] = [*notes, last]

@@ -1,0 +1,153 @@
+"""Nothing enters a sentence: no line number, stamp or float."""
+
+import pytest
+from layout_pages import PROSE, Pdf, markdown_of, wrapped
+
+LONG = " ".join([PROSE] * 6)
+
+
+@pytest.mark.parametrize("height", [400, 792, 1400])
+@pytest.mark.parametrize("x", [40, 560])
+@pytest.mark.parametrize(("step", "first"), [(1, 1), (1, 996), (5, 1), (5, 213)])
+@pytest.mark.parametrize("size", [6, 10])
+def test_line_numbers_leave_the_text(height, x, step, first, size):
+    pdf = Pdf()
+    pdf.document.delete_page(0)
+    pdf.new_page(height=height)
+    for row, line in enumerate(wrapped(LONG, 440)):
+        if (first + row) % step == 0:
+            pdf.text(x, 90 + 16 * row, str(first + row), size)
+        pdf.text(80, 90 + 16 * row, line)
+    assert pdf.markdown() == LONG
+
+
+def test_each_of_two_columns_loses_its_line_numbers():
+    pdf, number = Pdf(), 100
+    for x, margin in ((72, 40), (316, 560)):
+        for row, line in enumerate(wrapped(LONG, 225)):
+            number += 1
+            pdf.text(x, 150 + 13 * row, line)
+            pdf.text(margin, 150 + 13 * row, str(number), 7)
+    assert pdf.markdown() == f"{LONG}\n\n{LONG}"
+
+
+@pytest.mark.parametrize("step", [1, 5])
+@pytest.mark.parametrize("x", [50, 540])
+def test_numbers_that_belong_to_their_rows_stay(step, x):
+    pdf = Pdf()
+    for row in range(1, 9):
+        pdf.text(x, 200 + 14 * row, str(row * step))
+        pdf.text(80, 200 + 14 * row, f"Inspect the mooring lines and the fenders at berth {'ABCDEFGHI'[row]} for wear")
+    assert {str(row * step) for row in range(1, 9)} <= set(pdf.markdown().split())
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    ["File 88-102 Entered 03/04/26 Page: {n}", "Record 7 Page {n} of 4 PageID.{m}", "Bundle C Sheet {m}", "HBR00{m}"],
+)
+def test_a_sentence_is_whole_past_a_stamp_and_a_running_head(stamp):
+    pdf, lines = Pdf(), wrapped(LONG, 460)
+    for page in range(4):
+        pdf.text(90, 22, stamp.format(n=page + 1, m=page + 4711))
+        pdf.text(270, 84, "No. 88-102")
+        pdf.lines(72, 130, lines[4 * page : 4 * page + 4])
+        if page < 3:
+            pdf.new_page()
+    assert pdf.markdown().count(PROSE) == 6
+
+
+def test_a_stamps_page_counters_do_not_keep_it_in_the_body():
+    pdf = Pdf()
+    for page in range(1, 5):
+        pdf.text(90, 22, f"Record 7 Filed 03/04/26 Page: {page} PageID #: {page + 310}")
+        pdf.paragraph(72, 200)
+        pdf.new_page()
+    assert pdf.markdown().count("Record 7") == 1
+
+
+def float_at(pdf, y, kind):
+    if kind == "table":
+        pdf.table([72, 200, 330], y, [["Port", "Ships"], ["Leith", "12"], ["Hull", "7"]], across=range(4), down=True)
+    else:
+        pdf.page.draw_rect((120, y, 420, y + 70))
+        pdf.text(200, y + 30, "Outer light", 9, "hebo")
+    pdf.text(72, y + 90, f"{kind.title()} 2: Vessels in a year.")
+
+
+@pytest.mark.parametrize("kind", ["table", "figure"])
+@pytest.mark.parametrize("where", ["within", "foot", "head"])
+def test_a_sentence_is_whole_past_a_float(kind, where):
+    pdf, text = Pdf(), f"{PROSE[:-1]}, and {PROSE.lower()}"
+    lines = wrapped(text, 460)
+    pdf.lines(72, 300, lines[:2])
+    if where != "head":
+        float_at(pdf, 340, kind)
+    if where != "within":
+        pdf.new_page()
+    if where == "head":
+        float_at(pdf, 340, kind)
+    pdf.lines(72, 480, lines[2:])
+    assert text in pdf.markdown()
+    assert "2: Vessels in a year." in pdf.markdown()
+
+
+def test_a_table_that_is_part_of_a_sentence_stays_in_it():
+    pdf = Pdf()
+    pdf.lines(72, 200, wrapped(PROSE, 460)[:2])
+    pdf.table([72, 200, 330], 240, [["Port", "Ships"], ["Leith", "12"], ["Hull", "7"]], across=range(4), down=True)
+    pdf.text(72, 330, "where each ship counts once.")
+    assert pdf.markdown().endswith("|\n\nwhere each ship counts once.")
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "expected"),
+    [
+        ("pre-", "and post-war", "pre- and post-war"),
+        ("Ein-", "und Ausfuhr", "Ein- und Ausfuhr"),
+        ("two-", "or three-masted", "two- or three-masted"),
+        ("10-", "to 20-metre", "10- to 20-metre"),
+        ("import-", "och exportvaror", "import- och exportvaror"),
+        ("col-", "or charts", "color charts"),
+        ("in-", "to well-kept", "into well-kept"),
+        ("har\u00ad", "bour-side", "harbour-side"),
+    ],
+)
+@pytest.mark.parametrize("overleaf", [False, True])
+def test_a_suspended_hyphen_stays(end, start, expected, overleaf):
+    pdf = Pdf()
+    pdf.text(
+        72, 300, f"The clerk on duty copies each of the entries that the office holds on {end.replace(chr(173), '-')}"
+    )
+    (pdf.new_page() if overleaf else pdf).text(72, 312, f"{start} ships for a second book.")
+    assert expected in pdf.markdown()
+
+
+def batch(decorate):
+    pdf = Pdf()
+    for number in range(5):
+        decorate(pdf, number)
+        pdf.paragraph(72, 260)
+        pdf.new_page()
+    return pdf.pages()[:5]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Status: settled"] * 5,
+        ["Amount due 40.00"] * 5,
+        ["PAID"] * 5,
+        ["Berth: north", "Berth: north", "Berth: south", "Berth: north", "Berth: north"],
+    ],
+)
+def test_a_total_or_a_status_stays_though_it_repeats(lines):
+    pages = batch(lambda pdf, number: pdf.text(72, 750, lines[number]))
+    assert all(line in page.markdown for line, page in zip(lines, pages, strict=True))
+
+
+def test_each_letter_of_a_batch_keeps_its_letterhead():
+    def decorate(pdf, number):
+        pdf.text(72, 50, "Marsh Chandlers, Rope Walk, Saltby")
+        pdf.text(72, 220, f"Dear Captain {'ABCDE'[number]}ott,")
+
+    assert markdown_of(batch(decorate)).count("Marsh Chandlers") == 5
