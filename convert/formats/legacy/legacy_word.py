@@ -7,7 +7,9 @@ from struct import unpack_from
 from ....contract.page.records import Unit
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, EmbeddedPicture, Noted, comment, paragraphs
+from ..office.content import Content, Noted, comment, paragraphs
+from ..office.letterhead import PageEdge, add_page_edges
+from ..office.marks import Look, marked
 from . import compound
 from .compound import Compound
 from .word_properties import WordProperties
@@ -17,7 +19,15 @@ STREAM = "WordDocument"
 _WORD_97 = 0xC0
 _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
 _STORY_LENGTHS, _PIECE_TABLE = 0x4C, 0x1A2
+_FORMATTING_INDEXES = (0xFA, 0x102)
+"""Where the header locates the lists of the pages that format characters and paragraphs."""
+_NUMBERING_TABLES = ((0xAA, 0xAA), (0x20A, 0x20A), (0x2E2, 0x2EA))
+"""Where it locates the first and last table of the footnotes' marks, of the endnotes' marks, and of the lists."""
+_PAGE_BYTES, _PAGE_NUMBER = 512, 0x3FFFFF
 _STORIES = ("body", "footnotes", "margins", "macros", "comments", "endnotes", "boxes", "margin boxes")
+_MARGIN_BOUNDS = 0xF2
+_FIRST_EDGES = {7: True, 9: False, 10: True, 11: False}
+"""Among the margins, the usual and the first-page header and footer of the first section, and which are headers."""
 _ONE_BYTE_CHARACTERS = 1 << 30
 _FIELD_MARK = re.compile("([\x13\x14\x15])")
 _PARAGRAPH_END = re.compile("[\r\x07\x0c\x0e]")
@@ -33,6 +43,8 @@ class LegacyWord:
         self._file, self._text = file, file.stream(STREAM)
         with compound.strictly():
             _, version, _, _, _, self._flags = unpack_from("<6H", self._text)
+        if not version:
+            raise stops.Unreadable
         if version < _WORD_97:
             raise stops.unsupported("a document of Word 95 or earlier")
         if self._flags & _ENCRYPTED:
@@ -45,6 +57,7 @@ class LegacyWord:
         content, text = Content(), bytearray(self._text)
         table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
         with compound.strictly():
+            self._check_formatting(table)
             marks = WordProperties(self._text, table)
             stories = self._stories(text, table, marks)
         content.seen[Noted.DELETION] += len(marks.deleted)
@@ -53,16 +66,36 @@ class LegacyWord:
             content.seen[Noted.LOWERED] += len(marks.raised)
         else:
             marks.strike_raised(text)
-        builder = Builder(content, struck_is_raised=not marks.struck)
+        builder = Builder(content, struck_is_raised=bool(marks.raised) and not marks.struck)
         builder.add(parse(self._file.whole({} if text == self._text else {STREAM: bytes(text)}), "doc"))
         witness.recover(builder, stories["body"] + stories["footnotes"] + stories["endnotes"])
         content.items += paragraphs(stories["boxes"])
         # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
-        content.items += [EmbeddedPicture(bitmap.tobytes) for bitmap in self._bitmaps()]
+        content.items += [compound.picture(bitmap) for bitmap in self._bitmaps()]
         content.items += [block for text in stories["comments"] for block in comment([text])]
-        content.add_margins(stories["margins"] + stories["margin boxes"])
+        content.items += paragraphs(marked(text, Look.HIDDEN) for text in _paragraphs("".join(marks.hidden_text)))
+        edges = [PageEdge(paragraphs(stories[f"edge {index}"]), top) for index, top in _FIRST_EDGES.items()]
+        add_page_edges(content, edges)
+        placed = {block.text for edge in edges for block in edge.blocks}
+        content.add_margins(text for text in stories["margins"] + stories["margin boxes"] if text not in placed)
         content.seen[Noted.OBJECT] = self._file.objects()
         return content
+
+    def _check_formatting(self, table: bytes) -> None:
+        """Raises if the formatting is zeroed, since it holds the clause numbers, the tables and the deletions."""
+        for field in _FORMATTING_INDEXES:
+            start, length = unpack_from("<2I", self._text, field)
+            count = max(length - 4, 0) // 8
+            for page in unpack_from(f"<{count}I", table, start + length - 4 * count) if count else ():
+                runs = self._text[(page := page & _PAGE_NUMBER) * _PAGE_BYTES + _PAGE_BYTES - 1]
+                if not page or not runs:
+                    raise stops.Unreadable
+        for first, last in _NUMBERING_TABLES:
+            (start, length), (after, more) = (unpack_from("<2I", self._text, field) for field in (first, last))
+            end = max(start + length, after + more if more else 0)
+            reach = _PAGE_BYTES - min(end - start, len(stops.ZEROED))
+            if length and table.find(bytes(_PAGE_BYTES), max(start - reach, 0), end + reach) >= 0:
+                raise stops.Unreadable
 
     def _bitmaps(self) -> list[memoryview]:
         streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]
@@ -89,7 +122,16 @@ class LegacyWord:
         if len(units) < bounds[-1] or stops.ZEROED in units[: bounds[-1]]:
             raise stops.Unreadable
         texts = (units[start:end].decode("utf-16-le", "replace") for start, end in pairwise(bounds))
-        return dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+        stories: dict[str, list[str]] = dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+        position, length = unpack_from("<2I", self._text, _MARGIN_BOUNDS)
+        limits, margins = (
+            unpack_from(f"<{length // 4}I", table, position if length else 0),
+            units[bounds[2] : bounds[3]],
+        )
+        for index in _FIRST_EDGES:
+            start, end = limits[index : index + 2] if index + 1 < len(limits) else (0, 0)
+            stories[f"edge {index}"] = _paragraphs(margins[2 * start : 2 * end].decode("utf-16-le", "replace"))
+        return stories
 
 
 def _paragraphs(story: str) -> list[str]:

@@ -13,11 +13,13 @@ from ....contract.page.findings import Finding, Weight
 from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
 from ...layout.geometry import Turn
-from ...layout.page_text import Line, PageText
+from ...layout.page_text import Line, PageText, Zone
 from ..picture.frames import too_many_pixels
 from . import damage
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import take_hidden
+from .layout_model import zones_of
+from .losses import Losses
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
@@ -68,9 +70,11 @@ class PdfPage(PaintedPage):
         outline: Sequence[tuple[int, str]],
         examiner: GlyphExaminer,
         second: SecondParser,
+        losses: Losses,
     ) -> None:
         super().__init__(page)
         self.outline, self._examiner, self._second = outline, examiner, second
+        self._losses = losses
         self.warnings = ""
         """What MuPDF warned of while the page was read."""
         self.damaged = False
@@ -84,6 +88,10 @@ class PdfPage(PaintedPage):
         overlooked, glyphs = self._second.overlooked(self.page, text), self._examiner.examine(paint)
         return TextLayer(text, take_hidden(text, paint, glyphs.inkless, self.figures), overlooked, glyphs)
 
+    def zones(self, text: PageText) -> Sequence[Zone]:
+        """The model reads the text layer, and so has nothing to say of a scan."""
+        return () if text.scanned else zones_of(self.page, text.turn)
+
     def findings(self) -> Iterator[Finding]:
         if self.number == 1 and self.page.parent and (attached := self.page.parent.embfile_count()):
             yield Finding(kind="attachment", reason=f"{attached} file(s) attached to the document were not read")
@@ -94,6 +102,10 @@ class PdfPage(PaintedPage):
                 yield Finding(kind="attachment", reason=reason, region=(box.x0, box.y0, box.x1, box.y1))
             annotation = mupdf.pdf_next_annot(annotation)
         self.warnings = damage.take_warnings()
-        if loss := damage.lost_parts(self.page) or damage.reported(self.page, self.warnings):
+        if (
+            loss := damage.lost_parts(self.page)
+            or damage.reported(self.page, self.warnings)
+            or self._losses.of(self.page)
+        ):
             self.damaged = True
             yield Finding(kind="damage", reason=loss, weight=Weight.DAMAGE)

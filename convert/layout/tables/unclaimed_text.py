@@ -1,10 +1,11 @@
 """The text of a page that no table has claimed yet, cut into words only where a table is suspected."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ....contract.page.blocks import Box
-from ..pieces import Piece, joined
+from ..pieces import Piece, baselines, joined
 from .phrases import phrase_lines, words_of
 from .prose import prose_of
 from .ruling import Ruling
@@ -25,6 +26,11 @@ class UnclaimedText:
     def prose(self) -> set[Piece]:
         return prose_of(self._pieces)
 
+    @cached_property
+    def rows(self) -> Lines:
+        """All the pieces, claimed or not, by line of print."""
+        return baselines(piece for piece in self._by_height if piece.edge != "side")
+
     def pieces_in(self, box: Box) -> list[Piece]:
         level = self._by_height[bisect_left(self._heights, box[1]) : bisect_right(self._heights, box[3])]
         return [piece for piece in level if piece.x0 < box[2] and piece.x1 > box[0]]
@@ -40,11 +46,20 @@ class UnclaimedText:
         words = (w for piece in pieces for w in self.words(piece) if piece in whole or box[0] <= w.centre <= box[2])
         return phrase_lines(words, self.ruling)
 
-    def is_free(self, words: list[Piece]) -> bool:
+    def lines_of(self, rows: Iterable[list[Piece]], head: Sequence[Piece] = ()) -> Iterator[list[Piece]]:
+        """The rows as phrases, without any running text but what stands under the head."""
+        for row in rows:
+            kept = [p for p in row if p not in self.prose or (head and p.x0 < head[-1].x1 and p.x1 > head[0].x0)]
+            yield from phrase_lines((word for piece in kept for word in self.words(piece)), self.ruling)
+
+    def is_free(self, words: set[Piece]) -> bool:
         return self._claimed.isdisjoint(words)
 
-    def claim(self, words: list[Piece]) -> None:
-        self._claimed.update(words)
+    def claim(self, words: set[Piece]) -> None:
+        self._claimed |= words
+
+    def release(self, words: set[Piece]) -> None:
+        self._claimed -= words
 
     def rest(self) -> list[Piece]:
         if not self._claimed:
