@@ -123,7 +123,9 @@ _MAX_HEAD_LINES = 4
 
 
 def _headings(lines: list[list[Piece]]) -> list[Piece]:
-    """The fullest of the lines of words that open the table."""
+    """The fullest of the lines of words that open a table of figures."""
+    if not any(is_value(phrase.text) for line in lines for phrase in line):
+        return []
     words = takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES])
     return max(words, key=len, default=[])
 

@@ -86,7 +86,7 @@ def _overrules(lines: Lines, words: set[Piece], frame: Table, unclaimed: Unclaim
     """Whether the lines hold all of the frame's words and more, or leave only another block above them."""
     left = frame.words - words
     if not left:
-        return len(words) > len(frame.words)
+        return any(word.x0 < frame.box[2] and word.x1 > frame.box[0] for word in words - frame.words)
     top = lines[0][0].y0
     return all(word.middle < top for word in left) and starts_afresh(lines, phrase_lines(left, unclaimed.ruling))
 

@@ -68,7 +68,7 @@ _WIDE_PHRASE_SHARE, _MAX_WIDE_LINE_SHARE, _MIN_ROW_SHARE = 0.75, 0.1, 0.3
 
 def _is_whole(shape: RuledShape, unclaimed: UnclaimedText) -> bool:
     """Whether the shape is a closed grid with more in it than a head or one row, and so a table by itself."""
-    if not shape.closed:
+    if not shape.walls:
         return False
     pieces = unclaimed.pieces_in(shape.box)
     several = bool(pieces) and pieces[-1].middle - pieces[0].middle > pieces[0].size
@@ -79,7 +79,8 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     box = (upper.box[0], upper.box[3], upper.box[2], lower.box[1])
     x0, y0, x1, y1 = box
     pieces = unclaimed.pieces_in(box)
-    whole = _is_whole(upper, unclaimed) or _is_whole(lower, unclaimed)
+    alike = 2 * len(upper.walls & lower.walls) > len(upper.walls | lower.walls)
+    whole = not alike and (_is_whole(upper, unclaimed) or _is_whole(lower, unclaimed))
     if not pieces:
         grids = whole or (upper.divided and lower.divided)
         return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
@@ -101,7 +102,7 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     if 2 * sum(piece in unclaimed.prose for piece in first) > len(first):
         return False
     lines = unclaimed.lines_in(box)
-    if not lines:
+    if not lines or (len(lines) > 2 and 2 * sum(_is_justified(line, x1 - x0) for line in lines) > len(lines)):
         return False
     if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
         return False
@@ -114,6 +115,16 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
         and several >= _MIN_ROW_SHARE * len(lines)
         and any(len(line) > 1 for line in lines)
     )
+
+
+_JUSTIFIED_INK_SHARE, _MIN_LOWER_CASE_SHARE = 0.88, 0.5
+
+
+def _is_justified(line: list[Piece], width: float) -> bool:
+    """Whether the line is running text that fills the width, though its wider spaces may have cut it into phrases."""
+    words = [word for phrase in line for word in phrase.text.split()]
+    full = sum(phrase.width for phrase in line) > _JUSTIFIED_INK_SHARE * width
+    return full and sum(word.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
 
 
 _TEXT_WIDTH_SHARE, _TITLE_SIZE_RATIO = 0.6, 1.3

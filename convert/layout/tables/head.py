@@ -8,6 +8,7 @@ from .records import amount_columns
 from .ruling import Rule, Ruling, between
 
 _MAX_LINES = 10
+_MAX_WRAP_GAP_EMS = 1.2
 _YEAR = re.compile(r"(?:19|20)\d\d\b.*|\(\d+\)")
 _UNDERSCORE_REACH_EMS, _MAX_WIDENING_COLUMNS = 2.6, 20
 
@@ -82,6 +83,8 @@ def head_cells(lines: list[Row], ruling: Ruling, columns: Columns) -> list[Entry
 def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, last: bool) -> bool:
     upper, lower = above.phrases[-1], entry.phrases[0]
     if any(rule.covers(lower.centre) for rule in between(ruling.across, upper.middle, lower.middle)):
+        return False
+    if lower.y0 - upper.y1 > _MAX_WRAP_GAP_EMS * lower.size:
         return False
     if (above.left, above.right) == (entry.left, entry.right):
         return True

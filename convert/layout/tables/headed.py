@@ -1,13 +1,14 @@
 """Places where a row of short headings sets the columns for the lines below it, however sparse those are."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice, pairwise
+from math import inf
 
 from ....contract.page.wording import CAPTION
 from ..markers import has_leader, is_value
 from ..pieces import Piece
-from .phrases import is_typed_rule, phrase_lines
+from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
 
@@ -24,24 +25,39 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
         head = next(unclaimed.lines_of([row]), [])
         if not is_head(head):
             continue
-        marked = all(phrase.bold for phrase in head) or _is_underlined(head, unclaimed)
-        if head[0].mono and not marked:
+        marked = all(phrase.bold for phrase in head) or _is_underlined(head, unclaimed, _UNDERLINE_REACH_EMS)
+        if head[0].mono and not (marked or _is_underlined(head, unclaimed, _NEAR_RULE_EMS)):
             continue
-        if body := _body(head, unclaimed.lines_of(islice(rows, index + 1, None), head), marked=marked):
-            above = _upper_head(head, unclaimed.lines_of(reversed(rows[done:index])))
+        below = _within_reach((rows[i] for i in range(index + 1, len(rows))), head, unclaimed)
+        if body := _body(head, unclaimed.lines_of(below, head), marked=marked):
+            above = _upper_head(head, unclaimed.lines_of(reversed(rows[max(done, index - _MAX_UNSURE_LINES) : index])))
             yield [*above, head, *body]
             floor = body[-1][0].y1
             done = next((i for i in range(index + 1, len(rows)) if rows[i][0].middle > floor), len(rows))
 
 
 def _may_be_head(row: list[Piece]) -> bool:
+    """A quick test on whole pieces. Monospaced text that is padded with spaces is a listing."""
     if len(row) == 1:
         return "  " in row[0].text and not row[0].main.mono
-    return sum(len(piece.text) <= _MAX_HEADING_CHARACTERS for piece in row) > 1
+    short = [piece for piece in row if len(piece.text) <= _MAX_HEADING_CHARACTERS]
+    return len(short) > 1 and all(_is_heading(p) and not (p.main.mono and "  " in p.text) for p in short)
 
 
 def _figures_follow(rows: Lines) -> bool:
     return any(is_value(piece.text.rpartition("  ")[2]) for row in rows for piece in row)
+
+
+_BESIDE_EMS = 2
+
+
+def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: UnclaimedText) -> Iterator[list[Piece]]:
+    """The rows without what stands beside the table: beyond a rule after the last heading, or words far beyond it."""
+    last = head[-1]
+    wall = next((post.at for post in between(unclaimed.ruling.down, last.x1, inf) if post.covers(last.middle)), inf)
+    far = last.x1 + _BESIDE_EMS * last.size
+    for row in rows:
+        yield [piece for piece in row if piece.x0 < wall and (piece.x0 < far or is_value(piece.text))]
 
 
 def is_head(line: list[Piece]) -> bool:
@@ -62,12 +78,12 @@ def _is_heading(phrase: Piece) -> bool:
     )
 
 
-_UNDERLINE_REACH_EMS = 1.6
+_UNDERLINE_REACH_EMS, _NEAR_RULE_EMS = 1.6, 5
 
 
-def _is_underlined(head: list[Piece], unclaimed: UnclaimedText) -> bool:
+def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float) -> bool:
     first = head[0]
-    rules = between(unclaimed.ruling.across, first.middle, first.y1 + _UNDERLINE_REACH_EMS * first.size)
+    rules = between(unclaimed.ruling.across, first.middle, first.y1 + reach_ems * first.size)
     return all(any(rule.covers(phrase.centre) for rule in rules) for phrase in head)
 
 
@@ -88,7 +104,7 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
     for line in lines:
         gap = line[0].y0 - (body[-1] if body else head)[0].y1
         reach = min(_MAX_GAP_EMS * size, max(_USUAL_GAP_EMS * size, _GAP_RATIO * widest_gap))
-        if gap > reach or len(body) - sure > _MAX_UNSURE_LINES or CAPTION.match(line[0].text):
+        if gap > reach or len(body) - sure > _MAX_UNSURE_LINES or _is_caption(line[0].text):
             break
         if is_typed_rule(line):
             marked = marked or not body
@@ -121,6 +137,11 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
     while sure < len(body) and _finishes(body[sure], body[sure - 1], head):
         sure += 1
     return body[:sure]
+
+
+def _is_caption(text: str) -> bool:
+    """Whether the text names a table or a figure by its number. A note may stand among the rows."""
+    return bool(match := CAPTION.match(text)) and not match[0].rstrip().endswith(":")
 
 
 def _under(phrase: Piece, head: list[Piece]) -> int | None:

@@ -28,17 +28,19 @@ def _short_runs(rows: Lines) -> Iterator[Lines]:
     """Runs of close rows that start with short pieces side by side, one of which may be a label."""
     run: Lines = []
     for row, following in pairwise([*rows, []]):
-        if run or (len(row) > 1 and following and _may_open(row, following)):
+        if run or (len(row) > 1 and len(following) > 1 and _may_open(row, following)):
             run.append(row)
-            if not following or following[0].y0 - row[0].y1 > _MAX_GAP_EMS * row[0].size:
+            long = all(len(piece.text) > _MAX_VALUE_CHARACTERS for piece in row)
+            if long or not following or following[0].y0 - row[0].y1 > _MAX_GAP_EMS * row[0].size:
                 yield run
                 run = []
 
 
 def _may_open(row: list[Piece], following: list[Piece]) -> bool:
-    first = row[0]
-    marked = first.main.bold or first.text[-1] == ":" or first.size < _SMALL_LABEL_RATIO * following[0].size
-    return marked and len(first.text) <= _MAX_LABEL_CHARACTERS and len(row[1].text) <= _MAX_VALUE_CHARACTERS
+    if not _is_flush(row[0], following[0]):
+        return False
+    beside = _is_pair(row[0], row[1]) and _is_pair(following[0], following[1])
+    return beside or all(map(_is_pair, row, following))
 
 
 def _is_pair(label: Piece, value: Piece) -> bool:

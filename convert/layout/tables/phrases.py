@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from ..geometry import merged
 from ..glyph_order import RIGHT_TO_LEFT
 from ..markers import BULLETS, LEADER, LONE_MARKER, is_value
 from ..pieces import Piece, baselines, joined
@@ -21,9 +22,23 @@ _THOUSANDS = re.compile(r"[-–−+$(]?\d{1,3} \d{3}(?:[.,]\d+)?\D?")
 
 def words_of(piece: Piece) -> list[Piece]:
     line = piece.line
-    if not line.upright or " " not in piece.text or RIGHT_TO_LEFT.search(piece.text):
+    if not line.upright or " " not in piece.text:
         return [piece]
-    return [_word(piece, token) for token in tokens(line)]
+    if not RIGHT_TO_LEFT.search(piece.text):
+        return [_word(piece, token) for token in tokens(line)]
+    if len(line.words) != len(line.text.split()):
+        return [piece]
+    # Words of two directions cannot be put in order again by their places, so they part only at a wide gap.
+    runs: list[Token] = []
+    for token in tokens(line):
+        if runs and max(token.x0 - runs[-1].x1, runs[-1].x0 - token.x1) < _CELL_GAP_EMS * piece.size:
+            run = runs.pop()
+            token = Token(
+                line.text[run.start : token.end], run.start, token.end, min(run.x0, token.x0), max(run.x1, token.x1)
+            )
+        runs.append(token)
+    apart = len(merged((run.x0, run.x1) for run in runs)) == len(runs) > 1
+    return [_word(piece, run) for run in runs] if apart else [piece]
 
 
 def _word(piece: Piece, token: Token) -> Piece:

@@ -39,13 +39,16 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
     places = len(per_row) * len(per_column)
     filled, occupied = area / places, len(entries) / places
     data = [entry for entry in entries if entry.left]
-    figures = sum(entry.is_value for entry in data) / len(data)
+    # Tick boxes stand beside their labels in any form.
+    figures = sum(entry.is_value and entry.phrases[0].text not in "☐☑☒" for entry in data) / len(data)
     # A form's boxes line up with nothing, so most of its text spans the columns that they make.
     spanning = sum(entry.right > entry.left for entry in entries)
     is_form = len(per_column) > _FORM_COLUMNS and spanning > _FORM_SPANNING_SHARE * len(entries)
     if (is_form and figures < _MANY_FIGURES_SHARE) or _is_chart(entries, occupied):
         return False
     if len(per_column) == 2 and len(per_row) <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
+        return False
+    if figures < _FEW_FIGURES_SHARE and _are_text_columns(entries):
         return False
     if sign == "grid":
         sparse = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(per_column)
@@ -87,6 +90,16 @@ def _are_text_boxes(entries: list[Entry]) -> bool:
     """Whether both columns hold paragraphs, which makes them columns of text and not labels with values."""
     long = {e.left for e in entries if sum(len(phrase.text) for phrase in e.phrases) > _PARAGRAPH_CHARACTERS}
     return len(long) == 2
+
+
+_TEXT_LINE_CHARACTERS, _MIN_TEXT_LINES = 50, 5
+
+
+def _are_text_columns(entries: list[Entry]) -> bool:
+    """Whether several columns hold long lines that the source gives column by column, as on two facing pages."""
+    long = Counter(e.left for e in entries for phrase in e.phrases if len(phrase.text) > _TEXT_LINE_CHARACTERS)
+    several = sum(count >= _MIN_TEXT_LINES for count in long.values()) > 1
+    return several and bool(entries[0].phrases[0].main.font) and _read_by_columns(entries)
 
 
 _LOOSE_SPACE_EMS = 1.3

@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
+from ..glyph_order import is_right_to_left
 from .entries import Row
 
 _FIGURE_COLUMN_SHARE = 0.7
@@ -20,7 +21,8 @@ def amount_columns(lines: list[Row]) -> set[int]:
             letters[entry.left] += len(entry.phrases[0].text)
     numeric = {column for column in figures if figures[column] >= _FIGURE_COLUMN_SHARE * counts[column]}
     wordiest = max(letters.keys() - numeric, key=letters.__getitem__, default=0)
-    return {column for column in numeric if column > wordiest}
+    backwards = is_right_to_left("".join([e.phrases[0].text for line in lines for e in line if e.left == wordiest]))
+    return {column for column in numeric if (column < wordiest if backwards else column > wordiest)}
 
 
 _TIGHT_SHARE, _MAX_LEADING_EMS, _STAGGER_EMS = 0.92, 1.7, 0.8

@@ -92,20 +92,20 @@ class RuledShape:
     divided: bool
     """A rule runs down its inside."""
     across: list[Rule]
-    closed: bool = False
-    """It is a grid with a rule down each side."""
+    walls: frozenset[int] = frozenset()
+    """If it is a grid with a rule down each side, where its inner rules stand, to the nearest point."""
 
     @classmethod
     def of(cls, ruling: Ruling) -> "RuledShape":
         x0, x1 = min(rule.start for rule in ruling.across), max(rule.end for rule in ruling.across)
         y0 = min([ruling.across[0].at, *(post.start for post in ruling.down)])
         y1 = max([ruling.across[-1].at, *(post.end for post in ruling.down)])
-        divided = any(x0 + _INSIDE_POINTS < post.at < x1 - _INSIDE_POINTS for post in ruling.down)
+        inner = frozenset(round(post.at) for post in ruling.down if x0 + _INSIDE_POINTS < post.at < x1 - _INSIDE_POINTS)
         sides = (
             sum(post.end - post.start for post in ruling.down if abs(post.at - x) < _TOUCH_POINTS) for x in (x0, x1)
         )
-        closed = divided and min(sides) > y1 - y0 - _TOUCH_POINTS
-        return cls((x0, y0, x1, y1), divided, ruling.across, closed)
+        closed = bool(inner) and min(sides) > y1 - y0 - _TOUCH_POINTS
+        return cls((x0, y0, x1, y1), bool(inner), ruling.across, inner if closed else frozenset())
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:

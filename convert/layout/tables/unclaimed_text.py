@@ -11,6 +11,7 @@ from .prose import prose_of
 from .ruling import Ruling
 
 Lines = list[list[Piece]]
+_LOW_EMS = 1.1
 
 
 class UnclaimedText:
@@ -28,8 +29,10 @@ class UnclaimedText:
 
     @cached_property
     def rows(self) -> Lines:
-        """All the pieces, claimed or not, by line of print."""
-        return baselines(piece for piece in self._by_height if piece.edge != "side")
+        """The pieces that keep to a line of print, claimed or not, by that line."""
+        return baselines(
+            [p for p in self._by_height if p.edge != "side" and (p.line.upright or p.y1 - p.y0 < _LOW_EMS * p.size)]
+        )
 
     def pieces_in(self, box: Box) -> list[Piece]:
         level = self._by_height[bisect_left(self._heights, box[1]) : bisect_right(self._heights, box[3])]
