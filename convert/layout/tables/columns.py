@@ -2,10 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from ..markers import is_value
 from ..pieces import Piece, joined
+from .headings import headings_of
 from .ruling import Rule, Ruling
 
 MAX_COLUMNS = 200
@@ -23,6 +24,10 @@ class Gutter:
 
     def ruled_at(self, height: float) -> bool:
         return any(post.covers(height) for post in self.posts)
+
+    def passes(self, phrase: Piece) -> bool:
+        """Whether a rule runs beside the phrase, if only with a short break where a rule across meets it."""
+        return self.ruled_at(phrase.middle) or (self.ruled_at(phrase.y0) and self.ruled_at(phrase.y1))
 
 
 @dataclass(slots=True)
@@ -50,7 +55,7 @@ class Columns:
                 strip = bisect_right(edges, phrase.x0 + _OVERHANG_POINTS)
                 if strip >= bisect_left(edges, phrase.x1 - _OVERHANG_POINTS):
                     strips[strip][number].append(phrase)
-        head = set(_headings(lines))
+        head = set(headings_of(lines))
         white = [
             gutter for strip in strips for gutter in _white_gutters([*filter(None, strip)], head, strict=bool(ruled))
         ]
@@ -116,44 +121,16 @@ def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
             same = next(reversed(gutters), None)
             key = same if same is not None and post.at - gutters[same].left < _DOUBLE_RULE_POINTS else before
             gutters.setdefault(key, Gutter(post.at, post.at)).posts.append(post)
-    return list(gutters.values())
+    return [g for g in gutters.values() if not _is_stray(g, lines)]
 
 
-_MAX_HEAD_LINES = 4
+_STRAY_LINE_SHARE = 0.25
 
 
-def _headings(lines: list[list[Piece]]) -> list[Piece]:
-    """The fullest of the lines of words that open a table of figures."""
-    if not any(is_value(phrase.text) for line in lines for phrase in line):
-        return []
-    words = takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES])
-    return max(words, key=len, default=[])
-
-
-_RIVER_EMS, _MONO_RIVER_EMS, _MIN_RIVER_LINES = 0.42, 0.65, 2
-
-
-def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
-    """The lines, cut where two headings stand close together and the white between them runs down the whole table."""
-    for heading in _headings(lines):
-        for before, word in pairwise(heading.parts):
-            river = _MONO_RIVER_EMS if word.main.mono else _RIVER_EMS
-            if before.gap_to(word) < river * word.size and (before.line is word.line or not word.main.font):
-                continue
-            at = (before.x1 + word.x0) / 2
-            rows = [line for line in lines if len(line) > 1]
-            words = [part for line in rows for phrase in line for part in phrase.parts or (phrase,)]
-            left, right = (sum(map(side.overlaps, words)) - 1 for side in (before, word))
-            if min(left, right) >= _MIN_RIVER_LINES and not any(part.x0 < at < part.x1 for part in words):
-                lines = [[half for p in line for half in _halves(p, at)] if len(line) > 1 else line for line in lines]
-    return lines
-
-
-def _halves(phrase: Piece, at: float) -> list[Piece]:
-    if not phrase.x0 < at < phrase.x1:
-        return [phrase]
-    sides = [[part for part in phrase.parts if (part.centre > at) == after] for after in (False, True)]
-    return [joined(side) for side in sides if side]
+def _is_stray(gutter: Gutter, lines: list[list[Piece]]) -> bool:
+    """Whether the rule belongs to a box around the last few rows, such as totals, and not to the table's columns."""
+    ruled = [gutter.ruled_at(line[0].middle) for line in lines]
+    return not any(ruled[: round((1 - _STRAY_LINE_SHARE) * len(lines))])
 
 
 def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) -> list[Gutter]:
@@ -181,7 +158,8 @@ def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) 
     columns = _under_their_headings(columns)
     kept: list[_Column] = []
     for index, column in enumerate(columns):
-        if kept and not _distinct(kept[-1], column, spanning, len(lines), strict=strict):
+        beside = len(kept) == 1 and all(_is_between_rows(lines, number) for number in kept[0].lines)
+        if kept and not beside and not _distinct(kept[-1], column, spanning, len(lines), strict=strict):
             following = columns[index + 1] if index + 1 < len(columns) else None
             nearer_next = following and following.x0 - column.x1 < column.x0 - kept[-1].x1
             if following and nearer_next and not column.lines & following.lines and kept[-1].lines & following.lines:
@@ -191,6 +169,17 @@ def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) 
         else:
             kept.append(column)
     return [Gutter(left.x1, right.x0) for left, right in pairwise(kept)]
+
+
+_HALF_LINE_EMS = 0.9
+
+
+def _is_between_rows(lines: list[list[Piece]], number: int) -> bool:
+    """Whether the line is a lone label half way between two close rows, as one that stands beside several does."""
+    phrase = lines[number][0]
+    if len(lines[number]) > 1 or not 0 < number < len(lines) - 1:
+        return False
+    return all(abs(lines[n][0].middle - phrase.middle) < _HALF_LINE_EMS * phrase.size for n in (number - 1, number + 1))
 
 
 def _under_their_headings(columns: list[_Column]) -> list[_Column]:

@@ -61,7 +61,7 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
         for lines in candidates:
             words = _words_of(lines)
             met = [frame for frame in open_frames if not words.isdisjoint(frame.words)]
-            if all(_overrules(lines, words, frame, unclaimed) for frame in met) and (
+            if all(_overrules(lines, words, sign, frame, unclaimed) for frame in met) and (
                 table := _claimed(lines, unclaimed, sign)
             ):
                 tables.append(table)
@@ -82,11 +82,11 @@ def _in_frames(unclaimed: UnclaimedText) -> list[tuple[Table, bool]]:
     ]
 
 
-def _overrules(lines: Lines, words: set[Piece], frame: Table, unclaimed: UnclaimedText) -> bool:
+def _overrules(lines: Lines, words: set[Piece], sign: Sign, frame: Table, unclaimed: UnclaimedText) -> bool:
     """Whether the lines hold all of the frame's words and more, or leave only another block above them."""
     left = frame.words - words
     if not left:
-        return any(word.x0 < frame.box[2] and word.x1 > frame.box[0] for word in words - frame.words)
+        return any(sign == "labels" or (w.x0 < frame.box[2] and w.x1 > frame.box[0]) for w in words - frame.words)
     top = lines[0][0].y0
     return all(word.middle < top for word in left) and starts_afresh(lines, phrase_lines(left, unclaimed.ruling))
 

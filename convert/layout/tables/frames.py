@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import CAPTION
-from ..geometry import union
+from ..geometry import merged, union
 from ..markers import is_value
 from ..pieces import Piece
-from .headed import is_head
+from .headed import cut_at_heads, is_head
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 
@@ -20,7 +20,8 @@ def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
     """Each frame's lines, and whether rules run down between its columns."""
     for box, gridded in _frames(unclaimed):
         if lines := _trimmed(unclaimed.lines_in(box), box):
-            yield _grown(lines, box, unclaimed), gridded
+            lines = _grown(lines, box, unclaimed)
+            yield from ((part, gridded) for part in ([lines] if gridded else cut_at_heads(lines)))
 
 
 _SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE, _RECENT_STACKS, _MIN_HEIGHT_POINTS = 6, 0.02, 30, 10
@@ -113,7 +114,7 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     return (
         wide <= _MAX_WIDE_LINE_SHARE * len(lines)
         and several >= _MIN_ROW_SHARE * len(lines)
-        and any(len(line) > 1 for line in lines)
+        and (any(len(line) > 1 for line in lines) or len(merged((line[0].x0, line[0].x1) for line in lines)) > 1)
     )
 
 
@@ -147,7 +148,14 @@ def _trimmed(lines: Lines, box: Box) -> Lines:
 
 
 _MAX_CELL_WIDTH_SHARE, _HEAD_REACH_EMS, _MAX_HEAD_GAP_EMS = 0.45, 7, 1.2
+_HEAD_TIER_GAP_EMS, _WRAP_GAP_EMS = 0.6, 0.4
 _FOOT_REACH_EMS, _BELOW_MIDDLE_EMS, _CLEARANCE_POINTS = 2, 0.3, 0.1
+
+
+def _starts_further_left(line: list[Piece], left: float, unclaimed: UnclaimedText) -> bool:
+    """Whether the line is only the end of a wider table's row."""
+    before = unclaimed.pieces_in((0, line[0].middle - 1, left - line[0].size, line[0].middle + 1))
+    return any(piece not in unclaimed.prose and unclaimed.words(piece) for piece in before)
 
 
 def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
@@ -176,12 +184,23 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
             floor - line[0].y1 > _MAX_HEAD_GAP_EMS * size
             or not is_inside(line)
             or not (is_row(line) or line[0].x0 > stub_end)
-            or (has_head and line[0].x0 < lines[0][0].x1)
+            or (
+                has_head
+                and line[0].x0 < lines[0][0].x1
+                and not (is_head(line) and floor - line[0].y1 < _HEAD_TIER_GAP_EMS * size)
+            )
         ):
+            break
+        if any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
             break
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)
-        if is_row(line) or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
+        wrapped = has_head and floor - line[0].y1 < _WRAP_GAP_EMS * size and line[0].bold == lines[0][0].bold
+        if (
+            is_row(line)
+            or wrapped
+            or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules)
+        ):
             sure = len(above)
     grown = [*reversed(above[:sure]), *lines]
     while below := unclaimed.lines_in((x0, y1 + _CLEARANCE_POINTS, x1, y1 + _FOOT_REACH_EMS * size)):

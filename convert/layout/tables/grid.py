@@ -10,9 +10,10 @@ from ..glyph_order import is_right_to_left
 from ..inline import runs_of
 from ..markers import has_leader
 from ..pieces import Piece, baselines, joined
-from .columns import MAX_COLUMNS, Columns, cut_at_rivers
+from .columns import MAX_COLUMNS, Columns
 from .entries import Entry, Row
 from .head import head_cells, head_length
+from .headings import cut_at_rivers
 from .rows import rows_of
 from .ruling import Rule, Ruling, between
 
@@ -110,13 +111,13 @@ def _placed(line: list[Piece], columns: Columns) -> Row:
 def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: bool) -> None:
     """Widens the line's entries over neighbouring columns wherever the rule between them breaks off."""
     for index, entry in enumerate(line):
-        height = entry.phrases[0].middle
+        phrase = entry.phrases[0]
         low = line[index - 1].right + 1 if index else 0
         high = line[index + 1].left - 1 if index + 1 < len(line) else len(columns) - 1
         left, right = entry.left, entry.right
-        while left > 0 and not columns.gutters[left - 1].ruled_at(height):
+        while left > 0 and not columns.gutters[left - 1].passes(phrase):
             left -= 1
-        while right < len(columns) - 1 and not columns.gutters[right].ruled_at(height):
+        while right < len(columns) - 1 and not columns.gutters[right].passes(phrase):
             right += 1
         crossed = columns.gutters[left:right]
         if not crossed or left < low or right > high:
@@ -135,15 +136,16 @@ def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: b
 
 
 def _widen_title(line: Row, columns: Columns) -> None:
-    """Widens a group's title that stands alone in the middle of the table over all its columns."""
-    entry, last = line[0], len(columns) - 1
-    phrase = entry.phrases[0]
-    start, end = columns.extent(0, last)
-    if len(line) > 1 or not entry.left or entry.is_value or any(g.ruled_at(phrase.middle) for g in columns.gutters):
+    """Widens a group's title that stands alone in the middle of a row over all the columns between its rules."""
+    entry, phrase = line[0], line[0].phrases[0]
+    if len(line) > 1 or not entry.left or entry.is_value:
         return
+    walls = [index for index, gutter in enumerate(columns.gutters) if gutter.ruled_at(phrase.middle)]
+    first = max((wall + 1 for wall in walls if wall < entry.left), default=0)
+    last = min((wall for wall in walls if wall >= entry.right), default=len(columns) - 1)
     flush = abs(phrase.x0 - columns.extent(entry.left, last)[0]) < _FLUSH_POINTS
-    if abs((start + end) / 2 - phrase.centre) < _CENTRED_EMS * phrase.size and not flush:
-        entry.left, entry.right = 0, last
+    if abs(sum(columns.extent(first, last)) / 2 - phrase.centre) < _CENTRED_EMS * phrase.size and not flush:
+        entry.left, entry.right = first, last
 
 
 def _mostly_ruled(posts: list[Rule], lines: list[Row]) -> bool:

@@ -5,6 +5,7 @@ import re
 from .columns import Columns
 from .entries import Entry, Row
 from .records import amount_columns
+from .rows import are_pairs
 from .ruling import Rule, Ruling, between
 
 _MAX_LINES = 10
@@ -20,6 +21,8 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
     for index in range(1, min(len(lines), _MAX_LINES + 1)):
         above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
         if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
+            if len(columns) == 2 and not lines[0][-1].phrases[0].bold and are_pairs(lines[:index], columns):
+                return 0
             # A line of figures above the rule is a line of headings, unless each column has its heading already.
             if data is None or index <= data + (not any(len(line) == len(columns) for line in lines[:data])):
                 return index

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from math import inf
 
 from ....contract.page.wording import CAPTION
 from ..markers import has_leader, is_value
 from ..pieces import Piece
+from .labelled import is_flush, labels_above
 from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_HEADING_CHARACTERS, _MIN_HEADINGS, _MIN_HEADING_GAP_EMS = 32, 3, 2
+_SECOND_PAIR_LINES = 3
+"""A head is only the first line of labels if values, labels and values follow it."""
 
 
 def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
@@ -29,7 +32,11 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
         if head[0].mono and not (marked or _is_underlined(head, unclaimed, _NEAR_RULE_EMS)):
             continue
         below = _within_reach((rows[i] for i in range(index + 1, len(rows))), head, unclaimed)
-        if body := _body(head, unclaimed.lines_of(below, head), marked=marked):
+        lines = unclaimed.lines_of(below, head)
+        first = list(islice(lines, _SECOND_PAIR_LINES))
+        if len(labels_above([head, *first], 0)) > _SECOND_PAIR_LINES:
+            continue
+        if body := _body(head, chain(first, lines), marked=marked):
             above = _upper_head(head, unclaimed.lines_of(reversed(rows[max(done, index - _MAX_UNSURE_LINES) : index])))
             yield [*above, head, *body]
             floor = body[-1][0].y1
@@ -45,7 +52,7 @@ def _may_be_head(row: list[Piece]) -> bool:
 
 
 def _figures_follow(rows: Lines) -> bool:
-    return any(is_value(piece.text.rpartition("  ")[2]) for row in rows for piece in row)
+    return any(_is_figure(piece) or is_value(piece.text.rpartition("  ")[2]) for row in rows for piece in row)
 
 
 _BESIDE_EMS = 2
@@ -57,7 +64,7 @@ def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: Unc
     wall = next((post.at for post in between(unclaimed.ruling.down, last.x1, inf) if post.covers(last.middle)), inf)
     far = last.x1 + _BESIDE_EMS * last.size
     for row in rows:
-        yield [piece for piece in row if piece.x0 < wall and (piece.x0 < far or is_value(piece.text))]
+        yield [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
 
 
 def is_head(line: list[Piece]) -> bool:
@@ -78,7 +85,7 @@ def _is_heading(phrase: Piece) -> bool:
     )
 
 
-_UNDERLINE_REACH_EMS, _NEAR_RULE_EMS = 1.6, 5
+_UNDERLINE_REACH_EMS, _NEAR_RULE_EMS = 1.6, 3.5
 
 
 def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float) -> bool:
@@ -111,8 +118,8 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
             body.append(line)
             continue
         places = [_under(phrase, head) for phrase in line]
-        values = [place for place, phrase in zip(places, line, strict=True) if is_value(phrase.text)]
-        texts = [place for place, phrase in zip(places, line, strict=True) if not is_value(phrase.text)]
+        values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
+        texts = [place for place, phrase in zip(places, line, strict=True) if not _is_figure(phrase)]
         amounts = [place for place in values if place and figures[place] >= words[place]]
         if len(set(amounts)) < len(amounts):
             return []
@@ -134,9 +141,18 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
         return []
     if not marked and (len(head) < _MIN_HEADINGS or rows < _MIN_PLAIN_ROWS):
         return []
-    while sure < len(body) and _finishes(body[sure], body[sure - 1], head):
+    while sure < len(body) and _finishes(body[sure], body[max(sure - 2, 0) : sure], head):
         sure += 1
     return body[:sure]
+
+
+_MAX_UNIT_CHARACTERS = 6
+
+
+def _is_figure(phrase: Piece) -> bool:
+    """Whether the phrase is a value, with or without a short word for its unit."""
+    number, _, unit = phrase.text.rpartition(" ")
+    return is_value(phrase.text) or (len(unit) <= _MAX_UNIT_CHARACTERS and not unit.istitle() and is_value(number))
 
 
 def _is_caption(text: str) -> bool:
@@ -155,10 +171,11 @@ def _under(phrase: Piece, head: list[Piece]) -> int | None:
 _WRAP_GAP_EMS = 0.65
 
 
-def _finishes(line: list[Piece], above: list[Piece], head: list[Piece]) -> bool:
-    """Whether the line is set close under the text of the line above, in the same columns."""
-    close = line[0].y0 - above[0].y1 < _WRAP_GAP_EMS * line[0].size
-    return close and all(_under(phrase, head) is not None and any(map(phrase.overlaps, above)) for phrase in line)
+def _finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
+    """Whether the line is set close under the text of the lines above, in the same columns."""
+    close = line[0].y0 - above[-1][0].y1 < _WRAP_GAP_EMS * line[0].size
+    texts = [phrase for each in above for phrase in each]
+    return close and all(_under(phrase, head) is not None and any(map(phrase.overlaps, texts)) for phrase in line)
 
 
 _MAX_UPPER_LINES, _HEAD_GAP_EMS = 3, 0.9
@@ -176,6 +193,26 @@ def _upper_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
             break
         upper.insert(0, line)
     return upper[:-1]
+
+
+def cut_at_heads(lines: Lines) -> Iterator[Lines]:
+    """The lines of a frame, cut where a head with other columns than the first, or with no rows, follows figures."""
+    start = 0
+    for index, line in enumerate(lines):
+        head = lines[start]
+        if index < start + 2 or line[0].text[0].islower() or line[0].bold != head[0].bold or not is_head(line):
+            continue
+        end = index
+        while end > start + 1 and len(lines[end - 1]) == 1 and not _finishes(lines[end - 1], [lines[end - 2]], head):
+            end -= 1
+        titled = end < index or line[0].bold
+        other = not all(any(is_flush(phrase, heading) for heading in head) for phrase in line) or len(line) != len(head)
+        rowless = all(len(below) == 1 for below in lines[index + 1 : index + _MAX_UNSURE_LINES])
+        figures = any(is_value(phrase.text) for row in lines[max(start, end - 2) : end] for phrase in row[1:])
+        if titled and figures and (other or rowless) and line[0].overlaps(head[0]) and is_head(head):
+            yield lines[start:end]
+            start = index
+    yield lines[start:]
 
 
 _SAME_COLUMNS_SHARE = 0.75

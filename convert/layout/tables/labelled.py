@@ -9,6 +9,7 @@ from ..pieces import Piece
 from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_LABEL_CHARACTERS, _MAX_VALUE_CHARACTERS, _SMALL_LABEL_RATIO = 32, 45, 0.93
+_SAME_SIZE_POINTS = 0.1
 _MAX_GAP_EMS, _FLUSH_EMS, _WRAP_GAP_EMS = 1.8, 0.5, 0.6
 
 
@@ -18,7 +19,7 @@ def labelled(unclaimed: UnclaimedText) -> Iterator[Lines]:
         lines = list(unclaimed.lines_of(rows))
         start = 0
         while start < len(lines):
-            block = max(_beside(lines, start), _above(lines, start), key=len)
+            block = max(_labels_beside(lines, start), labels_above(lines, start), key=len)
             start += len(block) or 1
             if len(block) > 1 and not (start < len(lines) and _wraps(lines[start], block[-1])):
                 yield block
@@ -37,7 +38,7 @@ def _short_runs(rows: Lines) -> Iterator[Lines]:
 
 
 def _may_open(row: list[Piece], following: list[Piece]) -> bool:
-    if not _is_flush(row[0], following[0]):
+    if not is_flush(row[0], following[0]):
         return False
     beside = _is_pair(row[0], row[1]) and _is_pair(following[0], following[1])
     return beside or all(map(_is_pair, row, following))
@@ -54,16 +55,17 @@ def _is_pair(label: Piece, value: Piece) -> bool:
     return label.text[-1] == ":" or (label.bold and not value.bold) or smaller
 
 
-def _is_flush(upper: Piece, lower: Piece) -> bool:
+def is_flush(upper: Piece, lower: Piece) -> bool:
+    """Whether the two share a left edge, a right edge or a centre."""
     offsets = upper.x0 - lower.x0, upper.x1 - lower.x1, upper.centre - lower.centre
     return min(map(abs, offsets)) < _FLUSH_EMS * upper.size
 
 
 def _keeps_to(line: list[Piece], first: list[Piece]) -> bool:
-    return len(line) <= len(first) and all(map(_is_flush, first, line))
+    return len(line) <= len(first) and all(map(is_flush, first, line))
 
 
-def _beside(lines: Lines, start: int) -> Lines:
+def _labels_beside(lines: Lines, start: int) -> Lines:
     end = start
     while end < len(lines) and len(line := lines[end]) % 2 == 0:
         if not (all(map(_is_pair, line[::2], line[1::2])) and _keeps_to(line[::2], lines[start][::2])):
@@ -72,12 +74,13 @@ def _beside(lines: Lines, start: int) -> Lines:
     return lines[start:end]
 
 
-def _above(lines: Lines, start: int) -> Lines:
+def labels_above(lines: Lines, start: int) -> Lines:
+    """The lines from `start` on, as far as each line of labels has a line of values under it."""
     end = start
     while end + 1 < len(lines) and len(lines[start]) > 1:
         labels, values = lines[end : end + 2]
         paired = len(labels) == len(values) and _keeps_to(values, labels) and all(map(_is_pair, labels, values))
-        alike = abs(labels[0].size - lines[start][0].size) < 0.1
+        alike = abs(labels[0].size - lines[start][0].size) < _SAME_SIZE_POINTS
         if not (paired and alike and _keeps_to(labels, lines[start])):
             break
         end += 2
@@ -87,5 +90,5 @@ def _above(lines: Lines, start: int) -> Lines:
 def _wraps(line: list[Piece], last: list[Piece]) -> bool:
     """Whether the line goes on with the text of the block's last line, so that it is no block of single values."""
     close = line[0].y0 - last[0].y1 < _WRAP_GAP_EMS * line[0].size
-    same = (above for above in last if _is_flush(above, line[0]) and above.bold == line[0].bold)
+    same = (above for above in last if is_flush(above, line[0]) and above.bold == line[0].bold)
     return close and any(above.text[-1] != ":" for above in same)

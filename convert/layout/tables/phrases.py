@@ -87,7 +87,9 @@ def _is_justified(words: list[Piece]) -> bool:
         return False
     narrow, median, widest = gaps[len(gaps) // 4], gaps[len(gaps) // 2], gaps[-1]
     even = widest < min(_MAX_GAP_RATIO * narrow, _MAX_SPACE_EMS * words[0].size) and median < _MEDIAN_GAP_RATIO * narrow
-    return even and sum(word.text.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
+    return even and sum(word.text.islower() and len(word.text) > 1 for word in words) > _MIN_LOWER_CASE_SHARE * len(
+        words
+    )
 
 
 _OVERHANG_POINTS = 3
@@ -103,6 +105,15 @@ def _ruled_apart(before: Piece, word: Piece, ruling: Ruling) -> bool:
 
 _AFFIX_GAP_EMS, _MARKER_GAP_EMS, _CURRENCY_GAP_EMS, _FIGURE_GAP_EMS = 1.5, 3, 8, 0.4
 _LEADER_END_CHARACTERS = 8
+
+
+_TYPED_CHARACTER_EMS, _TYPED_SLACK_EMS = 0.6, 0.01
+
+
+def _is_typed_space(before: Piece, gap: float) -> bool:
+    """Whether the gap is one space of a typewriter's font, which is as wide as a gap between figures elsewhere."""
+    widths = gap, before.width / len(before.text)
+    return all(abs(width / before.size - _TYPED_CHARACTER_EMS) < _TYPED_SLACK_EMS for width in widths)
 
 
 def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
@@ -125,5 +136,7 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
         return gap > _AFFIX_GAP_EMS * size
     if gap > (_MONO_CELL_GAP_EMS if word.main.mono and before.main.mono else _CELL_GAP_EMS) * size:
         return True
+    if before.line is word.line and _is_typed_space(before, gap):
+        return False
     figures = alone and _FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(word.text)
     return bool(figures) and gap > _FIGURE_GAP_EMS * size and not _THOUSANDS.fullmatch(f"{before.text} {word.text}")

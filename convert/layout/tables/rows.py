@@ -32,7 +32,7 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
         several = (
             _stacks_figures(rows)
             or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
-            or _are_pairs(rows, columns)
+            or are_pairs(rows, columns)
         )
         result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
     return result
@@ -59,7 +59,7 @@ def _are_spaced(rows: list[Row]) -> bool:
     )
 
 
-def _are_pairs(rows: list[Row], columns: Columns) -> bool:
+def are_pairs(rows: list[Row], columns: Columns) -> bool:
     """Whether each row is a label with its value, and no label is so long that the next could be the rest of it."""
     if len(rows) < 2 or any(row[0].left for row in rows):
         return False

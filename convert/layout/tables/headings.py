@@ -1,0 +1,51 @@
+"""The line of headings that names a table's columns, and headings that stand so close that they seem one."""
+
+from itertools import pairwise, takewhile
+
+from ..markers import is_value
+from ..pieces import Piece, joined
+
+_MAX_HEAD_LINES = 4
+
+
+def headings_of(lines: list[list[Piece]]) -> list[Piece]:
+    """The fullest of the lines of words that open a table of figures."""
+    if not any(is_value(phrase.text) for line in lines for phrase in line):
+        return []
+    words = takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES])
+    return max(words, key=len, default=[])
+
+
+def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
+    """The lines, cut where two headings stand close together and the white between them runs down the whole table."""
+    pairs = [pair for heading in headings_of(lines) for pair in pairwise(heading.parts)]
+    words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
+    for before, after in pairs:
+        at = (before.x1 + after.x0) / 2
+        if not any(word.x0 < at < word.x1 for word in words) and _are_two_headings(before, after, words):
+            lines = [[half for p in line for half in _halves(p, at)] if len(line) > 1 else line for line in lines]
+    return lines
+
+
+_WIDE_SPACE_EMS, _WIDE_SPACE_CHARACTERS, _SAME_WIDTH_POINTS, _FLUSH_POINTS = 0.42, 1.1, 0.05, 0.4
+
+
+def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
+    """Whether more than a space parts the words, or figures end flush with one and words start flush with the other."""
+    left, right = ([w for w in words if w.overlaps(side) and w.middle > side.y1] for side in (before, after))
+    one, other = (word.width / len(word.text) for word in (before, after))
+    space = _WIDE_SPACE_CHARACTERS * one if abs(one - other) < _SAME_WIDTH_POINTS else _WIDE_SPACE_EMS * after.size
+    if before.gap_to(after) > space:
+        return bool(right) and (bool(left) or any(abs(word.x0 - after.x0) < _FLUSH_POINTS for word in right))
+    return (
+        after.text[0].isupper()
+        and any(abs(word.x1 - before.x1) < _FLUSH_POINTS and is_value(word.text) for word in left)
+        and sum(abs(word.x0 - after.x0) < _FLUSH_POINTS and not is_value(word.text) for word in right) > 1
+    )
+
+
+def _halves(phrase: Piece, at: float) -> list[Piece]:
+    if not phrase.x0 < at < phrase.x1:
+        return [phrase]
+    sides = [[part for part in phrase.parts if (part.centre > at) == after] for after in (False, True)]
+    return [joined(side) for side in sides if side]
