@@ -5,18 +5,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from ...contract.page.blocks import Block
+from ...contract.page.blocks import Block, Box
 from .compose import Composer, placement
 from .edges import mark_edges
+from .figure_text import with_figure_text
 from .flow import stacks, whole_lines
 from .geometry import union
 from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
 from .order import Area, in_reading_order
-from .page_text import Line, PageText
+from .page_text import Line, PageText, Zone
 from .paragraphs import leading, paragraphs
 from .pieces import Piece, piece_of
 from .tables.find import Table, find_tables
+from .zones import by_zone
 
 _CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
@@ -28,18 +30,29 @@ _SHORT_STACK_LINES, _PROSE_LINE_CHARACTERS = 2, 30
 _Flowing = list[Piece] | Table
 
 
-def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
-    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page."""
+def arrange(
+    page_text: PageText, *, outline: Sequence[tuple[int, str]] = (), zones: Sequence[Zone] = ()
+) -> tuple[Block, ...]:
+    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page.
+
+    `zones`, from a layout model, say where the tables are and in which order the rest is read.
+    """
     pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     mark_edges(pieces, page_text)
-    tables, rest = find_tables(pieces, page_text.rules)
+    tables, rest = find_tables(
+        pieces, page_text.rules, [zone.box for zone in zones if zone.is_table] if zones else None
+    )
     aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
     body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    return (*_blocks(body, tables, outline), *(_paragraph(list(group)) for _, group in groups), *overlays)
+    parts = by_zone(body, tables, zones) if zones else [(body, tables)]
+    blocks = with_figure_text(
+        [block for part in parts for block in _blocks(*part, page_text.rules, outline)], page_text
+    )
+    return (*blocks, *(_paragraph(list(group)) for _, group in groups), *overlays)
 
 
 def plain(page_text: PageText) -> tuple[Block, ...]:
@@ -81,15 +94,18 @@ def _paragraph(lines: list[Piece]) -> Block:
     return Block(kind="paragraph", runs=runs_of([line.spans for line in lines]), **placement(lines))
 
 
-def _blocks(pieces: list[Piece], tables: list[Table], outline: Sequence[tuple[int, str]]) -> Iterator[Block]:
-    lines = whole_lines(pieces)
+def _blocks(
+    pieces: list[Piece], tables: list[Table], rules: list[Box], outline: Sequence[tuple[int, str]]
+) -> Iterator[Block]:
+    text = "".join([piece.text for piece in pieces])
+    backwards = bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text)
+    lines = whole_lines(pieces, rules, backwards=backwards)
     units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
     for stack in stacks(lines, reach=_STACK_REACH_EMS):
         characters = sum([len(line.text) for line in stack])
         is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
         units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
-    text = "".join([line.text for line in lines])
-    ordered = in_reading_order(units, backwards=bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text))
+    ordered = in_reading_order(units, backwards=backwards)
 
     flow: list[_Flowing] = []
     for is_table, group in groupby((unit.content for unit in ordered), key=lambda content: isinstance(content, Table)):
