@@ -35,7 +35,7 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
 
 
 def _first_data(lines: list[Row], columns: int) -> int | None:
-    """The first line that is mostly figures, or an earlier one that follows a heading for every column and is no head."""
+    """The first line that is mostly figures, or an earlier one that is no head and follows a full set of headings."""
     amounts = amount_columns(lines[1:])
     headed: set[int] = set()
     for index, line in enumerate(lines):

@@ -10,7 +10,7 @@ _MAX_HEAD_LINES = 4
 
 def headings_of(lines: list[list[Piece]]) -> list[Piece]:
     """The fullest of the lines of words that open a table of figures."""
-    if not any(is_value(phrase.text) for line in lines for phrase in line):
+    if not any(is_value(word.text) for line in lines for phrase in line for word in (phrase, *phrase.parts[:1])):
         return []
     words = takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES])
     return max(words, key=len, default=[])
