@@ -11,13 +11,14 @@ from .alignment import aligned
 from .combs import without_combs
 from .frames import framed
 from .grid import cells_of, entries_by_line, entries_of
-from .headed import headed, starts_afresh
-from .labelled import labelled
-from .phrases import is_typed_rule, phrase_lines
+from .headed import headed
+from .labelled import labelled, labelled_at_the_side
+from .overruling import overruling
+from .phrases import is_typed_rule
 from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
 from .turned import feet_of
-from .unclaimed_text import Lines, UnclaimedText
+from .unclaimed_text import Lines, UnclaimedText, words_in
 
 _SAME_RULE_POINTS, _LONG_RULE_SHARE = 3, 0.6
 
@@ -51,7 +52,6 @@ def find_tables(
 def _found(unclaimed: UnclaimedText) -> list[Table]:
     frames = _in_frames(unclaimed)
     tables = [table for table, gridded in frames if gridded]
-    # Rules across often mark out only a part of a table, or two tables as one, so the text may overrule them.
     open_frames = [table for table, gridded in frames if not gridded]
     for table in open_frames:
         unclaimed.release(table.words)
@@ -59,18 +59,18 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
     finders: tuple[tuple[Sign, Iterator[Lines]], ...] = ("head", headed(unclaimed)), ("labels", labelled(unclaimed))
     for sign, candidates in finders:
         for lines in candidates:
-            words = _words_of(lines)
+            words = words_in(lines)
             met = [frame for frame in open_frames if not words.isdisjoint(frame.words)]
-            if all(_overrules(lines, words, sign, frame, unclaimed) for frame in met) and (
-                table := _claimed(lines, unclaimed, sign)
-            ):
+            whole = overruling(lines, [frame.words for frame in met], unclaimed.ruling) if met else lines
+            if table := _claimed(whole, unclaimed, sign if len(whole) == len(lines) else "head"):
                 tables.append(table)
                 open_frames = [frame for frame in open_frames if frame not in met]
                 overruled = overruled or bool(met)
     for table in open_frames:
         unclaimed.claim(table.words)
     tables += open_frames + ([table for table, _ in _in_frames(unclaimed)] if overruled else [])
-    return tables + [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
+    tables += [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
+    return tables + [t for lines in labelled_at_the_side(unclaimed) if (t := _claimed(lines, unclaimed, "labels"))]
 
 
 def _in_frames(unclaimed: UnclaimedText) -> list[tuple[Table, bool]]:
@@ -82,21 +82,8 @@ def _in_frames(unclaimed: UnclaimedText) -> list[tuple[Table, bool]]:
     ]
 
 
-def _overrules(lines: Lines, words: set[Piece], sign: Sign, frame: Table, unclaimed: UnclaimedText) -> bool:
-    """Whether the lines hold all of the frame's words and more, or leave only another block above them."""
-    left = frame.words - words
-    if not left:
-        return any(sign == "labels" or (w.x0 < frame.box[2] and w.x1 > frame.box[0]) for w in words - frame.words)
-    top = lines[0][0].y0
-    return all(word.middle < top for word in left) and starts_afresh(lines, phrase_lines(left, unclaimed.ruling))
-
-
-def _words_of(lines: Lines) -> set[Piece]:
-    return {word for line in lines for phrase in line for word in phrase.parts or (phrase,)}
-
-
 def _claimed(lines: Lines, unclaimed: UnclaimedText, sign: Sign) -> Table | None:
-    words = _words_of(lines)
+    words = words_in(lines)
     rows = [line for line in lines if not is_typed_rule(line)]
     if len(rows) < (1 if sign == "given" else 2) or not unclaimed.is_free(words):
         return None

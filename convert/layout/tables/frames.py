@@ -8,7 +8,8 @@ from ....contract.page.wording import CAPTION
 from ..geometry import merged, union
 from ..markers import is_value
 from ..pieces import Piece
-from .headed import cut_at_heads, is_head
+from .headed import is_head
+from .overruling import cut_at_heads
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 

@@ -1,5 +1,6 @@
 """Places where a row of short headings sets the columns for the lines below it, however sparse those are."""
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, pairwise
@@ -8,7 +9,7 @@ from math import inf
 from ....contract.page.wording import CAPTION
 from ..markers import has_leader, is_value
 from ..pieces import Piece
-from .labelled import is_flush, labels_above
+from .labelled import labels_above
 from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
@@ -23,22 +24,29 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     rows = unclaimed.rows
     done = 0
     for index, row in enumerate(rows):
-        if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + _MAX_UNSURE_LINES]):
+        if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
             continue
-        head = next(unclaimed.lines_of([row]), [])
-        if not is_head(head):
+        line = next(unclaimed.lines_of([row]), [])
+        if not is_head(line):
             continue
-        marked = all(phrase.bold for phrase in head) or _is_underlined(head, unclaimed, _UNDERLINE_REACH_EMS)
-        if head[0].mono and not (marked or _is_underlined(head, unclaimed, _NEAR_RULE_EMS)):
+        nearby = rows[max(done, index - MAX_UNSURE_LINES) : index]
+        upper = _upper_head(line, unclaimed.lines_of(reversed(nearby)))
+        lower = _lower_head(line, unclaimed.lines_of(rows[index + 1 : index + _MAX_UPPER_LINES + 1]))
+        head = list(line)
+        for phrase in chain(*lower, *upper):
+            if not any(map(phrase.overlaps, head)):
+                insort(head, phrase, key=lambda heading: heading.x0)
+        marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
+        if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
             continue
-        below = _within_reach((rows[i] for i in range(index + 1, len(rows))), head, unclaimed)
-        lines = unclaimed.lines_of(below, head)
+        foot = (lower[-1] if lower else line)[0].y1
+        below = (rows[i] for i in range(index + 1, len(rows)) if not lower or rows[i][0].middle > foot)
+        lines = unclaimed.lines_of(_within_reach(below, head, unclaimed), head)
         first = list(islice(lines, _SECOND_PAIR_LINES))
-        if len(labels_above([head, *first], 0)) > _SECOND_PAIR_LINES:
+        if len(labels_above([line, *first], 0)) > _SECOND_PAIR_LINES:
             continue
-        if body := _body(head, chain(first, lines), marked=marked):
-            above = _upper_head(head, unclaimed.lines_of(reversed(rows[max(done, index - _MAX_UNSURE_LINES) : index])))
-            yield [*above, head, *body]
+        if body := _body(head, foot, chain(first, lines), marked=marked):
+            yield [*upper, line, *lower, *body]
             floor = body[-1][0].y1
             done = next((i for i in range(index + 1, len(rows)) if rows[i][0].middle > floor), len(rows))
 
@@ -94,11 +102,11 @@ def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float
     return all(any(rule.covers(phrase.centre) for rule in rules) for phrase in head)
 
 
-_MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
+MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
 _MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
 
 
-def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> Lines:
+def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marked: bool) -> Lines:
     """The lines down to the last with a figure in a column of figures, and those that finish its entry.
 
     A head that is `marked`, by bold type or a rule, needs only one row.
@@ -109,15 +117,15 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
     sure = rows = notes = 0
     widest_gap = 0.0
     for line in lines:
-        gap = line[0].y0 - (body[-1] if body else head)[0].y1
+        gap = line[0].y0 - (body[-1][0].y1 if body else foot)
         reach = min(_MAX_GAP_EMS * size, max(_USUAL_GAP_EMS * size, _GAP_RATIO * widest_gap))
-        if gap > reach or len(body) - sure > _MAX_UNSURE_LINES or _is_caption(line[0].text):
+        if gap > reach or len(body) - sure > MAX_UNSURE_LINES or _is_caption(line[0].text):
             break
         if is_typed_rule(line):
             marked = marked or not body
             body.append(line)
             continue
-        places = [_under(phrase, head) for phrase in line]
+        places = [heading_of(phrase, head) for phrase in line]
         values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
         texts = [place for place, phrase in zip(places, line, strict=True) if not _is_figure(phrase)]
         amounts = [place for place in values if place and figures[place] >= words[place]]
@@ -137,11 +145,11 @@ def _body(head: list[Piece], lines: Iterator[list[Piece]], *, marked: bool) -> L
         widest_gap = max(widest_gap, gap)
         body.append(line)
     count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
-    if not rows or count < (2 if marked else _MIN_PLAIN_ROWS):
+    if not rows or count < (_MIN_PLAIN_ROWS if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
         return []
     if not marked and (len(head) < _MIN_HEADINGS or rows < _MIN_PLAIN_ROWS):
         return []
-    while sure < len(body) and _finishes(body[sure], body[max(sure - 2, 0) : sure], head):
+    while sure < len(body) and finishes(body[sure], body[max(sure - 2, 0) : sure], head):
         sure += 1
     return body[:sure]
 
@@ -160,7 +168,7 @@ def _is_caption(text: str) -> bool:
     return bool(match := CAPTION.match(text)) and not match[0].rstrip().endswith(":")
 
 
-def _under(phrase: Piece, head: list[Piece]) -> int | None:
+def heading_of(phrase: Piece, head: list[Piece]) -> int | None:
     """The number of the heading that the phrase belongs to, or None if it runs under several."""
     over = [index for index, heading in enumerate(head) if heading.overlaps(phrase)]
     if over:
@@ -171,14 +179,30 @@ def _under(phrase: Piece, head: list[Piece]) -> int | None:
 _WRAP_GAP_EMS = 0.65
 
 
-def _finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
+def finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
     """Whether the line is set close under the text of the lines above, in the same columns."""
     close = line[0].y0 - above[-1][0].y1 < _WRAP_GAP_EMS * line[0].size
     texts = [phrase for each in above for phrase in each]
-    return close and all(_under(phrase, head) is not None and any(map(phrase.overlaps, texts)) for phrase in line)
+    return close and all(heading_of(phrase, head) is not None and any(map(phrase.overlaps, texts)) for phrase in line)
 
 
 _MAX_UPPER_LINES, _HEAD_GAP_EMS = 3, 0.9
+
+
+def _lower_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
+    """The lines that hold the rest of headings that wrap, or headings that are set half a line lower."""
+    lower: Lines = [head]
+    for line in lines:
+        first = line[0]
+        gap = first.y0 - lower[-1][0].y1
+        runs_on = first.bold or all(phrase.text[0].islower() for phrase in line) or gap < 0
+        group = first.overlaps(head[0]) and len(line) == 1 and gap >= 0
+        if group or not runs_on or gap > _WRAP_GAP_EMS * first.size or first.bold != head[0].bold:
+            break
+        if not all(map(_is_heading, line)):
+            break
+        lower.append(line)
+    return lower[1:]
 
 
 def _upper_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
@@ -186,44 +210,10 @@ def _upper_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
     upper: Lines = [head]
     for line in islice(lines, _MAX_UPPER_LINES):
         first = line[0]
-        title = first.x0 < head[0].x1 and (len(line) == 1 or _under(first, head) is None)
+        title = first.x0 < head[0].x1 and (len(line) == 1 or heading_of(first, head) is None)
         if title or upper[0][0].y0 - first.y1 > _HEAD_GAP_EMS * first.size or first.bold != head[0].bold:
             break
         if any(":" in phrase.text for phrase in line) or (first.x0 < head[0].x1 and not all(map(_is_heading, line))):
             break
         upper.insert(0, line)
     return upper[:-1]
-
-
-def cut_at_heads(lines: Lines) -> Iterator[Lines]:
-    """The lines of a frame, cut where a head with other columns than the first, or with no rows, follows figures."""
-    start = 0
-    for index, line in enumerate(lines):
-        head = lines[start]
-        if index < start + 2 or line[0].text[0].islower() or line[0].bold != head[0].bold or not is_head(line):
-            continue
-        end = index
-        while end > start + 1 and len(lines[end - 1]) == 1 and not _finishes(lines[end - 1], [lines[end - 2]], head):
-            end -= 1
-        titled = end < index or line[0].bold
-        other = not all(any(is_flush(phrase, heading) for heading in head) for phrase in line) or len(line) != len(head)
-        rowless = all(len(below) == 1 for below in lines[index + 1 : index + _MAX_UNSURE_LINES])
-        figures = any(is_value(phrase.text) for row in lines[max(start, end - 2) : end] for phrase in row[1:])
-        if titled and figures and (other or rowless) and line[0].overlaps(head[0]) and is_head(head):
-            yield lines[start:end]
-            start = index
-    yield lines[start:]
-
-
-_SAME_COLUMNS_SHARE = 0.75
-
-
-def starts_afresh(lines: Lines, above: Lines) -> bool:
-    """Whether the lines above a headed table hold values of their own, in other columns than the table's."""
-    head = max(lines[: _MAX_UPPER_LINES + 1], key=len)
-    filled = any(is_value(phrase.text) or ":" in phrase.text for line in above for phrase in line)
-    return filled and not any(
-        len({_under(phrase, head) for phrase in line if any(map(phrase.overlaps, head))} - {None})
-        > _SAME_COLUMNS_SHARE * len(head)
-        for line in above
-    )

@@ -1,5 +1,6 @@
 """The line of headings that names a table's columns, and headings that stand so close that they seem one."""
 
+from collections import defaultdict
 from itertools import pairwise, takewhile
 
 from ..markers import is_value
@@ -18,7 +19,8 @@ def headings_of(lines: list[list[Piece]]) -> list[Piece]:
 
 def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
     """The lines, cut where two headings stand close together and the white between them runs down the whole table."""
-    pairs = [pair for heading in headings_of(lines) for pair in pairwise(heading.parts)]
+    head = headings_of(lines)
+    pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else _figures_with_units(lines)
     words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
     for before, after in pairs:
         at = (before.x1 + after.x0) / 2
@@ -30,6 +32,19 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
 _WIDE_SPACE_EMS, _WIDE_SPACE_CHARACTERS, _SAME_WIDTH_POINTS, _FLUSH_POINTS = 0.42, 1.1, 0.05, 0.4
 
 
+_MIN_UNIT_LINES = 3
+
+
+def _figures_with_units(lines: list[list[Piece]]) -> list[tuple[Piece, Piece]]:
+    """Under no head: the first figure and word of each column of figures that words follow flush, and well apart."""
+    by_start: dict[int, list[tuple[Piece, Piece]]] = defaultdict(list)
+    for before, after in (pair for line in lines for phrase in line for pair in pairwise(phrase.parts)):
+        if before.gap_to(after) > _WIDE_SPACE_EMS * after.size and is_value(before.text) and not is_value(after.text):
+            by_start[round(after.x0)].append((before, after))
+    several = (pairs for pairs in by_start.values() if len(pairs) >= _MIN_UNIT_LINES)
+    return [pairs[0] for pairs in several if len({after.text for _, after in pairs}) > 1]
+
+
 def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
     """Whether more than a space parts the words, or figures end flush with one and words start flush with the other."""
     left, right = ([w for w in words if w.overlaps(side) and w.middle > side.y1] for side in (before, after))
@@ -39,7 +54,7 @@ def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
         return bool(right) and (bool(left) or any(abs(word.x0 - after.x0) < _FLUSH_POINTS for word in right))
     return (
         after.text[0].isupper()
-        and any(abs(word.x1 - before.x1) < _FLUSH_POINTS and is_value(word.text) for word in left)
+        and any(abs(word.x1 - before.x1) < _FLUSH_POINTS and not word.text.isalpha() for word in left)
         and sum(abs(word.x0 - after.x0) < _FLUSH_POINTS and not is_value(word.text) for word in right) > 1
     )
 

@@ -9,7 +9,7 @@ from ..pieces import Piece
 from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_LABEL_CHARACTERS, _MAX_VALUE_CHARACTERS, _SMALL_LABEL_RATIO = 32, 45, 0.93
-_SAME_SIZE_POINTS = 0.1
+_SAME_SIZE_POINTS, _MIN_SIDE_PAIRS = 0.1, 3
 _MAX_GAP_EMS, _FLUSH_EMS, _WRAP_GAP_EMS = 1.8, 0.5, 0.6
 
 
@@ -23,6 +23,23 @@ def labelled(unclaimed: UnclaimedText) -> Iterator[Lines]:
             start += len(block) or 1
             if len(block) > 1 and not (start < len(lines) and _wraps(lines[start], block[-1])):
                 yield block
+
+
+def labelled_at_the_side(unclaimed: UnclaimedText) -> Iterator[Lines]:
+    """Runs of labels with their values at the ends of lines, beside other text such as an address."""
+    runs: list[Lines] = []
+    for pair in (row[-2:] for row in unclaimed.rows if len(row) > 1 and _is_pair(*row[-2:])):
+        above = runs[-1][-1][0] if runs else None
+        if above and is_flush(above, pair[0]) and pair[0].y0 - above.y1 < _MAX_GAP_EMS * above.size:
+            runs[-1].append(pair)
+        else:
+            runs.append([pair])
+    for run in (run for run in runs if len(run) >= _MIN_SIDE_PAIRS):
+        lines = list(unclaimed.lines_of(run))
+        label, value = run[0][0], max((pair[1] for pair in run), key=lambda piece: piece.x1)
+        inside = unclaimed.pieces_in((label.x0, label.y0, value.x1, run[-1][0].y1))
+        if len(inside) == 2 * len(run) == 2 * len(_labels_beside(lines, 0)):
+            yield lines
 
 
 def _short_runs(rows: Lines) -> Iterator[Lines]:

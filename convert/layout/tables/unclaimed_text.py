@@ -14,6 +14,10 @@ Lines = list[list[Piece]]
 _LOW_EMS = 1.1
 
 
+def words_in(lines: Lines) -> set[Piece]:
+    return {word for line in lines for phrase in line for word in phrase.parts or (phrase,)}
+
+
 class UnclaimedText:
     def __init__(self, pieces: list[Piece], ruling: Ruling) -> None:
         self.ruling = ruling

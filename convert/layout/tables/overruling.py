@@ -1,0 +1,73 @@
+"""Where the text overrules the rules, which often mark out only a part of a table, or two tables as one."""
+
+from collections.abc import Iterator
+
+from ..geometry import union
+from ..markers import is_value
+from ..pieces import Piece
+from .headed import MAX_UNSURE_LINES, finishes, heading_of, is_head
+from .labelled import is_flush
+from .phrases import phrase_lines
+from .ruling import Ruling
+from .unclaimed_text import Lines, words_in
+
+_TITLED_HEAD_LINES = 2
+
+
+def overruling(lines: Lines, frames: list[set[Piece]], ruling: Ruling) -> Lines:
+    """The table that the lines make in place of the frames whose words they share, or none if the frames stand.
+
+    The lines must add to a frame, or part it from another block above. Its last rows stay with them.
+    """
+    words = words_in(lines)
+    x0, top, x1, bottom = union(word.box for word in words)
+    last_rows: Lines = []
+    for frame in frames:
+        left, _, right, _ = union(word.box for word in frame)
+        rest = frame - words
+        above = phrase_lines((word for word in rest if word.middle < top), ruling)
+        below = phrase_lines((word for word in rest if word.middle > bottom), ruling)
+        if any(top <= word.middle <= bottom for word in rest):
+            return []
+        if above:
+            if 2 * (right - left) > x1 - x0 and not _starts_afresh(lines, above):
+                return []
+        elif not any(is_value(word.text) or (word.x0 < right and word.x1 > left) for word in words - frame):
+            return []
+        if not any(map(is_head, below[:_TITLED_HEAD_LINES])):
+            last_rows += below
+    return lines + phrase_lines(words_in(last_rows), ruling) if last_rows else lines
+
+
+def cut_at_heads(lines: Lines) -> Iterator[Lines]:
+    """The lines of a frame, cut where a head with other columns than the first, or with no rows, follows figures."""
+    start = 0
+    for index, line in enumerate(lines):
+        head = lines[start]
+        if index < start + 2 or line[0].text[0].islower() or line[0].bold != head[0].bold or not is_head(line):
+            continue
+        end = index
+        while end > start + 1 and len(lines[end - 1]) == 1 and not finishes(lines[end - 1], [lines[end - 2]], head):
+            end -= 1
+        titled = end < index or line[0].bold
+        other = not all(any(is_flush(phrase, heading) for heading in head) for phrase in line) or len(line) != len(head)
+        rowless = all(len(below) == 1 for below in lines[index + 1 : index + MAX_UNSURE_LINES])
+        figures = any(is_value(phrase.text) for row in lines[max(start, end - 2) : end] for phrase in row[1:])
+        if titled and figures and (other or rowless) and line[0].overlaps(head[0]) and is_head(head):
+            yield lines[start:end]
+            start = index
+    yield lines[start:]
+
+
+_SAME_COLUMNS_SHARE, _MAX_HEAD_LINES = 0.75, 4
+
+
+def _starts_afresh(lines: Lines, above: Lines) -> bool:
+    """Whether the lines above a headed table hold values of their own, in other columns than the table's."""
+    head = max(lines[:_MAX_HEAD_LINES], key=len)
+    filled = any(is_value(phrase.text) or ":" in phrase.text for line in above for phrase in line)
+    return filled and not any(
+        len({heading_of(phrase, head) for phrase in line if any(map(phrase.overlaps, head))} - {None})
+        > _SAME_COLUMNS_SHARE * len(head)
+        for line in above
+    )
