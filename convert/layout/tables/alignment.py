@@ -57,6 +57,7 @@ def _may_be_row(row: list[Piece]) -> bool:
 
 
 _MAX_EDGE_ROW_GAP_EMS, _MAX_HEAD_LINES, _PROSE_LINE_CHARACTERS = 1.2, 3, 45
+_TITLE_SIZE_RATIO = 1.1
 
 
 def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
@@ -86,6 +87,8 @@ def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
         if was > 1 and not now and (len(line) > 1 or any(map(is_typed_rule, run))):
             return False
     if len(line) == 1:
+        if line[0].bold and line[0].size > _TITLE_SIZE_RATIO * max(phrase.size for phrase in fullest):
+            return False
         text = LEADER.sub("", line[0].text)
         return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > _PROSE_LINE_CHARACTERS)
     taken = merged((phrase.x0, phrase.x1) for phrase in (*fullest, *line))

@@ -61,7 +61,7 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
         for lines in candidates:
             words = words_in(lines)
             met = [frame for frame in open_frames if not words.isdisjoint(frame.words)]
-            whole = overruling(lines, [frame.words for frame in met], unclaimed.ruling) if met else lines
+            whole = overruling(lines, [frame.words for frame in met], unclaimed.ruling, sideways=sign == "labels")
             if table := _claimed(whole, unclaimed, sign if len(whole) == len(lines) else "head"):
                 tables.append(table)
                 open_frames = [frame for frame in open_frames if frame not in met]

@@ -24,7 +24,9 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
             if len(columns) == 2 and not lines[0][-1].phrases[0].bold and are_pairs(lines[:index], columns):
                 return 0
             # A line of figures above the rule is a line of headings, unless each column has its heading already.
-            if data is None or index <= data + (not any(len(line) == len(columns) for line in lines[:data])):
+            named = {entry.left for line in lines[:data] for entry in line if entry.left == entry.right}
+            is_whole = len(named) == len(columns) and all(e.left == e.right for line in lines[:data] for e in line)
+            if data is None or index <= data + (not is_whole):
                 return index
             break
     if data is None or data > _MAX_LINES:

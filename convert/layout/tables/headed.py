@@ -137,6 +137,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
             notes += None in places
             strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
             anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
+            anew = anew or (not rows and len(line) > len(head) and is_head(line))
             if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
                 break
         figures.update(place for place in values if place is not None)

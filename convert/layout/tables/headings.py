@@ -10,11 +10,12 @@ _MAX_HEAD_LINES = 4
 
 
 def headings_of(lines: list[list[Piece]]) -> list[Piece]:
-    """The fullest of the lines of words that open a table of figures."""
+    """The fullest of the lines of words that open a table of figures, with those half a line above or below it."""
     if not any(is_value(word.text) for line in lines for phrase in line for word in (phrase, *phrase.parts[:1])):
         return []
-    words = takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES])
-    return max(words, key=len, default=[])
+    words = list(takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES]))
+    fullest = max(words, key=len, default=[])
+    return [phrase for line in words if line[0].y0 < fullest[0].y1 and line[0].y1 > fullest[0].y0 for phrase in line]
 
 
 def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:

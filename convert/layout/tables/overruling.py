@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..geometry import union
+from ..geometry import merged, union
 from ..markers import is_value
 from ..pieces import Piece
 from .headed import MAX_UNSURE_LINES, finishes, heading_of, is_head
@@ -14,25 +14,28 @@ from .unclaimed_text import Lines, words_in
 _TITLED_HEAD_LINES = 2
 
 
-def overruling(lines: Lines, frames: list[set[Piece]], ruling: Ruling) -> Lines:
+def overruling(lines: Lines, frames: list[set[Piece]], ruling: Ruling, *, sideways: bool) -> Lines:
     """The table that the lines make in place of the frames whose words they share, or none if the frames stand.
 
     The lines must add to a frame, or part it from another block above. Its last rows stay with them.
+    What they add beside a frame counts only with `sideways`, since it may be another table.
     """
     words = words_in(lines)
-    x0, top, x1, bottom = union(word.box for word in words)
+    _, top, _, bottom = union(word.box for word in words)
+    boxes = [union(word.box for word in frame) for frame in frames]
+    if not sideways and len(merged((box[1], box[3]) for box in boxes)) < len(boxes):
+        return []
     last_rows: Lines = []
-    for frame in frames:
-        left, _, right, _ = union(word.box for word in frame)
+    for frame, (left, _, right, _) in zip(frames, boxes, strict=True):
         rest = frame - words
         above = phrase_lines((word for word in rest if word.middle < top), ruling)
         below = phrase_lines((word for word in rest if word.middle > bottom), ruling)
         if any(top <= word.middle <= bottom for word in rest):
             return []
         if above:
-            if 2 * (right - left) > x1 - x0 and not _starts_afresh(lines, above):
+            if not _starts_afresh(lines, above):
                 return []
-        elif not any(is_value(word.text) or (word.x0 < right and word.x1 > left) for word in words - frame):
+        elif not any(sideways or (word.x0 < right and word.x1 > left) for word in words - frame):
             return []
         if not any(map(is_head, below[:_TITLED_HEAD_LINES])):
             last_rows += below
