@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -11,8 +12,10 @@ from typing import Any
 import pymupdf
 
 from ...layout import glyph_order
-from ...layout.geometry import Turn
+from ...layout.fractions import bars_among, with_fractions
+from ...layout.geometry import Turn, union
 from ...layout.page_text import LazyWords, Line, PageText, Span, Word
+from ...layout.pieces import is_subscript
 from . import annotations, drawings
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
@@ -31,41 +34,67 @@ _ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I
 _Found = dict[str, Any]
 _MAX_TILT_RADIANS = 0.15
 _MIN_SIZE_POINTS, _MAX_LINE_EMS, _FULL_SIZE_SHARE = 2, 8, 0.9
-_RAISED_EMS = 0.2
-_OVERPRINT_EMS = 0.1
+_RAISED_EMS, _STEP_EMS = 0.2, 0.25
 
 
-def read_text_layer(page: pymupdf.Page, *, sound_heights: bool = False) -> PageText:
+def read_text_layer(
+    page: pymupdf.Page,
+    *,
+    sound_heights: bool = False,
+    body: pymupdf.TextPage | None = None,
+    overlays: pymupdf.TextPage | None = None,
+) -> PageText:
     """The page's lines and rules, turned upright.
 
     With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box.
+    `body` takes the place of the page's own text, and `overlays` holds its watermarks and stamps.
     """
     textpage = page.get_textpage(flags=_FLAGS)
     pymupdf.TOOLS.unset_quad_corrections(sound_heights)
     blocks = textpage.extractDICT()["blocks"]
-    found = _lines_of(blocks)
+    found = _lines_of(body.extractDICT()["blocks"] if body else blocks)
     shown, rotation = page.rect, page.rotation
     unturned = Turn(rotation, shown.width, shown.height).size
     turn = Turn(_upright_turn(found, rotation), *unturned)
-
-    texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
-    if glyph_order.are_needed("".join(texts)):
-        lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
-        lines = [line for line in lines if line.text.strip()]
-    else:
-        words = _PageWords(textpage, texts, turn, sound_heights).of_line
-        lines = [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
-    lines = without_overprints(lines)
-
     vectors = [block for block in blocks if block["type"] == _VECTOR]
+    rules = drawings.rules(page, vectors, turn)
+    uneven = bool(bars_among(rules)) and any(map(_is_uneven, (line for _, line in found)))
+    lines = _lines(body or textpage, found, turn, sound_heights, by_glyph=uneven)
+
     from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
     annotations.add_links(page, lines, from_shown)
     annotations.add_bullets(lines, drawings.dots(vectors, turn))
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
-    rules = drawings.rules(page, vectors, turn)
+    lines, rules = with_fractions(lines, rules)
     annotations.add_strikes(lines, rules)
-    return PageText(*turn.size, lines, rules, turn=from_shown.degrees)
+    text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
+    if overlays:
+        text.lines += [replace(line, overlay=True) for line in lines_beside(text, overlays, rotation)]
+    return text
+
+
+def lines_beside(text: PageText, textpage: pymupdf.TextPage, rotation: int) -> list[Line]:
+    """More lines of a page that has this rotation, turned as its text is."""
+    degrees = (text.turn + rotation) % 360
+    turn = Turn(degrees, *Turn(degrees, text.width, text.height).size)
+    return _lines(textpage, _lines_of(textpage.extractDICT()["blocks"]), turn, False)
+
+
+def _lines(
+    textpage: pymupdf.TextPage,
+    found: list[tuple[int, _Found]],
+    turn: Turn,
+    sound_heights: bool,
+    *,
+    by_glyph: bool = False,
+) -> list[Line]:
+    texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
+    if by_glyph or glyph_order.are_needed("".join(texts)):
+        lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
+        return [line for line in lines if line.text.strip()]
+    words = _PageWords(textpage, texts, turn, sound_heights).of_line
+    return [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
 
 
 def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:
@@ -122,13 +151,37 @@ def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:
             span.size = max(span.box[3] - span.box[1], 1)
         return Line(box, spans, words, group)
     for index, span in enumerate(spans):
+        span.baseline = turn(raw[index]["origin"] * 2)[1] if turn.degrees else raw[index]["origin"][1]
         if span.size < _FULL_SIZE_SHARE * size:
-            span.raised = turn(raw[index]["origin"] * 2)[1] < baseline - _RAISED_EMS * size
+            span.raised = span.baseline < baseline - _RAISED_EMS * size
+            span.lowered = index > 0 and is_subscript(span, spans[index - 1], size, baseline)
     # Fonts declare wild ascents, so a line's height is taken from its size.
     return Line((box[0], baseline - ASCENT * size, box[2], baseline + (1 - ASCENT) * size), spans, words, group)
 
 
+def _is_uneven(line: _Found) -> bool:
+    """Whether a span is too tall for one baseline. MuPDF leaves a fraction's part in the span of the text beside it."""
+    return line["dir"][0] == 1 and any(
+        span["bbox"][3] - span["bbox"][1] > (max(span["ascender"] - span["descender"], 1) + _STEP_EMS) * span["size"]
+        for span in line["spans"]
+    )
+
+
+def _by_baseline(span: _Found) -> list[_Found]:
+    parts: list[list[_Found]] = []
+    for char in span["chars"]:
+        if parts and abs(char["origin"][1] - parts[-1][0]["origin"][1]) < _STEP_EMS * span["size"]:
+            parts[-1].append(char)
+        else:
+            parts.append([char])
+    if len(parts) < 2:
+        return [span]
+    return [span | {"chars": own, "origin": own[0]["origin"], "bbox": union(c["bbox"] for c in own)} for own in parts]
+
+
 def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyph_order.Glyph]]:
+    if found["dir"][0] == 1 and not found["wmode"]:
+        found["spans"] = [part for span in found["spans"] for part in _by_baseline(span)]
     for span in found["spans"]:
         span["text"] = "".join([char["c"] for char in span["chars"]])
     line = _line(group, found, turn, ())
@@ -136,25 +189,6 @@ def _with_glyphs(group: int, found: _Found, turn: Turn) -> tuple[Line, list[glyp
     return line, [
         glyph_order.Glyph(char["c"], turn(char["bbox"]), span) for span, raw in pairs for char in raw["chars"]
     ]
-
-
-def without_overprints(lines: list[Line]) -> list[Line]:
-    """The lines without those printed again a hair's breadth away, as a bold face or a shadow."""
-    kept: list[Line] = []
-    seen: dict[tuple[str, int], Line] = {}
-    texts = [line.text for line in lines]
-    counts = Counter(texts)
-    for line, text in zip(lines, texts, strict=True):
-        if counts[text] > 1:
-            x0, y0, *_ = line.box
-            cell = int((x0 + 31 * y0) // 64)
-            twins = [seen.get((text, cell + step)) for step in (-1, 0, 1)]
-            slack = _OVERPRINT_EMS * line.spans[0].size
-            if any(twin and abs(twin.box[0] - x0) < slack and abs(twin.box[1] - y0) < slack for twin in twins):
-                continue
-            seen[text, cell] = line
-        kept.append(line)
-    return kept
 
 
 class _PageWords:
