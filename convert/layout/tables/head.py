@@ -5,9 +5,11 @@ import re
 from .columns import Columns
 from .entries import Entry, Row
 from .records import amount_columns
+from .rows import are_pairs
 from .ruling import Rule, Ruling, between
 
 _MAX_LINES = 10
+_MAX_WRAP_GAP_EMS = 1.2
 _YEAR = re.compile(r"(?:19|20)\d\d\b.*|\(\d+\)")
 _UNDERSCORE_REACH_EMS, _MAX_WIDENING_COLUMNS = 2.6, 20
 
@@ -19,8 +21,12 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
     for index in range(1, min(len(lines), _MAX_LINES + 1)):
         above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
         if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
+            if len(columns) == 2 and not lines[0][-1].phrases[0].bold and are_pairs(lines[:index], columns):
+                return 0
             # A line of figures above the rule is a line of headings, unless each column has its heading already.
-            if data is None or index <= data + (not any(len(line) == len(columns) for line in lines[:data])):
+            named = {entry.left for line in lines[:data] for entry in line if entry.left == entry.right}
+            is_whole = len(named) == len(columns) and all(e.left == e.right for line in lines[:data] for e in line)
+            if data is None or index <= data + (not is_whole):
                 return index
             break
     if data is None or data > _MAX_LINES:
@@ -31,7 +37,7 @@ def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
 
 
 def _first_data(lines: list[Row], columns: int) -> int | None:
-    """The first line that is mostly figures, or an earlier one that follows a heading for every column and is no head."""
+    """The first line that is mostly figures, or an earlier one that is no head and follows a full set of headings."""
     amounts = amount_columns(lines[1:])
     headed: set[int] = set()
     for index, line in enumerate(lines):
@@ -82,6 +88,8 @@ def head_cells(lines: list[Row], ruling: Ruling, columns: Columns) -> list[Entry
 def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, last: bool) -> bool:
     upper, lower = above.phrases[-1], entry.phrases[0]
     if any(rule.covers(lower.centre) for rule in between(ruling.across, upper.middle, lower.middle)):
+        return False
+    if lower.y0 - upper.y1 > _MAX_WRAP_GAP_EMS * lower.size:
         return False
     if (above.left, above.right) == (entry.left, entry.right):
         return True

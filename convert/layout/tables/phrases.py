@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
+from ..geometry import merged
 from ..glyph_order import RIGHT_TO_LEFT
 from ..markers import BULLETS, LEADER, LONE_MARKER, is_value
 from ..pieces import Piece, baselines, joined
@@ -21,9 +22,23 @@ _THOUSANDS = re.compile(r"[-–−+$(]?\d{1,3} \d{3}(?:[.,]\d+)?\D?")
 
 def words_of(piece: Piece) -> list[Piece]:
     line = piece.line
-    if not line.upright or " " not in piece.text or RIGHT_TO_LEFT.search(piece.text):
+    if not line.upright or " " not in piece.text:
         return [piece]
-    return [_word(piece, token) for token in tokens(line)]
+    if not RIGHT_TO_LEFT.search(piece.text):
+        return [_word(piece, token) for token in tokens(line)]
+    if len(line.words) != len(line.text.split()):
+        return [piece]
+    # Words of two directions cannot be put in order again by their places, so they part only at a wide gap.
+    runs: list[Token] = []
+    for token in tokens(line):
+        if runs and max(token.x0 - runs[-1].x1, runs[-1].x0 - token.x1) < _CELL_GAP_EMS * piece.size:
+            run = runs.pop()
+            token = Token(
+                line.text[run.start : token.end], run.start, token.end, min(run.x0, token.x0), max(run.x1, token.x1)
+            )
+        runs.append(token)
+    apart = len(merged((run.x0, run.x1) for run in runs)) == len(runs) > 1
+    return [_word(piece, run) for run in runs] if apart else [piece]
 
 
 def _word(piece: Piece, token: Token) -> Piece:
@@ -72,7 +87,9 @@ def _is_justified(words: list[Piece]) -> bool:
         return False
     narrow, median, widest = gaps[len(gaps) // 4], gaps[len(gaps) // 2], gaps[-1]
     even = widest < min(_MAX_GAP_RATIO * narrow, _MAX_SPACE_EMS * words[0].size) and median < _MEDIAN_GAP_RATIO * narrow
-    return even and sum(word.text.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
+    return even and sum(word.text.islower() and len(word.text) > 1 for word in words) > _MIN_LOWER_CASE_SHARE * len(
+        words
+    )
 
 
 _OVERHANG_POINTS = 3
@@ -88,6 +105,15 @@ def _ruled_apart(before: Piece, word: Piece, ruling: Ruling) -> bool:
 
 _AFFIX_GAP_EMS, _MARKER_GAP_EMS, _CURRENCY_GAP_EMS, _FIGURE_GAP_EMS = 1.5, 3, 8, 0.4
 _LEADER_END_CHARACTERS = 8
+
+
+_TYPED_CHARACTER_EMS, _TYPED_SLACK_EMS = 0.6, 0.01
+
+
+def _is_typed_space(before: Piece, gap: float) -> bool:
+    """Whether the gap is one space of a typewriter's font, which is as wide as a gap between figures elsewhere."""
+    widths = gap, before.width / len(before.text)
+    return all(abs(width / before.size - _TYPED_CHARACTER_EMS) < _TYPED_SLACK_EMS for width in widths)
 
 
 def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
@@ -110,5 +136,7 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
         return gap > _AFFIX_GAP_EMS * size
     if gap > (_MONO_CELL_GAP_EMS if word.main.mono and before.main.mono else _CELL_GAP_EMS) * size:
         return True
+    if before.line is word.line and _is_typed_space(before, gap):
+        return False
     figures = alone and _FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(word.text)
     return bool(figures) and gap > _FIGURE_GAP_EMS * size and not _THOUSANDS.fullmatch(f"{before.text} {word.text}")
