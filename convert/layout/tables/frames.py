@@ -5,10 +5,11 @@ from itertools import pairwise
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import CAPTION
-from ..geometry import union
+from ..geometry import merged, union
 from ..markers import is_value
 from ..pieces import Piece
 from .headed import is_head
+from .overruling import cut_at_heads
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 
@@ -20,7 +21,8 @@ def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
     """Each frame's lines, and whether rules run down between its columns."""
     for box, gridded in _frames(unclaimed):
         if lines := _trimmed(unclaimed.lines_in(box), box):
-            yield _grown(lines, box, unclaimed), gridded
+            lines = _grown(lines, box, unclaimed)
+            yield from ((part, gridded) for part in ([lines] if gridded else cut_at_heads(lines)))
 
 
 _SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE, _RECENT_STACKS, _MIN_HEIGHT_POINTS = 6, 0.02, 30, 10
@@ -68,7 +70,7 @@ _WIDE_PHRASE_SHARE, _MAX_WIDE_LINE_SHARE, _MIN_ROW_SHARE = 0.75, 0.1, 0.3
 
 def _is_whole(shape: RuledShape, unclaimed: UnclaimedText) -> bool:
     """Whether the shape is a closed grid with more in it than a head or one row, and so a table by itself."""
-    if not shape.closed:
+    if not shape.walls:
         return False
     pieces = unclaimed.pieces_in(shape.box)
     several = bool(pieces) and pieces[-1].middle - pieces[0].middle > pieces[0].size
@@ -79,7 +81,8 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     box = (upper.box[0], upper.box[3], upper.box[2], lower.box[1])
     x0, y0, x1, y1 = box
     pieces = unclaimed.pieces_in(box)
-    whole = _is_whole(upper, unclaimed) or _is_whole(lower, unclaimed)
+    alike = 2 * len(upper.walls & lower.walls) > len(upper.walls | lower.walls)
+    whole = not alike and (_is_whole(upper, unclaimed) or _is_whole(lower, unclaimed))
     if not pieces:
         grids = whole or (upper.divided and lower.divided)
         return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
@@ -101,7 +104,7 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     if 2 * sum(piece in unclaimed.prose for piece in first) > len(first):
         return False
     lines = unclaimed.lines_in(box)
-    if not lines:
+    if not lines or (len(lines) > 2 and 2 * sum(_is_justified(line, x1 - x0) for line in lines) > len(lines)):
         return False
     if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
         return False
@@ -112,8 +115,18 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     return (
         wide <= _MAX_WIDE_LINE_SHARE * len(lines)
         and several >= _MIN_ROW_SHARE * len(lines)
-        and any(len(line) > 1 for line in lines)
+        and (any(len(line) > 1 for line in lines) or len(merged((line[0].x0, line[0].x1) for line in lines)) > 1)
     )
+
+
+_JUSTIFIED_INK_SHARE, _MIN_LOWER_CASE_SHARE = 0.88, 0.5
+
+
+def _is_justified(line: list[Piece], width: float) -> bool:
+    """Whether the line is running text that fills the width, though its wider spaces may have cut it into phrases."""
+    words = [word for phrase in line for word in phrase.text.split()]
+    full = sum(phrase.width for phrase in line) > _JUSTIFIED_INK_SHARE * width
+    return full and sum(word.islower() for word in words) > _MIN_LOWER_CASE_SHARE * len(words)
 
 
 _TEXT_WIDTH_SHARE, _TITLE_SIZE_RATIO = 0.6, 1.3
@@ -136,7 +149,14 @@ def _trimmed(lines: Lines, box: Box) -> Lines:
 
 
 _MAX_CELL_WIDTH_SHARE, _HEAD_REACH_EMS, _MAX_HEAD_GAP_EMS = 0.45, 7, 1.2
+_HEAD_TIER_GAP_EMS, _WRAP_GAP_EMS = 0.6, 0.4
 _FOOT_REACH_EMS, _BELOW_MIDDLE_EMS, _CLEARANCE_POINTS = 2, 0.3, 0.1
+
+
+def _starts_further_left(line: list[Piece], left: float, unclaimed: UnclaimedText) -> bool:
+    """Whether the line is only the end of a wider table's row."""
+    before = unclaimed.pieces_in((0, line[0].middle - 1, left - line[0].size, line[0].middle + 1))
+    return any(piece not in unclaimed.prose and unclaimed.words(piece) for piece in before)
 
 
 def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
@@ -165,12 +185,23 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
             floor - line[0].y1 > _MAX_HEAD_GAP_EMS * size
             or not is_inside(line)
             or not (is_row(line) or line[0].x0 > stub_end)
-            or (has_head and line[0].x0 < lines[0][0].x1)
+            or (
+                has_head
+                and line[0].x0 < lines[0][0].x1
+                and not (is_head(line) and floor - line[0].y1 < _HEAD_TIER_GAP_EMS * size)
+            )
         ):
+            break
+        if any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
             break
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)
-        if is_row(line) or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
+        wrapped = has_head and floor - line[0].y1 < _WRAP_GAP_EMS * size and line[0].bold == lines[0][0].bold
+        if (
+            is_row(line)
+            or wrapped
+            or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules)
+        ):
             sure = len(above)
     grown = [*reversed(above[:sure]), *lines]
     while below := unclaimed.lines_in((x0, y1 + _CLEARANCE_POINTS, x1, y1 + _FOOT_REACH_EMS * size)):

@@ -11,6 +11,11 @@ from .prose import prose_of
 from .ruling import Ruling
 
 Lines = list[list[Piece]]
+_LOW_EMS = 1.1
+
+
+def words_in(lines: Lines) -> set[Piece]:
+    return {word for line in lines for phrase in line for word in phrase.parts or (phrase,)}
 
 
 class UnclaimedText:
@@ -28,8 +33,10 @@ class UnclaimedText:
 
     @cached_property
     def rows(self) -> Lines:
-        """All the pieces, claimed or not, by line of print."""
-        return baselines(piece for piece in self._by_height if piece.edge != "side")
+        """The pieces that keep to a line of print, claimed or not, by that line."""
+        return baselines(
+            [p for p in self._by_height if p.edge != "side" and (p.line.upright or p.y1 - p.y0 < _LOW_EMS * p.size)]
+        )
 
     def pieces_in(self, box: Box) -> list[Piece]:
         level = self._by_height[bisect_left(self._heights, box[1]) : bisect_right(self._heights, box[3])]
