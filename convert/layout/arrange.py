@@ -41,11 +41,10 @@ def arrange(
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     mark_edges(pieces, page_text)
-    tables, rest = find_tables(
-        pieces, page_text.rules, [zone.box for zone in zones if zone.is_table] if zones else None
-    )
-    aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
-    body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
+    framed = [zone.box for zone in zones if zone.is_table] if zones else None
+    tables, rest = find_tables([piece for piece in pieces if piece.edge != "side"], page_text.rules, framed)
+    aside = [piece for piece in pieces if piece.edge == "side"] + [piece for piece in rest if not piece.line.upright]
+    body = [piece for piece in rest if piece.line.upright]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
     parts = by_zone(body, tables, zones) if zones else [(body, tables)]

@@ -116,7 +116,7 @@ _PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO, _MAX_ROW_PIECES = 1.0, 1.6, 2
 
 
 def _passages(split: _Split, rules: list[Box]) -> list[_Split]:
-    """The runs of rows that belong together: a blank line ends one, unless under its head, and so does a table's row."""
+    """The runs of rows that belong together: a table's row ends one, as does a blank line not under its head."""
     rows = [one + other for one, other in split]
     gaps = [(lower[0].y0 - upper[0].y1) / lower[0].size for upper, lower in pairwise(rows)]
     blank = max(_PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO * median_low(gaps))

@@ -84,7 +84,7 @@ class FigureOcrReader(TesseractReader):
 
 
 def _is_illustration(figure: Figure, page: Box) -> bool:
-    """Whether the figure is a picture or a drawing, rather than the page's own text with its letters drawn as shapes."""
+    """Whether the figure is a picture or a drawing, and not the page's own text with its letters drawn as shapes."""
     return figure.pictured or (
         figure.box[3] - figure.box[1] > _OUTLINED_TITLE_POINTS and area(figure.box) < SCAN_SHARE * area(page)
     )

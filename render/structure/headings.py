@@ -85,7 +85,7 @@ class Headings:
         is_slide = cues.is_slide(blocks, record.width, record.height)
         if is_slide:
             # Slides set their points as large as there is room for.
-            body_size = max([body_size, *(block.size for block in blocks if block.marker == "•")])
+            body_size = max([body_size, *(block.size for block in blocks if not (block.marker or "1")[0].isalnum())])
         levels = [self._level(block, body_size) for block in blocks]
         for index, block in enumerate(blocks):
             if not levels[index] and block.font and block.lines <= _SHORT_BLOCK_LINES:
