@@ -17,6 +17,7 @@ from .order import Area, in_reading_order
 from .page_text import Line, PageText, Zone
 from .paragraphs import leading, paragraphs
 from .pieces import Piece, piece_of
+from .side_by_side import addresses_beside_fields, facing_pages
 from .tables.find import Table, find_tables
 from .zones import by_zone
 
@@ -42,12 +43,17 @@ def arrange(
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     mark_edges(pieces, page_text)
     framed = [zone.box for zone in zones if zone.is_table] if zones else None
-    tables, rest = find_tables([piece for piece in pieces if piece.edge != "side"], page_text.rules, framed)
-    aside = [piece for piece in pieces if piece.edge == "side"] + [piece for piece in rest if not piece.line.upright]
-    body = [piece for piece in rest if piece.line.upright]
+    aside = [piece for piece in pieces if piece.edge == "side"]
+    inner = [piece for piece in pieces if piece.edge != "side"]
+    parts: list[tuple[list[Piece], list[Table]]] = []
+    for page in [inner] if zones else facing_pages(inner, page_text.width, page_text.height):
+        addresses = addresses_beside_fields(page)
+        tables, rest = find_tables([piece for piece in page if piece not in addresses], page_text.rules, framed)
+        aside += [piece for piece in rest if not piece.line.upright]
+        body = [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses]
+        parts += by_zone(body, tables, zones) if zones else [(body, tables)]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    parts = by_zone(body, tables, zones) if zones else [(body, tables)]
     blocks = with_figure_text(
         [block for part in parts for block in _blocks(*part, page_text.rules, outline)], page_text
     )

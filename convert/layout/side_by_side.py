@@ -8,7 +8,7 @@ from statistics import median_low
 
 from ...contract.page.blocks import Box
 from .markers import LONE_MARKER, has_leader, is_value
-from .pieces import Piece
+from .pieces import Piece, baselines
 
 _MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 3.2, 5.0
 _MAX_CHANNELS, _MAX_PIECES = 24, 1500
@@ -35,6 +35,44 @@ def block_by_block(rows: _Rows, rules: list[Box], *, backwards: bool) -> list[Pi
                 moved = True
     pieces.sort(key=places.__getitem__)
     return [replace(piece, order=int(places[piece])) for piece in pieces] if moved else pieces
+
+
+_MIN_LABELS, _MAX_ADDRESS_CHARACTERS = 2, 60
+
+
+def addresses_beside_fields(pieces: list[Piece]) -> set[Piece]:
+    """The lines of each address that stands beside labelled values. Their rows line up, yet they make no table."""
+    short = [piece for piece in pieces if len(piece.text) < _MAX_ADDRESS_CHARACTERS]
+    if len(pieces) > _MAX_PIECES or sum(":" in p.text and bool(_LABEL.match(p.text)) for p in short) < _MIN_LABELS:
+        return set()
+    if not any(_POSTAL.match(piece.text) for piece in short):
+        return set()
+    found: set[Piece] = set()
+    for split in _neighbours(baselines(piece for piece in pieces if piece.line.upright), []):
+        for passage in _passages(split, []):
+            left, right = ([row[side] for row in passage if row[side]] for side in (0, 1))
+            for address, fields in ((left, right), (right, left)):
+                filled = [row for row in fields if _LABEL.match(row[0].text) and row[-1].text[-1] not in ":："]
+                if len(filled) >= max(_MIN_LABELS, len(fields) - 1) and _is_address(address):
+                    found.update(row[0] for row in address)
+    return found
+
+
+_OFF_CENTRE_SHARE, _PAGE_DIGITS = 0.01, 4
+
+
+def facing_pages(pieces: list[Piece], width: float, height: float) -> list[list[Piece]]:
+    """The pieces of each page, if the sheet holds two that each have their number. Otherwise all of them as one."""
+    if width <= height:
+        return [pieces]
+    left = [piece for piece in pieces if piece.x1 < width * (0.5 - _OFF_CENTRE_SHARE)]
+    right = [piece for piece in pieces if piece.x0 > width * (0.5 + _OFF_CENTRE_SHARE)]
+    first, second = (
+        {(p.edge, int(p.text)) for p in side if p.edge and p.text.isdecimal() and len(p.text) < _PAGE_DIGITS}
+        for side in (left, right)
+    )
+    numbered = len(first) == len(second) == 1 and second == {(edge, number + 1) for edge, number in first}
+    return [left, right] if numbered and len(left) + len(right) == len(pieces) else [pieces]
 
 
 def _neighbours(rows: _Rows, rules: list[Box]) -> Iterator[_Split]:

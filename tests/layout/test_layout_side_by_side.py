@@ -100,3 +100,26 @@ def test_a_formulas_number_does_not_open_the_line_beside_it():
     pdf.paragraph(72, 296, width=220)
     pdf.paragraph(306, 200, f"{PROSE} {PROSE}", width=220)
     assert pdf.markdown().split("\n\n") == [PROSE, "a = b + c (1)", PROSE, f"{PROSE} {PROSE}"]
+
+
+def test_an_address_is_no_column_of_the_fields_beside_it():
+    pdf = Pdf()
+    fields = [("Account:", "5241"), ("Opening balance:", "324.97"), ("Branch:", "5728"), ("Sheet:", "12")]
+    for row, (line, (label, value)) in enumerate(zip(BILL_TO, fields, strict=True)):
+        for x, text in ((72, line), (330, label), (450, value)):
+            pdf.text(x, 200 + 13 * row, text)
+    text = flat(pdf).replace(" | ", " ")
+    assert whole(BILL_TO) in text
+    assert all(f"{label} {value}" in text for label, value in fields)
+
+
+def test_facing_pages_on_one_sheet_are_read_in_turn():
+    pdf = Pdf()
+    pdf.document.delete_page(0)
+    pdf.new_page(1000, 700)
+    for x, name, number in ((60, "West", "16"), (560, "East", "17")):
+        rows = [[f"{name} {port}", "12"] for port in ("Leith", "Hull", "Wick")]
+        pdf.table([x, x + 200, x + 300], 200, rows)
+        pdf.text(x + 180, 670, number)
+    text = flat(pdf)
+    assert text.rindex("West") < text.index("East")
