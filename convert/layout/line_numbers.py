@@ -10,6 +10,7 @@ from .page_text import PageText
 from .pieces import Piece, baselines
 
 _MAX_DIGITS, _SCRAP_CHARACTERS, _PROSE_LINE_CHARACTERS = 5, 3, 45
+_COLUMN_LINE_CHARACTERS = 30
 _MAX_COLUMNS = 6
 """A page with more columns of numbers than this holds a table."""
 _SPARSE_STEPS = (5, 10)
@@ -37,7 +38,7 @@ def line_numbers(pieces: list[Piece], page_text: PageText) -> list[Piece]:
 
 
 def _lines_beside(column: list[Piece], pieces: list[Piece]) -> list[list[Piece]]:
-    """The rows of text on the side of the numbers where it is nearer. None if the numbers stand within the text."""
+    """The rows of text on the side of the numbers where it is nearer. Empty if the numbers stand within the text."""
     left, right = min(piece.x0 for piece in column), max(piece.x1 for piece in column)
     top, bottom = column[0].y0 - column[0].size / 2, column[-1].y1 + column[-1].size / 2
     text = [p for p in pieces if top < p.middle < bottom and len(p.text) > _SCRAP_CHARACTERS and not p.text.isdecimal()]
@@ -50,17 +51,18 @@ def _lines_beside(column: list[Piece], pieces: list[Piece]) -> list[list[Piece]]
             return []
         return baselines(min(before, after, key=lambda side: min(column[0].gap_to(piece) for piece in side)))
     rows = baselines(text)
-    widest = max(text, key=lambda piece: len(piece.text), default=None)
-    if widest and 2 * sum(len(row) > 1 for row in rows) > len(rows) and _is_mostly_prose(text):
-        nearest = min(
-            (piece for piece in text if len(piece.text) > _PROSE_LINE_CHARACTERS), key=column[0].gap_to, default=widest
-        )
-        return baselines(piece for piece in text if column[0].gap_to(piece) < column[0].gap_to(nearest) + nearest.width)
+    if 2 * sum(len(row) > 1 for row in rows) > len(rows) and _is_mostly_prose(text):
+        # Of two columns, the nearer one is numbered.
+        nearest = min((piece for piece in text if len(piece.text) > _COLUMN_LINE_CHARACTERS), key=column[0].gap_to)
+        reach = column[0].gap_to(nearest) + nearest.width
+        near = [piece for piece in text if column[0].gap_to(piece) < reach]
+        if _is_mostly_prose([piece for piece in text if column[0].gap_to(piece) >= reach]):
+            return baselines(near)
     return rows
 
 
 def _is_mostly_prose(text: list[Piece]) -> bool:
-    return 2 * sum(len(p.text) for p in text if len(p.text) > _PROSE_LINE_CHARACTERS) > sum(len(p.text) for p in text)
+    return 2 * sum(len(p.text) for p in text if len(p.text) > _COLUMN_LINE_CHARACTERS) > sum(len(p.text) for p in text)
 
 
 _MIN_EXACT_SHARE = 0.5
@@ -82,7 +84,7 @@ _SMALLER_RATIO, _MIN_SMALL_NUMBERS, _MIN_GAP_EMS = 0.8, 5, 0.8
 def _counts_each(column: list[Piece], lines: list[list[Piece]], page_text: PageText) -> bool:
     """Whether numbers that rise by one count lines, rather than a table's rows or a list's items."""
     text = [piece for row in lines for piece in row]
-    if not any(len(piece.text) > _PROSE_LINE_CHARACTERS and not piece.mono for piece in text):
+    if not any(len(piece.text) > _COLUMN_LINE_CHARACTERS and not piece.mono for piece in text):
         return False
     middles = [row[0].middle for row in lines]
     places = [min(bisect_left(middles, number.y0 - number.size / 2), len(lines) - 1) for number in column]
@@ -101,6 +103,8 @@ def _counts_each(column: list[Piece], lines: list[list[Piece]], page_text: PageT
         small = not page_text.scanned and column[0].size < _SMALLER_RATIO * size and len(column) >= _MIN_SMALL_NUMBERS
         if small and _is_mostly_prose(text) and min(map(column[-1].gap_to, text)) > _MIN_GAP_EMS * size:
             return True
+    if not any(len(piece.text) > _PROSE_LINE_CHARACTERS for piece in text):
+        return False
     if len(column) <= _MIN_LONG_COUNT or column[-1].y1 - column[0].y0 < _MIN_HEIGHT_SHARE * page_text.height:
         return False
     # Each of a table's numbers has its row. A margin's count runs past empty lines, or is printed by itself.

@@ -21,10 +21,11 @@ def test_line_numbers_leave_the_text(height, x, step, first, size):
     assert pdf.markdown() == LONG
 
 
-def test_each_of_two_columns_loses_its_line_numbers():
+@pytest.mark.parametrize("second_margin", [292, 560])
+def test_each_of_two_columns_loses_its_line_numbers(second_margin):
     pdf, number = Pdf(), 100
-    for x, margin in ((72, 40), (316, 560)):
-        for row, line in enumerate(wrapped(LONG, 225)):
+    for x, margin in ((72, 40), (316, second_margin)):
+        for row, line in enumerate(wrapped(LONG, 185)):
             number += 1
             pdf.text(x, 150 + 13 * row, line)
             pdf.text(margin, 150 + 13 * row, str(number), 7)
