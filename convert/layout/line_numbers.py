@@ -31,25 +31,25 @@ def line_numbers(pieces: list[Piece], page_text: PageText) -> list[Piece]:
             continue
         # The page's own number may stand above or below them.
         column = column[steps.index(step) : len(column) - steps[::-1].index(step)]
-        if lines := _lines_beside(column, pieces):
-            counts = _counts_each(column, lines, page_text) if step == 1 else _counts_some(column, lines, step)
-            found += column if counts else []
+        if any(
+            _counts_each(column, lines, page_text) if step == 1 else _counts_some(column, lines, step)
+            for lines in _texts_beside(column, pieces)
+        ):
+            found += column
     return found
 
 
-def _lines_beside(column: list[Piece], pieces: list[Piece]) -> list[list[Piece]]:
-    """The rows of text on the side of the numbers where it is nearer. Empty if the numbers stand within the text."""
+def _texts_beside(column: list[Piece], pieces: list[Piece]) -> list[list[list[Piece]]]:
+    """The rows of each text that the numbers may count: one from a margin, two from a gutter, none from within."""
     left, right = min(piece.x0 for piece in column), max(piece.x1 for piece in column)
     top, bottom = column[0].y0 - column[0].size / 2, column[-1].y1 + column[-1].size / 2
     text = [p for p in pieces if top < p.middle < bottom and len(p.text) > _SCRAP_CHARACTERS and not p.text.isdecimal()]
     before, after = [p for p in text if p.x1 <= left], [p for p in text if p.x0 >= right]
-    if len(before) + len(after) < len(text):
+    if not text or len(before) + len(after) < len(text):
         return []
     if before and after:
         # Between two columns of prose they may count lines. Between a table's cells they are values.
-        if not all(_is_mostly_prose(side) for side in (before, after)):
-            return []
-        return baselines(min(before, after, key=lambda side: min(column[0].gap_to(piece) for piece in side)))
+        return [baselines(before), baselines(after)] if _is_mostly_prose(before) and _is_mostly_prose(after) else []
     rows = baselines(text)
     if 2 * sum(len(row) > 1 for row in rows) > len(rows) and _is_mostly_prose(text):
         # Of two columns, the nearer one is numbered.
@@ -57,8 +57,8 @@ def _lines_beside(column: list[Piece], pieces: list[Piece]) -> list[list[Piece]]
         reach = column[0].gap_to(nearest) + nearest.width
         near = [piece for piece in text if column[0].gap_to(piece) < reach]
         if _is_mostly_prose([piece for piece in text if column[0].gap_to(piece) >= reach]):
-            return baselines(near)
-    return rows
+            return [baselines(near)]
+    return [rows]
 
 
 def _is_mostly_prose(text: list[Piece]) -> bool:
