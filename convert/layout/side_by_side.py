@@ -37,25 +37,30 @@ def block_by_block(rows: _Rows, rules: list[Box], *, backwards: bool) -> list[Pi
     return [replace(piece, order=int(places[piece])) for piece in pieces] if moved else pieces
 
 
-_MIN_LABELS, _MAX_ADDRESS_CHARACTERS = 2, 60
+_MIN_LABELS, _MAX_ADDRESS_CHARACTERS, _MAX_ADDRESS_LINES = 2, 45, 8
+_DIGIT = re.compile(r"\d")
 
 
 def addresses_beside_fields(pieces: list[Piece]) -> set[Piece]:
     """The lines of each address that stands beside labelled values. Their rows line up, yet they make no table."""
-    short = [piece for piece in pieces if len(piece.text) < _MAX_ADDRESS_CHARACTERS]
-    if len(pieces) > _MAX_PIECES or sum(":" in p.text and bool(_LABEL.match(p.text)) for p in short) < _MIN_LABELS:
-        return set()
-    if not any(_POSTAL.match(piece.text) for piece in short):
+    short = (piece.text for piece in pieces if len(piece.text) < _MAX_ADDRESS_CHARACTERS and " " in piece.text)
+    if len(pieces) > _MAX_PIECES or not any(_DIGIT.search(text) and _POSTAL.match(text) for text in short):
         return set()
     found: set[Piece] = set()
     for split in _neighbours(baselines(piece for piece in pieces if piece.line.upright), []):
         for passage in _passages(split, []):
             left, right = ([row[side] for row in passage if row[side]] for side in (0, 1))
             for address, fields in ((left, right), (right, left)):
-                filled = [row for row in fields if _LABEL.match(row[0].text) and row[-1].text[-1] not in ":："]
-                if len(filled) >= max(_MIN_LABELS, len(fields) - 1) and _is_address(address):
+                if _are_fields(fields) and len(address) <= _MAX_ADDRESS_LINES and _is_address(address):
                     found.update(row[0] for row in address)
     return found
+
+
+def _are_fields(rows: _Rows) -> bool:
+    """Whether the rows are labels with their values. Without colons all must be, so that none is a head."""
+    filled = sum(bool(_LABEL.match(row[0].text)) and row[-1].text[-1] not in ":：" for row in rows)
+    bare = all(len(row) == 2 and not _DIGIT.search(row[0].text) and _DIGIT.search(row[1].text) for row in rows)
+    return len(rows) >= _MIN_LABELS and (bare or filled >= max(_MIN_LABELS, len(rows) - 1))
 
 
 _OFF_CENTRE_SHARE, _PAGE_DIGITS = 0.01, 4

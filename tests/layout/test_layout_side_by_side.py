@@ -102,15 +102,16 @@ def test_a_formulas_number_does_not_open_the_line_beside_it():
     assert pdf.markdown().split("\n\n") == [PROSE, "a = b + c (1)", PROSE, f"{PROSE} {PROSE}"]
 
 
-def test_an_address_is_no_column_of_the_fields_beside_it():
+@pytest.mark.parametrize("colon", [":", ""])
+def test_an_address_is_no_column_of_the_fields_beside_it(colon):
     pdf = Pdf()
-    fields = [("Account:", "5241"), ("Opening balance:", "324.97"), ("Branch:", "5728"), ("Sheet:", "12")]
+    fields = [("Account", "5241"), ("Opening balance", "324.97"), ("Branch", "5728"), ("Sheet", "12")]
     for row, (line, (label, value)) in enumerate(zip(BILL_TO, fields, strict=True)):
-        for x, text in ((72, line), (330, label), (450, value)):
+        for x, text in ((72, line), (330, label + colon), (450, value)):
             pdf.text(x, 200 + 13 * row, text)
     text = flat(pdf).replace(" | ", " ")
     assert whole(BILL_TO) in text
-    assert all(f"{label} {value}" in text for label, value in fields)
+    assert all(f"{label}{colon} {value}" in text for label, value in fields)
 
 
 def test_facing_pages_on_one_sheet_are_read_in_turn():
