@@ -276,3 +276,32 @@ def test_a_right_to_left_line_that_runs_over_two_cells_is_cut_between_them():
 @pytest.mark.parametrize("text", ["₹1,20,000", "CHF 1'250.00", "1 250,00 kr", "(USD 5)", "0.2E+02", "7.6∗∗", "✓"])
 def test_amounts_of_any_country_are_values(text):
     assert is_value(text)
+
+
+@pytest.mark.parametrize("drop", [0, 5.5, 11])
+def test_headings_that_wrap_are_one_head_wherever_the_others_stand(drop):
+    rows = [["Cargo", "Crates", "Net weight", "Rebate", "Dues paid"], ["Figs", "12", "0.4", "", "9.10"]]
+    xs, pdf = [50, -300, -370, -440, -510], Pdf()
+    put(pdf, xs, 120, ["", "", "Net", "", "Dues"], "hebo")
+    put(pdf, xs, 120 + drop, ["Cargo", "Crates", "", "Rebate"], "hebo")
+    put(pdf, xs, 131, ["", "", "weight", "", "paid"], "hebo")
+    put(pdf, xs, 148, rows[1])
+    assert pdf.tables() == [rows]
+
+
+def test_two_tables_side_by_side_stay_two():
+    left = [["Landed", "Tonnes"], ["Herring", "41.5"], ["Cod", "12.0"], ["Ling", "3.2"]]
+    right = [["Shipped", "Value"], ["Salt", "90.00"], ["Ice", "14.00"]]
+    pdf = Pdf()
+    pdf.table([50, 200, 270], 100, left, across=(1,))
+    pdf.table([300, 450, 520], 100, right, across=(1,))
+    assert pdf.tables() == [left, right]
+
+
+def test_labels_beside_an_address_keep_their_values():
+    rows = [["Vessel:", "Tern"], ["Flag:", "Malta"], ["Agent:", "Marr and Sons"]]
+    pdf = Pdf()
+    pdf.lines(50, 116, ["Harbour Office", "North Quay", "Leith"], pitch=1.25)
+    for column, x in enumerate((340, 420)):
+        pdf.lines(x, 100, [row[column] for row in rows], pitch=2.2)
+    assert pdf.tables() == [rows]

@@ -137,7 +137,9 @@ def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) 
     """The gutters that white space shows. The fullest lines go first, so that a spanning heading joins no columns."""
     columns: list[_Column] = []
     spanning: list[Piece] = []
-    for number in sorted(range(len(lines)), key=lambda number: (-len(lines[number]), -number)):
+    # Headings with subscripts fall into more phrases than they have columns, so they go after the fullest row.
+    fullest = max((len(line) for line in lines if head.isdisjoint(line)), default=0)
+    for number in sorted(range(len(lines)), key=lambda number: (-min(len(lines[number]), fullest), -number)):
         for phrase in lines[number]:
             first = bisect_right(columns, phrase.x0, key=lambda column: column.x1)
             end = bisect_left(columns, phrase.x1, key=lambda column: column.x0)
@@ -206,7 +208,7 @@ def _stays_near(phrase: Piece, columns: list[_Column], index: int) -> bool:
 
 
 _MIN_SHARED_LINE_SHARE, _MIN_SHARED_LINES = 0.3, 3
-_SPARSE_COLUMN_LINES, _MIN_UNSHARED_GAP_POINTS = 2, 20
+_SPARSE_COLUMN_LINES, _MIN_UNSHARED_GAP_POINTS, _MIN_FIGURES_GAP_POINTS = 2, 20, 4
 _HEADING_GAP_EMS = 1.5
 """Headings that are further apart than this have a column each, however empty."""
 
@@ -222,5 +224,6 @@ def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, 
     if not together:
         # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
         filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > _SPARSE_COLUMN_LINES
-        return filled and not crossing and right.x0 - left.x1 > _MIN_UNSHARED_GAP_POINTS
+        gap = _MIN_FIGURES_GAP_POINTS if left.figures and right.figures else _MIN_UNSHARED_GAP_POINTS
+        return filled and not crossing and right.x0 - left.x1 > gap
     return together >= crossing or together >= max(_MIN_SHARED_LINES, crossing / 2)

@@ -21,7 +21,7 @@ def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
     """Each frame's lines, and whether rules run down between its columns."""
     for box, gridded in _frames(unclaimed):
         if lines := _trimmed(unclaimed.lines_in(box), box):
-            lines = _grown(lines, box, unclaimed)
+            lines = _grown(lines, box, unclaimed, gridded=gridded)
             yield from ((part, gridded) for part in ([lines] if gridded else cut_at_heads(lines)))
 
 
@@ -159,7 +159,7 @@ def _starts_further_left(line: list[Piece], left: float, unclaimed: UnclaimedTex
     return any(piece not in unclaimed.prose and unclaimed.words(piece) for piece in before)
 
 
-def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
+def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -> Lines:
     """The lines, with any head above the frame's first rule and any rows below its last."""
     x0, y0, x1, y1 = box
     size = lines[0][0].size
@@ -192,7 +192,7 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
             )
         ):
             break
-        if any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
+        if gridded and any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
             break
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)

@@ -7,6 +7,7 @@ from itertools import chain, islice, pairwise
 from math import inf
 
 from ....contract.page.wording import CAPTION
+from ..geometry import Interval, merged
 from ..markers import has_leader, is_value
 from ..pieces import Piece
 from .labelled import labels_above
@@ -26,29 +27,52 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     for index, row in enumerate(rows):
         if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
             continue
-        line = next(unclaimed.lines_of([row]), [])
-        if not is_head(line):
-            continue
-        nearby = rows[max(done, index - MAX_UNSURE_LINES) : index]
-        upper = _upper_head(line, unclaimed.lines_of(reversed(nearby)))
-        lower = _lower_head(line, unclaimed.lines_of(rows[index + 1 : index + _MAX_UPPER_LINES + 1]))
-        head = list(line)
-        for phrase in chain(*lower, *upper):
-            if not any(map(phrase.overlaps, head)):
-                insort(head, phrase, key=lambda heading: heading.x0)
-        marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
-        if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
-            continue
-        foot = (lower[-1] if lower else line)[0].y1
-        below = (rows[i] for i in range(index + 1, len(rows)) if not lower or rows[i][0].middle > foot)
-        lines = unclaimed.lines_of(_within_reach(below, head, unclaimed), head)
-        first = list(islice(lines, _SECOND_PAIR_LINES))
-        if len(labels_above([line, *first], 0)) > _SECOND_PAIR_LINES:
-            continue
-        if body := _body(head, foot, chain(first, lines), marked=marked):
-            yield [*upper, line, *lower, *body]
-            floor = body[-1][0].y1
-            done = next((i for i in range(index + 1, len(rows)) if rows[i][0].middle > floor), len(rows))
+        zones = _zones(row, unclaimed)
+        for zone in zones or [(-inf, inf)]:
+            above = _clipped(reversed(rows[max(done, index - MAX_UNSURE_LINES) : index]), zone)
+            if lines := _table(above, _clipped((rows[i] for i in range(index, len(rows))), zone), unclaimed):
+                yield lines
+                if not zones:
+                    done = next((i for i in range(index, len(rows)) if rows[i][0].middle > lines[-1][0].y1), len(rows))
+
+
+_ZONE_REACH_EMS = 6
+
+
+def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
+    """The widths of tables that stand side by side, as the rules under their heads show them. For one table, none."""
+    size = row[0].size
+    rules = between(unclaimed.ruling.across, row[0].middle, row[0].y1 + _ZONE_REACH_EMS * size)
+    zones = merged(((rule.start, rule.end) for rule in rules), size / 2)
+    counts = [sum(start < piece.centre < end for piece in row) for start, end in zones]
+    return zones if len(zones) > 1 and min(counts) > 1 and sum(counts) == len(row) else []
+
+
+def _clipped(rows: Iterator[list[Piece]], zone: Interval) -> Iterator[list[Piece]]:
+    return filter(None, ([piece for piece in row if zone[0] < piece.centre < zone[1]] for row in rows))
+
+
+def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed: UnclaimedText) -> Lines:
+    """The table whose head is on the first of the rows, if there is one. `above` gives the rows over it, upwards."""
+    line = next(unclaimed.lines_of([next(rows)]), [])
+    if not is_head(line):
+        return []
+    marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
+    if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
+        return []
+    near = list(islice(rows, _SECOND_PAIR_LINES))
+    following = list(unclaimed.lines_of(near))
+    if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
+        return []
+    upper, lower = _upper_head(line, unclaimed.lines_of(above)), _lower_head(line, following)
+    head = list(line)
+    for phrase in chain(*lower, *upper):
+        if not any(map(phrase.overlaps, head)):
+            insort(head, phrase, key=lambda heading: heading.x0)
+    foot = (lower[-1] if lower else line)[0].y1
+    below = (row for row in chain(near, rows) if not lower or row[0].middle > foot)
+    body = _body(head, foot, unclaimed.lines_of(_within_reach(below, head, unclaimed), head), marked=marked)
+    return [*upper, line, *lower, *body] if body else []
 
 
 def _may_be_head(row: list[Piece]) -> bool:
@@ -190,7 +214,7 @@ def finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
 _MAX_UPPER_LINES, _HEAD_GAP_EMS = 3, 0.9
 
 
-def _lower_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
+def _lower_head(head: list[Piece], lines: Lines) -> Lines:
     """The lines that hold the rest of headings that wrap, or headings that are set half a line lower."""
     lower: Lines = [head]
     for line in lines:

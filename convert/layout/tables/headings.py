@@ -25,7 +25,9 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
     words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
     for before, after in pairs:
         at = (before.x1 + after.x0) / 2
-        if not any(word.x0 < at < word.x1 for word in words) and _are_two_headings(before, after, words):
+        if not any(word.x0 < at < word.x1 for word in words) and (
+            len(head) < 2 or _are_two_headings(before, after, words)
+        ):
             lines = [[half for p in line for half in _halves(p, at)] if len(line) > 1 else line for line in lines]
     return lines
 
@@ -37,10 +39,12 @@ _MIN_UNIT_LINES = 3
 
 
 def _figures_with_units(lines: list[list[Piece]]) -> list[tuple[Piece, Piece]]:
-    """Under no head: the first figure and word of each column of figures that words follow flush, and well apart."""
+    """Under no head: the first figure and word of each column of figures that words follow in a column of their own."""
+    starts = {round(phrase.x0) for line in lines for phrase in line}
     by_start: dict[int, list[tuple[Piece, Piece]]] = defaultdict(list)
     for before, after in (pair for line in lines for phrase in line for pair in pairwise(phrase.parts)):
-        if before.gap_to(after) > _WIDE_SPACE_EMS * after.size and is_value(before.text) and not is_value(after.text):
+        apart = before.gap_to(after) > _WIDE_SPACE_EMS * after.size or round(after.x0) in starts
+        if apart and is_value(before.text) and not is_value(after.text):
             by_start[round(after.x0)].append((before, after))
     several = (pairs for pairs in by_start.values() if len(pairs) >= _MIN_UNIT_LINES)
     return [pairs[0] for pairs in several if len({after.text for _, after in pairs}) > 1]

@@ -75,6 +75,8 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
         enough = full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
         return mono < _MAX_RULED_MONO_SHARE * len(phrases) and enough
     mono_share = _MAX_WORDY_MONO_SHARE if figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
+    equations = sum("=" in phrase.text or phrase.text == "\ufffd" for phrase in phrases)
+    is_maths = is_maths or (equations > _MAX_FORMULA_SHARE * len(phrases) and figures < _FEW_FIGURES_SHARE)
     if is_maths or full_rows < _MIN_FULL_ROWS or mono > len(phrases) * mono_share:
         return False
     if columns == 2:
