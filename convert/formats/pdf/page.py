@@ -85,6 +85,7 @@ class PdfPage(PaintedPage):
     def layer(self) -> TextLayer:
         paint = self.paint
         glyphs = self._examiner.examine(paint)
+        paint.correct(glyphs.code)
         text, unseen = read_as_shown(self.page, paint, self.figures)
         to_text = Turn(text.turn, *self.box[2:])
         text.outline, text.figures = self.outline, [to_text(figure.box) for figure in self.figures]

@@ -87,6 +87,7 @@ class PaintLog(mupdf.FzDevice2):
         self.glyph: NDArray[np.int32] = self.items["glyph"]
         self.code: NDArray[np.int32] = self.items["code"]
         """The character that the text layer gives for each glyph."""
+        self.corrected = False
         self.advance: NDArray[np.float32] = self.items["advance"]
         """In ems."""
         self.runs = len(self.glyph_runs)
@@ -117,7 +118,7 @@ class PaintLog(mupdf.FzDevice2):
     @cached_property
     def blank(self) -> NDArray[np.bool_]:
         """Spaces, and the later letters of ligatures, which have no glyph."""
-        return np.isin(self.code, _SPACES) | (self.glyph < 0)
+        return np.isin(self.items["code"], _SPACES) | (self.glyph < 0)
 
     @cached_property
     def hidden(self) -> NDArray[np.bool_]:
@@ -136,6 +137,12 @@ class PaintLog(mupdf.FzDevice2):
     def heights_are_sound(self) -> bool:
         """The fonts of hidden OCR layers, and Type 3 fonts, often declare none."""
         return all(_is_of_sound_height(face.font) for face in self.faces)
+
+    def correct(self, code: NDArray[np.int32]) -> None:
+        """Gives the glyphs their true characters, for the text that is made of them. `self.code` stays the map's."""
+        if (code != self.code).any():
+            self.items, self.corrected = self.items.copy(), True
+            self.items["code"] = code
 
     def within(self, box: Box) -> NDArray[np.intp]:
         """The glyphs whose middles lie in the box."""

@@ -36,7 +36,7 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
         cuts = _cuts(paint, order, unseen)
         # MuPDF's own text already lacks the ends of lines that run off the side of the page.
         run_off = hidden & (paint.centres[:, 0] > paint.box[2]) & (not page.rotation)
-        if cuts or len(order) + np.count_nonzero(run_off) < len(hidden):
+        if paint.corrected or cuts or len(order) + np.count_nonzero(run_off) < len(hidden):
             body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped), cuts)
             edges = [_edge_before(paint, glyph) for glyph in sorted(cuts)]
         if across.any():

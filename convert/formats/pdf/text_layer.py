@@ -17,6 +17,7 @@ from ...layout.geometry import Turn, union
 from ...layout.page_text import LazyWords, Line, PageText, Span, Word
 from ...layout.pieces import is_subscript
 from . import annotations, drawings
+from .drawn_marks import with_drawn_marks
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _TEXT, _VECTOR = 0, 3
@@ -67,6 +68,7 @@ def read_text_layer(
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
     lines, rules = with_fractions(lines, rules)
+    lines, rules = with_drawn_marks(page, lines, rules, vectors, turn)
     annotations.add_strikes(lines, rules)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
