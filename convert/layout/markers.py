@@ -2,6 +2,8 @@
 
 import re
 
+from ...contract.page.wording import CAPTION
+
 BULLETS = "•◦▪▫■□●○‣⁃∙◆◇♦❖➢➤►▶▸✓✔→⇒★・\ue000-\uf8ff"
 _LABEL = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 _ENUMERATOR = rf"{_LABEL}[.)]|\({_LABEL}\)|\[\d{{1,3}}\]"
@@ -26,6 +28,11 @@ _MAX_VALUE_CHARACTERS = 40
 
 def is_value(text: str) -> bool:
     return len(text) < _MAX_VALUE_CHARACTERS and VALUE.fullmatch(text) is not None
+
+
+def is_caption(text: str) -> bool:
+    """Whether the text names a table or a figure by its number. A note is none: it may stand among a table's rows."""
+    return bool(match := CAPTION.match(text)) and not match[0].rstrip().endswith(":")
 
 
 def has_leader(text: str) -> bool:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from ....contract.page.blocks import Box
 from ....contract.page.wording import CAPTION
 from ..geometry import merged, union
-from ..markers import is_value
+from ..markers import is_caption, is_value
 from ..pieces import Piece
 from .headed import is_head
 from .overruling import cut_at_heads
@@ -86,8 +86,11 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     if not pieces:
         grids = whole or (upper.divided and lower.divided)
         return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
+    is_row_high = y1 - y0 < _MAX_RULE_GAP_EMS * pieces[0].size
     if whole or any(
-        CAPTION.match(p.text) or p.x0 < x0 - _OVERHANG_EMS * p.size or p.x1 > x1 + _OVERHANG_EMS * p.size
+        (is_caption(p.text) if is_row_high else CAPTION.match(p.text))
+        or p.x0 < x0 - _OVERHANG_EMS * p.size
+        or p.x1 > x1 + _OVERHANG_EMS * p.size
         for p in pieces
     ):
         return False
@@ -191,6 +194,9 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
                 and not (is_head(line) and floor - line[0].y1 < _HEAD_TIER_GAP_EMS * size)
             )
         ):
+            break
+        labels = line[0].bold > line[-1].bold or any(":" in phrase.text for phrase in line)
+        if gridded and labels and is_head(lines[0]):
             break
         if gridded and any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
             break

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 from math import inf
 
-from ....contract.page.wording import CAPTION
 from ..geometry import Interval, merged
-from ..markers import has_leader, is_value
+from ..markers import has_leader, is_caption, is_value
 from ..pieces import Piece
 from .labelled import labels_above
 from .phrases import is_typed_rule
@@ -55,7 +54,7 @@ def _clipped(rows: Iterator[list[Piece]], zone: Interval) -> Iterator[list[Piece
 def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed: UnclaimedText) -> Lines:
     """The table whose head is on the first of the rows, if there is one. `above` gives the rows over it, upwards."""
     line = next(unclaimed.lines_of([next(rows)]), [])
-    if not is_head(line):
+    if not is_head(line) or (line[0].text[0].isdecimal() and not line[0].bold):
         return []
     marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
     if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
@@ -143,7 +142,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     for line in lines:
         gap = line[0].y0 - (body[-1][0].y1 if body else foot)
         reach = min(_MAX_GAP_EMS * size, max(_USUAL_GAP_EMS * size, _GAP_RATIO * widest_gap))
-        if gap > reach or len(body) - sure > MAX_UNSURE_LINES or _is_caption(line[0].text):
+        if gap > reach or len(body) - sure > MAX_UNSURE_LINES or is_caption(line[0].text):
             break
         if is_typed_rule(line):
             marked = marked or not body
@@ -172,7 +171,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
     if not rows or count < (_MIN_PLAIN_ROWS if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
         return []
-    if not marked and (len(head) < _MIN_HEADINGS or rows < _MIN_PLAIN_ROWS):
+    if not marked and (len(head) < _MIN_HEADINGS or (rows < _MIN_PLAIN_ROWS and len(head) == _MIN_HEADINGS)):
         return []
     while sure < len(body) and finishes(body[sure], body[max(sure - 2, 0) : sure], head):
         sure += 1
@@ -186,11 +185,6 @@ def _is_figure(phrase: Piece) -> bool:
     """Whether the phrase is a value, with or without a short word for its unit."""
     number, _, unit = phrase.text.rpartition(" ")
     return is_value(phrase.text) or (len(unit) <= _MAX_UNIT_CHARACTERS and not unit.istitle() and is_value(number))
-
-
-def _is_caption(text: str) -> bool:
-    """Whether the text names a table or a figure by its number. A note may stand among the rows."""
-    return bool(match := CAPTION.match(text)) and not match[0].rstrip().endswith(":")
 
 
 def heading_of(phrase: Piece, head: list[Piece]) -> int | None:

@@ -39,7 +39,7 @@ _MIN_UNIT_LINES = 3
 
 
 def _figures_with_units(lines: list[list[Piece]]) -> list[tuple[Piece, Piece]]:
-    """Under no head: the first figure and word of each column of figures that words follow in a column of their own."""
+    """Under no head: a figure and the word after it, for each column of words that closely follows figures."""
     starts = {round(phrase.x0) for line in lines for phrase in line}
     by_start: dict[int, list[tuple[Piece, Piece]]] = defaultdict(list)
     for before, after in (pair for line in lines for phrase in line for pair in pairwise(phrase.parts)):

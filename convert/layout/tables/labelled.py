@@ -49,7 +49,11 @@ def _short_runs(rows: Lines) -> Iterator[Lines]:
         if run or (len(row) > 1 and len(following) > 1 and _may_open(row, following)):
             run.append(row)
             long = all(len(piece.text) > _MAX_VALUE_CHARACTERS for piece in row)
-            if long or not following or following[0].y0 - row[0].y1 > _MAX_GAP_EMS * row[0].size:
+            if (
+                long
+                or not following
+                or following[0].y0 - row[0].y1 > _MAX_GAP_EMS * max(row[0].size, following[0].size)
+            ):
                 yield run
                 run = []
 

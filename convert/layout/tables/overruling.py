@@ -1,5 +1,6 @@
 """Where the text overrules the rules, which often mark out only a part of a table, or two tables as one."""
 
+import re
 from collections.abc import Iterator
 
 from ..geometry import merged, union
@@ -62,13 +63,14 @@ def cut_at_heads(lines: Lines) -> Iterator[Lines]:
     yield lines[start:]
 
 
+_VALUE_SIGN = re.compile(r"[\d:]")
 _SAME_COLUMNS_SHARE, _MAX_HEAD_LINES = 0.75, 4
 
 
 def _starts_afresh(lines: Lines, above: Lines) -> bool:
     """Whether the lines above a headed table hold values of their own, in other columns than the table's."""
     head = max(lines[:_MAX_HEAD_LINES], key=len)
-    filled = any(is_value(phrase.text) or ":" in phrase.text for line in above for phrase in line)
+    filled = any(_VALUE_SIGN.search(phrase.text) for line in above for phrase in line)
     return filled and not any(
         len({heading_of(phrase, head) for phrase in line if any(map(phrase.overlaps, head))} - {None})
         > _SAME_COLUMNS_SHARE * len(head)
