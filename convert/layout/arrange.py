@@ -20,7 +20,7 @@ from .pieces import Piece, piece_of
 from .tables.find import Table, find_tables
 from .zones import by_zone
 
-_CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
+_CODE_SIGNS = re.compile(r"=(?! [-−]?\d)|[<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
 _STACK_REACH_EMS = 1.3
 _COLUMN_REACH_EMS = 4.0
