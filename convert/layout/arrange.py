@@ -21,7 +21,7 @@ from .side_by_side import addresses_beside_fields, facing_pages
 from .tables.find import Table, find_tables
 from .zones import by_zone
 
-_CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
+_CODE_SIGNS = re.compile(r"=(?! [-−]?\d)|[<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
 _STACK_REACH_EMS = 1.3
 _COLUMN_REACH_EMS = 4.0
