@@ -12,8 +12,9 @@ from .hyphens import Spelling
 from .joins import before_last_sentence, cut_by_page, mend_cut, rejoined
 from .margins import Margins
 from .notes import beside_their_marks
+from .open_table import OpenTable
 from .parts import Writer
-from .table_joins import OpenTable, last_table, run_on
+from .table_joins import is_aside, last_table, run_on
 
 
 @dataclass(slots=True)
@@ -96,13 +97,15 @@ def _connect_tables(before: _PageDraft, after: _PageDraft) -> None:
     if not after.follows or (index := last_table(before.blocks)) is None:
         return
     block = before.blocks[index]
-    table = before.overleaf[1] if before.overleaf and before.overleaf[0] is block else OpenTable.of(block.cells)
+    table = before.overleaf[1] if before.overleaf and before.overleaf[0] is block else OpenTable(block.cells)
     reach = (block.box or (0, 0, 0, 0))[3] / max(before.record.height, 1)
-    if (found := run_on(table, reach, after.blocks)) is None:
+    notes = before.blocks[index + 1 :]
+    parted = not all(map(is_aside, notes))
+    if (found := run_on(table, after.blocks, reach=reach, parted=parted)) is None:
         return
     after.blocks, place = found
-    after.overleaf, notes = (after.blocks[place], table), before.blocks[index + 1 :]
-    after.adjoins = place == 0 and not (notes and index == 0 and before.adjoins)
+    after.overleaf = after.blocks[place], table
+    after.adjoins = place == 0 and not parted and not (notes and index == 0 and before.adjoins)
     if after.adjoins:
         # As with a paragraph, the page's footnotes move up.
         before.blocks[index:] = [*notes, block]

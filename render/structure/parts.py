@@ -7,7 +7,7 @@ from ...contract.page.blocks import Block, Run
 from ...contract.page.result import Part
 from .. import escape
 from . import spans, tables
-from .table_joins import OpenTable
+from .open_table import OpenTable
 
 _MAX_LIST_DEPTH = 9
 _ORDINAL = re.compile(r"[0-9]{1,9}[.)]")

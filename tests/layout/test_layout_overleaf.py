@@ -75,3 +75,25 @@ def test_a_table_in_html_is_opened_and_closed_once():
     assert [whole.count(each) for each in ("<table>", "</table>", "Movements", "<tr>")] == [1, 1, 1, 11]
     assert "<td>Mooring fees</td><td></td><td>47.75</td>" in whole
     assert [pages[1].markdown.count(each) for each in ("<table>", "</table>", "Movements")] == [1, 1, 1]
+
+
+def test_a_total_under_a_single_row_overleaf_stays_in_its_column():
+    total = ["", "Carried forward", "", "", "815.10"]
+    assert statement([IN[1], total]).markdown() == piped(HEAD, *OUT, IN[0], IN[1], total)
+
+
+def test_rows_get_the_head_though_a_remark_closed_the_page_before():
+    pdf = statement()
+    pdf.text(60, 740, "Please check every entry", 9)
+    pdf.new_page().table(XS, 60, IN)
+    assert pdf.markdown().endswith(piped(HEAD, *IN))
+
+
+def test_another_table_close_under_the_last_rows_is_not_taken_with_them():
+    rates = [
+        ["Band", "Holder", "From", "To", "Rate"],
+        *([f"B{n}", "Any", f"{n}00", f"{n}99", f"{n}.5"] for n in range(1, 4)),
+    ]
+    pdf = statement(IN[:2])
+    pdf.table(XS, 125, rates)
+    assert pdf.markdown() == f"{piped(HEAD, *OUT, IN[0], *IN[:2])}\n\n{piped(*rates)}"

@@ -1,0 +1,99 @@
+"""A table at the end of a page, and where the cells of the next page stand among its columns."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...contract.page.blocks import Box, Cell
+from . import tables
+from .cell_rows import CellRow, box_of, kind_of, one_row, rows_of
+
+_ALIGNED_POINTS, _MIN_FITTING_SHARE = 3.0, 0.75
+_MAX_WORD_GAP_LINES = 0.8
+_HEAD_CELLS = 2
+"""So many words over columns of numbers make a row the head of another table."""
+
+
+@dataclass
+class _TableColumn:
+    boxes: list[Box]
+    kinds: set[str]
+    """Of its cells under the head."""
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        return min(box[0] for box in self.boxes), max(box[2] for box in self.boxes)
+
+    def aligns(self, left: float, right: float) -> bool:
+        return any(
+            min(abs(left - x0), abs(right - x1), abs(left + right - x0 - x1) / 2) < _ALIGNED_POINTS
+            for x0, _, x1, _ in self.boxes
+        )
+
+    def takes(self, text: str) -> bool:
+        return not self.kinds - {"mark"} or kind_of(text) in {*self.kinds, "mark"}
+
+
+class OpenTable:
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        first = rows_of(cells)[0]
+        depth = max(cell.row + cell.rows for cell in first)
+        columns: dict[int, _TableColumn] = defaultdict(lambda: _TableColumn([], set()))
+        for cell in cells:
+            if cell.box and cell.text and cell.columns == 1:
+                columns[cell.column].boxes.append(cell.box)
+                columns[cell.column].kinds.update([kind_of(cell.text)] * (cell.row >= depth))
+        self._columns = dict(sorted(columns.items()))
+        is_data = any(kind_of(cell.text) == "number" and "number" in columns[cell.column].kinds for cell in first[1:])
+        self.head = () if is_data else tuple(cell for cell in cells if cell.row < depth)
+        self.head_rows = len({cell.row for cell in self.head}) or 1
+        self.width, self.html = max(cell.column + cell.columns for cell in cells), tables.is_html(cells)
+
+    def placed(self, row: CellRow, shift: float) -> CellRow | None:
+        """Each cell in the column that it stands under. None if one stands under none, or the row is a head."""
+        placed: CellRow = []
+        for cell in row:
+            left, top, _, bottom = box_of(cell)
+            if (
+                placed
+                and left - box_of(placed[-1])[2] < _MAX_WORD_GAP_LINES * (bottom - top)
+                and self._column_of(cell, shift, -1) == placed[-1].column
+            ):
+                number = placed[-1].column
+            else:
+                number = self._column_of(cell, shift, placed[-1].column if placed else -1, alone=len(row) == 1)
+            if number is None:
+                return None
+            placed.append(cell.but(column=number, rows=1, columns=1))
+        heads = sum(
+            "number" in (kinds := self._columns[c.column].kinds) and kind_of(c.text) not in {*kinds, "mark"}
+            for c in placed
+        )
+        return None if heads >= _HEAD_CELLS else one_row(placed)
+
+    def fits(self, row: CellRow, shift: float) -> bool:
+        """Whether a placed row's cells line up with those above, and are of their kinds."""
+        columns = ((self._columns[cell.column], cell, box_of(cell)) for cell in row)
+        fitting = sum(
+            column.aligns(box[0] + shift, box[2] + shift) and (len(row) == 1 or column.takes(cell.text))
+            for column, cell, box in columns
+        )
+        return fitting >= _MIN_FITTING_SHARE * len(row)
+
+    def _column_of(self, cell: Cell, shift: float, after: int, *, alone: bool = False) -> int | None:
+        left, right = box_of(cell)[0] + shift, box_of(cell)[2] + shift
+        extents = {number: column.extent for number, column in self._columns.items() if number > after}
+        overlaps = {
+            number: width
+            for number, (start, end) in extents.items()
+            if (width := min(right, end) - max(left, start)) > 0
+        }
+        if not overlaps:
+            return None
+        # A number runs out to the left of its column, and text to the right.
+        if kind_of(cell.text) == "number" and abs(right - extents[max(overlaps)][1]) < _ALIGNED_POINTS:
+            return max(overlaps)
+        if alone or abs(left - extents[min(overlaps)][0]) < _ALIGNED_POINTS:
+            return min(overlaps)
+        return max(overlaps, key=overlaps.__getitem__)
