@@ -211,13 +211,16 @@ _MIN_SHARED_LINE_SHARE, _MIN_SHARED_LINES = 0.3, 3
 _SPARSE_COLUMN_LINES, _MIN_UNSHARED_GAP_POINTS, _MIN_FIGURES_GAP_POINTS = 2, 20, 4
 _HEADING_GAP_EMS = 1.5
 """Headings that are further apart than this have a column each, however empty."""
+_EMPTY_RULED_HEADING_GAP_EMS = 2.5
+"""Between two rules, one heading may be spaced out."""
 
 
 def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, *, strict: bool) -> bool:
     together = len(left.lines & right.lines)
     crossing = sum(phrase.x0 < left.x1 and phrase.x1 > right.x0 for phrase in spanning)
     first, second = left.heading, right.heading
-    if first and second and first.gap_to(second) > _HEADING_GAP_EMS * first.size and not (strict and crossing):
+    ems = _EMPTY_RULED_HEADING_GAP_EMS if strict and min(len(left.lines), len(right.lines)) == 1 else _HEADING_GAP_EMS
+    if first and second and first.gap_to(second) > ems * first.size and not (strict and crossing):
         return True
     if strict:
         return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing

@@ -70,7 +70,7 @@ _WIDE_PHRASE_SHARE, _MAX_WIDE_LINE_SHARE, _MIN_ROW_SHARE = 0.75, 0.1, 0.3
 
 def _is_whole(shape: RuledShape, unclaimed: UnclaimedText) -> bool:
     """Whether the shape is a closed grid with more in it than a head or one row, and so a table by itself."""
-    if not shape.walls:
+    if not shape.closed:
         return False
     pieces = unclaimed.pieces_in(shape.box)
     several = bool(pieces) and pieces[-1].middle - pieces[0].middle > pieces[0].size

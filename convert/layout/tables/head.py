@@ -89,7 +89,7 @@ def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, la
     upper, lower = above.phrases[-1], entry.phrases[0]
     if any(rule.covers(lower.centre) for rule in between(ruling.across, upper.middle, lower.middle)):
         return False
-    if lower.y0 - upper.y1 > _MAX_WRAP_GAP_EMS * lower.size:
+    if not ruling.down and lower.y0 - upper.y1 > _MAX_WRAP_GAP_EMS * lower.size:
         return False
     if (above.left, above.right) == (entry.left, entry.right):
         return True

@@ -57,6 +57,8 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     if not is_head(line) or (line[0].text[0].isdecimal() and not line[0].bold):
         return []
     marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
+    # OCR gives no weights, and takes the edges of a chart for rules.
+    marked = marked and bool(line[0].main.font)
     if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
         return []
     near = list(islice(rows, _SECOND_PAIR_LINES))

@@ -20,6 +20,9 @@ def headings_of(lines: list[list[Piece]]) -> list[Piece]:
 
 def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
     """The lines, cut where two headings stand close together and the white between them runs down the whole table."""
+    if not lines[0][0].main.font:
+        # The boxes that OCR gives are too rough to tell a wide space from an ordinary one.
+        return lines
     head = headings_of(lines)
     pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else _figures_with_units(lines)
     words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []

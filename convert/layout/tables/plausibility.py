@@ -11,6 +11,8 @@ from ..pieces import Piece
 from .entries import Entry
 
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
+_LONE_MATH_SIGNS = frozenset("[](){}√∑∫\ufffd")
+_BULLET, _MAX_BULLET_SHARE = re.compile("[•◦▪]"), 0.25
 _TICK = re.compile(r"[$€£]?([-−]?\d[\d, ]*(?:\.\d+)?)%?")
 _SECTION_NUMBER = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)*\.?")
 _FORM_COLUMNS, _FORM_SPANNING_SHARE, _MAX_TEXT_BOX_ROWS, _MIN_FULL_ROWS = 8, 0.25, 6, 3
@@ -75,8 +77,11 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
         enough = full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
         return mono < _MAX_RULED_MONO_SHARE * len(phrases) and enough
     mono_share = _MAX_WORDY_MONO_SHARE if figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
-    equations = sum("=" in phrase.text or phrase.text == "\ufffd" for phrase in phrases)
+    equations = sum("=" in phrase.text or phrase.text in _LONE_MATH_SIGNS for phrase in phrases)
     is_maths = is_maths or (equations > _MAX_FORMULA_SHARE * len(phrases) and figures < _FEW_FIGURES_SHARE)
+    bullets = sum(_BULLET.match(phrase.text) is not None for phrase in phrases)
+    if bullets > _MAX_BULLET_SHARE * len(phrases) and figures < _FEW_FIGURES_SHARE:
+        return False
     if is_maths or full_rows < _MIN_FULL_ROWS or mono > len(phrases) * mono_share:
         return False
     if columns == 2:

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from ....contract.page.wording import CONNECTIVES
-from ..markers import LONE_MARKER, is_value
+from ..markers import LONE_MARKER, MARKER, is_value
 from ..pieces import Piece
 from .columns import Columns
 from .entries import Row
@@ -61,7 +61,7 @@ def _are_spaced(rows: list[Row]) -> bool:
 
 def are_pairs(rows: list[Row], columns: Columns) -> bool:
     """Whether each row is a label with its value, and no label is so long that the next could be the rest of it."""
-    if len(rows) < 2 or any(row[0].left for row in rows):
+    if len(rows) < 2 or any(row[0].left or MARKER.match(row[0].phrases[0].text) for row in rows):
         return False
     labels = [row[0].phrases[0] for row in rows]
     titled = len(rows[0]) == 1 and not labels[1].bold and (labels[0].bold or labels[0].main.italic)

@@ -93,7 +93,9 @@ class RuledShape:
     """A rule runs down its inside."""
     across: list[Rule]
     walls: frozenset[int] = frozenset()
-    """If it is a grid with a rule down each side, where its inner rules stand, to the nearest point."""
+    """Where the rules down its inside stand, to the nearest point."""
+    closed: bool = False
+    """It is a grid with a rule down each side."""
 
     @classmethod
     def of(cls, ruling: Ruling) -> "RuledShape":
@@ -105,7 +107,7 @@ class RuledShape:
             sum(post.end - post.start for post in ruling.down if abs(post.at - x) < _TOUCH_POINTS) for x in (x0, x1)
         )
         closed = bool(inner) and min(sides) > y1 - y0 - _TOUCH_POINTS
-        return cls((x0, y0, x1, y1), bool(inner), ruling.across, inner if closed else frozenset())
+        return cls((x0, y0, x1, y1), bool(inner), ruling.across, inner, closed)
 
 
 def between(rules: list[Rule], low: float, high: float) -> list[Rule]:
