@@ -8,7 +8,7 @@ from statistics import median_low
 
 from ...contract.page.blocks import Box
 from .markers import LONE_MARKER, has_leader, is_value
-from .pieces import Piece
+from .pieces import Piece, baselines
 
 _MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 3.2, 5.0
 _MAX_CHANNELS, _MAX_PIECES = 24, 1500
@@ -35,6 +35,49 @@ def block_by_block(rows: _Rows, rules: list[Box], *, backwards: bool) -> list[Pi
                 moved = True
     pieces.sort(key=places.__getitem__)
     return [replace(piece, order=int(places[piece])) for piece in pieces] if moved else pieces
+
+
+_MIN_LABELS, _MAX_ADDRESS_CHARACTERS, _MAX_ADDRESS_LINES = 2, 45, 8
+_DIGIT = re.compile(r"\d")
+
+
+def addresses_beside_fields(pieces: list[Piece]) -> set[Piece]:
+    """The lines of each address that stands beside labelled values. Their rows line up, yet they make no table."""
+    short = (piece.text for piece in pieces if len(piece.text) < _MAX_ADDRESS_CHARACTERS and " " in piece.text)
+    if len(pieces) > _MAX_PIECES or not any(_DIGIT.search(text) and _POSTAL.match(text) for text in short):
+        return set()
+    found: set[Piece] = set()
+    for split in _neighbours(baselines(piece for piece in pieces if piece.line.upright), []):
+        for passage in _passages(split, []):
+            left, right = ([row[side] for row in passage if row[side]] for side in (0, 1))
+            for address, fields in ((left, right), (right, left)):
+                if _are_fields(fields) and len(address) <= _MAX_ADDRESS_LINES and _is_address(address):
+                    found.update(row[0] for row in address)
+    return found
+
+
+def _are_fields(rows: _Rows) -> bool:
+    """Whether the rows are labels with their values. Without colons all must be, so that none is a head."""
+    filled = sum(bool(_LABEL.match(row[0].text)) and row[-1].text[-1] not in ":：" for row in rows)
+    bare = all(len(row) == 2 and not _DIGIT.search(row[0].text) and _DIGIT.search(row[1].text) for row in rows)
+    return len(rows) >= _MIN_LABELS and (bare or filled >= max(_MIN_LABELS, len(rows) - 1))
+
+
+_OFF_CENTRE_SHARE, _PAGE_DIGITS = 0.01, 4
+
+
+def facing_pages(pieces: list[Piece], width: float, height: float) -> list[list[Piece]]:
+    """The pieces of each page, if the sheet holds two that each have their number. Otherwise all of them as one."""
+    if width <= height:
+        return [pieces]
+    left = [piece for piece in pieces if piece.x1 < width * (0.5 - _OFF_CENTRE_SHARE)]
+    right = [piece for piece in pieces if piece.x0 > width * (0.5 + _OFF_CENTRE_SHARE)]
+    first, second = (
+        {(p.edge, int(p.text)) for p in side if p.edge and p.text.isdecimal() and len(p.text) < _PAGE_DIGITS}
+        for side in (left, right)
+    )
+    numbered = len(first) == len(second) == 1 and second == {(edge, number + 1) for edge, number in first}
+    return [left, right] if numbered and len(left) + len(right) == len(pieces) else [pieces]
 
 
 def _neighbours(rows: _Rows, rules: list[Box]) -> Iterator[_Split]:
@@ -116,7 +159,7 @@ _PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO, _MAX_ROW_PIECES = 1.0, 1.6, 2
 
 
 def _passages(split: _Split, rules: list[Box]) -> list[_Split]:
-    """The runs of rows that belong together: a blank line ends one, unless under its head, and so does a table's row."""
+    """The runs of rows that belong together: a table's row ends one, as does a blank line not under its head."""
     rows = [one + other for one, other in split]
     gaps = [(lower[0].y0 - upper[0].y1) / lower[0].size for upper, lower in pairwise(rows)]
     blank = max(_PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO * median_low(gaps))
