@@ -305,3 +305,12 @@ def test_labels_beside_an_address_keep_their_values():
     for column, x in enumerate((340, 420)):
         pdf.lines(x, 100, [row[column] for row in rows], pitch=2.2)
     assert pdf.tables() == [rows]
+
+
+def test_entries_that_open_a_table_without_a_head_or_a_date_stay_apart():
+    rows = [["", "Cheque\nNumber 18", "7.25", "", "912.30"], ["", "Refund\nChandlers", "", "8.00", "920.30"]]
+    rows += [[f"{day} June", "Cash\nQuay branch", "1.00", "", f"9{day}.30"] for day in (19, 18, 17)]
+    pdf = ledger(1, rows=[[""], *rows])
+    for y in (128, 180, 206, 232, 258):
+        pdf.rule(46, y, 554, y)
+    assert pdf.tables() == [flat(rows)]

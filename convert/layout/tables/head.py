@@ -43,16 +43,30 @@ def _first_data(lines: list[Row], columns: int) -> int | None:
     for index, line in enumerate(lines):
         if _is_data(line):
             return index
+        has_words = not line[0].is_value and line[0].left == line[0].right
+        is_entry = has_words and line[0].left and any(entry.is_value and entry.left in amounts for entry in line)
+        if is_entry and all(len(above) == 1 and above[0].left == line[0].left for above in lines[:index]):
+            return 0
         if amounts and headed >= set(range(1, columns)):
             first = line[0].phrases[0]
             over = [entry for entry in line if entry.left in amounts]
             figures = any(entry.is_value and not _YEAR.fullmatch(entry.phrases[0].text) for entry in over)
             restyled = first.bold != lines[index - 1][0].phrases[0].bold
             runs_on = first.text[0].islower() or first.text[0] == "("
-            if (figures and line[0].left < min(amounts)) or not (over or runs_on or (len(line) == 1 and not restyled)):
+            if (figures and line[0].left < min(amounts)) or not (
+                over or runs_on or (len(line) == 1 and not restyled and not _is_nearer_next(lines, index))
+            ):
                 return index
         headed |= {entry.left for entry in line if entry.left == entry.right}
     return None
+
+
+_NEARER_SHARE = 0.9
+
+
+def _is_nearer_next(lines: list[Row], index: int) -> bool:
+    heights = [line[0].phrases[0].middle for line in lines[index - 1 : index + 2]]
+    return len(heights) > 2 and heights[2] - heights[1] < _NEARER_SHARE * (heights[1] - heights[0])
 
 
 def _is_data(line: Row) -> bool:

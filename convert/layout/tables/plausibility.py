@@ -145,9 +145,11 @@ def _axis(phrases: list[Piece]) -> list[Piece]:
     values = [float(re.sub("[, ]", "", match[1]).replace("−", "-")) for _, match in ticks]
     steps = Counter(round(upper - lower, 6) for upper, lower in pairwise(values))
     step, count = steps.most_common(1)[0] if steps else (0, 0)
+    # A balance that falls by equal payments is no axis, whose ticks are multiples of its step.
+    is_round = step > 0 and 2 * sum(round(value / step, 3).is_integer() for value in values) > len(values)
     return (
         [phrase for phrase, _ in ticks]
-        if step > 0 and count >= max(_MIN_EQUAL_STEPS, _MIN_EQUAL_STEP_SHARE * steps.total())
+        if is_round and count >= max(_MIN_EQUAL_STEPS, _MIN_EQUAL_STEP_SHARE * steps.total())
         else []
     )
 

@@ -44,7 +44,8 @@ def _stacks_figures(rows: list[Row]) -> bool:
     stacked = sum(bool(upper & lower) for upper, lower in pairwise(figures))
     bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
     bracketed = bracketed and not rows[1][0].phrases[0].text[0].isupper()
-    return stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed
+    around_head = len(figures) > 2 and not stacked and bool(figures[0] & figures[-1]) and not figures[1]
+    return around_head or (stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed)
 
 
 _BLANK_LINE_EMS = 0.8
