@@ -249,7 +249,7 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
     if len(paragraph.lines) > 1:
         usual = max((last.y1 - paragraph.lines[-2].y1) / last.size, _MIN_PITCH_EMS)
     elif mid_sentence and seam.step < _MAX_PITCH_EMS and abs(seam.step - seam.next_step) < _SAME_STEP_EMS:
-        usual = seam.step
+        usual = seam.step if last.bold == line.bold else usual
     apart = (
         seam.step > usual + _EDGE_SLACK_EMS
         or abs(seam.indent) > _EDGE_INDENT_EMS

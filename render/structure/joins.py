@@ -157,11 +157,13 @@ def _has_float(blocks: Sequence[Block]) -> bool:
     return any(map(_is_caption, blocks))
 
 
-_OVERLAP_POINTS = 1
+_OVERLAP_POINTS, _MIN_ORPHAN_SPACES = 1, 3
 
 
 def _is_next_column(before: Block, after: Block) -> bool:
     if not (before.box and after.box):
         return False
     aside = after.box[0] >= before.box[2] - _OVERLAP_POINTS or after.box[2] <= before.box[0] + _OVERLAP_POINTS
-    return aside and after.box[1] < before.box[3] and before.lines > 1
+    # One line beside another may be a label and its value. One full line far below is a paragraph's first.
+    orphan = before.full and after.box[3] < before.box[1] and before.text.count(" ") >= _MIN_ORPHAN_SPACES
+    return aside and after.box[1] < before.box[3] and (before.lines > 1 or orphan)

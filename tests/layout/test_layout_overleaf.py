@@ -83,10 +83,11 @@ def test_a_total_under_a_single_row_overleaf_stays_in_its_column():
 
 
 def test_rows_get_the_head_though_a_remark_closed_the_page_before():
-    pdf = statement()
-    pdf.text(60, 740, "Please check every entry", 9)
+    pdf = Pdf()
+    pdf.table(XS, 450, [HEAD, *OUT, IN[0]])
+    pdf.text(60, 590, "Please check every entry", 9)
     pdf.new_page().table(XS, 60, IN)
-    assert pdf.markdown().endswith(piped(HEAD, *IN))
+    assert pdf.markdown().endswith(f"every entry\n\n{piped(HEAD, *IN)}")
 
 
 def test_another_table_close_under_the_last_rows_is_not_taken_with_them():

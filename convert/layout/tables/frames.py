@@ -152,7 +152,7 @@ def _trimmed(lines: Lines, box: Box) -> Lines:
 
 
 _MAX_CELL_WIDTH_SHARE, _HEAD_REACH_EMS, _MAX_HEAD_GAP_EMS = 0.45, 7, 1.2
-_HEAD_TIER_GAP_EMS, _WRAP_GAP_EMS = 0.6, 0.4
+_HEAD_TIER_GAP_EMS, _WRAP_GAP_EMS, _HALF_LINE_EMS = 0.6, 0.4, 0.8
 _FOOT_REACH_EMS, _BELOW_MIDDLE_EMS, _CLEARANCE_POINTS = 2, 0.3, 0.1
 
 
@@ -160,6 +160,10 @@ def _starts_further_left(line: list[Piece], left: float, unclaimed: UnclaimedTex
     """Whether the line is only the end of a wider table's row."""
     before = unclaimed.pieces_in((0, line[0].middle - 1, left - line[0].size, line[0].middle + 1))
     return any(piece not in unclaimed.prose and unclaimed.words(piece) for piece in before)
+
+
+def _share_height(one: Piece, other: Piece) -> bool:
+    return abs(one.middle - other.middle) < _HALF_LINE_EMS * min(one.size, other.size)
 
 
 def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -> Lines:
@@ -182,12 +186,15 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
     has_head = is_head(lines[0]) and 2 * len(lines[0]) > fullest and lines[0][0].x0 < min(line[0].x1 for line in lines)
     above: Lines = []
     sure = 0
-    for line in reversed(unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))):
+    near = unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))
+    for line in reversed(near):
+        # Beside a heading of two lines, those of one often stand half a line lower.
+        in_row = is_row([phrase for other in near if _share_height(other[0], line[0]) for phrase in other])
         floor = above[-1][0].y0 if above else y0
         if (
             floor - line[0].y1 > _MAX_HEAD_GAP_EMS * size
             or not is_inside(line)
-            or not (is_row(line) or line[0].x0 > stub_end)
+            or not (in_row or line[0].x0 > stub_end)
             or (
                 has_head
                 and line[0].x0 < lines[0][0].x1
@@ -203,11 +210,7 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)
         wrapped = has_head and floor - line[0].y1 < _WRAP_GAP_EMS * size and line[0].bold == lines[0][0].bold
-        if (
-            is_row(line)
-            or wrapped
-            or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules)
-        ):
+        if in_row or wrapped or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
             sure = len(above)
     grown = [*reversed(above[:sure]), *lines]
     while below := unclaimed.lines_in((x0, y1 + _CLEARANCE_POINTS, x1, y1 + _FOOT_REACH_EMS * size)):
