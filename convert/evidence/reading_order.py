@@ -20,7 +20,7 @@ _NOT_LETTERS = bytes(set(range(128)) - set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHI
 _OPEN_END = re.compile(r"(?:^|\s)[^\W\d_]{2,}[,-]?\s*$")
 _WORDS_ON = re.compile(r"\s*[^\W\d_]{2,}(?:[,;.]?\s+[^\W\d_]|[.?!]\s*$)")
 _MIN_LINE_CHARACTERS, _MIN_LINE_WORDS = 20, 4
-_SEAM_LETTERS = 10
+_SEAM_LETTERS, _TYPED_SHARE = 10, 0.9
 _SAME_START_POINTS = 2
 _MIN_STEP_EMS, _MAX_STEP_EMS, _SAME_SIZE_SHARE = 0.9, 2.1, 0.1
 _CANNOT_END = re.compile(rf"(?:[^\W\d_][-,]| (?:an?|is|are|that|which|{CONNECTIVES}))\s*$")
@@ -84,8 +84,10 @@ def _letters(text: str) -> bytes:
 def _running_on(lines: Sequence[Line]) -> Iterator[tuple[Line, Line]]:
     """Each line of prose that stops in mid-sentence, with the line under it that goes on in lower case."""
     by_start: dict[int, list[Line]] = defaultdict(list)
+    # Monospaced lines are listings, unless the whole page is typewritten.
+    typed = sum([line.spans[0].mono for line in lines if line.spans]) > _TYPED_SHARE * len(lines)
     for line in lines:
-        if line.upright and not (line.overlay or line.spans[0].mono):
+        if line.upright and not line.overlay and (typed or not line.spans[0].mono):
             by_start[round(line.box[0] / _SAME_START_POINTS)].append(line)
     for column in by_start.values():
         column.sort(key=lambda line: line.box[3])

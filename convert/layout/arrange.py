@@ -9,7 +9,7 @@ from ...contract.page.blocks import Block, Box
 from .compose import Composer, placement
 from .edges import mark_edges
 from .figure_text import with_figure_text
-from .flow import stacks, whole_lines
+from .flow import parted_at_columns, stacks, whole_lines
 from .geometry import union
 from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
@@ -106,7 +106,7 @@ def _blocks(
     backwards = bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text)
     lines = whole_lines(pieces, rules, backwards=backwards)
     units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
-    for stack in stacks(lines, reach=_STACK_REACH_EMS):
+    for stack in parted_at_columns(stacks(lines, reach=_STACK_REACH_EMS)):
         characters = sum([len(line.text) for line in stack])
         is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
         units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))

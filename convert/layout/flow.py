@@ -4,8 +4,10 @@ from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
 from math import inf
+from statistics import median
 
 from ...contract.page.blocks import Box
+from .geometry import union
 from .markers import LONE_MARKER
 from .pieces import Piece, baselines, joined
 from .side_by_side import block_by_block
@@ -42,7 +44,7 @@ def _is_across(last: Piece, piece: Piece, gutters: set[int]) -> bool:
     return end in gutters or any(start <= step < end and step - 1 not in gutters for step in gutters)
 
 
-_GUTTER_SLACK_POINTS, _ACROSS_GUTTER_POINTS = 2, 6
+_GUTTER_SLACK_POINTS, _ACROSS_GUTTER_POINTS, _TITLE_SIZE_RATIO = 2, 6, 1.3
 
 
 def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
@@ -50,8 +52,11 @@ def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
     result: list[Piece] = []
     waiting: list[Piece] = []
     edge = _GUTTER_STEP_POINTS * min(gutters) - _GUTTER_SLACK_POINTS
+    largest = _TITLE_SIZE_RATIO * median(line.size for line in lines)
+    top = min((line.y0 for line in lines if line.x0 >= edge and line.size < largest and not line.edge), default=0)
     for line in (*lines, None):
-        if line and line.x0 >= edge:
+        # A title set to the right stands above both columns.
+        if line and line.x0 >= edge and line.y1 > top - line.size / 2:
             waiting.append(line)
             continue
         if line is None or line.x1 > edge + _ACROSS_GUTTER_POINTS:
@@ -159,3 +164,31 @@ def stacks(lines: list[Piece], *, reach: float) -> list[list[Piece]]:
             result.append([line])
             left, right = line.x0, line.x1
     return result
+
+
+_MIN_COLUMN_LINES, _MAX_COMPARED_STACKS = 3, 60
+
+
+def parted_at_columns(runs: list[list[Piece]]) -> list[list[Piece]]:
+    """The stacks, with lines across the page cut from a column that they stand close above or under."""
+    long = [run for run in runs if len(run) >= _MIN_COLUMN_LINES]
+    if len(long) > _MAX_COMPARED_STACKS:
+        return runs
+    boxes = [union([line.box for line in run]) for run in long]
+    return [part for run in runs for part in (_parted(run, boxes) if len(run) > _MIN_COLUMN_LINES else [run])]
+
+
+def _parted(run: list[Piece], boxes: list[Box]) -> list[list[Piece]]:
+    for left, top, right, bottom in boxes:
+        if top >= run[-1].middle or bottom <= run[0].middle:
+            continue
+        across = [line.x0 < right and left < line.x1 for line in run]
+        start = sum(line.middle < top for line in run)
+        end = len(run) - sum(line.middle > bottom for line in run)
+        if end - start < _MIN_COLUMN_LINES or any(across[start:end]):
+            continue
+        # Text that is wide both above and below flows round something, and stays whole.
+        if any(across[:start]) != any(across[end:]):
+            cut = start if any(across[:start]) else across.index(True)
+            return [run[:cut], run[cut:]]
+    return [run]

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from math import inf
 
 from ...contract.page.blocks import Box, Cell, Run
 
@@ -18,6 +19,23 @@ def rows_of(cells: Sequence[Cell]) -> list[CellRow]:
     for cell in cells:
         rows[cell.row] += [cell] * bool(cell.text)
     return [sorted(rows[number], key=lambda cell: cell.column) for number in sorted(rows) if rows[number]]
+
+
+def unspanned(rows: list[CellRow]) -> list[CellRow]:
+    """The rows, with each cell that spans several put in the one that it is printed nearest to."""
+    result: list[CellRow] = [[] for _ in rows]
+    for index, row in enumerate(rows):
+        for cell in row:
+            spanned = (
+                i for i in range(index, index + cell.rows) if i < len(rows) and rows[i][0].row < cell.row + cell.rows
+            )
+            place = min(spanned, key=lambda i: _distance(cell, rows[i])) if cell.rows > 1 else index
+            result[place].append(cell.but(rows=1, columns=1))
+    return [sorted(row, key=lambda cell: cell.column) for row in result if row]
+
+
+def _distance(cell: Cell, row: CellRow) -> float:
+    return min((abs(box_of(cell)[1] - box_of(other)[1]) for other in row if other.rows == 1), default=inf)
 
 
 def lines_of(phrases: list[Cell]) -> list[CellRow]:

@@ -10,7 +10,7 @@ from . import tables
 from .cell_rows import CellRow, box_of, kind_of, one_row, rows_of
 
 _ALIGNED_POINTS, _MIN_FITTING_SHARE = 3.0, 0.75
-_MAX_WORD_GAP_LINES = 0.8
+_MAX_WORD_GAP_LINES, _MAX_HEAD_ROWS = 0.8, 4
 _HEAD_CELLS = 2
 """So many words over columns of numbers make a row the head of another table."""
 
@@ -46,7 +46,7 @@ class OpenTable:
                 columns[cell.column].kinds.update([kind_of(cell.text)] * (cell.row >= depth))
         self._columns = dict(sorted(columns.items()))
         is_data = any(kind_of(cell.text) == "number" and "number" in columns[cell.column].kinds for cell in first[1:])
-        self.head = () if is_data else tuple(cell for cell in cells if cell.row < depth)
+        self.head = () if is_data or depth > _MAX_HEAD_ROWS else tuple(cell for cell in cells if cell.row < depth)
         self.head_rows = len({cell.row for cell in self.head}) or 1
         self.width, self.html = max(cell.column + cell.columns for cell in cells), tables.is_html(cells)
 
@@ -80,6 +80,11 @@ class OpenTable:
             for column, cell, box in columns
         )
         return fitting >= _MIN_FITTING_SHARE * len(row)
+
+    def is_filled_by(self, rows: list[CellRow]) -> bool:
+        """Whether placed rows use most of the columns, and nearly all their cells line up with those above."""
+        cells = [cell for row in rows for cell in row]
+        return 2 * len({cell.column for cell in cells}) > self.width and self.fits(cells, 0)
 
     def _column_of(self, cell: Cell, shift: float, after: int, *, alone: bool = False) -> int | None:
         left, right = box_of(cell)[0] + shift, box_of(cell)[2] + shift

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...contract.page.blocks import Block, Cell, Run
-from .cell_rows import WRAP_GAP_LINES, CellRow, box_of, gap_between, lines_of, rows_of, unwrapped, words_of
+from .cell_rows import WRAP_GAP_LINES, CellRow, box_of, gap_between, lines_of, rows_of, unspanned, unwrapped, words_of
 from .open_table import OpenTable
 
 _CONTINUED = re.compile(r"\bcontinu|\bcont['.’]d?|overleaf|\bsuite\b|fortsetzung|続", re.IGNORECASE)
@@ -13,7 +13,7 @@ _MOST_BLOCKS_BETWEEN, _MAX_CHARACTERS_BETWEEN = 8, 120
 """Short lines, on either page, that may stand between the two parts of a table."""
 _FOOT_SHARE = 0.6
 """Of the page's height. Past such lines, only a table that came this far down runs on."""
-_MAX_ROW_GAP_LINES = 3.0
+_MAX_ROW_GAP_LINES, _LINE_OVERLAP_POINTS = 3.0, 3.5
 
 
 def last_table(blocks: Sequence[Block]) -> int | None:
@@ -72,6 +72,8 @@ def run_on(table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: b
         if found.rows:
             if apart and found.head_rows and any(blocks[index].cells for index in found.taken):
                 break  # It stands well by itself.
+            if apart and not (found.head_rows or table.is_filled_by(found.rows)):
+                break
             first = min(found.taken)
             before = [block for index, block in enumerate(blocks) if index in passed or index < first]
             after = [
@@ -93,7 +95,7 @@ def _bands(blocks: Sequence[Block]) -> list[list[int]]:
     for box, index in sorted(
         ((b.box, i) for i, b in enumerate(blocks) if b.box and b.edge != "side"), key=lambda pair: pair[0][1]
     ):
-        if not bands or box[1] >= floor - 1:
+        if not bands or box[1] >= floor - _LINE_OVERLAP_POINTS:
             bands.append([])
         bands[-1].append(index)
         floor = max(floor, box[3])
@@ -124,10 +126,10 @@ def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block])
             shift = box_of(head[found.head_rows][0])[0] - box_of(rows[0][0])[0]
             rows, found.head_rows = rows[1:], found.head_rows + 1
         under_head = bool(found.head_rows) and not found.rows
-        if under_head and cells and max(cell.column + cell.columns for cell in cells) == table.width:
-            placed = rows
-        else:
-            placed = _fitting(table, rows, shift, sure=under_head)
+        keeps_grid = under_head and bool(cells) and max(cell.column + cell.columns for cell in cells) == table.width
+        # A pipe table, once begun, has no way to span.
+        rows = rows if keeps_grid and table.html else unspanned(rows)
+        placed = rows if keeps_grid else _fitting(table, rows, shift, sure=under_head)
         if len(placed) < len(rows) and not (cells and placed):
             break
         waiting.rows += placed
@@ -175,6 +177,4 @@ def _under_head(table: OpenTable, rows: list[CellRow]) -> Block:
     depth = max(cell.row + cell.rows for cell in head)
     body = [cell.but(row=depth + index) for index, row in enumerate(rows) for cell in row]
     lefts, tops, rights, bottoms = zip(*map(box_of, body), strict=True)
-    # A pipe table, once begun, has no way to span.
-    body = body if table.html else [cell.but(rows=1, columns=1) for cell in body]
     return Block(kind="table", cells=(*head, *body), box=(min(lefts), min(tops), max(rights), max(bottoms)))

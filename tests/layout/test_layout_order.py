@@ -116,3 +116,34 @@ def test_vertical_japanese_reads_down_and_from_the_right():
     )
     pdf.document.update_stream(pdf.page.get_contents()[0], f"BT /japan 10 Tf {shown} ET".encode())
     assert pdf.markdown() == "".join(columns)
+
+
+def straight_across(pdf, left, right, y=200):
+    lines = [
+        (y + 12 * n, x, line) for x, text in ((72, left), (320, right)) for n, line in enumerate(wrapped(text, 220))
+    ]
+    for top, x, line in sorted(lines):
+        pdf.text(x, top, line)
+
+
+def test_a_title_set_to_the_right_comes_before_columns_that_were_written_straight_across():
+    pdf = Pdf()
+    pdf.text(360, 160, "Harbour ledgers", 18)
+    straight_across(pdf, LEFT, RIGHT)
+    assert pdf.markdown().split("\n\n") == ["# Harbour ledgers", LEFT, RIGHT]
+
+
+def test_a_paragraph_close_above_two_columns_does_not_take_the_top_of_the_first():
+    pdf = Pdf()
+    y = pdf.paragraph(72, 160)
+    pdf.paragraph(72, pdf.paragraph(72, y, LEFT, width=220) + 20, f"Later. {PROSE}", width=220)
+    pdf.paragraph(320, pdf.paragraph(320, y, RIGHT, width=220) + 20, f"Last. {PROSE}", width=220)
+    assert pdf.markdown().split("\n\n") == [PROSE, LEFT, f"Later. {PROSE}", RIGHT, f"Last. {PROSE}"]
+
+
+def test_a_paragraph_whose_first_line_ends_a_column_goes_on_in_the_next():
+    pdf = Pdf()
+    first, *rest = wrapped(PROSE, 220)
+    pdf.text(72, pdf.paragraph(72, 200, f"{LEFT} {PROSE}", width=220), first)
+    pdf.lines(320, 200, rest)
+    assert pdf.markdown().split("\n\n") == [f"{LEFT} {PROSE}", PROSE]

@@ -314,3 +314,12 @@ def test_entries_that_open_a_table_without_a_head_or_a_date_stay_apart():
     for y in (128, 180, 206, 232, 258):
         pdf.rule(46, y, 554, y)
     assert pdf.tables() == [flat(rows)]
+
+
+def test_a_head_above_the_first_rule_keeps_headings_that_stand_half_a_line_apart():
+    pdf = Pdf()
+    pdf.text(64, 188, "Deductions", 9)
+    pdf.lines(244, 182.5, ["This", "period"], 9)
+    rows = [["Income tax", "11.65"], ["Pension", "9.89"], ["Total", "21.54"]]
+    pdf.table([60, 240, 300], 200, rows, across=range(4))
+    assert pdf.tables() == [[["Deductions", "This period"], *rows]]
