@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..formats.pdf.paint_log import Face, PaintLog
 from . import glyph_shapes
-from .glyph_naming import NO_CHARACTER, is_unmapped, true_character
+from .glyph_naming import NO_CHARACTER, is_unknown, is_unmapped, true_character
 
 _ALIKE_SCORE = 0.75
 """Nearly every sound glyph scores above this, and seven in eight wrong ones below."""
@@ -138,9 +138,7 @@ def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.
 
 def _is_settled(given: str, true: str) -> bool:
     """Whether a wrong glyph has been named, and is no evidence that its font's letters and digits are shuffled."""
-    if true in (given, NO_CHARACTER) or true.isalpha():
-        return False
-    return is_unmapped(given) or not (given.isalpha() or true.isdigit())
+    return true not in (given, NO_CHARACTER) and (is_unknown(given) or not (given.isalpha() or true.isalnum()))
 
 
 def _character(key: int) -> str:
@@ -186,7 +184,7 @@ def _in_faulty_fonts(paint: PaintLog, likeness: NDArray[np.float64], inkless: ND
         found = (unlike if alone else in_words) & own
         gross = {chr(code) for code in paint.code[found & (likeness < _UNLIKE_SCORE)].tolist()} - set(_LIGATURE_PARTS)
         many = found.sum() >= max(_FEW_GLYPHS, _MIN_UNLIKE_SHARE * own.sum()) and len(np.unique(paint.glyph[found])) > 1
-        if many or any(alone or character.isalnum() or is_unmapped(character) for character in gross):
+        if many or any(alone or character.isalnum() or is_unknown(character) for character in gross):
             suspect |= unlike & own
     return suspect
 

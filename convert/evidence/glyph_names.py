@@ -1,6 +1,7 @@
 """What a font itself says that a glyph is, apart from the PDF's map: its name, or its place in a standard encoding."""
 
 import re
+import string
 import unicodedata
 from functools import cache
 
@@ -35,6 +36,28 @@ _FONT_PAGE = 0xF000
 _DINGBATS = range(0x2190, 0x27C0)
 
 
+def _from(first: int, characters: str) -> dict[int, str]:
+    return dict(enumerate(characters, first))
+
+
+_TEX_ENCODINGS = (
+    _from(0, "ΓΔΘΛΞΠΣΥΦΨΩﬀﬁﬂﬃﬄıȷ`´ˇ˘¯˚¸ßæœøÆŒØ") | {0x3C: "¡", 0x3E: "¿", 0x5C: "“", 0x7B: "–", 0x7C: "—"},
+    _from(0, "`´ˆ˜¨˝˚ˇ˘¯˙¸˛‚‹›“”„«»") | _from(0x1B, "ﬀﬁﬂﬃﬄ") | {0x19: "ı", 0xD7: "Œ", 0xF7: "œ", 0xFF: "ß"},
+    _from(0x80, "ĂĄĆČĎĚĘĞĹĽŁŃŇŊŐŔŘŚŠŞŤŢŰŮŸŹŽŻĲİđ§ăąćčďěęğĺľłńňŋőŕřśšşťţűůÿźžżĳ¡¿£"),
+)
+"""OT1, and the two halves of T1, where they differ from Latin-1. TeX's bitmap fonts give nothing but these codes."""
+_USUAL_CODES = {
+    **{code: bytes([code]).decode("cp1252", "ignore") for code in range(0x80, 0xA0)},
+    **_from(0xF639, string.digits[:1] + string.digits[2:]),
+    **_from(0xF643, string.digits),
+    **_from(0xF6DC, "1"),
+    **_from(0xF730, string.digits),
+    **_from(0xF761, string.ascii_lowercase),
+    **{0xF700 + code: chr(code) for code in range(0xE0, 0x100)},
+}
+"""Windows' signs read as Latin-1, and Adobe's private codes for other forms of digits and for small capitals."""
+
+
 def by_tex_name(font: mupdf.FzFont, glyph: int) -> str | None:
     """These names are never given by accident, and their glyphs are stretched past comparing."""
     name = mupdf.fz_get_glyph_name2(font, glyph)
@@ -57,6 +80,11 @@ def proposals(font: mupdf.FzFont, glyph: int, given: str) -> list[str]:
         if encoding.lower() in family or ord(given) & ~0xFF == _FONT_PAGE:
             found += [characters.get(code) for code in codes]
     return [each for each in found if each and len(each) == 1 and each != given and each.isprintable() and each != " "]
+
+
+def guesses(given: str, *, type3: bool) -> list[str]:
+    """What fonts often keep at this code. The font does not say so, and the shape has to agree closely."""
+    return [each for codes in (_USUAL_CODES, *_TEX_ENCODINGS * type3) if (each := codes.get(ord(given)))]
 
 
 @cache

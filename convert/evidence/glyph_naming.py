@@ -16,14 +16,15 @@ from .mark_shapes import Mark, mark_in
 NO_CHARACTER = "\ufffd"
 
 _LIGATURES = "ﬀﬁﬂﬃﬄ"
-"""A map gives these letter by letter, so one that stands for a letter is not wrong."""
-_SIGNS = string.digits + "+±×÷=≠≈<>≤≥°µ%‰()[]/$¢£¥€₹₽₩₪₫₦₱₺₴→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ" + _LIGATURES
+_SIGNS = string.digits + "+±×÷=≠≈<>≤≥°µ%‰()[]/$¢£¥€₹₽₩₪₫₦₱₺₴→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ“”‘’" + _LIGATURES
 _RIVALS = string.ascii_letters + "!\"#&'*,.:;?@\\^_`{|}~·¶ßþðæøεζηθικνξρτυφχψωΓΘΛΞΠΣΦΨ∂∈∩∪⊂⊃∧∨⊕⊗"
 """A glyph that is most like one of these is not named. It is for OCR to read letters."""
 _SURE_SCORE, _MARGIN_SCORE, _RIVAL_SCORE = 0.8, 0.17, 0.02
 """A sign must score this much, this much more than the character given, and this much more than any other."""
 _AGREEING_SCORE = 0.62
 """Enough where the font's own name or encoding says the same."""
+_GUESSED_SCORE, _GUESSED_HEIGHT_EMS = 0.85, 0.26
+"""Needed where only the code hints at it: the score, and how near the glyph's middle must be to its model's."""
 _UNLIKE_SCORE = 0.7
 _LIKE_MARKS, _PLAIN_LETTER_SCORE = "xX×oO0°©®√", 0.9
 """These pass for crosses, rings and ticks, unless a glyph is as like one of them as this."""
@@ -41,7 +42,7 @@ _BULLETS = {Mark.DISC: "•", Mark.FILLED_BOX: "▪", Mark.EMPTY_BOX: "▫"}
 _PICTURE_FONT = re.compile("dingbat|wingding|webding", re.IGNORECASE)
 BYTE_CHARACTERS = frozenset(bytes(range(256)).decode("cp1252", "ignore") + bytes(range(256)).decode("mac_roman"))
 """What a map gives that only repeats a glyph's code. Any other character was put there on purpose."""
-_WRITTEN_ALIKE = ("-−–—\u00ad_¯", "()", "[]", "<>‹›", "≤≥", "•·∙.●■▪", "0Oo°º○", "1lI|", "xX×", "/⁄", "µμ")
+_WRITTEN_ALIKE = ("-−–—\u00ad_¯", "()", "[]", "<>‹›", "≤≥", "•·∙.●■▪", "0Oo°º○", "1lI|", "xX×", "/⁄", "µμ", "'\"`´‘’“”")
 """Shape does not tell these apart. Brackets are mirrored in right-to-left text."""
 
 
@@ -51,13 +52,18 @@ def is_unmapped(character: str) -> bool:
     )
 
 
+def is_unknown(given: str) -> bool:
+    """Whether the map says nothing of a glyph that has ink. Python takes some control codes for white space."""
+    return is_unmapped(given) or unicodedata.category(given) == "Cc"
+
+
 def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, *, flipped: bool) -> str:
     """The character that a glyph shows: `given`, unless it is plainly another, or `NO_CHARACTER`.
 
     `likeness` is how much it looks like `given`.
     """
     pictured = bool(_PICTURE_FONT.search(mupdf.fz_font_name(font))) and given.isalnum() and likeness < _SURE_SCORE
-    unknown = is_unmapped(given) or pictured
+    unknown = is_unknown(given) or pictured
     if unknown and (named := glyph_names.by_tex_name(font, glyph)):
         return named
     otherwise = NO_CHARACTER if unknown else given
@@ -69,7 +75,9 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
         return otherwise
     floor = 0 if unknown else likeness + _MARGIN_SCORE
     agreeing = [(_score(shape, each), each) for each in glyph_names.proposals(font, glyph, given)]
-    score, named = max(agreeing, default=(0, None))
+    guesses = glyph_names.guesses(given, type3=glyph_shapes.is_type3(font))
+    guessed = [(_score(shape, each), each) for each in guesses if _is_as_high(ink, each)]
+    score, named = max(agreeing + [each for each in guessed if each[0] >= _GUESSED_SCORE], default=(0, None))
     if score < max(floor, _AGREEING_SCORE):
         nearest, score, lead = _nearest_sign(shape, ink)
         sure = nearest in _SIGNS and score >= max(_SURE_SCORE, floor) and lead >= _RIVAL_SCORE
@@ -80,12 +88,20 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
     if not named or unknown:
         return named or otherwise
     same = any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE)
-    return given if same or named in _LIGATURES + string.ascii_letters else named
+    # A map gives a ligature letter by letter, so one that stands for a letter is not wrong.
+    spelt = named in _LIGATURES and given in string.ascii_letters
+    return given if same or spelt or named in string.ascii_letters else named
 
 
 def _score(shape: GlyphShape, character: str) -> float:
     models = glyph_shapes.models(character)
     return 0.0 if models is None else float((models @ shape).max())
+
+
+def _is_as_high(ink: GlyphInk, character: str) -> bool:
+    """Shape alone does not tell a macron from a dash, or a comma from an apostrophe."""
+    models = filter(None, (glyph_shapes.ink(*each) for each in glyph_shapes.built_in(character)))
+    return any(abs(each.top + each.bottom - ink.top - ink.bottom) < 2 * _GUESSED_HEIGHT_EMS for each in models)
 
 
 def _bar(ink: GlyphInk) -> str | None:

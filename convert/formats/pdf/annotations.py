@@ -42,6 +42,14 @@ class ByHeight:
         return self._lines[bisect_left(self._middles, box[1]) : bisect_right(self._middles, box[3])]
 
 
+def annotations_of(page: pymupdf.Page) -> Iterator[mupdf.PdfAnnot]:
+    """All but its links and fields."""
+    annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(page.this))
+    while annotation.m_internal:
+        yield annotation
+        annotation = mupdf.pdf_next_annot(annotation)
+
+
 def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
     """Marks the linked words. `shown` turns the page as a viewer shows it. PyMuPDF's own walk takes quadratic time."""
     index = None

@@ -27,6 +27,8 @@ _STREAM = re.compile(rb">>\s*stream(?:\r\n|\n|\r)")
 _NOT_ZERO = re.compile(rb"[^\0]|\Z")
 _FIRST_FILTER = re.compile(rb"/Filter\s*\[?\s*/(\w+)")
 _LENGTH = re.compile(rb"/Length\s+([1-9]\d{0,11})\s*(?:/|\Z)")
+_SIGNATURE = re.compile(rb"/Contents\s*\(0")
+"""A signature's bytes open with 0x30."""
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
 
 _NAMED_MEMBERS = frozenset(["Font", "XObject", "Pattern", "CharProcs"])
@@ -108,8 +110,8 @@ class Losses:
                     continue
                 if not (_is_broken(coding[1], data[place]) if coding else _is_text(data[place])):
                     continue
-            elif not stream and b"/Indexed" in keys:
-                # A palette may be written as a string of raw bytes.
+            elif not stream and (b"/Indexed" in keys or (_SIGNATURE.search(keys) and after and after[0] == b")")):
+                # A palette may be written as a string of raw bytes, and so may a signature, which zeros fill up.
                 continue
             self._wiped.add(number)
             yield gap

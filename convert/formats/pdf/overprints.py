@@ -8,6 +8,7 @@ import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
+from .annotations import annotations_of
 from .paint_log import PaintLog, inside
 from .repaint import Glyphs, Mask
 
@@ -112,12 +113,10 @@ def _stamped(page: pymupdf.Page, paint: PaintLog) -> NDArray[np.bool_]:
     stamped = np.zeros(paint.runs, bool)
     glyphs = np.arange(paint.first_of_annotations, paint.first_of_fields)
     if len(glyphs):
-        annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(page.this))
-        while annotation.m_internal:
+        for annotation in annotations_of(page):
             if mupdf.pdf_annot_type(annotation) in _STAMPS:
                 box = mupdf.pdf_bound_annot(annotation)
                 stamped[paint.run[glyphs[inside(paint.centres[glyphs], (box.x0, box.y0, box.x1, box.y1))]]] = True
-            annotation = mupdf.pdf_next_annot(annotation)
     return stamped
 
 

@@ -16,6 +16,7 @@ from ...layout.geometry import Turn
 from ...layout.page_text import Line, PageText, Zone
 from ..picture.frames import too_many_pixels
 from . import damage
+from .annotations import annotations_of
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
 from .layout_model import zones_of
@@ -30,6 +31,8 @@ _UNSHOWN = {
     mupdf.PDF_ANNOT_FILE_ATTACHMENT: "an attached file was not read",
     mupdf.PDF_ANNOT_TEXT: "a comment in a sticky note was not read",
 }
+_ICONS = {*_UNSHOWN, mupdf.PDF_ANNOT_SOUND}
+"""A viewer draws an icon of its own for each. It is no part of the page, and takes back none of the words under it."""
 
 
 class PaintedPage(SourcePage):
@@ -38,6 +41,9 @@ class PaintedPage(SourcePage):
     def __init__(self, page: pymupdf.Page) -> None:
         super().__init__((page.number or 0) + 1)
         self.page = page
+        for annotation in annotations_of(page):
+            if mupdf.pdf_annot_type(annotation) in _ICONS:
+                mupdf.pdf_set_annot_hidden_for_editing(annotation, 1)
         self.paint = PaintLog(page)
         self.box: Box = self.paint.box
         if any(picture.pixels > MAX_PICTURE_PIXELS for picture in self.paint.pictures):
@@ -104,12 +110,10 @@ class PdfPage(PaintedPage):
         yield from findings_of(self.layer.hidden, self.layer.shown)
         if self.number == 1 and self.page.parent and (attached := self.page.parent.embfile_count()):
             yield Finding(kind="attachment", reason=f"{attached} file(s) attached to the document were not read")
-        annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(self.page.this))
-        while annotation.m_internal:
+        for annotation in annotations_of(self.page):
             if reason := _UNSHOWN.get(mupdf.pdf_annot_type(annotation)):
                 box = mupdf.pdf_bound_annot(annotation)
                 yield Finding(kind="attachment", reason=reason, region=(box.x0, box.y0, box.x1, box.y1))
-            annotation = mupdf.pdf_next_annot(annotation)
         self.warnings = damage.take_warnings()
         if (
             loss := damage.lost_parts(self.page)

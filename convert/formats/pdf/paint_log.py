@@ -30,6 +30,8 @@ _LETTER_POINTS = (2, 150)
 _LEAST_ASCENT, _LEAST_HEIGHT = 0.5, 0.7
 _A_WORD = 3
 _SPACES = [ord(space) for space in "\t\n\r \u00a0\u3000"]
+_REPLACEMENT, _SPACED_REPLACEMENT = 0xFFFD, 0x81
+"""MuPDF never puts a space after the first, however wide the gap. The second is no character either."""
 _MOST_COVERS = 100
 _MIN_COVER_POINTS = 3
 """A thinner shape is a rule, and hides no letter."""
@@ -140,6 +142,7 @@ class PaintLog(mupdf.FzDevice2):
 
     def correct(self, code: NDArray[np.int32]) -> None:
         """Gives the glyphs their true characters, for the text that is made of them. `self.code` stays the map's."""
+        code = np.where(code == _REPLACEMENT, _SPACED_REPLACEMENT, code)
         if (code != self.code).any():
             self.items, self.corrected = self.items.copy(), True
             self.items["code"] = code
