@@ -8,6 +8,8 @@ from .blocks import Box
 
 UNREADABLE = "[unreadable]"
 """What the text says where something was seen and not read."""
+REDACTED = "[redacted]"
+"""What the text says where words were blacked out."""
 
 
 class Weight(StrEnum):
