@@ -17,7 +17,7 @@ _MAY_BE_UNCLEAN = re.compile("[^\n -~\xa0-\u2027]")
 
 _INLINE = re.compile(
     r"""
-      (\[unreadable\])(?![(:]|\[(?!unreadable\]))
+      (\[(?:unreadable|redacted)\])(?![(:]|\[(?!(?:unreadable|redacted)\]))
     | [`*\[\]]
     | \\(?![^\W_])
     | (?<![^\W_])_ | _(?![^\W_])
@@ -48,7 +48,7 @@ def clean(text: str) -> str:
 
 
 def inline(text: str) -> str:
-    """With its markup escaped. `[unreadable]` stays as it is, wherever it cannot open a link."""
+    """With its markup escaped. `[unreadable]` and `[redacted]` stay as they are, wherever they cannot open a link."""
     if not _MAY_BE_MARKUP.search(text):
         return text
     return _INLINE.sub(lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), text)

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..formats.pdf.paint_log import Face, PaintLog
+from ..formats.pdf.paint_log import PaintLog
+from ..formats.pdf.painted import Face
 from . import glyph_shapes
-from .glyph_naming import NO_CHARACTER, is_unknown, is_unmapped, true_character
+from .glyph_naming import CURRENCY_SIGNS, NO_CHARACTER, PLAIN_CURRENCY_SCORE, is_unknown, is_unmapped, true_character
 
 _ALIKE_SCORE = 0.75
 """Nearly every sound glyph scores above this, and seven in eight wrong ones below."""
-_ALIKE_SIGN_SCORE = 0.82
-"""One digit may pass for another, so a digit is held against the others unless it scores this."""
+_LOOKED_AT_UNDER = dict.fromkeys("0123456789", 0.82) | dict.fromkeys("CEeLY$£", PLAIN_CURRENCY_SCORE)
+"""A digit may pass for another, and these for a currency sign, so they are held against the others up to this score."""
 _UNLIKE_SCORE, _NOTHING_LIKE_SCORE = 0.6, 0.5
 MANY_SIGNS = 7
 """A font with this many different wrong glyphs is wrong throughout."""
@@ -85,6 +86,7 @@ class GlyphExaminer:
             places = np.searchsorted(odd, keys).clip(max=len(odd) - 1)
             among = whole & (odd[places] == keys)
             likeness[among], code[among] = np.array(list(found.values()))[places[among]].T
+            code = _with_letters_of_words(paint, code)
         return _suspicion(paint, likeness, code)
 
     def _examined_in(self, face: Face) -> dict[int, _Examined]:
@@ -98,7 +100,7 @@ def _examined(face: Face, glyph: int, character: str) -> _Examined:
     likeness = _likeness(face, glyph, character)
     if likeness == _INKLESS_SCORE and is_unmapped(character):
         character = " "
-    elif likeness < (_ALIKE_SIGN_SCORE if character.isdigit() else _ALIKE_SCORE):
+    elif likeness < _LOOKED_AT_UNDER.get(character, _ALIKE_SCORE):
         character = true_character(face.font, glyph, character, likeness, flipped=face.mirrored)
     return _Examined(likeness, ord(character))
 
@@ -119,6 +121,16 @@ def _with_native_digits(found: dict[int, _Examined], paint: PaintLog) -> dict[in
             if chr(found[key].code) not in "−–-+=±":
                 found[key] = _Examined(max([found[key].likeness, *scores]), key & _CODE)
     return found
+
+
+def _with_letters_of_words(paint: PaintLog, code: NDArray[np.int32]) -> NDArray[np.int32]:
+    """An ornate letter may look like a currency sign. It stays a letter if another of its font ever follows it."""
+    for index in np.flatnonzero((code != paint.code)[:-1] & (paint.face[1:] == paint.face[:-1])).tolist():
+        given, following = map(_character, paint.code[index : index + 2].tolist())
+        if _character(code[index]) in CURRENCY_SIGNS and given.isalpha() and following.islower():
+            own = (paint.face == paint.face[index]) & (paint.glyph == paint.glyph[index])
+            code = np.where(own, paint.code, code)
+    return code
 
 
 def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.int32]) -> GlyphSuspicion:

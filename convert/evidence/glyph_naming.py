@@ -16,11 +16,14 @@ from .mark_shapes import Mark, mark_in
 NO_CHARACTER = "\ufffd"
 
 _LIGATURES = "ﬀﬁﬂﬃﬄ"
-_SIGNS = string.digits + "+±×÷=≠≈<>≤≥°µ%‰()[]/$¢£¥€₹₽₩₪₫₦₱₺₴→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ“”‘’" + _LIGATURES
-_RIVALS = string.ascii_letters + "!\"#&'*,.:;?@\\^_`{|}~·¶ßþðæøεζηθικνξρτυφχψωΓΘΛΞΠΣΦΨ∂∈∩∪⊂⊃∧∨⊕⊗"
+CURRENCY_SIGNS = "$¢£¥€₹₽₩₪₫₦₱₺₴"
+_SIGNS = string.digits + CURRENCY_SIGNS + ".,+±×÷=≠≈<>≤≥°µ%‰()[]/→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ“”‘’" + _LIGATURES
+_RIVALS = string.ascii_letters + "!\"#&'*:;?@\\^_`{|}~·¶ßþðæøεζηθικνξρτυφχψωΓΘΛΞΠΣΦΨ∂∈∩∪⊂⊃∧∨⊕⊗"
 """A glyph that is most like one of these is not named. It is for OCR to read letters."""
 _SURE_SCORE, _MARGIN_SCORE, _RIVAL_SCORE = 0.8, 0.17, 0.02
 """A sign must score this much, this much more than the character given, and this much more than any other."""
+PLAIN_CURRENCY_SCORE, _CURRENCY_MARGIN_SCORE = 0.9, 0.07
+"""A currency sign is a letter with a stroke, and often has that letter's code. One that scores this needs less lead."""
 _AGREEING_SCORE = 0.62
 """Enough where the font's own name or encoding says the same."""
 _GUESSED_SCORE, _GUESSED_HEIGHT_EMS = 0.85, 0.26
@@ -80,6 +83,8 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
     score, named = max(agreeing + [each for each in guessed if each[0] >= _GUESSED_SCORE], default=(0, None))
     if score < max(floor, _AGREEING_SCORE):
         nearest, score, lead = _nearest_sign(shape, ink)
+        if nearest in CURRENCY_SIGNS and score >= PLAIN_CURRENCY_SCORE and not unknown:
+            floor = likeness + _CURRENCY_MARGIN_SCORE
         sure = nearest in _SIGNS and score >= max(_SURE_SCORE, floor) and lead >= _RIVAL_SCORE
         named = nearest if sure else None
         if unknown or likeness < _UNLIKE_SCORE:
@@ -118,7 +123,7 @@ def _bar(ink: GlyphInk) -> str | None:
 def _mark(ink: GlyphInk) -> str | None:
     side, mark = max(ink.width, ink.top - ink.bottom), mark_in(ink.pixels, 0)
     if mark and _MIN_MARK_EMS <= side < _MAX_MARK_EMS:
-        return _MARKS[mark]
+        return _MARKS.get(mark)
     level = _BULLET_MIDDLE_EMS[0] < (ink.top + ink.bottom) / 2 < _BULLET_MIDDLE_EMS[1]
     return _BULLETS.get(mark) if mark and level and _MIN_BULLET_EMS < side < _MIN_MARK_EMS else None
 

@@ -1,5 +1,6 @@
 """Whether a glyph looks like the character that the text layer gives for it, by the fonts built into MuPDF."""
 
+import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,6 +34,8 @@ _MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
 _MIN_EXTENT_EMS, _MAX_EXTENT_EMS, _MOST_DRAWINGS = 1e-4, 1e4, 3
 _MIN_DRAWN_SHARE = 0.75
+_MAX_EM_PIXELS = 250
+"""MuPDF draws no outline font's glyph larger, and a full stop would pass for a space."""
 _MAX_REMEMBERED_PIXELS = 2 * _DRAWN_PIXELS
 _MAX_SLANT_SLOPE, _MIN_SPREAD_PIXELS = 0.4, 0.3
 _EM_PIXELS, _MAX_INK_EMS = 80, 8
@@ -82,17 +85,18 @@ def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape |
     extent = max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     if not _MIN_EXTENT_EMS < extent < _MAX_EXTENT_EMS:
         return None
-    zoom = _DRAWN_PIXELS / extent
+    most = math.inf if is_type3(font) else _MAX_EM_PIXELS
+    zoom = min(_DRAWN_PIXELS / extent, most)
     for _ in range(_MOST_DRAWINGS):
         matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(zoom, zoom if flipped else -zoom))
         drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
         if not drawn.m_internal or not (width := drawn.w()) or not (height := drawn.h()):
             return None
-        if max(width, height) > _MIN_DRAWN_SHARE * _DRAWN_PIXELS:
+        if max(width, height) > _MIN_DRAWN_SHARE * _DRAWN_PIXELS or zoom == most:
             # A Type 3 glyph may paint far outside its bounds, and is then too large to be worth remembering.
             describe = _edges if max(width, height) < _MAX_REMEMBERED_PIXELS else _edges.__wrapped__
             return describe(bytes(drawn.fz_pixmap_samples_memoryview()), width, height)
-        zoom *= _DRAWN_PIXELS / max(width, height)
+        zoom = min(zoom * _DRAWN_PIXELS / max(width, height), most)
     return None
 
 

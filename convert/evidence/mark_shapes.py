@@ -25,6 +25,10 @@ _TICK_ELBOW = (0.1, 0.52)
 _MIN_SHORT_ARM, _MIN_ARM_DIFFERENCE, _MAX_WAVER = 0.12, 0.17, 0.06
 """All three are shares of a tick's height."""
 _ONE_STROKE_SHARE = 0.85
+_MOST_STROKES, _MOST_GAPS = 2, 8
+
+UNREAD_BOX = "\ufdd0"
+"""Stands in a line for a `MARKED_BOX`. It is one of the codes that Unicode keeps for a program's own use."""
 
 
 class Mark(Enum):
@@ -33,6 +37,9 @@ class Mark(Enum):
     EMPTY_BOX = auto()
     TICKED_BOX = auto()
     CROSSED_BOX = auto()
+    SLASHED_BOX = auto()
+    MARKED_BOX = auto()
+    """It holds something that is none of the others, and no pattern."""
     FILLED_BOX = auto()
     RING = auto()
     DOTTED_RING = auto()
@@ -73,7 +80,7 @@ def _in_frame(grey: NDArray[np.uint8], distance: NDArray[np.float64], paper: int
     if lightest - darkest > _FAINT_CONTRAST and (mark := _sign_in(grey < (darkest + lightest) / 2, within, square)):
         return mark
     if lightest - darkest > _INK_CONTRAST:
-        return None
+        return _other_sign(grey < (darkest + lightest) / 2, within) if square else None
     framed = np.abs(grey[distance < 0.5 - 1 / len(grey)].astype(int) - lightest).max() > _INK_CONTRAST
     if abs(lightest - paper) < _INK_CONTRAST or (darkest > _LIGHT_GREY and framed):
         return Mark.EMPTY_BOX if square else Mark.RING
@@ -91,6 +98,17 @@ def _sign_in(dark: NDArray[np.bool_], within: NDArray[np.bool_], square: bool) -
         if even and drawn.mean() > _BLOCK_SHARE and drawn[height // 2, width // 2] and sign.sum() < within.sum():
             return Mark.CROSSED_BOX if square else Mark.DOTTED_RING
     return None
+
+
+def _other_sign(dark: NDArray[np.bool_], within: NDArray[np.bool_]) -> Mark | None:
+    """None for hatching or dots, which cut a legend's key into many parts."""
+    inks, papers = (cv2.connectedComponents((each & within).astype(np.uint8))[0] - 1 for each in (dark, ~dark))
+    if inks > _MOST_STROKES or papers > _MOST_GAPS:
+        return None
+    x, y = (each[dark & within] for each in _places(dark))
+    on_diagonal = max((abs(x - y) < _DIAGONAL_SHARE).mean(), (abs(x + y - 1) < _DIAGONAL_SHARE).mean())
+    is_slash = inks == 1 and on_diagonal > _ON_DIAGONAL and min(np.ptp(x), np.ptp(y)) > _CORNER_SHARE
+    return Mark.SLASHED_BOX if is_slash else Mark.MARKED_BOX
 
 
 def _strokes(ink: NDArray[np.bool_]) -> Mark | None:

@@ -15,6 +15,7 @@ from ..layout.geometry import union
 from ..layout.markers import is_value
 from ..layout.page_text import Line, Word
 from .glyph_naming import BYTE_CHARACTERS, NO_CHARACTER, is_unmapped
+from .mark_shapes import UNREAD_BOX
 
 UNMAPPED = "unmapped"
 
@@ -32,7 +33,11 @@ class UnmappedSymbols(Check):
         if not isinstance(page, PdfPage) or candidate.text is None or candidate.text.scanned:
             return
         shown, glyphs = page.layer.shown, page.layer.glyphs
-        lines = [_folded(line) for line in shown.lines if _has_unmapped(line.text)] if _any_in(shown.lines) else []
+        faulty = [line for line in shown.lines if _has_unmapped(line.text)] if _any_in(shown.lines) else []
+        if boxes := [word.box for line in faulty for word in line.words if word.text == UNREAD_BOX]:
+            reason = f"{len(boxes)} tick box(es) hold a mark that could not be read"
+            yield Finding(kind="unread_mark", reason=reason, weight=Weight.MATERIAL, region=shown.region_of(boxes))
+        lines = list(map(_folded, faulty))
         material = [line for line in lines if _is_material(line)]
         for own, weight, where in (
             (material, Weight.MATERIAL, " in a word or beside a number"),
@@ -96,6 +101,7 @@ def _changed(line: Line, change: Callable[[str], str]) -> Line:
 
 
 def _folded(line: Line) -> Line:
+    line = _changed(line, lambda text: text.replace(UNREAD_BOX, UNREADABLE))
     return _changed(line, lambda text: "".join(NO_CHARACTER if is_unmapped(each) else each for each in text))
 
 

@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +9,11 @@ import pymupdf
 from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from ...evidence.mark_shapes import Mark
-from ...layout.geometry import Turn, holds_centre, union
-from ...layout.glyph_order import is_right_to_left
-from ...layout.page_text import Line, Span, Word
-from ...layout.tokens import Token, sliced, tokens
+from ...evidence.mark_shapes import UNREAD_BOX, Mark
+from ...layout.geometry import Turn, holds_centre
+from ...layout.page_text import Line
 from .drawings import Vector
+from .insertions import Insertion, height_of, inserted, middle_of, tokens_within
 from .path_clusters import MAX_SIDE_POINTS, MIN_SIDE_POINTS, bounds_of, mark_of, may_hold_marks, path_clusters, sides_of
 from .raster import Raster
 
@@ -23,15 +21,16 @@ _MIN_BOX_POINTS, _MIN_BOX_EMS, _MAX_MARK_EMS = 5.5, 0.6, 2.6
 """A smaller square or ring is a bullet."""
 _PAD_POINTS, _WALL_POINTS = 0.7, 0.8
 _LABEL_GAP_EMS, _LEVEL_EMS, _HEAD_REACH_EMS = 2.5, 0.6, 1
-_SAME_LINE_EMS = 0.3
 _PLACED_SHARE = 0.7
 """Of the marks of one kind and size, this share must have a label. A chart's markers have one only by chance."""
-_SAME_SIDE_POINTS, _JOINED_GAP_EMS, _SPACE_EMS = 1.5, 1.6, 0.25
-_MAX_TINT = 0.12
+_SAME_SIDE_POINTS = 1.5
+_LIKE_KEYS = (Mark.FILLED_BOX, Mark.SLASHED_BOX, Mark.MARKED_BOX)
+"""These are tick boxes only where there is an empty one of their size."""
 _WRITTEN_IN = frozenset("xX×✓✔✕✖✗✘√•●■")
 _CHARACTERS = {
     **{Mark.TICK: "✓", Mark.CROSS: "✗", Mark.EMPTY_BOX: "☐", Mark.RING: "☐", Mark.TICKED_BOX: "☒"},
     **{Mark.CROSSED_BOX: "☒", Mark.FILLED_BOX: "☒", Mark.DOTTED_RING: "☒", Mark.DISC: "☒"},
+    **{Mark.SLASHED_BOX: "☒", Mark.MARKED_BOX: UNREAD_BOX},
 }
 
 
@@ -50,13 +49,9 @@ class _DrawnMark:
 def with_drawn_marks(
     page: pymupdf.Page, lines: list[Line], rules: list[Box], vectors: list[Vector], turn: Turn
 ) -> tuple[list[Line], list[Box]]:
-    """The lines with ☐, ☒, ✓ or ✗ for each mark, and the rules without the marks' frames, which part no cells."""
-    if not (marks := _find(page, lines, vectors, turn)):
-        return lines, rules
-    boxes = np.array([each.box for each in marks])
-    starts, ends = boxes[:, :2] - _WALL_POINTS, boxes[:, 2:] + _WALL_POINTS
-    kept = [rule for rule in rules if not ((starts <= rule[:2]) & (ends >= rule[2:])).all(axis=1).any()]
-    return _placed(lines, marks), kept
+    """The lines with ☐, ☒, ✓, ✗ or `UNREAD_BOX` for each mark, and the rules without the marks' frames."""
+    marks = _find(page, lines, vectors, turn)
+    return inserted(lines, rules, [Insertion(_CHARACTERS[each.mark], each.box, each.row) for each in marks])
 
 
 def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[_DrawnMark]:
@@ -64,8 +59,8 @@ def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Tu
     if not lines or not may_hold_marks(vectors):
         return []
     paths = [path for path in page.get_cdrawings() or () if path.get("items")]
-    upright = sorted((line for line in lines if line.upright), key=_middle)
-    middles = [_middle(line) for line in upright]
+    upright = sorted((line for line in lines if line.upright), key=middle_of)
+    middles = [middle_of(line) for line in upright]
     clusters = path_clusters(paths, turn)
     rows = [_row_of(cluster.box, upright, middles) for cluster in clusters]
     if not any(rows):
@@ -79,18 +74,12 @@ def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Tu
 def _row_of(box: Box, lines: list[Line], middles: list[float]) -> list[Line]:
     middle = (box[1] + box[3]) / 2
     near = lines[bisect_left(middles, box[1] - MAX_SIDE_POINTS) : bisect_right(middles, box[3] + MAX_SIDE_POINTS)]
-    level = [line for line in near if abs(_middle(line) - middle) < _LEVEL_EMS * max(_size(line), box[3] - box[1])]
+    level = [
+        line for line in near if abs(middle_of(line) - middle) < _LEVEL_EMS * max(height_of(line), box[3] - box[1])
+    ]
     # In a tall cell a mark stands between the lines of its row's label.
-    row = level or [line for line in near if abs(_middle(line) - middle) < 2 * _size(line)]
+    row = level or [line for line in near if abs(middle_of(line) - middle) < 2 * height_of(line)]
     return sorted(row, key=lambda line: line.box[0])
-
-
-def _middle(line: Line) -> float:
-    return (line.box[1] + line.box[3]) / 2
-
-
-def _size(line: Line) -> float:
-    return line.box[3] - line.box[1]
 
 
 def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn: Turn) -> list[_DrawnMark]:
@@ -98,7 +87,7 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
     boxes = np.array([line.box for line in lines])
     drawn = np.array([turn(path["rect"]) for path in paths])
     placed = [each for each in seen if _has_label(each, boxes) and not _is_walled(each, drawn)]
-    keys = {each.box for each in seen if each.mark is Mark.FILLED_BOX and _is_key(each.box, paths, turn)}
+    keys = {each.box for each in seen if each.mark in _LIKE_KEYS and _is_key(each, paths, turn)}
     meant = []
     for each in placed:
         kin, fellows = (
@@ -106,13 +95,15 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
         )
         if fellows.count(each.mark) < _PLACED_SHARE * kin.count(each.mark):
             continue
+        # A legend has one white key at most, for one or more of the others.
+        is_form = fellows.count(Mark.EMPTY_BOX) > len(keys) or Mark.TICKED_BOX in fellows or Mark.CROSSED_BOX in fellows
         if each.mark in (Mark.RING, Mark.DISC):
             # Rings alone are bullets, or a question that nobody answered.
             wanted = each.mark is Mark.RING and Mark.DOTTED_RING in fellows
-        elif each.mark is Mark.FILLED_BOX:
-            wanted = Mark.EMPTY_BOX in fellows and each.box not in keys
+        elif each.mark in _LIKE_KEYS:
+            wanted = Mark.EMPTY_BOX in fellows and (is_form or each.box not in keys)
         else:
-            wanted = each.mark is not Mark.EMPTY_BOX or _nearest(each, seen).box not in keys
+            wanted = each.mark is not Mark.EMPTY_BOX or is_form or _nearest(each, seen).box not in keys
         meant += [each] * wanted
     return meant
 
@@ -134,11 +125,11 @@ def _nearest(mark: _DrawnMark, marks: list[_DrawnMark]) -> _DrawnMark:
 def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
     left, top, right, _ = mark.box
     words = [line for line in mark.row if any(map(str.isalnum, line.text))]
-    if not words or mark.side > _MAX_MARK_EMS * (size := _size(words[0])):
+    if not words or mark.side > _MAX_MARK_EMS * (size := height_of(words[0])):
         return False
     if mark.mark not in (Mark.TICK, Mark.CROSS) and mark.side < max(_MIN_BOX_POINTS, _MIN_BOX_EMS * size):
         return False
-    inside = (token.text for line in mark.row if _overlaps(line, mark.box) for token in _within(line, mark.box))
+    inside = (token.text for line in mark.row if _overlaps(line, mark.box) for token in tokens_within(line, mark.box))
     if not _WRITTEN_IN.issuperset(inside):
         return False
     if any(max(line.box[0] - right, left - line.box[2]) < _LABEL_GAP_EMS * size for line in words):
@@ -150,78 +141,15 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
     return named and (bool(headed) or mark.mark not in (Mark.TICK, Mark.CROSS))
 
 
-def _is_key(box: Box, paths: list[Vector], turn: Turn) -> bool:
-    """Whether a filled square is a legend's key: it is coloured, or a larger shape has its fill."""
+def _is_key(mark: _DrawnMark, paths: list[Vector], turn: Turn) -> bool:
+    """Whether a square may be a legend's key: a larger shape has its fill, or it is filled with no plain colour."""
     fills = [(turn(bounds_of(path)), path["fill"]) for path in paths if path.get("fill")]
-    own = [fill for bounds, fill in fills if holds_centre(box, bounds) and max(sides_of(bounds)) <= MAX_SIDE_POINTS]
-    if not own or max(own[-1]) - min(own[-1]) > _MAX_TINT:
-        return True
+    own = [fill for box, fill in fills if holds_centre(mark.box, box) and max(sides_of(box)) <= MAX_SIDE_POINTS]
+    if not own or min(own[-1]) == 1:
+        return mark.mark is Mark.FILLED_BOX
     shapes = (sides_of(bounds) for bounds, fill in fills if fill == own[-1])
     return any(min(sides) > MIN_SIDE_POINTS and max(sides) > MAX_SIDE_POINTS for sides in shapes)
 
 
 def _overlaps(line: Line, box: Box) -> bool:
-    return line.box[0] < box[2] and box[0] < line.box[2] and box[1] < _middle(line) < box[3]
-
-
-def _tokens(line: Line) -> list[Token]:
-    """As `tokens`, but a lone word has its own box: its line's may take in spaces, and so the mark beside it."""
-    found = tokens(line)
-    if len(found) == len(line.words) == 1:
-        return [found[0]._replace(x0=line.words[0].box[0], x1=line.words[0].box[2])]
-    return found
-
-
-def _within(line: Line, box: Box) -> list[Token]:
-    return [token for token in _tokens(line) if token.x0 < box[2] - _PAD_POINTS and box[0] + _PAD_POINTS < token.x1]
-
-
-def _placed(lines: list[Line], marks: list[_DrawnMark]) -> list[Line]:
-    """Each mark goes into the line that it opens or stands in, and otherwise makes a line after its neighbour."""
-    after: dict[int, list[Line]] = defaultdict(list)
-    for each in sorted(marks, key=lambda mark: mark.box[0]):
-        character, (left, top, right, bottom) = _CHARACTERS[each.mark], each.box
-        level = [line for line in each.row if top < _middle(line) < bottom]
-        if hosts := [line for line in level if _opens_or_stands_in(each, line)]:
-            label = max(hosts, key=lambda line: len(line.text.strip()))
-            for line in hosts:
-                _put(line, each.box, character if line is label else "")
-            continue
-        row = level or each.row
-        neighbour = next((line for line in reversed(row) if line.box[0] < left), row[0])
-        size = _size(neighbour)
-        middle = (top + bottom) / 2
-        middle = _middle(neighbour) if abs(_middle(neighbour) - middle) < _SAME_LINE_EMS * size else middle
-        box = (left, middle - size / 2, right, middle + size / 2)
-        span = Span(character, box, size, neighbour.spans[0].font)
-        after[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
-    return [each for line in lines for each in (line, *after[id(line)]) if each.text.strip()]
-
-
-def _opens_or_stands_in(mark: _DrawnMark, line: Line) -> bool:
-    gap = _JOINED_GAP_EMS * _size(line)
-    before, after = (0, gap) if is_right_to_left(line.text) else (gap, 0)
-    return line.box[0] - before < mark.box[2] and mark.box[0] < line.box[2] + after
-
-
-def _put(line: Line, box: Box, character: str) -> None:
-    """Puts the character at its place in the line, in the place of any that was typed into the box."""
-    typed, backwards = _within(line, box), is_right_to_left(line.text)
-    if not (typed or character):
-        return
-    kept = [token for token in _tokens(line) if token not in typed]
-    count = sum((token.x0 < box[0]) != backwards for token in kept)
-    before, rest = kept[:count], kept[count:]
-    _, top, _, bottom = line.box
-    left, right, space = box[0], box[2], _SPACE_EMS * _size(line)
-    if rest:
-        # It reaches to a space from its label, so that layout does not make a column of it.
-        left, right = (min(left, rest[0].x1 + space), right) if backwards else (left, max(right, rest[0].x0 - space))
-    place = (left, top, right, bottom)
-    head = sliced(line.spans, 0, before[-1].end) if before else []
-    tail = sliced(line.spans, rest[0].start, len(line.text)) if rest else []
-    written = " " * bool(before) + character + " " * bool(rest)
-    line.spans = [*head, Span(written, place, _size(line), line.spans[-1].font), *tail]
-    words = [Word(token.text, (token.x0, top, token.x1, bottom)) for token in kept]
-    line.words = [*words[:count], *[Word(character, place)] * bool(character), *words[count:]]
-    line.box = union([place, *(word.box for word in words)])
+    return line.box[0] < box[2] and box[0] < line.box[2] and box[1] < middle_of(line) < box[3]

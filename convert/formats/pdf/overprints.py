@@ -32,7 +32,7 @@ _STAMPS = (mupdf.PDF_ANNOT_STAMP, mupdf.PDF_ANNOT_WATERMARK)
 
 
 def find_repeats(paint: PaintLog, among: Mask) -> Mask:
-    """The second and later strikes of words whose every glyph is struck more than once."""
+    """The strikes, but the first that is painted, of words whose every glyph is struck more than once."""
     repeats = np.zeros_like(among)
     glyphs = np.flatnonzero(among & ~paint.blank)
     x, y, ems = paint.centres[:, 0][glyphs], paint.centres[:, 1][glyphs], _ems(paint)[paint.run[glyphs]]
@@ -44,7 +44,8 @@ def find_repeats(paint: PaintLog, among: Mask) -> Mask:
     twinned = np.zeros_like(among)
     cell = 2 * float(slack.max())
     seen: dict[tuple[int, float, float], list[tuple[int, float, float, float]]] = defaultdict(list)
-    columns = (glyphs, paint.code[glyphs], x, y, ems, slack)
+    painted_first = np.argsort(paint.hidden[glyphs], kind="stable")
+    columns = (column[painted_first] for column in (glyphs, paint.code[glyphs], x, y, ems, slack))
     for index, code, left, top, em, reach in zip(*(column.tolist() for column in columns), strict=True):
         cells = product(*({(at - reach) // cell, (at + reach) // cell} for at in (left, top)))
         for first, its_left, its_top, its_em in (each for at in cells for each in seen.get((code, *at), ())):

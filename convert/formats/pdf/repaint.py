@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from pymupdf import mupdf
 
 from .colours import BLACK, Colours
-from .paint_log import PaintLog, glyphs_in
+from .paint_log import PaintLog
+from .paint_recorder import glyphs_in
 
 Glyphs = NDArray[np.intp]
 """Places in a paint log's arrays."""

@@ -14,6 +14,7 @@ from .figures import Figure
 from .opening import entry, root_of
 from .overprints import find_overlays, find_repeats
 from .paint_log import PaintLog
+from .redactions import with_redactions
 from .repaint import Glyphs, Mask, as_text
 from .text_layer import lines_beside, read_text_layer
 from .visibility import Unseen, find_unseen
@@ -26,11 +27,13 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
     body = overlays = None
     unshown: list[pymupdf.TextPage] = []
     edges: list[Box] = []
+    hidden = np.zeros(0, bool)
     if len(paint.glyph):
         unseen = find_unseen(page, paint, figures)
         hidden = _with_spaces(paint, unseen.glyphs)
         painted = ~hidden & ~paint.hidden
-        repeats = _with_spaces(paint, find_repeats(paint, painted))
+        # A browser adds an invisible copy to text that has a shadow or a gradient. A scan's OCR layer is no such thing.
+        repeats = _with_spaces(paint, find_repeats(paint, ~hidden)) if painted.any() else np.zeros_like(hidden)
         across = _with_spaces(paint, find_overlays(page, paint, painted & ~repeats))
         order = np.flatnonzero(~(hidden | repeats | across))
         cuts = _cuts(paint, order, unseen)
@@ -46,7 +49,9 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
             unshown.append(as_text(page, paint, np.flatnonzero(once)))
     unshown += _in_layers_that_are_off(page, paint)
     text = read_text_layer(page, sound_heights=paint.heights_are_sound, body=body, overlays=overlays)
-    text.rules += map(Turn(text.turn, *paint.box[2:]), edges)
+    to_text = Turn(text.turn, *paint.box[2:])
+    text.rules += map(to_text, edges)
+    text.lines, text.rules = with_redactions(text.lines, text.rules, paint, hidden, to_text)
     lines = enumerate(lines_beside(text, each, page.rotation) for each in unshown)
     return text, [replace(line, group=2 * line.group + source) for source, own in lines for line in own]
 
