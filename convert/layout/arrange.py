@@ -17,10 +17,11 @@ from .order import Area, in_reading_order
 from .page_text import Line, PageText, Zone
 from .paragraphs import leading, paragraphs
 from .pieces import Piece, piece_of
+from .side_by_side import addresses_beside_fields, facing_pages
 from .tables.find import Table, find_tables
 from .zones import by_zone
 
-_CODE_SIGNS = re.compile(r"[=<>{}_\\\[\];#|]|\w\(")
+_CODE_SIGNS = re.compile(r"=(?! [-−]?\d)|[<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
 _STACK_REACH_EMS = 1.3
 _COLUMN_REACH_EMS = 4.0
@@ -41,14 +42,18 @@ def arrange(
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     mark_edges(pieces, page_text)
-    tables, rest = find_tables(
-        pieces, page_text.rules, [zone.box for zone in zones if zone.is_table] if zones else None
-    )
-    aside = [piece for piece in rest if piece.edge == "side" or not piece.line.upright]
-    body = [piece for piece in rest if piece.edge != "side" and piece.line.upright]
+    framed = [zone.box for zone in zones if zone.is_table] if zones else None
+    aside = [piece for piece in pieces if piece.edge == "side"]
+    inner = [piece for piece in pieces if piece.edge != "side"]
+    parts: list[tuple[list[Piece], list[Table]]] = []
+    for page in [inner] if zones else facing_pages(inner, page_text.width, page_text.height):
+        addresses = addresses_beside_fields(page)
+        tables, rest = find_tables([piece for piece in page if piece not in addresses], page_text.rules, framed)
+        aside += [piece for piece in rest if not piece.line.upright]
+        body = [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses]
+        parts += by_zone(body, tables, zones) if zones else [(body, tables)]
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    parts = by_zone(body, tables, zones) if zones else [(body, tables)]
     blocks = with_figure_text(
         [block for part in parts for block in _blocks(*part, page_text.rules, outline)], page_text
     )

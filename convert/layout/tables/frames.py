@@ -6,7 +6,7 @@ from itertools import pairwise
 from ....contract.page.blocks import Box
 from ....contract.page.wording import CAPTION
 from ..geometry import merged, union
-from ..markers import is_value
+from ..markers import is_caption, is_value
 from ..pieces import Piece
 from .headed import is_head
 from .overruling import cut_at_heads
@@ -21,7 +21,7 @@ def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
     """Each frame's lines, and whether rules run down between its columns."""
     for box, gridded in _frames(unclaimed):
         if lines := _trimmed(unclaimed.lines_in(box), box):
-            lines = _grown(lines, box, unclaimed)
+            lines = _grown(lines, box, unclaimed, gridded=gridded)
             yield from ((part, gridded) for part in ([lines] if gridded else cut_at_heads(lines)))
 
 
@@ -70,7 +70,7 @@ _WIDE_PHRASE_SHARE, _MAX_WIDE_LINE_SHARE, _MIN_ROW_SHARE = 0.75, 0.1, 0.3
 
 def _is_whole(shape: RuledShape, unclaimed: UnclaimedText) -> bool:
     """Whether the shape is a closed grid with more in it than a head or one row, and so a table by itself."""
-    if not shape.walls:
+    if not shape.closed:
         return False
     pieces = unclaimed.pieces_in(shape.box)
     several = bool(pieces) and pieces[-1].middle - pieces[0].middle > pieces[0].size
@@ -86,8 +86,11 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     if not pieces:
         grids = whole or (upper.divided and lower.divided)
         return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
+    is_row_high = y1 - y0 < _MAX_RULE_GAP_EMS * pieces[0].size
     if whole or any(
-        CAPTION.match(p.text) or p.x0 < x0 - _OVERHANG_EMS * p.size or p.x1 > x1 + _OVERHANG_EMS * p.size
+        (is_caption(p.text) if is_row_high else CAPTION.match(p.text))
+        or p.x0 < x0 - _OVERHANG_EMS * p.size
+        or p.x1 > x1 + _OVERHANG_EMS * p.size
         for p in pieces
     ):
         return False
@@ -159,7 +162,7 @@ def _starts_further_left(line: list[Piece], left: float, unclaimed: UnclaimedTex
     return any(piece not in unclaimed.prose and unclaimed.words(piece) for piece in before)
 
 
-def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
+def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -> Lines:
     """The lines, with any head above the frame's first rule and any rows below its last."""
     x0, y0, x1, y1 = box
     size = lines[0][0].size
@@ -192,7 +195,10 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText) -> Lines:
             )
         ):
             break
-        if any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
+        labels = line[0].bold > line[-1].bold or any(":" in phrase.text for phrase in line)
+        if gridded and labels and is_head(lines[0]):
+            break
+        if gridded and any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
             break
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)
