@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..formats.pdf.paint_log import PaintLog
 from ..formats.pdf.painted import Face
-from . import glyph_shapes
+from . import glyph_names, glyph_shapes
 from .glyph_naming import CURRENCY_SIGNS, NO_CHARACTER, PLAIN_CURRENCY_SCORE, is_unknown, is_unmapped, true_character
 
 _ALIKE_SCORE = 0.75
@@ -150,7 +150,11 @@ def _suspicion(paint: PaintLog, likeness: NDArray[np.float64], code: NDArray[np.
 
 def _is_settled(given: str, true: str) -> bool:
     """Whether a wrong glyph has been named, and is no evidence that its font's letters and digits are shuffled."""
-    return true not in (given, NO_CHARACTER) and (is_unknown(given) or not (given.isalpha() or true.isalnum()))
+    if true in (given, NO_CHARACTER):
+        return False
+    if true.isalpha():
+        return true in glyph_names.guesses(given, type3=True)
+    return is_unknown(given) or not (given.isalpha() or true.isdigit())
 
 
 def _character(key: int) -> str:

@@ -93,9 +93,9 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
     if not named or unknown:
         return named or otherwise
     same = any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE)
-    # A map gives a ligature letter by letter, so one that stands for a letter is not wrong.
-    spelt = named in _LIGATURES and given in string.ascii_letters
-    return given if same or spelt or named in string.ascii_letters else named
+    # Some maps keep only one of a ligature's letters. Any other letter is more likely an ornate form of itself.
+    ornate = named in _LIGATURES and given in string.ascii_letters and given not in unicodedata.normalize("NFKC", named)
+    return given if same or ornate or named in string.ascii_letters else named
 
 
 def _score(shape: GlyphShape, character: str) -> float:

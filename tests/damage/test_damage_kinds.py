@@ -43,7 +43,16 @@ def with_zeros_attached():
     return pdf.tobytes(expand=255)
 
 
+def with_signature():
+    pdf = book()
+    xref = pdf.get_new_xref()
+    pdf.update_object(xref, f"<</Type/Sig/Contents(0{'Z' * 400})>>")
+    pdf.xref_set_key(pdf[0].xref, "Annots", f"[<</Subtype/Widget/FT/Sig/T(s)/Rect[0 0 0 0]/V {xref} 0 R>>]")
+    return pdf.tobytes().replace(b"Z" * 300 + b")", bytes(300) + b")")
+
+
 SOUND_PDFS = {
+    "a signature that is filled up with zeros": with_signature,
     "padding after its end": lambda: book().tobytes() + bytes(3000),
     "a web page after its end": lambda: book().tobytes() + b"<html>200 OK</html>",
     "no last marker": lambda: book().tobytes().rpartition(b"%%EOF")[0],

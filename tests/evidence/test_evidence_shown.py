@@ -86,6 +86,11 @@ SHOWN = {
     "white with an outline": lambda page: secret(page, fill=WHITE, color=BLACK, render_mode=2),
     "covered and written again": lambda page: (secret(page), fill(page, WHITE), secret(page)),
     "with an invisible copy": lambda page: (secret(page), secret(page, render_mode=3)),
+    "over an invisible copy, in white with an outline": lambda page: (
+        secret(page, render_mode=3),
+        secret(page, fill=WHITE, color=BLACK, render_mode=2),
+    ),
+    "under a sticky note": lambda page: (secret(page), page.add_text_annot((60, 148), "Is it?")),
     "in a layer that is on": lambda page: secret(page, oc=page.parent.add_ocg("Notes")),
 }
 
@@ -109,6 +114,38 @@ def test_text_that_shows_stays_once_and_has_no_note(tmp_path, way):
     SHOWN[way](page)
     record = read(tmp_path, page, keep_hidden=True)
     assert (text_of(record), notes(record)) == (f"{BODY} {SECRET}", [])
+
+
+def with_gap(words="", after="on Monday."):
+    """A page, and the box of a gap in its last sentence."""
+    page = write(new_page(), PROSE)
+    start = put(page, 30, 160, "It was paid to ")
+    put(page, start, 160, words)
+    put(page, start + 63, 160, after)
+    return page, pymupdf.Rect(start, 149, start + 60, 163)
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize("way", ["covered", "annotated", "removed"])
+def test_blacked_out_words_leave_a_trace_in_their_sentence(tmp_path, way, rotation):
+    page, gap = with_gap("" if way == "removed" else "Ann Lowe")
+    if way == "annotated":
+        page.add_rect_annot(gap).update(fill_color=BLACK)
+    else:
+        fill(page, BLACK, gap)
+    page.set_rotation(rotation)
+    assert markdown(read(tmp_path, page)).strip().endswith("It was paid to [redacted] on Monday.")
+
+
+@pytest.mark.parametrize("way", ["a chart's bar", "a label", "a field"])
+def test_other_black_bars_are_no_redactions(tmp_path, way):
+    page, gap = with_gap(after="42" if way == "a chart's bar" else "on Monday.")
+    fill(page, BLACK, gap)
+    if way == "a label":
+        put(page, gap.x0 + 2, 160, "Ann Lowe", color=WHITE)
+    if way == "a field":
+        fill(page, WHITE, gap + (1, 1, -1, -1))  # noqa: RUF005
+    assert "redacted" not in text_of(read(tmp_path, page))
 
 
 def test_text_outside_the_crop_box_is_hidden(tmp_path):

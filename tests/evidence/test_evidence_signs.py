@@ -41,6 +41,40 @@ def test_a_sign_is_read_by_its_shape(tmp_path, sign, given, rotation):
     assert text_of(record).endswith(f"It came to {sign}48.25 in all.")
 
 
+@pytest.mark.parametrize("given", ["\ufffd", " "])
+def test_a_decimal_point_without_a_character_is_no_space(tmp_path, given):
+    assert text_of(read(tmp_path, with_sign("It came to 48", ".", "25", given))).endswith("48.25")
+
+
+@pytest.mark.parametrize("given", "CEe")
+def test_a_currency_sign_at_a_letters_code_is_read(tmp_path, given):
+    page = with_sign("It came to ", "€", "48", given, font="hebo")
+    assert text_of(read(tmp_path, page)).endswith("€48")
+
+
+@pytest.mark.parametrize("given", ["\x0c", "\r", "\x1c", " ", "Þ", "i"])
+def test_a_ligature_at_the_code_of_white_space_or_of_another_letter_stays_in_its_word(tmp_path, given):
+    record = read(tmp_path, with_sign("Her ", "ﬁ", "rst crossing", given))
+    assert (record.state, record.route, record.notes) == (PageState.ACCEPTED, "text", ())
+    assert text_of(record).endswith("Her first crossing")
+
+
+@pytest.mark.parametrize(("sign", "given", "written"), [("“", "\x10", "“"), ("‘", "`", "`"), ("T", "\uf774", "t")])
+def test_quotation_marks_and_small_capitals_raise_no_doubt(tmp_path, sign, given, written):
+    record = read(tmp_path, with_sign("Berth ", sign, "12", given))
+    assert (record.state, record.notes, text_of(record).split()[-1]) == (PageState.ACCEPTED, (), f"{written}12")
+
+
+def test_a_symbol_that_stands_apart_with_no_space_written_is_in_no_word(tmp_path):
+    page = write(new_page(), PROSE[:1], font="helv")
+    writer = pymupdf.TextWriter(page.rect)
+    for x, text, font in ((30, "Flights", "helv"), (70, "✈", "zadb"), (83, "leave daily", "helv")):
+        writer.append((x, 120), text, font=pymupdf.Font(font), fontsize=12)
+    writer.write_text(page)
+    record = read(tmp_path, remap(page, lambda _: "\ufffd", "Dingbats"))
+    assert (record.state, text_of(record)) == (PageState.ACCEPTED, f"{PROSE[0]} Flights [unreadable] leave daily")
+
+
 @pytest.mark.parametrize(("sign", "written"), [("✔", "✓"), ("✘", "✗")])
 def test_ticks_and_crosses_are_read_by_their_shapes(tmp_path, sign, written):
     page = with_sign("Flood ", sign, " cover", "\ue001", font="zadb", name="Dingbats")
@@ -153,6 +187,8 @@ ANSWERS = {
     "ticked": (square, lambda page, x, y: tick(page, x + 2, y + 2, 6)),
     "ticked past the frame": (square, lambda page, x, y: tick(page, x + 2, y - 4, 13, width=1.3)),
     "filled": (square, lambda page, x, y: square(page, x, y, fill=0)),
+    "coloured in": (square, lambda page, x, y: square(page, x, y, fill=(0.1, 0.4, 0.8))),
+    "slashed": (square, lambda page, x, y: page.draw_line((x, y + 10), (x + 10, y))),
     "typed into": (square, lambda page, x, y: page.insert_text((x + 2, y + 8), "X", fontsize=9)),
     "of four rules": (four_rules, lambda page, x, y: cross(page, x + 2, y + 2, 6)),
     "of four lines": (four_lines, lambda page, x, y: page.insert_text((x + 2, y + 8), "x", fontsize=10)),
@@ -210,6 +246,19 @@ def legend(page):
     page.draw_rect((200, 40, 220, 160), fill=0)
 
 
+def coloured_legend(page):
+    square(page, 15, 41, fill=(1, 0, 0))
+    square(page, 15, 59)
+    page.draw_rect((200, 40, 220, 160), fill=(1, 0, 0))
+
+
+def hatched_legend(page):
+    square(page, 15, 41)
+    square(page, 15, 59)
+    for x in (17.5, 20, 22.5):
+        page.draw_line((x, 41), (x, 51), width=0.5)
+
+
 def scatter(page):
     for step in range(9):
         cross(page, 90 + 25 * step, 42 + 17 * step, 6)
@@ -230,13 +279,33 @@ def bullets(page):
         ring(page, 15, y)
 
 
-@pytest.mark.parametrize("draw", [comb, legend, scatter, on_a_curve, short_bar, bullets])
+@pytest.mark.parametrize("draw", [comb, legend, coloured_legend, scatter, on_a_curve, short_bar, bullets])
 def test_other_small_shapes_are_no_marks(tmp_path, draw):
     page = write(new_page(), ["Ferries", "Barges"])
     draw(page)
     assert text_of(read(tmp_path, page)) == "Ferries Barges"
 
 
+def test_a_hatched_key_is_no_answer(tmp_path):
+    page = write(new_page(), ["Ferries", "Barges"])
+    hatched_legend(page)
+    record = read(tmp_path, page)
+    assert (record.state, text_of(record).split()[0]) == (PageState.ACCEPTED, "Ferries")
+
+
 def test_a_list_keeps_its_ticks_and_crosses(tmp_path):
     record = read(tmp_path, write(new_page(), ["✓ Flood cover", "✗ Fire cover"]))
     assert [block.text for block in record.blocks] == ["✓ Flood cover", "✗ Fire cover"]
+
+
+def test_a_box_whose_mark_cannot_be_named_is_doubted(tmp_path):
+    page = write(new_page(), ["Is the hull sound?"])
+    for x, label in ((130, "Yes"), (180, "No")):
+        square(page, x, 41)
+        page.insert_text((x + 17, 50), label)
+    page.draw_polyline([(182, 43), (188, 43), (182, 46), (188, 46), (182, 49), (188, 49)], width=0.6)
+    record = read(tmp_path, page)
+    assert (record.state, text_of(record)) == (PageState.DOUBTFUL, "Is the hull sound? ☐ Yes [unreadable] No")
+    (finding,) = record.findings
+    assert finding.kind == "unread_mark"
+    assert pymupdf.Rect(finding.region).contains((185, 46))

@@ -200,6 +200,6 @@ def test_the_ocr_profile_reads_a_digital_page_from_its_picture(tmp_path):
 def test_a_mupdf_whose_structs_have_changed_is_refused_at_the_start(monkeypatch):
     fields = [("x", "f4"), ("y", "f4"), ("advance", "f4"), ("code", "i4"), ("glyph", "i4"), ("cid", "i4")]
     PdfFormat()
-    monkeypatch.setattr(paint_log, "_ITEM", np.dtype(fields))
+    monkeypatch.setattr(paint_log, "GLYPH_ITEM", np.dtype(fields))
     with pytest.raises(StackError, match="Install the PyMuPDF version"):
         PdfFormat()
