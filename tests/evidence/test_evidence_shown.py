@@ -116,6 +116,15 @@ def test_text_that_shows_stays_once_and_has_no_note(tmp_path, way):
     assert (text_of(record), notes(record)) == (f"{BODY} {SECRET}", [])
 
 
+def test_a_hidden_space_draws_no_word_out_of_its_sentence(tmp_path):
+    page = new_page()
+    put(page, 30, 200, "old", color=WHITE)
+    put(page, 30, 68, " ", color=WHITE)
+    put(page, 30, 50, "The ferry left the quay at seven and")
+    put(page, 30, 68, "it came back at noon.")
+    assert text_of(read(tmp_path, page)) == "The ferry left the quay at seven and it came back at noon."
+
+
 def with_gap(words="", after="on Monday."):
     """A page, and the box of a gap in its last sentence."""
     page = write(new_page(), PROSE)

@@ -1,7 +1,7 @@
 """Glyphs that are printed on other text: the same again, as a bold face or a shadow, or a watermark or a stamp."""
 
 from collections import defaultdict
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pymupdf
@@ -14,7 +14,7 @@ from .repaint import Glyphs, Mask
 
 _TWIN_EMS, _TWIN_ADVANCES = 0.12, 0.45
 """A glyph is struck again if its copy is nearer than both of these."""
-_TWIN_SIZE_SHARE = 0.05
+_TWIN_SIZE_SHARE, _SAME_PLACE_POINTS = 0.05, 0.5
 _SKEW, _CODE_STRIDE_POINTS = 7.3, 1e6
 """Glyphs are sorted by their character and by a slanted measure of their place, which brings copies together."""
 
@@ -32,7 +32,7 @@ _STAMPS = (mupdf.PDF_ANNOT_STAMP, mupdf.PDF_ANNOT_WATERMARK)
 
 
 def find_repeats(paint: PaintLog, among: Mask) -> Mask:
-    """The strikes, but the first that is painted, of words whose every glyph is struck more than once."""
+    """The second and later strikes of words whose every glyph is struck more than once."""
     repeats = np.zeros_like(among)
     glyphs = np.flatnonzero(among & ~paint.blank)
     x, y, ems = paint.centres[:, 0][glyphs], paint.centres[:, 1][glyphs], _ems(paint)[paint.run[glyphs]]
@@ -44,8 +44,7 @@ def find_repeats(paint: PaintLog, among: Mask) -> Mask:
     twinned = np.zeros_like(among)
     cell = 2 * float(slack.max())
     seen: dict[tuple[int, float, float], list[tuple[int, float, float, float]]] = defaultdict(list)
-    painted_first = np.argsort(paint.hidden[glyphs], kind="stable")
-    columns = (column[painted_first] for column in (glyphs, paint.code[glyphs], x, y, ems, slack))
+    columns = (glyphs, paint.code[glyphs], x, y, ems, slack)
     for index, code, left, top, em, reach in zip(*(column.tolist() for column in columns), strict=True):
         cells = product(*({(at - reach) // cell, (at + reach) // cell} for at in (left, top)))
         for first, its_left, its_top, its_em in (each for at in cells for each in seen.get((code, *at), ())):
@@ -60,6 +59,23 @@ def find_repeats(paint: PaintLog, among: Mask) -> Mask:
     later = repeats[glyphs]
     repeats[glyphs] = later & (np.bincount(words, ~twinned[glyphs]) == 0)[words]
     return repeats
+
+
+def find_invisible_copies(paint: PaintLog, painted: Mask) -> Mask:
+    """The invisible runs that repeat the painted run next to them, as a browser adds for a shadow or a gradient."""
+    copies = np.zeros_like(painted)
+    if not paint.hidden.any() or not painted.any():
+        return copies
+    starts = np.searchsorted(paint.run, np.arange(paint.runs + 1)).tolist()
+    for pair in pairwise(map(slice, starts, starts[1:])):
+        for copy, shown in (pair, pair[::-1]):
+            if (
+                paint.hidden[copy.start]
+                and painted[shown.start]
+                and np.array_equal(paint.code[copy], paint.code[shown])
+            ):
+                copies[copy] |= np.abs(paint.centres[copy] - paint.centres[shown]).max() < _SAME_PLACE_POINTS
+    return copies
 
 
 def find_overlays(page: pymupdf.Page, paint: PaintLog, among: Mask) -> Mask:

@@ -12,7 +12,7 @@ from ...layout.geometry import Turn, union
 from ...layout.page_text import Line, PageText
 from .figures import Figure
 from .opening import entry, root_of
-from .overprints import find_overlays, find_repeats
+from .overprints import find_invisible_copies, find_overlays, find_repeats
 from .paint_log import PaintLog
 from .redactions import with_redactions
 from .repaint import Glyphs, Mask, as_text
@@ -32,15 +32,14 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
         unseen = find_unseen(page, paint, figures)
         hidden = _with_spaces(paint, unseen.glyphs)
         painted = ~hidden & ~paint.hidden
-        # A browser adds an invisible copy to text that has a shadow or a gradient. A scan's OCR layer is no such thing.
-        repeats = _with_spaces(paint, find_repeats(paint, ~hidden)) if painted.any() else np.zeros_like(hidden)
+        repeats = _with_spaces(paint, find_repeats(paint, painted)) | find_invisible_copies(paint, painted)
         across = _with_spaces(paint, find_overlays(page, paint, painted & ~repeats))
         order = np.flatnonzero(~(hidden | repeats | across))
         cuts = _cuts(paint, order, unseen)
         # MuPDF's own text already lacks the ends of lines that run off the side of the page.
         run_off = hidden & (paint.centres[:, 0] > paint.box[2]) & (not page.rotation)
         if paint.corrected or cuts or len(order) + np.count_nonzero(run_off) < len(hidden):
-            body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped), cuts)
+            body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped & ~paint.blank), cuts)
             edges = [_edge_before(paint, glyph) for glyph in sorted(cuts)]
         if across.any():
             overlays = as_text(page, paint, np.flatnonzero(across))
