@@ -125,6 +125,13 @@ def test_a_hidden_space_draws_no_word_out_of_its_sentence(tmp_path):
     assert text_of(read(tmp_path, page)) == "The ferry left the quay at seven and it came back at noon."
 
 
+def test_a_hidden_digit_is_no_copy_of_one_in_the_number_beside_it(tmp_path):
+    page = write(new_page(), PROSE)
+    put(page, 30, 160, "Paid 1705")
+    put(page, 60, 160, "5", color=WHITE)
+    assert len(notes(read(tmp_path, page))) == 1
+
+
 def with_gap(words="", after="on Monday."):
     """A page, and the box of a gap in its last sentence."""
     page = write(new_page(), PROSE)

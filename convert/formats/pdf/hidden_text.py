@@ -16,6 +16,8 @@ from .figures import Figure
 from .paint_log import PaintLog
 
 _MOST_REGIONS = 20
+_CHANCE_CHARACTERS = 3
+"""So few may be part of any word, and are a copy only of a whole one."""
 _REASON = "text that a viewer does not show is not in the body; --keep-hidden gives it, marked"
 
 
@@ -27,8 +29,9 @@ def worth_telling(unseen: list[Line], shown: PageText) -> list[Line]:
 
     def is_copy(line: Line) -> bool:
         level = (each for each in index.level_with(line.box) if each.box[0] < line.box[2] and line.box[0] < each.box[2])
-        there = "".join(each.text for each in sorted(level, key=lambda each: each.box[0]))
-        return "".join(line.text.split()) in "".join(there.split())
+        there = " ".join(each.text for each in sorted(level, key=lambda each: each.box[0])).split()
+        text = "".join(line.text.split())
+        return text in ("".join(there) if len(text) > _CHANCE_CHARACTERS else there)
 
     return [line for line in unseen if any(map(str.isalnum, line.text)) and not is_copy(line)]
 
