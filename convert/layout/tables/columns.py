@@ -124,13 +124,17 @@ def _ruled_gutters(lines: list[list[Piece]], ruling: Ruling) -> list[Gutter]:
     return [g for g in gutters.values() if not _is_stray(g, lines)]
 
 
-_STRAY_LINE_SHARE = 0.25
+_STRAY_LINE_SHARE, _CUT_GAP_EMS = 0.25, 0.25
 
 
 def _is_stray(gutter: Gutter, lines: list[list[Piece]]) -> bool:
     """Whether the rule belongs to a box around the last few rows, such as totals, and not to the table's columns."""
     ruled = [gutter.ruled_at(line[0].middle) for line in lines]
-    return not any(ruled[: round((1 - _STRAY_LINE_SHARE) * len(lines))])
+    if any(ruled[: round((1 - _STRAY_LINE_SHARE) * len(lines))]):
+        return False
+    # Where a cell's text is cut off against the next, the rule alone keeps the two apart.
+    pairs = (pair for line, own in zip(lines, ruled, strict=True) if own for pair in pairwise(line))
+    return not any(a.x0 < gutter.left < b.x1 and a.gap_to(b) < _CUT_GAP_EMS * a.size for a, b in pairs)
 
 
 def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) -> list[Gutter]:

@@ -70,7 +70,8 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
     sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > _SENTENCE_CHARACTERS for e in entries)
     if figures < _NUMERIC_SHARE and (sentences > _MAX_SENTENCE_SHARE * len(per_row) or _read_by_columns(entries)):
         return False
-    if figures < _FEW_FIGURES_SHARE and _is_loose_prose(entries):
+    boxed = len({entry.top for entry in data if entry.phrases[0].text in "☐☑☒"}) == len(per_row)
+    if figures < _FEW_FIGURES_SHARE and not boxed and _is_loose_prose(entries):
         return False
     mono = sum(phrase.mono for phrase in phrases)
     if sign == "rules":
