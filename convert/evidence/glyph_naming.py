@@ -16,14 +16,18 @@ from .mark_shapes import Mark, mark_in
 NO_CHARACTER = "\ufffd"
 
 _LIGATURES = "ﬀﬁﬂﬃﬄ"
-"""A map gives these letter by letter, so one that stands for a letter is not wrong."""
-_SIGNS = string.digits + "+±×÷=≠≈<>≤≥°µ%‰()[]/$¢£¥€₹₽₩₪₫₦₱₺₴→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ" + _LIGATURES
-_RIVALS = string.ascii_letters + "!\"#&'*,.:;?@\\^_`{|}~·¶ßþðæøεζηθικνξρτυφχψωΓΘΛΞΠΣΦΨ∂∈∩∪⊂⊃∧∨⊕⊗"
+CURRENCY_SIGNS = "$¢£¥€₹₽₩₪₫₦₱₺₴"
+_SIGNS = string.digits + CURRENCY_SIGNS + ".,+±×÷=≠≈<>≤≥°µ%‰()[]/→←↑↓➢►◆❖★©®™§†‡√∞αβγδΔΩλπσ“”‘’" + _LIGATURES
+_RIVALS = string.ascii_letters + "!\"#&'*:;?@\\^_`{|}~·¶ßþðæøεζηθικνξρτυφχψωΓΘΛΞΠΣΦΨ∂∈∩∪⊂⊃∧∨⊕⊗"
 """A glyph that is most like one of these is not named. It is for OCR to read letters."""
 _SURE_SCORE, _MARGIN_SCORE, _RIVAL_SCORE = 0.8, 0.17, 0.02
 """A sign must score this much, this much more than the character given, and this much more than any other."""
+PLAIN_CURRENCY_SCORE, _CURRENCY_MARGIN_SCORE = 0.9, 0.07
+"""A currency sign is a letter with a stroke, and often has that letter's code. One that scores this needs less lead."""
 _AGREEING_SCORE = 0.62
 """Enough where the font's own name or encoding says the same."""
+_GUESSED_SCORE, _GUESSED_HEIGHT_EMS = 0.85, 0.26
+"""Needed where only the code hints at it: the score, and how near the glyph's middle must be to its model's."""
 _UNLIKE_SCORE = 0.7
 _LIKE_MARKS, _PLAIN_LETTER_SCORE = "xX×oO0°©®√", 0.9
 """These pass for crosses, rings and ticks, unless a glyph is as like one of them as this."""
@@ -41,7 +45,7 @@ _BULLETS = {Mark.DISC: "•", Mark.FILLED_BOX: "▪", Mark.EMPTY_BOX: "▫"}
 _PICTURE_FONT = re.compile("dingbat|wingding|webding", re.IGNORECASE)
 BYTE_CHARACTERS = frozenset(bytes(range(256)).decode("cp1252", "ignore") + bytes(range(256)).decode("mac_roman"))
 """What a map gives that only repeats a glyph's code. Any other character was put there on purpose."""
-_WRITTEN_ALIKE = ("-−–—\u00ad_¯", "()", "[]", "<>‹›", "≤≥", "•·∙.●■▪", "0Oo°º○", "1lI|", "xX×", "/⁄", "µμ")
+_WRITTEN_ALIKE = ("-−–—\u00ad_¯", "()", "[]", "<>‹›", "≤≥", "•·∙.●■▪", "0Oo°º○", "1lI|", "xX×", "/⁄", "µμ", "'\"`´‘’“”")
 """Shape does not tell these apart. Brackets are mirrored in right-to-left text."""
 
 
@@ -51,13 +55,18 @@ def is_unmapped(character: str) -> bool:
     )
 
 
+def is_unknown(given: str) -> bool:
+    """Whether the map says nothing of a glyph that has ink. Python takes some control codes for white space."""
+    return is_unmapped(given) or unicodedata.category(given) == "Cc"
+
+
 def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, *, flipped: bool) -> str:
     """The character that a glyph shows: `given`, unless it is plainly another, or `NO_CHARACTER`.
 
     `likeness` is how much it looks like `given`.
     """
     pictured = bool(_PICTURE_FONT.search(mupdf.fz_font_name(font))) and given.isalnum() and likeness < _SURE_SCORE
-    unknown = is_unmapped(given) or pictured
+    unknown = is_unknown(given) or pictured
     if unknown and (named := glyph_names.by_tex_name(font, glyph)):
         return named
     otherwise = NO_CHARACTER if unknown else given
@@ -69,9 +78,13 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
         return otherwise
     floor = 0 if unknown else likeness + _MARGIN_SCORE
     agreeing = [(_score(shape, each), each) for each in glyph_names.proposals(font, glyph, given)]
-    score, named = max(agreeing, default=(0, None))
+    guesses = glyph_names.guesses(given, type3=glyph_shapes.is_type3(font))
+    guessed = [(_score(shape, each), each) for each in guesses if _is_as_high(ink, each)]
+    score, named = max(agreeing + [each for each in guessed if each[0] >= _GUESSED_SCORE], default=(0, None))
     if score < max(floor, _AGREEING_SCORE):
         nearest, score, lead = _nearest_sign(shape, ink)
+        if nearest in CURRENCY_SIGNS and score >= PLAIN_CURRENCY_SCORE and not unknown:
+            floor = likeness + _CURRENCY_MARGIN_SCORE
         sure = nearest in _SIGNS and score >= max(_SURE_SCORE, floor) and lead >= _RIVAL_SCORE
         named = nearest if sure else None
         if unknown or likeness < _UNLIKE_SCORE:
@@ -80,12 +93,20 @@ def true_character(font: mupdf.FzFont, glyph: int, given: str, likeness: float, 
     if not named or unknown:
         return named or otherwise
     same = any({given, named} <= {*alike} for alike in _WRITTEN_ALIKE)
-    return given if same or named in _LIGATURES + string.ascii_letters else named
+    # Some maps keep only one of a ligature's letters. Any other letter is more likely an ornate form of itself.
+    ornate = named in _LIGATURES and given in string.ascii_letters and given not in unicodedata.normalize("NFKC", named)
+    return given if same or ornate or named in string.ascii_letters else named
 
 
 def _score(shape: GlyphShape, character: str) -> float:
     models = glyph_shapes.models(character)
     return 0.0 if models is None else float((models @ shape).max())
+
+
+def _is_as_high(ink: GlyphInk, character: str) -> bool:
+    """Shape alone does not tell a macron from a dash, or a comma from an apostrophe."""
+    models = filter(None, (glyph_shapes.ink(*each) for each in glyph_shapes.built_in(character)))
+    return any(abs(each.top + each.bottom - ink.top - ink.bottom) < 2 * _GUESSED_HEIGHT_EMS for each in models)
 
 
 def _bar(ink: GlyphInk) -> str | None:
@@ -102,7 +123,7 @@ def _bar(ink: GlyphInk) -> str | None:
 def _mark(ink: GlyphInk) -> str | None:
     side, mark = max(ink.width, ink.top - ink.bottom), mark_in(ink.pixels, 0)
     if mark and _MIN_MARK_EMS <= side < _MAX_MARK_EMS:
-        return _MARKS[mark]
+        return _MARKS.get(mark)
     level = _BULLET_MIDDLE_EMS[0] < (ink.top + ink.bottom) / 2 < _BULLET_MIDDLE_EMS[1]
     return _BULLETS.get(mark) if mark and level and _MIN_BULLET_EMS < side < _MIN_MARK_EMS else None
 

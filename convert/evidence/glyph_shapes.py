@@ -1,5 +1,6 @@
 """Whether a glyph looks like the character that the text layer gives for it, by the fonts built into MuPDF."""
 
+import math
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
@@ -27,10 +28,14 @@ _UNTURNED = mupdf.ll_fz_scale(1, 1)
 _REMEMBERED_DRAWINGS = 4096
 """Drawings are remembered by their pixels, since documents share typefaces though each has its own copy."""
 _LATIN_FONTS = ("Times-Roman", "Times-Italic", "Times-Bold", "Helvetica", "Helvetica-Bold", "Courier")
+_CURLY = {"'": "‘’", "`": "‘", '"': "“”"}
+"""Older fonts draw ASCII's quotation marks so."""
 _MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
 _MIN_EXTENT_EMS, _MAX_EXTENT_EMS, _MOST_DRAWINGS = 1e-4, 1e4, 3
 _MIN_DRAWN_SHARE = 0.75
+_MAX_EM_PIXELS = 250
+"""MuPDF draws no outline font's glyph larger, and a full stop would pass for a space."""
 _MAX_REMEMBERED_PIXELS = 2 * _DRAWN_PIXELS
 _MAX_SLANT_SLOPE, _MIN_SPREAD_PIXELS = 0.4, 0.3
 _EM_PIXELS, _MAX_INK_EMS = 80, 8
@@ -80,17 +85,18 @@ def shape(font: mupdf.FzFont, glyph: int, flipped: bool = False) -> GlyphShape |
     extent = max(bounds.x1 - bounds.x0, bounds.y1 - bounds.y0)
     if not _MIN_EXTENT_EMS < extent < _MAX_EXTENT_EMS:
         return None
-    zoom = _DRAWN_PIXELS / extent
+    most = math.inf if is_type3(font) else _MAX_EM_PIXELS
+    zoom = min(_DRAWN_PIXELS / extent, most)
     for _ in range(_MOST_DRAWINGS):
         matrix = mupdf.FzMatrix(mupdf.ll_fz_scale(zoom, zoom if flipped else -zoom))
         drawn = mupdf.fz_render_glyph_pixmap(font, glyph, matrix, _SCISSOR, 8)
         if not drawn.m_internal or not (width := drawn.w()) or not (height := drawn.h()):
             return None
-        if max(width, height) > _MIN_DRAWN_SHARE * _DRAWN_PIXELS:
+        if max(width, height) > _MIN_DRAWN_SHARE * _DRAWN_PIXELS or zoom == most:
             # A Type 3 glyph may paint far outside its bounds, and is then too large to be worth remembering.
             describe = _edges if max(width, height) < _MAX_REMEMBERED_PIXELS else _edges.__wrapped__
             return describe(bytes(drawn.fz_pixmap_samples_memoryview()), width, height)
-        zoom *= _DRAWN_PIXELS / max(width, height)
+        zoom = min(zoom * _DRAWN_PIXELS / max(width, height), most)
     return None
 
 
@@ -155,6 +161,7 @@ def built_in(character: str, *, symbols: bool = False) -> Iterator[tuple[mupdf.F
 def models(character: str) -> GlyphShape | None:
     """The ways in which a character may look, a row for each. None if no built-in font has it."""
     forms = character + character.upper()[:1] + _in_formulas(character) + _joined_forms().get(character, "")
+    forms += _CURLY.get(character, "")
     found = [shape(*each) for form in dict.fromkeys(forms) for each in built_in(form, symbols=not form.isalnum())]
     rows = [row for row in found if row is not None]
     return np.array(rows) if rows else None

@@ -1,19 +1,20 @@
 """Glyphs that are printed on other text: the same again, as a bold face or a shadow, or a watermark or a stamp."""
 
 from collections import defaultdict
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
+from .annotations import annotations_of
 from .paint_log import PaintLog, inside
 from .repaint import Glyphs, Mask
 
 _TWIN_EMS, _TWIN_ADVANCES = 0.12, 0.45
 """A glyph is struck again if its copy is nearer than both of these."""
-_TWIN_SIZE_SHARE = 0.05
+_TWIN_SIZE_SHARE, _SAME_PLACE_POINTS = 0.05, 0.5
 _SKEW, _CODE_STRIDE_POINTS = 7.3, 1e6
 """Glyphs are sorted by their character and by a slanted measure of their place, which brings copies together."""
 
@@ -58,6 +59,23 @@ def find_repeats(paint: PaintLog, among: Mask) -> Mask:
     later = repeats[glyphs]
     repeats[glyphs] = later & (np.bincount(words, ~twinned[glyphs]) == 0)[words]
     return repeats
+
+
+def find_invisible_copies(paint: PaintLog, painted: Mask) -> Mask:
+    """The invisible runs that repeat the painted run next to them, as a browser adds for a shadow or a gradient."""
+    copies = np.zeros_like(painted)
+    if not paint.hidden.any() or not painted.any():
+        return copies
+    starts = np.searchsorted(paint.run, np.arange(paint.runs + 1)).tolist()
+    for pair in pairwise(map(slice, starts, starts[1:])):
+        for copy, shown in (pair, pair[::-1]):
+            if (
+                paint.hidden[copy.start]
+                and painted[shown.start]
+                and np.array_equal(paint.code[copy], paint.code[shown])
+            ):
+                copies[copy] |= np.abs(paint.centres[copy] - paint.centres[shown]).max() < _SAME_PLACE_POINTS
+    return copies
 
 
 def find_overlays(page: pymupdf.Page, paint: PaintLog, among: Mask) -> Mask:
@@ -112,12 +130,10 @@ def _stamped(page: pymupdf.Page, paint: PaintLog) -> NDArray[np.bool_]:
     stamped = np.zeros(paint.runs, bool)
     glyphs = np.arange(paint.first_of_annotations, paint.first_of_fields)
     if len(glyphs):
-        annotation = mupdf.pdf_first_annot(mupdf.pdf_page_from_fz_page(page.this))
-        while annotation.m_internal:
+        for annotation in annotations_of(page):
             if mupdf.pdf_annot_type(annotation) in _STAMPS:
                 box = mupdf.pdf_bound_annot(annotation)
                 stamped[paint.run[glyphs[inside(paint.centres[glyphs], (box.x0, box.y0, box.x1, box.y1))]]] = True
-            annotation = mupdf.pdf_next_annot(annotation)
     return stamped
 
 

@@ -12,8 +12,9 @@ from ...layout.geometry import Turn, union
 from ...layout.page_text import Line, PageText
 from .figures import Figure
 from .opening import entry, root_of
-from .overprints import find_overlays, find_repeats
+from .overprints import find_invisible_copies, find_overlays, find_repeats
 from .paint_log import PaintLog
+from .redactions import with_redactions
 from .repaint import Glyphs, Mask, as_text
 from .text_layer import lines_beside, read_text_layer
 from .visibility import Unseen, find_unseen
@@ -26,18 +27,19 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
     body = overlays = None
     unshown: list[pymupdf.TextPage] = []
     edges: list[Box] = []
+    hidden = np.zeros(0, bool)
     if len(paint.glyph):
         unseen = find_unseen(page, paint, figures)
         hidden = _with_spaces(paint, unseen.glyphs)
         painted = ~hidden & ~paint.hidden
-        repeats = _with_spaces(paint, find_repeats(paint, painted))
+        repeats = _with_spaces(paint, find_repeats(paint, painted)) | find_invisible_copies(paint, painted)
         across = _with_spaces(paint, find_overlays(page, paint, painted & ~repeats))
         order = np.flatnonzero(~(hidden | repeats | across))
         cuts = _cuts(paint, order, unseen)
         # MuPDF's own text already lacks the ends of lines that run off the side of the page.
         run_off = hidden & (paint.centres[:, 0] > paint.box[2]) & (not page.rotation)
         if paint.corrected or cuts or len(order) + np.count_nonzero(run_off) < len(hidden):
-            body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped), cuts)
+            body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped & ~paint.blank), cuts)
             edges = [_edge_before(paint, glyph) for glyph in sorted(cuts)]
         if across.any():
             overlays = as_text(page, paint, np.flatnonzero(across))
@@ -46,7 +48,9 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
             unshown.append(as_text(page, paint, np.flatnonzero(once)))
     unshown += _in_layers_that_are_off(page, paint)
     text = read_text_layer(page, sound_heights=paint.heights_are_sound, body=body, overlays=overlays)
-    text.rules += map(Turn(text.turn, *paint.box[2:]), edges)
+    to_text = Turn(text.turn, *paint.box[2:])
+    text.rules += map(to_text, edges)
+    text.lines, text.rules = with_redactions(text.lines, text.rules, paint, hidden, to_text)
     lines = enumerate(lines_beside(text, each, page.rotation) for each in unshown)
     return text, [replace(line, group=2 * line.group + source) for source, own in lines for line in own]
 
