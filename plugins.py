@@ -21,7 +21,7 @@ from .convert.interfaces import (
     SourcePage,
     Unavailable,
 )
-from .convert.layout.page_text import Line, PageText, Span, Word
+from .convert.layout.page_text import Line, PageText, Span, Word, Zone
 
 __all__ = [
     "Block",
@@ -53,4 +53,5 @@ __all__ = [
     "Unavailable",
     "Weight",
     "Word",
+    "Zone",
 ]

@@ -1,9 +1,9 @@
-"""Lines that only their glyphs' positions can put right: right-to-left text, and accents set apart."""
+"""Lines that only their glyphs' positions can put right: right-to-left text, loose accents, and split numbers."""
 
 import re
 import unicodedata
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ...contract.page.blocks import Box
 from .geometry import union
@@ -15,13 +15,14 @@ _ACCENTS = dict(
 )
 _NOT_IN_ORDER = re.compile(f"{RIGHT_TO_LEFT.pattern[:-1]}´¨ˆ˜ˇ˘˚˙¸¯˝]")
 _GRAVE = re.compile(r"`(?<=\w`)[aeiou]")
+_SPLIT_NUMBER = re.compile(r"\. (?<=\d\. )\d+ *$", re.MULTILINE)
 _LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDSTN]*[LD])?|T*D+(?:SD+)*T*")
 _KINDS = {"L": "L", "R": "R", "AL": "R", "EN": "D", "AN": "D", "CS": "S", "ES": "S", "ET": "T"}
 _BRACKETS = ("()", "[]", "{}")
 _MIN_LETTER_SHARE = 0.4
 _LEVEL_LINE_HEIGHTS, _MAX_GAP_LINE_HEIGHTS = 0.4, 0.8
 _PRINTED_SPACE_EMS, _IMPLIED_SPACE_EMS = 0.05, 0.17
-_ZERO_WIDTH_POINTS = 0.01
+_ZERO_WIDTH_POINTS, _MAX_POINT_EMS = 0.01, 0.36
 
 
 @dataclass(slots=True)
@@ -37,7 +38,7 @@ def is_right_to_left(text: str) -> bool:
 
 
 def are_needed(text: str) -> bool:
-    return bool(_NOT_IN_ORDER.search(text) or _GRAVE.search(text))
+    return bool(_NOT_IN_ORDER.search(text) or _GRAVE.search(text) or _SPLIT_NUMBER.search(text))
 
 
 def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
@@ -53,7 +54,7 @@ def mend(lines: list[tuple[Line, list[Glyph]]]) -> list[Line]:
     for line, glyphs in rows:
         if line.upright:
             mixed = RIGHT_TO_LEFT.search("".join(glyph.text for glyph in glyphs))
-            line = _rebuilt(line, _logical(glyphs) if mixed else _accented(glyphs))
+            line = _rebuilt(line, _logical(glyphs) if mixed else _accented(_closed_up(glyphs)))
         mended.append(line)
     return mended
 
@@ -64,6 +65,19 @@ def _adjoins(line: Line, other: Line) -> bool:
     level = abs(line.box[3] - other.box[3]) < _LEVEL_LINE_HEIGHTS * height
     mixed = RIGHT_TO_LEFT.search(line.text + other.text)
     return bool(line.upright and other.upright and level and -height < gap < _MAX_GAP_LINE_HEIGHTS * height and mixed)
+
+
+def _closed_up(glyphs: list[Glyph]) -> list[Glyph]:
+    """The glyphs without the space that MuPDF puts after a point of no width, as one given by ActualText may be."""
+    false = {
+        index + 1
+        for index, (point, space) in enumerate(pairwise(glyphs))
+        if point.text == "."
+        and space.text == " "
+        and point.box[2] - point.box[0] < _ZERO_WIDTH_POINTS
+        and space.box[2] - point.box[0] < _MAX_POINT_EMS * point.style.size
+    }
+    return [glyph for index, glyph in enumerate(glyphs) if index not in false] if false else glyphs
 
 
 def _accented(glyphs: list[Glyph]) -> list[Glyph]:

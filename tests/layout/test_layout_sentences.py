@@ -152,3 +152,18 @@ def test_each_letter_of_a_batch_keeps_its_letterhead():
         pdf.text(72, 220, f"Dear Captain {'ABCDE'[number]}ott,")
 
     assert markdown_of(batch(decorate)).count("Marsh Chandlers") == 5
+
+
+def test_a_decimal_point_that_the_file_gives_as_actual_text_stays_in_its_number():
+    pdf = Pdf()
+    pdf.text(72, 200, "x")
+    # The font's map gives the point a space before it, and ActualText takes that away.
+    cmap = pdf.document.get_new_xref()
+    pdf.document.update_object(cmap, "<<>>")
+    mapping = b"1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfchar <2E> <0020002E> endbfchar"
+    pdf.document.update_stream(cmap, mapping)
+    pdf.document.xref_set_key(pdf.page.get_fonts()[0][0], "ToUnicode", f"{cmap} 0 R")
+    point = "/Span<</ActualText<FEFF002E>>> BDC (.) Tj EMC"
+    stream = f"BT /helv 10 Tf 72 500 Td (Total 11,062) Tj {point} (6) Tj ET"
+    pdf.document.update_stream(pdf.page.get_contents()[0], stream.encode())
+    assert pdf.markdown() == "Total 11,062.6"

@@ -92,7 +92,7 @@ def _lines(
     by_glyph: bool = False,
 ) -> list[Line]:
     texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
-    if by_glyph or glyph_order.are_needed("".join(texts)):
+    if by_glyph or glyph_order.are_needed("\n".join(texts)):
         lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
         return [line for line in lines if line.text.strip()]
     words = _PageWords(textpage, texts, turn, sound_heights).of_line
