@@ -48,10 +48,13 @@ class _DrawnMark:
 
 
 def with_drawn_marks(
-    page: pymupdf.Page, lines: list[Line], rules: list[Box], vectors: list[Vector], turn: Turn
+    page: pymupdf.Page, lines: list[Line], rules: list[Box], vectors: list[Vector], turn: Turn, *, overlaid: bool
 ) -> tuple[list[Line], list[Box]]:
-    """The lines with ☐, ☒, ✓ or ✗ for each mark, and the rules without the marks' frames, which part no cells."""
-    if not (marks := _find(page, lines, vectors, turn)):
+    """The lines with ☐, ☒, ✓ or ✗ for each mark, and the rules without the marks' frames, which part no cells.
+
+    On a page that is `overlaid` by a watermark or a stamp, a mark in which nothing is typed is seen without any text.
+    """
+    if not (marks := _find(page, lines, vectors, turn, overlaid)):
         return lines, rules
     boxes = np.array([each.box for each in marks])
     starts, ends = boxes[:, :2] - _WALL_POINTS, boxes[:, 2:] + _WALL_POINTS
@@ -59,7 +62,7 @@ def with_drawn_marks(
     return _placed(lines, marks), kept
 
 
-def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[_DrawnMark]:
+def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn, overlaid: bool) -> list[_DrawnMark]:
     """The marks that stand beside a label, or in a row and under a head."""
     if not lines or not may_hold_marks(vectors):
         return []
@@ -71,7 +74,11 @@ def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Tu
     if not any(rows):
         return []
     raster, back = Raster(page), Turn((page.rotation - turn.degrees) % 360, *turn.size)
-    marks = ((mark_of(cluster, raster, back), row) for cluster, row in zip(clusters, rows, strict=True))
+    bare = Raster(page, [(0, 0, page.rect.width, page.rect.height)]) if overlaid else raster
+    marks = (
+        (mark_of(cluster, raster if _typed_in(cluster.box, row) else bare, back), row)
+        for cluster, row in zip(clusters, rows, strict=True)
+    )
     seen = [_DrawnMark(*found, row) for found, row in marks if found]
     return _meant(seen, upright, paths, turn)
 
@@ -138,8 +145,7 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
         return False
     if mark.mark not in (Mark.TICK, Mark.CROSS) and mark.side < max(_MIN_BOX_POINTS, _MIN_BOX_EMS * size):
         return False
-    inside = (token.text for line in mark.row if _overlaps(line, mark.box) for token in _within(line, mark.box))
-    if not _WRITTEN_IN.issuperset(inside):
+    if not _WRITTEN_IN.issuperset(_typed_in(mark.box, mark.row)):
         return False
     if any(max(line.box[0] - right, left - line.box[2]) < _LABEL_GAP_EMS * size for line in words):
         return True
@@ -148,6 +154,10 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
     # A row that is named by a bare number may be level with a chart's axis.
     named = any(letter.isalpha() for line in words for letter in line.text)
     return named and (bool(headed) or mark.mark not in (Mark.TICK, Mark.CROSS))
+
+
+def _typed_in(box: Box, row: list[Line]) -> list[str]:
+    return [token.text for line in row if _overlaps(line, box) for token in _within(line, box)]
 
 
 def _is_key(box: Box, paths: list[Vector], turn: Turn) -> bool:
@@ -177,7 +187,8 @@ def _within(line: Line, box: Box) -> list[Token]:
 
 
 def _placed(lines: list[Line], marks: list[_DrawnMark]) -> list[Line]:
-    """Each mark goes into the line that it opens or stands in, and otherwise makes a line after its neighbour."""
+    """Each mark goes into the line that it opens or stands in, and otherwise makes a line beside the nearest."""
+    before: dict[int, list[Line]] = defaultdict(list)
     after: dict[int, list[Line]] = defaultdict(list)
     for each in sorted(marks, key=lambda mark: mark.box[0]):
         character, (left, top, right, bottom) = _CHARACTERS[each.mark], each.box
@@ -188,14 +199,15 @@ def _placed(lines: list[Line], marks: list[_DrawnMark]) -> list[Line]:
                 _put(line, each.box, character if line is label else "")
             continue
         row = level or each.row
-        neighbour = next((line for line in reversed(row) if line.box[0] < left), row[0])
+        neighbour = min(row, key=lambda line: max(line.box[0] - right, left - line.box[2]))
         size = _size(neighbour)
         middle = (top + bottom) / 2
         middle = _middle(neighbour) if abs(_middle(neighbour) - middle) < _SAME_LINE_EMS * size else middle
         box = (left, middle - size / 2, right, middle + size / 2)
         span = Span(character, box, size, neighbour.spans[0].font)
-        after[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
-    return [each for line in lines for each in (line, *after[id(line)]) if each.text.strip()]
+        beside = after if neighbour.box[0] < left else before
+        beside[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
+    return [each for line in lines for each in (*before[id(line)], line, *after[id(line)]) if each.text.strip()]
 
 
 def _opens_or_stands_in(mark: _DrawnMark, line: Line) -> bool:

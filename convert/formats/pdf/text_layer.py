@@ -68,7 +68,7 @@ def read_text_layer(
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
     lines, rules = with_fractions(lines, rules)
-    lines, rules = with_drawn_marks(page, lines, rules, vectors, turn)
+    lines, rules = with_drawn_marks(page, lines, rules, vectors, turn, overlaid=bool(overlays))
     annotations.add_strikes(lines, rules)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
