@@ -10,7 +10,7 @@ from ..pieces import Piece, baselines, joined
 from .phrases import words_of
 from .ruling import Rule, Ruling
 
-_MIN_BOXES, _MAX_BOX_POINTS, _MAX_HEIGHT_POINTS = 3, 26, 32
+_MIN_BOXES, _MAX_BOX_POINTS, _MAX_HEIGHT_POINTS = 3, 32, 32
 _EMPTY_BOX_RATIO = 1.6
 
 

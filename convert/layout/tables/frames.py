@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from statistics import median
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import CAPTION
@@ -9,6 +10,7 @@ from ..geometry import merged, union
 from ..markers import is_caption, is_value
 from ..pieces import Piece
 from .headed import is_head
+from .headings import headings_of
 from .overruling import cut_at_heads
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
@@ -111,6 +113,8 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
         return False
     if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
         return False
+    if upper.closed and lower.closed and len(lines) > 1 and _holds_heading(lines):
+        return False
     wide = sum(line[0].width > _WIDE_PHRASE_SHARE * (x1 - x0) for line in lines)
     several = sum(len(line) > 1 or line[0].x0 > x0 + _STUB_SHARE * (x1 - x0) for line in lines)
     if len(lines) == 1 and (len(lines[0]) == 1 or (upper.divided and lower.divided)):
@@ -120,6 +124,14 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
         and several >= _MIN_ROW_SHARE * len(lines)
         and (any(len(line) > 1 for line in lines) or len(merged((line[0].x0, line[0].x1) for line in lines)) > 1)
     )
+
+
+_HEADING_SIZE_RATIO = 1.1
+
+
+def _holds_heading(lines: Lines) -> bool:
+    usual = median(phrase.size for line in lines for phrase in line)
+    return any(len(line) == 1 and line[0].bold and line[0].size > _HEADING_SIZE_RATIO * usual for line in lines)
 
 
 _JUSTIFIED_INK_SHARE, _MIN_LOWER_CASE_SHARE = 0.88, 0.5
@@ -152,7 +164,7 @@ def _trimmed(lines: Lines, box: Box) -> Lines:
 
 
 _MAX_CELL_WIDTH_SHARE, _HEAD_REACH_EMS, _MAX_HEAD_GAP_EMS = 0.45, 7, 1.2
-_HEAD_TIER_GAP_EMS, _WRAP_GAP_EMS, _HALF_LINE_EMS = 0.6, 0.4, 0.8
+_HEAD_TIER_GAP_EMS, _WRAP_GAP_EMS, _HALF_LINE_EMS, _ROW_GAP_RATIO = 0.6, 0.4, 0.8, 1.2
 _FOOT_REACH_EMS, _BELOW_MIDDLE_EMS, _CLEARANCE_POINTS = 2, 0.3, 0.1
 
 
@@ -183,7 +195,9 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
         )
 
     # Over a head that has a heading for the first column too, only headings over several others can stand.
-    has_head = is_head(lines[0]) and 2 * len(lines[0]) > fullest and lines[0][0].x0 < min(line[0].x1 for line in lines)
+    head = sorted(headings_of(lines), key=lambda phrase: phrase.x0) if gridded else []
+    head = head if head and head[0].x1 < lines[0][0].x0 else lines[0]
+    has_head = is_head(head) and 2 * len(head) > fullest and head[0].x0 < min(line[0].x1 for line in lines)
     above: Lines = []
     sure = 0
     near = unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))
@@ -191,15 +205,16 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
         # Beside a heading of two lines, those of one often stand half a line lower.
         in_row = is_row([phrase for other in near if _share_height(other[0], line[0]) for phrase in other])
         floor = above[-1][0].y0 if above else y0
+        gap, under_head = floor - line[0].y1, bool(above) and sure == len(above) and is_head(above[-1])
+        # Where rows are set wide apart, so is the head.
+        row_gap = max((b[0].y0 - a[0].y1 for a, b in pairwise([*reversed(above), *lines[:2]])), default=0)
+        padded = not has_head and not any(map(is_head, above)) and is_head(line) and gap < _ROW_GAP_RATIO * row_gap
+        is_tier = is_head(line) and gap < _HEAD_TIER_GAP_EMS * size and line[0].bold >= head[0].bold
         if (
-            floor - line[0].y1 > _MAX_HEAD_GAP_EMS * size
+            (gap > _MAX_HEAD_GAP_EMS * size and not padded)
             or not is_inside(line)
             or not (in_row or line[0].x0 > stub_end)
-            or (
-                has_head
-                and line[0].x0 < lines[0][0].x1
-                and not (is_head(line) and floor - line[0].y1 < _HEAD_TIER_GAP_EMS * size)
-            )
+            or (has_head and line[0].x0 < head[0].x1 and not (is_tier and (not gridded or 2 * len(line) > fullest)))
         ):
             break
         labels = line[0].bold > line[-1].bold or any(":" in phrase.text for phrase in line)
@@ -207,9 +222,10 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
             break
         if gridded and any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
             break
+        below_it = above[-1] if under_head else lines[0]
+        wrapped = (has_head or under_head) and gap < _WRAP_GAP_EMS * size and line[0].bold == below_it[0].bold
         above.append(line)
         rules = between(unclaimed.ruling.across, line[0].middle, floor)
-        wrapped = has_head and floor - line[0].y1 < _WRAP_GAP_EMS * size and line[0].bold == lines[0][0].bold
         if in_row or wrapped or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
             sure = len(above)
     grown = [*reversed(above[:sure]), *lines]

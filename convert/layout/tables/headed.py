@@ -9,7 +9,7 @@ from math import inf
 from ..geometry import Interval, merged
 from ..markers import has_leader, is_caption, is_value
 from ..pieces import Piece
-from .labelled import labels_above
+from .labelled import is_flush, labels_above
 from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
@@ -26,7 +26,7 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     for index, row in enumerate(rows):
         if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
             continue
-        zones = _zones(row, unclaimed)
+        zones = _zones(row, unclaimed) or _twin_zones(row, rows[index + 1 : index + MAX_UNSURE_LINES])
         for zone in zones or [(-inf, inf)]:
             above = _clipped(reversed(rows[max(done, index - MAX_UNSURE_LINES) : index]), zone)
             if lines := _table(above, _clipped((rows[i] for i in range(index, len(rows))), zone), unclaimed):
@@ -35,7 +35,7 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
                     done = next((i for i in range(index, len(rows)) if rows[i][0].middle > lines[-1][0].y1), len(rows))
 
 
-_ZONE_REACH_EMS = 6
+_ZONE_REACH_EMS, _OUT_OF_STEP_EMS = 6, 0.4
 
 
 def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
@@ -45,6 +45,23 @@ def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
     zones = merged(((rule.start, rule.end) for rule in rules), size / 2)
     counts = [sum(start < piece.centre < end for piece in row) for start, end in zones]
     return zones if len(zones) > 1 and min(counts) > 1 and sum(counts) == len(row) else []
+
+
+def _twin_zones(row: list[Piece], below: Lines) -> list[Interval]:
+    """The widths of two tables side by side that have the same headings over figures, and start out of step."""
+    half = len(row) // 2
+    if half < 2 or len(row) % 2 or row[0].text == row[half].text:
+        return []
+    twins = zip(row[1:half], row[half + 1 :], strict=True)
+    # A heading may wrap in one table and not in the other.
+    if not all(set(one.text.split()) & set(other.text.split()) for one, other in twins):
+        return []
+    at = row[half].x0 - row[half].size
+    zones = [(-inf, at), (at, inf)]
+    left, right = (next((r for r in _clipped(iter(below), zone) if _is_figure(r[-1])), None) for zone in zones)
+    if not (left and right) or _is_figure(right[0]) or not is_flush(right[0], row[half]):
+        return []
+    return zones if abs(left[-1].middle - right[-1].middle) > _OUT_OF_STEP_EMS * row[0].size else []
 
 
 def _clipped(rows: Iterator[list[Piece]], zone: Interval) -> Iterator[list[Piece]]:
@@ -97,7 +114,9 @@ def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: Unc
     wall = next((post.at for post in between(unclaimed.ruling.down, last.x1, inf) if post.covers(last.middle)), inf)
     far = last.x1 + _BESIDE_EMS * last.size
     for row in rows:
-        yield [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
+        near = [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
+        # The head of a wider table is kept whole, so that it is known for one.
+        yield row if len(near) > 1 and wall == inf and len(row) > len(head) + 1 and is_head(row) else near
 
 
 def is_head(line: list[Piece]) -> bool:
@@ -171,7 +190,9 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
         widest_gap = max(widest_gap, gap)
         body.append(line)
     count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
-    if not rows or count < (_MIN_PLAIN_ROWS if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
+    flush = len(head) > _MIN_HEADINGS and all(any(is_flush(h, p) for h in head) for line in body[:sure] for p in line)
+    plain = 2 if flush else _MIN_PLAIN_ROWS
+    if not rows or count < (plain if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
         return []
     if not marked and (len(head) < _MIN_HEADINGS or (rows < _MIN_PLAIN_ROWS and len(head) == _MIN_HEADINGS)):
         return []

@@ -63,7 +63,8 @@ def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
     return (
         after.text[0].isupper()
         and any(abs(word.x1 - before.x1) < _FLUSH_POINTS and not word.text.isalpha() for word in left)
-        and sum(abs(word.x0 - after.x0) < _FLUSH_POINTS and not is_value(word.text) for word in right) > 1
+        and sum(abs(word.x0 - after.x0) < _FLUSH_POINTS and not is_value(word.text) for word in right)
+        >= (1 if len(left) == len(right) == 1 else 2)
     )
 
 

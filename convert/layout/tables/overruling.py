@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..geometry import merged, union
 from ..markers import is_value
@@ -44,23 +45,38 @@ def overruling(lines: Lines, frames: list[set[Piece]], ruling: Ruling, *, sidewa
 
 
 def cut_at_heads(lines: Lines) -> Iterator[Lines]:
-    """The lines of a frame, cut where a head with other columns than the first, or with no rows, follows figures."""
+    """The lines of a frame, cut where a head with other columns than the first, no rows or a gap, follows figures."""
     start = 0
     for index, line in enumerate(lines):
         head = lines[start]
         if index < start + 2 or line[0].text[0].islower() or line[0].bold != head[0].bold or not is_head(line):
             continue
-        end = index
+        top = index
+        while top > start + 2 and _opens_headings(lines[top - 1], lines[top], line):
+            top -= 1
+        end = top
         while end > start + 1 and len(lines[end - 1]) == 1 and not finishes(lines[end - 1], [lines[end - 2]], head):
             end -= 1
-        titled = end < index or line[0].bold
+        titled = end < top or line[0].bold
         other = not all(any(is_flush(phrase, heading) for heading in head) for phrase in line) or len(line) != len(head)
         rowless = all(len(below) == 1 for below in lines[index + 1 : index + MAX_UNSURE_LINES])
         figures = any(is_value(phrase.text) for row in lines[max(start, end - 2) : end] for phrase in row[1:])
-        if titled and figures and (other or rowless) and line[0].overlaps(head[0]) and is_head(head):
+        gaps = [lower[0].y0 - upper[0].y1 for upper, lower in pairwise(lines[max(start, top - 3) : top + 1])]
+        apart = gaps[-1] > max(gaps[:-1]) + _BLANK_EMS * line[0].size and line[0].text != head[0].text
+        if titled and figures and (other or rowless or apart) and line[0].overlaps(head[0]) and is_head(head):
             yield lines[start:end]
-            start = index
+            start = top
     yield lines[start:]
+
+
+_BLANK_EMS, _WRAP_GAP_EMS = 0.8, 0.4
+
+
+def _opens_headings(line: list[Piece], below: list[Piece], head: list[Piece]) -> bool:
+    """Whether the line holds the first words of those of the head's headings that wrap."""
+    close = below[0].y0 - line[0].y1 < _WRAP_GAP_EMS * line[0].size
+    words = not any(is_value(phrase.text) for phrase in line)
+    return close and words and line[0].bold == head[0].bold and line[0].x0 > head[0].x1
 
 
 _VALUE_SIGN = re.compile(r"[\d:]")

@@ -34,8 +34,17 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
             or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
             or are_pairs(rows, columns)
         )
-        result.append(rows if several or len(bands) == 1 else [[entry for line in band for entry in line]])
+        unruled = len(bands) == 1 and not _is_one_entry(band)
+        result.append(rows if several or unruled else [[entry for line in band for entry in line]])
     return result
+
+
+def _is_one_entry(lines: list[Row]) -> bool:
+    """Whether one line fills the columns, half way down the lines of a cell that is not the first."""
+    middle = len(lines) // 2
+    others = lines[:middle] + lines[middle + 1 :]
+    wrapped = all(len(line) == 1 and line[0].left == lines[0][0].left > 0 and not line[0].is_value for line in others)
+    return wrapped and len(lines) % 2 == 1 and lines[middle][0].left == 0
 
 
 def _stacks_figures(rows: list[Row]) -> bool:
