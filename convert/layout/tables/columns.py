@@ -146,7 +146,9 @@ def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) 
             if end <= first:
                 columns.insert(first, _Column(phrase.x0, phrase.x1, {number}, is_value(phrase.text)))
             elif end - first > 1:
-                spanning.append(phrase)
+                # A note across the table says nothing about its columns.
+                is_note = not first and end > 2 and len(lines[number]) == 1 and 0 < number
+                spanning += [] if is_note else [phrase]
             else:
                 column = columns[first]
                 column.lines.add(number)

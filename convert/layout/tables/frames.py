@@ -88,6 +88,11 @@ def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) 
     if not pieces:
         grids = whole or (upper.divided and lower.divided)
         return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
+    slack = _OVERHANG_EMS * pieces[0].size
+    passed = between(unclaimed.ruling.across, y0 + _OVERLAP_POINTS, y1 - _OVERLAP_POINTS)
+    if sum(rule.covers((x0 + x1) / 2) and rule.end - rule.start > x1 - x0 + slack for rule in passed) > 1:
+        # The rows are those of a wider table.
+        return False
     is_row_high = y1 - y0 < _MAX_RULE_GAP_EMS * pieces[0].size
     if whole or any(
         (is_caption(p.text) if is_row_high else CAPTION.match(p.text))

@@ -183,6 +183,7 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
     for entry in entries:
         by_place[entry.left, entry.top].append(entry)
     heights = {entry.top: entry.phrases[0].middle for entry in entries}
+    figured = {round(entry.phrases[0].middle) for entry in entries if entry.left and entry.is_value}
     for column in range(len(columns)):
         centre = columns.centre(column)
         beside = columns.gutters[max(column - 1, 0) : column + 1]
@@ -196,7 +197,12 @@ def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list
             inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
             alone = len(inside) == 1 or (walled and _are_one_text(inside))
             ruled = (walled or sum(closed) > 1) and 1 < count == last + 1 - first
-            few = 2 * len(inside) <= last + 1 - first
+            # Labels for several rows stand to the left of those for one.
+            few = 2 * len(inside) <= last + 1 - first and not (
+                column and len(inside) > 1 and all((0, row) in by_place for row in range(first, last + 1))
+            )
+            # Half way down two rows, a label is level with the figures of neither.
+            few = few and not (last == first + 1 and any(round(e.phrases[0].middle) in figured for e in inside))
             if inside and alone and (ruled or (few and _is_centred(inside, heights[first], heights[last]))):
                 for entry in inside:
                     entry.top, entry.bottom = first, last

@@ -116,7 +116,7 @@ def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: Unc
     for row in rows:
         near = [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
         # The head of a wider table is kept whole, so that it is known for one.
-        yield row if len(near) > 1 and wall == inf and len(row) > len(head) + 1 and is_head(row) else near
+        yield row if len(near) > 1 and wall == inf and len(row) > len(head) and is_head(row) else near
 
 
 def is_head(line: list[Piece]) -> bool:
@@ -171,7 +171,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
             continue
         places = [heading_of(phrase, head) for phrase in line]
         values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
-        texts = [place for place, phrase in zip(places, line, strict=True) if not _is_figure(phrase)]
+        texts = [place for place, phrase in zip(places, line, strict=True) if not _opens_with_figure(phrase)]
         amounts = [place for place in values if place and figures[place] >= words[place]]
         if len(set(amounts)) < len(amounts):
             return []
@@ -201,13 +201,20 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     return body[:sure]
 
 
-_MAX_UNIT_CHARACTERS = 6
+_MAX_UNIT_CHARACTERS, _WIDE_SPACE_EMS = 6, 0.4
 
 
 def _is_figure(phrase: Piece) -> bool:
     """Whether the phrase is a value, with or without a short word for its unit."""
     number, _, unit = phrase.text.rpartition(" ")
     return is_value(phrase.text) or (len(unit) <= _MAX_UNIT_CHARACTERS and not unit.istitle() and is_value(number))
+
+
+def _opens_with_figure(phrase: Piece) -> bool:
+    """Whether the phrase is a figure, or one that stands close before the next column's words."""
+    first, *rest = phrase.parts or (phrase,)
+    apart = bool(rest) and not first.main.mono and first.gap_to(rest[0]) > _WIDE_SPACE_EMS * first.size
+    return _is_figure(phrase) or (apart and is_value(first.text))
 
 
 def heading_of(phrase: Piece, head: list[Piece]) -> int | None:

@@ -25,6 +25,7 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
         return lines
     head = headings_of(lines)
     pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else _figures_with_units(lines)
+    pairs += _signs_under_headings(lines, head)
     words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
     for before, after in pairs:
         at = (before.x1 + after.x0) / 2
@@ -35,6 +36,13 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
     return lines
 
 
+def _signs_under_headings(lines: list[list[Piece]], head: list[Piece]) -> list[tuple[Piece, Piece]]:
+    """Each two headings of which one has a figure under it, and the other that figure's per cent sign."""
+    ends = [phrase.parts[-2:] for line in lines for phrase in line if phrase.text.endswith(" %") and phrase.parts[1:]]
+    return [(a, b) for a, b in pairwise(head) if any(a.overlaps(n) and b.overlaps(s) and a.x1 < s.x0 for n, s in ends)]
+
+
+_NARROW_SPACE_CHARACTERS = 0.96
 _WIDE_SPACE_EMS, _WIDE_SPACE_CHARACTERS, _SAME_WIDTH_POINTS, _FLUSH_POINTS = 0.42, 1.1, 0.05, 0.4
 
 
@@ -54,11 +62,12 @@ def _figures_with_units(lines: list[list[Piece]]) -> list[tuple[Piece, Piece]]:
 
 
 def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
-    """Whether more than a space parts the words, or figures end flush with one and words start flush with the other."""
+    """Whether other than a space parts the words, or figures end flush with one and words start flush with the other."""
     left, right = ([w for w in words if w.overlaps(side) and w.middle > side.y1] for side in (before, after))
     one, other = (word.width / len(word.text) for word in (before, after))
     space = _WIDE_SPACE_CHARACTERS * one if abs(one - other) < _SAME_WIDTH_POINTS else _WIDE_SPACE_EMS * after.size
-    if before.gap_to(after) > space:
+    untyped = before.main.mono and abs(one - other) < _SAME_WIDTH_POINTS
+    if before.gap_to(after) > space or (untyped and before.gap_to(after) < _NARROW_SPACE_CHARACTERS * one):
         return bool(right) and (bool(left) or any(abs(word.x0 - after.x0) < _FLUSH_POINTS for word in right))
     return (
         after.text[0].isupper()

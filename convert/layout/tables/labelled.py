@@ -86,11 +86,14 @@ def _keeps_to(line: list[Piece], first: list[Piece]) -> bool:
     return len(line) <= len(first) and all(map(is_flush, first, line))
 
 
+def are_labelled(line: list[Piece]) -> bool:
+    """Whether the line is labels and their values in turn."""
+    return len(line) % 2 == 0 and all(map(_is_pair, line[::2], line[1::2]))
+
+
 def _labels_beside(lines: Lines, start: int) -> Lines:
     end = start
-    while end < len(lines) and len(line := lines[end]) % 2 == 0:
-        if not (all(map(_is_pair, line[::2], line[1::2])) and _keeps_to(line[::2], lines[start][::2])):
-            break
+    while end < len(lines) and are_labelled(lines[end]) and _keeps_to(lines[end][::2], lines[start][::2]):
         end += 1
     return lines[start:end]
 

@@ -8,7 +8,7 @@ from ..geometry import merged, union
 from ..markers import is_value
 from ..pieces import Piece
 from .headed import MAX_UNSURE_LINES, finishes, heading_of, is_head
-from .labelled import is_flush
+from .labelled import are_labelled, is_flush
 from .phrases import phrase_lines
 from .ruling import Ruling
 from .unclaimed_text import Lines, words_in
@@ -49,7 +49,10 @@ def cut_at_heads(lines: Lines) -> Iterator[Lines]:
     start = 0
     for index, line in enumerate(lines):
         head = lines[start]
-        if index < start + 2 or line[0].text[0].islower() or line[0].bold != head[0].bold or not is_head(line):
+        # Rows that go on from the page before have no head.
+        headless = line[0].bold > head[0].bold and any(is_value(phrase.text) for phrase in head[1:])
+        alike = line[0].bold == head[0].bold or headless
+        if index < start + 2 or line[0].text[0].islower() or not alike or not is_head(line):
             continue
         top = index
         while top > start + 2 and _opens_headings(lines[top - 1], lines[top], line):
@@ -63,7 +66,8 @@ def cut_at_heads(lines: Lines) -> Iterator[Lines]:
         figures = any(is_value(phrase.text) for row in lines[max(start, end - 2) : end] for phrase in row[1:])
         gaps = [lower[0].y0 - upper[0].y1 for upper, lower in pairwise(lines[max(start, top - 3) : top + 1])]
         apart = gaps[-1] > max(gaps[:-1]) + _BLANK_EMS * line[0].size and line[0].text != head[0].text
-        if titled and figures and (other or rowless or apart) and line[0].overlaps(head[0]) and is_head(head):
+        anew = end < top if headless else (other or rowless or apart) and is_head(head)
+        if titled and figures and anew and line[0].overlaps(head[0]):
             yield lines[start:end]
             start = top
     yield lines[start:]
@@ -91,4 +95,5 @@ def _starts_afresh(lines: Lines, above: Lines) -> bool:
         len({heading_of(phrase, head) for phrase in line if any(map(phrase.overlaps, head))} - {None})
         > _SAME_COLUMNS_SHARE * len(head)
         for line in above
+        if not are_labelled(line)
     )
