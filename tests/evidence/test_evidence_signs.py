@@ -240,3 +240,13 @@ def test_other_small_shapes_are_no_marks(tmp_path, draw):
 def test_a_list_keeps_its_ticks_and_crosses(tmp_path):
     record = read(tmp_path, write(new_page(), ["✓ Flood cover", "✗ Fire cover"]))
     assert [block.text for block in record.blocks] == ["✓ Flood cover", "✗ Fire cover"]
+
+
+def test_a_tick_box_is_seen_through_a_watermark(tmp_path):
+    page = write(new_page(), ["Is the hull sound?", *["The clerk copies each entry into a second book"] * 3])
+    page.insert_text((120, 95), "SAMPLE", fontsize=80, fontname="hebo", color=(0.75,) * 3)
+    for x, label in ((130, "Yes"), (180, "No")):
+        square(page, x, 41)
+        page.insert_text((x + 17, 50), label)
+    cross(page, 180, 41, 10)
+    assert "☐ Yes ☒ No" in text_of(read(tmp_path, page))

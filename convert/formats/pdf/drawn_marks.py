@@ -157,7 +157,9 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
 
 
 def _typed_in(box: Box, row: list[Line]) -> list[str]:
-    return [token.text for line in row if _overlaps(line, box) for token in _within(line, box)]
+    """The words in the box, other than the bullet that a small box is itself taken for."""
+    inside = (token for line in row if _overlaps(line, box) for token in _within(line, box))
+    return [token.text for token in inside if token.text != "•" or token.x0 > box[0] + _PAD_POINTS]
 
 
 def _is_key(box: Box, paths: list[Vector], turn: Turn) -> bool:
