@@ -98,8 +98,13 @@ def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
 _MIN_ROWS, _CLOSE_GAP_EMS, _STUB_SLACK_EMS = 3, 0.9, 2
 
 
+def _are_options(line: list[Piece]) -> bool:
+    """Whether the line is tick boxes, each before its label."""
+    return len(line) % 2 == 0 and all((p.text in ("☐", "☑", "☒")) == (i % 2 == 0) for i, p in enumerate(line))
+
+
 def _without_lone_ends(run: Lines) -> Lines:
-    several = [index for index, line in enumerate(run) if len(line) > 1]
+    several = [index for index, line in enumerate(run) if len(line) > 1 and not _are_options(line)]
     if len(several) < _MIN_ROWS:
         return []
     start, end = several[0], several[-1] + 1

@@ -147,7 +147,7 @@ def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) 
                 columns.insert(first, _Column(phrase.x0, phrase.x1, {number}, is_value(phrase.text)))
             elif end - first > 1:
                 # A note across the table says nothing about its columns.
-                is_note = not first and end > 2 and len(lines[number]) == 1 and 0 < number
+                is_note = not first and end > 2 and len(lines[number]) == 1 and number > 0
                 spanning += [] if is_note else [phrase]
             else:
                 column = columns[first]
@@ -226,6 +226,9 @@ def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, 
         return True
     if strict:
         return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing
+    if not together and first and second and not crossing:
+        # A heading of one line stands half a line below one of two.
+        return True
     if not together:
         # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
         filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > _SPARSE_COLUMN_LINES

@@ -208,12 +208,13 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
     near = unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))
     for line in reversed(near):
         # Beside a heading of two lines, those of one often stand half a line lower.
-        in_row = is_row([phrase for other in near if _share_height(other[0], line[0]) for phrase in other])
+        level = [phrase for other in near if _share_height(other[0], line[0]) for phrase in other]
+        in_row, heads = is_row(level), is_head(sorted(level, key=lambda phrase: phrase.x0))
         floor = above[-1][0].y0 if above else y0
         gap, under_head = floor - line[0].y1, bool(above) and sure == len(above) and is_head(above[-1])
         # Where rows are set wide apart, so is the head.
         row_gap = max((b[0].y0 - a[0].y1 for a, b in pairwise([*reversed(above), *lines[:2]])), default=0)
-        padded = not has_head and not any(map(is_head, above)) and is_head(line) and gap < _ROW_GAP_RATIO * row_gap
+        padded = not has_head and not any(map(is_head, above)) and heads and gap < _ROW_GAP_RATIO * row_gap
         is_tier = is_head(line) and gap < _HEAD_TIER_GAP_EMS * size and line[0].bold >= head[0].bold
         if (
             (gap > _MAX_HEAD_GAP_EMS * size and not padded)

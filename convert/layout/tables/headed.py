@@ -83,6 +83,7 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
         return []
     upper, lower = _upper_head(line, unclaimed.lines_of(above)), _lower_head(line, following)
+    marked = marked or bool(lower and line[0].main.font and _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS))
     head = list(line)
     for phrase in chain(*lower, *upper):
         if not any(map(phrase.overlaps, head)):
@@ -116,7 +117,8 @@ def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: Unc
     for row in rows:
         near = [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
         # The head of a wider table is kept whole, so that it is known for one.
-        yield row if len(near) > 1 and wall == inf and len(row) > len(head) and is_head(row) else near
+        wider = len(row) > len(head) if len(near) > 1 else bool(near) and row[0].bold
+        yield row if wider and wall == inf and is_head(row) else near
 
 
 def is_head(line: list[Piece]) -> bool:
@@ -181,7 +183,8 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
             notes += None in places
             strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
             anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
-            anew = anew or (not rows and len(line) > len(head) and is_head(line))
+            after_values = bool(body) and line[0].bold > body[-1][0].bold
+            anew = anew or (not rows and (len(line) > len(head) or after_values) and is_head(line))
             if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
                 break
         figures.update(place for place in values if place is not None)

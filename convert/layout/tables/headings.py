@@ -62,7 +62,7 @@ def _figures_with_units(lines: list[list[Piece]]) -> list[tuple[Piece, Piece]]:
 
 
 def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
-    """Whether other than a space parts the words, or figures end flush with one and words start flush with the other."""
+    """Whether other than a space parts the words, or figures end flush with one and words start with the other."""
     left, right = ([w for w in words if w.overlaps(side) and w.middle > side.y1] for side in (before, after))
     one, other = (word.width / len(word.text) for word in (before, after))
     space = _WIDE_SPACE_CHARACTERS * one if abs(one - other) < _SAME_WIDTH_POINTS else _WIDE_SPACE_EMS * after.size
