@@ -174,7 +174,9 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
         places = [heading_of(phrase, head) for phrase in line]
         values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
         texts = [place for place, phrase in zip(places, line, strict=True) if not _opens_with_figure(phrase)]
-        amounts = [place for place in values if place and figures[place] >= words[place]]
+        # A unit whose figure is left out stands alone in the column of figures with their units.
+        with_units = {place for place, p in zip(places, line, strict=True) if _is_figure(p) and p.text[-1].isalpha()}
+        amounts = [p for p in values if p and (figures[p] >= words[p] or (figures[p] and p in with_units))]
         if len(set(amounts)) < len(amounts):
             return []
         if amounts:

@@ -27,7 +27,7 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
     pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else _figures_with_units(lines)
     pairs += _signs_under_headings(lines, head)
     words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
-    for before, after in pairs:
+    for before, after in (pair for pair in pairs if pair[0].text not in "☐☑☒"):
         at = (before.x1 + after.x0) / 2
         if not any(word.x0 < at < word.x1 for word in words) and (
             len(head) < 2 or _are_two_headings(before, after, words)

@@ -48,7 +48,7 @@ def cut_at_heads(lines: Lines) -> Iterator[Lines]:
     """The lines of a frame, cut where a head with other columns than the first, no rows or a gap, follows figures."""
     start = 0
     for index, line in enumerate(lines):
-        head = lines[start]
+        head = next((each for each in lines[start : start + 2] if len(each) > 1), lines[start])
         # Rows that go on from the page before have no head.
         headless = line[0].bold > head[0].bold and any(is_value(phrase.text) for phrase in head[1:])
         alike = line[0].bold == head[0].bold or headless
@@ -66,6 +66,7 @@ def cut_at_heads(lines: Lines) -> Iterator[Lines]:
         figures = any(is_value(phrase.text) for row in lines[max(start, end - 2) : end] for phrase in row[1:])
         gaps = [lower[0].y0 - upper[0].y1 for upper, lower in pairwise(lines[max(start, top - 3) : top + 1])]
         apart = gaps[-1] > max(gaps[:-1]) + _BLANK_EMS * line[0].size and line[0].text != head[0].text
+        apart = apart or (end < top and lines[end][0].size > _TITLE_SIZE_RATIO * line[0].size)
         anew = end < top if headless else (other or rowless or apart) and is_head(head)
         if titled and figures and anew and line[0].overlaps(head[0]):
             yield lines[start:end]
@@ -73,7 +74,7 @@ def cut_at_heads(lines: Lines) -> Iterator[Lines]:
     yield lines[start:]
 
 
-_BLANK_EMS, _WRAP_GAP_EMS = 0.8, 0.4
+_BLANK_EMS, _WRAP_GAP_EMS, _TITLE_SIZE_RATIO = 0.8, 0.4, 1.1
 
 
 def _opens_headings(line: list[Piece], below: list[Piece], head: list[Piece]) -> bool:
