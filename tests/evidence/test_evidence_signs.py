@@ -309,3 +309,13 @@ def test_a_box_whose_mark_cannot_be_named_is_doubted(tmp_path):
     (finding,) = record.findings
     assert finding.kind == "unread_mark"
     assert pymupdf.Rect(finding.region).contains((185, 46))
+
+
+def test_a_tick_box_is_seen_through_a_watermark(tmp_path):
+    page = write(new_page(), ["Is the hull sound?", *["The clerk copies each entry into a second book"] * 3])
+    page.insert_text((120, 95), "SAMPLE", fontsize=80, fontname="hebo", color=(0.75,) * 3)
+    for x, label in ((130, "Yes"), (180, "No")):
+        square(page, x, 41)
+        page.insert_text((x + 17, 50), label)
+    cross(page, 180, 41, 10)
+    assert "☐ Yes ☒ No" in text_of(read(tmp_path, page))

@@ -47,14 +47,17 @@ class _DrawnMark:
 
 
 def with_drawn_marks(
-    page: pymupdf.Page, lines: list[Line], rules: list[Box], vectors: list[Vector], turn: Turn
+    page: pymupdf.Page, lines: list[Line], rules: list[Box], vectors: list[Vector], turn: Turn, *, overlaid: bool
 ) -> tuple[list[Line], list[Box]]:
-    """The lines with ☐, ☒, ✓, ✗ or `UNREAD_BOX` for each mark, and the rules without the marks' frames."""
-    marks = _find(page, lines, vectors, turn)
+    """The lines with ☐, ☒, ✓, ✗ or `UNREAD_BOX` for each mark, and the rules without the marks' frames.
+
+    On a page that is `overlaid` by a watermark or a stamp, a mark in which nothing is typed is seen without any text.
+    """
+    marks = _find(page, lines, vectors, turn, overlaid)
     return inserted(lines, rules, [Insertion(_CHARACTERS[each.mark], each.box, each.row) for each in marks])
 
 
-def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn) -> list[_DrawnMark]:
+def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn, overlaid: bool) -> list[_DrawnMark]:
     """The marks that stand beside a label, or in a row and under a head."""
     if not lines or not may_hold_marks(vectors):
         return []
@@ -66,7 +69,11 @@ def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Tu
     if not any(rows):
         return []
     raster, back = Raster(page), Turn((page.rotation - turn.degrees) % 360, *turn.size)
-    marks = ((mark_of(cluster, raster, back), row) for cluster, row in zip(clusters, rows, strict=True))
+    bare = Raster(page, [(0, 0, page.rect.width, page.rect.height)]) if overlaid else raster
+    marks = (
+        (mark_of(cluster, raster if _typed_in(cluster.box, row) else bare, back), row)
+        for cluster, row in zip(clusters, rows, strict=True)
+    )
     seen = [_DrawnMark(*found, row) for found, row in marks if found]
     return _meant(seen, upright, paths, turn)
 
@@ -129,8 +136,7 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
         return False
     if mark.mark not in (Mark.TICK, Mark.CROSS) and mark.side < max(_MIN_BOX_POINTS, _MIN_BOX_EMS * size):
         return False
-    inside = (token.text for line in mark.row if _overlaps(line, mark.box) for token in tokens_within(line, mark.box))
-    if not _WRITTEN_IN.issuperset(inside):
+    if not _WRITTEN_IN.issuperset(_typed_in(mark.box, mark.row)):
         return False
     if any(max(line.box[0] - right, left - line.box[2]) < _LABEL_GAP_EMS * size for line in words):
         return True
@@ -139,6 +145,12 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
     # A row that is named by a bare number may be level with a chart's axis.
     named = any(letter.isalpha() for line in words for letter in line.text)
     return named and (bool(headed) or mark.mark not in (Mark.TICK, Mark.CROSS))
+
+
+def _typed_in(box: Box, row: list[Line]) -> list[str]:
+    """The words in the box, other than the bullet that a small box is itself taken for."""
+    inside = (token for line in row if _overlaps(line, box) for token in tokens_within(line, box))
+    return [token.text for token in inside if token.text != "•" or token.x0 > box[0] + _PAD_POINTS]
 
 
 def _is_key(mark: _DrawnMark, paths: list[Vector], turn: Turn) -> bool:

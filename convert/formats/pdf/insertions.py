@@ -55,7 +55,8 @@ def tokens_within(line: Line, box: Box) -> list[Token]:
 
 
 def _placed(lines: list[Line], marks: list[Insertion]) -> list[Line]:
-    """Each mark goes into the line that it opens or stands in, and otherwise makes a line after its neighbour."""
+    """Each mark goes into the line that it opens or stands in, and otherwise makes a line beside the nearest."""
+    before: dict[int, list[Line]] = defaultdict(list)
     after: dict[int, list[Line]] = defaultdict(list)
     for each in sorted(marks, key=lambda mark: mark.box[0]):
         character, (left, top, right, bottom) = each.text, each.box
@@ -66,14 +67,15 @@ def _placed(lines: list[Line], marks: list[Insertion]) -> list[Line]:
                 _put(line, each.box, character if line is label else "")
             continue
         row = level or each.row
-        neighbour = next((line for line in reversed(row) if line.box[0] < left), row[0])
+        neighbour = min(row, key=lambda line: max(line.box[0] - right, left - line.box[2]))
         size = height_of(neighbour)
         middle = (top + bottom) / 2
         middle = middle_of(neighbour) if abs(middle_of(neighbour) - middle) < _SAME_LINE_EMS * size else middle
         box = (left, middle - size / 2, right, middle + size / 2)
         span = Span(character, box, size, neighbour.spans[0].font)
-        after[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
-    return [each for line in lines for each in (line, *after[id(line)]) if each.text.strip()]
+        beside = after if neighbour.box[0] < left else before
+        beside[id(neighbour)].append(Line(box, [span], [Word(character, box)], neighbour.group))
+    return [each for line in lines for each in (*before[id(line)], line, *after[id(line)]) if each.text.strip()]
 
 
 def _opens_or_stands_in(mark: Insertion, line: Line) -> bool:

@@ -9,7 +9,7 @@ from math import inf
 from ..geometry import Interval, merged
 from ..markers import has_leader, is_caption, is_value
 from ..pieces import Piece
-from .labelled import labels_above
+from .labelled import is_flush, labels_above
 from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
@@ -26,7 +26,7 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     for index, row in enumerate(rows):
         if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
             continue
-        zones = _zones(row, unclaimed)
+        zones = _zones(row, unclaimed) or _twin_zones(row, rows[index + 1 : index + MAX_UNSURE_LINES])
         for zone in zones or [(-inf, inf)]:
             above = _clipped(reversed(rows[max(done, index - MAX_UNSURE_LINES) : index]), zone)
             if lines := _table(above, _clipped((rows[i] for i in range(index, len(rows))), zone), unclaimed):
@@ -35,7 +35,7 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
                     done = next((i for i in range(index, len(rows)) if rows[i][0].middle > lines[-1][0].y1), len(rows))
 
 
-_ZONE_REACH_EMS = 6
+_ZONE_REACH_EMS, _OUT_OF_STEP_EMS = 6, 0.4
 
 
 def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
@@ -45,6 +45,23 @@ def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
     zones = merged(((rule.start, rule.end) for rule in rules), size / 2)
     counts = [sum(start < piece.centre < end for piece in row) for start, end in zones]
     return zones if len(zones) > 1 and min(counts) > 1 and sum(counts) == len(row) else []
+
+
+def _twin_zones(row: list[Piece], below: Lines) -> list[Interval]:
+    """The widths of two tables side by side that have the same headings over figures, and start out of step."""
+    half = len(row) // 2
+    if half < 2 or len(row) % 2 or row[0].text == row[half].text:
+        return []
+    twins = zip(row[1:half], row[half + 1 :], strict=True)
+    # A heading may wrap in one table and not in the other.
+    if not all(set(one.text.split()) & set(other.text.split()) for one, other in twins):
+        return []
+    at = row[half].x0 - row[half].size
+    zones = [(-inf, at), (at, inf)]
+    left, right = (next((r for r in _clipped(iter(below), zone) if _is_figure(r[-1])), None) for zone in zones)
+    if not (left and right) or _is_figure(right[0]) or not is_flush(right[0], row[half]):
+        return []
+    return zones if abs(left[-1].middle - right[-1].middle) > _OUT_OF_STEP_EMS * row[0].size else []
 
 
 def _clipped(rows: Iterator[list[Piece]], zone: Interval) -> Iterator[list[Piece]]:
@@ -66,6 +83,7 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
         return []
     upper, lower = _upper_head(line, unclaimed.lines_of(above)), _lower_head(line, following)
+    marked = marked or bool(lower and line[0].main.font and _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS))
     head = list(line)
     for phrase in chain(*lower, *upper):
         if not any(map(phrase.overlaps, head)):
@@ -97,7 +115,10 @@ def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: Unc
     wall = next((post.at for post in between(unclaimed.ruling.down, last.x1, inf) if post.covers(last.middle)), inf)
     far = last.x1 + _BESIDE_EMS * last.size
     for row in rows:
-        yield [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
+        near = [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
+        # The head of a wider table is kept whole, so that it is known for one.
+        wider = len(row) > len(head) if len(near) > 1 else bool(near) and row[0].bold
+        yield row if wider and wall == inf and is_head(row) else near
 
 
 def is_head(line: list[Piece]) -> bool:
@@ -128,6 +149,7 @@ def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float
 
 
 MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
+_SMALL_PRINT_RATIO = 0.92
 _MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
 
 
@@ -152,8 +174,10 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
             continue
         places = [heading_of(phrase, head) for phrase in line]
         values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
-        texts = [place for place, phrase in zip(places, line, strict=True) if not _is_figure(phrase)]
-        amounts = [place for place in values if place and figures[place] >= words[place]]
+        texts = [place for place, phrase in zip(places, line, strict=True) if not _opens_with_figure(phrase)]
+        # A unit whose figure is left out stands alone in the column of figures with their units.
+        with_units = {place for place, p in zip(places, line, strict=True) if _is_figure(p) and p.text[-1].isalpha()}
+        amounts = [p for p in values if p and (figures[p] >= words[p] or (figures[p] and p in with_units))]
         if len(set(amounts)) < len(amounts):
             return []
         if amounts:
@@ -162,8 +186,17 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
             notes += None in places
             strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
             anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
-            anew = anew or (not rows and len(line) > len(head) and is_head(line))
-            if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
+            after_values = bool(body) and line[0].bold > body[-1][0].bold
+            anew = anew or (not rows and (len(line) > len(head) or after_values) and is_head(line))
+            # Small print in several columns, with words where the rows have numbers, is the page's footer.
+            footer = (
+                rows > 0
+                and len(line) > 1
+                and 0 in texts
+                and figures[0] > words[0]
+                and line[0].size < _SMALL_PRINT_RATIO * body[sure - 1][0].size
+            )
+            if strays or anew or footer or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
                 break
         figures.update(place for place in values if place is not None)
         if len(line) > 2 or not rows or not amounts:
@@ -171,7 +204,9 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
         widest_gap = max(widest_gap, gap)
         body.append(line)
     count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
-    if not rows or count < (_MIN_PLAIN_ROWS if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
+    flush = len(head) > _MIN_HEADINGS and all(any(is_flush(h, p) for h in head) for line in body[:sure] for p in line)
+    plain = 2 if flush else _MIN_PLAIN_ROWS
+    if not rows or count < (plain if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
         return []
     if not marked and (len(head) < _MIN_HEADINGS or (rows < _MIN_PLAIN_ROWS and len(head) == _MIN_HEADINGS)):
         return []
@@ -180,13 +215,20 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     return body[:sure]
 
 
-_MAX_UNIT_CHARACTERS = 6
+_MAX_UNIT_CHARACTERS, _WIDE_SPACE_EMS = 6, 0.4
 
 
 def _is_figure(phrase: Piece) -> bool:
     """Whether the phrase is a value, with or without a short word for its unit."""
     number, _, unit = phrase.text.rpartition(" ")
     return is_value(phrase.text) or (len(unit) <= _MAX_UNIT_CHARACTERS and not unit.istitle() and is_value(number))
+
+
+def _opens_with_figure(phrase: Piece) -> bool:
+    """Whether the phrase is a figure, or one that stands close before the next column's words."""
+    first, *rest = phrase.parts or (phrase,)
+    apart = bool(rest) and not first.main.mono and first.gap_to(rest[0]) > _WIDE_SPACE_EMS * first.size
+    return _is_figure(phrase) or (apart and is_value(first.text))
 
 
 def heading_of(phrase: Piece, head: list[Piece]) -> int | None:

@@ -57,6 +57,8 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
         scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
         return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
+    if not figures and _is_running_text(phrases):
+        return False
     formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
     if sign == "head":
@@ -108,6 +110,17 @@ def _are_text_columns(entries: list[Entry]) -> bool:
     long = Counter(e.left for e in entries for phrase in e.phrases if len(phrase.text) > _TEXT_LINE_CHARACTERS)
     several = sum(count >= _MIN_TEXT_LINES for count in long.values()) > 1
     return several and bool(entries[0].phrases[0].main.font) and _read_by_columns(entries)
+
+
+_SENTENCE_BREAK = re.compile(r"[a-z]{3}\.\s+[A-Z]")
+_MIN_LOWER_CASE_SHARE = 0.7
+
+
+def _is_running_text(phrases: list[Piece]) -> bool:
+    """Whether typewritten phrases nearly all start in mid-sentence, as justified lines do that wide spaces have cut."""
+    lower = sum(phrase.text[0].islower() for phrase in phrases) > _MIN_LOWER_CASE_SHARE * len(phrases)
+    fixed = len({round(phrase.parts[0].width / len(phrase.parts[0].text)) for phrase in phrases if phrase.parts}) == 1
+    return lower and fixed and any(_SENTENCE_BREAK.search(phrase.text) for phrase in phrases)
 
 
 _LOOSE_SPACE_EMS = 1.3
