@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from layout_pages import PROSE, Pdf, wrapped
 
@@ -147,3 +149,15 @@ def test_a_paragraph_whose_first_line_ends_a_column_goes_on_in_the_next():
     pdf.text(72, pdf.paragraph(72, 200, f"{LEFT} {PROSE}", width=220), first)
     pdf.lines(320, 200, rest)
     assert pdf.markdown().split("\n\n") == [f"{LEFT} {PROSE}", PROSE]
+
+
+@pytest.mark.parametrize("characters", range(28, 37, 2))
+def test_justified_typewriting_in_two_columns_is_no_table(characters):
+    pdf = Pdf()
+    lines = textwrap.wrap(" ".join([PROSE] * 6), characters)
+    for number in range(16):
+        for x, words in ((72, lines[number].split()), (320, lines[16 + number].split())):
+            gap = (220 - 6 * len("".join(words))) / (len(words) - 1)
+            for word in words:
+                x = pdf.text(x, 200 + 13 * number, word, 10, "cour") + gap
+    assert pdf.tables() == []

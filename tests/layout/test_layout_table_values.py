@@ -323,3 +323,16 @@ def test_a_head_above_the_first_rule_keeps_headings_that_stand_half_a_line_apart
     rows = [["Income tax", "11.65"], ["Pension", "9.89"], ["Total", "21.54"]]
     pdf.table([60, 240, 300], 200, rows, across=range(4))
     assert pdf.tables() == [[["Deductions", "This period"], *rows]]
+
+
+def test_a_footer_in_columns_under_a_rule_is_no_part_of_the_table_above():
+    pdf = Pdf()
+    rows = [[str(number), "Rope and tar", "2", f"{number}.50"] for number in range(1, 7)]
+    foot = pdf.table([60, 200, 380, 480, 540], 600, rows, height=14)
+    pdf.rule(60, foot + 3, 540, foot + 3)
+    for number, line in enumerate(
+        [("Quay Ltd", "A. Moor", "Bank"), ("Saltby", "Court 12", "4471"), ("Mole", "Tax", "90")]
+    ):
+        for x, text in zip((64, 204, 384), line, strict=True):
+            pdf.text(x, foot + 13 + 9 * number, text, 8)
+    assert pdf.tables()[0] == rows

@@ -230,6 +230,9 @@ def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, 
         return True
     if strict:
         return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing
+    if not together and first and second and not crossing:
+        # A heading of one line stands half a line below one of two.
+        return True
     if not together:
         # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
         filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > _SPARSE_COLUMN_LINES

@@ -13,7 +13,7 @@ from .frames import framed
 from .grid import cells_of, entries_by_line, entries_of
 from .headed import headed
 from .labelled import labelled, labelled_at_the_side
-from .overruling import overruling
+from .overruling import overruling, without_small_print
 from .phrases import is_typed_rule
 from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
@@ -69,7 +69,8 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
     for table in open_frames:
         unclaimed.claim(table.words)
     tables += open_frames + ([table for table, _ in _in_frames(unclaimed)] if overruled else [])
-    tables += [table for lines in aligned(unclaimed) if (table := _claimed(lines, unclaimed, "alignment"))]
+    runs = (without_small_print(lines, unclaimed.ruling) for lines in aligned(unclaimed) if lines)
+    tables += [table for lines in runs if (table := _claimed(lines, unclaimed, "alignment"))]
     return tables + [t for lines in labelled_at_the_side(unclaimed) if (t := _claimed(lines, unclaimed, "labels"))]
 
 

@@ -226,7 +226,9 @@ def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -
         labels = line[0].bold > line[-1].bold or any(":" in phrase.text for phrase in line)
         if gridded and labels and is_head(lines[0]):
             break
-        if gridded and any(is_value(phrase.text) for phrase in line) and _starts_further_left(line, x0, unclaimed):
+        if any(is_value(phrase.text) for phrase in (line if gridded else line[:1])) and _starts_further_left(
+            line, x0, unclaimed
+        ):
             break
         below_it = above[-1] if under_head else lines[0]
         wrapped = (has_head or under_head) and gap < _WRAP_GAP_EMS * size and line[0].bold == below_it[0].bold

@@ -149,7 +149,6 @@ def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float
 
 
 MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
-_SMALL_PRINT_RATIO = 0.92
 _MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
 
 
@@ -188,15 +187,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
             anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
             after_values = bool(body) and line[0].bold > body[-1][0].bold
             anew = anew or (not rows and (len(line) > len(head) or after_values) and is_head(line))
-            # Small print in several columns, with words where the rows have numbers, is the page's footer.
-            footer = (
-                rows > 0
-                and len(line) > 1
-                and 0 in texts
-                and figures[0] > words[0]
-                and line[0].size < _SMALL_PRINT_RATIO * body[sure - 1][0].size
-            )
-            if strays or anew or footer or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
+            if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
                 break
         figures.update(place for place in values if place is not None)
         if len(line) > 2 or not rows or not amounts:

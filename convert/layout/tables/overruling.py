@@ -10,7 +10,7 @@ from ..pieces import Piece
 from .headed import MAX_UNSURE_LINES, finishes, heading_of, is_head
 from .labelled import are_labelled, is_flush
 from .phrases import phrase_lines
-from .ruling import Ruling
+from .ruling import Ruling, between
 from .unclaimed_text import Lines, words_in
 
 _TITLED_HEAD_LINES = 2
@@ -98,3 +98,19 @@ def _starts_afresh(lines: Lines, above: Lines) -> bool:
         for line in above
         if not are_labelled(line)
     )
+
+
+_SMALL_PRINT_RATIO, _MIN_SMALL_PRINT_LINES = 0.92, 3
+
+
+def without_small_print(lines: Lines, ruling: Ruling) -> Lines:
+    """The lines without a footer in columns: several lines of smaller type that a rule parts from the table's end."""
+    size = lines[0][0].size
+    end = len(lines)
+    while end and all(phrase.main.font and phrase.size < _SMALL_PRINT_RATIO * size for phrase in lines[end - 1]):
+        end -= 1
+    if end < _MIN_SMALL_PRINT_LINES or len(lines) - end < _MIN_SMALL_PRINT_LINES:
+        return lines
+    ruled = between(ruling.across, lines[end - 1][0].middle, lines[end][0].middle)
+    has_figures = any(is_value(phrase.text) for line in lines[1:end] for phrase in line)
+    return lines[:end] if ruled and has_figures else lines

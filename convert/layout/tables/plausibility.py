@@ -57,7 +57,7 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
         scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
         return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
-    if not figures and _is_running_text(phrases):
+    if sign == "alignment" and figures < _FEW_FIGURES_SHARE and _is_running_text(phrases):
         return False
     formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
@@ -112,15 +112,17 @@ def _are_text_columns(entries: list[Entry]) -> bool:
     return several and bool(entries[0].phrases[0].main.font) and _read_by_columns(entries)
 
 
-_SENTENCE_BREAK = re.compile(r"[a-z]{3}\.\s+[A-Z]")
-_MIN_LOWER_CASE_SHARE = 0.7
+_MIN_LOWER_CASE_SHARE, _SAME_PITCH_RATIO = 0.7, 1.05
 
 
 def _is_running_text(phrases: list[Piece]) -> bool:
     """Whether typewritten phrases nearly all start in mid-sentence, as justified lines do that wide spaces have cut."""
     lower = sum(phrase.text[0].islower() for phrase in phrases) > _MIN_LOWER_CASE_SHARE * len(phrases)
-    fixed = len({round(phrase.parts[0].width / len(phrase.parts[0].text)) for phrase in phrases if phrase.parts}) == 1
-    return lower and fixed and any(_SENTENCE_BREAK.search(phrase.text) for phrase in phrases)
+    pitches = [
+        word.width / len(word.text) for phrase in phrases for word in phrase.parts or (phrase,) if " " not in word.text
+    ]
+    fixed = bool(pitches) and max(pitches) < _SAME_PITCH_RATIO * min(pitches)
+    return lower and fixed
 
 
 _LOOSE_SPACE_EMS = 1.3
