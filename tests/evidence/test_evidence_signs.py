@@ -319,3 +319,15 @@ def test_a_tick_box_is_seen_through_a_watermark(tmp_path):
         page.insert_text((x + 17, 50), label)
     cross(page, 180, 41, 10)
     assert "☐ Yes ☒ No" in text_of(read(tmp_path, page))
+
+
+@pytest.mark.parametrize(("shown", "state"), [(" ", PageState.ACCEPTED), ("7", PageState.DOUBTFUL)])
+def test_a_control_code_given_for_a_space_is_no_lost_symbol_but_one_given_for_ink_is(tmp_path, shown, state):
+    page = new_page()
+    page.insert_text((30, 60), "x", fontname="helv")
+    mark = f"/Span<</ActualText<FEFF0007>>> BDC ({shown}) Tj EMC"
+    stream = f"BT /helv 11 Tf 30 60 Td (Table 3.) Tj {mark} (Dues by berth) Tj ET"
+    page.parent.update_stream(page.get_contents()[-1], stream.encode())
+    record = read(tmp_path, page)
+    assert record.state is state
+    assert (text_of(record) == "Table 3. Dues by berth") is (state is PageState.ACCEPTED)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
 from ...layout.geometry import Turn, union
-from ...layout.page_text import Line, PageText
+from ...layout.page_text import Line, PageText, Word
 from .figures import Figure
 from .opening import entry, root_of
 from .overprints import find_invisible_copies, find_overlays, find_repeats
@@ -48,11 +48,32 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
             unshown.append(as_text(page, paint, np.flatnonzero(once)))
     unshown += _in_layers_that_are_off(page, paint)
     text = read_text_layer(page, sound_heights=paint.heights_are_sound, body=body, overlays=overlays)
+    text.lines = _without(text.lines, _layout_codes(paint))
     to_text = Turn(text.turn, *paint.box[2:])
     text.rules += map(to_text, edges)
     text.lines, text.rules = with_redactions(text.lines, text.rules, paint, hidden, to_text)
     lines = enumerate(lines_beside(text, each, page.rotation) for each in unshown)
     return text, [replace(line, group=2 * line.group + source) for source, own in lines for line in own]
+
+
+def _layout_codes(paint: PaintLog) -> set[int]:
+    """Control codes that stand only as the ActualText of spaces. InDesign marks its indents and breaks so."""
+    given = {index: run.actual[1] for index, run in enumerate(paint.glyph_runs) if run.actual}
+    controls = {ord(each) for text in given.values() for each in text if each < " " and not each.isspace()}
+    if not controls:
+        return controls
+    inked = np.flatnonzero(~paint.blank)
+    over_ink = "".join(given.get(run, "") for run in set(paint.run[inked].tolist()))
+    return controls - set(map(ord, over_ink)) - set(paint.code[inked].tolist())
+
+
+def _without(lines: list[Line], codes: set[int]) -> list[Line]:
+    table = dict.fromkeys(codes, " ")
+    for line in lines if codes else ():
+        if line.text.translate(table) != line.text:
+            line.words = [Word(text, word.box) for word in line.words if (text := word.text.translate(table).strip())]
+            line.spans = [replace(span, text=span.text.translate(table)) for span in line.spans]
+    return [line for line in lines if line.text.strip()] if codes else lines
 
 
 def _with_spaces(paint: PaintLog, chosen: Mask) -> Mask:
