@@ -30,6 +30,8 @@ def runs_on(before: Block, after: Block) -> bool:
         or start.bold != before.runs[-1].bold
     ):
         return False
+    if end.isupper() and " " in end and before.lines == 1:
+        return False
     if start.text[0].islower() and not start.code:
         return before.full or end[-1] in "-," or len(end) > _LONG_LINE_CHARACTERS or before.lines > 1
     ends_open = before.full or _CONNECTIVE.search(end[-_CONNECTIVE_CHARACTERS:]) is not None
@@ -80,9 +82,17 @@ def _is_note(block: Block, size: float) -> bool:
     return block.kind == "footnote" or block.edge == "side" or (small and block.kind not in ("table", "heading"))
 
 
+_MID_SENTENCE_START = re.compile(r"[a-z]+[,;]?(?: [^\W\d_]+[,;]?){3}")
+
+
+def _starts_mid_sentence(block: Block) -> bool:
+    """Whether a line at the page's edge is prose that a wide gap has parted from its paragraph."""
+    return _MID_SENTENCE_START.match(block.text) is not None
+
+
 def _is_aside(block: Block, size: float) -> bool:
     """Whether the block may stand in the middle of a paragraph of this size without being part of it."""
-    at_edge = block.edge is not None and block.kind != "heading"
+    at_edge = block.edge is not None and block.kind != "heading" and not _starts_mid_sentence(block)
     return block.in_figure or block.kind == "table" or at_edge or _is_note(block, size) or _is_caption(block)
 
 
@@ -144,7 +154,10 @@ def rejoined(blocks: list[Block], spelling: Spelling) -> list[Block]:
     result: list[Block] = []
     for block in blocks:
         index = _cut_at(result, block) if block.box and not (block.marker or block.in_figure) else None
-        if index is not None and (_is_next_column(result[index], block) or _has_float(result[index + 1 :])):
+        is_last_line = block.edge == "bottom" and index == len(result) - 1 and _starts_mid_sentence(block)
+        if index is not None and (
+            is_last_line or _is_next_column(result[index], block) or _has_float(result[index + 1 :])
+        ):
             before, glue, after = mend_cut(result[index], block, spelling)
             runs = (*before.runs, Run(text=glue), *after.runs)
             result[index] = before.but(runs=runs, full=after.full, lines=before.lines + after.lines, box=after.box)

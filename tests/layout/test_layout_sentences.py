@@ -167,3 +167,12 @@ def test_a_decimal_point_that_the_file_gives_as_actual_text_stays_in_its_number(
     stream = f"BT /helv 10 Tf 72 500 Td (Total 11,062) Tj {point} (6) Tj ET"
     pdf.document.update_stream(pdf.page.get_contents()[0], stream.encode())
     assert pdf.markdown() == "Total 11,062.6"
+
+
+def test_a_last_line_that_stands_apart_at_the_foot_keeps_its_place_in_the_sentence():
+    pdf = Pdf()
+    first, second, third, *rest = wrapped(PROSE, 220)
+    pdf.lines(72, 712, [first, second])
+    pdf.text(72, 750, third)
+    pdf.new_page().lines(72, 100, rest)
+    assert pdf.markdown() == PROSE
