@@ -92,7 +92,7 @@ def _blame(error: Exception) -> Message:
     return Message(kind=kind, error=place_of(error))
 
 
-def main(engine_name: str) -> None:
+def main(engine_name: str, lane: str) -> None:
     # The engines print, and what they print may quote the document: it must reach neither the pipe nor a log.
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -112,6 +112,8 @@ def main(engine_name: str) -> None:
         replies.flush()
 
     send(frame(ready))
+    if lane == "convert":
+        engine.warm_up()
     converter = _Converter(engine)
     while order := read_order(orders):
         try:
@@ -122,5 +124,4 @@ def main(engine_name: str) -> None:
 
 
 if __name__ == "__main__":
-    # The second argument is the child's lane, for whoever lists processes.
-    main(sys.argv[1])
+    main(*sys.argv[1:3])

@@ -10,6 +10,7 @@ from ..contract.request import identity, media
 from ..contract.request.plan import PLANS, Inventory, plan_of
 from ..contract.request.profile import Reading
 from . import registry
+from .evidence.glyph_naming import draw_models
 from .pipeline import Pipeline
 
 CONVERSION_VERSION = 2
@@ -36,6 +37,10 @@ class Engine:
     def __init__(self) -> None:
         """Loads every part of ours, so that no page pays for that, and so that a part can refuse to start."""
         self._ours = {name: registry.load(name) for plan in PLANS.values() for name in plan.parts}
+
+    def warm_up(self) -> None:
+        """Does, while no page is waiting, what the first pages would otherwise pay for."""
+        draw_models()
 
     def inventory(self) -> Inventory:
         """Everything that can shape a text. The digest of its versions is the engine fingerprint."""

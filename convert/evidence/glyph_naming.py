@@ -137,6 +137,13 @@ def _nearest_sign(shape: GlyphShape, ink: GlyphInk) -> tuple[str, float, float]:
     return best, float(scores.max()), float(scores.max() - scores[characters != best].max())
 
 
+def draw_models() -> None:
+    """Draws ahead of need the models that nearly every document asks for. They cost as much as fifteen pages."""
+    _vocabulary()
+    for character in string.ascii_letters + string.digits + string.punctuation:
+        glyph_shapes.models(character)
+
+
 @cache
 def _vocabulary() -> tuple[NDArray[np.str_], GlyphShape, NDArray[np.float64]]:
     """A row for each way in which a sign or a rival may look: the character, its shape, and its top and bottom."""

@@ -28,8 +28,8 @@ _UNTURNED = mupdf.ll_fz_scale(1, 1)
 _REMEMBERED_DRAWINGS = 4096
 """Drawings are remembered by their pixels, since documents share typefaces though each has its own copy."""
 _LATIN_FONTS = ("Times-Roman", "Times-Italic", "Times-Bold", "Helvetica", "Helvetica-Bold", "Courier")
-_CURLY = {"'": "‘’", "`": "‘", '"': "“”"}
-"""Older fonts draw ASCII's quotation marks so."""
+_DRAWN_AS = {"'": "‘’", "`": "‘", '"': "“”", "v": "υ"}
+"""Older fonts draw ASCII's quotation marks curly, and many italics draw a round v."""
 _MATH_ITALIC_A = 0x1D44E
 _ARABIC_FORMS = range(0xFB50, 0xFF00)
 _MIN_EXTENT_EMS, _MAX_EXTENT_EMS, _MOST_DRAWINGS = 1e-4, 1e4, 3
@@ -161,7 +161,7 @@ def built_in(character: str, *, symbols: bool = False) -> Iterator[tuple[mupdf.F
 def models(character: str) -> GlyphShape | None:
     """The ways in which a character may look, a row for each. None if no built-in font has it."""
     forms = character + character.upper()[:1] + _in_formulas(character) + _joined_forms().get(character, "")
-    forms += _CURLY.get(character, "")
+    forms += _DRAWN_AS.get(character, "")
     found = [shape(*each) for form in dict.fromkeys(forms) for each in built_in(form, symbols=not form.isalnum())]
     rows = [row for row in found if row is not None]
     return np.array(rows) if rows else None

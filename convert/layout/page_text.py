@@ -76,6 +76,10 @@ class Line:
     def text(self) -> str:
         return self.spans[0].text if len(self.spans) == 1 else "".join([span.text for span in self.spans])
 
+    @property
+    def middle(self) -> float:
+        return (self.box[1] + self.box[3]) / 2
+
 
 @dataclass(frozen=True, slots=True)
 class Zone:

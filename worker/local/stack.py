@@ -14,7 +14,6 @@ import psutil
 from ...contract.errors import StackError
 from .. import programs
 from ..settings import WorkerSettings
-from .config import StackConfig
 from .home import Home, StackRecord, build_id
 
 _START_SECONDS = 180
@@ -84,6 +83,8 @@ def _stop(home: Home) -> bool:
 
 
 def _start(home: Home) -> StackRecord:
+    from .config import StackConfig  # A command that finds the stack running does not pay for YAML's parser.
+
     # Wrong settings are reported here, where someone is looking, and not in the log.
     StackConfig.load(home)
     WorkerSettings.from_environment()

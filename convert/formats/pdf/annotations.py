@@ -35,8 +35,8 @@ class ByHeight:
     """Finds the lines whose middles lie between a box's top and bottom."""
 
     def __init__(self, lines: list[Line]) -> None:
-        self._lines = sorted((line for line in lines if line.upright), key=_middle)
-        self._middles = [_middle(line) for line in self._lines]
+        self._lines = sorted((line for line in lines if line.upright), key=lambda line: line.middle)
+        self._middles = [line.middle for line in self._lines]
 
     def level_with(self, box: Box) -> list[Line]:
         return self._lines[bisect_left(self._middles, box[1]) : bisect_right(self._middles, box[3])]
@@ -227,7 +227,3 @@ def _is_unseen(page: pymupdf.Page, xref: int) -> bool:
 
 def _squashed(text: str) -> str:
     return "".join(text.split())
-
-
-def _middle(line: Line) -> float:
-    return (line.box[1] + line.box[3]) / 2

@@ -13,7 +13,7 @@ from ...evidence.mark_shapes import UNREAD_BOX, Mark
 from ...layout.geometry import Turn, holds_centre
 from ...layout.page_text import Line
 from .drawings import Vector
-from .insertions import Insertion, height_of, inserted, middle_of, tokens_within
+from .insertions import Insertion, height_of, inserted, tokens_within
 from .path_clusters import MAX_SIDE_POINTS, MIN_SIDE_POINTS, bounds_of, mark_of, may_hold_marks, path_clusters, sides_of
 from .raster import Raster
 
@@ -62,8 +62,8 @@ def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Tu
     if not lines or not may_hold_marks(vectors):
         return []
     paths = [path for path in page.get_cdrawings() or () if path.get("items")]
-    upright = sorted((line for line in lines if line.upright), key=middle_of)
-    middles = [middle_of(line) for line in upright]
+    upright = sorted((line for line in lines if line.upright), key=lambda line: line.middle)
+    middles = [line.middle for line in upright]
     clusters = path_clusters(paths, turn)
     rows = [_row_of(cluster.box, upright, middles) for cluster in clusters]
     if not any(rows):
@@ -81,11 +81,9 @@ def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Tu
 def _row_of(box: Box, lines: list[Line], middles: list[float]) -> list[Line]:
     middle = (box[1] + box[3]) / 2
     near = lines[bisect_left(middles, box[1] - MAX_SIDE_POINTS) : bisect_right(middles, box[3] + MAX_SIDE_POINTS)]
-    level = [
-        line for line in near if abs(middle_of(line) - middle) < _LEVEL_EMS * max(height_of(line), box[3] - box[1])
-    ]
+    level = [line for line in near if abs(line.middle - middle) < _LEVEL_EMS * max(height_of(line), box[3] - box[1])]
     # In a tall cell a mark stands between the lines of its row's label.
-    row = level or [line for line in near if abs(middle_of(line) - middle) < 2 * height_of(line)]
+    row = level or [line for line in near if abs(line.middle - middle) < 2 * height_of(line)]
     return sorted(row, key=lambda line: line.box[0])
 
 
@@ -164,4 +162,4 @@ def _is_key(mark: _DrawnMark, paths: list[Vector], turn: Turn) -> bool:
 
 
 def _overlaps(line: Line, box: Box) -> bool:
-    return line.box[0] < box[2] and box[0] < line.box[2] and box[1] < middle_of(line) < box[3]
+    return line.box[0] < box[2] and box[0] < line.box[2] and box[1] < line.middle < box[3]

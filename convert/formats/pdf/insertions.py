@@ -32,10 +32,6 @@ def inserted(lines: list[Line], rules: list[Box], insertions: list[Insertion]) -
     return _placed(lines, insertions), kept
 
 
-def middle_of(line: Line) -> float:
-    return (line.box[1] + line.box[3]) / 2
-
-
 def height_of(line: Line) -> float:
     return line.box[3] - line.box[1]
 
@@ -60,7 +56,7 @@ def _placed(lines: list[Line], marks: list[Insertion]) -> list[Line]:
     after: dict[int, list[Line]] = defaultdict(list)
     for each in sorted(marks, key=lambda mark: mark.box[0]):
         character, (left, top, right, bottom) = each.text, each.box
-        level = [line for line in each.row if top < middle_of(line) < bottom]
+        level = [line for line in each.row if top < line.middle < bottom]
         if hosts := [line for line in level if _opens_or_stands_in(each, line)]:
             label = max(hosts, key=lambda line: len(line.text.strip()))
             for line in hosts:
@@ -70,7 +66,7 @@ def _placed(lines: list[Line], marks: list[Insertion]) -> list[Line]:
         neighbour = min(row, key=lambda line: max(line.box[0] - right, left - line.box[2]))
         size = height_of(neighbour)
         middle = (top + bottom) / 2
-        middle = middle_of(neighbour) if abs(middle_of(neighbour) - middle) < _SAME_LINE_EMS * size else middle
+        middle = neighbour.middle if abs(neighbour.middle - middle) < _SAME_LINE_EMS * size else middle
         box = (left, middle - size / 2, right, middle + size / 2)
         span = Span(character, box, size, neighbour.spans[0].font)
         beside = after if neighbour.box[0] < left else before

@@ -17,7 +17,7 @@ from .page import PaintedPage
 from .paint_log import area
 from .raster import Raster
 
-_SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: 6, PageClass.SCANNED: cost.SAMPLES}
+_SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: cost.SAMPLES, PageClass.SCANNED: cost.SAMPLES}
 _MOST_RESOURCES = 50
 _DEEPEST_FORM = 3
 _LARGE_PICTURE = 0.02
