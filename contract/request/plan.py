@@ -9,7 +9,7 @@ class Plan(Frozen):
 
     formats: tuple[str, ...] = ("pdf", "picture", "office")
     readers: tuple[str, ...] = ("blank_page", "text_layer", "office_text")
-    ocr_readers: tuple[str, ...] = ("line_ocr", "page_ocr", "figure_ocr", "embedded_ocr")
+    ocr_readers: tuple[str, ...] = ("line_ocr", "page_ocr", "figure_ocr", "pp_ocr", "rereading", "embedded_ocr")
     """Asked after the others. A text for which none was asked does not depend on their versions."""
     layouts: tuple[str, ...] = ("rules", "layout_model")
     enrichers: tuple[str, ...] = ()
@@ -22,9 +22,10 @@ class Plan(Frozen):
         return tuple(name for names in vars(self).values() for name in names)
 
 
+_WITHOUT_MODELS = tuple(name for name in Plan().ocr_readers if name != "pp_ocr")
 PLANS = {
     "standard": Plan(),
-    "fast": Plan(layouts=("rules",), enrichers=()),
+    "fast": Plan(ocr_readers=_WITHOUT_MODELS, layouts=("rules",), enrichers=()),
     "ocr": Plan(readers=("blank_page", "office_text")),
 }
 

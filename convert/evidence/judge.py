@@ -43,13 +43,17 @@ def judge(number: int, candidate: Candidate | None, of_the_file: Sequence[Findin
 def succeeding(earlier: Candidate | None, later: Candidate) -> Candidate:
     """The candidate that stands once a later reader has answered.
 
-    An empty text answers no doubt. And no reader can undo damage, or the haste that raised the doubt.
+    An empty text answers no doubt, unless OCR had found none before. And no reader can undo damage, or the haste that raised the doubt.
     """
     if earlier is None:
         return later
-    if not any(block.text.strip() for block in later.blocks or ()):
+    if not _has_text(later) and (_has_text(earlier) or earlier.route != "ocr"):
         return earlier
     return later.plus(each for each in earlier.findings if each.weight is Weight.DAMAGE or _is_hurried(each))
+
+
+def _has_text(candidate: Candidate) -> bool:
+    return any(block.text.strip() for block in candidate.blocks or ())
 
 
 def _is_hurried(finding: Finding) -> bool:

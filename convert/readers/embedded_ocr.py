@@ -12,8 +12,7 @@ from ..interfaces import Candidate, Check, Context, Reader, SourcePage
 from ..layout.page_text import Line
 from .ocr.attempt import SURE, Attempt
 from .ocr.doubt import A_PARAGRAPH
-from .ocr.proposal import UNREAD_WRITING
-from .ocr.recognise import Recognition
+from .ocr.proposal import UNREAD_WRITING, OcrEvidence
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _FEWEST_WORDS = 10
@@ -24,8 +23,9 @@ class EmbeddedLayerCheck(Check):
     """The layer cannot be trusted for its words, but it tells how many there are."""
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
-        if not (isinstance(page, PdfPage) and isinstance(ours := candidate.evidence, Recognition)):
+        if not (isinstance(page, PdfPage) and isinstance(candidate.evidence, OcrEvidence)):
             return
+        ours = candidate.evidence.recognition
         embedded, read = page.layer.embedded, ours.attempt.read if ours.attempt else 0
         if _letters_in(embedded) - read >= max(A_PARAGRAPH, read):
             reason = "OCR found far less text than the scan's own text layer holds"
@@ -37,8 +37,9 @@ class EmbeddedOcrReader(Reader):
     """Where our OCR fails, the scan's own text layer is the better text, and good enough if ours bears it out."""
 
     def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
-        if not (isinstance(page, PdfPage) and earlier and isinstance(ours := earlier.evidence, Recognition)):
+        if not (isinstance(page, PdfPage) and earlier and isinstance(earlier.evidence, OcrEvidence)):
             return None
+        ours = earlier.evidence.recognition
         if not (embedded := page.layer.embedded) or not earlier.doubts(UNREAD_WRITING):
             return None
         plausible, read = _is_plausible(embedded, ours.attempt), ours.attempt.read if ours.attempt else 0

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 
@@ -18,7 +18,7 @@ from ..layout.geometry import Turn, holds_centre, union
 from ..layout.page_text import Line, PageText
 from .ocr.doubt import A_PARAGRAPH
 from .ocr.preprocess import Pixels
-from .ocr.proposal import FIGURE, UNREAD_PICTURE, TesseractReader, findings_of, to_page_text
+from .ocr.proposal import FIGURE, UNREAD_PICTURE, TesseractReader, OcrEvidence, findings_of, placing, to_page_text
 from .ocr.recognise import Recognition, recognise
 
 STAMP_CHARACTERS = 400
@@ -57,27 +57,50 @@ class FigureOcrReader(TesseractReader):
         recognition = _recognised(
             figures.alone(raster, chosen, frame, allowed), context, allowed < zoom, not fills_page
         )
-        if fills_page and not is_scan and recognition.unread < min(known / 2, A_PARAGRAPH):
+        return _FigureText(page, context, candidate, text, chosen, frame, fills_page, is_scan).propose(recognition)
+
+
+@dataclass(frozen=True, slots=True)
+class _FigureText:
+    """Joins a reading of the figures to the candidate from the text layer."""
+
+    page: PdfPage
+    context: Context
+    layer: Candidate
+    text: PageText
+    chosen: list[Figure]
+    frame: Box
+    fills_page: bool
+    is_scan: bool
+
+    def propose(self, recognition: Recognition) -> Candidate:
+        page, text, chosen = self.page, self.text, self.chosen
+        evidence, known = OcrEvidence(recognition, self.propose), sum(len(line.text) for line in text.lines)
+        if self.fills_page and not self.is_scan and recognition.unread < min(known / 2, A_PARAGRAPH):
             # The background of a slide.
             recognition = replace(recognition, doubt=None)
-        found = findings_of(recognition, context.reading.lang, frame, pictured=any(each.pictured for each in chosen))
-        candidate = candidate.but(evidence=recognition).plus(found)
-        if (attempt := recognition.attempt) is None:
-            return candidate
-        seen = to_page_text(attempt, frame, page.box[2:])
+        attempt, size = recognition.attempt, page.box[2:]
+        seen = to_page_text(attempt, self.frame, size) if attempt else PageText(*size, [])
+
+        def locate(box: Box) -> Box:
+            return seen.region_of([placing(attempt, self.frame, size)[0](box)]) if attempt else box
+
+        pictured = any(each.pictured for each in chosen)
+        found = findings_of(recognition, self.context.reading.lang, self.frame, locate, pictured=pictured)
+        candidate = self.layer.but(evidence=evidence).plus(found)
         if seen.turn == text.turn:
             seen.lines = [line for line in seen.lines if not _repeats(line, text)]
-        if not seen.lines:
+        if not (attempt and seen.lines):
             return candidate
-        laid = context.lay_out(page, Candidate("ocr", seen))
+        laid = self.context.lay_out(page, Candidate("ocr", seen))
         read = laid.blocks or ()
-        if not (is_scan or fills_page):
-            areas = [Turn(seen.turn, *page.box[2:])(each.box) for each in chosen if _is_illustration(each, page.box)]
+        if not (self.is_scan or self.fills_page):
+            areas = [Turn(seen.turn, *size)(each.box) for each in chosen if _is_illustration(each, page.box)]
             read = [
                 block.but(in_figure=any(holds_centre(each, block.box) for each in areas)) if block.box else block
                 for block in read
             ]
-        blocks = _merged(earlier.blocks or (), read, text, seen, chosen, page.box)
+        blocks = _merged(self.layer.blocks or (), read, text, seen, chosen, page.box)
         return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(
             laid.findings
         )

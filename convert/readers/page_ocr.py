@@ -13,8 +13,8 @@ from .line_ocr import LayerFaults
 from .ocr import tesseract
 from .ocr.attempt import CREDIBLE
 from .ocr.doubt import TOO_DARK
-from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, TesseractReader, findings_of, to_page_text
-from .ocr.recognise import holds_writing, recognise
+from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, TesseractReader, OcrEvidence, findings_of, placing, to_page_text
+from .ocr.recognise import Recognition, holds_writing, recognise
 
 _LEAST_ACCOUNTED_SHARE = 0.65
 _LAYER_NOT_USED = Finding(
@@ -29,13 +29,13 @@ class PageOcrReader(TesseractReader):
         faults = earlier.evidence
         if not (isinstance(faults, LayerFaults) and faults.wrong and isinstance(page, PdfPage)):
             return None
-        read = _from_picture(page, faults.lang, context)
+        read = _from_picture(page, faults.lang, context, (_LAYER_NOT_USED,))
         if read is None or (read.confidence or 0) < CREDIBLE or not _accounts_for(read.text, page):
             return None
-        return read.but(evidence=None).plus([_LAYER_NOT_USED])
+        return read
 
 
-def _from_picture(page: SourcePage, lang: str, context: Context) -> Candidate | None:
+def _from_picture(page: SourcePage, lang: str, context: Context, known: tuple[Finding, ...] = ()) -> Candidate | None:
     if (picture := page.picture()) is None:
         return None
     figure = isinstance(page, PicturePage) and page.is_figure
@@ -46,17 +46,22 @@ def _from_picture(page: SourcePage, lang: str, context: Context) -> Candidate | 
     if recognition.doubt == TOO_DARK and isinstance(page, PdfPage) and not page.paint.pictures:
         # The page is painted black, and no scan of it has failed.
         recognition = replace(recognition, doubt=None)
-    empty = PageText(*picture.size, [], scanned=True)
-    if (attempt := recognition.attempt) is None:
-        doubts = [
-            Finding(kind=UNREAD_WRITING, reason=why, weight=Weight.MATERIAL) for why in [recognition.doubt] if why
-        ]
-        return Candidate("ocr", empty, (), tuple(doubts), blank=True, evidence=recognition)
-    text = to_page_text(attempt, (0, 0, *picture.size), picture.size) if attempt.lines else empty
-    text.outline = page.outline if isinstance(page, PdfPage) else ()
-    findings = tuple(findings_of(recognition, context.reading.lang, None))
-    confidence = round(attempt.confidence, 3) if attempt.lines else None
-    return Candidate("ocr", text, findings=findings, confidence=confidence, evidence=recognition)
+    empty, frame = PageText(*picture.size, [], scanned=True), (0, 0, *picture.size)
+
+    def propose(recognition: Recognition) -> Candidate:
+        evidence = OcrEvidence(recognition, propose)
+        if (attempt := recognition.attempt) is None:
+            why = recognition.doubt
+            doubts = (Finding(kind=UNREAD_WRITING, reason=why, weight=Weight.MATERIAL),) if why else ()
+            return Candidate("ocr", empty, (), doubts, blank=True, evidence=evidence)
+        text = to_page_text(attempt, frame, picture.size) if attempt.lines else empty
+        text.outline = page.outline if isinstance(page, PdfPage) else ()
+        placed, _ = placing(attempt, frame, picture.size)
+        found = findings_of(recognition, context.reading.lang, None, lambda box: text.region_of([placed(box)]))
+        confidence = round(attempt.confidence, 3) if attempt.lines else None
+        return Candidate("ocr", text, findings=(*found, *known), confidence=confidence, evidence=evidence)
+
+    return propose(recognition)
 
 
 def _accounts_for(text: PageText | None, page: PdfPage) -> bool:

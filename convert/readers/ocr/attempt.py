@@ -50,14 +50,15 @@ class Attempt:
 
     def __init__(self, grey: Pixels, setting: Setting) -> None:
         self.setting, self.source_width = setting, grey.shape[1]
-        picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
-        if abs(setting.skew) >= _MIN_SKEW_DEGREES:
-            picture = preprocess.levelled(picture, setting.skew)
+        self.source = grey
+        """The picture before it was whitened, if the caller has that."""
+        picture = _upright(grey, setting)
         self.size = (picture.shape[1], picture.shape[0])
         x, y, width, height = cv2.boundingRect((picture <= preprocess.FAINTEST_INK).view(np.uint8))
         self.origin = (x - _MARGIN_PIXELS, y - _MARGIN_PIXELS)
-        inked = np.pad(picture[y : y + height, x : x + width], _MARGIN_PIXELS, constant_values=WHITE)
-        self.ink = ink = Ink(inked, setting.letter)
+        self.whitened = np.pad(picture[y : y + height, x : x + width], _MARGIN_PIXELS, constant_values=WHITE)
+        self.ink = ink = Ink(self.whitened, setting.letter)
+        self.clean, self.rules = ink.grey, ink.rules
         seen = _read(ink, setting)
         areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)
         areas = areas[ink.clutter(areas) > _ART_CLUTTER_SHARE]
@@ -70,6 +71,13 @@ class Attempt:
         self.lines = lines
         for figure in ("confidence", "read", "unread"):
             vars(self).pop(figure, None)
+
+    @cached_property
+    def plain(self) -> Pixels:
+        """The source in the frame of `ink.grey`, with its shading, its rules and its faint strokes still in it."""
+        picture, (x, y) = _upright(self.source, self.setting), self.origin
+        padded = np.pad(picture, _MARGIN_PIXELS, mode="edge")[y + _MARGIN_PIXELS :, x + _MARGIN_PIXELS :]
+        return np.ascontiguousarray(padded[: len(self.ink.grey), : self.ink.grey.shape[1]])
 
     @property
     def words(self) -> list[SeenWord]:
@@ -98,6 +106,10 @@ class Attempt:
         rows += ink.sideways_rows(left)
         doubted = sum(len(word.text) for word in self.words) - self.read
         return max(round(ink.characters[left & (ink.owners(rows) >= 0)].sum()), doubted)
+
+    def unclaimed(self) -> list[tuple[Box, int]]:
+        """The rows of writing that no word covers, each with its number of components."""
+        return self.ink.rows(self._writing & (self.ink.owners(box for line in self.lines for box in line.covered) < 0))
 
     @property
     def merit(self) -> float:
@@ -138,6 +150,11 @@ class Attempt:
                 if (written or convincing) and not stray and _is_a_word(word, held, on_paper, letters >= A_LINE)
             ]
         return [line for line in lines if line.words]
+
+
+def _upright(grey: Pixels, setting: Setting) -> Pixels:
+    picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
+    return preprocess.levelled(picture, setting.skew) if abs(setting.skew) >= _MIN_SKEW_DEGREES else picture
 
 
 def _read(ink: Ink, setting: Setting) -> SeenPage:

@@ -11,7 +11,7 @@ _LONG_WORD_CHARACTERS = 10
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+")
 _HANGUL = re.compile("[\uac00-\ud7af]+")
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
-_SPACE_LETTERS = 0.25
+_SPACE_LETTERS, _SLANT_DEGREES = 0.25, 12
 
 
 @dataclass(slots=True)
@@ -33,10 +33,23 @@ class SeenLine:
     """The height from the top of the ascenders to the foot of the descenders."""
     paragraph: int
     upright: bool = True
+    measured: bool = False
+    """Its boxes and its size are those of its type, measured from the baseline, and not those of its ink."""
+    bold: bool = False
+    degrees: float = 0.0
+    """For a line that is not upright, the direction in which it runs, clockwise from the right, where that is known."""
 
     @property
     def confidence(self) -> float:
         return confidence_of(self.words)
+
+    def is_level_with(self, box: Box) -> bool:
+        return self.box[1] < (box[1] + box[3]) / 2 < self.box[3]
+
+    @property
+    def is_slanted(self) -> bool:
+        """It runs neither along nor down the page, as only a stamp or a watermark does."""
+        return abs((self.degrees + 45) % 90 - 45) > _SLANT_DEGREES
 
     @property
     def covered(self) -> list[Box]:

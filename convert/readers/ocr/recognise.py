@@ -10,6 +10,7 @@ import numpy as np
 from . import languages, preprocess, search
 from .attempt import Attempt
 from .doubt import A_FEW, A_PARAGRAPH, ILLUSTRATION_CHARACTERS, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
+from .gaps import Gaps
 from .hocr import SeenLine, letters_in
 from .ink import Ink
 from .measure import TypeMeasure, measure
@@ -33,6 +34,12 @@ class Recognition:
     unread: int = 0
     reduced: bool = False
     """The type needed more pixels than the cap allows."""
+    figure: bool = False
+    """It stands beside other text, and is no page of its own."""
+    language: str | None = None
+    """The data that its language needs, where that is not installed."""
+    gaps: Gaps | None = None
+    """None until it has had a second reading."""
 
 
 @preprocess.memory_errors()
@@ -51,7 +58,7 @@ def recognise(
     found = measure(page)
     if quick:
         best = Attempt(page, search.setting_for(page, found, lang, search.QUICK_LETTER))
-        return Recognition(best, _doubt(grey, best, figure), best.unread)
+        return Recognition(best, _doubt(grey, best, figure), best.unread, gaps=Gaps())
 
     first = search.setting_for(page, found, lang)
     best, script = search.attempt_at(page, first), None
@@ -73,7 +80,8 @@ def recognise(
     elif not doubt and any(_is_hatching(line, best.ink.letter) for line in best.lines):
         best.revise([line for line in best.lines if not _is_hatching(line, best.ink.letter)])
     reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < search.GOOD_LETTERS[0]
-    return Recognition(best, doubt, unread, reduced and bool(best.lines))
+    best.source = grey if page is whitened else page
+    return Recognition(best, doubt, unread, reduced and bool(best.lines), figure, language)
 
 
 @preprocess.memory_errors()

@@ -1,0 +1,98 @@
+"""Whether two readings of a word say the same, and which of several to believe."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from rapidfuzz.distance import Levenshtein
+
+_SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
+_LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
+_AMONG_DIGITS = re.compile(r"[\dOoθØ@Il|]+(?:[.,:/][\dOoθØ@Il|]+)*")
+_CURRENCY = "$¢£¤¥₠-₿"
+_NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
+_CENTS = re.compile(r",(?=\d\d?(?!\d))")
+_FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class WordReading:
+    text: str
+    confidence: float
+    by_tesseract: bool
+
+
+def has_number(text: str) -> bool:
+    return bool(_NUMBER.search(text))
+
+
+def spelling(text: str) -> str:
+    """The word without what the engines write differently for the same print."""
+    text = _AMONG_DIGITS.sub(_as_digits, text.translate(_SAME))
+    return _CENTS.sub(".", text)
+
+
+def _as_digits(run: re.Match[str]) -> str:
+    return run[0].translate(_LIKE_DIGITS) if any(map(str.isdecimal, run[0])) else run[0]
+
+
+def meaning(text: str) -> tuple[str, ...]:
+    """What two readings must share: a word's numbers with their signs or, if it has none, its letters."""
+    spelt = spelling(text)
+    # Brackets make an amount negative. Round any other number they are punctuation.
+    numbers = tuple(each if "." in each else each.strip("()") for each in _NUMBER.findall(spelt))
+    return numbers or ("".join(filter(str.isalnum, spelt.casefold())),)
+
+
+def counterparts(words: Sequence[str], other: str) -> list[list[int]]:
+    """For each word of a line, the places of the characters that stand for it in another reading of that line."""
+    line = " ".join(words)
+    owners = [-1, *(owner for index, word in enumerate(words) for owner in (*[index] * len(word), -1))]
+    parts: list[list[int]] = [[] for _ in range(len(words) + 1)]
+    for tag, start, _, first, last in Levenshtein.opcodes(line, other):
+        for place in range(first, last):
+            at = start + 1 + (place - first) * (tag != "insert")
+            if tag == "insert":
+                # What is added belongs to each word that it touches.
+                own = {owners[at - 1]} if " " not in other[first:place] else set[int]()
+                own |= {owners[at]} if " " not in other[place:last] else set[int]()
+            else:
+                own = {owners[at]} if owners[at] >= 0 else {owners[at - 1], owners[at + 1]}
+            for index in own if other[place] != " " else ():
+                parts[index].append(place)
+    return parts[:-1]
+
+
+def agreed(readings: Sequence[WordReading]) -> WordReading | None:
+    """The first reading that the other engine bears out."""
+    meanings = {(meaning(each.text), each.by_tesseract) for each in readings}
+    return next((each for each in readings if each.text and (meaning(each.text), not each.by_tesseract) in meanings), None)
+
+
+def steady(readings: Sequence[WordReading]) -> WordReading | None:
+    """What PP-OCR read in two different pictures of a word that Tesseract cannot confirm.
+
+    Tesseract knows few of the faces that tills print in. Where it twice reads another number, PP-OCR must be certain.
+    """
+    own = sorted((each for each in readings if not each.by_tesseract and each.text), key=lambda each: -each.confidence)
+    alike = [each for each in own if meaning(each.text) == meaning(own[0].text)]
+    if len(alike) < 2 or any(each.confidence > alike[1].confidence - _LEAD for each in own if each not in alike):
+        return None
+    theirs = (each for each in readings if each.by_tesseract and each.confidence >= _FAIR)
+    rivals = Counter(meaning(each.text) for each in theirs if _is_rival(each.text, own[0].text))
+    if max(rivals.values(), default=0) > 1:
+        return own[0] if len(alike) == len(own) and own[-1].confidence >= _CERTAIN else None
+    return own[0] if fmean(each.confidence for each in alike[:2]) >= _FAIR else None
+
+
+def _is_rival(text: str, other: str) -> bool:
+    """Whether a reading could be the word. One that turns digits into letters, or loses some, has merely failed."""
+    return sum(map(str.isdecimal, text)) >= sum(map(str.isdecimal, other))
+
+
+def unanimous(readings: Sequence[WordReading]) -> WordReading | None:
+    """Tesseract's reading, where it is the only engine: it must be the same every time, and fairly sure."""
+    alike = len({meaning(each.text) for each in readings}) == 1
+    return readings[0] if alike and max(each.confidence for each in readings) >= _SURE else None

@@ -1,0 +1,86 @@
+"""The ink that a detector of lines passes over or garbles: tick boxes, lone dashes, and signs at a line's ends."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ....contract.page.blocks import Box
+from ...evidence.mark_shapes import Mark, mark_in
+from .components import components_of
+from .preprocess import WHITE, Pixels, ink_of
+from .spotting import Spot
+
+# `_LETTERS` are lengths in heights of a letter.
+_SPECK_SQUARE_LETTERS, _REACH_LETTERS, _PAD_LETTERS = 0.03, 0.5, 0.35
+_DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.8, 2.6), 0.4, 1.5
+_BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (1.05, 3.6), 1.2, 0.22
+_SIDE_INK_SHARE, _BLANK_SHARE, _FRAME_SHARE = 0.8, 0.04, 0.26
+
+
+def pieces_of(grey: Pixels, letter: float) -> NDArray[np.int32]:
+    """The left, top, right and bottom of each component that is more than a speck."""
+    left, top, width, height, area = components_of(ink_of(grey))[1][1:].T
+    return np.column_stack((left, top, left + width, top + height))[area > _SPECK_SQUARE_LETTERS * letter**2]
+
+
+def outside(spots: list[Spot], pieces: NDArray[np.int32], shape: tuple[int, ...]) -> NDArray[np.int32]:
+    claimed = np.zeros(shape, np.uint8)
+    for spot in spots:
+        corners = cv2.boxPoints(((spot.x, spot.y), (spot.length, spot.height), spot.degrees))
+        cv2.fillConvexPoly(claimed, corners.round().astype(np.int32), (1,))
+    x, y = ((pieces[:, :2] + pieces[:, 2:]) // 2).T
+    return pieces[claimed[y, x] == 0]
+
+
+def grown(spot: Spot, loose: NDArray[np.int32], letter: float) -> Spot:
+    """The spot, stretched over the loose ink that goes on from either end of its line."""
+    if spot.degrees:
+        return spot
+    level = abs((loose[:, 1] + loose[:, 3]) / 2 - spot.y) < spot.height / 4
+    own = loose[level & (loose[:, 3] - loose[:, 1] < spot.height) & (loose[:, 2] - loose[:, 0] < 2 * spot.height)]
+    left, right = spot.x - spot.length / 2, spot.x + spot.length / 2
+    for start, _, end, _ in own[np.argsort(abs(own[:, 0] - spot.x), kind="stable")].tolist():
+        if left - _REACH_LETTERS * letter < end and start < right + _REACH_LETTERS * letter:
+            left, right = min(left, start - _PAD_LETTERS * letter), max(right, end + _PAD_LETTERS * letter)
+    return replace(spot, x=(left + right) / 2, length=right - left)
+
+
+def lone_dashes(pieces: NDArray[np.int32], letter: float) -> list[Box]:
+    """Level strokes with nothing near them, such as stand in a table for no value."""
+    width, height = (pieces[:, 2:] - pieces[:, :2]).T / letter
+    flat = (width > _DASH_LETTERS[0]) & (width < _DASH_LETTERS[1]) & (height < _MAX_DASH_HEIGHT_LETTERS)
+    return [box for box in pieces[flat].tolist() if _is_alone(box, pieces, _CLEAR_LETTERS * letter, letter / 2)]
+
+
+def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[tuple[Box, str]]:
+    """Each square frame that stands apart, with ☐ or ☒."""
+    short, long = np.sort(pieces[:, 2:] - pieces[:, :2]).T
+    square = (short > _BOX_LETTERS[0] * letter) & (long < _BOX_LETTERS[1] * letter) & (long < _MAX_BOX_ASPECT * short)
+    found: list[tuple[Box, str]] = []
+    for left, top, right, bottom in pieces[square].tolist():
+        box = left, top, right, bottom
+        if (sign := _in_frame(grey[top:bottom, left:right])) and _is_alone(box, pieces, _BOX_GAP_SHARE * (right - left), 0):
+            found.append((box, sign))
+    return found
+
+
+def _in_frame(cutting: Pixels) -> str | None:
+    level = (int(cutting.min()) + 2 * WHITE) / 3
+    ink, edge = cutting < level, max(2, round(len(cutting) / 8))
+    sides = (ink[:edge].any(0), ink[-edge:].any(0), ink[:, :edge].any(1), ink[:, -edge:].any(1))
+    corners = (ink[rows, columns].any() for rows in (np.s_[:edge], np.s_[-edge:]) for columns in (np.s_[:edge], np.s_[-edge:]))
+    if min(side.mean() for side in sides) < _SIDE_INK_SHARE or not all(corners):
+        return None
+    frame = round(_FRAME_SHARE * len(cutting))
+    if ink[frame:-frame, frame:-frame].mean() < _BLANK_SHARE:
+        return "☐"
+    return None if mark_in(cutting, WHITE) is Mark.FILLED_BOX else "☒"
+
+
+def _is_alone(box: Box, pieces: NDArray[np.int32], across: float, down: float) -> bool:
+    """Whether no other ink is this near, but for what the box itself holds."""
+    near = ((pieces[:, 2:] > (box[0] - across, box[1] - down)) & (pieces[:, :2] < (box[2] + across, box[3] + down))).all(1)
+    held = ((pieces[:, :2] >= box[:2]) & (pieces[:, 2:] <= box[2:])).all(axis=1)
+    return not (near & ~held).any()

@@ -1,0 +1,137 @@
+"""One line as PP-OCR reads it, with its words' places, its baseline and its size taken from the ink."""
+
+import re
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ....contract.page.blocks import Box
+from ....contract.page.wording import UNSPACED_SCRIPT
+from ...layout.geometry import union
+from .hocr import SeenLine, SeenWord
+from .paddle import Character, Paddle
+from .preprocess import Pixels, stretched
+from .spotting import Spot
+
+CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 0.8
+_TALL = re.compile(r"[^\W_acegmnopqrsuvwxyz]")
+_DESCENDING = re.compile(r"[gjpqyQ,;()\[\]{}/$@_]")
+_AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+# `_CAPITALS` are lengths in heights of a capital.
+_LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
+_OVER_CAPITALS = 1.1
+_NEIGHBOUR_SHARE = 0.13
+"""Ink whose middle is this near the top or the foot of a cutting belongs to the next line."""
+_UPRIGHT_DEGREES = 12
+
+
+def characters_in(engine: Paddle, cutting: Pixels) -> list[Character]:
+    return engine.read(stretched(cutting))
+
+
+def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> SeenLine | None:
+    """`posts` are the rules down the page, which part words whatever the engine says."""
+    cutting = spot.cut(grey)
+    characters = characters_in(engine, cutting)
+    if not (text := "".join(each.text for each in characters).strip()):
+        return None
+    if abs(spot.degrees) > _UPRIGHT_DEGREES:
+        return _turned(engine, grey, spot, characters)
+    marks = _marks(stretched(cutting))
+    baseline, capital = _baseline(marks, text, len(cutting))
+    left, top = spot.matrix()[:, 2].tolist()
+    walls = [post[0] - left for post in posts if post[1] < spot.y < post[3]]
+    size, slope = capital / CAPITAL_EMS, np.tan(np.radians(spot.degrees))
+    words = []
+    for own, start, end in _words(characters, marks, walls, capital):
+        foot = top + baseline + slope * (start + end) / 2
+        box = left + start, foot - _ASCENT_EMS * size, left + end, foot + (1 - _ASCENT_EMS) * size
+        inside = marks[(marks[:, 0] >= start) & (marks[:, 2] <= end)]
+        words.append(SeenWord(_spelt(own, inside, baseline, capital), box, min(each.confidence for each in own)))
+    return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
+
+
+def words_in(engine: Paddle, cutting: Pixels) -> list[SeenWord]:
+    height, width = cutting.shape
+    line = transcribe(engine, cutting, Spot.around(0, 0, width, height), [])
+    return line.words if line else []
+
+
+def _turned(engine: Paddle, grey: Pixels, spot: Spot, characters: list[Character]) -> SeenLine:
+    other = characters_in(engine, np.ascontiguousarray(spot.cut(grey)[::-1, ::-1]))
+    best = max(characters, other, key=lambda each: sum(character.confidence - 0.5 for character in each))
+    degrees = spot.degrees + 180 * (best is other)
+    corners = spot.matrix() @ [[0, spot.length, 0, spot.length], [0, 0, spot.height, spot.height], [1, 1, 1, 1]]
+    box = (*corners.min(axis=1).tolist(), *corners.max(axis=1).tolist())
+    word = SeenWord("".join(each.text for each in best).strip(), box, min(each.confidence for each in best))
+    return SeenLine([word], box, _ASCENT_EMS * spot.height, 0, upright=False, degrees=degrees)
+
+
+def _marks(cutting: Pixels) -> NDArray[np.int32]:
+    """The left, top, right and bottom of each piece of the line's own ink, from the left."""
+    ink = cv2.threshold(cutting, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    left, top, width, height, area = cv2.connectedComponentsWithStats(ink)[2][1:].T
+    own = abs(top + height / 2 - len(ink) / 2) < (0.5 - _NEIGHBOUR_SHARE) * len(ink)
+    marks = np.column_stack((left, top, left + width, top + height))[own & (area > (len(ink) / 20) ** 2)]
+    return marks[np.argsort(marks[:, 0], kind="stable")]
+
+
+def _baseline(marks: NDArray[np.int32], text: str, height: int) -> tuple[float, float]:
+    """How far down the cutting the letters stand, and the height of a capital."""
+    heights = marks[:, 3] - marks[:, 1]
+    letters = marks[heights > 0.25 * height]
+    if not len(letters) or not any(map(str.isalnum, text)) or UNSPACED_SCRIPT.search(text):
+        return 0.76 * height, 0.55 * height
+    # Where blur joins letters, any piece may hold one that descends, so the share of those is allowed for.
+    sunk = min(len(_DESCENDING.findall(text)) / len(letters), 0.8)
+    baseline = float(np.quantile(letters[:, 3], (1 - sunk) / 2))
+    tall = min(len(_TALL.findall(text)) / len(letters), 1)
+    rise = baseline - float(np.quantile(letters[:, 1], tall / 2 if tall else 0.5))
+    return baseline, max(rise if tall else rise * CAPITAL_EMS / _SMALL_EMS, 0.25 * height)
+
+
+def _words(
+    characters: list[Character], marks: NDArray[np.int32], walls: list[float], capital: float
+) -> list[tuple[list[Character], float, float]]:
+    """The characters of each word, and where its ink starts and ends. The engine leaves out some wide spaces."""
+    inked = [(index, each) for index, each in enumerate(characters) if not each.text.isspace()]
+    reach = np.maximum.accumulate(marks[:, 2]).tolist()
+    gaps = [(end, start) for end, start in zip(reach, marks[1:, 0].tolist(), strict=False) if start > end]
+    first, last = inked[0][1].x - capital / 3, inked[-1][1].x + capital / 3
+    own = marks[(marks[:, 2] > first - capital / 2) & (marks[:, 0] < last + capital / 2)]
+    first, last = (float(own[0, 0]), float(own[:, 2].max())) if len(own) else (first, last)
+    words, starts, ends = [[inked[0][1]]], [first], []
+    for (place, before), (index, after) in pairwise(inked):
+        middle = (before.x + after.x) / 2
+        between = (gap for gap in gaps if before.x - capital / 8 < sum(gap) / 2 < after.x + capital / 8)
+        end, start = max(between, key=lambda gap: gap[1] - gap[0], default=(middle - 1, middle + 1))
+        walled = any(before.x < wall < after.x for wall in walls)
+        wide, near = walled or start - end > _LOST_SPACE_CAPITALS * capital, not walled and start - end < 1.5 * capital
+        if (index > place + 1 or wide) and end > starts[-1] and not (near and _is_one_number(characters, place, index)):
+            words.append([])
+            starts.append(start)
+            ends.append(end)
+        words[-1].append(after)
+    return list(zip(words, starts, [*ends, max(last, starts[-1] + 1)], strict=True))
+
+
+def _is_one_number(characters: list[Character], before: int, after: int) -> bool:
+    """Whether the gap between these two is only the room that a narrow decimal point leaves beside it."""
+    left, right = ("".join(each.text for each in own) for own in (characters[: before + 1], characters[after:]))
+    return bool(_AROUND_A_POINT.search(f"{left[-2:]}|{right[:4]}"))
+
+
+def _spelt(characters: list[Character], marks: NDArray[np.int32], baseline: float, capital: float) -> str:
+    """The word, with the digits raised that end it above the line: the engine reads 10⁶ as 106."""
+    text = "".join(each.text for each in characters)
+    stem = text.rstrip(".,;:)")
+    letters = marks[marks[:, 3] - marks[:, 1] > _MIN_RAISED_HEIGHT_CAPITALS * capital]
+    letters = letters[: len(letters) - text[len(stem) :].count(")")]
+    # A digit whose foot has faded also ends above the line, but it starts no higher than the others.
+    high = (letters[:, 3] < baseline - _RAISED_CAPITALS * capital) & (letters[:, 1] < baseline - _OVER_CAPITALS * capital)
+    count = min(int(np.argmin(np.append(high[::-1], False))), len(stem) - len(stem.rstrip("0123456789")))
+    cut = len(stem) - count
+    return text[:cut] + text[cut:].translate(_RAISED) if count else text

@@ -1,0 +1,119 @@
+"""Makes measured lines as regular as the print was: level rows, a few sizes of type, and prose in its own order."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....contract.page.blocks import Box
+from ...layout.geometry import union
+from .hocr import SeenLine, SeenWord
+
+_MAX_TILT_SLOPE, _TILT_STEPS = 0.02, 81
+_SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.13, 0.22, 0.8
+_BEARING_EMS, _PITCH_EMS, _MONO_SPREAD_SHARE, _MONO_WORDS = 0.04, 0.6, 0.035, 12
+_PROSE_CHARACTERS, _MAX_STEP_EMS, _MAX_INDENT_EMS = 26, 2.0, 4
+
+
+def regular(lines: list[SeenLine], rules: list[Box]) -> tuple[list[SeenLine], list[Box]]:
+    upright = [line for line in lines if line.upright]
+    slope = _tilt(upright)
+
+    def moved(box: Box) -> Box:
+        x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+        return box[0] + slope * y, box[1] - slope * x, box[2] + slope * y, box[3] - slope * x
+
+    pitch, sizes = _pitch(upright), _usual_sizes(upright)
+    feet = [float(np.mean([moved(word.box)[3] for word in line.words])) - (1 - _ASCENT_EMS) * line.size for line in upright]
+    placed = []
+    for line, size, foot in zip(upright, sizes, _rows(feet, sizes), strict=True):
+        words = [_set(word, moved(word.box), foot, size, pitch * size) for word in line.words]
+        placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
+    return _in_order(placed) + [line for line in lines if not line.upright], [_flat(moved(rule)) for rule in rules]
+
+
+def _flat(ends: Box) -> Box:
+    x, y = (ends[0] + ends[2]) / 2, (ends[1] + ends[3]) / 2
+    return (ends[0], y, ends[2], y) if ends[2] - ends[0] > ends[3] - ends[1] else (x, ends[1], x, ends[3])
+
+
+def _set(word: SeenWord, box: Box, foot: float, size: float, pitch: float) -> SeenWord:
+    """The word with the room that its type takes, which is more than its ink."""
+    spare = (len(word.text) * pitch - (box[2] - box[0])) / 2
+    spare = spare if 0 < spare < pitch / 2 else _BEARING_EMS * size
+    return replace(word, box=(box[0] - spare, foot - _ASCENT_EMS * size, box[2] + spare, foot + (1 - _ASCENT_EMS) * size))
+
+
+def _tilt(lines: list[SeenLine]) -> float:
+    """The slope at which the most lines share their rows."""
+    if len(lines) < 2:
+        return 0.0
+    x, y, size = np.array([((a.box[0] + a.box[2]) / 2, a.box[3] - (1 - _ASCENT_EMS) * a.size, a.size) for a in lines]).T
+    near = np.median(size) / 10
+
+    def bunching(slope: float) -> float:
+        steps = np.diff(np.sort(y - slope * x))
+        return float(np.exp(-((steps / near) ** 2)).sum()) - abs(slope) / _MAX_TILT_SLOPE
+
+    return float(max(np.linspace(-_MAX_TILT_SLOPE, _MAX_TILT_SLOPE, _TILT_STEPS), key=bunching))
+
+
+def _usual_sizes(lines: list[SeenLine]) -> list[float]:
+    """Each line's size, as the commonest that is near it. Ink gives a size only to a pixel or two."""
+    logs, weights = np.log([line.size for line in lines]), np.array([sum(len(w.text) for w in a.words) for a in lines])
+    sizes, left, reach = np.zeros(len(lines)), np.ones(len(lines), bool), np.log(_SAME_SIZE_RATIO)
+    while left.any():
+        steps = np.unique(logs[left].round(2))
+        peak = max(steps, key=lambda step: weights[left & (abs(logs - step) < reach / 2)].sum())
+        own = left & (abs(logs - peak) < reach * np.where(weights < 4, 2, 1))
+        sizes[own], left = np.exp(peak), left & ~own
+    return sizes.tolist()
+
+
+def _pitch(lines: list[SeenLine]) -> float:
+    """The width of every character in ems, if the page is typewritten. Otherwise 0."""
+    widths = [
+        (word.box[2] - word.box[0]) / (len(word.text) - 0.2)
+        for line in lines
+        for word in line.words
+        if len(word.text) > 3 and word.text.isalpha()
+    ]
+    if len(widths) < _MONO_WORDS:
+        return 0.0
+    low, usual, high = np.percentile(widths, (25, 50, 75))
+    return float(usual / np.median([line.size for line in lines])) if high - low < _MONO_SPREAD_SHARE * usual else 0.0
+
+
+def _rows(feet: list[float], sizes: list[float]) -> list[float]:
+    """Each baseline, as the middle one of its row."""
+    rows: list[list[int]] = []
+    for index in sorted(range(len(feet)), key=feet.__getitem__):
+        if not rows or feet[index] - feet[rows[-1][0]] > _SAME_BASELINE_EMS * sizes[index]:
+            rows.append([])
+        rows[-1].append(index)
+    level = {index: feet[row[len(row) // 2]] for row in rows for index in row}
+    return [level[index] for index in range(len(feet))]
+
+
+def _in_order(lines: list[SeenLine]) -> list[SeenLine]:
+    """Row by row, but a long line is followed by the one under it, so that a column of prose stays together."""
+    left = sorted(lines, key=lambda line: (round(line.box[3] - (1 - _ASCENT_EMS) * line.size), line.box[0]), reverse=True)
+    ordered: list[SeenLine] = []
+    while left:
+        last = ordered[-1] if ordered else None
+        below = last and _next_below(last, left)
+        line = left.pop(-1 if below is None else below)
+        line.paragraph = last.paragraph if last and below is not None else len(ordered)
+        ordered.append(line)
+    return ordered
+
+
+def _next_below(line: SeenLine, left: list[SeenLine]) -> int | None:
+    if sum(len(word.text) + 1 for word in line.words) < _PROSE_CHARACTERS:
+        return None
+    for index in reversed(range(len(left))):
+        step = left[index].box[3] - line.box[3]
+        if step > _MAX_STEP_EMS * line.size:
+            break
+        if step > line.size / 2 and abs(left[index].box[0] - line.box[0]) < _MAX_INDENT_EMS * line.size:
+            return index
+    return None
