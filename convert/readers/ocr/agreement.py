@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 _SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
 _LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
 _AMONG_DIGITS = re.compile(r"[\dOoθØ@Il|]+(?:[.,:/][\dOoθØ@Il|]+)*")
+_LIKE_LETTERS, _EDGES = str.maketrans("01I", "oll"), re.compile(r"^\W+|\W+$")
 _CURRENCY = "$¢£¤¥₠-₿"
 _NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
@@ -44,6 +45,16 @@ def meaning(text: str) -> tuple[str, ...]:
     # Brackets make an amount negative. Round any other number they are punctuation.
     numbers = tuple(each if "." in each else each.strip("()") for each in _NUMBER.findall(spelt))
     return numbers or ("".join(filter(str.isalnum, spelt.casefold())),)
+
+
+def respelt(text: str, other: WordReading) -> str:
+    """PP-OCR's word as Tesseract spells it, where only a sense of words tells them apart: k0hm, Bi11 and MHZ."""
+    own, theirs = (_EDGES.sub("", each) for each in (text, other.text))
+    alike = own.translate(_LIKE_LETTERS).casefold() == theirs.translate(_LIKE_LETTERS).casefold()
+    # Whether a word opens with a capital is a matter of shape, and not of spelling.
+    theirs = own[0] + theirs[1:] if alike and own and own[0].lower() == theirs[0].lower() else theirs
+    wordlike = len(own) > 2 and theirs.isalpha() and any(map(str.isalpha, own))
+    return text.replace(own, theirs) if other.by_tesseract and other.confidence >= _FAIR and alike and wordlike else text
 
 
 def counterparts(words: Sequence[str], other: str) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """One reading of a picture, at one turn, scale and language, held against the picture's ink."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,6 +67,16 @@ class Attempt:
         self.art: list[Box] = [area for area in areas.tolist() if not _holds_prose(area, seen.lines)]
         self._writing: Chosen = ink.writing & (ink.owners(self.art) < 0)
         self.lines = self._without_junk(seen.lines)
+
+    def on(self, clean: Pixels) -> "Attempt":
+        """An attempt with no lines yet, in the same frame, whose ink is that of a picture that was cleaned further."""
+        other = copy.copy(self)
+        other.clean, other.ink = clean, Ink(clean, self.ink.letter)
+        areas = np.array(self.art).reshape(-1, 4)
+        other.art = areas[other.ink.clutter(areas) > _ART_CLUTTER_SHARE].tolist()
+        other._writing = other.ink.writing & (other.ink.owners(other.art) < 0)
+        other.revise([])
+        return other
 
     def revise(self, lines: list[SeenLine]) -> None:
         self.lines = lines

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....contract.page.blocks import Box
 from ...layout.geometry import union
-from .agreement import WordReading, agreed, counterparts, has_number, meaning, steady, unanimous
+from .agreement import WordReading, agreed, counterparts, has_number, meaning, respelt, steady, unanimous
 from .attempt import Attempt
 from .hocr import SeenLine, SeenWord, join
 from .paddle import Paddle
@@ -19,7 +19,7 @@ from .transcribe import words_in
 
 _SURE_OF_A_WORD = {True: 0.8, False: 0.9}
 """By whether Tesseract leads. A word that is less sure is read again."""
-_SHORT_CHARACTERS = 2
+_SHORT_CHARACTERS, _DISPUTING = 2, 0.8
 _PAD_LINES, _REACH_LINES = 0.14, 0.45
 
 
@@ -47,13 +47,10 @@ _AFTER_TESSERACT = _Look(False, False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1]
 class Claim:
     line: SeenLine
     index: int
+    word: SeenWord
     readings: list[WordReading]
     """The first is the leading engine's."""
     believed: WordReading | None = None
-
-    @property
-    def word(self) -> SeenWord:
-        return self.line.words[self.index]
 
     @property
     def is_number(self) -> bool:
@@ -67,7 +64,7 @@ def confirm(
 
     `witness` is Tesseract's reading of the page, where PP-OCR has led.
     """
-    lines = [line for line in attempt.lines if not line.is_slanted]
+    lines = [line for line in attempt.lines if not line.overlay]
     claims = [claim for line in lines for claim in _claims(line, witness, numbers_only=figure or not engine)]
     for look in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
         left = [claim for claim in claims if not agreed(claim.readings)]
@@ -84,6 +81,10 @@ def confirm(
         claim.believed = believed = agreed(claim.readings) or (steady if engine else unanimous)(claim.readings)
         if believed and meaning(believed.text) != meaning(claim.word.text):
             claim.word.text = believed.text
+        elif not believed and engine and not claim.is_number and witness is not None:
+            claim.word.text = max(claim.readings, key=lambda each: each.confidence * (not each.by_tesseract)).text
+        for other in claim.readings if witness is not None else ():
+            claim.word.text = respelt(claim.word.text, other)
         if believed:
             claim.word.confidence = max(claim.word.confidence, _SURE_OF_A_WORD[False])
     DEBUG.extend(claims)
@@ -106,16 +107,14 @@ def _context(claim: Claim, lines: list[SeenLine], reach: int) -> list[tuple[Seen
 
 def _claims(line: SeenLine, witness: Sequence[SeenLine] | None, *, numbers_only: bool) -> Iterator[Claim]:
     led = witness is None
-    wanted = [
-        index
-        for index, word in enumerate(line.words)
-        if has_number(word.text)
-        or (not numbers_only and word.confidence < _SURE_OF_A_WORD[led] and any(map(str.isalpha, word.text)))
-    ]
-    theirs = _readings(line.words, _level_with(line.box, witness), True) if wanted and witness else []
-    for index in wanted:
-        word = line.words[index]
-        yield Claim(line, index, [WordReading(word.text, word.confidence, led), *theirs[index : index + 1]])
+    theirs = _readings(line.words, _level_with(line.box, witness), True) if witness else []
+    for index, word in enumerate(line.words):
+        others = theirs[index : index + 1]
+        word.text = respelt(word.text, others[0]) if others else word.text
+        disputed = any(each.confidence >= _DISPUTING and meaning(each.text) != meaning(word.text) for each in others)
+        unsure = (disputed or word.confidence < _SURE_OF_A_WORD[led]) and any(map(str.isalpha, word.text))
+        if has_number(word.text) or (unsure and not numbers_only):
+            yield Claim(line, index, word, [WordReading(word.text, word.confidence, led), *others])
 
 
 def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -> list[WordReading]:

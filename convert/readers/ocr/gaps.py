@@ -37,10 +37,11 @@ def mark_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     unclaimed = [] if figure else attempt.unclaimed()
     doubted = {id(claim.word) for claim in claims}
     sound = [line for line in attempt.lines if line.upright and any(id(w) not in doubted for w in line.words)]
+    outside = [line for line in sound if not _in_art(line.box, attempt)]
     for claim in claims:
         word = claim.word
         guess = claim.readings[0].confidence < _GUESS_CONFIDENCE
-        if figure or any(holds_centre(area, word.box) for area in attempt.art):
+        if figure or (_in_art(word.box, attempt) and not any(line.is_level_with(word.box) for line in outside)):
             word.text = UNREADABLE if claim.is_number else word.text
             aside.append(word.box)
         elif guess and _is_no_text(claim, sound, attempt.ink.letter):
@@ -59,6 +60,10 @@ def mark_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     attempt.lines = lines
     unconfirmed += [] if figure else _without_points(lines, attempt.ink.letter)
     return Gaps(tuple(unconfirmed), tuple(unread), tuple(aside))
+
+
+def _in_art(box: Box, attempt: Attempt) -> bool:
+    return any(holds_centre(area, box) for area in attempt.art)
 
 
 def _is_no_text(claim: Claim, sound: list[SeenLine], letter: float) -> bool:

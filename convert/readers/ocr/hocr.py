@@ -11,7 +11,7 @@ _LONG_WORD_CHARACTERS = 10
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+")
 _HANGUL = re.compile("[\uac00-\ud7af]+")
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
-_SPACE_LETTERS, _SLANT_DEGREES = 0.25, 12
+_SPACE_LETTERS = 0.25
 
 
 @dataclass(slots=True)
@@ -19,6 +19,8 @@ class SeenWord:
     text: str
     box: Box
     confidence: float
+    weight: float = 0.0
+    """How thick its strokes are, as a share of a capital's height. 0 where that was not measured."""
 
     def moved(self, zoom: float, x: float, y: float) -> "SeenWord":
         left, top, right, bottom = (side * zoom for side in self.box)
@@ -35,9 +37,10 @@ class SeenLine:
     upright: bool = True
     measured: bool = False
     """Its boxes and its size are those of its type, measured from the baseline, and not those of its ink."""
-    bold: bool = False
     degrees: float = 0.0
     """For a line that is not upright, the direction in which it runs, clockwise from the right, where that is known."""
+    overlay: bool = False
+    """It is a stamp or a watermark."""
 
     @property
     def confidence(self) -> float:
@@ -47,13 +50,10 @@ class SeenLine:
         return self.box[1] < (box[1] + box[3]) / 2 < self.box[3]
 
     @property
-    def is_slanted(self) -> bool:
-        """It runs neither along nor down the page, as only a stamp or a watermark does."""
-        return abs((self.degrees + 45) % 90 - 45) > _SLANT_DEGREES
-
-    @property
     def covered(self) -> list[Box]:
         """The boxes of its words, or its own box in scripts with few spaces, where the word boxes are far off."""
+        if self.overlay:
+            return []
         loose = _UNSPACED.search(text := "".join([word.text for word in self.words])) or _HANGUL.search(text)
         return [self.box] if loose else [word.box for word in self.words]
 

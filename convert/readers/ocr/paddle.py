@@ -23,7 +23,9 @@ _MEANS, _DEVIATIONS = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
 _STRIDE_PIXELS, _TILE_PIXELS, _OVERLAP_PIXELS = 32, 1024, 64
 """The detector takes about 300 bytes for each pixel, so a large picture goes through it in tiles."""
 _WIDEST_LINE_PIXELS = 4800
-_NEGLIGIBLE, _SURE, _FEWEST_IDEOGRAPHS, _ACCENTED_ODDS, _RARE_ODDS = 1e-4, 0.9, 2, 0.5, 0.02
+_NEGLIGIBLE, _SURE, _FEWEST_IDEOGRAPHS, _RARE_ODDS, _IDEOGRAPH_ODDS = 1e-4, 0.9, 2, 0.2, 0.01
+_PLAIN_FORMS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
+_PLAIN_FORMS |= str.maketrans({"℃": "°C", "℉": "°F", "μ": "µ", "￥": "¥", "￡": "£"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +88,10 @@ def _decoded(choices: NDArray[np.float32], signs: list[str], step: float) -> lis
     """`choices` has a row for each step along the line, with the likelihood of each of `signs`. The blank is ""."""
     ideographs = [bool(UNSPACED_SCRIPT.match(sign)) for sign in signs]
     if np.count_nonzero(choices[:, ideographs].max(axis=1, initial=0) > _SURE) < _FEWEST_IDEOGRAPHS:
-        # Among 18,000 signs, many look like a worn Latin letter.
-        choices = choices * [1 if sign.isascii() else _ACCENTED_ODDS if _is_western(sign) else _RARE_ODDS for sign in signs]
+        # Among 18,000 signs, many look like a worn Latin letter, and some are one.
+        plain = [sign.translate(_PLAIN_FORMS) for sign in signs]
+        signs = list(dict.fromkeys(plain))
+        choices = choices @ np.array([[_odds(sign) * (own == sign) for sign in signs] for own in plain], np.float32)
         choices /= choices.sum(axis=1, keepdims=True)
     best = choices.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
@@ -101,8 +105,10 @@ def _decoded(choices: NDArray[np.float32], signs: list[str], step: float) -> lis
     return characters
 
 
-def _is_western(sign: str) -> bool:
-    return sign < "\u0180" or "\u2010" <= sign < "\u20d0"
+def _odds(sign: str) -> float:
+    if sign < "\u0180" or "\u2010" <= sign < "\u20d0":
+        return 1
+    return _IDEOGRAPH_ODDS if sign > "\u2e80" else _RARE_ODDS
 
 
 @cache

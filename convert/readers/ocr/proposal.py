@@ -17,13 +17,13 @@ from .attempt import Attempt
 from .doubt import A_FEW
 from .hocr import SeenLine, SeenWord, join
 from .recognise import Recognition
-from .typesetting import regular
+from .typesetting import is_bold, regular
 
 FIGURE, UNREAD_WRITING, UNCHECKED, UNCONFIRMED = "figure", "unread_writing", "unchecked", "unconfirmed"
 """Kinds of finding."""
 UNREAD_PICTURE = "a picture or drawing was not read as text"
 _NOTED_CHARACTERS, _MOST_FINDINGS = 5, 50
-_SAME_SIZE_SHARE = 0.2
+_SAME_SIZE_SHARE, _CELL_GAP_EMS = 0.2, 0.9
 _WIDE_GAP_LETTERS = 2.5
 """Justified prose stays under it, and the columns of a table do not."""
 
@@ -104,8 +104,8 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
             # Tesseract's word boxes often reach into the lines above and below; its line boxes do not.
             box = placed((left, line.box[1], right, line.box[3]) if line.upright else (left, top, right, bottom))
             cut = [Word(word.text, _within(placed(word.box), box)) for word in words]
-            span = Span(join(words), box, size * scale, FONT if measured else "", bold=line.bold)
-            lines.append(Line(box, [span], cut, line.paragraph, line.upright, overlay=line.is_slanted))
+            span = Span(join(words), box, size * scale, FONT if measured else "", bold=measured and is_bold(words))
+            lines.append(Line(box, [span], cut, line.paragraph, line.upright, overlay=line.overlay))
     return PageText(*turn.size, lines, [placed(rule) for rule in rules], scanned=True, turn=turn.degrees)
 
 
@@ -124,7 +124,7 @@ def _pieces(line: SeenLine, uprights: list[Box], letter: float) -> Iterator[list
     piece = line.words[:1]
     for before, word in pairwise(line.words):
         start, end = min(before.box[2], word.box[2]), max(before.box[0], word.box[0])
-        wide = end - start > _WIDE_GAP_LETTERS * max(letter, line.size / 2)
+        wide = end - start > (_CELL_GAP_EMS * line.size if line.measured else _WIDE_GAP_LETTERS * max(letter, line.size / 2))
         if line.upright and (wide or any(start - letter / 2 < x < end + letter / 2 for x in crossing)):
             yield piece
             piece = []

@@ -17,7 +17,7 @@ _FEWEST_DOTS = 6
 _MOST_CORNERS = 24
 _PANEL_HEIGHT_LETTERS, _PANEL_WIDTH_LETTERS, _CORNER_LETTERS = 1.5, 3, 0.4
 _MAX_SLANT_SHARE, _MIN_OUTLINE_INK_SHARE, _MIN_PANEL_INK_SHARE = 0.05, 0.85, 0.65
-_MAX_PANEL_INK_SHARE = 0.995
+_MAX_PANEL_INK_SHARE, _NARROW_SHARE = 0.995, 0.6
 _MAX_GRID_INK_SHARE, _MIN_BAR_THINNESS, _GRID_STRAIGHT_SHARE = 0.4, 14, 0.7
 _LINE_STRAIGHT_SHARE, _TABLE_STRAIGHT_SHARE = 0.3, 0.93
 _MIN_DOT_SQUARE_LETTERS, _MAX_LEADER_INK_RATIO = 0.008, 1.6
@@ -38,6 +38,7 @@ def lift_panels(grey: Pixels, letter: float) -> list[Box]:
             (labels[y : y + height, x : x + width] == label).view(np.uint8),
             ink[y : y + height, x : x + width],
         )
+        shape = _without_print(shape, dark)
         outline = cv2.findContours(shape, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0][:, 0]
         corners = cv2.approxPolyDP(outline, _CORNER_LETTERS * letter / step, True)[:, 0]
         sides = np.abs(corners - np.roll(corners, 1, axis=0))
@@ -52,6 +53,14 @@ def lift_panels(grey: Pixels, letter: float) -> list[Box]:
                 across = abs(x1 - x0) > abs(y1 - y0)
                 edges.append((min(x0, x1), y0, max(x0, x1), y0) if across else (x0, min(y0, y1), x0, max(y0, y1)))
     return edges
+
+
+def _without_print(shape: Pixels, dark: Pixels) -> Pixels:
+    """The area without the words that stand close above or below it, and have been taken for a part of it."""
+    narrow = shape.sum(axis=1) < _NARROW_SHARE * shape.sum(axis=1).max()
+    count, parts = cv2.connectedComponents(shape * narrow[:, None].view(np.uint8))
+    printed = [part for part in range(1, count) if dark[parts == part].mean() < _MIN_PANEL_INK_SHARE]
+    return shape * ~np.isin(parts, printed)
 
 
 def _invert(panel: Pixels, shape: Pixels, step: int) -> None:

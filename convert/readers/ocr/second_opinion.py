@@ -3,6 +3,8 @@
 import copy
 from dataclasses import replace
 
+import numpy as np
+
 from . import preprocess
 from .agreement import has_number
 from .attempt import Attempt
@@ -10,12 +12,15 @@ from .confirm import confirm
 from .doubt import doubt_of
 from .gaps import mark_gaps
 from .hocr import SeenLine
+from .ink import Ink
+from .prose import TABLE_RULES
 from .paddle import Paddle
 from .recognise import Recognition
 from .survey import surveyed
 
 _PROSE_CONFIDENCE, _PROSE_SHARE, _PROSE_LINE_WORDS = 0.88, 0.6, 5
 _LONE_NUMBERS, _FEW_LINES, _CELL_GAP_LETTERS = 4, 6, 3
+_SIDE_PERCENTILE, _GUTTER_SHARE = 10, 0.35
 _KNOWN_LETTERS_SHARE = 0.98
 _LEADING_CONFIDENCE, _LEADING_READ_SHARE = 0.75, 0.8
 _FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
@@ -52,7 +57,18 @@ def _paddle_may_lead(first: Recognition, attempt: Attempt, engine: Paddle) -> bo
     if attempt.confidence < _PROSE_CONFIDENCE or attempt.setting.lang.startswith(("chi", "jpn")):
         return True
     prose = sum(len(line.words) >= _PROSE_LINE_WORDS for line in attempt.lines)
-    return prose < _PROSE_SHARE * len(attempt.lines) or bool(attempt.rules and len(attempt.rules) > 3)
+    return prose < _PROSE_SHARE * len(attempt.lines) or len(attempt.rules) > TABLE_RULES or _has_gutter(attempt.ink)
+
+
+def _has_gutter(ink: Ink) -> bool:
+    """Whether the writing stands in columns, which Tesseract may read across."""
+    boxes = ink.boxes[ink.writing]
+    if not len(boxes):
+        return False
+    starts, ends = (np.bincount(boxes[:, side], minlength=ink.grey.shape[1] + 1) for side in (0, 2))
+    left, right = np.percentile(boxes[:, 0], (_SIDE_PERCENTILE, 100 - _SIDE_PERCENTILE)).astype(int)
+    crossed = np.convolve(np.cumsum(starts - ends), np.ones(int(ink.letter) | 1), "same")[left : right + 1]
+    return bool(crossed.min() < _GUTTER_SHARE * np.median(crossed))
 
 
 def _lone_numbers(line: SeenLine, letter: float) -> int:

@@ -1,7 +1,8 @@
 """A whole picture as PP-OCR reads it, in the frame and at the scale that Tesseract's attempt found."""
 
-import copy
+from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from ....contract.page.blocks import Box
@@ -10,51 +11,70 @@ from ...layout.geometry import union
 from . import loose_ink
 from .attempt import Attempt
 from .faint_rules import find_rules
-from .hocr import SeenLine, SeenWord
+from .hocr import SeenLine, SeenWord, letters_in
 from .paddle import Paddle
-from .preprocess import WHITE, Pixels
+from .preprocess import WHITE, Pixels, deepened, square, stretched
 from .rules import lift_panels
 from .spotting import Spot, spot_lines
 from .transcribe import transcribe
 
 _MOST_LINES = 3000
 _LOOSE_CONFIDENCE, _LOOSE_PAD_LETTERS, _LOOSE_HEIGHT_LETTERS = 0.8, 0.45, (0.8, 2.6)
-_SIGN_REACH_LETTERS = 1.5
+_BROAD_LETTERS, _PALE_GREYS, _WATERMARK_SHARE, _WATERMARK_LETTERS, _WATERMARK_CONFIDENCE = 0.7, (150, 238), 0.002, 8, 0.9
 
 
 def surveyed(first: Attempt, engine: Paddle) -> Attempt:
-    attempt, letter = copy.copy(first), first.ink.letter
-    attempt.rules, ruled = find_rules(first.plain, letter)
-    attempt.clean = clean = first.whitened.copy()
+    letter = first.ink.letter
+    rules, ruled = find_rules(first.plain, letter)
+    clean = first.whitened.copy()
     lift_panels(clean, letter)
+    pale = _pale_ground(clean, letter)
+    clean = cv2.divide(clean, pale, scale=WHITE)
     clean[ruled > 0] = WHITE
-    pieces = loose_ink.pieces_of(np.where(ruled > 0, np.uint8(WHITE), first.ink.grey), letter)
+    pieces = loose_ink.pieces_of(deepened(clean, letter), letter)
     signs = [(box, "—") for box in loose_ink.lone_dashes(pieces, letter)]
     if not UNSPACED_SCRIPT.search("".join(word.text for word in first.words)):
         signs += loose_ink.tick_boxes(clean, pieces, letter)
     for (left, top, right, bottom), _ in signs:
         clean[max(int(top) - 2, 0) : int(bottom) + 2, max(int(left) - 2, 0) : int(right) + 2] = WHITE
 
+    attempt = first.on(clean)
+    attempt.rules = rules
     spots = spot_lines(engine, clean, letter)[:_MOST_LINES]
-    taken = [*spots, *(Spot.around(*box) for box, _ in signs)]
-    loose = loose_ink.outside(taken, pieces, clean.shape)
-    posts = [rule for rule in attempt.rules if rule[3] - rule[1] > rule[2] - rule[0]]
+    loose = loose_ink.outside([*spots, *(Spot.around(*box) for box, _ in signs)], pieces, clean.shape)
+    posts = [rule for rule in rules if rule[3] - rule[1] > rule[2] - rule[0]]
     lines = [line for spot in spots if (line := transcribe(engine, clean, loose_ink.grown(spot, loose, letter), posts))]
     attempt.revise(lines)
-    lines += _passed_over(attempt, engine, clean, posts)
-    attempt.revise(lines + [line for sign in signs if (line := _beside_text(*sign, lines))])
+    lines += _passed_over(attempt, engine, posts)
+    lines += [line for sign in signs if (line := _beside_text(*sign, lines))]
+    attempt.revise(lines + _watermarks(engine, pale, letter))
     return attempt
 
 
-def _passed_over(attempt: Attempt, engine: Paddle, clean: Pixels, posts: list[Box]) -> list[SeenLine]:
+def _pale_ground(grey: Pixels, letter: float) -> Pixels:
+    """What is broad and pale behind the print, such as a watermark, and white elsewhere."""
+    broad = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, square(_BROAD_LETTERS * letter))
+    near_dark = cv2.erode(broad, square(letter / 2)) < _PALE_GREYS[0]
+    return np.where(near_dark | (broad > _PALE_GREYS[1]), np.uint8(WHITE), broad)
+
+
+def _watermarks(engine: Paddle, pale: Pixels, letter: float) -> list[SeenLine]:
+    if np.mean(pale[::4, ::4] < WHITE) < _WATERMARK_SHARE:
+        return []
+    dark = stretched(pale)
+    lines = (transcribe(engine, dark, spot, []) for spot in spot_lines(engine, dark, _WATERMARK_LETTERS * letter))
+    read = (line for line in lines if line and line.confidence > _WATERMARK_CONFIDENCE and letters_in(line.words) > 2)
+    return [replace(line, upright=False, overlay=True) for line in read]
+
+
+def _passed_over(attempt: Attempt, engine: Paddle, posts: list[Box]) -> list[SeenLine]:
     """The writing that the detector missed, as it does a figure that stands alone."""
-    ink, pad = attempt.ink, _LOOSE_PAD_LETTERS * attempt.ink.letter
-    left = ink.writing & (ink.owners(word.box for word in attempt.words) < 0)
-    lines = []
-    for box, _ in ink.rows(left)[:_MOST_LINES]:
-        if _LOOSE_HEIGHT_LETTERS[0] < (box[3] - box[1]) / ink.letter < _LOOSE_HEIGHT_LETTERS[1]:
-            line = transcribe(engine, clean, Spot.around(box[0] - pad, box[1] - pad, box[2] + pad, box[3] + pad), posts)
-            if line and line.confidence >= _LOOSE_CONFIDENCE and any(map(str.isalnum, line.words[0].text)):
+    letter, lines = attempt.ink.letter, list[SeenLine]()
+    pad = _LOOSE_PAD_LETTERS * letter
+    for (left, top, right, bottom), _ in attempt.unclaimed()[:_MOST_LINES]:
+        if _LOOSE_HEIGHT_LETTERS[0] < (bottom - top) / letter < _LOOSE_HEIGHT_LETTERS[1]:
+            line = transcribe(engine, attempt.clean, Spot.around(left - pad, top - pad, right + pad, bottom + pad), posts)
+            if line and line.confidence >= _LOOSE_CONFIDENCE and letters_in(line.words):
                 lines.append(line)
     return lines
 

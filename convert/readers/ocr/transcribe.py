@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from statistics import median
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ from ....contract.page.wording import UNSPACED_SCRIPT
 from ...layout.geometry import union
 from .hocr import SeenLine, SeenWord
 from .paddle import Character, Paddle
-from .preprocess import Pixels, stretched
+from .preprocess import WHITE, Pixels, stretched
 from .spotting import Spot
 
 CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 0.8
@@ -22,7 +23,8 @@ _AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_CAPITALS` are lengths in heights of a capital.
 _LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
-_OVER_CAPITALS = 1.1
+_OVER_CAPITALS, _POINT_ROOM_CAPITALS, _MIN_SPACE_CAPITALS = 1.1, 1.5, 0.3
+_SPACE_SHARE, _JOIN_RATIO = 0.8, 2.2
 _NEIGHBOUR_SHARE = 0.13
 """Ink whose middle is this near the top or the foot of a cutting belongs to the next line."""
 _UPRIGHT_DEGREES = 12
@@ -40,7 +42,8 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
         return None
     if abs(spot.degrees) > _UPRIGHT_DEGREES:
         return _turned(engine, grey, spot, characters)
-    marks = _marks(stretched(cutting))
+    ink = cv2.threshold(stretched(cutting), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    marks = _marks(ink)
     baseline, capital = _baseline(marks, text, len(cutting))
     left, top = spot.matrix()[:, 2].tolist()
     walls = [post[0] - left for post in posts if post[1] < spot.y < post[3]]
@@ -50,7 +53,9 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
         foot = top + baseline + slope * (start + end) / 2
         box = left + start, foot - _ASCENT_EMS * size, left + end, foot + (1 - _ASCENT_EMS) * size
         inside = marks[(marks[:, 0] >= start) & (marks[:, 2] <= end)]
-        words.append(SeenWord(_spelt(own, inside, baseline, capital), box, min(each.confidence for each in own)))
+        area = np.s_[max(int(baseline - 1.15 * capital), 0) : int(baseline + 0.3 * capital), max(int(start) - 2, 0) : int(end) + 2]
+        confidence, weight = min(each.confidence for each in own), _stroke(cutting[area], ink[area]) / capital
+        words.append(SeenWord(_spelt(own, inside, baseline, capital), box, confidence, weight))
     return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
 
 
@@ -64,15 +69,24 @@ def _turned(engine: Paddle, grey: Pixels, spot: Spot, characters: list[Character
     other = characters_in(engine, np.ascontiguousarray(spot.cut(grey)[::-1, ::-1]))
     best = max(characters, other, key=lambda each: sum(character.confidence - 0.5 for character in each))
     degrees = spot.degrees + 180 * (best is other)
+    slanted = abs(degrees % 180 - 90) > _UPRIGHT_DEGREES
     corners = spot.matrix() @ [[0, spot.length, 0, spot.length], [0, 0, spot.height, spot.height], [1, 1, 1, 1]]
     box = (*corners.min(axis=1).tolist(), *corners.max(axis=1).tolist())
     word = SeenWord("".join(each.text for each in best).strip(), box, min(each.confidence for each in best))
-    return SeenLine([word], box, _ASCENT_EMS * spot.height, 0, upright=False, degrees=degrees)
+    return SeenLine([word], box, _ASCENT_EMS * spot.height, 0, upright=False, degrees=degrees, overlay=slanted)
 
 
-def _marks(cutting: Pixels) -> NDArray[np.int32]:
+def _stroke(cutting: Pixels, ink: Pixels) -> float:
+    """The strokes' width, as their darkness over their length. Blur spreads the darkness, and does not add to it."""
+    outline = np.count_nonzero(ink[1:] != ink[:-1]) + np.count_nonzero(ink[:, 1:] != ink[:, :-1])
+    if not outline:
+        return 0.0
+    near = cv2.dilate(ink, np.ones((5, 5), np.uint8)) > 0
+    return 2 * float((np.percentile(cutting, 85) - cutting[near]).sum()) / WHITE / outline
+
+
+def _marks(ink: Pixels) -> NDArray[np.int32]:
     """The left, top, right and bottom of each piece of the line's own ink, from the left."""
-    ink = cv2.threshold(cutting, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
     left, top, width, height, area = cv2.connectedComponentsWithStats(ink)[2][1:].T
     own = abs(top + height / 2 - len(ink) / 2) < (0.5 - _NEIGHBOUR_SHARE) * len(ink)
     marks = np.column_stack((left, top, left + width, top + height))[own & (area > (len(ink) / 20) ** 2)]
@@ -103,19 +117,36 @@ def _words(
     first, last = inked[0][1].x - capital / 3, inked[-1][1].x + capital / 3
     own = marks[(marks[:, 2] > first - capital / 2) & (marks[:, 0] < last + capital / 2)]
     first, last = (float(own[0, 0]), float(own[:, 2].max())) if len(own) else (first, last)
+    seams = [_seam(before.x, after.x, gaps, capital) for (_, before), (_, after) in pairwise(inked)]
+    spaced = [index > place + 1 for (place, _), (index, _) in pairwise(inked)]
+    space = _least_space([start - end for end, start in seams], spaced, capital)
     words, starts, ends = [[inked[0][1]]], [first], []
-    for (place, before), (index, after) in pairwise(inked):
-        middle = (before.x + after.x) / 2
-        between = (gap for gap in gaps if before.x - capital / 8 < sum(gap) / 2 < after.x + capital / 8)
-        end, start = max(between, key=lambda gap: gap[1] - gap[0], default=(middle - 1, middle + 1))
+    for ((place, before), (index, after)), (end, start), said in zip(pairwise(inked), seams, spaced, strict=True):
         walled = any(before.x < wall < after.x for wall in walls)
-        wide, near = walled or start - end > _LOST_SPACE_CAPITALS * capital, not walled and start - end < 1.5 * capital
-        if (index > place + 1 or wide) and end > starts[-1] and not (near and _is_one_number(characters, place, index)):
+        in_prose = after.text.isalpha() and (before.text.isalpha() or before.text in ",.;")
+        wide = start - end > (space if in_prose else _LOST_SPACE_CAPITALS * capital)
+        one = start - end < _POINT_ROOM_CAPITALS * capital and _is_one_number(characters, place, index)
+        if (walled or ((said or wide) and not one)) and end > starts[-1]:
             words.append([])
             starts.append(start)
             ends.append(end)
         words[-1].append(after)
     return list(zip(words, starts, [*ends, max(last, starts[-1] + 1)], strict=True))
+
+
+def _seam(before: float, after: float, gaps: list[tuple[int, int]], capital: float) -> tuple[float, float]:
+    """The widest stretch of paper between two characters."""
+    between = (gap for gap in gaps if before - capital / 8 < sum(gap) / 2 < after + capital / 8)
+    return max(between, key=lambda gap: gap[1] - gap[0], default=((before + after) / 2 - 1, (before + after) / 2 + 1))
+
+
+def _least_space(widths: list[float], spaced: list[bool], capital: float) -> float:
+    """A gap between letters is a space if it is about as wide as the line's others, and far wider than its joins."""
+    spaces, joins = ([width for width, said in zip(widths, spaced, strict=True) if said == kind] for kind in (1, 0))
+    if not (spaces and joins):
+        return _LOST_SPACE_CAPITALS * capital
+    least = max(_SPACE_SHARE * median(spaces), _JOIN_RATIO * median(joins), _MIN_SPACE_CAPITALS * capital)
+    return min(least, _LOST_SPACE_CAPITALS * capital)
 
 
 def _is_one_number(characters: list[Character], before: int, after: int) -> bool:
@@ -126,7 +157,7 @@ def _is_one_number(characters: list[Character], before: int, after: int) -> bool
 
 def _spelt(characters: list[Character], marks: NDArray[np.int32], baseline: float, capital: float) -> str:
     """The word, with the digits raised that end it above the line: the engine reads 10⁶ as 106."""
-    text = "".join(each.text for each in characters)
+    text = "".join(each.text for each in characters).replace("°°", "°")
     stem = text.rstrip(".,;:)")
     letters = marks[marks[:, 3] - marks[:, 1] > _MIN_RAISED_HEIGHT_CAPITALS * capital]
     letters = letters[: len(letters) - text[len(stem) :].count(")")]

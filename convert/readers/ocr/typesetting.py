@@ -10,7 +10,8 @@ from .hocr import SeenLine, SeenWord
 
 _MAX_TILT_SLOPE, _TILT_STEPS = 0.02, 81
 _SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.13, 0.22, 0.8
-_BEARING_EMS, _PITCH_EMS, _MONO_SPREAD_SHARE, _MONO_WORDS = 0.04, 0.6, 0.035, 12
+_BEARING_EMS, _PITCH_EMS, _MONO_SLACK_CHARACTERS, _MONO_WORDS = 0.04, 0.6, 0.22, 8
+_PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.27
 _PROSE_CHARACTERS, _MAX_STEP_EMS, _MAX_INDENT_EMS = 26, 2.0, 4
 
 
@@ -22,11 +23,18 @@ def regular(lines: list[SeenLine], rules: list[Box]) -> tuple[list[SeenLine], li
         x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
         return box[0] + slope * y, box[1] - slope * x, box[2] + slope * y, box[3] - slope * x
 
-    pitch, sizes = _pitch(upright), _usual_sizes(upright)
+    sizes = _usual_sizes(upright)
+    pitch = _pitch(upright, sizes)
+    if pitch > _PITCH_EMS:
+        # A typewriter's capitals are low for its size.
+        sizes, pitch = [size * pitch / _PITCH_EMS for size in sizes], _PITCH_EMS
+    weights = [word.weight for line in upright for word in line.words if word.weight for _ in word.text]
+    usual = float(np.percentile(weights or [1], _PLAIN_PERCENTILE))
     feet = [float(np.mean([moved(word.box)[3] for word in line.words])) - (1 - _ASCENT_EMS) * line.size for line in upright]
     placed = []
     for line, size, foot in zip(upright, sizes, _rows(feet, sizes), strict=True):
         words = [_set(word, moved(word.box), foot, size, pitch * size) for word in line.words]
+        words = [replace(word, weight=word.weight / usual) for word in words]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
     return _in_order(placed) + [line for line in lines if not line.upright], [_flat(moved(rule)) for rule in rules]
 
@@ -69,18 +77,21 @@ def _usual_sizes(lines: list[SeenLine]) -> list[float]:
     return sizes.tolist()
 
 
-def _pitch(lines: list[SeenLine]) -> float:
+def _pitch(lines: list[SeenLine], sizes: list[float]) -> float:
     """The width of every character in ems, if the page is typewritten. Otherwise 0."""
-    widths = [
-        (word.box[2] - word.box[0]) / (len(word.text) - 0.2)
-        for line in lines
-        for word in line.words
-        if len(word.text) > 3 and word.text.isalpha()
-    ]
-    if len(widths) < _MONO_WORDS:
+    usual = sorted(sizes)[len(sizes) // 2]
+    words = [word for line, size in zip(lines, sizes, strict=True) if size == usual for word in line.words]
+    spans = [(w.box[2] - w.box[0], len(w.text) - 0.2) for w in words if len(w.text) > 2 and w.text.isalpha()]
+    if len(spans) < _MONO_WORDS:
         return 0.0
-    low, usual, high = np.percentile(widths, (25, 50, 75))
-    return float(usual / np.median([line.size for line in lines])) if high - low < _MONO_SPREAD_SHARE * usual else 0.0
+    widths, counts = np.array(spans).T
+    pitch = float(np.median(widths / counts))
+    return pitch / float(usual) if np.percentile(abs(widths / pitch - counts), 75) < _MONO_SLACK_CHARACTERS else 0.0
+
+
+def is_bold(words: list[SeenWord]) -> bool:
+    """For words that `regular` has set."""
+    return sum(word.weight * len(word.text) for word in words) > _BOLD_RATIO * sum(len(word.text) for word in words)
 
 
 def _rows(feet: list[float], sizes: list[float]) -> list[float]:
