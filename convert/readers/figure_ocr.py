@@ -17,8 +17,9 @@ from ..interfaces import Candidate, Context, SourcePage
 from ..layout.geometry import Turn, holds_centre, union
 from ..layout.page_text import Line, PageText
 from .ocr.doubt import A_PARAGRAPH
+from .ocr.placement import placing, to_page_text
 from .ocr.preprocess import Pixels
-from .ocr.proposal import FIGURE, UNREAD_PICTURE, TesseractReader, OcrEvidence, findings_of, placing, to_page_text
+from .ocr.proposal import FIGURE, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
 from .ocr.recognise import Recognition, recognise
 
 STAMP_CHARACTERS = 400

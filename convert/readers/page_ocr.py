@@ -13,7 +13,8 @@ from .line_ocr import LayerFaults
 from .ocr import tesseract
 from .ocr.attempt import CREDIBLE
 from .ocr.doubt import TOO_DARK
-from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, TesseractReader, OcrEvidence, findings_of, placing, to_page_text
+from .ocr.placement import placing, to_page_text
+from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
 from .ocr.recognise import Recognition, holds_writing, recognise
 
 _LEAST_ACCOUNTED_SHARE = 0.65

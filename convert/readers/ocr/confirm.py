@@ -10,9 +10,9 @@ from ....contract.page.blocks import Box
 from ...layout.geometry import union
 from .agreement import WordReading, agreed, counterparts, has_number, meaning, respelt, steady, unanimous
 from .attempt import Attempt
-from .hocr import SeenLine, SeenWord, join
+from .hocr import SeenLine, SeenWord
 from .paddle import Paddle
-from .preprocess import WHITE, Pixels, stretched
+from .preprocess import Pixels, stretched
 from .spotting import Spot
 from .strips import read_strips
 from .transcribe import words_in

@@ -12,6 +12,7 @@ _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+"
 _HANGUL = re.compile("[\uac00-\ud7af]+")
 _LINE_CLASSES = ("ocr_line", "ocr_header", "ocr_caption", "ocr_textfloat")
 _SPACE_LETTERS = 0.25
+DESCENT_EMS = 0.2
 
 
 @dataclass(slots=True)
@@ -45,6 +46,10 @@ class SeenLine:
     @property
     def confidence(self) -> float:
         return confidence_of(self.words)
+
+    @property
+    def baseline(self) -> float:
+        return self.box[3] - DESCENT_EMS * self.size
 
     def is_level_with(self, box: Box) -> bool:
         return self.box[1] < (box[1] + box[3]) / 2 < self.box[3]

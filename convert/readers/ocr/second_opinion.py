@@ -13,8 +13,8 @@ from .doubt import doubt_of
 from .gaps import mark_gaps
 from .hocr import SeenLine
 from .ink import Ink
-from .prose import TABLE_RULES
 from .paddle import Paddle
+from .prose import TABLE_RULES
 from .recognise import Recognition
 from .survey import surveyed
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import UNSPACED_SCRIPT
-from ...layout.geometry import union
 from . import loose_ink
 from .attempt import Attempt
 from .faint_rules import find_rules

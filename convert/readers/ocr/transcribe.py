@@ -123,7 +123,7 @@ def _words(
     words, starts, ends = [[inked[0][1]]], [first], []
     for ((place, before), (index, after)), (end, start), said in zip(pairwise(inked), seams, spaced, strict=True):
         walled = any(before.x < wall < after.x for wall in walls)
-        in_prose = after.text.isalpha() and (before.text.isalpha() or before.text in ",.;")
+        in_prose = after.text.isalpha() and (before.text.isalnum() or before.text in ",.;")
         wide = start - end > (space if in_prose else _LOST_SPACE_CAPITALS * capital)
         one = start - end < _POINT_ROOM_CAPITALS * capital and _is_one_number(characters, place, index)
         if (walled or ((said or wide) and not one)) and end > starts[-1]:

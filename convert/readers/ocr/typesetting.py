@@ -1,4 +1,4 @@
-"""Makes measured lines as regular as the print was: level rows, a few sizes of type, and prose in its own order."""
+"""Makes measured lines as regular as the print was: level rows, and a few sizes and weights of type."""
 
 from dataclasses import replace
 
@@ -12,11 +12,12 @@ _MAX_TILT_SLOPE, _TILT_STEPS = 0.02, 81
 _SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.13, 0.22, 0.8
 _BEARING_EMS, _PITCH_EMS, _MONO_SLACK_CHARACTERS, _MONO_WORDS = 0.04, 0.6, 0.22, 8
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.27
-_PROSE_CHARACTERS, _MAX_STEP_EMS, _MAX_INDENT_EMS = 26, 2.0, 4
 
 
 def regular(lines: list[SeenLine], rules: list[Box]) -> tuple[list[SeenLine], list[Box]]:
     upright = [line for line in lines if line.upright]
+    if not upright:
+        return lines, []
     slope = _tilt(upright)
 
     def moved(box: Box) -> Box:
@@ -36,7 +37,7 @@ def regular(lines: list[SeenLine], rules: list[Box]) -> tuple[list[SeenLine], li
         words = [_set(word, moved(word.box), foot, size, pitch * size) for word in line.words]
         words = [replace(word, weight=word.weight / usual) for word in words]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
-    return _in_order(placed) + [line for line in lines if not line.upright], [_flat(moved(rule)) for rule in rules]
+    return placed + [line for line in lines if not line.upright], [_flat(moved(rule)) for rule in rules]
 
 
 def _flat(ends: Box) -> Box:
@@ -55,7 +56,7 @@ def _tilt(lines: list[SeenLine]) -> float:
     """The slope at which the most lines share their rows."""
     if len(lines) < 2:
         return 0.0
-    x, y, size = np.array([((a.box[0] + a.box[2]) / 2, a.box[3] - (1 - _ASCENT_EMS) * a.size, a.size) for a in lines]).T
+    x, y, size = np.array([((a.box[0] + a.box[2]) / 2, a.baseline, a.size) for a in lines]).T
     near = np.median(size) / 10
 
     def bunching(slope: float) -> float:
@@ -105,26 +106,3 @@ def _rows(feet: list[float], sizes: list[float]) -> list[float]:
     return [level[index] for index in range(len(feet))]
 
 
-def _in_order(lines: list[SeenLine]) -> list[SeenLine]:
-    """Row by row, but a long line is followed by the one under it, so that a column of prose stays together."""
-    left = sorted(lines, key=lambda line: (round(line.box[3] - (1 - _ASCENT_EMS) * line.size), line.box[0]), reverse=True)
-    ordered: list[SeenLine] = []
-    while left:
-        last = ordered[-1] if ordered else None
-        below = last and _next_below(last, left)
-        line = left.pop(-1 if below is None else below)
-        line.paragraph = last.paragraph if last and below is not None else len(ordered)
-        ordered.append(line)
-    return ordered
-
-
-def _next_below(line: SeenLine, left: list[SeenLine]) -> int | None:
-    if sum(len(word.text) + 1 for word in line.words) < _PROSE_CHARACTERS:
-        return None
-    for index in reversed(range(len(left))):
-        step = left[index].box[3] - line.box[3]
-        if step > _MAX_STEP_EMS * line.size:
-            break
-        if step > line.size / 2 and abs(left[index].box[0] - line.box[0]) < _MAX_INDENT_EMS * line.size:
-            return index
-    return None

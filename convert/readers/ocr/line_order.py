@@ -1,0 +1,59 @@
+"""An order for lines that came with none: row by row, but a column of prose whole before the next."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from statistics import median
+
+from .hocr import SeenLine
+
+_MOST_GUTTERS, _FEWEST_ROWS, _PROSE_CHARACTERS, _RUNNING_SHARE = 12, 3, 20, 0.4
+_GUTTER_EMS, _BREAK_EMS = 0.5, 2.5
+
+Row = list[SeenLine]
+
+
+def in_order(lines: list[SeenLine]) -> list[SeenLine]:
+    """The lines of a row must have the same baseline."""
+    ordered = sorted(lines, key=lambda line: (round(line.baseline), line.box[0]))
+    rows = [list(row) for _, row in groupby(ordered, lambda line: round(line.baseline))]
+    if len(rows) < _FEWEST_ROWS:
+        return ordered
+    size = median(line.size for line in lines)
+    starts = Counter(round(line.box[0] / size * 2) for line in lines)
+    for start in sorted(start for start, count in starts.most_common(_MOST_GUTTERS) if count > 1):
+        gutter = (start / 2 - _GUTTER_EMS) * size
+        bands = [(band, _columns(band, gutter)) for band in _bands(rows, gutter, size)]
+        if any(columns for _, columns in bands):
+            parts = (part for band, columns in bands for part in columns or [[line for row in band for line in row]])
+            return [line for part in parts for line in in_order(part)]
+    return ordered
+
+
+def _bands(rows: list[Row], gutter: float, size: float) -> Iterator[list[Row]]:
+    """Runs of rows that all cross the gutter or all leave it free, with no wide break between them."""
+    band: list[Row] = []
+    for row in rows:
+        if band and (_crosses(row, gutter) != _crosses(band[-1], gutter) or row[0].box[1] - band[-1][0].box[3] > _BREAK_EMS * size):
+            yield band
+            band = []
+        band.append(row)
+    yield band
+
+
+def _crosses(row: Row, gutter: float) -> bool:
+    return any(line.box[0] < gutter < line.box[2] for line in row)
+
+
+def _columns(band: list[Row], gutter: float) -> list[list[SeenLine]] | None:
+    """The lines on each side of the gutter, if both are running text."""
+    if _crosses(band[0], gutter):
+        return None
+    sides = [[own for row in band if (own := [a for a in row if (a.box[0] > gutter) == right])] for right in (False, True)]
+    return [[line for row in side for line in row] for side in sides] if all(map(_is_prose, sides)) else None
+
+
+def _is_prose(rows: list[Row]) -> bool:
+    long = [row for row in rows if sum(len(word.text) for line in row for word in line.words) >= _PROSE_CHARACTERS]
+    running = sum(first.isalpha() and not first.isupper() for row in long for first in row[0].words[0].text[:1])
+    return len(long) >= max(_FEWEST_ROWS, len(rows) / 2) and running >= _RUNNING_SHARE * len(long)
