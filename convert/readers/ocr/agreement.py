@@ -1,6 +1,7 @@
 """Whether two readings of a word say the same, and which of several to believe."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,7 +45,7 @@ def meaning(text: str) -> tuple[str, ...]:
     spelt = spelling(text)
     # Brackets make an amount negative. Round any other number they are punctuation.
     numbers = tuple(each if "." in each else each.strip("()") for each in _NUMBER.findall(spelt))
-    return numbers or ("".join(filter(str.isalnum, spelt.casefold())),)
+    return numbers or ("".join(filter(str.isalnum, unicodedata.normalize("NFKD", spelt.replace("µ", "u")).casefold())),)
 
 
 def respelt(text: str, other: WordReading) -> str:
@@ -77,9 +78,19 @@ def counterparts(words: Sequence[str], other: str) -> list[list[int]]:
 
 
 def agreed(readings: Sequence[WordReading]) -> WordReading | None:
-    """The first reading that the other engine bears out."""
-    meanings = {(meaning(each.text), each.by_tesseract) for each in readings}
-    return next((each for each in readings if each.text and (meaning(each.text), not each.by_tesseract) in meanings), None)
+    """The leading reading, if the other engine bears it out. Or else one that both gave, and that may replace it."""
+    lead = readings[0]
+    for said in dict.fromkeys(meaning(each.text) for each in readings if each.text):
+        alike = [each for each in readings if meaning(each.text) == said]
+        if len({each.by_tesseract for each in alike}) == 2:
+            best = max((each for each in alike if not each.by_tesseract), key=lambda each: each.confidence)
+            if lead in alike:
+                return lead if lead.by_tesseract else best
+            sure = best.confidence >= max(_FAIR, 0 if lead.by_tesseract else lead.confidence - _LEAD)
+            # A cutting that is too short loses the same characters for both engines.
+            if sure and not (lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text)):
+                return best
+    return None
 
 
 def steady(readings: Sequence[WordReading]) -> WordReading | None:

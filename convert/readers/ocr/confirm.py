@@ -79,7 +79,7 @@ def confirm(
             claim.readings.append(_readings(asked, words, look.by_tesseract)[asked.index(claim.word)])
     for claim in claims:
         claim.believed = believed = agreed(claim.readings) or (steady if engine else unanimous)(claim.readings)
-        if believed and meaning(believed.text) != meaning(claim.word.text):
+        if believed and (meaning(believed.text) != meaning(claim.word.text) or _has_other_accents(believed.text, claim.word.text)):
             claim.word.text = believed.text
         elif not believed and engine and not claim.is_number and witness is not None:
             claim.word.text = max(claim.readings, key=lambda each: each.confidence * (not each.by_tesseract)).text
@@ -91,6 +91,10 @@ def confirm(
     return [claim for claim in claims if not claim.believed]
 
 DEBUG = []
+
+
+def _has_other_accents(one: str, other: str) -> bool:
+    return len(one) == len(other) and any(a != b and (a + b).isalpha() and not (a + b).isascii() for a, b in zip(one, other, strict=True))
 
 
 def _context(claim: Claim, lines: list[SeenLine], reach: int) -> list[tuple[SeenLine, slice]]:

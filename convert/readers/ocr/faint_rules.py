@@ -16,16 +16,20 @@ _CLEAR_SHARE = 0.4
 """Of a rule, this much has paper on both sides. The serifs of a blurred line of text have letters on one."""
 
 
-def find_rules(grey: Pixels, letter: float) -> tuple[list[Box], Pixels]:
-    """Each rule and edge by its two ends, which need not be quite level, and a mask of the rules' own pixels."""
+def find_rules(grey: Pixels, shaded: Pixels, panels: list[Box], letter: float) -> tuple[list[Box], Pixels]:
+    """Each rule and edge by its two ends, which need not be quite level, and a mask of the rules' own pixels.
+
+    `grey` is all dark on white. `shaded` is the same picture as it came, with dark `panels` that have these edges.
+    """
     smooth = cv2.blur(grey, (3, 3))
-    half = np.ascontiguousarray(smooth[::2, ::2])
+    half = np.ascontiguousarray(cv2.blur(shaded, (3, 3))[::2, ::2])
     ground = cv2.medianBlur(half, int(0.7 * letter) | 1)
     mask = np.zeros(grey.shape, np.uint8)
     across = _ridges(smooth, letter, _ACROSS_LETTERS)
     down = [(_flipped(ends), (y, x), own.T) for ends, (x, y), own in _ridges(cv2.transpose(smooth), letter, _DOWN_LETTERS)]
     rules = [ends for ends, *_ in across]
     rules += [ends for ends in _edges(ground, half, letter, _SHADE_LETTERS) if not _is_among(ends, rules, letter)]
+    rules += [e for e in panels if e[2] - e[0] > _SHADE_LETTERS * letter and not _is_among(e, rules, letter)]
     down = [each for each in down if each[0][3] - each[0][1] > _LONE_DOWN_LETTERS * letter or _meets(each[0], rules, letter)]
     for _, (x, y), own in (*across, *down):
         mask[y : y + len(own), x : x + own.shape[1]] |= own

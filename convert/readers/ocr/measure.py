@@ -36,6 +36,8 @@ _MIN_CHAINED_SHARE = 0.1
 _SPECK_PIXELS = 2 * _MIN_HEIGHT_PIXELS
 _MIN_CHAINS = 3 * _MIN_CHARACTERS
 _SKEW_GAIN_RATIO, _CHANCE_DEVIATIONS = 1.02, 2
+_USUAL_SKEW_DEGREES, _USUAL_DEVIATIONS = 2.5, 0.7
+"""Less is asked of a skew such as any scanner gives."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,4 +135,5 @@ def _skew(x: NDArray[np.float64], y: NDArray[np.float64], height: float) -> floa
     rough = max(np.arange(-_MAX_SKEW_DEGREES, _MAX_SKEW_DEGREES + 0.1, 0.5), key=bunching)
     best = float(max(rough + np.arange(-0.4, 0.41, 0.05), key=bunching))
     # Chance alone makes some angle look best, and more so the fewer the letters.
-    return best if bunching(best) > (_SKEW_GAIN_RATIO + _CHANCE_DEVIATIONS / len(x) ** 0.5) * bunching(0) else 0.0
+    deviations = _CHANCE_DEVIATIONS if abs(best) > _USUAL_SKEW_DEGREES else _USUAL_DEVIATIONS
+    return best if bunching(best) > (_SKEW_GAIN_RATIO + deviations / len(x) ** 0.5) * bunching(0) else 0.0

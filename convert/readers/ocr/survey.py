@@ -24,9 +24,9 @@ _BROAD_LETTERS, _PALE_GREYS, _WATERMARK_SHARE, _WATERMARK_LETTERS, _WATERMARK_CO
 
 def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     letter = first.ink.letter
-    rules, ruled = find_rules(first.plain, letter)
     clean = first.whitened.copy()
-    lift_panels(clean, letter)
+    panels = lift_panels(clean, letter)
+    rules, ruled = find_rules(clean, first.plain, panels, letter)
     pale = _pale_ground(clean, letter)
     clean = cv2.divide(clean, pale, scale=WHITE)
     clean[ruled > 0] = WHITE

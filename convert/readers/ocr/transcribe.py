@@ -20,11 +20,14 @@ CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 0.8
 _TALL = re.compile(r"[^\W_acegmnopqrsuvwxyz]")
 _DESCENDING = re.compile(r"[gjpqyQ,;()\[\]{}/$@_]")
 _AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
+_IN_PROSE = re.compile(r"[\w,.;][^\W\d]|[a-z]\d")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_CAPITALS` are lengths in heights of a capital.
 _LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
 _OVER_CAPITALS, _POINT_ROOM_CAPITALS, _MIN_SPACE_CAPITALS = 1.1, 1.5, 0.3
 _SPACE_SHARE, _JOIN_RATIO = 0.8, 2.2
+_FAINTEST_SHARE = 0.3
+"""Of the line's darkest ink. A short word that is paler is the trace of a rule."""
 _NEIGHBOUR_SHARE = 0.13
 """Ink whose middle is this near the top or the foot of a cutting belongs to the next line."""
 _UPRIGHT_DEGREES = 12
@@ -48,15 +51,17 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
     left, top = spot.matrix()[:, 2].tolist()
     walls = [post[0] - left for post in posts if post[1] < spot.y < post[3]]
     size, slope = capital / CAPITAL_EMS, np.tan(np.radians(spot.degrees))
-    words = []
+    words, faintest = [], WHITE - _FAINTEST_SHARE * (WHITE - int(cutting.min()))
     for own, start, end in _words(characters, marks, walls, capital):
         foot = top + baseline + slope * (start + end) / 2
         box = left + start, foot - _ASCENT_EMS * size, left + end, foot + (1 - _ASCENT_EMS) * size
         inside = marks[(marks[:, 0] >= start) & (marks[:, 2] <= end)]
         area = np.s_[max(int(baseline - 1.15 * capital), 0) : int(baseline + 0.3 * capital), max(int(start) - 2, 0) : int(end) + 2]
+        if cutting[area].min(initial=WHITE) > faintest and not "".join(each.text for each in own)[2:]:
+            continue
         confidence, weight = min(each.confidence for each in own), _stroke(cutting[area], ink[area]) / capital
         words.append(SeenWord(_spelt(own, inside, baseline, capital), box, confidence, weight))
-    return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
+    return SeenLine(words, union(word.box for word in words), size, 0, measured=True) if words else None
 
 
 def words_in(engine: Paddle, cutting: Pixels) -> list[SeenWord]:
@@ -119,11 +124,17 @@ def _words(
     first, last = (float(own[0, 0]), float(own[:, 2].max())) if len(own) else (first, last)
     seams = [_seam(before.x, after.x, gaps, capital) for (_, before), (_, after) in pairwise(inked)]
     spaced = [index > place + 1 for (place, _), (index, _) in pairwise(inked)]
+    for index, (seam, following) in enumerate(pairwise(seams[:])):
+        if seam == following:
+            # A narrow letter's place is too rough to tell on which side of it the gap lies.
+            nearer = abs(sum(seam) / 2 - inked[index][1].x) < abs(sum(seam) / 2 - inked[index + 2][1].x)
+            other = index + (spaced[index] if spaced[index] != spaced[index + 1] else nearer)
+            seams[other] = _seam(inked[other][1].x, inked[other + 1][1].x, [], capital)
     space = _least_space([start - end for end, start in seams], spaced, capital)
     words, starts, ends = [[inked[0][1]]], [first], []
     for ((place, before), (index, after)), (end, start), said in zip(pairwise(inked), seams, spaced, strict=True):
         walled = any(before.x < wall < after.x for wall in walls)
-        in_prose = after.text.isalpha() and (before.text.isalnum() or before.text in ",.;")
+        in_prose = _IN_PROSE.fullmatch(before.text[-1] + after.text[0])
         wide = start - end > (space if in_prose else _LOST_SPACE_CAPITALS * capital)
         one = start - end < _POINT_ROOM_CAPITALS * capital and _is_one_number(characters, place, index)
         if (walled or ((said or wide) and not one)) and end > starts[-1]:
