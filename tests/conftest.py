@@ -1,4 +1,4 @@
-"""The real programs, and a test environment that the developer's own settings cannot reach."""
+"""The real programs and models, and a test environment that the developer's own settings cannot reach."""
 
 import os
 from pathlib import Path
@@ -8,6 +8,9 @@ from hypothesis import HealthCheck, settings
 from support.minio import Minio
 from support.rig import Server
 
+from unabridged.bench import packaged_models
+from unabridged.contract.errors import StackError
+from unabridged.contract.models import FOLDER_VARIABLE
 from unabridged.worker import programs
 
 settings.register_profile(
@@ -18,8 +21,15 @@ settings.load_profile("seeded")
 
 def pytest_configure():
     os.environ["PATH"] = programs.search_path(programs.PACKAGES | {"minio": "minio-server 2025.*"})
+    try:
+        models = packaged_models.cached()
+    except StackError as error:
+        raise pytest.UsageError(f"The tests need the second OCR engine's weights. {error}") from None
     for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_", "AWS_", "OTEL_"))]:
         del os.environ[name]
+    os.environ[FOLDER_VARIABLE] = str(models)
+    # This is no URL, so a test that names no folder and no hub of its own still reaches nobody.
+    os.environ["HF_ENDPOINT"] = "no-hub"
     os.environ["TEMPORAL_CONFIG_FILE"] = os.devnull
     os.environ["NO_PROXY"] = "127.0.0.1"
     os.environ["OMP_THREAD_LIMIT"] = "1"

@@ -17,6 +17,7 @@ from meter import Cost, medians
 from peers import CORES
 from table_score import mean_f1
 
+from unabridged.contract.models import FOLDER_VARIABLE
 from unabridged.worker import programs
 
 Run = Callable[[Path], Cost]
@@ -125,7 +126,8 @@ def main() -> None:
     if not (arguments.corpus / R_REFERENCE).is_file():
         parser.error(f"{arguments.corpus} has no {R_REFERENCE}; docs/speed.md lists what it must hold")
     for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_", "OTEL_"))]:
-        del os.environ[name]
+        if name != FOLDER_VARIABLE:
+            del os.environ[name]
     os.environ.update(PATH=programs.search_path(), TEMPORAL_CONFIG_FILE=os.devnull)
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
