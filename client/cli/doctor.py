@@ -13,7 +13,7 @@ from importlib.metadata import version
 from ...contract.errors import StackError
 from ...contract.receipt.verdict import ExitCode
 from ...store.location import open_blobs
-from ...worker import programs, resources
+from ...worker import models, programs, resources
 from ...worker.local import stack
 from ...worker.local.config import StackConfig
 from ...worker.local.home import Home
@@ -33,6 +33,7 @@ def doctor(arguments: Namespace) -> ExitCode:
         "temporal": lambda: _program("temporal"),
         "tesseract": lambda: _program("tesseract"),
         "languages": _languages,
+        "models": lambda: _models(home),
         "pool": _pool,
         "settings": lambda: f"valid; an idle stack exits after {StackConfig.load(home).idle_minutes:g} min",
         "store": lambda: _store(home),
@@ -67,10 +68,11 @@ def _engines() -> str:
 
 
 def _program(name: str) -> str:
+    unfit = programs.objection(name)
     if path := programs.find(name):
-        return f"{_output(path, '--version')[0]} ({path})"
+        return f"{_output(path, '--version')[0]} ({path})" + (f"; ours is used, since {unfit}" if unfit else "")
     programs.check_install_allowed(name)
-    return "not here yet; the first conversion installs it from conda-forge"
+    return f"{unfit or 'not here yet'}; the first conversion installs ours from conda-forge"
 
 
 def _languages() -> str:
@@ -80,6 +82,13 @@ def _languages() -> str:
     if lacking := [name for name in ("eng", "osd") if name not in languages]:
         raise StackError(f"Tesseract has no {' or '.join(lacking)} data. Install it, or set TESSDATA_PREFIX.")
     return " ".join(languages) if len(languages) <= 12 else f"{len(languages)} installed"
+
+
+def _models(home: Home) -> str:
+    found = models.describe()
+    if configured() is None and (record := stack.running(home)) and (other := stack.other_models(record)):
+        return f"{found}. The local stack runs {other} until `unabridged down`"
+    return found
 
 
 def _pool() -> str:

@@ -12,7 +12,7 @@ from ...contract.receipt.verdict import ExitCode
 from ...contract.request.request import DEFAULT_TENANT
 from ...store.location import open_blobs
 from ...telemetry.logs import event, log_to_stderr, place_of
-from ...worker import programs
+from ...worker import models, programs
 from ...worker.local import stack
 from ...worker.local.home import Home
 from ..connection import UNREACHABLE, Connection, configured, dial
@@ -58,6 +58,7 @@ async def worker(arguments: Namespace) -> ExitCode:
         await asyncio.to_thread(blobs.names, DEFAULT_TENANT)
     except OSError as error:
         raise StackError(f"The store {blobs.location} cannot be read: {error.strerror}.") from None
+    await asyncio.to_thread(models.hand_to, os.environ)
     log_to_stderr()
     stopping = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):

@@ -28,6 +28,8 @@ class StackRecord(Frozen):
     ui_port: int
     build: str
     store: str
+    models: str | None = None
+    """The folder of the second OCR engine, if the stack has one."""
     ready: bool = False
     error: str | None = None
 

@@ -12,7 +12,8 @@ from collections.abc import Callable
 import psutil
 
 from ...contract.errors import StackError
-from .. import programs
+from ...contract.models import FOLDER_VARIABLE
+from .. import models, programs
 from ..settings import WorkerSettings
 from .home import Home, StackRecord, build_id
 
@@ -38,12 +39,22 @@ def ensure(home: Home, *, pin: bool = False, any_build: bool = False) -> StackRe
             if record is None or not (any_build or record.build == build_id()):
                 _stop(home)
                 record = _start(home)
+            elif not any_build and models.is_named() and (other := other_models(record)):
+                advice = "Run `unabridged down` first, or give these models a UNABRIDGED_HOME of their own."
+                raise StackError(f"The local stack is running {other}, unlike what {FOLDER_VARIABLE} names. {advice}")
             if pin:
                 home.pin.touch()
             return record
     except OSError as error:
         advice = "Free some space there, or set UNABRIDGED_HOME to another folder."
         raise StackError(f"The local stack cannot use {home.path}: {error.strerror}. {advice}") from None
+
+
+def other_models(record: StackRecord) -> str | None:
+    """What the running stack has, such as "with the models in /x", if one that started now would differ."""
+    if record.models == models.usable_folder():
+        return None
+    return f"with the models in {record.models}" if record.models else "without the second OCR engine"
 
 
 def running(home: Home) -> StackRecord | None:
@@ -90,6 +101,7 @@ def _start(home: Home) -> StackRecord:
     WorkerSettings.from_environment()
     environment = {name: value for name, value in os.environ.items() if name not in _PRIVATE}
     environment["PATH"] = programs.search_path()
+    models.hand_to(environment)
     home.stopped.unlink(missing_ok=True)
     if home.log.exists() and home.log.stat().st_size > _LOG_BYTES:
         home.log.replace(home.log.with_suffix(".log.1"))

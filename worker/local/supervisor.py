@@ -22,6 +22,7 @@ from temporalio.service import RPCError
 from ...activities.guard import Guard
 from ...contract import names
 from ...contract.errors import StackError
+from ...contract.models import FOLDER_VARIABLE
 from ...telemetry.logs import event, log_to_stderr
 from .config import StackConfig
 from .home import Home, StackRecord, build_id
@@ -65,7 +66,10 @@ class _Supervisor:
         wanted = (self._config.port, self._config.ui_port)
         kept = (earlier.port, earlier.ui_port) if earlier else (None, None)
         port, ui_port = free_ports(*(asked or last for asked, last in zip(wanted, kept, strict=True)))
-        self._record = StackRecord(pid=os.getpid(), port=port, ui_port=ui_port, build=build_id(), store=home.store)
+        models = os.environ.get(FOLDER_VARIABLE)
+        self._record = StackRecord(
+            pid=os.getpid(), port=port, ui_port=ui_port, build=build_id(), store=home.store, models=models
+        )
         self._taken = [asked for asked, got in zip(wanted, (port, ui_port), strict=True) if asked not in (None, got)]
         self._stopping = asyncio.Event()
         self._changing = home.changing_lock()
