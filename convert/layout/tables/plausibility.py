@@ -9,6 +9,7 @@ from typing import Literal
 from ..markers import LEADER, LONE_MARKER
 from ..pieces import Piece
 from .entries import Entry
+from .prose import is_running_text
 
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
 _LONE_MATH_SIGNS = frozenset("[](){}√∑∫\ufffd")
@@ -57,7 +58,7 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
         scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
         return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
-    if sign == "alignment" and figures < _FEW_FIGURES_SHARE and _is_running_text(phrases):
+    if sign == "alignment" and figures < _FEW_FIGURES_SHARE and is_running_text(phrases):
         return False
     formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
@@ -110,19 +111,6 @@ def _are_text_columns(entries: list[Entry]) -> bool:
     long = Counter(e.left for e in entries for phrase in e.phrases if len(phrase.text) > _TEXT_LINE_CHARACTERS)
     several = sum(count >= _MIN_TEXT_LINES for count in long.values()) > 1
     return several and bool(entries[0].phrases[0].main.font) and _read_by_columns(entries)
-
-
-_MIN_LOWER_CASE_SHARE, _SAME_PITCH_RATIO = 0.7, 1.05
-
-
-def _is_running_text(phrases: list[Piece]) -> bool:
-    """Whether typewritten phrases nearly all start in mid-sentence, as justified lines do that wide spaces have cut."""
-    lower = sum(phrase.text[0].islower() for phrase in phrases) > _MIN_LOWER_CASE_SHARE * len(phrases)
-    pitches = [
-        word.width / len(word.text) for phrase in phrases for word in phrase.parts or (phrase,) if " " not in word.text
-    ]
-    fixed = bool(pitches) and max(pitches) < _SAME_PITCH_RATIO * min(pitches)
-    return lower and fixed
 
 
 _LOOSE_SPACE_EMS = 1.3
