@@ -19,6 +19,7 @@ _BROKEN_DATA = re.compile(
 )
 _BAD_SYNTAX = re.compile(r"syntax error in|too many syntax errors|unknown keyword|page may not be correct")
 _KEYWORD = re.compile(r"unknown keyword: '(.*)'")
+_UNKNOWN_STATE = re.compile(r"syntax error: cannot find ExtGState resource '[!-~]+'")
 _NO_MEMORY = re.compile(r"\b(m|re|c)alloc (of array )?\(.*\) failed|out of memory|failed to allocate")
 _CUT_FLATE = "premature end of data in flate filter"
 _FLUSHED = b"\0\0\xff\xff"
@@ -102,7 +103,7 @@ def reported(page: pymupdf.Page, warnings: str) -> str | None:
         warnings = re.sub(rf".*({_CUT_FLATE}|read error).*", "", warnings)
     if _BROKEN_DATA.search(warnings):
         return "some of its data is corrupt or cut short"
-    if _BAD_SYNTAX.search(warnings) and not _only_stray_keywords(page, warnings):
+    if _BAD_SYNTAX.search(warnings) and not (_only_unknown_states(warnings) or _only_stray_keywords(page, warnings)):
         return "its drawing instructions are corrupt, so text may be lost"
     return None
 
@@ -121,6 +122,15 @@ def _lacks_only_checksums(page: pymupdf.Page) -> bool:
                 return False
             unchecked |= len(inflater.unused_data) < 4
     return unchecked
+
+
+def _only_unknown_states(warnings: str) -> bool:
+    """Whether the only faults are graphics states that the file never defined. All is drawn without them.
+
+    A state may also choose a font, but then MuPDF warns that it cannot draw the text.
+    """
+    rest, count = _UNKNOWN_STATE.subn("", warnings)
+    return count > 0 and not re.search("syntax error(?!s; page may)|unknown keyword|cannot", rest)
 
 
 def _only_stray_keywords(page: pymupdf.Page, warnings: str) -> bool:
