@@ -42,7 +42,7 @@ from .margin_text import (
 _SEVERAL_PAGES = 3
 _OUTER_ZONE_SHARE = 0.09
 _RIM_SHARE = 0.04
-_MAX_SIZE_RATIO = 1.2
+_MAX_SIZE_RATIO, _MAX_HEADER_SIZE_RATIO = 1.2, 1.7
 _SHORT_DOCUMENT_PAGES = 10
 _MAX_OFFSET_PAGES = 30
 """Front matter puts a page's number this far from its place. A serial number in step with the pages is further off."""
@@ -132,11 +132,13 @@ class Margins:
         if block.edge == "side":
             return counts_lines(line.block) or often or bool(IMPRINT.search(text))
         if line.size > _MAX_SIZE_RATIO or block.kind == "footnote" or CONTENT.match(text):
-            return (
-                outer
-                and repeats >= max(_SEVERAL_PAGES, _NEARLY_EVERY_PAGE_SHARE * self._pages)
-                and not any(map(str.isdigit, text))
-            )
+            if block.edge == "bottom" and text.isdecimal() and not beside:
+                return self._keeps_step(int(text), line.page)
+            # Two slides may share a title. On two upright pages, a modest one is a running header.
+            modest = line.size < _MAX_HEADER_SIZE_RATIO and line.record.width < line.record.height
+            fewest = 2 if modest and block.edge == "top" and not CONTENT.match(text) else _SEVERAL_PAGES
+            nearly_always = repeats >= max(fewest, _NEARLY_EVERY_PAGE_SHARE * self._pages)
+            return outer and nearly_always and not any(map(str.isdigit, text))
         if PAGE_NUMBER.fullmatch(text):
             return self._is_page_number(line, beside)
         if often:

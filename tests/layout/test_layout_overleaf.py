@@ -98,3 +98,16 @@ def test_another_table_close_under_the_last_rows_is_not_taken_with_them():
     pdf = statement(IN[:2])
     pdf.table(XS, 125, rates)
     assert pdf.markdown() == f"{piped(HEAD, *OUT, IN[0], *IN[:2])}\n\n{piped(*rates)}"
+
+
+def test_a_large_title_and_page_number_on_both_pages_do_not_part_a_table():
+    pdf = Pdf()
+    for page, count in ((1, 32), (2, 4)):
+        pdf.text(240, 50, "Harbour dues", 14, "hebo")
+        rows = [["Cargo", "Crates", "Dues"], *(["Figs", f"{page}{n}", f"{n * n}.50"] for n in range(count))]
+        pdf.table([72, 250, 400, 540], 110, rows, across=(0, 1, count + 1), down=True)
+        pdf.text(303, 755, str(page), 12)
+        if page == 1:
+            pdf.new_page()
+    text = pdf.markdown()
+    assert (text.count("Harbour dues"), text.count("Cargo"), text.count("Figs")) == (1, 1, 36)
