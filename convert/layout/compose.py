@@ -13,6 +13,7 @@ from ...contract.page.wording import DIVISION_WORDS
 from .geometry import union
 from .inline import runs_of
 from .markers import BULLETS
+from .page_text import Span
 from .paragraphs import Paragraph
 from .pieces import Piece
 from .tokens import sliced, tokens
@@ -34,7 +35,10 @@ class Composer:
 
     def __init__(self, lines: list[Piece], outline: Sequence[tuple[int, str]]) -> None:
         self._titles = {key: level for level, title in reversed(outline) for key in _title_keys(title)}
-        self._cited = {s.text.strip() for line in lines for s in line.spans[1:] if s.raised}
+        raised = [(line.spans, at) for line in lines for at, span in enumerate(line.spans) if span.raised and at]
+        self._cited = {spans[at].text.strip() for spans, at in raised if not _opens_sentence(spans, at)}
+        self._numbers_sentences = any(_opens_sentence(spans, at) for spans, at in raised)
+        self._raised_labels = {line.spans[0].text.strip() for line in lines if line.spans[0].raised}
         sizes: Counter[float] = Counter()
         for line in lines:
             sizes[round(line.size, 1)] += len(line.text)
@@ -93,6 +97,8 @@ class Composer:
     def _note_label(self, line: Piece) -> tuple[str, int] | None:
         """The label that a footnote opens with, and where its text starts."""
         opening = line.spans[0]
+        if self._numbers_sentences and line.size >= _SMALLER_RATIO * self._body:
+            return None
         if (
             opening.raised
             and len(opening.text) < min(_NOTE_LABEL_CHARACTERS, len(line.text))
@@ -100,7 +106,9 @@ class Composer:
         ):
             return opening.text.strip(), len(line.text) - len(line.text[len(opening.text) :].lstrip())
         match = _NOTE_LABEL.match(line.text)
-        if match and match[1] in self._cited and line.size < _SMALLER_RATIO * self._body:
+        # Where the note's own label is raised, the same number on the line is a list's.
+        is_listed = match and match[1] in self._raised_labels and not opening.raised
+        if match and match[1] in self._cited and not is_listed and line.size < _SMALLER_RATIO * self._body:
             return match[1], match.end()
         return None
 
@@ -117,6 +125,12 @@ class Composer:
             text = first.x0 + max(first.width * text_start / len(first.text), first.size)
         self._open_items.append((first.x0, text))
         return len(self._open_items) - 1
+
+
+def _opens_sentence(spans: list[Span], at: int) -> bool:
+    """Whether a raised number stands clear of the words before it and hangs on a capital, as in a statute."""
+    before, number, after = spans[at - 1].text, spans[at].text, spans[at + 1].text if at + 1 < len(spans) else ""
+    return " " in before[-1:] + number[:1] and number.lstrip().isdecimal() and after[:1].isupper()
 
 
 class Placement(TypedDict):

@@ -273,3 +273,22 @@ def test_a_struck_cell_is_marked():
     pdf.table([72, 200, 300, 400], 200, [["Port", "Ships", "Dues"], ["Hull", "7", "905"], ["Wick", "4", "260"]])
     pdf.rule(304, 227, 319, 227)
     assert "| Hull | 7 | ~~905~~ |" in pdf.markdown()
+
+
+def test_the_numbers_of_a_statutes_sentences_cite_no_footnote():
+    pdf = Pdf()
+    for y, opening in ((200, "Each vessel pays. "), (260, "")):
+        x = pdf.text(72, y, opening) if opening else 72
+        for number, sentence in (("1", "Dues are paid on arrival. "), ("2", "The master answers for them.")):
+            x = pdf.text(pdf.text(x, y - 4, number, 7), y, sentence)
+    assert pdf.markdown().count("<sup>1</sup>Dues") == 2
+
+
+def test_a_list_in_small_type_is_not_the_footnote_of_its_number():
+    pdf = Pdf()
+    pdf.paragraph(72, 130)
+    pdf.text(pdf.text(72, 200, "Each vessel pays its dues"), 196, "1", 7)
+    pdf.lines(72, 230, ["1. Moor the vessel.", "2. Call the office."], 9)
+    pdf.text(pdf.text(72, 597, "1", 6), 600, "Lifeboats are exempt.", 8)
+    assert "1. Moor the vessel." in pdf.markdown()
+    assert "[^1]: Lifeboats" in pdf.markdown()
