@@ -12,6 +12,7 @@ from ...contract.page.findings import Finding
 from ..interfaces import Candidate, Check, SourcePage
 from ..layout.geometry import holds_centre, union
 from ..layout.page_text import Line, PageText
+from .loose_marks import loose_marks
 from .structure import in_a_figure, structure_finding
 
 _AMOUNT = re.compile(
@@ -24,6 +25,7 @@ _MAX_AMOUNT_CHARACTERS, _MOST_COLUMNS, _LABEL_LETTERS = 24, 40, 3
 _MAX_ROW_GAP_EMS = 12
 """Down one column, which may be empty in most rows."""
 _MIN_ROWS, _MIN_COLUMN_GAP_EMS = 3, 1.0
+_NO_TABLE = "values in columns are not in a table, so they may lose their labels"
 
 
 @dataclass(slots=True, eq=False)
@@ -45,7 +47,12 @@ class ColumnsKept(Check):
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
         text, blocks = candidate.text, candidate.blocks or ()
-        if text is None or text.scanned or len(values := _values(text)) < _MIN_ROWS:
+        if text is None or text.scanned:
+            return
+        if marks := loose_marks(text, blocks):
+            yield structure_finding("columns", _NO_TABLE, text, marks)
+            return
+        if len(values := _values(text)) < _MIN_ROWS:
             return
         _place(values, blocks)
         columns = [
@@ -56,10 +63,7 @@ class ColumnsKept(Check):
         for fault, what in (
             (_parted(columns), "the values of one column stand in several"),
             (_merged(columns), "values from two columns share one"),
-            (
-                _loose(columns, text.lines, blocks),
-                "values in columns are not in a table, so they may lose their labels",
-            ),
+            (_loose(columns, text.lines, blocks), _NO_TABLE),
         ):
             if fault:
                 yield structure_finding("columns", what, text, [value.box for value in fault])

@@ -166,3 +166,17 @@ def test_the_model_changes_no_later_pages_picture():
     before = page.get_pixmap().samples
     assert zones_of(page, 0)
     assert page.get_pixmap().samples == before
+
+
+@pytest.mark.parametrize("mark", ["X", "40"])
+@pytest.mark.parametrize(("places", "doubted"), [((1, 2, 1), True), ((1, 1, 1), False)])
+def test_marks_that_only_their_column_explains_need_a_table(mark, places, doubted):
+    pdf = Pdf()
+    for x, heading in zip(XS, ("Check", "Pass", "Fail"), strict=False):
+        pdf.text(x, 200, heading, font="hebo")
+    for row, place in enumerate(places, 1):
+        pdf.text(XS[0], 200 + 30 * row, "Lamps burn")
+        pdf.text(XS[place], 200 + 30 * row, mark)
+    text = text_of(pdf)
+    assert bool(found(ColumnsKept(), text, map(paragraph, row_by_row(text)))) == doubted
+    assert not found(ColumnsKept(), text, table(text, lambda _, line: XS.index(round(line.box[0]))))
