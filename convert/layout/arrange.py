@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import groupby
 
 from ...contract.page.blocks import Block, Box
+from .boxes import by_box, from_the_top
 from .compose import Composer, placement
 from .edges import mark_edges
 from .figure_text import with_figure_text
 from .flow import parted_at_columns, stacks, whole_lines
-from .geometry import union
+from .geometry import holds_centre, union
 from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
 from .order import Area, in_reading_order
@@ -99,21 +100,38 @@ def _paragraph(lines: list[Piece]) -> Block:
     return Block(kind="paragraph", runs=runs_of([line.spans for line in lines]), **placement(lines))
 
 
+def _areas(lines: list[Piece], tables: list[Table]) -> list[Area[list[_Flowing]]]:
+    areas: list[Area[list[_Flowing]]] = [Area(table.box, table.order, False, [table]) for table in tables]
+    for stack in parted_at_columns(stacks(lines, reach=_STACK_REACH_EMS)):
+        characters = sum([len(line.text) for line in stack])
+        is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
+        areas.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, [stack]))
+    return areas
+
+
 def _blocks(
     pieces: list[Piece], tables: list[Table], rules: list[Box], outline: Sequence[tuple[int, str]]
 ) -> Iterator[Block]:
     text = "".join([piece.text for piece in pieces])
     backwards = bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text)
-    lines = whole_lines(pieces, rules, backwards=backwards)
-    units: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
-    for stack in parted_at_columns(stacks(lines, reach=_STACK_REACH_EMS)):
-        characters = sum([len(line.text) for line in stack])
-        is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
-        units.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
-    ordered = in_reading_order(units, backwards=backwards)
+    lines: list[Piece] = []
+    units: list[Area[list[_Flowing]]] = []
+    for box, held in by_box(pieces, rules).items():
+        own = whole_lines(from_the_top(held), rules, backwards=backwards)
+        inner = _areas(own, [table for table in tables if holds_centre(box, table.box)])
+        contents = [content for area in in_reading_order(inner, backwards=backwards) for content in area.content]
+        units.append(Area(union(area.box for area in inner), min(area.order for area in inner), False, contents))
+        taken = set(held)
+        pieces, tables = [p for p in pieces if p not in taken], [t for t in tables if not holds_centre(box, t.box)]
+        lines += own
+    unboxed = whole_lines(pieces, rules, backwards=backwards)
+    lines += unboxed
+    ordered = [
+        c for area in in_reading_order(_areas(unboxed, tables) + units, backwards=backwards) for c in area.content
+    ]
 
     flow: list[_Flowing] = []
-    for is_table, group in groupby((unit.content for unit in ordered), key=lambda content: isinstance(content, Table)):
+    for is_table, group in groupby(ordered, key=lambda content: isinstance(content, Table)):
         contents = list(group)
         column = [line for content in contents if isinstance(content, list) for line in content]
         flow += contents if is_table else stacks(column, reach=_COLUMN_REACH_EMS)

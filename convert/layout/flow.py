@@ -11,6 +11,7 @@ from .geometry import union
 from .markers import LONE_MARKER
 from .pieces import Piece, baselines, joined
 from .side_by_side import block_by_block
+from .stray_values import with_their_labels
 
 _WORD_GAP_EMS = 0.6
 _MARKER_GAP_EMS = 3.0
@@ -25,7 +26,7 @@ _MAX_OVERLAP_EMS = 0.5
 def whole_lines(pieces: list[Piece], rules: list[Box], *, backwards: bool) -> list[Piece]:
     """The pieces joined into lines: neighbours on a baseline that nearly touch, or follow each other in the source."""
     printed = [[joined(group) for group in _touching(row)] for row in baselines(_with_drop_caps(pieces))]
-    touching = block_by_block(printed, rules, backwards=backwards)
+    touching = with_their_labels(block_by_block(printed, rules, backwards=backwards))
     gutters = _gutters(touching)
     rows: list[list[Piece]] = []
     for piece in touching:

@@ -1,6 +1,7 @@
 """What a stretch of text looks like: a list marker, a value, a dot leader."""
 
 import re
+from collections.abc import Sequence
 
 from ...contract.page.wording import CAPTION
 
@@ -24,10 +25,18 @@ VALUE = re.compile(
 )
 """A figure with its sign, currency, unit or footnote letter, a tick, or what stands for a missing figure."""
 _MAX_VALUE_CHARACTERS = 40
+_NOT_APPLICABLE, _MIN_CHOICES = re.compile(r"(?i)n[./]?a\.?"), 2
 
 
 def is_value(text: str) -> bool:
     return len(text) < _MAX_VALUE_CHARACTERS and VALUE.fullmatch(text) is not None
+
+
+def values_in(texts: Sequence[str]) -> list[str]:
+    """The values among a line's phrases. An "N/A" that ends a line of words is one more choice, as after Yes and No."""
+    values = [text for text in texts if is_value(text)]
+    is_choice = len(texts) > _MIN_CHOICES and values == [texts[-1]] and _NOT_APPLICABLE.fullmatch(texts[-1])
+    return [] if is_choice else values
 
 
 def is_caption(text: str) -> bool:

@@ -9,6 +9,7 @@ from statistics import median_low
 from ...contract.page.blocks import Box
 from .markers import LONE_MARKER, has_leader, is_value
 from .pieces import Piece, baselines
+from .pitch import is_padding
 
 _MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 3.2, 5.0
 _MAX_CHANNELS, _MAX_PIECES = 24, 1500
@@ -164,10 +165,11 @@ def _passages(split: _Split, rules: list[Box]) -> list[_Split]:
     gaps = [(lower[0].y0 - upper[0].y1) / lower[0].size for upper, lower in pairwise(rows)]
     blank = max(_PASSAGE_GAP_EMS, _PASSAGE_GAP_RATIO * median_low(gaps))
     passages: list[_Split] = [[]]
-    for (one, other), gap in zip(split, (0, *gaps), strict=True):
+    for index, ((one, other), gap) in enumerate(zip(split, (0, *gaps), strict=True)):
         under_head = len(passages[-1]) == 1 and all(passages[-1][0])
         celled = max(len(one), len(other)) > _MAX_ROW_PIECES
-        if celled or (gap > blank and not under_head and not _is_signed(one + other, rules)):
+        apart = gap > blank and not under_head and not _is_signed(one + other, rules)
+        if celled or (apart and not (_are_twin_fields(one, other) and is_padding(rows, index))):
             passages.append([])
         if not celled:
             passages[-1].append((one, other))
@@ -182,6 +184,12 @@ _POSTAL = re.compile(
     r"|(?:[A-Z]{1,2}-)?\d{4,5}(?: [A-Z]{2})? [^\W\d_a-z][^\W\d_]{2}|(?i:p\.? ?o\.? box) \d"
 )
 """A street with its number, or a town with its postcode."""
+
+
+def _are_twin_fields(one: list[Piece], other: list[Piece]) -> bool:
+    """Whether both sides open with the same label, as the blocks of two parties do."""
+    first, second = (_LABEL.match(side[0].text) if side else None for side in (one, other))
+    return bool(first and second and first[0] == second[0])
 
 
 def _are_blocks(split: _Split, rules: list[Box]) -> bool:

@@ -124,3 +124,29 @@ def test_facing_pages_on_one_sheet_are_read_in_turn():
         pdf.text(x + 180, 670, number)
     text = flat(pdf)
     assert text.rindex("West") < text.index("East")
+
+
+def boxed(left, right):
+    pdf = drawn(left, right, "across")
+    for x in (66, 324):
+        pdf.page.draw_rect((x, 186, x + 230, 250), width=0.6)
+    return pdf
+
+
+def test_drawn_boxes_are_read_in_turn():
+    left, right = ["Our marks", "Berth 12", "Order 5512"], ["Your marks", "Hull 88", "Flag red", "Crew 9"]
+    assert f"{whole(left)} {whole(right)}" in flat(boxed(left, right))
+
+
+def test_a_box_of_labels_keeps_to_its_box_of_values():
+    text = flat(boxed(["Dues", "Berth 12", "Pilotage"], ["12.50", "7.00", "31.25"]))
+    assert "Berth 12 7.00" in text.replace("| ", "")
+
+
+def test_a_value_that_the_file_has_last_stays_with_its_label():
+    pdf = Pdf()
+    pdf.text(380, 200, "Already paid:")
+    pdf.paragraph(72, 212, width=280)
+    pdf.text(72, 200, "Terms")
+    pdf.text(500, 206, "14.00")
+    assert "Already paid: 14.00" in flat(pdf)

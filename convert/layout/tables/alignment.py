@@ -7,6 +7,7 @@ from ....contract.page.wording import CAPTION
 from ..geometry import merged
 from ..markers import LEADER, is_value
 from ..pieces import Piece, baselines
+from ..pitch import is_padding
 from .phrases import is_typed_rule, phrase_lines
 from .unclaimed_text import Lines, UnclaimedText
 
@@ -27,10 +28,11 @@ def aligned(unclaimed: UnclaimedText) -> Iterator[Lines]:
     if not _has_rows(loose):
         return
     run: Lines = []
-    for line in phrase_lines(
+    lines = phrase_lines(
         (w for row in loose for p in row for w in ([p] if p.parts else unclaimed.words(p))), unclaimed.ruling
-    ):
-        if run and not _goes_on(run, line, unclaimed):
+    )
+    for index, line in enumerate(lines):
+        if run and not (_is_in_reach(lines, index) and _goes_on(run, line, unclaimed)):
             yield _without_lone_ends(run)
             run = []
         run.append(line)
@@ -60,11 +62,19 @@ _MAX_EDGE_ROW_GAP_EMS, _MAX_HEAD_LINES, _PROSE_LINE_CHARACTERS = 1.2, 3, 45
 _TITLE_SIZE_RATIO = 1.1
 
 
+def _is_in_reach(lines: Lines, index: int) -> bool:
+    """Whether the line is close under the one before, or both are rows and as far apart as the rows around them."""
+    last, line = lines[index - 1], lines[index]
+    reach = _MAX_ROW_GAP_EMS if line[0].edge == last[0].edge else _MAX_EDGE_ROW_GAP_EMS
+    if line[0].y0 - last[0].y1 <= reach * min(last[0].size, line[0].size):
+        return True
+    return max(len(last), len(line)) > 2 and min(len(last), len(line)) > 1 and is_padding(lines, index)
+
+
 def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
     last = run[-1]
     size = min(last[0].size, line[0].size)
-    reach = _MAX_ROW_GAP_EMS if line[0].edge == last[0].edge else _MAX_EDGE_ROW_GAP_EMS
-    if line[0].y0 - last[0].y1 > reach * size or CAPTION.match(line[0].text) or CAPTION.match(last[0].text):
+    if CAPTION.match(line[0].text) or CAPTION.match(last[0].text):
         return False
     recent = [each for each in run[-_MAX_LONE_LINES - 1 :] if len(each) > 1]
     if not recent:

@@ -41,7 +41,7 @@ def _first_data(lines: list[Row], columns: int) -> int | None:
     amounts = amount_columns(lines[1:])
     headed: set[int] = set()
     for index, line in enumerate(lines):
-        if _is_data(line):
+        if _is_data(line) or (index and _is_like_the_next(lines, index, amounts)):
             return index
         has_words = not line[0].is_value and line[0].left == line[0].right
         is_entry = has_words and line[0].left and any(entry.is_value and entry.left in amounts for entry in line)
@@ -59,6 +59,14 @@ def _first_data(lines: list[Row], columns: int) -> int | None:
                 return index
         headed |= {entry.left for entry in line if entry.left == entry.right}
     return None
+
+
+def _is_like_the_next(lines: list[Row], index: int, amounts: set[int]) -> bool:
+    """Whether the line has an amount, and has words and figures in just the columns where the next line has them."""
+    line = lines[index]
+    shapes = [[(entry.left, entry.is_value) for entry in each] for each in lines[index : index + 2]]
+    has_amount = any(e.left in amounts and e.is_value and not _YEAR.fullmatch(e.phrases[0].text) for e in line)
+    return has_amount and not line[0].left and shapes[1:] == shapes[:1]
 
 
 _NEARER_SHARE = 0.9
@@ -79,6 +87,8 @@ def head_cells(lines: list[Row], ruling: Ruling, columns: Columns) -> list[Entry
     cells: list[Entry] = []
     lowest: list[Entry | None] = [None] * len(columns)
     for index, line in enumerate(lines):
+        if index == len(lines) - 2:
+            _widen_over_groups(line, lines[-1])
         for entry in line:
             if index < len(lines) - 1:
                 _widen(entry, line, ruling, columns, lines[-1][0].phrases[0].middle)
@@ -97,6 +107,19 @@ def head_cells(lines: list[Row], ruling: Ruling, columns: Columns) -> list[Entry
         if all(other is cell for other in lowest[cell.left : cell.right + 1]):
             cell.bottom = depth
     return cells
+
+
+def _widen_over_groups(line: Row, below: Row) -> None:
+    """Widens each heading over its group, where the headings below come round once for each: 2025 2024 2025 2024."""
+    upper, lower = ([entry for entry in each if entry.left] for each in (line, below))
+    if len(upper) < 2 or len(lower) % len(upper) or (width := len(lower) // len(upper)) < 2:
+        return
+    groups = [lower[start : start + width] for start in range(0, len(lower), width)]
+    alike = len({tuple(entry.phrases[0].text for entry in group) for group in groups}) == 1
+    pairs = list(zip(upper, groups, strict=True))
+    if alike and all(group[0].left <= entry.left and entry.right <= group[-1].right for entry, group in pairs):
+        for entry, group in pairs:
+            entry.left, entry.right = group[0].left, group[-1].right
 
 
 def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, last: bool) -> bool:

@@ -7,8 +7,9 @@ from itertools import chain, islice, pairwise
 from math import inf
 
 from ..geometry import Interval, merged
-from ..markers import has_leader, is_caption, is_value
+from ..markers import has_leader, is_caption, is_value, values_in
 from ..pieces import Piece
+from ..pitch import MAX_PADDED_GAP_EMS, is_padding
 from .labelled import is_flush, labels_above
 from .phrases import is_typed_rule
 from .ruling import between
@@ -82,7 +83,7 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     following = list(unclaimed.lines_of(near))
     if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
         return []
-    upper, lower = _upper_head(line, unclaimed.lines_of(above)), _lower_head(line, following)
+    upper, lower = _upper_head(line, unclaimed.lines_of(above), following), _lower_head(line, following)
     marked = marked or bool(lower and line[0].main.font and _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS))
     head = list(line)
     for phrase in chain(*lower, *upper):
@@ -90,7 +91,9 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
             insort(head, phrase, key=lambda heading: heading.x0)
     foot = (lower[-1] if lower else line)[0].y1
     below = (row for row in chain(near, rows) if not lower or row[0].middle > foot)
-    body = _body(head, foot, unclaimed.lines_of(_within_reach(below, head, unclaimed), head), marked=marked)
+    padded = not lower and bool(following) and ((marked and not upper) or is_padding([line, *following], 1))
+    lines = unclaimed.lines_of(_within_reach(below, head, unclaimed), head)
+    body = _body(head, foot, lines, marked=marked, padded=padded)
     return [*upper, line, *lower, *body] if body else []
 
 
@@ -99,7 +102,7 @@ def _may_be_head(row: list[Piece]) -> bool:
     if len(row) == 1:
         return "  " in row[0].text and not row[0].main.mono
     short = [piece for piece in row if len(piece.text) <= _MAX_HEADING_CHARACTERS]
-    return len(short) > 1 and all(_is_heading(p) and not (p.main.mono and "  " in p.text) for p in short)
+    return len(short) > 1 and _are_headings(short) and not any(p.main.mono and "  " in p.text for p in short)
 
 
 def _figures_follow(rows: Lines) -> bool:
@@ -126,17 +129,13 @@ def is_head(line: list[Piece]) -> bool:
     if len(line) < 2 or len({phrase.bold for phrase in line if any(map(str.isalpha, phrase.text))}) != 1:
         return False
     widest = max(left.gap_to(right) for left, right in pairwise(line))
-    return widest > _MIN_HEADING_GAP_EMS * line[0].size and all(map(_is_heading, line))
+    return widest > _MIN_HEADING_GAP_EMS * line[0].size and _are_headings(line)
 
 
-def _is_heading(phrase: Piece) -> bool:
-    text = phrase.text
-    return (
-        len(text) <= _MAX_HEADING_CHARACTERS
-        and ":" not in text
-        and (text == "#" or not is_value(text))
-        and not has_leader(text)
-    )
+def _are_headings(line: list[Piece]) -> bool:
+    texts = [phrase.text for phrase in line if phrase.text != "#"]
+    short = all(len(text) <= _MAX_HEADING_CHARACTERS and ":" not in text for text in texts)
+    return short and not values_in(texts) and not any(map(has_leader, texts))
 
 
 _UNDERLINE_REACH_EMS, _NEAR_RULE_EMS = 1.6, 3.5
@@ -150,12 +149,14 @@ def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float
 
 MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
 _MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
+_SAME_GAP_RATIO = 1.1
 
 
-def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marked: bool) -> Lines:
+def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marked: bool, padded: bool) -> Lines:
     """The lines down to the last with a figure in a column of figures, and those that finish its entry.
 
-    A head that is `marked`, by bold type or a rule, needs only one row.
+    A head that is `marked`, by bold type or a rule, needs only one row. If it is `padded`, the first row may stand
+    far below it, and that gap sets the reach for the others.
     """
     body: Lines = []
     figures, words = Counter[int](), Counter[int]()
@@ -164,7 +165,10 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     widest_gap = 0.0
     for line in lines:
         gap = line[0].y0 - (body[-1][0].y1 if body else foot)
-        reach = min(_MAX_GAP_EMS * size, max(_USUAL_GAP_EMS * size, _GAP_RATIO * widest_gap))
+        reach = max(
+            _USUAL_GAP_EMS * size, min(_MAX_GAP_EMS * size, _GAP_RATIO * widest_gap), _SAME_GAP_RATIO * widest_gap
+        )
+        reach = MAX_PADDED_GAP_EMS * size if padded and not body else min(reach, MAX_PADDED_GAP_EMS * size)
         if gap > reach or len(body) - sure > MAX_UNSURE_LINES or is_caption(line[0].text):
             break
         if is_typed_rule(line):
@@ -253,21 +257,23 @@ def _lower_head(head: list[Piece], lines: Lines) -> Lines:
         group = first.overlaps(head[0]) and len(line) == 1 and gap >= 0
         if group or not runs_on or gap > _WRAP_GAP_EMS * first.size or first.bold != head[0].bold:
             break
-        if not all(map(_is_heading, line)):
+        if not _are_headings(line):
             break
         lower.append(line)
     return lower[1:]
 
 
-def _upper_head(head: list[Piece], lines: Iterator[list[Piece]]) -> Lines:
+def _upper_head(head: list[Piece], lines: Iterator[list[Piece]], below: Lines) -> Lines:
     """The lines, given upwards, that hold the first words of the headings or headings over several of them."""
     upper: Lines = [head]
     for line in islice(lines, _MAX_UPPER_LINES):
         first = line[0]
         title = first.x0 < head[0].x1 and (len(line) == 1 or heading_of(first, head) is None)
-        if title or upper[0][0].y0 - first.y1 > _HEAD_GAP_EMS * first.size or first.bold != head[0].bold:
+        near = upper[0][0].y0 - first.y1 <= _HEAD_GAP_EMS * first.size
+        is_tier = 1 < len(line) < len(head) and bool(below) and first.x0 > below[0][0].x1 and _are_headings(line)
+        if title or first.bold != head[0].bold or not (near or (is_tier and is_padding([line, *upper, *below], 1))):
             break
-        if any(":" in phrase.text for phrase in line) or (first.x0 < head[0].x1 and not all(map(_is_heading, line))):
+        if any(":" in phrase.text for phrase in line) or (first.x0 < head[0].x1 and not _are_headings(line)):
             break
         upper.insert(0, line)
     return upper[:-1]

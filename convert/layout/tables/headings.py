@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import pairwise, takewhile
 
-from ..markers import is_value
+from ..markers import is_value, values_in
 from ..pieces import Piece, joined
 
 _MAX_HEAD_LINES = 4
@@ -13,7 +13,7 @@ def headings_of(lines: list[list[Piece]]) -> list[Piece]:
     """The fullest of the lines of words that open a table of figures, with those half a line above or below it."""
     if not any(is_value(word.text) for line in lines for phrase in line for word in (phrase, *phrase.parts[:1])):
         return []
-    words = list(takewhile(lambda line: not any(is_value(phrase.text) for phrase in line), lines[:_MAX_HEAD_LINES]))
+    words = list(takewhile(lambda line: not values_in([phrase.text for phrase in line]), lines[:_MAX_HEAD_LINES]))
     fullest = max(words, key=len, default=[])
     return [phrase for line in words if line[0].y0 < fullest[0].y1 and line[0].y1 > fullest[0].y0 for phrase in line]
 
