@@ -1,6 +1,7 @@
 """The whole page by OCR: a scan, a picture, outlined letters, or a page whose text layer is wrong."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .ocr.doubt import TOO_DARK
 from .ocr.placement import placing, to_page_text
 from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
 from .ocr.recognise import Recognition, holds_writing, recognise
+from .ocr.sheet import squared
 
 _LEAST_ACCOUNTED_SHARE = 0.65
 _LAYER_NOT_USED = Finding(
@@ -43,6 +45,9 @@ def _from_picture(page: SourcePage, lang: str, context: Context, known: tuple[Fi
     if figure and not holds_writing(picture.grey):
         return Candidate("ocr", findings=(Finding(kind=FIGURE, reason=UNREAD_PICTURE),))
     tesseract.require(context.reading.lang)
+    pixels = picture.grey.shape[1] / picture.size[0]
+    if sheet := None if figure else squared(picture.grey):
+        picture = replace(picture, grey=sheet.grey, size=(sheet.grey.shape[1] / pixels, len(sheet.grey) / pixels))
     recognition = recognise(picture.grey, lang, capped=picture.capped, quick=context.quick, figure=figure)
     if recognition.doubt == TOO_DARK and isinstance(page, PdfPage) and not page.paint.pictures:
         # The page is painted black, and no scan of it has failed.
@@ -57,6 +62,7 @@ def _from_picture(page: SourcePage, lang: str, context: Context, known: tuple[Fi
             return Candidate("ocr", empty, (), doubts, blank=True, evidence=evidence)
         text = to_page_text(attempt, frame, picture.size) if attempt.lines else empty
         text.outline = page.outline if isinstance(page, PdfPage) else ()
+        text.unsquared = partial(sheet.in_source, pixels=pixels) if sheet else None
         placed, _ = placing(attempt, frame, picture.size)
         found = findings_of(recognition, context.reading.lang, None, lambda box: text.region_of([placed(box)]))
         confidence = round(attempt.confidence, 3) if attempt.lines else None

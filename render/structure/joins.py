@@ -103,6 +103,9 @@ def _bridges(before: Block, between: Sequence[Block], after: Block) -> bool:
     if (between and _is_caption(before)) or not all(_is_aside(block, after.size) for block in between):
         return False
     others = [block for block in between if not _is_note(block, after.size)]
+    # Where sizes are guesses, nothing tells where a caption ends and the text goes on.
+    if not after.font and any(map(_is_caption, between)):
+        return False
     # A table without a caption is where its author put it, and may be part of the sentence.
     if any(block.kind == "table" for block in others) and not any(map(_is_caption, between)):
         return False

@@ -86,14 +86,14 @@ def agreed(readings: Sequence[WordReading]) -> WordReading | None:
             best = max((each for each in alike if not each.by_tesseract), key=lambda each: each.confidence)
             if lead in alike:
                 return lead if lead.by_tesseract else best
-            sure = best.confidence >= max(_FAIR, 0 if lead.by_tesseract else lead.confidence - _LEAD)
+            sure = best.confidence >= max(_FAIR if lead.text else _SURE, 0 if lead.by_tesseract else lead.confidence - _LEAD)
             # A cutting that is too short loses the same characters for both engines.
             if sure and not (lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text)):
                 return best
     return None
 
 
-def steady(readings: Sequence[WordReading]) -> WordReading | None:
+def _steady(readings: Sequence[WordReading]) -> WordReading | None:
     """What PP-OCR read in two different pictures of a word that Tesseract cannot confirm.
 
     Tesseract knows few of the faces that tills print in. Where it twice reads another number, PP-OCR must be certain.
@@ -106,15 +106,52 @@ def steady(readings: Sequence[WordReading]) -> WordReading | None:
     rivals = Counter(meaning(each.text) for each in theirs if _is_rival(each.text, own[0].text))
     if max(rivals.values(), default=0) > 1:
         return own[0] if len(alike) == len(own) and own[-1].confidence >= _CERTAIN else None
-    return own[0] if fmean(each.confidence for each in alike[:2]) >= _FAIR else None
+    least = _FAIR if readings[0] in alike else _SURE
+    return own[0] if fmean(map(_confidence, alike[:2])) >= least else None
 
 
 def _is_rival(text: str, other: str) -> bool:
     """Whether a reading could be the word. One that turns digits into letters, or loses some, has merely failed."""
-    return sum(map(str.isdecimal, text)) >= sum(map(str.isdecimal, other))
+    alike = text.translate(_LIKE_LETTERS) == other.translate(_LIKE_LETTERS)
+    return sum(map(str.isdecimal, text)) >= sum(map(str.isdecimal, other)) and not alike
 
 
-def unanimous(readings: Sequence[WordReading]) -> WordReading | None:
-    """Tesseract's reading, where it is the only engine: it must be the same every time, and fairly sure."""
-    alike = len({meaning(each.text) for each in readings}) == 1
-    return readings[0] if alike and max(each.confidence for each in readings) >= _SURE else None
+def _likeliest(readings: Sequence[WordReading]) -> WordReading:
+    """The best guess at a word on which no two readings agree. In prose, a digit that few of them saw is a blot."""
+    lead, words = readings[0], [each for each in readings if each.text and not has_number(each.text)]
+    if not lead.by_tesseract and lead in words:
+        return max((each for each in words if not each.by_tesseract), key=_confidence)
+    blot = lead.by_tesseract and has_number(lead.text) and 2 * len(words) > len(readings)
+    return max(words, key=_confidence) if blot else lead
+
+
+def _confidence(reading: WordReading) -> float:
+    return reading.confidence
+
+
+def _unanimous(readings: Sequence[WordReading]) -> WordReading | None:
+    """Tesseract's reading, where it is the only engine: it must be the same every time, and once sure."""
+    given = readings if readings[0].text else readings[1:]
+    alike = len({meaning(each.text) for each in given}) == 1 and given[0].text
+    return given[0] if alike and max(map(_confidence, given)) >= _SURE else None
+
+
+def settled(readings: Sequence[WordReading]) -> tuple[str, bool]:
+    """The word's text, and whether that is confirmed."""
+    lead = readings[0]
+    if all(each.by_tesseract for each in readings):
+        believed = _unanimous(readings)
+        return (believed or lead).text, believed is not None
+    believed = agreed(readings) or _steady(readings)
+    text = (believed or _likeliest(readings)).text
+    # The whole line showed the word's punctuation better than a cutting does.
+    if meaning(text) == meaning(lead.text) and lead.text and not _has_other_accents(text, lead.text):
+        text = lead.text
+    for other in () if lead.by_tesseract else readings:
+        text = respelt(text, other)
+    return text, believed is not None
+
+
+def _has_other_accents(one: str, other: str) -> bool:
+    pairs = (a + b for a, b in zip(one, other, strict=False) if a != b)
+    return len(one) == len(other) and any(pair.isalpha() and not pair.isascii() for pair in pairs)

@@ -15,7 +15,7 @@ _SPACE_LETTERS = 0.25
 DESCENT_EMS = 0.2
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class SeenWord:
     text: str
     box: Box
@@ -28,7 +28,7 @@ class SeenWord:
         return SeenWord(self.text, (left + x, top + y, right + x, bottom + y), self.confidence)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class SeenLine:
     words: list[SeenWord]
     box: Box

@@ -17,7 +17,7 @@ Chosen = NDArray[np.bool_]
 _MIN_HEIGHT_LETTERS, _MAX_HEIGHT_LETTERS, _MAX_WIDTH_LETTERS = 0.45, 7.0, 25.0
 _WORD_GAP_LETTERS = 1.3
 _CELL_PIXELS = 4
-_MAX_CLUTTER_SHARE = 0.3
+_MAX_CLUTTER_SHARE, _CLEAN_CLUTTER_SHARE = 0.3, 0.075
 _MAX_TEXT_INK_SHARE = 0.33
 _SHADE_GREY = 225
 _MIN_SIDEWAYS_COMPONENTS = 6
@@ -55,10 +55,13 @@ class Ink:
         self.boxes = np.column_stack((left, top, left + width, top + height))[sized]
         self.characters = np.maximum(1, width / np.maximum(height, letter))[sized]
         """How many characters each component may be: in handwriting, one component is a whole word."""
-        dense = (np.minimum(width, height) > _MAX_HEIGHT_LETTERS * letter) & (area > _MASS_FILL_SHARE * width * height)
-        dense[0] = False
+        large = np.minimum(width, height) > _MAX_HEIGHT_LETTERS * letter
+        large[0] = False
+        dense = large & (area > _MASS_FILL_SHARE * width * height)
         self.masses: list[Box] = np.column_stack((left, top, left + width, top + height))[dense].tolist()
         """Large dark components and dense areas: parts of pictures, or a scanner's black border."""
+        self.drawings: list[Box] = np.column_stack((left, top, left + width, top + height))[large].tolist()
+        """The components that are too large to be letters, however light."""
         self.masses += _dense_areas(ink, letter)
         cells = (slice(None, None, 2), slice(None, None, 2))
         lettering = sized[labels[cells]].view(np.uint8)
@@ -73,6 +76,10 @@ class Ink:
         other, own, _ = self._sums(boxes, _NEAR_LETTERS)
         far_other, far_own, cells = self._sums(boxes, _FAR_LETTERS)
         return np.where(far_other + far_own > _MAX_TEXT_INK_SHARE * cells, 1, other / np.maximum(other + own, 1))
+
+    def is_clean(self, box: Box) -> bool:
+        """Whether it stands on bare paper or among other writing, and not among a drawing's strokes."""
+        return bool(self.clutter(np.array([box]))[0] <= _CLEAN_CLUTTER_SHARE)
 
     def _sums(self, boxes: NDArray[np.number], reach: tuple[float, float]) -> tuple[NDArray[np.number], ...]:
         """The cells of clutter, of lettering and in all, out to this many letters across and down."""

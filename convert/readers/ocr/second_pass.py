@@ -1,6 +1,5 @@
 """Cut out and read the writing that Tesseract's page layout passed over or garbled, such as lone table cells."""
 
-import numpy as np
 
 from ....contract.page.blocks import Box
 from ...layout.geometry import holds_centre, union
@@ -15,8 +14,6 @@ _PASS_WORTH = 5
 """The score that pays for a pass: three letters in a row, two pairs or five lone ones, but no page number."""
 _MOST_STRIPS = 600
 _MAX_STRIP_PIXELS = 44
-_CLEAN_CLUTTER_SHARE = 0.075
-"""The most clutter around a line that is kept however much OCR doubts it."""
 _FAIR_CONFIDENCE = 0.7
 _CERTAIN_CONFIDENCE = 0.92
 _MOST_SIDEWAYS_STRIPS = _MOST_STRIPS // 4
@@ -33,13 +30,13 @@ def read_the_rest(attempt: Attempt) -> None:
     lines = [line for line in attempt.lines if not _is_poor(line, ink)]
 
     skipped = ink.writing & (ink.owners(box for line in lines for box in line.covered) < 0)
-    sideways = [box for box in ink.sideways_rows(skipped) if _is_clean(box, ink)][:_MOST_SIDEWAYS_STRIPS]
+    sideways = [box for box in ink.sideways_rows(skipped) if ink.is_clean(box)][:_MOST_SIDEWAYS_STRIPS]
     wanted: list[Box] = []
     worth = _PASS_WORTH * len(sideways)
     for box, components in sorted(ink.rows(skipped), key=lambda row: -row[1])[:_MOST_STRIPS]:
         in_art = _in_any(box, attempt.art)
         high_enough = box[3] - box[1] >= _MIN_HEIGHT_LETTERS * ink.letter
-        if high_enough and (components >= _PASS_WORTH or (_is_clean(box, ink) and not in_art)):
+        if high_enough and (components >= _PASS_WORTH or (ink.is_clean(box) and not in_art)):
             wanted.append(box)
             worth += _PASS_WORTH if _in_any(box, table) and not in_art else 2 * components - 1
     if worth >= _PASS_WORTH or (wanted and not lines):
@@ -50,13 +47,13 @@ def read_the_rest(attempt: Attempt) -> None:
             words = max(readings[2 * index : 2 * index + 2], key=confidence_of)
             if letters_in(words) >= WORD_CHARACTERS and confidence_of(words) >= SURE:
                 text = " ".join(word.text for word in words)
-                _place(lines, ink.letter, [SeenWord(text, box, confidence_of(words))], upright=False)
+                place(lines, ink.letter, [SeenWord(text, box, confidence_of(words))], upright=False)
         for box, (_, zoom, x, y), words in zip(wanted, cuttings, readings[len(both_ways) :], strict=True):
-            if _is_worth_keeping(words, _in_any(box, attempt.art) or not _is_clean(box, ink), _in_any(box, table)):
-                _place(lines, ink.letter, [word.moved(1 / zoom, x, y) for word in words])
+            if _is_worth_keeping(words, _in_any(box, attempt.art) or not ink.is_clean(box), _in_any(box, table)):
+                place(lines, ink.letter, [word.moved(1 / zoom, x, y) for word in words])
     for line in poor:
-        if line.upright and letters_in(line.words) and _is_clean(line.box, ink):
-            _place(lines, ink.letter, line.words)
+        if line.upright and letters_in(line.words) and ink.is_clean(line.box):
+            place(lines, ink.letter, line.words)
     attempt.revise(lines)
 
 
@@ -66,11 +63,7 @@ def _is_poor(line: SeenLine, ink: Ink) -> bool:
         word.confidence >= SURE and letters_in([word]) >= _TELLING_WORD_CHARACTERS for word in line.words
     ):
         return False
-    return short and confidence < CREDIBLE if _is_clean(line.box, ink) else short or confidence < _POOR_CONFIDENCE
-
-
-def _is_clean(box: Box, ink: Ink) -> bool:
-    return bool(ink.clutter(np.array([box]))[0] <= _CLEAN_CLUTTER_SHARE)
+    return short and confidence < CREDIBLE if ink.is_clean(line.box) else short or confidence < _POOR_CONFIDENCE
 
 
 def _in_any(box: Box, areas: list[Box]) -> bool:
@@ -94,7 +87,7 @@ def _is_worth_keeping(words: list[SeenWord], cluttered: bool, in_table: bool) ->
     return letters > 0 and confidence >= (SURE if letters > 1 else _CERTAIN_CONFIDENCE)
 
 
-def _place(lines: list[SeenLine], letter: float, words: list[SeenWord], *, upright: bool = True) -> None:
+def place(lines: list[SeenLine], letter: float, words: list[SeenWord], *, upright: bool = True) -> None:
     """Puts the words in the line that they stand on, or else after the nearest above, unless their ink is read."""
     box = union(word.box for word in words)
     taken = [each for line in lines if _overlap(line.box, box) for each in line.covered]

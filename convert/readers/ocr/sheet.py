@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ....contract.page.blocks import Box
 from .preprocess import Pixels, square
 from .sheet_edges import SheetEdge, marks_of, outline, straight_edges
 from .text_rows import TextRows, bunching, margins_of, rows_of, sharpened, turning
@@ -46,6 +47,13 @@ class Sheet:
     """The squared picture, at about the source's resolution and the sheet's true proportions."""
     back: tuple[float, ...]
     """The homography from its pixels to the source's, row by row."""
+
+    def in_source(self, box: Box, pixels: float) -> Box:
+        """The box around this one in the source. Both are in a unit of so many pixels."""
+        corners = np.array([[(x, y) for x in box[::2] for y in box[1::2]]]) * pixels
+        shown = cv2.perspectiveTransform(corners, np.reshape(self.back, (3, 3)))[0] / pixels
+        (left, top), (right, bottom) = shown.min(axis=0).tolist(), shown.max(axis=0).tolist()
+        return left, top, right, bottom
 
 
 def squared(grey: Pixels) -> Sheet | None:

@@ -72,7 +72,7 @@ def words_in(engine: Paddle, cutting: Pixels) -> list[SeenWord]:
 
 def _turned(engine: Paddle, grey: Pixels, spot: Spot, characters: list[Character]) -> SeenLine:
     other = characters_in(engine, np.ascontiguousarray(spot.cut(grey)[::-1, ::-1]))
-    best = max(characters, other, key=lambda each: sum(character.confidence - 0.5 for character in each))
+    best = max(characters, other or characters, key=lambda each: sum(character.confidence - 0.5 for character in each))
     degrees = spot.degrees + 180 * (best is other)
     slanted = abs(degrees % 180 - 90) > _UPRIGHT_DEGREES
     corners = spot.matrix() @ [[0, spot.length, 0, spot.length], [0, 0, spot.height, spot.height], [1, 1, 1, 1]]
