@@ -21,6 +21,7 @@ LIBRARIES = (
     *(
         "py3langid",
         "onnxruntime",
+        "pi-heif",
         "pymupdf",
         "pymupdf-layout",
         "pypdfium2",
@@ -72,6 +73,6 @@ class Engine:
                     return Pipeline(format_.open(path, media_type, reading), parts, reading)
         raise Stopped(
             StopReason.UNSUPPORTED,
-            "The content is not a PDF, a TIFF, PNG or JPEG picture, or an office file, whatever its name says. "
-            "Check that it is the document itself, or save it as a PDF.",
+            "The content is not a PDF, a picture (TIFF, PNG, JPEG, HEIC, WebP, AVIF, GIF or BMP) or an office file, "
+            "whatever its name says. Check that it is the document itself, or save it as a PDF.",
         )

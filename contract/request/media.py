@@ -1,9 +1,16 @@
 """The media type that a source's first bytes show. Inspection refines the two containers."""
 
+import re
+
 PDF = "application/pdf"
 PNG = "image/png"
 JPEG = "image/jpeg"
 TIFF = "image/tiff"
+GIF = "image/gif"
+BMP = "image/bmp"
+WEBP = "image/webp"
+AVIF = "image/avif"
+HEIF = "image/heif"
 ZIP = "application/zip"
 OLE = "application/x-ole-storage"
 RTF = "application/rtf"
@@ -11,7 +18,6 @@ HTML = "text/html"
 CSV = "text/csv"
 UNKNOWN = "application/octet-stream"
 
-PICTURES = (PNG, JPEG, TIFF)
 HEAD_BYTES = 4096
 
 _SIGNATURES = {
@@ -25,13 +31,24 @@ _SIGNATURES = {
     b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": OLE,
     b"{\\rtf": RTF,
 }
+_HEADERS = {
+    re.compile(rb"GIF8[79]a.*\0", re.DOTALL): GIF,
+    re.compile(rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", re.DOTALL): BMP,
+    re.compile(rb"RIFF.{4}WEBPVP8", re.DOTALL): WEBP,
+}
+"""Their signatures are letters, with which a text may start too, so each takes in bytes that no text has."""
+_BRANDS = {
+    **dict.fromkeys((b"avif", b"avis"), AVIF),
+    **dict.fromkeys((b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs"), HEIF),
+}
 _UNSIGNED = {".csv": CSV, ".tsv": CSV, ".html": HTML, ".htm": HTML, ".xhtml": HTML}
 _SIGNED = """
     .pdf .png .jpg .jpeg .tif .tiff .rtf .epub .odt .ods .odp
     .doc .docx .docm .xls .xlsx .xlsm .ppt .pptx .pptm .pps .ppsx
 """
+_LATER_SIGNED = frozenset([".gif", ".bmp", ".webp", ".avif", ".heic", ".heif", ".hif"])
 HTML_SUFFIXES = frozenset(suffix for suffix, media_type in _UNSIGNED.items() if media_type == HTML)
-DOCUMENT_SUFFIXES = frozenset([*_SIGNED.split(), *_UNSIGNED])
+DOCUMENT_SUFFIXES = frozenset([*_SIGNED.split(), *_LATER_SIGNED, *_UNSIGNED])
 
 
 def sniff(head: bytes, suffix: str = "") -> str:
@@ -43,12 +60,23 @@ def sniff(head: bytes, suffix: str = "") -> str:
     # PDF readers accept junk before the header, but a web page may also just mention one.
     if head.startswith(b"%PDF-") or (b"%PDF-" in head and not unsigned):
         return PDF
+    if picture := _picture(head):
+        return picture
     return unsigned or (HTML if looks_like_html(head) and suffix.lower() not in _NEVER_HTML else UNKNOWN)
+
+
+def _picture(head: bytes) -> str | None:
+    if head[4:8] == b"ftyp" and head.startswith(b"\0\0"):
+        brands = (head[at : at + 4] for at in range(8, min(int.from_bytes(head[:4]), len(head)), 4))
+        return next((_BRANDS[brand] for brand in brands if brand in _BRANDS), None)
+    return next((media_type for header, media_type in _HEADERS.items() if header.match(head)), None)
 
 
 # Web applications export HTML tables as .xls and .doc; under the other names HTML is an error page.
 EXPORTED_AS_HTML = frozenset([".xls", ".doc"])
-_NEVER_HTML = DOCUMENT_SUFFIXES - EXPORTED_AS_HTML
+MAYBE_HTML = EXPORTED_AS_HTML | _LATER_SIGNED
+"""HTML under these names is read, unless it is a login or an error page. The type is in job ids that users hold."""
+_NEVER_HTML = DOCUMENT_SUFFIXES - MAYBE_HTML
 
 
 def looks_like_html(head: bytes) -> bool:

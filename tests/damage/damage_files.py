@@ -15,6 +15,7 @@ import pptx
 import pymupdf
 import xlwt
 from office_files import Files, saved
+from picture_files import animated, heic
 
 from unabridged.contract.receipt.stop import Stopped
 
@@ -175,6 +176,14 @@ PICTURED = {
     **{
         f"{name}.tif": lambda name=name: drawn.encoded(scan(), "TIFF", compression=name)
         for name in ("tiff_adobe_deflate", "jpeg")
+    },
+    **{f"scan.{kind.lower()}": lambda kind=kind: drawn.encoded(scan(), kind) for kind in ("GIF", "BMP", "WEBP")},
+    "lossless.webp": lambda: drawn.encoded(scan(), "WEBP", lossless=True),
+    "scan.avif": lambda: drawn.encoded(scan(), "AVIF", speed=10),
+    "scan.heic": lambda: heic(scan(), scan().rotate(180)),
+    **{
+        f"animated.{kind.lower()}": lambda kind=kind: animated(kind, [scan().reduce(2), scan().reduce(2).rotate(180)])
+        for kind in ("GIF", "PNG", "WEBP", "AVIF")
     },
     "jpeg.pdf": lambda: scanned_pdf(drawn.encoded(scan(), "JPEG")),
     "optimized-jpeg.pdf": lambda: scanned_pdf(drawn.encoded(scan(), "JPEG", optimize=True)),

@@ -5,19 +5,41 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image
+import pi_heif
+from PIL import AvifImagePlugin, ExifTags, Image
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from ....contract.limits import MAX_PAGES, MAX_PICTURE_PIXELS
 from ....contract.receipt.stop import Stopped, StopReason
+from ....contract.request import media
 from ...readers.ocr import preprocess
-from . import integrity
+from . import containers, integrity
+from .animation import FRAMES_UNREAD, Stills, stills_of
 
 # The limit is checked here, for each frame, with a message.
 Image.MAX_IMAGE_PIXELS = None
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+# libheif turns a picture as its container says, and the plugin then clears the Exif tag that says the same.
+pi_heif.register_heif_opener(decode_threads=1, thumbnails=False, depth_images=False, aux_images=False)
+
+FORMATS = {
+    media.PNG: "PNG",
+    media.JPEG: "JPEG",
+    media.TIFF: "TIFF",
+    media.GIF: "GIF",
+    media.BMP: "BMP",
+    media.WEBP: "WEBP",
+    media.AVIF: "AVIF",
+    media.HEIF: "HEIF",
+}
+"""Pillow's name for each."""
+ANIMATED = ("PNG", "GIF", "WEBP", "AVIF")
+_MOST_ANIMATION_PIXELS, _LEAST_FRAME_PIXELS, _COMPARED_PIXELS = 500_000_000, 50_000, 4_000_000
+"""How much of an animation is looked through, what the smallest frame counts for, and the size they are compared at."""
 
 _USUAL_DPI = 300
 _BAND_PIXELS = 4_000_000
@@ -32,6 +54,8 @@ _TIFF_PIECES = ((273, 279), (324, 325))
 _JPEG_TABLES = 347
 _WITHOUT_ZERO_RUNS = ("group3", "group4", "tiff_ccitt", "tiff_lzw", "packbits")
 _BACKDROP_RGB = (200, 200, 200)
+_OUT_OF_MEMORY = ("Out of memory", "Memory allocation error")
+"""How libavif and libheif say it."""
 
 
 class CorruptPicture(Exception):
@@ -44,9 +68,11 @@ def decoding() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, LookupError, RuntimeError, struct.error) as error:
         if getattr(error, "errno", None):
             raise
+        if any(words in str(error) for words in _OUT_OF_MEMORY):
+            raise MemoryError from None
         raise CorruptPicture from None
 
 
@@ -54,12 +80,49 @@ def too_many_pixels(number: int) -> Stopped:
     return Stopped(
         StopReason.TOO_LARGE,
         f"Page {number} holds a picture that is too large to decode: the limit is {MAX_PICTURE_PIXELS:,} pixels, and "
-        "a quarter of that for a colour PNG or TIFF. Save it at a lower resolution, or leave it out with --pages.",
+        "a quarter of that in colour, except in a JPEG. Save it at a lower resolution, or leave it out with --pages.",
     )
 
 
-def pages_of(file: Image.Image) -> Iterator[int]:
-    """The frames that are pages. A JPEG's further ones are previews or depth maps, and a TIFF may mark some so."""
+def opened(data: IO[bytes], formats: list[str]) -> Image.Image:
+    """The file with no frame decoded. Call it while `decoding`."""
+    if media.sniff(head := data.read(media.HEAD_BYTES)) == media.WEBP:
+        _check_size(math.prod(containers.webp_size(head)) * _COLOUR_PIXEL_BYTES, 1)
+    data.seek(0)
+    return Image.open(data, formats=formats)
+
+
+def _check_size(decoded_bytes: int, number: int) -> None:
+    if decoded_bytes > MAX_PICTURE_PIXELS:
+        raise too_many_pixels(number)
+
+
+def pages_of(file: Image.Image) -> Stills:
+    """The frames that are pages, and what is to be said of the others."""
+    if file.format == "HEIF":
+        film = containers.has_track(_bytes_of(file))
+        return Stills(tuple(_stored_pages(file)), (FRAMES_UNREAD,) if film else ())
+    if file.format not in ANIMATED or (count := getattr(file, "n_frames", 1)) == 1:
+        return Stills(tuple(_stored_pages(file)))
+    if integrity.is_corrupt(_bytes_of(file)):
+        raise CorruptPicture
+    return stills_of(_played(file, count), count)
+
+
+def _played(file: Image.Image, count: int) -> Iterator[preprocess.Pixels]:
+    """An animation's frames as a viewer shows them, up to the limit on its pixels."""
+    spent = 0
+    for index in range(count):
+        file.seek(index)
+        _check_size((pixels := file.width * file.height) * _COLOUR_PIXEL_BYTES, 1)
+        if (spent := spent + max(pixels, _LEAST_FRAME_PIXELS)) > _MOST_ANIMATION_PIXELS:
+            return
+        file.load()
+        yield _grey(file, math.ceil((pixels / _COMPARED_PIXELS) ** 0.5))
+
+
+def _stored_pages(file: Image.Image) -> Iterator[int]:
+    """A JPEG's further frames are previews or depth maps, and a TIFF may mark some so."""
     for index in range(1 if file.format == "MPO" else min(getattr(file, "n_frames", 1), _MOST_FRAMES)):
         if index and file.format == "TIFF":
             file.seek(index)
@@ -74,19 +137,14 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
     shrink = math.ceil((width * height / most) ** 0.5)
     file.draft("L", (-(-width // shrink), -(-height // shrink)))
     pixel_bytes = 1 if file.mode in "1LP" else _COLOUR_PIXEL_BYTES
-    if max(width * height, file.width * file.height * pixel_bytes) > MAX_PICTURE_PIXELS:
-        raise too_many_pixels(number)
+    _check_size(max(width * height, file.width * file.height * pixel_bytes), number)
     across, down = (
         float(dpi) if dpi and _MIN_DPI <= dpi <= _MAX_DPI else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0))
     )
     drafted = width / file.width
     _load(file)
     step = math.ceil((file.width * file.height / most) ** 0.5)
-    rows = step * max(1, _BAND_PIXELS // file.width // step)
-    deep = np.asarray(file) if file.mode.startswith(("I", "F")) else np.zeros(1)
-    low, high = float(deep.min()), float(deep.max())
-    bands = (file.crop((0, top, file.width, min(top + rows, file.height))) for top in range(0, file.height, rows))
-    grey = np.vstack([np.asarray(_flat(band, low, high).reduce(step)) for band in bands])
+    grey = _grey(file, step)
     if abs(across / down - 1) > _SQUARE_SLACK_SHARE:
         # A fax has twice as many pixels to the inch across as down.
         grey = np.asarray(Image.fromarray(grey).resize((grey.shape[1], max(1, round(len(grey) * across / down)))))
@@ -96,16 +154,34 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
     return grey, (grey.shape[1] * points, len(grey) * points), shrink > 1
 
 
+def _grey(file: Image.Image, step: int) -> preprocess.Pixels:
+    """The decoded frame, `step` times smaller. It goes a band at a time, to spare a second copy in colour."""
+    rows = step * max(1, _BAND_PIXELS // file.width // step)
+    deep = np.asarray(file) if file.mode.startswith(("I", "F")) else np.zeros(1)
+    low, high = float(deep.min()), float(deep.max())
+    bands = (file.crop((0, top, file.width, min(top + rows, file.height))) for top in range(0, file.height, rows))
+    return np.vstack([np.asarray(_flat(band, low, high).reduce(step)) for band in bands])
+
+
+def _bytes_of(file: Image.Image) -> bytes:
+    """The whole file, or nothing once Pillow has let go of it."""
+    if not (isinstance(file, ImageFile) and file.fp):
+        return b""
+    at = file.fp.tell()
+    file.fp.seek(0)
+    data = file.fp.read()
+    file.fp.seek(at)
+    return data
+
+
 def _load(file: Image.Image) -> None:
     """Decodes the frame. Raises `CorruptPicture` where the decoder would make pixels of damaged data."""
     if isinstance(file, TiffImageFile):
         if _has_wiped_piece(file) or b"Decode" in integrity.complaints_of(file.load):
             raise CorruptPicture
         return
-    if isinstance(file, ImageFile) and file.fp:
-        file.fp.seek(0)
-        if integrity.is_corrupt(file.fp.read()):
-            raise CorruptPicture
+    if integrity.is_corrupt(_bytes_of(file)):
+        raise CorruptPicture
     file.load()
 
 

@@ -10,6 +10,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from . import containers
+
 WIPED = bytes(64)
 """What a failed copy or a bad disk leaves. Sound data may have it too, so it only says where to look closer."""
 
@@ -28,9 +30,15 @@ _PIECE_BYTES = 1 << 14
 
 
 def is_corrupt(picture: bytes) -> bool:
-    """Whether a PNG or a JPEG has lost some of its pixels. False for any other file."""
+    """Whether a picture file has lost some of its pixels. False for a TIFF, and for what is no picture."""
     if picture.startswith(b"\x89PNG"):
         return _fails_png_checksum(picture)
+    if picture.startswith(b"GIF8"):
+        return containers.is_broken_gif(picture)
+    if picture.startswith((b"BM", b"RIFF")):
+        return containers.has_wiped_sectors(picture)
+    if picture[4:8] == b"ftyp":
+        return containers.is_broken_heif(picture)
     return picture.startswith(b"\xff\xd8") and _is_wiped_jpeg(picture)
 
 
@@ -81,7 +89,7 @@ def _fails_png_checksum(png: bytes) -> bool:
         if kind == b"IEND":
             break
         if not kind.isalpha() or (
-            kind == b"IDAT" and zlib.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4])
+            kind in (b"IDAT", b"fdAT") and zlib.crc32(view[start + 4 : end]) != int.from_bytes(view[end : end + 4])
         ):
             return True
         start = end + 4
