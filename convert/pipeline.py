@@ -76,7 +76,9 @@ class _PageWay:
         self.ocr_asked = True
         if (digest := hashlib.sha256(data).digest()) not in self.pictures:
             page = embedded_page(data)
-            self.pictures[digest] = page and judge(page.number, self.best_candidate(page), (), ocr_asked=True)
+            self.pictures[digest] = page and judge(
+                page.number, self.best_candidate(page), [*page.findings()], ocr_asked=True
+            )
         return self.pictures[digest]
 
     def lay_out(self, page: SourcePage, candidate: Candidate) -> Candidate:

@@ -57,7 +57,7 @@ class Intake:
                 else:
                     suffix, charset = await asyncio.to_thread(_copy, source, copy), None
                 media_type = media_type_of(copy, suffix)
-                if media_type == media.HTML and suffix.lower() in media.EXPORTED_AS_HTML:
+                if media_type == media.HTML and suffix.lower() in media.MAYBE_HTML:
                     await asyncio.to_thread(_check_export, copy, suffix.lower())
                 if asked.password and media_type in _LOCKABLE:
                     await self._unlock(copy, asked.password)

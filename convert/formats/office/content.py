@@ -19,7 +19,7 @@ BULLET = "•"
 PART_LOST = "a part of it is missing from the file, or damaged"
 UNREAD_ONLY = "it holds only objects or drawings that cannot be read, so save it as a PDF"
 
-_PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|emf|wmf|svg)$", re.IGNORECASE)
+_PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|avif|hei[cf]|tiff?|emf|wmf|svg)$", re.IGNORECASE)
 
 
 class Noted(StrEnum):

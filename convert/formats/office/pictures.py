@@ -1,22 +1,21 @@
 """Which of an office file's pictures are worth reading."""
 
-import warnings
 from typing import IO
 
-from PIL import Image
+from ....contract.receipt.stop import Stopped
+from ..picture.frames import FORMATS, CorruptPicture, decoding, opened
 
-_FORMATS = ("PNG", "JPEG", "TIFF", "GIF", "BMP", "WEBP")
 SHORTEST_SIDE_PIXELS = 32
 _FEWEST_PIXELS = 40_000
 
 
 def size_of(stream: IO[bytes]) -> tuple[int, int] | None:
     """None for what is no bitmap, or is too large to decode."""
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            return Image.open(stream, formats=_FORMATS).size
-        except (OSError, ValueError, Image.DecompressionBombError):
-            return None
+    try:
+        with decoding():
+            return opened(stream, [*FORMATS.values()]).size
+    except (CorruptPicture, Stopped):
+        return None
 
 
 def may_hold_text(size: tuple[int, int]) -> bool:
