@@ -1,5 +1,6 @@
 """One reading of a picture, at one turn, scale and language, held against the picture's ink."""
 
+import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -50,14 +51,15 @@ class Attempt:
 
     def __init__(self, grey: Pixels, setting: Setting) -> None:
         self.setting, self.source_width = setting, grey.shape[1]
-        picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
-        if abs(setting.skew) >= _MIN_SKEW_DEGREES:
-            picture = preprocess.levelled(picture, setting.skew)
+        self.source = grey
+        """The picture before it was whitened, if the caller has that."""
+        picture = _upright(grey, setting)
         self.size = (picture.shape[1], picture.shape[0])
         x, y, width, height = cv2.boundingRect((picture <= preprocess.FAINTEST_INK).view(np.uint8))
         self.origin = (x - _MARGIN_PIXELS, y - _MARGIN_PIXELS)
-        inked = np.pad(picture[y : y + height, x : x + width], _MARGIN_PIXELS, constant_values=WHITE)
-        self.ink = ink = Ink(inked, setting.letter)
+        self.whitened = np.pad(picture[y : y + height, x : x + width], _MARGIN_PIXELS, constant_values=WHITE)
+        self.ink = ink = Ink(self.whitened, setting.letter)
+        self.clean, self.rules = ink.grey, ink.rules
         seen = _read(ink, setting)
         areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)
         areas = areas[ink.clutter(areas) > _ART_CLUTTER_SHARE]
@@ -66,10 +68,27 @@ class Attempt:
         self._writing: Chosen = ink.writing & (ink.owners(self.art) < 0)
         self.lines = self._without_junk(seen.lines)
 
+    def on(self, clean: Pixels) -> "Attempt":
+        """An attempt with no lines yet, in the same frame, whose ink is that of a picture that was cleaned further."""
+        other = copy.copy(self)
+        other.clean, other.ink = clean, Ink(clean, self.ink.letter)
+        areas = np.array(self.art).reshape(-1, 4)
+        other.art = areas[other.ink.clutter(areas) > _ART_CLUTTER_SHARE].tolist()
+        other._writing = other.ink.writing & (other.ink.owners(other.art) < 0)
+        other.revise([])
+        return other
+
     def revise(self, lines: list[SeenLine]) -> None:
         self.lines = lines
         for figure in ("confidence", "read", "unread"):
             vars(self).pop(figure, None)
+
+    @cached_property
+    def plain(self) -> Pixels:
+        """The source in the frame of `ink.grey`, with its shading, its rules and its faint strokes still in it."""
+        picture, (x, y) = _upright(self.source, self.setting), self.origin
+        padded = np.pad(picture, _MARGIN_PIXELS, mode="edge")[y + _MARGIN_PIXELS :, x + _MARGIN_PIXELS :]
+        return np.ascontiguousarray(padded[: len(self.ink.grey), : self.ink.grey.shape[1]])
 
     @property
     def words(self) -> list[SeenWord]:
@@ -98,6 +117,10 @@ class Attempt:
         rows += ink.sideways_rows(left)
         doubted = sum(len(word.text) for word in self.words) - self.read
         return max(round(ink.characters[left & (ink.owners(rows) >= 0)].sum()), doubted)
+
+    def unclaimed(self) -> list[tuple[Box, int]]:
+        """The rows of writing that no word covers, each with its number of components."""
+        return self.ink.rows(self._writing & (self.ink.owners(box for line in self.lines for box in line.covered) < 0))
 
     @property
     def merit(self) -> float:
@@ -138,6 +161,11 @@ class Attempt:
                 if (written or convincing) and not stray and _is_a_word(word, held, on_paper, letters >= A_LINE)
             ]
         return [line for line in lines if line.words]
+
+
+def _upright(grey: Pixels, setting: Setting) -> Pixels:
+    picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
+    return preprocess.levelled(picture, setting.skew) if abs(setting.skew) >= _MIN_SKEW_DEGREES else picture
 
 
 def _read(ink: Ink, setting: Setting) -> SeenPage:
