@@ -26,6 +26,7 @@ LIBRARIES = (
         "pymupdf-layout",
         "pypdfium2",
         "pytesseract",
+        "pyyaml",
         "rapidfuzz",
         "w3lib",
         "xlrd",
