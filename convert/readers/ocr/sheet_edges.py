@@ -22,7 +22,7 @@ _MOST_VOTERS, _MOST_TRIES, _MOST_EDGES = 12_000, 20, 12
 _ON_LINE_PIXELS, _ALONG_LINE_COSINE = (4, 2, 1.5), 0.9
 _MIN_EDGE_SHARE = 0.1
 """Of the picture's shorter side."""
-_STEP_PIXELS, _RUN_PIXELS = 3, 12
+_STEP_PIXELS = 3
 _UNSEEN_COST = 0.6
 """What a stretch of outline without an edge costs, where a stretch with one gains 1."""
 _CORNER_COSINE = 0.6
@@ -55,7 +55,8 @@ def straight_edges(paper: Pixels) -> list[tuple[Floats, Floats]]:
     cells = (x[:, None] * np.cos(turn)[degrees] + y[:, None] * np.sin(turn)[degrees]) / 2 + reach
     cells = degrees * 2 * reach + cells.astype(int)
     # A high step counts for more, or a desk's grain would crowd out the short ends of a till receipt.
-    weights = np.clip(np.hypot(dx.ravel()[at], dy.ravel()[at]) / _STRONG_GRADIENT, 1, _MOST_WEIGHT_RATIO) ** 2
+    strengths = np.hypot(dx.ravel()[at], dy.ravel()[at]).astype(float)
+    weights = np.clip(strengths / _STRONG_GRADIENT, 1, _MOST_WEIGHT_RATIO) ** 2
     weights = np.repeat(weights.astype(int), len(_VOTE_DEGREES)).reshape(cells.shape)
     votes, free = np.bincount(cells.ravel(), weights.ravel(), minlength=1), np.ones(len(at), bool)
     least, found = _MIN_EDGE_SHARE * min(half.shape), []
@@ -63,7 +64,7 @@ def straight_edges(paper: Pixels) -> list[tuple[Floats, Floats]]:
         if votes[best := int(votes.argmax())] < least / 2 or len(found) == _MOST_EDGES:
             break
         voters = free & (cells == best).any(axis=1)
-        line, on = _fitted(points, normals, voters, free)
+        line, on = _fitted(points, normals, strengths, voters, free)
         if on.sum() >= least:
             found.append((line * (1, 1, 2) - (0, 0, line[:2].sum() / 2), 2 * points[on] + 0.5))
         np.subtract.at(votes, cells[on | voters].ravel(), weights[on | voters].ravel().astype(float))
@@ -72,22 +73,20 @@ def straight_edges(paper: Pixels) -> list[tuple[Floats, Floats]]:
 
 
 def _fitted(
-    points: Floats, normals: Floats, on: NDArray[np.bool_], free: NDArray[np.bool_]
+    points: Floats, normals: Floats, strengths: Floats, on: NDArray[np.bool_], free: NDArray[np.bool_]
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """The line through the points that are `on`, and the free points that lie on it and face as it does."""
     line = np.zeros(3)
     for slack in _ON_LINE_PIXELS:
         if on.sum() < 2:
             break
-        along_x, along_y, *middle = cv2.fitLine(points[on].astype(np.float32), cv2.DIST_L2, 0, 0, 0).ravel().tolist()
-        normal = np.array([-along_y, along_x])
+        # Unweighted, faint specks of the ground that lie on the line, far from the edge, would tilt it.
+        weights = strengths[on] ** 2
+        middle = weights @ points[on] / weights.sum()
+        normal = np.linalg.eigh((points[on] - middle).T * weights @ (points[on] - middle))[1][:, 0]
         normal *= np.sign(normals[on].sum(axis=0) @ normal)
         line = np.append(normal, -normal @ middle)
         on = free & (abs(points @ normal + line[2]) < slack) & (normals @ normal > _ALONG_LINE_COSINE)
-        # Specks of the ground that happen to lie on the line, far from the edge, would tilt it.
-        stretch = (points[on] @ (along_x, along_y)) // _RUN_PIXELS
-        _, which, counts = np.unique(stretch, return_inverse=True, return_counts=True)
-        on[on] = counts[which] >= _RUN_PIXELS / 2
     return line, on
 
 
@@ -102,7 +101,7 @@ def outline(edges: list[tuple[Floats, Floats]], writing: Floats, shape: tuple[in
     flipped = weights @ (depths < 0) > 0.5
     lines = np.where(flipped[:, None], -lines, lines)
     left_out, which = np.unique(((depths < 0) != flipped) @ (1 << np.arange(len(lines))), return_inverse=True)
-    reach = np.hypot(*shape)
+    reach = float(np.hypot(shape[0], shape[1]))
     steps = np.arange(-reach, reach, 2 * _STEP_PIXELS)
     stretches = []
     for index, (line, (_, points)) in enumerate(zip(lines, edges, strict=True)):
