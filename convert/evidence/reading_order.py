@@ -34,7 +34,7 @@ class OrderReadable(Check):
     of_layout = True
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
-        if (text := candidate.text) is None or text.scanned:
+        if (text := candidate.text) is None:
             return
         written = _letters(" ".join([block.text for block in candidate.blocks or ()]))
         broken = [

@@ -107,10 +107,10 @@ class PageText:
     """Pictures, and clusters of drawn shapes."""
     outline: Sequence[tuple[int, str]] = ()
     """The level and title of each entry in the file's outline that points at the page."""
-    unsquared: Callable[[Box], Box] | None = None
-    """For a photo whose sheet was squared: from a box on that sheet to the box around it in the photo."""
+    to_shown: Callable[[Box], Box] | None = None
+    """For a picture that was squared or scaled: from a box on it to the box around that on the page as shown."""
 
     def region_of(self, boxes: Iterable[Box]) -> Box:
         """The box around these, on the page as a viewer shows it."""
         box = Turn(-self.turn % 360, self.width, self.height)(union(boxes))
-        return self.unsquared(box) if self.unsquared else box
+        return self.to_shown(box) if self.to_shown else box

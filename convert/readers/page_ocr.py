@@ -1,10 +1,13 @@
 """The whole page by OCR: a scan, a picture, outlined letters, or a page whose text layer is wrong."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from statistics import median
 
 import numpy as np
 
+from ...contract.page.blocks import Box
 from ...contract.page.findings import Finding, Weight
 from ..formats.pdf.page import PdfPage
 from ..formats.picture.document import PicturePage
@@ -12,14 +15,15 @@ from ..interfaces import Candidate, Context, SourcePage
 from ..layout.page_text import PageText
 from .line_ocr import LayerFaults
 from .ocr import tesseract
-from .ocr.attempt import CREDIBLE
+from .ocr.attempt import CREDIBLE, Attempt
 from .ocr.doubt import TOO_DARK
 from .ocr.placement import placing, to_page_text
 from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
 from .ocr.recognise import Recognition, holds_writing, recognise
-from .ocr.sheet import squared
+from .ocr.sheet import Sheet, squared
 
 _LEAST_ACCOUNTED_SHARE = 0.65
+_TYPE_POINTS, _USUAL_TYPE_POINTS = (6.5, 14), 10
 _LAYER_NOT_USED = Finding(
     kind="wrong_layer", reason="its text layer does not match what the page shows, and was not used"
 )
@@ -45,30 +49,54 @@ def _from_picture(page: SourcePage, lang: str, context: Context, known: tuple[Fi
     if figure and not holds_writing(picture.grey):
         return Candidate("ocr", findings=(Finding(kind=FIGURE, reason=UNREAD_PICTURE),))
     tesseract.require(context.reading.lang)
-    pixels = picture.grey.shape[1] / picture.size[0]
-    if sheet := None if figure else squared(picture.grey):
-        picture = replace(picture, grey=sheet.grey, size=(sheet.grey.shape[1] / pixels, len(sheet.grey) / pixels))
-    recognition = recognise(picture.grey, lang, capped=picture.capped, quick=context.quick, figure=figure)
+    sheet = None if figure else squared(picture.grey)
+    grey = sheet.grey if sheet else picture.grey
+    recognition = recognise(grey, lang, capped=picture.capped, quick=context.quick, figure=figure)
     if recognition.doubt == TOO_DARK and isinstance(page, PdfPage) and not page.paint.pictures:
         # The page is painted black, and no scan of it has failed.
         recognition = replace(recognition, doubt=None)
-    empty, frame = PageText(*picture.size, [], scanned=True), (0, 0, *picture.size)
+    outline = page.outline if isinstance(page, PdfPage) else ()
+    scale = picture.size[0] / picture.grey.shape[1]
+    size = (grey.shape[1] * scale, len(grey) * scale) if sheet else picture.size
+    return _PictureText(size, scale, sheet, outline, context.reading.lang, known).propose(recognition)
 
-    def propose(recognition: Recognition) -> Candidate:
-        evidence = OcrEvidence(recognition, propose)
+
+@dataclass(frozen=True, slots=True)
+class _PictureText:
+    """Makes a reading of the whole picture the page's candidate."""
+
+    size: tuple[float, float]
+    scale: float
+    """The points to a pixel of the source."""
+    sheet: Sheet | None
+    outline: Sequence[tuple[int, str]]
+    lang: str
+    known: tuple[Finding, ...]
+
+    def propose(self, recognition: Recognition) -> Candidate:
+        evidence, empty = OcrEvidence(recognition, self.propose), PageText(*self.size, [], scanned=True)
         if (attempt := recognition.attempt) is None:
             why = recognition.doubt
             doubts = (Finding(kind=UNREAD_WRITING, reason=why, weight=Weight.MATERIAL),) if why else ()
             return Candidate("ocr", empty, (), doubts, blank=True, evidence=evidence)
-        text = to_page_text(attempt, frame, picture.size) if attempt.lines else empty
-        text.outline = page.outline if isinstance(page, PdfPage) else ()
-        text.unsquared = partial(sheet.in_source, pixels=pixels) if sheet else None
-        placed, _ = placing(attempt, frame, picture.size)
-        found = findings_of(recognition, context.reading.lang, None, lambda box: text.region_of([placed(box)]))
+        zoom = self._to_usual_type(attempt)
+        size = self.size[0] * zoom, self.size[1] * zoom
+        text = to_page_text(attempt, (0, 0, *size), size) if attempt.lines else empty
+        text.outline, text.to_shown = self.outline, partial(self._shown, zoom=zoom)
+        placed, _ = placing(attempt, (0, 0, *size), size)
+        found = findings_of(recognition, self.lang, None, lambda box: text.region_of([placed(box)]))
         confidence = round(attempt.confidence, 3) if attempt.lines else None
-        return Candidate("ocr", text, findings=(*found, *known), confidence=confidence, evidence=evidence)
+        return Candidate("ocr", text, findings=(*found, *self.known), confidence=confidence, evidence=evidence)
 
-    return propose(recognition)
+    def _to_usual_type(self, attempt: Attempt) -> float:
+        """A photo has no true size, and layout measures some things in points. So odd type is made of a usual size."""
+        sizes = [line.size for line in attempt.lines if line.measured]
+        points = median(sizes) * self.scale / attempt.setting.zoom if sizes else _USUAL_TYPE_POINTS
+        return 1 if _TYPE_POINTS[0] < points < _TYPE_POINTS[1] else _USUAL_TYPE_POINTS / points
+
+    def _shown(self, box: Box, zoom: float) -> Box:
+        box = box[0] / zoom, box[1] / zoom, box[2] / zoom, box[3] / zoom
+        return self.sheet.in_source(box, 1 / self.scale) if self.sheet else box
 
 
 def _accounts_for(text: PageText | None, page: PdfPage) -> bool:

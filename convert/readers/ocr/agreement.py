@@ -12,7 +12,8 @@ from rapidfuzz.distance import Levenshtein
 _SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
 _LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
 _AMONG_DIGITS = re.compile(r"[\dOoθØ@Il|]+(?:[.,:/][\dOoθØ@Il|]+)*")
-_LIKE_LETTERS, _EDGES = str.maketrans("01I", "oll"), re.compile(r"^\W+|\W+$")
+_LIKE_LETTERS, _EDGES = str.maketrans("01I’", "oll'", " "), re.compile(r"^\W+|\W+$")
+_WORDS, _SPACE_IN_A_WORD = re.compile(r"(?:[^\W\d]|[ '’])+"), re.compile("(?<![a-z]) | (?![A-Z])")
 _CURRENCY = "$¢£¤¥₠-₿"
 _NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
@@ -51,10 +52,11 @@ def meaning(text: str) -> tuple[str, ...]:
 def respelt(text: str, other: WordReading) -> str:
     """PP-OCR's word as Tesseract spells it, where only a sense of words tells them apart: k0hm, Bi11 and MHZ."""
     own, theirs = (_EDGES.sub("", each) for each in (text, other.text))
+    theirs = _SPACE_IN_A_WORD.sub("", theirs)
     alike = own.translate(_LIKE_LETTERS).casefold() == theirs.translate(_LIKE_LETTERS).casefold()
     # Whether a word opens with a capital is a matter of shape, and not of spelling.
     theirs = own[0] + theirs[1:] if alike and own and own[0].lower() == theirs[0].lower() else theirs
-    wordlike = len(own) > 2 and theirs.isalpha() and any(map(str.isalpha, own))
+    wordlike = len(own) > 2 and bool(_WORDS.fullmatch(theirs)) and any(map(str.isalpha, own))
     return text.replace(own, theirs) if other.by_tesseract and other.confidence >= _FAIR and alike and wordlike else text
 
 

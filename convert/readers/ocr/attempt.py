@@ -60,6 +60,8 @@ class Attempt:
         self.whitened = np.pad(picture[y : y + height, x : x + width], _MARGIN_PIXELS, constant_values=WHITE)
         self.ink = ink = Ink(self.whitened, setting.letter)
         self.clean, self.rules = ink.grey, ink.rules
+        self.tilt = 0.0
+        """The slope at which its lines still fall to the right, where that was measured."""
         seen = _read(ink, setting)
         areas = np.array([*seen.pictures, *ink.masses]).reshape(-1, 4)
         areas = areas[ink.clutter(areas) > _ART_CLUTTER_SHARE]

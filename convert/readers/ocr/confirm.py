@@ -117,7 +117,7 @@ def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -
     text = " ".join(word.text for word in seen)
     sureness = [word.confidence for word in seen for _ in f"{word.text} "]
     return [
-        WordReading("".join(text[at] for at in own), min((sureness[at] for at in own), default=0), by_tesseract)
+        WordReading(text[own[0] : own[-1] + 1] if own else "", min((sureness[at] for at in own), default=0), by_tesseract)
         for own in agreement.counterparts([word.text for word in words], text)
     ]
 

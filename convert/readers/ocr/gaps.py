@@ -110,11 +110,13 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
 
 def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt) -> bool:
     """Whether ink that no reader claimed may be a part of the text: a value in a row, or a line of print."""
-    height = (box[3] - box[1]) / attempt.ink.letter
-    if height < _PRINT_LETTERS[0] or not attempt.ink.is_clean(box) or box[2] - box[0] < _MIN_WIDTH_LETTERS * attempt.ink.letter:
+    width, height = (box[2] - box[0]) / attempt.ink.letter, (box[3] - box[1]) / attempt.ink.letter
+    # PP-OCR has tried each lone mark, so that one which is left may be a tick. Tesseract leaves every blot.
+    measured = any(line.measured for line in sound)
+    if height < _PRINT_LETTERS[0] or width < (1 if measured else _MIN_WIDTH_LETTERS) or not attempt.ink.is_clean(box):
         return False
     if _is_in_a_row(box, sound, attempt):
-        return height < _MAX_WRITING_LETTERS and components >= _LEVEL_COMPONENTS
+        return height < (_MAX_WRITING_LETTERS if components >= _LEVEL_COMPONENTS else _PRINT_LETTERS[1] * measured)
     return height < _PRINT_LETTERS[1] and components >= _LONE_COMPONENTS
 
 

@@ -8,7 +8,7 @@ from statistics import median
 from .hocr import SeenLine
 
 _MOST_GUTTERS, _FEWEST_ROWS, _PROSE_CHARACTERS, _RUNNING_SHARE = 12, 3, 20, 0.4
-_GUTTER_EMS, _BREAK_EMS = 0.5, 2.5
+_GUTTER_EMS, _BREAK_EMS, _TITLE_RATIO = 0.5, 2.5, 1.25
 
 Row = list[SeenLine]
 
@@ -21,20 +21,22 @@ def in_order(lines: list[SeenLine]) -> list[SeenLine]:
         return ordered
     size = median(line.size for line in lines)
     starts = Counter(round(line.box[0] / size * 2) for line in lines)
-    for start in sorted(start for start, count in starts.most_common(_MOST_GUTTERS) if count > 1):
-        gutter = (start / 2 - _GUTTER_EMS) * size
-        bands = [(band, _columns(band, gutter)) for band in _bands(rows, gutter, size)]
-        if any(columns for _, columns in bands):
-            parts = (part for band, columns in bands for part in columns or [[line for row in band for line in row]])
-            return [line for part in parts for line in in_order(part)]
-    return ordered
+    gutters = [(start / 2 - _GUTTER_EMS) * size for start, count in starts.most_common(_MOST_GUTTERS) if count > 1]
+    ways = [[(band, _columns(band, gutter)) for band in _bands(rows, gutter, size)] for gutter in gutters]
+    # Spaces that happen to line up in justified text part a few rows too.
+    bands = max(ways, key=lambda bands: sum(len(band) for band, columns in bands if columns), default=[])
+    if not any(columns for _, columns in bands):
+        return ordered
+    parts = (part for band, columns in bands for part in columns or [[line for row in band for line in row]])
+    return [line for part in parts for line in in_order(part)]
 
 
 def _bands(rows: list[Row], gutter: float, size: float) -> Iterator[list[Row]]:
     """Runs of rows that all cross the gutter or all leave it free, with no wide break between them."""
     band: list[Row] = []
     for row in rows:
-        if band and (_crosses(row, gutter) != _crosses(band[-1], gutter) or row[0].box[1] - band[-1][0].box[3] > _BREAK_EMS * size):
+        titled = len(band) == 1 and band[0][0].size > _TITLE_RATIO * size and band[0][0].box[0] > gutter
+        if band and (titled or _crosses(row, gutter) != _crosses(band[-1], gutter) or row[0].box[1] - band[-1][0].box[3] > _BREAK_EMS * size):
             yield band
             band = []
         band.append(row)

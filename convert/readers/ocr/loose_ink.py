@@ -15,7 +15,7 @@ from .spotting import Spot
 # `_LETTERS` are lengths in heights of a letter.
 _SPECK_SQUARE_LETTERS, _REACH_LETTERS, _PAD_LETTERS = 0.03, 0.5, 0.35
 _DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.8, 2.6), 0.4, 1.5
-_BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (1.05, 3.6), 1.2, 0.22
+_BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (0.95, 3.6), 1.2, 0.22
 _SIDE_INK_SHARE, _BLANK_SHARE, _FRAME_SHARE = 0.8, 0.04, 0.26
 
 
@@ -58,12 +58,15 @@ def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[t
     """Each square frame that stands apart, with ☐ or ☒."""
     short, long = np.sort(pieces[:, 2:] - pieces[:, :2]).T
     square = (short > _BOX_LETTERS[0] * letter) & (long < _BOX_LETTERS[1] * letter) & (long < _MAX_BOX_ASPECT * short)
-    found: list[tuple[Box, str]] = []
-    for left, top, right, bottom in pieces[square].tolist():
-        box = left, top, right, bottom
-        if (sign := _in_frame(grey[top:bottom, left:right])) and _is_alone(box, pieces, _BOX_GAP_SHARE * (right - left), 0):
-            found.append((box, sign))
-    return found
+    apart = [box for box in pieces[square].tolist() if _is_alone(box, pieces, _BOX_GAP_SHARE * (box[2] - box[0]), 0)]
+    signs = [_in_frame(grey[top:bottom, left:right]) for left, top, right, bottom in apart]
+    empty = [box for box, sign in zip(apart, signs, strict=True) if sign == "☐"]
+    # A solid square is a bullet, unless it has the size of an empty box.
+    return [
+        (box, sign.replace("■", "☒"))
+        for box, sign in zip(apart, signs, strict=True)
+        if sign and (sign != "■" or any(abs(box[3] - box[1] - other[3] + other[1]) < letter / 5 for other in empty))
+    ]
 
 
 def _in_frame(cutting: Pixels) -> str | None:
@@ -76,7 +79,7 @@ def _in_frame(cutting: Pixels) -> str | None:
     frame = round(_FRAME_SHARE * len(cutting))
     if ink[frame:-frame, frame:-frame].mean() < _BLANK_SHARE:
         return "☐"
-    return None if mark_in(cutting, WHITE) is Mark.FILLED_BOX else "☒"
+    return "■" if mark_in(cutting, WHITE) is Mark.FILLED_BOX else "☒"
 
 
 def _is_alone(box: Box, pieces: NDArray[np.int32], across: float, down: float) -> bool:

@@ -36,7 +36,7 @@ def placing(attempt: Attempt, frame: Box, page: tuple[float, float]) -> tuple[Ca
 def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> PageText:
     turn, (placed, scale) = Turn(attempt.setting.turn, *page), placing(attempt, frame, page)
     measured = any(line.measured for line in attempt.lines)
-    seen, rules = regular(attempt.lines, attempt.rules) if measured else (_evenly_sized(attempt.lines), attempt.rules)
+    seen, rules = regular(attempt.lines, attempt.rules, attempt.tilt) if measured else (_evenly_sized(attempt.lines), attempt.rules)
     uprights = [rule for rule in rules if rule[0] == rule[2]]
     seen = [_part(line, words) for line in seen for words in _pieces(line, uprights, attempt.ink.letter)]
     if measured:

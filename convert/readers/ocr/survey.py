@@ -7,10 +7,12 @@ import numpy as np
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import UNSPACED_SCRIPT
+from ...layout.geometry import union
 from . import loose_ink
 from .attempt import Attempt
 from .faint_rules import find_rules
 from .hocr import SeenLine, SeenWord, letters_in
+from .ink import Ink
 from .paddle import Paddle
 from .preprocess import WHITE, Pixels, deepened, square, stretched
 from .rules import lift_panels
@@ -18,6 +20,8 @@ from .spotting import Spot, spot_lines
 from .transcribe import transcribe
 
 _MOST_LINES = 3000
+_SCRAP_CHARACTERS, _FAINT_SHARE, _SURE_CONFIDENCE = 2, 0.35, 0.97
+_TILT_SLOPES = np.linspace(-0.02, 0.02, 81)
 _LOOSE_CONFIDENCE, _LOOSE_PAD_LETTERS, _LOOSE_HEIGHT_LETTERS = 0.8, 0.45, (0.8, 2.6)
 _BROAD_LETTERS, _PALE_GREYS, _WATERMARK_SHARE, _WATERMARK_LETTERS, _WATERMARK_CONFIDENCE = 0.7, (150, 238), 0.002, 8, 0.9
 
@@ -43,11 +47,43 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     loose = loose_ink.outside([*spots, *(Spot.around(*box) for box, _ in signs)], pieces, clean.shape)
     posts = [rule for rule in rules if rule[3] - rule[1] > rule[2] - rule[0]]
     lines = [line for spot in spots if (line := transcribe(engine, clean, loose_ink.grown(spot, loose, letter), posts))]
-    attempt.revise(lines)
+    attempt.revise(lines := _without_traces(lines, clean))
+    attempt.tilt = _tilt(attempt.ink)
     lines += _passed_over(attempt, engine, posts)
     lines += [line for sign in signs if (line := _beside_text(*sign, lines))]
     attempt.revise(lines + _watermarks(engine, pale, letter))
     return attempt
+
+
+def _without_traces(lines: list[SeenLine], grey: Pixels) -> list[SeenLine]:
+    """Without the scraps that the engine made of the paper's grain, of a rule's trace, or of a part of another word."""
+    words = [word for line in lines for word in line.words]
+    boxes = np.array([word.box for word in words]).reshape(-1, 4)
+    cuts = boxes.clip(min=0).astype(int).tolist()
+    depths = WHITE - np.array([grey[top:bottom, left : right + 1].min(initial=WHITE) for left, top, right, bottom in cuts], int)
+    scraps = set[SeenWord]()
+    for word, box, depth in zip(words, boxes, depths, strict=True):
+        if len(word.text) <= _SCRAP_CHARACTERS:
+            middle = (box[:2] + box[2:]) / 2
+            over = ((boxes[:, :2] < middle) & (middle < boxes[:, 2:])).all(axis=1) & (boxes[:, 2] - boxes[:, 0] > 2 * (box[2] - box[0]))
+            faint = depth < _FAINT_SHARE * np.median(depths) and word.confidence < _SURE_CONFIDENCE
+            scraps |= {word} if faint or (over.any() and word.confidence < _SURE_CONFIDENCE) else set()
+    kept = ((line, [word for word in line.words if word not in scraps]) for line in lines)
+    return [replace(line, words=own, box=union(word.box for word in own)) for line, own in kept if own]
+
+
+def _tilt(ink: Ink) -> float:
+    """The slope that levelling has left: that at which the letters' feet bunch most tightly."""
+    left, _, right, feet = ink.boxes[ink.writing].T
+    if not len(feet):
+        return 0.0
+
+    def bunching(slope: float) -> float:
+        depths = feet - slope * (left + right) / 2
+        counts = np.convolve(np.bincount((2 * (depths - depths.min())).astype(int)), (1, 2, 3, 3, 2, 1))
+        return float(counts @ counts) * (1 - abs(slope))
+
+    return float(max(_TILT_SLOPES, key=bunching))
 
 
 def _pale_ground(grey: Pixels, letter: float) -> Pixels:

@@ -17,17 +17,16 @@ from .preprocess import WHITE, Pixels, stretched
 from .spotting import Spot
 
 CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 0.8
-_TALL = re.compile(r"[^\W_acegmnopqrsuvwxyz]")
+_TALL = re.compile(r"[^\W_acegijmnopqrstuvwxyz]")
 _DESCENDING = re.compile(r"[gjpqyQ,;()\[\]{}/$@_]")
 _AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
 _IN_PROSE = re.compile(r"[\w,.;][^\W\d]|[a-z]\d")
+_MICRO_UNIT, _TAIL_CAPITALS = re.compile("u[smlLAVFHW]"), 0.14
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_CAPITALS` are lengths in heights of a capital.
 _LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
 _OVER_CAPITALS, _POINT_ROOM_CAPITALS, _MIN_SPACE_CAPITALS = 1.1, 1.5, 0.3
 _SPACE_SHARE, _JOIN_RATIO = 0.8, 2.2
-_FAINTEST_SHARE = 0.3
-"""Of the line's darkest ink. A short word that is paler is the trace of a rule."""
 _NEIGHBOUR_SHARE = 0.13
 """Ink whose middle is this near the top or the foot of a cutting belongs to the next line."""
 _UPRIGHT_DEGREES = 12
@@ -51,17 +50,15 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
     left, top = spot.matrix()[:, 2].tolist()
     walls = [post[0] - left for post in posts if post[1] < spot.y < post[3]]
     size, slope = capital / CAPITAL_EMS, np.tan(np.radians(spot.degrees))
-    words, faintest = [], WHITE - _FAINTEST_SHARE * (WHITE - int(cutting.min()))
+    words = []
     for own, start, end in _words(characters, marks, walls, capital):
         foot = top + baseline + slope * (start + end) / 2
         box = left + start, foot - _ASCENT_EMS * size, left + end, foot + (1 - _ASCENT_EMS) * size
         inside = marks[(marks[:, 0] >= start) & (marks[:, 2] <= end)]
         area = np.s_[max(int(baseline - 1.15 * capital), 0) : int(baseline + 0.3 * capital), max(int(start) - 2, 0) : int(end) + 2]
-        if cutting[area].min(initial=WHITE) > faintest and not "".join(each.text for each in own)[2:]:
-            continue
         confidence, weight = min(each.confidence for each in own), _stroke(cutting[area], ink[area]) / capital
-        words.append(SeenWord(_spelt(own, inside, baseline, capital), box, confidence, weight))
-    return SeenLine(words, union(word.box for word in words), size, 0, measured=True) if words else None
+        words.append(SeenWord(_with_micro(_spelt(own, inside, baseline, capital), ink[area], capital), box, confidence, weight))
+    return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
 
 
 def words_in(engine: Paddle, cutting: Pixels) -> list[SeenWord]:
@@ -108,7 +105,7 @@ def _baseline(marks: NDArray[np.int32], text: str, height: int) -> tuple[float, 
     sunk = min(len(_DESCENDING.findall(text)) / len(letters), 0.8)
     baseline = float(np.quantile(letters[:, 3], (1 - sunk) / 2))
     tall = min(len(_TALL.findall(text)) / len(letters), 1)
-    rise = baseline - float(np.quantile(letters[:, 1], tall / 2 if tall else 0.5))
+    rise = baseline - float(np.quantile(letters[:, 1], tall / 3 if tall else 0.5))
     return baseline, max(rise if tall else rise * CAPITAL_EMS / _SMALL_EMS, 0.25 * height)
 
 
@@ -164,6 +161,14 @@ def _is_one_number(characters: list[Character], before: int, after: int) -> bool
     """Whether the gap between these two is only the room that a narrow decimal point leaves beside it."""
     left, right = ("".join(each.text for each in own) for own in (characters[: before + 1], characters[after:]))
     return bool(_AROUND_A_POINT.search(f"{left[-2:]}|{right[:4]}"))
+
+
+def _with_micro(text: str, ink: Pixels, capital: float) -> str:
+    """A unit's µ, which the engine reads as u, has a tail that the letter after it lacks."""
+    if not _MICRO_UNIT.fullmatch(text) or ink.shape[1] < 3:
+        return text
+    left, _, right = (np.flatnonzero(part.any(axis=1)).max(initial=0) for part in np.array_split(ink, 3, axis=1))
+    return "µ" + text[1:] if left - right > _TAIL_CAPITALS * capital else text
 
 
 def _spelt(characters: list[Character], marks: NDArray[np.int32], baseline: float, capital: float) -> str:

@@ -8,17 +8,15 @@ from ....contract.page.blocks import Box
 from ...layout.geometry import union
 from .hocr import SeenLine, SeenWord
 
-_MAX_TILT_SLOPE, _TILT_STEPS = 0.02, 81
-_SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.13, 0.22, 0.8
+_SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.15, 0.22, 0.8
 _BEARING_EMS, _PITCH_EMS, _MONO_SLACK_CHARACTERS, _MONO_WORDS = 0.04, 0.6, 0.22, 8
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.27
 
 
-def regular(lines: list[SeenLine], rules: list[Box]) -> tuple[list[SeenLine], list[Box]]:
+def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list[SeenLine], list[Box]]:
     upright = [line for line in lines if line.upright]
     if not upright:
         return lines, []
-    slope = _tilt(upright)
 
     def moved(box: Box) -> Box:
         x, y = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
@@ -50,20 +48,6 @@ def _set(word: SeenWord, box: Box, foot: float, size: float, pitch: float) -> Se
     spare = (len(word.text) * pitch - (box[2] - box[0])) / 2
     spare = spare if 0 < spare < pitch / 2 else _BEARING_EMS * size
     return replace(word, box=(box[0] - spare, foot - _ASCENT_EMS * size, box[2] + spare, foot + (1 - _ASCENT_EMS) * size))
-
-
-def _tilt(lines: list[SeenLine]) -> float:
-    """The slope at which the most lines share their rows."""
-    if len(lines) < 2:
-        return 0.0
-    x, y, size = np.array([((a.box[0] + a.box[2]) / 2, a.baseline, a.size) for a in lines]).T
-    near = np.median(size) / 10
-
-    def bunching(slope: float) -> float:
-        steps = np.diff(np.sort(y - slope * x))
-        return float(np.exp(-((steps / near) ** 2)).sum()) - abs(slope) / _MAX_TILT_SLOPE
-
-    return float(max(np.linspace(-_MAX_TILT_SLOPE, _MAX_TILT_SLOPE, _TILT_STEPS), key=bunching))
 
 
 def _usual_sizes(lines: list[SeenLine]) -> list[float]:
