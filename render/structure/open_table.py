@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ...contract.page.blocks import Box, Cell
 from . import tables
@@ -11,6 +12,7 @@ from .cell_rows import CellRow, box_of, kind_of, one_row, rows_of
 
 _ALIGNED_POINTS, _MIN_FITTING_SHARE = 3.0, 0.75
 _MAX_WORD_GAP_LINES, _MAX_HEAD_ROWS = 0.8, 4
+_SAMPLED_ROWS, _MAX_SCALE_SHARE, _MAX_SHIFT_POINTS, _SCALE_STEPS = 8, 0.2, 60, (0, -0.006, 0.006, -0.012, 0.012)
 _HEAD_CELLS = 2
 """So many words over columns of numbers make a row the head of another table."""
 
@@ -26,13 +28,29 @@ class _TableColumn:
         return min(box[0] for box in self.boxes), max(box[2] for box in self.boxes)
 
     def aligns(self, left: float, right: float) -> bool:
-        return any(
-            min(abs(left - x0), abs(right - x1), abs(left + right - x0 - x1) / 2) < _ALIGNED_POINTS
-            for x0, _, x1, _ in self.boxes
-        )
+        return any(_misalignment(box, left, right) < _ALIGNED_POINTS for box in self.boxes)
+
+    def distance(self, left: float, right: float) -> float:
+        """From lining up with its last cells, which are nearest to the next page."""
+        return min((_misalignment(box, left, right) for box in self.boxes[-3:]), default=_ALIGNED_POINTS)
 
     def takes(self, text: str) -> bool:
         return not self.kinds - {"mark"} or kind_of(text) in {*self.kinds, "mark"}
+
+
+def _misalignment(box: Box, left: float, right: float) -> float:
+    return min(abs(left - box[0]), abs(right - box[2]), abs(left + right - box[0] - box[2]) / 2)
+
+
+class Offset(NamedTuple):
+    """From a place across the next page to the same place on the table's own."""
+
+    shift: float = 0.0
+    scale: float = 1.0
+
+    def ends(self, cell: Cell) -> tuple[float, float]:
+        left, _, right, _ = box_of(cell)
+        return left * self.scale + self.shift, right * self.scale + self.shift
 
 
 class OpenTable:
@@ -50,7 +68,24 @@ class OpenTable:
         self.head_rows = len({cell.row for cell in self.head}) or 1
         self.width, self.html = max(cell.column + cell.columns for cell in cells), tables.is_html(cells)
 
-    def placed(self, row: CellRow, shift: float) -> CellRow | None:
+    def offset_of(self, rows: list[CellRow]) -> Offset:
+        """Where scanned rows line up best. No two sheets lie alike in a scanner, or at one distance from a camera."""
+        cells = [cell for row in rows[:_SAMPLED_ROWS] if len(row) > 1 for cell in row]
+        if not (cells and self._columns):
+            return Offset()
+        left, right = min(box_of(cell)[0] for cell in cells), max(box_of(cell)[2] for cell in cells)
+        extents = [column.extent for column in self._columns.values()]
+        starts, ends = [start for start, _ in extents[:2]], [end for _, end in extents[-3:]]
+        scales = [(start, (end - start) / (right - left)) for start in starts for end in ends]
+        ways = [(start, scale + step) for start, own in scales for scale in (1, own) for step in _SCALE_STEPS]
+        offsets = [Offset(start - left * scale, scale) for start, scale in ways if abs(scale - 1) < _MAX_SCALE_SHARE]
+        near = [each for each in offsets if abs(each.shift) < _MAX_SHIFT_POINTS]
+        return max([Offset(), *near], key=lambda offset: sum(self._closeness(*offset.ends(cell)) for cell in cells))
+
+    def _closeness(self, left: float, right: float) -> float:
+        return max(0, _ALIGNED_POINTS - min(column.distance(left, right) for column in self._columns.values()))
+
+    def placed(self, row: CellRow, shift: Offset) -> CellRow | None:
         """Each cell in the column that it stands under. None if one stands under none, or the row is a head."""
         placed: CellRow = []
         for cell in row:
@@ -72,22 +107,22 @@ class OpenTable:
         )
         return None if heads >= _HEAD_CELLS else one_row(placed)
 
-    def fits(self, row: CellRow, shift: float) -> bool:
+    def fits(self, row: CellRow, shift: Offset) -> bool:
         """Whether a placed row's cells line up with those above, and are of their kinds."""
-        columns = ((self._columns[cell.column], cell, box_of(cell)) for cell in row)
+        columns = ((self._columns[cell.column], cell) for cell in row)
         fitting = sum(
-            column.aligns(box[0] + shift, box[2] + shift) and (len(row) == 1 or column.takes(cell.text))
-            for column, cell, box in columns
+            column.aligns(*shift.ends(cell)) and (len(row) == 1 or column.takes(cell.text))
+            for column, cell in columns
         )
         return fitting >= _MIN_FITTING_SHARE * len(row)
 
-    def is_filled_by(self, rows: list[CellRow]) -> bool:
+    def is_filled_by(self, rows: list[CellRow], shift: Offset) -> bool:
         """Whether placed rows use most of the columns, and nearly all their cells line up with those above."""
         cells = [cell for row in rows for cell in row]
-        return 2 * len({cell.column for cell in cells}) > self.width and self.fits(cells, 0)
+        return 2 * len({cell.column for cell in cells}) > self.width and self.fits(cells, shift)
 
-    def _column_of(self, cell: Cell, shift: float, after: int, *, alone: bool = False) -> int | None:
-        left, right = box_of(cell)[0] + shift, box_of(cell)[2] + shift
+    def _column_of(self, cell: Cell, shift: Offset, after: int, *, alone: bool = False) -> int | None:
+        left, right = shift.ends(cell)
         extents = {number: column.extent for number, column in self._columns.items() if number > after}
         overlaps = {
             number: width

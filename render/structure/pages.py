@@ -101,7 +101,8 @@ def _connect_tables(before: _PageDraft, after: _PageDraft) -> None:
     reach = (block.box or (0, 0, 0, 0))[3] / max(before.record.height, 1)
     notes = before.blocks[index + 1 :]
     parted = not all(map(is_aside, notes))
-    if (found := run_on(table, after.blocks, reach=reach, parted=parted)) is None:
+    scanned = "ocr" in (after.record.route or "")
+    if (found := run_on(table, after.blocks, reach=reach, parted=parted, scanned=scanned)) is None:
         return
     after.blocks, place = found
     after.overleaf = after.blocks[place], table

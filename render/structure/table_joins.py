@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...contract.page.blocks import Block, Cell, Run
 from .cell_rows import WRAP_GAP_LINES, CellRow, box_of, gap_between, lines_of, rows_of, unspanned, unwrapped, words_of
-from .open_table import OpenTable
+from .open_table import Offset, OpenTable
 
 _CONTINUED = re.compile(r"\bcontinu|\bcont['.’]d?|overleaf|\bsuite\b|fortsetzung|続", re.IGNORECASE)
 _MOST_BLOCKS_BETWEEN, _MAX_CHARACTERS_BETWEEN = 8, 120
@@ -54,9 +54,10 @@ class _Overleaf:
     """What else the last of those held."""
     head_rows: int = 0
     """Of the repeated head, which is dropped."""
+    shift: Offset = field(default_factory=Offset)
 
 
-def run_on(table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: bool) -> tuple[list[Block], int] | None:
+def run_on(table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: bool, scanned: bool) -> tuple[list[Block], int] | None:
     """The next page's blocks with their opening rows made one table under this one's head, and that table's place.
 
     `reach` is the share of its page's height at which the table ended, and `parted` whether other text followed it.
@@ -68,11 +69,11 @@ def run_on(table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: b
         apart = parted or bool(passed)
         if apart and reach < _FOOT_SHARE:
             break
-        found = _overleaf(table, bands[start:], blocks)
+        found = _overleaf(table, bands[start:], blocks, scanned=scanned)
         if found.rows:
             if apart and found.head_rows and any(blocks[index].cells for index in found.taken):
                 break  # It stands well by itself.
-            if apart and not (found.head_rows or table.is_filled_by(found.rows)):
+            if apart and not (found.head_rows or table.is_filled_by(found.rows, found.shift)):
                 break
             first = min(found.taken)
             before = [block for index, block in enumerate(blocks) if index in passed or index < first]
@@ -102,9 +103,9 @@ def _bands(blocks: Sequence[Block]) -> list[list[int]]:
     return bands
 
 
-def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block]) -> _Overleaf:
+def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block], *, scanned: bool) -> _Overleaf:
     """The rows of as many bands as keep to the table's columns."""
-    found, head, shift = _Overleaf(), rows_of(table.head), 0.0
+    found, head = _Overleaf(), rows_of(table.head)
     last: CellRow = []
     waiting = _Overleaf()
     for band in bands:
@@ -116,6 +117,8 @@ def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block])
         gap, last = gap_between(last, rows[0]) if last else 0.0, rows[-1]
         if gap > _MAX_ROW_GAP_LINES:
             break
+        if scanned and not (found.rows or found.head_rows):
+            found.shift = table.offset_of(rows)
         while (
             rows
             and not (found.rows or waiting.rows)
@@ -123,13 +126,14 @@ def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block])
             and words_of(rows[0]) == words_of(head[found.head_rows])
         ):
             # Facing pages have different margins.
-            shift = box_of(head[found.head_rows][0])[0] - box_of(rows[0][0])[0]
+            if not scanned:
+                found.shift = Offset(box_of(head[found.head_rows][0])[0] - box_of(rows[0][0])[0])
             rows, found.head_rows = rows[1:], found.head_rows + 1
         under_head = bool(found.head_rows) and not found.rows
         keeps_grid = under_head and bool(cells) and max(cell.column + cell.columns for cell in cells) == table.width
         # A pipe table, once begun, has no way to span.
         rows = rows if keeps_grid and table.html else unspanned(rows)
-        placed = rows if keeps_grid else _fitting(table, rows, shift, sure=under_head)
+        placed = rows if keeps_grid else _fitting(table, rows, found.shift, sure=under_head)
         if len(placed) < len(rows) and not (cells and placed):
             break
         waiting.rows += placed
@@ -149,7 +153,7 @@ def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block])
     return found
 
 
-def _fitting(table: OpenTable, rows: list[CellRow], shift: float, *, sure: bool) -> list[CellRow]:
+def _fitting(table: OpenTable, rows: list[CellRow], shift: Offset, *, sure: bool) -> list[CellRow]:
     """The rows in the table's columns, up to one that is not the table's. Empty unless the first full one fits."""
     placed: list[CellRow] = []
     for row in rows:

@@ -52,7 +52,7 @@ def meaning(text: str) -> tuple[str, ...]:
 def respelt(text: str, other: WordReading) -> str:
     """PP-OCR's word as Tesseract spells it, where only a sense of words tells them apart: k0hm, Bi11 and MHZ."""
     own, theirs = (_EDGES.sub("", each) for each in (text, other.text))
-    theirs = _SPACE_IN_A_WORD.sub("", theirs)
+    theirs = theirs if other.confidence >= _SURE else _SPACE_IN_A_WORD.sub("", theirs)
     alike = own.translate(_LIKE_LETTERS).casefold() == theirs.translate(_LIKE_LETTERS).casefold()
     # Whether a word opens with a capital is a matter of shape, and not of spelling.
     theirs = own[0] + theirs[1:] if alike and own and own[0].lower() == theirs[0].lower() else theirs

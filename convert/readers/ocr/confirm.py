@@ -11,6 +11,7 @@ from . import agreement
 from .agreement import WordReading, has_number, meaning
 from .attempt import Attempt
 from .cuttings import Preparation, cut_out
+from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
 from .hocr import SeenLine, SeenWord, join
 from .paddle import Paddle
@@ -45,6 +46,8 @@ def confirm(
 
     `witness` is Tesseract's reading of the page, where PP-OCR has led.
     """
+    join_parted_amounts(attempt.lines, attempt.ink.letter)
+    point = usual_point(word.text for word in attempt.words)
     claims = [claim for line in attempt.lines if not line.overlay for claim in _claims(line, witness)]
     fractions = _read_fractions(attempt, claims, engine)
     claims = [each for each in claims if each not in fractions and _is_open(each, bool(engine) and not figure)]
@@ -56,8 +59,9 @@ def confirm(
             claim.readings.append(_readings(shown, words, how.by_tesseract)[shown.index(claim.word)])
     unconfirmed = [claim for claim, confirmed in fractions.items() if not confirmed]
     for claim in claims:
-        claim.word.text, confirmed = agreement.settled(claim.readings)
-        claim.word.text = claim.word.text or UNREADABLE
+        text, confirmed = agreement.settled(claim.readings)
+        text = with_point(text, point, (each.text for each in claim.readings))
+        claim.word.text = text.replace(LOST_POINT, " ") or UNREADABLE
         if confirmed:
             claim.word.confidence = max(claim.word.confidence, _SURE_OF_A_WORD)
         else:

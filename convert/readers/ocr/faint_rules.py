@@ -30,7 +30,8 @@ def find_rules(grey: Pixels, shaded: Pixels, panels: list[Box], letter: float) -
     rules = [ends for ends, *_ in across]
     rules += [ends for ends in _edges(ground, half, letter, _SHADE_LETTERS) if not _is_among(ends, rules, letter)]
     rules += [e for e in panels if e[2] - e[0] > _SHADE_LETTERS * letter and not _is_among(e, rules, letter)]
-    down = [each for each in down if each[0][3] - each[0][1] > _LONE_DOWN_LETTERS * letter or _meets(each[0], rules, letter)]
+    sure = [ends for ends, *_ in down if ends[3] - ends[1] > _LONE_DOWN_LETTERS * letter or _meets(ends, rules, letter)]
+    down = [each for each in down if each[0] in sure or _goes_on(each[0], sure, letter)]
     for _, (x, y), own in (*across, *down):
         mask[y : y + len(own), x : x + own.shape[1]] |= own
     posts = [_flipped(ends) for ends, *_ in down]
@@ -115,6 +116,15 @@ def _meets(post: Box, rules: list[Box], letter: float) -> bool:
         rule[0] - reach < x < rule[2] + reach and abs(_height_at(rule, x) - y) < reach
         for x, y in (post[:2], post[2:])
         for rule in rules
+    )
+
+
+def _goes_on(post: Box, others: list[Box], letter: float) -> bool:
+    """Whether it is a short stretch of another post, from which a row across the table has parted it."""
+    return any(
+        abs(other[0] + other[2] - post[0] - post[2]) < _MEET_LETTERS * letter
+        and max(other[1] - post[3], post[1] - other[3]) < _LONE_DOWN_LETTERS * letter
+        for other in others
     )
 
 

@@ -1,13 +1,11 @@
 """What a reading lacks: words that no second reading confirmed, and writing that was seen and not read."""
 
-import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
-from itertools import pairwise
 
 from ....contract.page.blocks import Box
 from ....contract.page.findings import UNREADABLE
-from ...layout.geometry import holds_centre, union
+from ...layout.geometry import holds_centre
 from .agreement import has_number
 from .attempt import Attempt
 from .confirm import Claim
@@ -22,8 +20,6 @@ _PROSE_REACH_LETTERS, _LABEL_REACH_LETTERS, _MAX_LINE_LETTERS, _MIN_WIDTH_LETTER
 _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _MOST_MARKS, _DESCENT_LETTERS = 300, 0.35
-_CENTS = re.compile(r"\d[.,]\d\d$")
-_POINT_LETTERS, _ALIGNED_LETTERS = 1.3, 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,7 +60,6 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     for line in attempt.lines:
         line.words = [word for word in line.words if word.text]
     attempt.revise([line for line in attempt.lines if line.words])
-    unconfirmed += [] if figure else _without_points(attempt.lines, attempt.ink.letter)
     return Gaps(tuple(unconfirmed), tuple(unread), tuple(aside))
 
 
@@ -113,19 +108,10 @@ def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attem
     width, height = (box[2] - box[0]) / attempt.ink.letter, (box[3] - box[1]) / attempt.ink.letter
     # PP-OCR has tried each lone mark, so that one which is left may be a tick. Tesseract leaves every blot.
     measured = any(line.measured for line in sound)
-    if height < _PRINT_LETTERS[0] or width < (1 if measured else _MIN_WIDTH_LETTERS) or not attempt.ink.is_clean(box):
+    if height < _PRINT_LETTERS[0] or width < (_PRINT_LETTERS[0] if measured else _MIN_WIDTH_LETTERS) or not attempt.ink.is_clean(box):
         return False
     if _is_in_a_row(box, sound, attempt):
         return height < (_MAX_WRITING_LETTERS if components >= _LEVEL_COMPONENTS else _PRINT_LETTERS[1] * measured)
     return height < _PRINT_LETTERS[1] and components >= _LONE_COMPONENTS
 
 
-def _without_points(lines: list[SeenLine], letter: float) -> Iterator[Box]:
-    """Each "21 20" in a column of amounts. Both engines read it alike where the point has faded."""
-    ends = [word.box[2] for line in lines for word in line.words if _CENTS.search(word.text)]
-    for line in lines:
-        for units, cents in pairwise(line.words):
-            split = units.text.lstrip("-").isdecimal() and cents.text.isdecimal() and len(cents.text) == 2
-            close = cents.box[0] - units.box[2] < _POINT_LETTERS * letter
-            if split and close and sum(abs(end - cents.box[2]) < _ALIGNED_LETTERS * letter for end in ends) > 1:
-                yield union((units.box, cents.box))

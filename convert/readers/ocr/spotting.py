@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ....contract.page.blocks import Box
+from ...layout.geometry import union
 from .paddle import Paddle
 from .preprocess import Pixels, resized
 
@@ -13,6 +15,7 @@ _LETTER_PIXELS, _AMPLE_LETTER_PIXELS = 9, 14
 _CHEAP_PIXELS, _MOST_PIXELS = 700_000, 12_000_000
 _CORE_LIKELIHOOD, _LINE_LIKELIHOOD, _GROWTH = 0.25, 0.45, 1.5
 _LEVEL_DEGREES, _TILTED_ASPECT, _SIDEWAYS_ASPECT = 0.7, 3, 2.2
+_SHORT_HEIGHTS, _STEP_HEIGHTS = 1.5, 2.6
 _BLANK_GREY, _MARGIN_LETTERS = 238, 2
 
 
@@ -30,6 +33,11 @@ class Spot:
     @classmethod
     def around(cls, left: float, top: float, right: float, bottom: float) -> "Spot":
         return cls((left + right) / 2, (top + bottom) / 2, right - left, bottom - top)
+
+    @property
+    def box(self) -> Box:
+        """Its bounds, if it is level."""
+        return self.x - self.length / 2, self.y - self.height / 2, self.x + self.length / 2, self.y + self.height / 2
 
     def matrix(self) -> Pixels:
         """From the pixels of its cutting to those of the picture."""
@@ -64,6 +72,20 @@ def spot_lines(engine: Paddle, grey: Pixels, letter: float) -> list[Spot]:
         sides = (core.x + left, core.y + top, core.length + pad, core.height + pad)
         spots.append(Spot(*(side / zoom for side in sides), core.degrees))
     return spots
+
+
+def with_short_ones_joined(spots: list[Spot]) -> list[Spot]:
+    """A letter alone has no case, and is an O or a nought. So those in a row, as in a comb's boxes, are read as one."""
+    short = sorted((s for s in spots if s.length < _SHORT_HEIGHTS * s.height and not s.degrees), key=lambda s: s.x)
+    runs: list[list[Spot]] = []
+    for spot in short:
+        near = (run for run in runs if spot.x - run[-1].x < _STEP_HEIGHTS * spot.height)
+        if run := next((run for run in near if abs(spot.y - run[-1].y) < spot.height / 4), None):
+            run.append(spot)
+        else:
+            runs.append([spot])
+    joined = set(short)
+    return [spot for spot in spots if spot not in joined] + [Spot.around(*union(s.box for s in run)) for run in runs]
 
 
 def _rectangle(outline: Pixels) -> Spot:

@@ -16,7 +16,7 @@ from .ink import Ink
 from .paddle import Paddle
 from .preprocess import WHITE, Pixels, deepened, square, stretched
 from .rules import lift_panels
-from .spotting import Spot, spot_lines
+from .spotting import Spot, spot_lines, with_short_ones_joined
 from .transcribe import transcribe
 
 _MOST_LINES = 3000
@@ -43,7 +43,7 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
 
     attempt = first.on(clean)
     attempt.rules = rules
-    spots = spot_lines(engine, clean, letter)[:_MOST_LINES]
+    spots = with_short_ones_joined(spot_lines(engine, clean, letter)[:_MOST_LINES])
     loose = loose_ink.outside([*spots, *(Spot.around(*box) for box, _ in signs)], pieces, clean.shape)
     posts = [rule for rule in rules if rule[3] - rule[1] > rule[2] - rule[0]]
     lines = [line for spot in spots if (line := transcribe(engine, clean, loose_ink.grown(spot, loose, letter), posts))]
@@ -61,13 +61,13 @@ def _without_traces(lines: list[SeenLine], grey: Pixels) -> list[SeenLine]:
     boxes = np.array([word.box for word in words]).reshape(-1, 4)
     cuts = boxes.clip(min=0).astype(int).tolist()
     depths = WHITE - np.array([grey[top:bottom, left : right + 1].min(initial=WHITE) for left, top, right, bottom in cuts], int)
-    scraps = set[SeenWord]()
+    sureness, scraps = np.array([word.confidence for word in words]), set[SeenWord]()
     for word, box, depth in zip(words, boxes, depths, strict=True):
-        if len(word.text) <= _SCRAP_CHARACTERS:
+        if word.confidence < _SURE_CONFIDENCE:
             middle = (box[:2] + box[2:]) / 2
-            over = ((boxes[:, :2] < middle) & (middle < boxes[:, 2:])).all(axis=1) & (boxes[:, 2] - boxes[:, 0] > 2 * (box[2] - box[0]))
-            faint = depth < _FAINT_SHARE * np.median(depths) and word.confidence < _SURE_CONFIDENCE
-            scraps |= {word} if faint or (over.any() and word.confidence < _SURE_CONFIDENCE) else set()
+            over = ((boxes[:, :2] < middle) & (middle < boxes[:, 2:])).all(axis=1) & (sureness >= _SURE_CONFIDENCE)
+            if over.any() or (len(word.text) <= _SCRAP_CHARACTERS and depth < _FAINT_SHARE * np.median(depths)):
+                scraps.add(word)
     kept = ((line, [word for word in line.words if word not in scraps]) for line in lines)
     return [replace(line, words=own, box=union(word.box for word in own)) for line, own in kept if own]
 

@@ -22,6 +22,8 @@ _DESCENDING = re.compile(r"[gjpqyQ,;()\[\]{}/$@_]")
 _AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
 _IN_PROSE = re.compile(r"[\w,.;][^\W\d]|[a-z]\d")
 _MICRO_UNIT, _TAIL_CAPITALS = re.compile("u[smlLAVFHW]"), 0.14
+_ONE_SHAPE, _KNOWN_HEIGHTS = "cosvwxz", ("ABDEFGHKLMNRTYbdhkl", "aemnr")
+_LETTER_SHARE, _CAPITAL_SHARE = 0.45, 0.87
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_CAPITALS` are lengths in heights of a capital.
 _LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
@@ -171,9 +173,24 @@ def _with_micro(text: str, ink: Pixels, capital: float) -> str:
     return "µ" + text[1:] if left - right > _TAIL_CAPITALS * capital else text
 
 
+def _in_its_case(text: str, marks: NDArray[np.int32], baseline: float) -> str:
+    """Some capitals differ from their small letters in size alone. They are held against the word's other letters."""
+    rises = baseline - marks[marks[:, 3] - marks[:, 1] > _LETTER_SHARE * (marks[:, 3] - marks[:, 1]).max(initial=0), 1]
+    if not text.isalpha() or len(rises) != len(text):
+        return text
+    tall, small = ([rise for each, rise in zip(text, rises, strict=True) if each in own] for own in _KNOWN_HEIGHTS)
+    if not (tall or small):
+        return text
+    capital = median(tall) if tall else median(small) * CAPITAL_EMS / _SMALL_EMS
+    divide = (capital + median(small)) / 2 if small else _CAPITAL_SHARE * capital
+    pairs = zip(text, rises, strict=True)
+    return "".join((a.upper() if rise > divide else a.lower()) if a.lower() in _ONE_SHAPE else a for a, rise in pairs)
+
+
 def _spelt(characters: list[Character], marks: NDArray[np.int32], baseline: float, capital: float) -> str:
     """The word, with the digits raised that end it above the line: the engine reads 10⁶ as 106."""
     text = "".join(each.text for each in characters).replace("°°", "°")
+    text = _in_its_case(text, marks, baseline)
     stem = text.rstrip(".,;:)")
     letters = marks[marks[:, 3] - marks[:, 1] > _MIN_RAISED_HEIGHT_CAPITALS * capital]
     letters = letters[: len(letters) - text[len(stem) :].count(")")]
