@@ -28,7 +28,7 @@ class WordReading:
 
 
 def has_number(text: str) -> bool:
-    return bool(_NUMBER.search(text))
+    return bool(_NUMBER.search(text)) or any(map(str.isdigit, text))
 
 
 def spelling(text: str) -> str:

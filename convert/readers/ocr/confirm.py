@@ -116,7 +116,7 @@ def _read(pictures: list[Pixels], engine: Paddle | None, attempt: Attempt) -> li
 def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -> list[WordReading]:
     """What another reading of the same stretch has for each of these words."""
     if len(words) == 1:
-        text = join(seen) if words[0].text == UNREADABLE else "".join(word.text for word in seen)
+        text = "".join(word.text for word in seen) if has_number(words[0].text) else join(seen)
         return [WordReading(text, min((word.confidence for word in seen), default=0), by_tesseract)]
     text = " ".join(word.text for word in seen)
     sureness = [word.confidence for word in seen for _ in f"{word.text} "]

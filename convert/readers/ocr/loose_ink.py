@@ -16,6 +16,7 @@ from .spotting import Spot
 _SPECK_SQUARE_LETTERS, _REACH_LETTERS, _PAD_LETTERS = 0.03, 0.5, 0.35
 _DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.8, 2.6), 0.4, 1.5
 _BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (0.8, 3.6), 1.2, 0.22
+_KIN_SHARE, _BROKEN_SIDE_INK_SHARE = 0.15, 0.55
 _SIDE_INK_SHARE, _BLANK_SHARE, _FRAME_SHARE = 0.8, 0.04, 0.26
 
 
@@ -60,21 +61,24 @@ def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[t
     square = (short > _BOX_LETTERS[0] * letter) & (long < _BOX_LETTERS[1] * letter) & (long < _MAX_BOX_ASPECT * short)
     apart = [box for box in pieces[square].tolist() if _is_alone(box, pieces, _BOX_GAP_SHARE * (box[2] - box[0]), 0)]
     signs = [_in_frame(grey[top:bottom, left:right]) for left, top, right, bottom in apart]
-    empty = [box for box, sign in zip(apart, signs, strict=True) if sign == "☐"]
-    # A solid square is a bullet, unless it has the size of an empty box.
-    return [
-        (box, sign.replace("■", "☒"))
-        for box, sign in zip(apart, signs, strict=True)
-        if sign and (sign != "■" or any(abs(box[3] - box[1] - other[3] + other[1]) < letter / 5 for other in empty))
-    ]
+    sides = [box[3] - box[1] for box, sign in zip(apart, signs, strict=True) if sign in ("☐", "☒")]
+    found: list[tuple[Box, str]] = []
+    for box, sign in zip(apart, signs, strict=True):
+        # A solid square is a bullet, and a broken one a letter, unless it has the size of the page's other boxes.
+        kin = any(abs(box[3] - box[1] - side) < _KIN_SHARE * side for side in sides)
+        if sign is None and kin and _is_alone(box, pieces, _CLEAR_LETTERS * letter / 2, 0):
+            sign = _in_frame(grey[box[1] : box[3], box[0] : box[2]], _BROKEN_SIDE_INK_SHARE)
+        if sign and (kin or sign != "■"):
+            found.append((box, sign.replace("■", "☒")))
+    return found
 
 
-def _in_frame(cutting: Pixels) -> str | None:
+def _in_frame(cutting: Pixels, side_share: float = _SIDE_INK_SHARE) -> str | None:
     level = (int(cutting.min()) + 2 * WHITE) / 3
     ink, edge = cutting < level, max(2, round(len(cutting) / 8))
     sides = (ink[:edge].any(0), ink[-edge:].any(0), ink[:, :edge].any(1), ink[:, -edge:].any(1))
     corners = (ink[rows, columns].any() for rows in (np.s_[:edge], np.s_[-edge:]) for columns in (np.s_[:edge], np.s_[-edge:]))
-    if min(side.mean() for side in sides) < _SIDE_INK_SHARE or not all(corners):
+    if min(side.mean() for side in sides) < side_share or not all(corners):
         return None
     frame = round(_FRAME_SHARE * len(cutting))
     if ink[frame:-frame, frame:-frame].mean() < _BLANK_SHARE:

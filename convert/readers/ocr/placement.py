@@ -30,7 +30,12 @@ def placing(attempt: Attempt, frame: Box, page: tuple[float, float]) -> tuple[Ca
     # Levelling grows a picture about its middle.
     x = attempt.origin[0] + ((left + right) / scale - attempt.size[0]) / 2
     y = attempt.origin[1] + ((top + bottom) / scale - attempt.size[1]) / 2
-    return lambda box: ((box[0] + x) * scale, (box[1] + y) * scale, (box[2] + x) * scale, (box[3] + y) * scale), scale
+
+    def placed(box: Box) -> Box:
+        left, top, right, bottom = (float(side) * scale for side in (box[0] + x, box[1] + y, box[2] + x, box[3] + y))
+        return left, top, right, bottom
+
+    return placed, scale
 
 
 def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> PageText:
@@ -45,7 +50,7 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
     for index, line in enumerate(seen):
         box = placed(line.box)
         words = [Word(word.text, _within(placed(word.box), box)) for word in line.words]
-        span = Span(join(line.words), box, line.size * scale)
+        span = Span(join(line.words), box, float(line.size) * scale)
         span = replace(span, font=_MEASURED_FONT, bold=is_bold(line.words)) if measured else span
         lines.append(Line(box, [span], words, index if measured else line.paragraph, line.upright, overlay=line.overlay))
     return PageText(*turn.size, lines, [placed(rule) for rule in rules], scanned=True, turn=turn.degrees)

@@ -17,8 +17,10 @@ from .preprocess import WHITE, Pixels, stretched
 from .spotting import Spot
 
 CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 0.8
-_TALL = re.compile(r"[^\W_acegijmnopqrstuvwxyz]")
-_DESCENDING = re.compile(r"[gjpqyQ,;()\[\]{}/$@_]")
+_SMALL, _DESCENDING = "acegmnopqrsuvwxyzµ", "gjpqyQJµ"
+# `_SHARE` is of the height of the line's cutting.
+_CELL_SHARE, _SPECK_SHARE = 0.13, 0.05
+_USUAL_BASELINE_SHARE, _USUAL_CAPITAL_SHARE, _LEAST_CAPITAL_SHARE = 0.76, 0.55, 0.25
 _AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
 _IN_PROSE = re.compile(r"[\w,.;][^\W\d]|[a-z]\d")
 _MICRO_UNIT, _TAIL_CAPITALS = re.compile("u[smlLAVFHW]"), 0.14
@@ -28,7 +30,7 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_CAPITALS` are lengths in heights of a capital.
 _LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
 _OVER_CAPITALS, _POINT_ROOM_CAPITALS, _MIN_SPACE_CAPITALS = 1.1, 1.5, 0.3
-_SPACE_SHARE, _JOIN_RATIO = 0.8, 2.2
+_SPACE_SHARE, _JOIN_RATIO, _FEWEST_JOINS, _USUAL_SPACE_CAPITALS = 0.8, 2.2, 5, 0.55
 _NEIGHBOUR_SHARE = 0.13
 """Ink whose middle is this near the top or the foot of a cutting belongs to the next line."""
 _UPRIGHT_DEGREES = 12
@@ -42,13 +44,12 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
     """`posts` are the rules down the page, which part words whatever the engine says."""
     cutting = spot.cut(grey)
     characters = characters_in(engine, cutting)
-    if not (text := "".join(each.text for each in characters).strip()):
+    if not "".join(each.text for each in characters).strip():
         return None
     if abs(spot.degrees) > _UPRIGHT_DEGREES:
         return _turned(engine, grey, spot, characters)
-    ink = cv2.threshold(stretched(cutting), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    marks = _marks(ink)
-    baseline, capital = _baseline(marks, text, len(cutting))
+    ink, marks = _own_ink(cutting)
+    baseline, capital = _baseline(ink, characters)
     left, top = spot.matrix()[:, 2].tolist()
     walls = [post[0] - left for post in posts if post[1] < spot.y < post[3]]
     size, slope = capital / CAPITAL_EMS, np.tan(np.radians(spot.degrees))
@@ -89,26 +90,33 @@ def _stroke(cutting: Pixels, ink: Pixels) -> float:
     return 2 * float((np.percentile(cutting, 85) - cutting[near]).sum()) / WHITE / outline
 
 
-def _marks(ink: Pixels) -> NDArray[np.int32]:
-    """The left, top, right and bottom of each piece of the line's own ink, from the left."""
-    left, top, width, height, area = cv2.connectedComponentsWithStats(ink)[2][1:].T
+def _own_ink(cutting: Pixels) -> tuple[Pixels, NDArray[np.int32]]:
+    """The line's ink without specks or its neighbours', and each piece's left, top, right and bottom, from the left."""
+    ink = cv2.threshold(stretched(cutting), 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
+    left, top, width, height, area = stats.T
     own = abs(top + height / 2 - len(ink) / 2) < (0.5 - _NEIGHBOUR_SHARE) * len(ink)
-    marks = np.column_stack((left, top, left + width, top + height))[own & (area > (len(ink) / 20) ** 2)]
-    return marks[np.argsort(marks[:, 0], kind="stable")]
+    own &= area > (_SPECK_SHARE * len(ink)) ** 2
+    own[0] = False
+    marks = np.column_stack((left, top, left + width, top + height))[own]
+    return own[labels].view(np.uint8), marks[np.argsort(marks[:, 0], kind="stable")]
 
 
-def _baseline(marks: NDArray[np.int32], text: str, height: int) -> tuple[float, float]:
-    """How far down the cutting the letters stand, and the height of a capital."""
-    heights = marks[:, 3] - marks[:, 1]
-    letters = marks[heights > 0.25 * height]
-    if not len(letters) or not any(map(str.isalnum, text)) or UNSPACED_SCRIPT.search(text):
-        return 0.76 * height, 0.55 * height
-    # Where blur joins letters, any piece may hold one that descends, so the share of those is allowed for.
-    sunk = min(len(_DESCENDING.findall(text)) / len(letters), 0.8)
-    baseline = float(np.quantile(letters[:, 3], (1 - sunk) / 2))
-    tall = min(len(_TALL.findall(text)) / len(letters), 1)
-    rise = baseline - float(np.quantile(letters[:, 1], tall / 3 if tall else 0.5))
-    return baseline, max(rise if tall else rise * CAPITAL_EMS / _SMALL_EMS, 0.25 * height)
+def _baseline(ink: Pixels, characters: list[Character]) -> tuple[float, float]:
+    """How far down the cutting the letters stand, and a capital's height: from the ink of those that show each."""
+    height, tops, feet = len(ink), list[int](), list[int]()
+    small: list[int] = []
+    for each in characters:
+        cell = ink[:, max(round(each.x - _CELL_SHARE * height), 0) : round(each.x + _CELL_SHARE * height) + 1]
+        if each.text.isalnum() and not UNSPACED_SCRIPT.match(each.text) and len(rows := np.flatnonzero(cell.any(axis=1))):
+            feet += [] if each.text in _DESCENDING else [rows[-1] + 1]
+            (small if each.text in _SMALL else tops).extend([] if each.text in "ijt" else [rows[0]])
+    if not (tops or small):
+        return _USUAL_BASELINE_SHARE * height, _USUAL_CAPITAL_SHARE * height
+    # A neighbour's tail or ascender may reach into a letter's place.
+    baseline = float(np.quantile(feet, 0.4)) if feet else _USUAL_BASELINE_SHARE * height
+    capital = baseline - np.quantile(tops, 0.4) if tops else (baseline - median(small)) * CAPITAL_EMS / _SMALL_EMS
+    return baseline, max(float(capital), _LEAST_CAPITAL_SHARE * height)
 
 
 def _words(
@@ -153,9 +161,10 @@ def _seam(before: float, after: float, gaps: list[tuple[int, int]], capital: flo
 def _least_space(widths: list[float], spaced: list[bool], capital: float) -> float:
     """A gap between letters is a space if it is about as wide as the line's others, and far wider than its joins."""
     spaces, joins = ([width for width, said in zip(widths, spaced, strict=True) if said == kind] for kind in (1, 0))
-    if not (spaces and joins):
+    if len(joins) < _FEWEST_JOINS:
         return _LOST_SPACE_CAPITALS * capital
-    least = max(_SPACE_SHARE * median(spaces), _JOIN_RATIO * median(joins), _MIN_SPACE_CAPITALS * capital)
+    space = median(spaces) if spaces else _USUAL_SPACE_CAPITALS * capital
+    least = max(_SPACE_SHARE * space, _JOIN_RATIO * median(joins), _MIN_SPACE_CAPITALS * capital)
     return min(least, _LOST_SPACE_CAPITALS * capital)
 
 

@@ -1,6 +1,7 @@
 """Makes measured lines as regular as the print was: level rows, and a few sizes and weights of type."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from ....contract.page.blocks import Box
 from ...layout.geometry import union
 from .hocr import SeenLine, SeenWord
 
-_SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.15, 0.22, 0.8
-_BEARING_EMS, _PITCH_EMS, _MONO_SLACK_CHARACTERS, _MONO_WORDS = 0.04, 0.6, 0.22, 8
+_SAME_SIZE_RATIO, _SAME_BASELINE_EMS, _ASCENT_EMS = 1.11, 0.3, 0.8
+_BEARING_EMS, _PITCH_EMS, _MONO_SLACK_CHARACTERS, _MONO_WORDS = 0.02, 0.6, 0.22, 8
+_SPACE_EMS, _WIDEST_SPACE_EMS, _PLAIN_SPACE_EMS = 0.7, 0.5, 0.28
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.27
 
 
@@ -35,7 +37,30 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
         words = [_set(word, moved(word.box), foot, size, pitch * size) for word in line.words]
         words = [replace(word, weight=word.weight / usual) for word in words]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
-    return placed + [line for line in lines if not line.upright], [_flat(moved(rule)) for rule in rules]
+    return [_spaced(line) for line in _joined(placed)] + [line for line in lines if not line.upright], [_flat(moved(rule)) for rule in rules]
+
+
+def _joined(lines: list[SeenLine]) -> list[SeenLine]:
+    """The detector may part a line at any space."""
+    whole: list[SeenLine] = []
+    for line in sorted(lines, key=lambda line: (round(line.baseline), line.box[0])):
+        last = whole[-1] if whole else None
+        if last and abs(last.baseline - line.baseline) < 1 and line.box[0] - last.box[2] < _SPACE_EMS * last.size:
+            if last.size == line.size or len(line.words) == len(last.words) == 1:
+                whole[-1] = replace(last, words=last.words + line.words, box=union((last.box, line.box)))
+                continue
+        whole.append(line)
+    return whole
+
+
+def _spaced(line: SeenLine) -> SeenLine:
+    """With every plain space of one width. The ink of a 1 or a comma stops well short of its place."""
+    for before, after in pairwise(line.words):
+        if (gap := after.box[0] - before.box[2]) < _WIDEST_SPACE_EMS * line.size:
+            spare = (gap - _PLAIN_SPACE_EMS * line.size) / 2
+            before.box = *before.box[:2], before.box[2] + spare, before.box[3]
+            after.box = after.box[0] - spare, *after.box[1:]
+    return line
 
 
 def _flat(ends: Box) -> Box:
@@ -76,7 +101,7 @@ def _pitch(lines: list[SeenLine], sizes: list[float]) -> float:
 
 def is_bold(words: list[SeenWord]) -> bool:
     """For words that `regular` has set."""
-    return sum(word.weight * len(word.text) for word in words) > _BOLD_RATIO * sum(len(word.text) for word in words)
+    return bool(sum((word.weight - _BOLD_RATIO) * len(word.text) for word in words) > 0)
 
 
 def _rows(feet: list[float], sizes: list[float]) -> list[float]:
