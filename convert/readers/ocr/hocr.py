@@ -2,10 +2,11 @@
 
 import re
 import xml.etree.ElementTree as ElementTree
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from ....contract.page.blocks import Box
+from ...layout.geometry import union
 
 _LONG_WORD_CHARACTERS = 10
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uff00-\uff9f]+")
@@ -21,7 +22,7 @@ class SeenWord:
     box: Box
     confidence: float
     weight: float = 0.0
-    """How thick its strokes are, as a share of a capital's height. 0 where that was not measured."""
+    """How thick its strokes are, in pixels. 0 where that was not measured."""
 
     def moved(self, zoom: float, x: float, y: float) -> "SeenWord":
         left, top, right, bottom = (side * zoom for side in self.box)
@@ -50,6 +51,12 @@ class SeenLine:
     @property
     def baseline(self) -> float:
         return self.box[3] - DESCENT_EMS * self.size
+
+    def with_words(self, words: list[SeenWord]) -> "SeenLine":
+        """The line as long as these words. Their boxes may reach into the lines above and below, and its does not."""
+        left, top, right, bottom = union(word.box for word in words)
+        box = (left, self.box[1], right, self.box[3]) if self.upright else (left, top, right, bottom)
+        return replace(self, words=words, box=box)
 
     def is_level_with(self, box: Box) -> bool:
         return self.box[1] < (box[1] + box[3]) / 2 < self.box[3]

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 
 from .hocr import SeenLine
 
 _MOST_GUTTERS, _FEWEST_ROWS, _PROSE_CHARACTERS, _RUNNING_SHARE = 12, 3, 20, 0.4
 _GUTTER_EMS, _BREAK_EMS, _TITLE_RATIO = 0.5, 2.5, 1.25
+_EVEN_RATIO = 1.6
 
-Row = list[SeenLine]
+_LineRow = list[SeenLine]
 
 
 def in_order(lines: list[SeenLine]) -> list[SeenLine]:
@@ -31,9 +32,9 @@ def in_order(lines: list[SeenLine]) -> list[SeenLine]:
     return [line for part in parts for line in in_order(part)]
 
 
-def _bands(rows: list[Row], gutter: float, size: float) -> Iterator[list[Row]]:
+def _bands(rows: list[_LineRow], gutter: float, size: float) -> Iterator[list[_LineRow]]:
     """Runs of rows that all cross the gutter or all leave it free, with no wide break between them."""
-    band: list[Row] = []
+    band: list[_LineRow] = []
     for row in rows:
         titled = len(band) == 1 and band[0][0].size > _TITLE_RATIO * size and band[0][0].box[0] > gutter
         if band and (titled or _crosses(row, gutter) != _crosses(band[-1], gutter) or row[0].box[1] - band[-1][0].box[3] > _BREAK_EMS * size):
@@ -43,19 +44,27 @@ def _bands(rows: list[Row], gutter: float, size: float) -> Iterator[list[Row]]:
     yield band
 
 
-def _crosses(row: Row, gutter: float) -> bool:
+def _crosses(row: _LineRow, gutter: float) -> bool:
     return any(line.box[0] < gutter < line.box[2] for line in row)
 
 
-def _columns(band: list[Row], gutter: float) -> list[list[SeenLine]] | None:
+def _columns(band: list[_LineRow], gutter: float) -> list[list[SeenLine]] | None:
     """The lines on each side of the gutter, if both are running text."""
     if _crosses(band[0], gutter):
         return None
     sides = [[own for row in band if (own := [a for a in row if (a.box[0] > gutter) == right])] for right in (False, True)]
-    return [[line for row in side for line in row] for side in sides] if all(map(_is_prose, sides)) else None
+    return [[line for row in side for line in _as_one(row)] for side in sides] if all(map(_is_prose, sides)) else None
 
 
-def _is_prose(rows: list[Row]) -> bool:
+def _as_one(row: _LineRow) -> _LineRow:
+    """A justified line whole. Its spaces may be as wide as a table's gaps, but are all alike."""
+    words = [word for line in row for word in line.words]
+    gaps = [after.box[0] - before.box[2] for before, after in pairwise(words)]
+    even = len(gaps) > 1 and max(gaps) < _EVEN_RATIO * min(gaps) and 2 * sum(w.text.islower() for w in words) > len(words)
+    return [row[0].with_words(words)] if even else row
+
+
+def _is_prose(rows: list[_LineRow]) -> bool:
     long = [row for row in rows if sum(len(word.text) for line in row for word in line.words) >= _PROSE_CHARACTERS]
     running = sum(first.isalpha() and not first.isupper() for row in long for first in row[0].words[0].text[:1])
     return len(long) >= max(_FEWEST_ROWS, len(rows) / 2) and running >= _RUNNING_SHARE * len(long)

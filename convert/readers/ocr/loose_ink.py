@@ -75,7 +75,7 @@ def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[t
 
 def _in_frame(cutting: Pixels, side_share: float = _SIDE_INK_SHARE) -> str | None:
     level = (int(cutting.min()) + 2 * WHITE) / 3
-    ink, edge = cutting < level, max(2, round(len(cutting) / 8))
+    ink, edge = cutting < level, max(2, round(len(cutting) / 8)) + (side_share < _SIDE_INK_SHARE)
     sides = (ink[:edge].any(0), ink[-edge:].any(0), ink[:, :edge].any(1), ink[:, -edge:].any(1))
     corners = (ink[rows, columns].any() for rows in (np.s_[:edge], np.s_[-edge:]) for columns in (np.s_[:edge], np.s_[-edge:]))
     if min(side.mean() for side in sides) < side_share or not all(corners):

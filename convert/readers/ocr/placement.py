@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import Turn, union
+from ...layout.geometry import Turn
 from ...layout.page_text import Line, PageText, Span, Word
 from .attempt import Attempt
 from .hocr import SeenLine, SeenWord, join
@@ -43,7 +43,7 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
     measured = any(line.measured for line in attempt.lines)
     seen, rules = regular(attempt.lines, attempt.rules, attempt.tilt) if measured else (_evenly_sized(attempt.lines), attempt.rules)
     uprights = [rule for rule in rules if rule[0] == rule[2]]
-    seen = [_part(line, words) for line in seen for words in _pieces(line, uprights, attempt.ink.letter)]
+    seen = [line.with_words(words) for line in seen for words in _pieces(line, uprights, attempt.ink.letter)]
     if measured:
         seen = in_order([line for line in seen if line.upright]) + [line for line in seen if not line.upright]
     lines: list[Line] = []
@@ -62,12 +62,6 @@ def _evenly_sized(lines: list[SeenLine]) -> list[SeenLine]:
         sizes.setdefault(line.paragraph, []).append(line.size)
     usual = ((line, median(sizes[line.paragraph])) for line in lines)
     return [replace(line, size=size) if abs(line.size - size) < _SAME_SIZE_SHARE * size else line for line, size in usual]
-
-
-def _part(line: SeenLine, words: list[SeenWord]) -> SeenLine:
-    left, top, right, bottom = union(word.box for word in words)
-    # Tesseract's word boxes often reach into the lines above and below; its line boxes do not.
-    return replace(line, words=words, box=(left, line.box[1], right, line.box[3]) if line.upright else (left, top, right, bottom))
 
 
 def _within(word: Box, line: Box) -> Box:

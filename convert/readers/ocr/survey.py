@@ -7,7 +7,6 @@ import numpy as np
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import UNSPACED_SCRIPT
-from ...layout.geometry import union
 from . import loose_ink
 from .attempt import Attempt
 from .faint_rules import find_rules
@@ -69,7 +68,7 @@ def _without_traces(lines: list[SeenLine], grey: Pixels) -> list[SeenLine]:
             if over.any() or (len(word.text) <= _SCRAP_CHARACTERS and depth < _FAINT_SHARE * np.median(depths)):
                 scraps.add(word)
     kept = ((line, [word for word in line.words if word not in scraps]) for line in lines)
-    return [replace(line, words=own, box=union(word.box for word in own)) for line, own in kept if own]
+    return [line.with_words(own) for line, own in kept if own]
 
 
 def _tilt(ink: Ink) -> float:

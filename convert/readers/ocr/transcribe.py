@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from ....contract.page.blocks import Box
 from ....contract.page.wording import UNSPACED_SCRIPT
 from ...layout.geometry import union
-from .hocr import SeenLine, SeenWord
+from .hocr import DESCENT_EMS, SeenLine, SeenWord
 from .paddle import Character, Paddle
 from .preprocess import WHITE, Pixels, stretched
 from .spotting import Spot
 
-CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 0.8
+CAPITAL_EMS, _SMALL_EMS, _ASCENT_EMS = 0.71, 0.51, 1 - DESCENT_EMS
 _SMALL, _DESCENDING = "acegmnopqrsuvwxyzµ", "gjpqyQJµ"
 # `_SHARE` is of the height of the line's cutting.
 _CELL_SHARE, _SPECK_SHARE = 0.13, 0.05
@@ -59,7 +59,7 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
         box = left + start, foot - _ASCENT_EMS * size, left + end, foot + (1 - _ASCENT_EMS) * size
         inside = marks[(marks[:, 0] >= start) & (marks[:, 2] <= end)]
         area = np.s_[max(int(baseline - 1.15 * capital), 0) : int(baseline + 0.3 * capital), max(int(start) - 2, 0) : int(end) + 2]
-        confidence, weight = min(each.confidence for each in own), _stroke(cutting[area], ink[area]) / capital
+        confidence, weight = min(each.confidence for each in own), _stroke(cutting[area], ink[area])
         words.append(SeenWord(_with_micro(_spelt(own, inside, baseline, capital), ink[area], capital), box, confidence, weight))
     return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
 
