@@ -16,6 +16,8 @@ from ..interfaces import Candidate, Check, SourcePage
 from ..layout.page_text import Line, PageText
 from .structure import in_a_figure, structure_finding
 
+ORDER = "order"
+"""The kind of its findings."""
 _NOT_LETTERS = bytes(set(range(128)) - set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"))
 _OPEN_END = re.compile(r"(?:^|\s)[^\W\d_]{2,}[,-]?\s*$")
 _WORDS_ON = re.compile(r"\s*[^\W\d_]{2,}(?:[,;.]?\s+[^\W\d_]|[.?!]\s*$)")
@@ -46,7 +48,7 @@ class OrderReadable(Check):
         plain = sum(bool(_CANNOT_END.search(above.text) or _FULL_STOP.search(below.text)) for above, below in broken)
         if plain >= _MIN_PLAIN_BREAKS or _longest_wrap(broken) >= _MIN_WRAPPED_BREAKS:
             boxes = [below.box for _, below in broken]
-            yield structure_finding("order", "its sentences are broken by other text", text, boxes)
+            yield structure_finding(ORDER, "its sentences are broken by other text", text, boxes)
 
 
 def _longest_wrap(seams: Sequence[tuple[Line, Line]]) -> int:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from rapidfuzz import fuzz
 
 from ...contract.page.blocks import Block, Box
-from ...contract.page.findings import Finding
+from ...contract.page.findings import Finding, Weight
 from ..formats.pdf import figures
 from ..formats.pdf.figures import Figure
 from ..formats.pdf.page import PdfPage
@@ -94,17 +94,17 @@ class _FigureText:
         if not (attempt and seen.lines):
             return candidate
         laid = self.context.lay_out(page, Candidate("ocr", seen))
-        read = laid.blocks or ()
+        read, findings = laid.blocks or (), laid.findings
         if not (self.is_scan or self.fills_page):
+            # As on a digital page, what stands in a figure is not held to the columns and order of a text.
+            findings = tuple(each for each in findings if each.weight is not Weight.MATERIAL)
             areas = [Turn(seen.turn, *size)(each.box) for each in chosen if _is_illustration(each, page.box)]
             read = [
                 block.but(in_figure=any(holds_centre(each, block.box) for each in areas)) if block.box else block
                 for block in read
             ]
         blocks = _merged(self.layer.blocks or (), read, text, seen, chosen, page.box)
-        return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(
-            laid.findings
-        )
+        return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(findings)
 
 
 def _is_illustration(figure: Figure, page: Box) -> bool:

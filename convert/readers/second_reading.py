@@ -2,6 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
+from ..evidence.reading_order import ORDER
 from ..interfaces import Candidate, Context, Reader, SourcePage
 from .ocr import paddle
 from .ocr.attempt import Attempt
@@ -9,8 +10,8 @@ from .ocr.proposal import UNCHECKED, OcrEvidence, TesseractReader
 from .ocr.recognise import Recognition
 from .ocr.second_opinion import second_opinion
 
-_remembered: WeakKeyDictionary[Attempt, dict[bool, Recognition]] = WeakKeyDictionary()
-"""By the first reading, which for a letterhead is the same on every page."""
+_remembered: WeakKeyDictionary[Attempt, dict[tuple[bool, bool], Recognition]] = WeakKeyDictionary()
+"""By a figure's first reading, which for a letterhead is the same on every page."""
 
 
 class PaddleReader(Reader):
@@ -18,22 +19,31 @@ class PaddleReader(Reader):
         return {"pp-ocr": engine.version} if (engine := paddle.installed()) else {}
 
     def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
-        return _answer(earlier, engine) if (engine := paddle.installed()) else None
+        if not ((engine := paddle.installed()) and (evidence := _unchecked(earlier))):
+            return None
+        best = context.lay_out(page, _answer(evidence, engine, may_lead=True))
+        if best.doubts(ORDER):
+            # Tesseract finds its own way through columns that flow round pictures.
+            other = context.lay_out(page, _answer(evidence, engine, may_lead=False))
+            return best if other.doubts() else other
+        return best
 
 
 class RereadingReader(TesseractReader):
     """Without the second engine, a number must read alike in differently prepared cuttings."""
 
     def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
-        return _answer(earlier, None)
+        return _answer(evidence, None, may_lead=False) if (evidence := _unchecked(earlier)) else None
 
 
-def _answer(earlier: Candidate | None, engine: paddle.Paddle | None) -> Candidate | None:
-    if not (earlier and earlier.doubts(UNCHECKED) and isinstance(evidence := earlier.evidence, OcrEvidence)):
-        return None
-    first = evidence.recognition
-    assert first.attempt
-    known = _remembered.setdefault(first.attempt, {})
-    if bool(engine) not in known:
-        known[bool(engine)] = second_opinion(first, engine)
-    return evidence.propose(known[bool(engine)])
+def _unchecked(candidate: Candidate | None) -> OcrEvidence | None:
+    evidence = candidate.evidence if candidate and candidate.doubts(UNCHECKED) else None
+    return evidence if isinstance(evidence, OcrEvidence) else None
+
+
+def _answer(evidence: OcrEvidence, engine: paddle.Paddle | None, *, may_lead: bool) -> Candidate:
+    first, key = evidence.recognition, (engine is not None, may_lead)
+    known = _remembered.setdefault(first.attempt, {}) if first.attempt and first.figure else {}
+    if key not in known:
+        known[key] = second_opinion(first, engine, may_lead=may_lead)
+    return evidence.propose(known[key])

@@ -14,6 +14,7 @@ _LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
 _AMONG_DIGITS = re.compile(r"[\dOoθØ@Il|]+(?:[.,:/][\dOoθØ@Il|]+)*")
 _LIKE_LETTERS, _EDGES = str.maketrans("01I’", "oll'", " "), re.compile(r"^\W+|\W+$")
 _WORDS, _SPACE_IN_A_WORD = re.compile(r"(?:[^\W\d]|[ '’])+"), re.compile("(?<![a-z]) | (?![A-Z])")
+_WITH_FOOTNOTE = re.compile(r"\W?[^\W\d]{3,}\W{0,2}[⁰¹²³⁴-⁹]+\W?")
 _CURRENCY = "$¢£¤¥₠-₿"
 _NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
@@ -28,7 +29,7 @@ class WordReading:
 
 
 def has_number(text: str) -> bool:
-    return bool(_NUMBER.search(text)) or any(map(str.isdigit, text))
+    return bool(_NUMBER.search(text)) or (any(map(str.isdigit, text)) and not _WITH_FOOTNOTE.fullmatch(text))
 
 
 def spelling(text: str) -> str:
@@ -100,16 +101,17 @@ def _steady(readings: Sequence[WordReading]) -> WordReading | None:
 
     Tesseract knows few of the faces that tills print in. Where it twice reads another number, PP-OCR must be certain.
     """
-    own = sorted((each for each in readings if not each.by_tesseract and each.text), key=lambda each: -each.confidence)
-    alike = [each for each in own if meaning(each.text) == meaning(own[0].text)]
-    if len(alike) < 2 or any(each.confidence > alike[1].confidence - _LEAD for each in own if each not in alike):
+    own = sorted((each for each in readings if not each.by_tesseract and each.text), key=_confidence, reverse=True)
+    alike = max(([each for each in own if meaning(each.text) == meaning(one.text)] for one in own), key=len, default=[])
+    others = [each.confidence for each in own if each not in alike]
+    if len(alike) < 2 or len(alike) <= len(others):
         return None
+    sureness = fmean(map(_confidence, alike[:2]))
     theirs = (each for each in readings if each.by_tesseract and each.confidence >= _FAIR)
-    rivals = Counter(meaning(each.text) for each in theirs if _is_rival(each.text, own[0].text))
-    if max(rivals.values(), default=0) > 1:
-        return own[0] if len(alike) == len(own) and own[-1].confidence >= _CERTAIN else None
-    least = _FAIR if readings[0] in alike else _SURE
-    return own[0] if fmean(map(_confidence, alike[:2])) >= least else None
+    if max(Counter(meaning(each.text) for each in theirs if _is_rival(each.text, alike[0].text)).values(), default=0) > 1:
+        return alike[0] if sureness >= _CERTAIN and not others else None
+    least = max(_FAIR if readings[0] in alike else _SURE, *(other + _LEAD * (len(alike) == 2) for other in others), 0)
+    return alike[0] if sureness >= least else None
 
 
 def _is_rival(text: str, other: str) -> bool:

@@ -23,8 +23,9 @@ _SURE_OF_A_WORD, _DISPUTING_CONFIDENCE = 0.9, 0.8
 _SURE_OF_TESSERACTS_WORD = 0.8
 _TESSERACT = Preparation(True, height=44), Preparation(True, plain=True, height=36, stretch=1.25, blur=1.2)
 _PADDLE = Preparation(False, plain=True, neighbours=1), Preparation(False, True, stretch=1.35, blur=1.2, neighbours=1)
-_AFTER_PADDLE = _TESSERACT[0], *_PADDLE, _TESSERACT[1]
-_AFTER_TESSERACT = Preparation(False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1]
+_WIDE = Preparation(False, stretch=1.15, blur=0.7, neighbours=3)
+_AFTER_PADDLE = _TESSERACT[0], *_PADDLE, _TESSERACT[1], _WIDE
+_AFTER_TESSERACT = Preparation(False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1], _WIDE
 _FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
 _SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
 _FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
@@ -53,6 +54,8 @@ def confirm(
     claims = [each for each in claims if each not in fractions and _is_open(each, bool(engine) and not figure)]
     for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
         left = [claim for claim in claims if not agreement.agreed(claim.readings)]
+        if how is _WIDE:
+            left = [claim for claim in left if has_number(claim.word.text) and not agreement.settled(claim.readings)[1]]
         cuttings = [cut_out(attempt, claim.line, claim.index, how) for claim in left]
         seen = _read([picture for picture, _ in cuttings], None if how.by_tesseract else engine, attempt)
         for claim, (_, shown), words in zip(left, cuttings, seen, strict=True):

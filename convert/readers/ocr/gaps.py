@@ -1,11 +1,13 @@
 """What a reading lacks: words that no second reading confirmed, and writing that was seen and not read."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass
+from itertools import groupby
 
 from ....contract.page.blocks import Box
 from ....contract.page.findings import UNREADABLE
-from ...layout.geometry import holds_centre
+from ...layout.geometry import holds_centre, union
 from .agreement import has_number
 from .attempt import Attempt
 from .confirm import Claim
@@ -19,6 +21,8 @@ _SPECK_CHARACTERS, _PROSE_WORDS = 3, 7
 _PROSE_REACH_LETTERS, _LABEL_REACH_LETTERS, _MAX_LINE_LETTERS, _MIN_WIDTH_LETTERS = 2, 4.5, 5, 1.5
 _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
+_RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
+_SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
 _MOST_MARKS, _DESCENT_LETTERS = 300, 0.35
 
 
@@ -44,13 +48,17 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     unread: list[Box] = []
     aside: list[Box] = []
     sound = _sound(attempt, {claim.word for claim in claims})
+    guessed = {claim.word for claim in claims if claim.readings[0].confidence < _GUESS_CONFIDENCE}
     for claim in claims:
-        word, guess = claim.word, claim.readings[0].confidence < _GUESS_CONFIDENCE
+        word, guess = claim.word, claim.word in guessed
         if (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
             word.text = ""
             aside.append(word.box)
         elif not (has_number(word.text) or word.text == UNREADABLE):
-            continue
+            if guess and not figure and _is_a_run(claim, guessed, attempt.ink.letter):
+                hides = not _in_art(word.box, attempt) and _is_a_value(claim, sound, attempt.ink.letter)
+                word.text = UNREADABLE * hides
+                (unread if hides else aside).append(word.box)
         elif figure or (_in_art(word.box, attempt) and not _is_in_a_row(word.box, sound, attempt)):
             word.text = UNREADABLE
             aside.append(word.box)
@@ -58,7 +66,9 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
             word.text = UNREADABLE if guess else word.text
             (unread if guess else unconfirmed).append(word.box)
     for line in attempt.lines:
-        line.words = [word for word in line.words if word.text]
+        kept = (word for word in line.words if word.text)
+        runs = groupby(kept, lambda word: word.text == UNREADABLE)
+        line.words = [word for lost, run in runs for word in (_as_one([*run]) if lost else run)]
     attempt.revise([line for line in attempt.lines if line.words])
     return Gaps(tuple(unconfirmed), tuple(unread), tuple(aside))
 
@@ -80,6 +90,25 @@ def _is_in_a_row(box: Box, sound: list[SeenLine], attempt: Attempt) -> bool:
         and (len(line.words) < _PROSE_WORDS or line.box[0] - reach < box[2] and box[0] < line.box[2] + reach)
         for line in sound
     )
+
+
+def _as_one(words: list[SeenWord]) -> list[SeenWord]:
+    return [SeenWord(UNREADABLE, union(word.box for word in words), 0)]
+
+
+def _is_a_run(claim: Claim, guessed: set[SeenWord], letter: float) -> bool:
+    """Whether more is guessed than one worn word: its neighbour too, or a stretch too long for its few letters."""
+    box, near = claim.word.box, claim.line.words[max(claim.index - 1, 0) : claim.index + 2]
+    stretch = max(box[2] - box[0], box[3] - box[1]) / letter
+    return sum(word in guessed for word in near) > 1 or stretch > max(_RUN_LETTERS, _STRETCH_LETTERS * len(claim.word.text))
+
+
+def _is_a_value(claim: Claim, sound: list[SeenLine], letter: float) -> bool:
+    """Whether unread writing goes on from a label or a sentence. What stands by itself is a signature or a logo."""
+    box = claim.word.box
+    row = (word for line in sound if line is claim.line or line.is_level_with(box) for word in line.words)
+    before = [word for word in row if -letter < box[0] - word.box[2] < _VALUE_REACH_LETTERS * letter]
+    return (claim.line in sound or bool(before)) and not any(_SIGNATURE.fullmatch(word.text) for word in before)
 
 
 def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
@@ -106,12 +135,12 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
 def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt) -> bool:
     """Whether ink that no reader claimed may be a part of the text: a value in a row, or a line of print."""
     width, height = (box[2] - box[0]) / attempt.ink.letter, (box[3] - box[1]) / attempt.ink.letter
-    # PP-OCR has tried each lone mark, so that one which is left may be a tick. Tesseract leaves every blot.
-    measured = any(line.measured for line in sound)
-    if height < _PRINT_LETTERS[0] or width < (_PRINT_LETTERS[0] if measured else _MIN_WIDTH_LETTERS) or not attempt.ink.is_clean(box):
+    # A lone mark is a blot, except among tick boxes.
+    on_a_form = any(word.text in "☐☒" for line in sound for word in line.words)
+    if height < _PRINT_LETTERS[0] or width < (_PRINT_LETTERS[0] if on_a_form else _MIN_WIDTH_LETTERS) or not attempt.ink.is_clean(box):
         return False
     if _is_in_a_row(box, sound, attempt):
-        return height < (_MAX_WRITING_LETTERS if components >= _LEVEL_COMPONENTS else _PRINT_LETTERS[1] * measured)
+        return height < (_MAX_WRITING_LETTERS if components >= _LEVEL_COMPONENTS else _PRINT_LETTERS[1] * on_a_form)
     return height < _PRINT_LETTERS[1] and components >= _LONE_COMPONENTS
 
 

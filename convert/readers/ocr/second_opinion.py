@@ -32,10 +32,10 @@ _FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
 
 
 @preprocess.memory_errors()
-def second_opinion(first: Recognition, engine: Paddle | None) -> Recognition:
+def second_opinion(first: Recognition, engine: Paddle | None, *, may_lead: bool) -> Recognition:
     """The reading with its numbers confirmed, and a mark wherever writing was seen and not read."""
     assert first.attempt
-    if engine and _paddle_may_lead(first, first.attempt, engine):
+    if engine and may_lead and _paddle_may_lead(first, first.attempt, engine):
         attempt = surveyed(first.attempt, engine)
         if attempt.confidence >= _LEADING_CONFIDENCE and attempt.read >= _LEADING_READ_SHARE * first.attempt.read:
             doubt, unread = doubt_of(attempt, figure=first.figure), attempt.unread

@@ -25,7 +25,7 @@ _AROUND_A_POINT = re.compile(r"\d\.\|\d\d(?![\d.,/:-])|\d\|[.,]\d\d(?!\d)")
 _IN_PROSE = re.compile(r"[\w,.;][^\W\d]|[a-z]\d")
 _MICRO_UNIT, _TAIL_CAPITALS = re.compile("u[smlLAVFHW]"), 0.14
 _ONE_SHAPE, _KNOWN_HEIGHTS = "cosvwxz", ("ABDEFGHKLMNRTYbdhkl", "aemnr")
-_LETTER_SHARE, _CAPITAL_SHARE = 0.45, 0.87
+_LETTER_SHARE, _OVER_SMALL_RATIOS, _UNDER_TALL_RATIOS = 0.45, (1.06, 1.25), (0.83, 0.95)
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_CAPITALS` are lengths in heights of a capital.
 _LOST_SPACE_CAPITALS, _RAISED_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.95, 0.33, 0.42
@@ -190,15 +190,17 @@ def _in_its_case(text: str, marks: NDArray[np.int32], baseline: float) -> str:
     tall, small = ([rise for each, rise in zip(text, rises, strict=True) if each in own] for own in _KNOWN_HEIGHTS)
     if not (tall or small):
         return text
-    capital = median(tall) if tall else median(small) * CAPITAL_EMS / _SMALL_EMS
-    divide = (capital + median(small)) / 2 if small else _CAPITAL_SHARE * capital
-    pairs = zip(text, rises, strict=True)
-    return "".join((a.upper() if rise > divide else a.lower()) if a.lower() in _ONE_SHAPE else a for a, rise in pairs)
+    known, (lower, upper) = (median(small), _OVER_SMALL_RATIOS) if small else (median(tall), _UNDER_TALL_RATIOS)
+    return "".join(
+        each if each.lower() not in _ONE_SHAPE or lower < rise / known < upper else each.upper() if rise / known >= upper else each.lower()
+        for each, rise in zip(text, rises, strict=True)
+    )
 
 
 def _spelt(characters: list[Character], marks: NDArray[np.int32], baseline: float, capital: float) -> str:
     """The word, with the digits raised that end it above the line: the engine reads 10⁶ as 106."""
     text = "".join(each.text for each in characters).replace("°°", "°")
+    text = text.strip("|") or text
     text = _in_its_case(text, marks, baseline)
     stem = text.rstrip(".,;:)")
     letters = marks[marks[:, 3] - marks[:, 1] > _MIN_RAISED_HEIGHT_CAPITALS * capital]
