@@ -49,6 +49,12 @@ def _runs(marked: Pixels, length: float) -> Pixels:
     return cv2.morphologyEx(marked.view(np.uint8), cv2.MORPH_OPEN, kernel, borderValue=(0,))
 
 
+def _bridged(runs: Pixels, gap: float) -> Pixels:
+    """Print that stands close to an edge hides a stretch of it."""
+    padded = np.pad(runs, ((0, 0), (int(gap), int(gap))))
+    return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((1, int(gap) | 1), np.uint8))[:, int(gap) : -int(gap)].copy()
+
+
 def _ridges(smooth: Pixels, letter: float, least: float) -> list[tuple[Box, tuple[int, int], Pixels]]:
     """The thin dark lines from left to right: the ends of each, and its pixels with their top left corner."""
     reach = max(2, round(_HALF_THICKNESS_LETTERS * letter))
@@ -82,7 +88,7 @@ def _edges(ground: Pixels, half: Pixels, letter: float, least: float) -> list[Bo
     return [
         (2 * x0, 2 * y0 + 4, 2 * x1, 2 * y1 + 4)
         for step in steps
-        for (x0, y0, x1, y1), (x, y), own in _strokes(_runs(step, least * letter / 2))
+        for (x0, y0, x1, y1), (x, y), own in _strokes(_bridged(_runs(step, least * letter / 2), least * letter))
         if own.sum(axis=0).mean() < _MAX_STEP_PIXELS
         and (even[y : y + len(own), x : x + own.shape[1]] & own).any(axis=0).mean() > _EVEN_SHARE
     ]

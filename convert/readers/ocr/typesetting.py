@@ -17,7 +17,7 @@ _WIDTH_SHARE, _TELLING_CHARACTERS, _FEWEST_WORDS = 0.7, 3, 6
 """How far a line's size goes by its width, which ink gives more exactly than its height."""
 _SAME_SIZE_RATIO, _SAME_BASELINE_EMS = 1.11, 0.3
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.29
-_PARTED_EMS, _WIDEST_SPACE_EMS, _PLAIN_SPACE_EMS = 0.7, 0.5, 0.28
+_PARTED_EMS, _WIDEST_SPACE_EMS, _SLIM_EMS, _PLAIN_SPACE_EMS, _TYPED_SPACE_RATIO = 0.7, 0.43, 0.08, 0.28, 1.5
 
 
 def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list[SeenLine], list[Box]]:
@@ -41,7 +41,7 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
             for word in line.words
         ]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
-    return [*map(_evenly_spaced, _joined(placed)), *turned], [_flat(moved(rule)) for rule in rules]
+    return [*(_evenly_spaced(line, face) for line in _joined(placed, face)), *turned], [_flat(moved(rule)) for rule in rules]
 
 
 def is_bold(words: list[SeenWord]) -> bool:
@@ -106,22 +106,26 @@ def _room(text: str, ink: Box, foot: float, size: float, face: str) -> Box:
     return ink[0] - spare, foot - (1 - DESCENT_EMS) * size, ink[2] + spare, foot + DESCENT_EMS * size
 
 
-def _joined(lines: list[SeenLine]) -> list[SeenLine]:
+def _joined(lines: list[SeenLine], face: str) -> list[SeenLine]:
     """The detector may part a line at any space."""
     whole: list[SeenLine] = []
+    reach = _TYPED_SPACE_RATIO * _TYPED_EMS if face == _TYPEWRITER else _PARTED_EMS
     for line in sorted(lines, key=lambda line: (round(line.baseline), line.box[0])):
         last = whole[-1] if whole else None
-        if last and abs(last.baseline - line.baseline) < 1 and line.box[0] - last.box[2] < _PARTED_EMS * last.size:
+        if last and abs(last.baseline - line.baseline) < 1 and line.box[0] - last.box[2] < reach * last.size:
             whole[-1] = max(last, line, key=lambda each: len(each.words)).with_words(last.words + line.words)
         else:
             whole.append(line)
     return whole
 
 
-def _evenly_spaced(line: SeenLine) -> SeenLine:
+def _evenly_spaced(line: SeenLine, face: str) -> SeenLine:
     """With every plain space of one width. The ink of a 1 or a comma stops well short of its place."""
     for before, after in pairwise(line.words):
-        if (gap := after.box[0] - before.box[2]) < _WIDEST_SPACE_EMS * line.size:
+        widest = (_WIDEST_SPACE_EMS + _SLIM_EMS * sum(each in "1,." for each in before.text[-1] + after.text[0])) * line.size
+        if face == _TYPEWRITER:
+            widest = _TYPED_SPACE_RATIO * max((word.box[2] - word.box[0]) / len(word.text) for word in (before, after))
+        if (gap := after.box[0] - before.box[2]) < widest:
             spare = (gap - _PLAIN_SPACE_EMS * line.size) / 2
             before.box = *before.box[:2], before.box[2] + spare, before.box[3]
             after.box = after.box[0] - spare, *after.box[1:]
