@@ -43,7 +43,8 @@ def judge(number: int, candidate: Candidate | None, of_the_file: Sequence[Findin
 def succeeding(earlier: Candidate | None, later: Candidate) -> Candidate:
     """The candidate that stands once a later reader has answered.
 
-    An empty text answers no doubt, unless OCR had found none before. And no reader can undo damage, or the haste that raised the doubt.
+    An empty text answers no doubt, unless OCR had found none before.
+    And no reader can undo damage, or the haste that raised the doubt.
     """
     if earlier is None:
         return later

@@ -111,8 +111,7 @@ class OpenTable:
         """Whether a placed row's cells line up with those above, and are of their kinds."""
         columns = ((self._columns[cell.column], cell) for cell in row)
         fitting = sum(
-            column.aligns(*shift.ends(cell)) and (len(row) == 1 or column.takes(cell.text))
-            for column, cell in columns
+            column.aligns(*shift.ends(cell)) and (len(row) == 1 or column.takes(cell.text)) for column, cell in columns
         )
         return fitting >= _MIN_FITTING_SHARE * len(row)
 

@@ -57,7 +57,9 @@ class _Overleaf:
     shift: Offset = field(default_factory=Offset)
 
 
-def run_on(table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: bool, scanned: bool) -> tuple[list[Block], int] | None:
+def run_on(
+    table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: bool, scanned: bool
+) -> tuple[list[Block], int] | None:
     """The next page's blocks with their opening rows made one table under this one's head, and that table's place.
 
     `reach` is the share of its page's height at which the table ended, and `parted` whether other text followed it.

@@ -19,6 +19,8 @@ _CURRENCY = "$¢£¤¥₠-₿"
 _NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
 _FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
+"""Confidences, and by how much one must pass another to overrule it."""
+_SURE_OF_A_SPACE, _LEAST_FOR_CASE = 0.92, 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,15 +52,21 @@ def meaning(text: str) -> tuple[str, ...]:
     return numbers or ("".join(filter(str.isalnum, unicodedata.normalize("NFKD", spelt.replace("µ", "u")).casefold())),)
 
 
-def respelt(text: str, other: WordReading) -> str:
-    """PP-OCR's word as Tesseract spells it, where only a sense of words tells them apart: k0hm, Bi11 and MHZ."""
+def respelt(text: str, other: WordReading, *, opening: bool = False) -> str:
+    """PP-OCR's word as Tesseract spells it, where only a sense of words tells them apart: k0hm, MHZ and ofwinter.
+
+    Where they differ on a first capital, as between O and o, the word has one if it is the `opening` of its line.
+    """
     own, theirs = (_EDGES.sub("", each) for each in (text, other.text))
-    theirs = theirs if other.confidence >= _SURE else _SPACE_IN_A_WORD.sub("", theirs)
+    theirs = theirs if other.confidence >= _SURE_OF_A_SPACE else _SPACE_IN_A_WORD.sub("", theirs)
     alike = own.translate(_LIKE_LETTERS).casefold() == theirs.translate(_LIKE_LETTERS).casefold()
-    # Whether a word opens with a capital is a matter of shape, and not of spelling.
-    theirs = own[0] + theirs[1:] if alike and own and own[0].lower() == theirs[0].lower() else theirs
-    wordlike = len(own) > 2 and bool(_WORDS.fullmatch(theirs)) and any(map(str.isalpha, own))
-    return text.replace(own, theirs) if other.by_tesseract and other.confidence >= _FAIR and alike and wordlike else text
+    wordlike = len(own) > 2 - own.isalpha() and _WORDS.fullmatch(theirs) and any(map(str.isalpha, own))
+    least = _LEAST_FOR_CASE if own[-1:] != theirs[-1:] and own[:-1] == theirs[:-1] and own.isalpha() else _FAIR
+    if not (other.by_tesseract and other.confidence >= least and alike and wordlike):
+        return text
+    if own[0] != theirs[0] and own[0].lower() == theirs[0].lower():
+        theirs = (own[0].upper() if opening else own[0]) + (own if theirs.isupper() else theirs)[1:]
+    return text.replace(own, theirs)
 
 
 def counterparts(words: Sequence[str], other: str) -> list[list[int]]:
@@ -66,7 +74,8 @@ def counterparts(words: Sequence[str], other: str) -> list[list[int]]:
     line = " ".join(words)
     owners = [-1, *(owner for index, word in enumerate(words) for owner in (*[index] * len(word), -1))]
     parts: list[list[int]] = [[] for _ in range(len(words) + 1)]
-    for tag, start, _, first, last in Levenshtein.opcodes(line, other):
+    for edit in Levenshtein.opcodes(line, other):
+        tag, start, first, last = edit.tag, edit.src_start, edit.dest_start, edit.dest_end
         for place in range(first, last):
             at = start + 1 + (place - first) * (tag != "insert")
             if tag == "insert":
@@ -89,7 +98,9 @@ def agreed(readings: Sequence[WordReading]) -> WordReading | None:
             best = max((each for each in alike if not each.by_tesseract), key=lambda each: each.confidence)
             if lead in alike:
                 return lead if lead.by_tesseract else best
-            sure = best.confidence >= max(_FAIR if lead.text else _SURE, 0 if lead.by_tesseract else lead.confidence - _LEAD)
+            sure = best.confidence >= max(
+                _FAIR if lead.text else _SURE, 0 if lead.by_tesseract else lead.confidence - _LEAD
+            )
             # A cutting that is too short loses the same characters for both engines.
             if sure and not (lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text)):
                 return best
@@ -108,7 +119,10 @@ def _steady(readings: Sequence[WordReading]) -> WordReading | None:
         return None
     sureness = fmean(map(_confidence, alike[:2]))
     theirs = (each for each in readings if each.by_tesseract and each.confidence >= _FAIR)
-    if max(Counter(meaning(each.text) for each in theirs if _is_rival(each.text, alike[0].text)).values(), default=0) > 1:
+    if (
+        max(Counter(meaning(each.text) for each in theirs if _is_rival(each.text, alike[0].text)).values(), default=0)
+        > 1
+    ):
         return alike[0] if sureness >= _CERTAIN and not others else None
     least = max(_FAIR if readings[0] in alike else _SURE, *(other + _LEAD * (len(alike) == 2) for other in others), 0)
     return alike[0] if sureness >= least else None
@@ -133,19 +147,21 @@ def _confidence(reading: WordReading) -> float:
     return reading.confidence
 
 
-def _unanimous(readings: Sequence[WordReading]) -> WordReading | None:
-    """Tesseract's reading, where it is the only engine: it must be the same every time, and once sure."""
-    given = readings if readings[0].text else readings[1:]
-    alike = len({meaning(each.text) for each in given}) == 1 and given[0].text
-    return given[0] if alike and max(map(_confidence, given)) >= _SURE else None
+def _repeated(readings: Sequence[WordReading]) -> WordReading | None:
+    """Where Tesseract is the only engine: what it read twice and once surely, unless it ever read something else."""
+    for sure in (each for each in readings if each.text and each.confidence >= _SURE):
+        others = [each for each in readings if each.text and meaning(each.text) != meaning(sure.text)]
+        if sum(bool(each.text) for each in readings) - len(others) > 1:
+            return None if any(each.confidence >= _FAIR or each is readings[0] for each in others) else sure
+    return None
 
 
 def settled(readings: Sequence[WordReading]) -> tuple[str, bool]:
     """The word's text, and whether that is confirmed."""
     lead = readings[0]
     if all(each.by_tesseract for each in readings):
-        believed = _unanimous(readings)
-        return (believed or lead).text, believed is not None
+        believed = _repeated(readings)
+        return lead.text or (believed or lead).text, believed is not None
     believed = agreed(readings) or _steady(readings)
     text = (believed or _likeliest(readings)).text
     # The whole line showed the word's punctuation better than a cutting does.

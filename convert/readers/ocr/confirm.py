@@ -20,7 +20,7 @@ from .strips import read_strips
 from .transcribe import words_in
 
 _SURE_OF_A_WORD, _DISPUTING_CONFIDENCE = 0.9, 0.8
-_SURE_OF_TESSERACTS_WORD = 0.8
+_SURE_OF_TESSERACTS_WORD, GUESS_CONFIDENCE = 0.8, 0.55
 _TESSERACT = Preparation(True, height=44), Preparation(True, plain=True, height=36, stretch=1.25, blur=1.2)
 _PADDLE = Preparation(False, plain=True, neighbours=1), Preparation(False, True, stretch=1.35, blur=1.2, neighbours=1)
 _WIDE = Preparation(False, stretch=1.15, blur=0.7, neighbours=3)
@@ -51,7 +51,9 @@ def confirm(
     point = usual_point(word.text for word in attempt.words)
     claims = [claim for line in attempt.lines if not line.overlay for claim in _claims(line, witness)]
     fractions = _read_fractions(attempt, claims, engine)
-    claims = [each for each in claims if each not in fractions and _is_open(each, bool(engine) and not figure)]
+    claims = [
+        each for each in claims if each not in fractions and _is_open(each, figure=figure, two_engines=bool(engine))
+    ]
     for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
         left = [claim for claim in claims if not agreement.agreed(claim.readings)]
         if how is _WIDE:
@@ -77,13 +79,13 @@ def _claims(line: SeenLine, witness: Sequence[SeenLine] | None) -> list[Claim]:
     claims = []
     for index, word in enumerate(line.words):
         others = theirs[index : index + 1]
-        word.text = agreement.respelt(word.text, others[0]) if others else word.text
+        word.text = agreement.respelt(word.text, others[0], opening=not index) if others else word.text
         lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
         claims.append(Claim(line, index, word, [lead, *others]))
     return claims
 
 
-def _is_open(claim: Claim, words_too: bool) -> bool:
+def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
     lead, *others = claim.readings
     if not lead.text or has_number(lead.text):
         return True
@@ -91,7 +93,8 @@ def _is_open(claim: Claim, words_too: bool) -> bool:
     disputed = any(
         each.confidence >= _DISPUTING_CONFIDENCE and meaning(each.text) != meaning(lead.text) for each in others
     )
-    return words_too and (unsure or disputed) and any(map(str.isalpha, lead.text))
+    doubted = unsure or disputed if two_engines else lead.confidence < GUESS_CONFIDENCE
+    return doubted and not figure and any(map(str.isalpha, lead.text))
 
 
 def _read_fractions(attempt: Attempt, claims: list[Claim], engine: Paddle | None) -> dict[Claim, bool]:
@@ -124,7 +127,9 @@ def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -
     text = " ".join(word.text for word in seen)
     sureness = [word.confidence for word in seen for _ in f"{word.text} "]
     return [
-        WordReading(text[own[0] : own[-1] + 1] if own else "", min((sureness[at] for at in own), default=0), by_tesseract)
+        WordReading(
+            text[own[0] : own[-1] + 1] if own else "", min((sureness[at] for at in own), default=0), by_tesseract
+        )
         for own in agreement.counterparts([word.text for word in words], text)
     ]
 

@@ -9,7 +9,7 @@ from .preprocess import Pixels
 # `_LETTERS` are lengths in heights of a letter.
 _ACROSS_LETTERS, _DOWN_LETTERS, _LONE_DOWN_LETTERS, _SHADE_LETTERS = 4, 2.1, 6, 7
 """The least lengths. A rule down the page that is not long must meet one across, or it is a letter's stem."""
-_HALF_THICKNESS_LETTERS, _MEET_LETTERS = 0.25, 0.4
+_HALF_THICKNESS_LETTERS, _MEET_LETTERS, _SIDE_LETTERS, _HIDDEN_LETTERS = 0.25, 0.4, 1.5, 14
 _RULE_GREYS, _SHADE_GREYS = 9, 5
 _EVEN_GREYS, _EVEN_SHARE, _MAX_STEP_PIXELS = 8, 0.75, 7
 _CLEAR_SHARE = 0.4
@@ -26,7 +26,9 @@ def find_rules(grey: Pixels, shaded: Pixels, panels: list[Box], letter: float) -
     ground = cv2.medianBlur(half, int(0.7 * letter) | 1)
     mask = np.zeros(grey.shape, np.uint8)
     across = _ridges(smooth, letter, _ACROSS_LETTERS)
-    down = [(_flipped(ends), (y, x), own.T) for ends, (x, y), own in _ridges(cv2.transpose(smooth), letter, _DOWN_LETTERS)]
+    down = [
+        (_flipped(ends), (y, x), own.T) for ends, (x, y), own in _ridges(cv2.transpose(smooth), letter, _DOWN_LETTERS)
+    ]
     rules = [ends for ends, *_ in across]
     rules += [ends for ends in _edges(ground, half, letter, _SHADE_LETTERS) if not _is_among(ends, rules, letter)]
     rules += [e for e in panels if e[2] - e[0] > _SHADE_LETTERS * letter and not _is_among(e, rules, letter)]
@@ -35,7 +37,11 @@ def find_rules(grey: Pixels, shaded: Pixels, panels: list[Box], letter: float) -
     for _, (x, y), own in (*across, *down):
         mask[y : y + len(own), x : x + own.shape[1]] |= own
     posts = [_flipped(ends) for ends, *_ in down]
-    sides = [ends for ends in _edges(cv2.transpose(ground), cv2.transpose(half), letter, 1.5) if not _is_among(ends, posts, letter)]
+    sides = [
+        ends
+        for ends in _edges(cv2.transpose(ground), cv2.transpose(half), letter, _SIDE_LETTERS)
+        if not _is_among(ends, posts, letter)
+    ]
     sides = [ends for ends in map(_flipped, sides) if _is_side(ends, rules, letter)]
     return [*rules, *map(_flipped, posts), *sides], cv2.dilate(mask, np.ones((3, 3), np.uint8))
 
@@ -49,10 +55,10 @@ def _runs(marked: Pixels, length: float) -> Pixels:
     return cv2.morphologyEx(marked.view(np.uint8), cv2.MORPH_OPEN, kernel, borderValue=(0,))
 
 
-def _bridged(runs: Pixels, gap: float) -> Pixels:
-    """Print that stands close to an edge hides a stretch of it."""
-    padded = np.pad(runs, ((0, 0), (int(gap), int(gap))))
-    return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((1, int(gap) | 1), np.uint8))[:, int(gap) : -int(gap)].copy()
+def _bridged(runs: Pixels, printed: Pixels, letter: float) -> Pixels:
+    """Print that stands close to an edge hides a stretch of it. The pictures are of half the size."""
+    closed = cv2.morphologyEx(runs, cv2.MORPH_CLOSE, np.ones((1, int(_HIDDEN_LETTERS * letter / 2) | 1), np.uint8))
+    return runs | (closed & cv2.dilate(printed.view(np.uint8), np.ones((3, int(2 * letter) | 1), np.uint8)))
 
 
 def _ridges(smooth: Pixels, letter: float, least: float) -> list[tuple[Box, tuple[int, int], Pixels]]:
@@ -88,7 +94,7 @@ def _edges(ground: Pixels, half: Pixels, letter: float, least: float) -> list[Bo
     return [
         (2 * x0, 2 * y0 + 4, 2 * x1, 2 * y1 + 4)
         for step in steps
-        for (x0, y0, x1, y1), (x, y), own in _strokes(_bridged(_runs(step, least * letter / 2), least * letter))
+        for (x0, y0, x1, y1), (x, y), own in _strokes(_bridged(_runs(step, least * letter / 2), ~even, letter))
         if own.sum(axis=0).mean() < _MAX_STEP_PIXELS
         and (even[y : y + len(own), x : x + own.shape[1]] & own).any(axis=0).mean() > _EVEN_SHARE
     ]

@@ -1,4 +1,4 @@
-"""Sets a fraction such as ¾ out again as 3/4. Neither engine reads small figures round a slash, and both may read 34."""
+"""Sets a fraction such as ¾ out again as 3/4. Both engines may read the small figures round its slash as 34."""
 
 import cv2
 import numpy as np
@@ -19,10 +19,10 @@ def set_out(cutting: Pixels) -> Pixels | None:
     for label in (np.argsort(-stats[1:, 3], kind="stable")[:2] + 1).tolist():
         _, top, _, height, _ = stats[label].tolist()
         slash = _slash(labels[top : top + height] == label) if height >= _MIN_PIXELS else None
-        if slash and (parts := _parts(ink[top : top + height], *slash)):
-            # The stroke of a letter has its letter on both sides. A slash touches one of its figures at most.
-            if min((labels[top : top + height][part] == label).mean() for part in parts) < _TOUCHING_SHARE:
-                return _in_a_line(cutting[top : top + height], slash, *parts)
+        parts = _parts(ink[top : top + height], *slash) if slash else None
+        # The stroke of a letter has its letter on both sides. A slash touches one of its figures at most.
+        if slash and parts and min((labels[top : top + height][a] == label).mean() for a in parts) < _TOUCHING_SHARE:
+            return _in_a_line(cutting[top : top + height], slash, *parts)
     return None
 
 
@@ -47,7 +47,8 @@ def _parts(ink: Pixels, foot: float, head: float) -> tuple[Pixels, Pixels] | Non
         return None
     parts = []
     for side in (-1, 1):
-        own = ink & (side * across > _SLASH_WIDTH_SHARE * height + 1)
+        own = np.where(side * across > _SLASH_WIDTH_SHARE * height + 1, ink, np.uint8(0))
+        labels: Pixels
         _, labels, stats, middles = cv2.connectedComponentsWithStats(own)
         beside = (middles[:, 0] > foot - _OVERHANG_SHARE * height) & (middles[:, 0] < head + _OVERHANG_SHARE * height)
         beside[0] = False
@@ -66,9 +67,13 @@ def _in_a_line(grey: Pixels, slash: tuple[float, float], above: Pixels, below: P
     for part in (above, below):
         x, y, width, tall = cv2.boundingRect(part.view(np.uint8))
         own = np.where(part, grey, np.uint8(WHITE))[y : y + tall, x : x + width]
-        figures.append(cv2.resize(own, (max(round(width * height / tall * 0.85), 2), height), interpolation=cv2.INTER_CUBIC))
+        figures.append(
+            cv2.resize(own, (max(round(width * height / tall * 0.85), 2), height), interpolation=cv2.INTER_CUBIC)
+        )
     stroke = np.full((height, round(0.85 * height)), WHITE, np.uint8)
-    cv2.line(stroke, (height // 4, height - 1), (stroke.shape[1] - height // 4, 0), (0,), max(height // 10, 1), cv2.LINE_AA)
+    cv2.line(
+        stroke, (height // 4, height - 1), (stroke.shape[1] - height // 4, 0), (0,), max(height // 10, 1), cv2.LINE_AA
+    )
     start = min(int(slash[0]), int(np.flatnonzero(above.any(axis=0))[0])) - 2
     end = max(int(slash[1]), int(np.flatnonzero(below.any(axis=0))[-1])) + 3
     space = np.full((height, height * 3 // 4), WHITE, np.uint8)

@@ -10,12 +10,11 @@ from ....contract.page.findings import UNREADABLE
 from ...layout.geometry import holds_centre, union
 from .agreement import has_number
 from .attempt import Attempt
-from .confirm import Claim
+from .confirm import GUESS_CONFIDENCE, Claim
 from .hocr import SeenLine, SeenWord
 from .second_pass import place
 
 # `_LETTERS` are lengths in heights of a letter.
-_GUESS_CONFIDENCE = 0.55
 _ORNAMENT_CONFIDENCE = 0.8
 _SPECK_CHARACTERS, _PROSE_WORDS = 3, 7
 _PROSE_REACH_LETTERS, _LABEL_REACH_LETTERS, _MAX_LINE_LETTERS, _MIN_WIDTH_LETTERS = 2, 4.5, 5, 1.5
@@ -38,8 +37,12 @@ def mark_unclaimed(attempt: Attempt) -> None:
     """Puts `UNREADABLE` among the attempt's words for the ink that looks like text, and that no word covers."""
     sound, letter = _sound(attempt, ()), attempt.ink.letter
     for (left, top, right, bottom), components in attempt.unclaimed()[:_MOST_MARKS]:
-        if not _in_art((left, top, right, bottom), attempt) and _is_writing((left, top, right, bottom), components, sound, attempt):
-            place(attempt.lines, letter, [SeenWord(UNREADABLE, (left, top, right, bottom + _DESCENT_LETTERS * letter), 0)])
+        if not _in_art((left, top, right, bottom), attempt) and _is_writing(
+            (left, top, right, bottom), components, sound, attempt
+        ):
+            place(
+                attempt.lines, letter, [SeenWord(UNREADABLE, (left, top, right, bottom + _DESCENT_LETTERS * letter), 0)]
+            )
 
 
 def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
@@ -48,7 +51,7 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     unread: list[Box] = []
     aside: list[Box] = []
     sound = _sound(attempt, {claim.word for claim in claims})
-    guessed = {claim.word for claim in claims if claim.readings[0].confidence < _GUESS_CONFIDENCE}
+    guessed = {claim.word for claim in claims if claim.readings[0].confidence < GUESS_CONFIDENCE}
     for claim in claims:
         word, guess = claim.word, claim.word in guessed
         if (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
@@ -74,7 +77,11 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
 
 
 def _sound(attempt: Attempt, doubted: Container[SeenWord]) -> list[SeenLine]:
-    lines = (line for line in attempt.lines if line.upright and (len(line.words) >= _PROSE_WORDS or not _in_art(line.box, attempt)))
+    lines = (
+        line
+        for line in attempt.lines
+        if line.upright and (len(line.words) >= _PROSE_WORDS or not _in_art(line.box, attempt))
+    )
     return [line for line in lines if any(word not in doubted for word in line.words)]
 
 
@@ -87,7 +94,7 @@ def _is_in_a_row(box: Box, sound: list[SeenLine], attempt: Attempt) -> bool:
     reach = _PROSE_REACH_LETTERS * attempt.ink.letter
     return any(
         line.is_level_with(box)
-        and (len(line.words) < _PROSE_WORDS or line.box[0] - reach < box[2] and box[0] < line.box[2] + reach)
+        and (len(line.words) < _PROSE_WORDS or (line.box[0] - reach < box[2] and box[0] < line.box[2] + reach))
         for line in sound
     )
 
@@ -100,7 +107,9 @@ def _is_a_run(claim: Claim, guessed: set[SeenWord], letter: float) -> bool:
     """Whether more is guessed than one worn word: its neighbour too, or a stretch too long for its few letters."""
     box, near = claim.word.box, claim.line.words[max(claim.index - 1, 0) : claim.index + 2]
     stretch = max(box[2] - box[0], box[3] - box[1]) / letter
-    return sum(word in guessed for word in near) > 1 or stretch > max(_RUN_LETTERS, _STRETCH_LETTERS * len(claim.word.text))
+    return sum(word in guessed for word in near) > 1 or stretch > max(
+        _RUN_LETTERS, _STRETCH_LETTERS * len(claim.word.text)
+    )
 
 
 def _is_a_value(claim: Claim, sound: list[SeenLine], letter: float) -> bool:
@@ -115,7 +124,7 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     """Whether a guess was made at a speck, an ornament, a flourish or a part of a picture."""
     box, letter = claim.word.box, attempt.ink.letter
     readings = [each for each in claim.readings[1:] if each.text]
-    if claim.readings[0].confidence < _GUESS_CONFIDENCE and any(
+    if claim.readings[0].confidence < GUESS_CONFIDENCE and any(
         each.confidence > _ORNAMENT_CONFIDENCE and not any(map(str.isalnum, each.text)) for each in readings
     ):
         return True
@@ -125,7 +134,10 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
         return True
     reach = _LABEL_REACH_LETTERS * letter
     labelled = any(
-        len(line.words) < _PROSE_WORDS and line.box[0] < box[2] and box[0] < line.box[2] and 0 < box[3] - line.box[3] < reach
+        len(line.words) < _PROSE_WORDS
+        and line.box[0] < box[2]
+        and box[0] < line.box[2]
+        and 0 < box[3] - line.box[3] < reach
         for line in sound
     )
     apart = not (labelled or _is_in_a_row(box, sound, attempt))
@@ -137,10 +149,12 @@ def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attem
     width, height = (box[2] - box[0]) / attempt.ink.letter, (box[3] - box[1]) / attempt.ink.letter
     # A lone mark is a blot, except among tick boxes.
     on_a_form = any(word.text in "☐☒" for line in sound for word in line.words)
-    if height < _PRINT_LETTERS[0] or width < (_PRINT_LETTERS[0] if on_a_form else _MIN_WIDTH_LETTERS) or not attempt.ink.is_clean(box):
+    if (
+        height < _PRINT_LETTERS[0]
+        or width < (_PRINT_LETTERS[0] if on_a_form else _MIN_WIDTH_LETTERS)
+        or not attempt.ink.is_clean(box)
+    ):
         return False
     if _is_in_a_row(box, sound, attempt):
         return height < (_MAX_WRITING_LETTERS if components >= _LEVEL_COMPONENTS else _PRINT_LETTERS[1] * on_a_form)
     return height < _PRINT_LETTERS[1] and components >= _LONE_COMPONENTS
-
-

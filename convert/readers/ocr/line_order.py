@@ -37,7 +37,11 @@ def _bands(rows: list[_LineRow], gutter: float, size: float) -> Iterator[list[_L
     band: list[_LineRow] = []
     for row in rows:
         titled = len(band) == 1 and band[0][0].size > _TITLE_RATIO * size and band[0][0].box[0] > gutter
-        if band and (titled or _crosses(row, gutter) != _crosses(band[-1], gutter) or row[0].box[1] - band[-1][0].box[3] > _BREAK_EMS * size):
+        if band and (
+            titled
+            or _crosses(row, gutter) != _crosses(band[-1], gutter)
+            or row[0].box[1] - band[-1][0].box[3] > _BREAK_EMS * size
+        ):
             yield band
             band = []
         band.append(row)
@@ -52,19 +56,27 @@ def _columns(band: list[_LineRow], gutter: float) -> list[list[SeenLine]] | None
     """The lines on each side of the gutter, if both are running text."""
     if _crosses(band[0], gutter):
         return None
-    sides = [[own for row in band if (own := [a for a in row if (a.box[0] > gutter) == right])] for right in (False, True)]
-    return [[line for row in side for line in _as_one(row)] for side in sides] if all(map(_is_prose, sides)) else None
+    sides = [
+        [own for row in band if (own := [a for a in row if (a.box[0] > gutter) == right])] for right in (False, True)
+    ]
+    # The last column may hold no more than the end of a paragraph.
+    prose = _is_prose(sides[0], _FEWEST_ROWS) and _is_prose(
+        sides[1], 1 if len(sides[0]) > 2 * _FEWEST_ROWS else _FEWEST_ROWS
+    )
+    return [[line for row in side for line in _as_one(row)] for side in sides] if prose else None
 
 
 def _as_one(row: _LineRow) -> _LineRow:
     """A justified line whole. Its spaces may be as wide as a table's gaps, but are all alike."""
     words = [word for line in row for word in line.words]
     gaps = [after.box[0] - before.box[2] for before, after in pairwise(words)]
-    even = len(gaps) > 1 and max(gaps) < _EVEN_RATIO * min(gaps) and 2 * sum(w.text.islower() for w in words) > len(words)
+    even = (
+        len(gaps) > 1 and max(gaps) < _EVEN_RATIO * min(gaps) and 2 * sum(w.text.islower() for w in words) > len(words)
+    )
     return [row[0].with_words(words)] if even else row
 
 
-def _is_prose(rows: list[_LineRow]) -> bool:
+def _is_prose(rows: list[_LineRow], fewest: int) -> bool:
     long = [row for row in rows if sum(len(word.text) for line in row for word in line.words) >= _PROSE_CHARACTERS]
     running = sum(first.isalpha() and not first.isupper() for row in long for first in row[0].words[0].text[:1])
-    return len(long) >= max(_FEWEST_ROWS, len(rows) / 2) and running >= _RUNNING_SHARE * len(long)
+    return len(long) >= max(fewest, len(rows) / 2) and running >= _RUNNING_SHARE * len(long)

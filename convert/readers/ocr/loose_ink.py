@@ -76,9 +76,13 @@ def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[t
 def _in_frame(cutting: Pixels, side_share: float = _SIDE_INK_SHARE) -> str | None:
     level = (int(cutting.min()) + 2 * WHITE) / 3
     ink, edge = cutting < level, max(2, round(len(cutting) / 8)) + (side_share < _SIDE_INK_SHARE)
-    sides = (ink[:edge].any(0), ink[-edge:].any(0), ink[:, :edge].any(1), ink[:, -edge:].any(1))
-    corners = (ink[rows, columns].any() for rows in (np.s_[:edge], np.s_[-edge:]) for columns in (np.s_[:edge], np.s_[-edge:]))
-    if min(side.mean() for side in sides) < side_share or not all(corners):
+    sides: list[Pixels] = [strip.max(axis=0) for strip in (ink[:edge], ink[-edge:], ink.T[:edge], ink.T[-edge:])]
+    corners = (
+        ink[rows, columns].any() for rows in (np.s_[:edge], np.s_[-edge:]) for columns in (np.s_[:edge], np.s_[-edge:])
+    )
+    if min(min(side.mean(), side[len(side) // 3 : -len(side) // 3].mean()) for side in sides) < side_share or not all(
+        corners
+    ):
         return None
     frame = round(_FRAME_SHARE * len(cutting))
     if ink[frame:-frame, frame:-frame].mean() < _BLANK_SHARE:
@@ -88,6 +92,8 @@ def _in_frame(cutting: Pixels, side_share: float = _SIDE_INK_SHARE) -> str | Non
 
 def _is_alone(box: Box, pieces: NDArray[np.int32], across: float, down: float) -> bool:
     """Whether no other ink is this near, but for what the box itself holds."""
-    near = ((pieces[:, 2:] > (box[0] - across, box[1] - down)) & (pieces[:, :2] < (box[2] + across, box[3] + down))).all(1)
+    near = (
+        (pieces[:, 2:] > (box[0] - across, box[1] - down)) & (pieces[:, :2] < (box[2] + across, box[3] + down))
+    ).all(1)
     held = ((pieces[:, :2] >= box[:2]) & (pieces[:, 2:] <= box[2:])).all(axis=1)
     return not (near & ~held).any()

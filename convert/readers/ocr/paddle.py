@@ -1,5 +1,6 @@
 """What we ask of PP-OCR, the second engine: where a picture has lines of text, and what one line says."""
 
+import errno
 import hashlib
 import os
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from .preprocess import Pixels
 LINE_PIXELS = 48
 _STEP_PIXELS = 8
 """The recogniser gives one choice of character for each so many columns."""
-_MEANS, _DEVIATIONS = np.float32([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]]).reshape(2, 1, 3, 1, 1)
+_MEANS, _DEVIATIONS = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32).reshape(2, 1, 3, 1, 1)
 _STRIDE_PIXELS, _TILE_PIXELS, _OVERLAP_PIXELS = 32, 1024, 64
 """The detector takes about 300 bytes for each pixel, so a large picture goes through it in tiles."""
 _WIDEST_LINE_PIXELS = 4800
@@ -39,10 +40,10 @@ class Character:
 class Paddle:
     """Each model loads when it is first needed. A line is always read alone, so no batch can shape its text."""
 
-    def __init__(self, files: dict[str, bytes]) -> None:
-        self._files = files
-        digests = b"".join(hashlib.sha256(data).digest() for data in files.values())
-        self.version = hashlib.sha256(digests).hexdigest()[:12]
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._digests = {name: hashlib.sha256((folder / name).read_bytes()).digest() for name in models.FILES}
+        self.version = hashlib.sha256(b"".join(self._digests.values())).hexdigest()[:12]
 
     def text_map(self, grey: Pixels) -> NDArray[np.float32]:
         """For each pixel, how likely it is to lie in the core of a line of text."""
@@ -72,16 +73,22 @@ class Paddle:
 
     @cached_property
     def _alphabet(self) -> list[str]:
-        settings = yaml.load(self._files[models.ALPHABET], getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        settings = yaml.load(self._bytes_of(models.ALPHABET), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         return ["", *settings["PostProcess"]["character_dict"], " "]
 
     @cached_property
     def _detector(self) -> Any:
-        return _session(self._files.pop(models.DETECTOR))
+        return _session(self._bytes_of(models.DETECTOR))
 
     @cached_property
     def _recogniser(self) -> Any:
-        return _session(self._files.pop(models.RECOGNISER))
+        return _session(self._bytes_of(models.RECOGNISER))
+
+    def _bytes_of(self, name: str) -> bytes:
+        data = (self._folder / name).read_bytes()
+        if hashlib.sha256(data).digest() != self._digests[name]:
+            raise OSError(errno.ESTALE, "A model has changed since the fingerprint was taken")
+        return data
 
 
 def _decoded(choices: NDArray[np.float32], signs: list[str], step: float) -> list[Character]:
@@ -116,7 +123,7 @@ def installed() -> Paddle | None:
     folder = os.environ.get(models.FOLDER_VARIABLE)
     if not folder or not all(Path(folder, name).is_file() for name in models.FILES):
         return None
-    return Paddle({name: Path(folder, name).read_bytes() for name in models.FILES})
+    return Paddle(Path(folder))
 
 
 def _session(model: bytes) -> Any:
@@ -129,7 +136,7 @@ def _session(model: bytes) -> Any:
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
-def _run(session: Any, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+def _run(session: Any, batch: Pixels) -> NDArray[np.float32]:
     return session.run(None, {session.get_inputs()[0].name: batch})[0]
 
 

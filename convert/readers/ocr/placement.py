@@ -41,7 +41,11 @@ def placing(attempt: Attempt, frame: Box, page: tuple[float, float]) -> tuple[Ca
 def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> PageText:
     turn, (placed, scale) = Turn(attempt.setting.turn, *page), placing(attempt, frame, page)
     measured = any(line.measured for line in attempt.lines)
-    seen, rules = regular(attempt.lines, attempt.rules, attempt.tilt) if measured else (_evenly_sized(attempt.lines), attempt.rules)
+    seen, rules = (
+        regular(attempt.lines, attempt.rules, attempt.tilt)
+        if measured
+        else (_evenly_sized(attempt.lines), attempt.rules)
+    )
     uprights = [rule for rule in rules if rule[0] == rule[2]]
     seen = [line.with_words(words) for line in seen for words in _pieces(line, uprights, attempt.ink.letter)]
     if measured:
@@ -52,7 +56,9 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
         words = [Word(word.text, _within(placed(word.box), box)) for word in line.words]
         span = Span(join(line.words), box, float(line.size) * scale)
         span = replace(span, font=_MEASURED_FONT, bold=is_bold(line.words)) if measured else span
-        lines.append(Line(box, [span], words, index if measured else line.paragraph, line.upright, overlay=line.overlay))
+        lines.append(
+            Line(box, [span], words, index if measured else line.paragraph, line.upright, overlay=line.overlay)
+        )
     return PageText(*turn.size, lines, [placed(rule) for rule in rules], scanned=True, turn=turn.degrees)
 
 
@@ -61,7 +67,9 @@ def _evenly_sized(lines: list[SeenLine]) -> list[SeenLine]:
     for line in lines:
         sizes.setdefault(line.paragraph, []).append(line.size)
     usual = ((line, median(sizes[line.paragraph])) for line in lines)
-    return [replace(line, size=size) if abs(line.size - size) < _SAME_SIZE_SHARE * size else line for line, size in usual]
+    return [
+        replace(line, size=size) if abs(line.size - size) < _SAME_SIZE_SHARE * size else line for line, size in usual
+    ]
 
 
 def _within(word: Box, line: Box) -> Box:
@@ -76,7 +84,9 @@ def _pieces(line: SeenLine, uprights: list[Box], letter: float) -> Iterator[list
     piece = line.words[:1]
     for before, word in pairwise(line.words):
         start, end = min(before.box[2], word.box[2]), max(before.box[0], word.box[0])
-        wide = end - start > (_CELL_GAP_EMS * line.size if line.measured else _WIDE_GAP_LETTERS * max(letter, line.size / 2))
+        wide = end - start > (
+            _CELL_GAP_EMS * line.size if line.measured else _WIDE_GAP_LETTERS * max(letter, line.size / 2)
+        )
         if line.upright and (wide or any(start - letter / 2 < x < end + letter / 2 for x in crossing)):
             yield piece
             piece = []

@@ -62,5 +62,3 @@ def findings_of(
     if recognition.reduced:
         reason = "its type needs more pixels than OCR is allowed"
         yield Finding(kind="resolution", reason=reason, region=region, fallback=Fallback.REDUCED_RESOLUTION)
-
-

@@ -64,7 +64,7 @@ def recognise(
     best, script = search.attempt_at(page, first), None
     tolerated = min(max(search.SENTENCE_CHARACTERS, best.read / 2), A_PARAGRAPH)
     if not figure or best.unread > (ILLUSTRATION_CHARACTERS if best.art else tolerated):
-        best, script = search.improve(page, found, best)
+        best, script = search.improve(page, found, best, figure=figure)
     for view, its_type in views if best.read + best.unread < A_FEW else ():
         other = search.best_of(view, best, [search.setting_for(view, its_type, lang)])
         page, best = (page, best) if other is best else (view, other)

@@ -15,6 +15,7 @@ _MAX_THICKNESS_LETTERS = 0.45
 _MAX_DOT_LETTERS = 0.42
 _FEWEST_DOTS = 6
 _MOST_CORNERS = 24
+_LETTER_ASPECT, _HEADLINE_LETTERS = 2, 5
 _PANEL_HEIGHT_LETTERS, _PANEL_WIDTH_LETTERS, _CORNER_LETTERS = 1.5, 3, 0.4
 _MAX_SLANT_SHARE, _MIN_OUTLINE_INK_SHARE, _MIN_PANEL_INK_SHARE = 0.05, 0.85, 0.65
 _MAX_PANEL_INK_SHARE, _NARROW_SHARE = 0.995, 0.6
@@ -32,14 +33,15 @@ def lift_panels(grey: Pixels, letter: float) -> list[Box]:
     _, labels, areas, _ = cv2.connectedComponentsWithStats(solid)
     edges: list[Box] = []
     for label, (x, y, width, height, _) in enumerate(areas.tolist()):
-        if not label or width * step < _PANEL_WIDTH_LETTERS * letter:
+        if not label or width * step < _PANEL_WIDTH_LETTERS * letter or _may_be_a_letter(width, height, letter / step):
             continue
+        dark: Pixels
         shape, dark = (
             (labels[y : y + height, x : x + width] == label).view(np.uint8),
             ink[y : y + height, x : x + width],
         )
         shape = _without_print(shape, dark)
-        outline = cv2.findContours(shape, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0][:, 0]
+        outline: Pixels = cv2.findContours(shape, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0][0][:, 0]
         corners = cv2.approxPolyDP(outline, _CORNER_LETTERS * letter / step, True)[:, 0]
         sides = np.abs(corners - np.roll(corners, 1, axis=0))
         square_cornered = len(corners) <= _MOST_CORNERS and sides.min(axis=1).sum() < _MAX_SLANT_SHARE * sides.sum()
@@ -53,6 +55,11 @@ def lift_panels(grey: Pixels, letter: float) -> list[Box]:
                 across = abs(x1 - x0) > abs(y1 - y0)
                 edges.append((min(x0, x1), y0, max(x0, x1), y0) if across else (x0, min(y0, y1), x0, max(y0, y1)))
     return edges
+
+
+def _may_be_a_letter(width: int, height: int, letter: float) -> bool:
+    """A headline's heavy m is as dark and as square as a small panel."""
+    return width < _LETTER_ASPECT * height and height < _HEADLINE_LETTERS * letter
 
 
 def _without_print(shape: Pixels, dark: Pixels) -> Pixels:

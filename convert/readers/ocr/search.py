@@ -83,8 +83,11 @@ def best_of(page: Pixels, best: Attempt, settings: Iterable[Setting]) -> Attempt
     return best
 
 
-def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, str | None]:
-    """The best attempt, and the data for a script that was seen and not read."""
+def improve(page: Pixels, found: TypeMeasure, best: Attempt, *, figure: bool) -> tuple[Attempt, str | None]:
+    """The best attempt, and the data for a script that was seen, where that is not installed.
+
+    Data that was tried and read no better says that the script was a wrong guess, as it often is at handwriting.
+    """
     known = best.read + best.unread
     if known < SENTENCE_CHARACTERS and best.read < A_FEW and found.letters < _WELL_MEASURED_CHARACTERS:
         # The few components that gave the scale and the turn may not have been letters.
@@ -95,7 +98,8 @@ def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, s
     asked, misread = best.setting, _is_misread(best)
     seen = tesseract.orientation(best.leftover())
     codes = languages.for_script(seen.script) if seen and _is_telling(seen, misread) else []
-    if set(codes) & set(asked.lang.split("+")):
+    # Small or blurred Latin type passes for Fraktur, and a figure has little else.
+    if set(codes) & set(asked.lang.split("+")) or (figure and codes == languages.for_script("Fraktur")):
         codes = []
     turn = (asked.turn + seen.turn) % 360 if seen and misread else asked.turn
     if turn != asked.turn and codes in ([], ["eng"]):
@@ -109,7 +113,7 @@ def improve(page: Pixels, found: TypeMeasure, best: Attempt) -> tuple[Attempt, s
     if best.unread > tolerated and best.setting.segmentation == tesseract.AUTOMATIC:
         best = best_of(page, best, [replace(best.setting, segmentation=tesseract.ONE_BLOCK)])
     named = codes and seen and _is_telling(seen, False) and best.setting.lang == asked.lang
-    return best, codes[0] if named and (misread or not languages.usable(codes)) else None
+    return best, codes[0] if named and not languages.usable(codes) else None
 
 
 def in_its_language(page: Pixels, best: Attempt) -> tuple[Attempt, str | None]:

@@ -46,7 +46,9 @@ def second_opinion(first: Recognition, engine: Paddle | None, *, may_lead: bool)
     return _checked(first, attempt, engine, None)
 
 
-def _checked(first: Recognition, attempt: Attempt, engine: Paddle | None, witness: list[SeenLine] | None) -> Recognition:
+def _checked(
+    first: Recognition, attempt: Attempt, engine: Paddle | None, witness: list[SeenLine] | None
+) -> Recognition:
     if not first.figure:
         mark_unclaimed(attempt)
     claims = confirm(attempt, engine, witness, figure=first.figure)
@@ -80,7 +82,9 @@ def _prose_of(attempt: Attempt) -> list[SeenLine]:
 def _drawings_among_prose(attempt: Attempt) -> list[Box]:
     """Each group of lines and outlines on a page of prose, with its labels' room, unless it holds prose or amounts."""
     ink, prose = attempt.ink, _prose_of(attempt)
-    strokes = np.array([*ink.rules, *ink.drawings]).reshape(-1, 4) + _LABEL_LETTERS * ink.letter * np.array((-1, -1, 1, 1))
+    strokes = np.array([*ink.rules, *ink.drawings]).reshape(-1, 4) + _LABEL_LETTERS * ink.letter * np.array(
+        (-1, -1, 1, 1)
+    )
     if not prose or not len(strokes) or _has_amounts(attempt):
         return []
     areas = []

@@ -1,6 +1,5 @@
 """Cut out and read the writing that Tesseract's page layout passed over or garbled, such as lone table cells."""
 
-
 from ....contract.page.blocks import Box
 from ...layout.geometry import holds_centre, union
 from . import preprocess

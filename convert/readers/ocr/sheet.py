@@ -33,7 +33,7 @@ _LEANING_COLUMNS_SLOPE, _MIN_MARGIN_SHARE = 0.025, 0.5
 """Columns are, if margins or edges along this share of the writing's height lean against the rows by this slope."""
 _ASKEW_LETTERS = 1
 _TURNED_SLOPE, _MAX_SHEET_SHARE = 0.015, 0.7
-"""Without perspective, a sheet is cut out if it is turned or whole, and leaves this much ground. A scan's borders are less."""
+"""Without perspective, a sheet is cut out if it is turned or whole, and leaves more ground than a scan has."""
 _OWN_MARKS_SHARE = 0.8
 _FRINGE_PIXELS, _RIM_PIXELS, _GROUND_SHARE = 2, 12, 0.85
 _MAX_GROWTH_RATIO, _MAX_DEPTH_RATIO = 2.5, 3
@@ -150,7 +150,9 @@ def _view(ink: Pixels, edges: list[SheetEdge], sheet_share: float) -> tuple[Floa
     leaning = (abs(np.arctan(upright[:, 2]) + np.arctan(rows.slope)) > _LEANING_COLUMNS_SLOPE) @ upright[:, 4]
     off_frame = abs(np.sin(2 * (text.angle + np.arctan(rows.slope)))) / 2
     on_ground = len(edges) > 1 and sheet_share < _MAX_SHEET_SHARE
-    needed = leaning > _MIN_MARGIN_SHARE * np.ptp(text.ink[1]) or (on_ground and (off_frame > _TURNED_SLOPE or len(edges) > _CLOSED_SIDES))
+    needed = leaning > _MIN_MARGIN_SHARE * np.ptp(text.ink[1]) or (
+        on_ground and (off_frame > _TURNED_SLOPE or len(edges) > _CLOSED_SIDES)
+    )
     if (fanned := _fanned(text, rows)) < 1 and not needed:
         return None
     rows = sharpened(text, rows)

@@ -11,11 +11,11 @@ from .paddle import Paddle
 from .preprocess import Pixels, resized
 
 _LETTER_PIXELS, _AMPLE_LETTER_PIXELS = 9, 14
-"""The height of a letter at which the detector looks. A small picture can afford the larger, which parts close lines."""
+"""The height of a letter at which the detector looks. A small picture affords the larger, which parts close lines."""
 _CHEAP_PIXELS, _MOST_PIXELS = 700_000, 12_000_000
 _CORE_LIKELIHOOD, _LINE_LIKELIHOOD, _GROWTH = 0.25, 0.45, 1.5
 _LEVEL_DEGREES, _TILTED_ASPECT, _SIDEWAYS_ASPECT = 0.7, 3, 2.2
-_SHORT_HEIGHTS, _STEP_HEIGHTS = 1.5, 2.6
+_SHORT_HEIGHTS, _STEP_HEIGHTS = 1.5, 3.4
 _BLANK_GREY, _MARGIN_LETTERS = 238, 2
 
 
@@ -69,8 +69,10 @@ def spot_lines(engine: Paddle, grey: Pixels, letter: float) -> list[Spot]:
             continue
         core = _rectangle(outline)
         pad = _GROWTH * core.length * core.height / (core.length + core.height)
-        sides = (core.x + left, core.y + top, core.length + pad, core.height + pad)
-        spots.append(Spot(*(side / zoom for side in sides), core.degrees))
+        x, y, length, tall = (
+            side / zoom for side in (core.x + left, core.y + top, core.length + pad, core.height + pad)
+        )
+        spots.append(Spot(x, y, length, tall, core.degrees))
     return spots
 
 

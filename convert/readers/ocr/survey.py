@@ -22,7 +22,13 @@ _MOST_LINES = 3000
 _SCRAP_CHARACTERS, _FAINT_SHARE, _SURE_CONFIDENCE = 2, 0.35, 0.97
 _TILT_SLOPES = np.linspace(-0.02, 0.02, 81)
 _LOOSE_CONFIDENCE, _LOOSE_PAD_LETTERS, _LOOSE_HEIGHT_LETTERS = 0.8, 0.45, (0.8, 2.6)
-_BROAD_LETTERS, _PALE_GREYS, _WATERMARK_SHARE, _WATERMARK_LETTERS, _WATERMARK_CONFIDENCE = 0.7, (150, 238), 0.002, 8, 0.9
+_BROAD_LETTERS, _PALE_GREYS, _WATERMARK_SHARE, _WATERMARK_LETTERS, _WATERMARK_CONFIDENCE = (
+    0.7,
+    (150, 238),
+    0.002,
+    8,
+    0.9,
+)
 
 
 def surveyed(first: Attempt, engine: Paddle) -> Attempt:
@@ -59,7 +65,9 @@ def _without_traces(lines: list[SeenLine], grey: Pixels) -> list[SeenLine]:
     words = [word for line in lines for word in line.words]
     boxes = np.array([word.box for word in words]).reshape(-1, 4)
     cuts = boxes.clip(min=0).astype(int).tolist()
-    depths = WHITE - np.array([grey[top:bottom, left : right + 1].min(initial=WHITE) for left, top, right, bottom in cuts], int)
+    depths = WHITE - np.array(
+        [grey[top:bottom, left : right + 1].min(initial=WHITE) for left, top, right, bottom in cuts], int
+    )
     sureness, scraps = np.array([word.confidence for word in words]), set[SeenWord]()
     for word, box, depth in zip(words, boxes, depths, strict=True):
         if word.confidence < _SURE_CONFIDENCE:
@@ -107,7 +115,9 @@ def _passed_over(attempt: Attempt, engine: Paddle, posts: list[Box]) -> list[See
     pad = _LOOSE_PAD_LETTERS * letter
     for (left, top, right, bottom), _ in attempt.unclaimed()[:_MOST_LINES]:
         if _LOOSE_HEIGHT_LETTERS[0] < (bottom - top) / letter < _LOOSE_HEIGHT_LETTERS[1]:
-            line = transcribe(engine, attempt.clean, Spot.around(left - pad, top - pad, right + pad, bottom + pad), posts)
+            line = transcribe(
+                engine, attempt.clean, Spot.around(left - pad, top - pad, right + pad, bottom + pad), posts
+            )
             if line and line.confidence >= _LOOSE_CONFIDENCE and letters_in(line.words):
                 lines.append(line)
     return lines

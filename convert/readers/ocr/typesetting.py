@@ -41,7 +41,9 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
             for word in line.words
         ]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
-    return [*(_evenly_spaced(line, face) for line in _joined(placed, face)), *turned], [_flat(moved(rule)) for rule in rules]
+    return [*(_evenly_spaced(line, face) for line in _joined(placed, face)), *turned], [
+        _flat(moved(rule)) for rule in rules
+    ]
 
 
 def is_bold(words: list[SeenWord]) -> bool:
@@ -122,11 +124,14 @@ def _joined(lines: list[SeenLine], face: str) -> list[SeenLine]:
 def _evenly_spaced(line: SeenLine, face: str) -> SeenLine:
     """With every plain space of one width. The ink of a 1 or a comma stops well short of its place."""
     for before, after in pairwise(line.words):
-        widest = (_WIDEST_SPACE_EMS + _SLIM_EMS * sum(each in "1,." for each in before.text[-1] + after.text[0])) * line.size
+        widest = (
+            _WIDEST_SPACE_EMS + _SLIM_EMS * sum(each in "1,." for each in before.text[-1] + after.text[0])
+        ) * line.size
         if face == _TYPEWRITER:
             widest = _TYPED_SPACE_RATIO * max((word.box[2] - word.box[0]) / len(word.text) for word in (before, after))
         if (gap := after.box[0] - before.box[2]) < widest:
-            spare = (gap - _PLAIN_SPACE_EMS * line.size) / 2
+            typed = face == _TYPEWRITER and not (before.text[-1] + after.text[0]).isdecimal()
+            spare = (gap - (min(gap, _TYPED_EMS * line.size) if typed else _PLAIN_SPACE_EMS * line.size)) / 2
             before.box = *before.box[:2], before.box[2] + spare, before.box[3]
             after.box = after.box[0] - spare, *after.box[1:]
     return line
