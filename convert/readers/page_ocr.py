@@ -22,7 +22,7 @@ from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, T
 from .ocr.recognise import Recognition, holds_writing, recognise
 from .ocr.sheet import Sheet, squared
 
-_LEAST_ACCOUNTED_SHARE = 0.65
+_LEAST_ACCOUNTED_SHARE, _LATIN_SHARE = 0.65, 0.95
 _TYPE_POINTS, _USUAL_TYPE_POINTS = (6.5, 14), 10
 _LAYER_NOT_USED = Finding(
     kind="wrong_layer", reason="its text layer does not match what the page shows, and was not used"
@@ -37,6 +37,9 @@ class PageOcrReader(TesseractReader):
         if not (isinstance(faults, LayerFaults) and faults.wrong and isinstance(page, PdfPage)):
             return None
         read = _from_picture(page, faults.lang, context, (_LAYER_NOT_USED,))
+        if read and read.text and faults.lang != context.reading.lang and _is_latin(read.text):
+            # Only the wrong layer was in another script.
+            read = _from_picture(page, context.reading.lang, context, (_LAYER_NOT_USED,))
         if read is None or (read.confidence or 0) < CREDIBLE or not _accounts_for(read.text, page):
             return None
         return read
@@ -97,6 +100,11 @@ class _PictureText:
     def _shown(self, box: Box, zoom: float) -> Box:
         box = box[0] / zoom, box[1] / zoom, box[2] / zoom, box[3] / zoom
         return self.sheet.in_source(box, 1 / self.scale) if self.sheet else box
+
+
+def _is_latin(text: PageText) -> bool:
+    letters = [each for line in text.lines for each in line.text if each.isalpha()]
+    return sum(map(str.isascii, letters)) > _LATIN_SHARE * len(letters)
 
 
 def _accounts_for(text: PageText | None, page: PdfPage) -> bool:

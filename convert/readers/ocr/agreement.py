@@ -15,12 +15,13 @@ _AMONG_DIGITS = re.compile(r"[\dOoθØ@Il|]+(?:[.,:/][\dOoθØ@Il|]+)*")
 _LIKE_LETTERS, _EDGES = str.maketrans("01I’", "oll'", " "), re.compile(r"^\W+|\W+$")
 _WORDS, _SPACE_IN_A_WORD = re.compile(r"(?:[^\W\d]|[ '’])+"), re.compile("(?<![a-z]) | (?![A-Z])")
 _WITH_FOOTNOTE = re.compile(r"\W?[^\W\d]{3,}\W{0,2}[⁰¹²³⁴-⁹]+\W?")
+_RAISED = re.compile("[⁰¹²³⁴-⁹]")
 _CURRENCY = "$¢£¤¥₠-₿"
 _NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
 _FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
 """Confidences, and by how much one must pass another to overrule it."""
-_SURE_OF_A_SPACE, _LEAST_FOR_CASE = 0.92, 0.3
+_SURE_OF_A_SPACE, _UNIT_LETTERS = 0.95, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,18 +56,24 @@ def meaning(text: str) -> tuple[str, ...]:
 def respelt(text: str, other: WordReading, *, opening: bool = False) -> str:
     """PP-OCR's word as Tesseract spells it, where only a sense of words tells them apart: k0hm, MHZ and ofwinter.
 
-    Where they differ on a first capital, as between O and o, the word has one if it is the `opening` of its line.
+    Where they differ on a first capital, as between O and o, the word has one if it is the `opening` of a cell.
     """
     own, theirs = (_EDGES.sub("", each) for each in (text, other.text))
     theirs = theirs if other.confidence >= _SURE_OF_A_SPACE else _SPACE_IN_A_WORD.sub("", theirs)
     alike = own.translate(_LIKE_LETTERS).casefold() == theirs.translate(_LIKE_LETTERS).casefold()
     wordlike = len(own) > 2 - own.isalpha() and _WORDS.fullmatch(theirs) and any(map(str.isalpha, own))
-    least = _LEAST_FOR_CASE if own[-1:] != theirs[-1:] and own[:-1] == theirs[:-1] and own.isalpha() else _FAIR
-    if not (other.by_tesseract and other.confidence >= least and alike and wordlike):
+    if not (other.by_tesseract and alike and wordlike):
         return text
+    if len(own) <= _UNIT_LETTERS and own.lower() == theirs.lower():
+        return text.replace(own, theirs) if _is_mixed(theirs) and not _is_mixed(own) else text
     if own[0] != theirs[0] and own[0].lower() == theirs[0].lower():
         theirs = (own[0].upper() if opening else own[0]) + (own if theirs.isupper() else theirs)[1:]
-    return text.replace(own, theirs)
+    return text.replace(own, theirs) if other.confidence >= _FAIR else text
+
+
+def _is_mixed(word: str) -> bool:
+    """Whether it is spelt as mW, kHz and other units are."""
+    return not (word.islower() or word.isupper() or word.istitle())
 
 
 def counterparts(words: Sequence[str], other: str) -> list[list[int]]:
@@ -130,7 +137,10 @@ def _steady(readings: Sequence[WordReading]) -> WordReading | None:
 
 def _is_rival(text: str, other: str) -> bool:
     """Whether a reading could be the word. One that turns digits into letters, or loses some, has merely failed."""
-    alike = text.translate(_LIKE_LETTERS) == other.translate(_LIKE_LETTERS)
+    # Tesseract has no raised figures, and reads one as ° or a quotation mark.
+    alike = text.translate(_LIKE_LETTERS) == other.translate(_LIKE_LETTERS) or (
+        bool(raised := _RAISED.search(other)) and meaning(text[: raised.start()]) == meaning(other[: raised.start()])
+    )
     return sum(map(str.isdecimal, text)) >= sum(map(str.isdecimal, other)) and not alike
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz
+
 from ....contract.page.blocks import Box
 from ....contract.page.findings import UNREADABLE
 from ...layout.geometry import holds_centre
@@ -13,7 +15,7 @@ from .attempt import Attempt
 from .cuttings import Preparation, cut_out
 from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
-from .hocr import SeenLine, SeenWord, join
+from .hocr import SeenLine, SeenWord, join, letters_in
 from .paddle import Paddle
 from .preprocess import Pixels, resized
 from .strips import read_strips
@@ -26,6 +28,7 @@ _PADDLE = Preparation(False, plain=True, neighbours=1), Preparation(False, True,
 _WIDE = Preparation(False, stretch=1.15, blur=0.7, neighbours=3)
 _AFTER_PADDLE = _TESSERACT[0], *_PADDLE, _TESSERACT[1], _WIDE
 _AFTER_TESSERACT = Preparation(False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1], _WIDE
+_CELL_WORDS, _SAMPLED_WORDS, _BORNE_OUT_SHARE, _ALIKE_PERCENT = 3, 24, 0.3, 75
 _FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
 _SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
 _FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
@@ -65,6 +68,8 @@ def confirm(
     unconfirmed = [claim for claim, confirmed in fractions.items() if not confirmed]
     for claim in claims:
         text, confirmed = agreement.settled(claim.readings)
+        if LOST_POINT in claim.word.text and not usual_point([text]):
+            text, confirmed = claim.word.text, False
         text = with_point(text, point, (each.text for each in claim.readings))
         claim.word.text = text.replace(LOST_POINT, " ") or UNREADABLE
         if confirmed:
@@ -74,12 +79,24 @@ def confirm(
     return unconfirmed
 
 
+def is_borne_out(attempt: Attempt) -> bool:
+    """Whether Tesseract reads a fair part of PP-OCR's words alike. That engine makes sure words of any scribble."""
+    places = [
+        (line, index) for line in attempt.lines for index, word in enumerate(line.words) if letters_in([word]) > 1
+    ]
+    sample = places[:: len(places) // _SAMPLED_WORDS + 1]
+    seen = _read([cut_out(attempt, *place, _TESSERACT[0])[0] for place in sample], None, attempt)
+    pairs = ((line.words[index].text, join(words)) for (line, index), words in zip(sample, seen, strict=True))
+    return sum(fuzz.ratio(*pair) >= _ALIKE_PERCENT for pair in pairs) >= _BORNE_OUT_SHARE * max(len(sample), 1)
+
+
 def _claims(line: SeenLine, witness: Sequence[SeenLine] | None) -> list[Claim]:
     theirs = _readings(line.words, _words_in(line.box, witness), True) if witness else []
     claims = []
     for index, word in enumerate(line.words):
         others = theirs[index : index + 1]
-        word.text = agreement.respelt(word.text, others[0], opening=not index) if others else word.text
+        opening = not index and len(line.words) <= _CELL_WORDS
+        word.text = agreement.respelt(word.text, others[0], opening=opening) if others else word.text
         lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
         claims.append(Claim(line, index, word, [lead, *others]))
     return claims

@@ -57,7 +57,9 @@ def _runs(marked: Pixels, length: float) -> Pixels:
 
 def _bridged(runs: Pixels, printed: Pixels, letter: float) -> Pixels:
     """Print that stands close to an edge hides a stretch of it. The pictures are of half the size."""
-    closed = cv2.morphologyEx(runs, cv2.MORPH_CLOSE, np.ones((1, int(_HIDDEN_LETTERS * letter / 2) | 1), np.uint8))
+    closed: Pixels = cv2.morphologyEx(
+        runs, cv2.MORPH_CLOSE, np.ones((1, int(_HIDDEN_LETTERS * letter / 2) | 1), np.uint8)
+    )
     return runs | (closed & cv2.dilate(printed.view(np.uint8), np.ones((3, int(2 * letter) | 1), np.uint8)))
 
 

@@ -22,7 +22,7 @@ _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
-_MOST_MARKS, _DESCENT_LETTERS = 300, 0.35
+_MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,9 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
         runs = groupby(kept, lambda word: word.text == UNREADABLE)
         line.words = [word for lost, run in runs for word in (_as_one([*run]) if lost else run)]
     attempt.revise([line for line in attempt.lines if line.words])
-    return Gaps(tuple(unconfirmed), tuple(unread), tuple(aside))
+    aside += [] if figure else [box for box, _ in attempt.unclaimed()]
+    wide = (box for box in aside if box[2] - box[0] > _NOTED_LETTERS * attempt.ink.letter)
+    return Gaps(tuple(unconfirmed), tuple(unread), tuple(wide))
 
 
 def _sound(attempt: Attempt, doubted: Container[SeenWord]) -> list[SeenLine]:

@@ -16,6 +16,7 @@ from .spotting import Spot
 _SPECK_SQUARE_LETTERS, _REACH_LETTERS, _PAD_LETTERS = 0.03, 0.5, 0.35
 _DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.8, 2.6), 0.4, 1.5
 _BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (0.8, 3.6), 1.2, 0.22
+_SQUARE_SHARE = 0.93
 _KIN_SHARE, _BROKEN_SIDE_INK_SHARE = 0.15, 0.55
 _SIDE_INK_SHARE, _BLANK_SHARE, _FRAME_SHARE = 0.8, 0.04, 0.26
 
@@ -77,12 +78,12 @@ def _in_frame(cutting: Pixels, side_share: float = _SIDE_INK_SHARE) -> str | Non
     level = (int(cutting.min()) + 2 * WHITE) / 3
     ink, edge = cutting < level, max(2, round(len(cutting) / 8)) + (side_share < _SIDE_INK_SHARE)
     sides: list[Pixels] = [strip.max(axis=0) for strip in (ink[:edge], ink[-edge:], ink.T[:edge], ink.T[-edge:])]
-    corners = (
-        ink[rows, columns].any() for rows in (np.s_[:edge], np.s_[-edge:]) for columns in (np.s_[:edge], np.s_[-edge:])
-    )
-    if min(min(side.mean(), side[len(side) // 3 : -len(side) // 3].mean()) for side in sides) < side_share or not all(
-        corners
-    ):
+    if min(min(side.mean(), side[len(side) // 3 : -len(side) // 3].mean()) for side in sides) < side_share:
+        return None
+    # A D has four sides too, and two round corners.
+    hull = cv2.convexHull(cv2.findNonZero(ink.view(np.uint8)))
+    (_, _), (width, height), _ = cv2.minAreaRect(hull)
+    if cv2.contourArea(hull) < _SQUARE_SHARE * width * height:
         return None
     frame = round(_FRAME_SHARE * len(cutting))
     if ink[frame:-frame, frame:-frame].mean() < _BLANK_SHARE:

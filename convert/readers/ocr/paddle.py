@@ -41,7 +41,7 @@ class Paddle:
     """Each model loads when it is first needed. A line is always read alone, so no batch can shape its text."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._digests = {name: hashlib.sha256((folder / name).read_bytes()).digest() for name in models.FILES}
         self.version = hashlib.sha256(b"".join(self._digests.values())).hexdigest()[:12]
 
@@ -85,7 +85,7 @@ class Paddle:
         return _session(self._bytes_of(models.RECOGNISER))
 
     def _bytes_of(self, name: str) -> bytes:
-        data = (self._folder / name).read_bytes()
+        data = (self.folder / name).read_bytes()
         if hashlib.sha256(data).digest() != self._digests[name]:
             raise OSError(errno.ESTALE, "A model has changed since the fingerprint was taken")
         return data

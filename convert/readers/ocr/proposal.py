@@ -8,7 +8,7 @@ from ....contract.page.blocks import Box
 from ....contract.page.findings import Finding, Weight
 from ....contract.request.profile import Fallback
 from ...interfaces import Candidate, Reader
-from ...layout.geometry import rounded
+from ...layout.geometry import rounded, union
 from . import tesseract
 from .doubt import A_FEW
 from .recognise import Recognition
@@ -59,6 +59,9 @@ def findings_of(
     if recognition.unread >= (_NOTED_CHARACTERS if attempt and attempt.lines else A_FEW):
         reason = f"about {recognition.unread} characters of writing could not be read with confidence"
         yield Finding(kind=UNREAD_WRITING, reason=reason, region=region)
+    elif gaps and gaps.aside:
+        reason = "writing that stands apart from the text, such as a signature or a logo, was not read"
+        yield Finding(kind=UNREAD_WRITING, reason=reason, region=rounded(locate(union(gaps.aside))))
     if recognition.reduced:
         reason = "its type needs more pixels than OCR is allowed"
         yield Finding(kind="resolution", reason=reason, region=region, fallback=Fallback.REDUCED_RESOLUTION)

@@ -12,7 +12,7 @@ from ....contract.page.blocks import Box
 from ...layout.geometry import holds_centre, merged
 from . import preprocess
 from .attempt import Attempt
-from .confirm import confirm
+from .confirm import confirm, is_borne_out
 from .doubt import doubt_of
 from .gaps import mark_unclaimed, weigh_gaps
 from .hocr import SeenLine
@@ -38,7 +38,8 @@ def second_opinion(first: Recognition, engine: Paddle | None, *, may_lead: bool)
     if engine and may_lead and _paddle_may_lead(first, first.attempt, engine):
         attempt = surveyed(first.attempt, engine)
         if attempt.confidence >= _LEADING_CONFIDENCE and attempt.read >= _LEADING_READ_SHARE * first.attempt.read:
-            doubt, unread = doubt_of(attempt, figure=first.figure), attempt.unread
+            lasting = first.doubt and not is_borne_out(attempt)
+            doubt, unread = first.doubt if lasting else doubt_of(attempt, figure=first.figure), attempt.unread
             return _checked(replace(first, doubt=doubt, unread=unread), attempt, engine, first.attempt.lines)
     attempt = copy.copy(first.attempt)
     attempt.lines = copy.deepcopy(attempt.lines)

@@ -37,7 +37,11 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     panels = lift_panels(clean, letter)
     rules, ruled = find_rules(clean, first.plain, panels, letter)
     pale = _pale_ground(clean, letter)
-    clean = cv2.divide(clean, pale, scale=WHITE)
+    watermarks = _watermarks(engine, pale, letter)
+    # Only what was read is lifted, since smeared print is broad and pale too.
+    for left, top, right, bottom in np.array([line.box for line in watermarks], int).clip(min=0).tolist():
+        area = np.s_[top:bottom, left:right]
+        clean[area] = cv2.divide(clean[area], pale[area], scale=WHITE)
     clean[ruled > 0] = WHITE
     pieces = loose_ink.pieces_of(deepened(clean, letter), letter)
     signs = [(box, "—") for box in loose_ink.lone_dashes(pieces, letter)]
@@ -47,7 +51,8 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
         clean[max(int(top) - 2, 0) : int(bottom) + 2, max(int(left) - 2, 0) : int(right) + 2] = WHITE
 
     attempt = first.on(clean)
-    attempt.rules = rules
+    # The ink has lost its dot leaders and its heavy rules.
+    attempt.rules, clean[attempt.ink.grey == WHITE] = rules, WHITE
     spots = with_short_ones_joined(spot_lines(engine, clean, letter)[:_MOST_LINES])
     loose = loose_ink.outside([*spots, *(Spot.around(*box) for box, _ in signs)], pieces, clean.shape)
     posts = [rule for rule in rules if rule[3] - rule[1] > rule[2] - rule[0]]
@@ -56,7 +61,7 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     attempt.tilt = _tilt(attempt.ink)
     lines += _passed_over(attempt, engine, posts)
     lines += [line for sign in signs if (line := _beside_text(*sign, lines))]
-    attempt.revise(lines + _watermarks(engine, pale, letter))
+    attempt.revise(lines + watermarks)
     return attempt
 
 
@@ -105,7 +110,8 @@ def _watermarks(engine: Paddle, pale: Pixels, letter: float) -> list[SeenLine]:
         return []
     dark = stretched(pale)
     lines = (transcribe(engine, dark, spot, []) for spot in spot_lines(engine, dark, _WATERMARK_LETTERS * letter))
-    read = (line for line in lines if line and line.confidence > _WATERMARK_CONFIDENCE and letters_in(line.words) > 2)
+    sure = (line for line in lines if line and line.confidence > _WATERMARK_CONFIDENCE)
+    read = (line for line in sure if letters_in(line.words) > 2 and line.size > _WATERMARK_LETTERS * letter / 2)
     return [replace(line, upright=False, overlay=True) for line in read]
 
 

@@ -1,0 +1,88 @@
+"""When the readings of a word confirm it."""
+
+import pytest
+
+from unabridged.convert.readers.ocr.agreement import WordReading, counterparts, meaning, respelt, settled
+
+
+def readings(spec):
+    """As in "P 12.50 .9, T 12.5O .4": by PP-OCR or Tesseract, the text and the confidence. The first leads."""
+    parts = (each.split() for each in spec.split(", "))
+    return [WordReading(text.strip("_"), float(confidence), engine == "T") for engine, text, confidence in parts]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("-48.00", "48.00"),
+        ("48.00-", "48.00"),
+        ("(48.00)", "48.00"),
+        ("4.80", "480"),
+        ("1,234", "1.234"),
+        ("€450", "£450"),
+        ("10⁶", "106"),
+        ("10°", "10"),
+        ("6%", "6"),
+        ("03/04/21", "03/04/27"),
+    ],
+)
+def test_a_sign_a_point_or_a_figure_makes_another_number(one, other):
+    assert meaning(one) != meaning(other)
+
+
+@pytest.mark.parametrize(("one", "other"), [("−4.80", "-4,80"), ("1,o0o", "1,000"), ("1915,", "1915."), ("(a)", "a")])
+def test_engines_may_spell_the_same_print_differently(one, other):
+    assert meaning(one) == meaning(other)
+
+
+@pytest.mark.parametrize(
+    ("spec", "text"),
+    [
+        ("P 12.50 .7, T 12.50 .1", "12.50"),
+        ("T 48.00 .95, P -48.00 .99, T -48.00 .6", "-48.00"),
+        ("P 0.40 .9, T @.4@ .3, P 0.40 .8", "0.40"),
+        ("P 0.40 .99, T 9.40 .9, T 9.40 .9, P 0.40 .99", "0.40"),
+        ("T 10° .9, P 10⁶ .95, T 10° .9, P 10⁶ .9", "10⁶"),
+        ("P mw .8, T mW .4", "mW"),
+        ("T 1874 .9, T 1874 .6, T _ 0", "1874"),
+    ],
+)
+def test_two_readings_confirm_a_word(spec, text):
+    assert settled(readings(spec)) == (text, True)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "P 12.50 1",
+        "T 12.50 1",
+        "P 12.50 1, T 12.56 .9",
+        "P 12.50 .5, T ic.ou .1, P 12.50 .5",
+        "P 12.50 .9, T 12.56 .9, T 12.56 .9, P 12.50 .9",
+        "P 85.20 .8, T _ 0, P 85.20 .7, P 35.20 .8",
+        "P 0.72 .99, T 0. .9, P 0. .99",
+        "T 1874 .9, T 1874 .9, T 1374 .8",
+        "T 1874 .6, T 1874 .7",
+    ],
+)
+def test_one_reading_a_weak_one_or_a_disputed_one_confirms_nothing(spec):
+    assert settled(readings(spec)) == (spec.split()[1], False)
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "spelt"),
+    [
+        ("k0hm", "kOhm", "kOhm"),
+        ("ofwinter,", "of winter", "of winter,"),
+        ("office", "Office", "office"),
+        ("100", "lOO", "100"),
+    ],
+)
+def test_tesseract_spells_the_letters_that_look_like_others(own, theirs, spelt):
+    assert respelt(own, WordReading(theirs, 0.96, True)) == spelt
+
+
+def test_a_sign_that_only_the_other_reading_has_counts_against_the_word_that_it_touches():
+    other = "Total -48.00 due"
+    parts = ["".join(other[place] for place in own) for own in counterparts(["Total", "48.00", "due"], other)]
+    assert parts == ["Total", "-48.00", "due"]
