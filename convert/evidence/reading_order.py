@@ -13,6 +13,7 @@ from ...contract.page.blocks import Box
 from ...contract.page.findings import Finding
 from ...contract.page.wording import CONNECTIVES
 from ..interfaces import Candidate, Check, SourcePage
+from ..layout.geometry import holds_centre
 from ..layout.page_text import Line, PageText
 from .structure import in_a_figure, structure_finding
 
@@ -69,13 +70,14 @@ def _longest_wrap(seams: Sequence[tuple[Line, Line]]) -> int:
 
 
 def _is_parted(above: Box, below: Box, text: PageText) -> bool:
-    """Whether a rule runs between two lines, or they are labels in a figure."""
+    """Whether a rule or a third line runs between two lines, or they are labels in a figure."""
     upper, lower = (above[1] + above[3]) / 2, (below[1] + below[3]) / 2
     ruled = any(
         upper < top <= bottom < lower and left <= above[0] + 1 and above[2] <= right + 1
         for left, top, right, bottom in text.rules
     )
-    return ruled or in_a_figure(below, text)
+    band = (above[0], above[3], above[2], below[1])
+    return ruled or any(holds_centre(band, line.box) for line in text.lines) or in_a_figure(below, text)
 
 
 def _letters(text: str) -> bytes:

@@ -128,8 +128,8 @@ def test_smeared_lines_are_not_taken_for_a_watermark(tmp_path):
 def test_a_pale_watermark_leaves_the_amounts_under_it(tmp_path):
     rows = entries(6)
     page = statement(rows)
-    turn = (pymupdf.Point(90, 190), pymupdf.Matrix(25))
-    page.insert_text((90, 190), "DRAFT", fontname="hebo", fontsize=80, color=(0.85,) * 3, morph=turn, overlay=False)
+    turn = (pymupdf.Point(140, 160), pymupdf.Matrix(20))
+    page.insert_text(turn[0], "DRAFT", fontname="hebo", fontsize=55, color=(0.85,) * 3, morph=turn, overlay=False)
     record = read(tmp_path, picture_of(page))
     assert (record.state, rows_of(record)) == (PageState.ACCEPTED, [HEAD, *rows])
     assert record.blocks[-1].text == "DRAFT"

@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 _SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
 _LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
-_AMONG_DIGITS = re.compile(r"[\dOoθØ@Il|]+(?:[.,:/][\dOoθØ@Il|]+)*")
+_AMONG_DIGITS = re.compile(r"[\dOoθØIl|][\dOoθØ@Il|]*(?:[.,:/][\dOoθØ@Il|]+)*")
 _LIKE_LETTERS, _EDGES = str.maketrans("01I’", "oll'", " "), re.compile(r"^\W+|\W+$")
 _WORDS, _SPACE_IN_A_WORD = re.compile(r"(?:[^\W\d]|[ '’])+"), re.compile("(?<![a-z]) | (?![A-Z])")
 _WITH_FOOTNOTE = re.compile(r"\W?[^\W\d]{3,}\W{0,2}[⁰¹²³⁴-⁹]+\W?")
@@ -149,7 +149,8 @@ def _likeliest(readings: Sequence[WordReading]) -> WordReading:
     lead, words = readings[0], [each for each in readings if each.text and not has_number(each.text)]
     if not lead.by_tesseract and lead in words:
         return max((each for each in words if not each.by_tesseract), key=_confidence)
-    blot = lead.by_tesseract and has_number(lead.text) and 2 * len(words) > len(readings)
+    wordlike = lead.by_tesseract or (sum(map(str.isdigit, lead.text)) == 1 and sum(map(str.isalpha, lead.text)) > 2)
+    blot = wordlike and has_number(lead.text) and 2 * len(words) > len(readings)
     return max(words, key=_confidence) if blot else lead
 
 

@@ -28,9 +28,11 @@ _PADDLE = Preparation(False, plain=True, neighbours=1), Preparation(False, True,
 _WIDE = Preparation(False, stretch=1.15, blur=0.7, neighbours=3)
 _AFTER_PADDLE = _TESSERACT[0], *_PADDLE, _TESSERACT[1], _WIDE
 _AFTER_TESSERACT = Preparation(False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1], _WIDE
+_LIKELY_CONFIDENCE, _READINGS_OF_A_WORD = 0.8, 3
 _CELL_WORDS, _SAMPLED_WORDS, _BORNE_OUT_SHARE, _ALIKE_PERCENT = 3, 24, 0.3, 75
 _FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
 _SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
+_NO_PLAIN_WORD = re.compile(r"[\d%¥/¼-¾]")
 _FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
 
 
@@ -58,9 +60,7 @@ def confirm(
         each for each in claims if each not in fractions and _is_open(each, figure=figure, two_engines=bool(engine))
     ]
     for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
-        left = [claim for claim in claims if not agreement.agreed(claim.readings)]
-        if how is _WIDE:
-            left = [claim for claim in left if has_number(claim.word.text) and not agreement.settled(claim.readings)[1]]
+        left = [claim for claim in claims if _is_worth_reading(claim, how)]
         cuttings = [cut_out(attempt, claim.line, claim.index, how) for claim in left]
         seen = _read([picture for picture, _ in cuttings], None if how.by_tesseract else engine, attempt)
         for claim, (_, shown), words in zip(left, cuttings, seen, strict=True):
@@ -114,10 +114,25 @@ def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
     return doubted and not figure and any(map(str.isalpha, lead.text))
 
 
+def _is_worth_reading(claim: Claim, how: Preparation) -> bool:
+    lead, *others = claim.readings
+    if agreement.agreed(claim.readings):
+        return False
+    if lead.text and not has_number(lead.text):
+        # A word of Tesseract's is worth more time only while PP-OCR has a likely one to put in its place.
+        hopeful = all(each.confidence >= _LIKELY_CONFIDENCE for each in others if not each.by_tesseract)
+        return how is not _WIDE and (not lead.by_tesseract or (hopeful and len(others) < _READINGS_OF_A_WORD))
+    return how is not _WIDE or not agreement.settled(claim.readings)[1]
+
+
 def _read_fractions(attempt: Attempt, claims: list[Claim], engine: Paddle | None) -> dict[Claim, bool]:
     """Corrects the words that are fractions. Gives them, each with whether two readings agree."""
     short = (each for each in claims if len(each.readings[0].text) <= _FRACTION_CHARACTERS and each.line.upright)
-    odd = (each for each in short if not each.word.text.isalpha() or each.word.confidence < _SURE_OF_TESSERACTS_WORD)
+    odd = (
+        each
+        for each in short
+        if _NO_PLAIN_WORD.search(each.word.text) or each.word.confidence < _SURE_OF_TESSERACTS_WORD
+    )
     laid = ((each, set_out(cut_out(attempt, each.line, each.index, _FOR_FRACTIONS)[0])) for each in odd)
     found = {claim: picture for claim, picture in laid if picture is not None}
     sizes = [[resized(picture, how.height / len(picture)) for picture in found.values()] for how in _TESSERACT]

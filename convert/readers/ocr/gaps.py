@@ -5,6 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import groupby
 
+from rapidfuzz import fuzz
+
 from ....contract.page.blocks import Box
 from ....contract.page.findings import UNREADABLE
 from ...layout.geometry import holds_centre, union
@@ -15,13 +17,14 @@ from .hocr import SeenLine, SeenWord
 from .second_pass import place
 
 # `_LETTERS` are lengths in heights of a letter.
-_ORNAMENT_CONFIDENCE = 0.8
+_ORNAMENT_CONFIDENCE = 0.75
 _SPECK_CHARACTERS, _PROSE_WORDS = 3, 7
 _PROSE_REACH_LETTERS, _LABEL_REACH_LETTERS, _MAX_LINE_LETTERS, _MIN_WIDTH_LETTERS = 2, 4.5, 5, 1.5
 _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
+_ECHO_PERCENT = 65
 _MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
 
@@ -51,7 +54,7 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     unread: list[Box] = []
     aside: list[Box] = []
     sound = _sound(attempt, {claim.word for claim in claims})
-    guessed = {claim.word for claim in claims if claim.readings[0].confidence < GUESS_CONFIDENCE}
+    guessed = {claim.word for claim in claims if _is_a_guess(claim)}
     for claim in claims:
         word, guess = claim.word, claim.word in guessed
         if (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
@@ -99,6 +102,13 @@ def _is_in_a_row(box: Box, sound: list[SeenLine], attempt: Attempt) -> bool:
         and (len(line.words) < _PROSE_WORDS or (line.box[0] - reach < box[2] and box[0] < line.box[2] + reach))
         for line in sound
     )
+
+
+def _is_a_guess(claim: Claim) -> bool:
+    """A word in worn type is unsure too, but its other readings are like it."""
+    lead, *others = claim.readings
+    echoed = any(fuzz.ratio(lead.text, each.text) >= _ECHO_PERCENT for each in others if each.text)
+    return lead.confidence < GUESS_CONFIDENCE and (has_number(claim.word.text) or not echoed)
 
 
 def _as_one(words: list[SeenWord]) -> list[SeenWord]:

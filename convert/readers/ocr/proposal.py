@@ -14,6 +14,7 @@ from .doubt import A_FEW
 from .recognise import Recognition
 
 FIGURE, UNREAD_WRITING, UNCHECKED, UNCONFIRMED = "figure", "unread_writing", "unchecked", "unconfirmed"
+MARKED = "unreadable"
 """Kinds of finding."""
 UNREAD_PICTURE = "a picture or drawing was not read as text"
 _NOTED_CHARACTERS, _MOST_FINDINGS = 5, 50
@@ -49,7 +50,7 @@ def findings_of(
     if attempt and gaps is None:
         yield Finding(kind=UNCHECKED, reason="OCR has read it only once", weight=Weight.MATERIAL, region=region)
     for kind, reason, boxes in (
-        (UNREAD_WRITING, "OCR could not read some of its writing, which is marked [unreadable]", gaps and gaps.unread),
+        (MARKED, "OCR could not read some of its writing, which is marked [unreadable]", gaps and gaps.unread),
         (UNCONFIRMED, "OCR's readings of a number or a word do not agree", gaps and gaps.unconfirmed),
     ):
         for box in (boxes or ())[:_MOST_FINDINGS]:

@@ -1,49 +1,35 @@
 """What becomes of Tesseract's reading: PP-OCR takes the lead where it reads better, and each confirms the other."""
 
 import copy
-import re
 from dataclasses import replace
-from itertools import pairwise
-from math import inf
 
-import numpy as np
-
-from ....contract.page.blocks import Box
-from ...layout.geometry import holds_centre, merged
 from . import preprocess
 from .attempt import Attempt
 from .confirm import confirm, is_borne_out
 from .doubt import doubt_of
 from .gaps import mark_unclaimed, weigh_gaps
 from .hocr import SeenLine
-from .ink import Ink
+from .lead import Lead, drawings_among_prose, paddle_leads
 from .paddle import Paddle
 from .recognise import Recognition
 from .survey import surveyed
 
-_PROSE_CONFIDENCE, _PROSE_SHARE, _PROSE_LINE_WORDS = 0.85, 0.7, 5
-_LONE_AMOUNTS, _CAPTION_LINES, _CELL_GAP_LETTERS, _MAX_SPACE_LETTERS = 4, 6, 3, 4
-_SIDE_PERCENTILE, _GUTTER_SHARE = 20, 0.3
-_LABEL_LETTERS = 2.5
-_KNOWN_LETTERS_SHARE = 0.98
 _LEADING_CONFIDENCE, _LEADING_READ_SHARE = 0.75, 0.8
-_AMOUNT = re.compile(r"\d[\d.,]\d[)%]?$")
-_FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
 
 
 @preprocess.memory_errors()
-def second_opinion(first: Recognition, engine: Paddle | None, *, may_lead: bool) -> Recognition:
+def second_opinion(first: Recognition, engine: Paddle | None, lead: Lead) -> Recognition:
     """The reading with its numbers confirmed, and a mark wherever writing was seen and not read."""
     assert first.attempt
-    if engine and may_lead and _paddle_may_lead(first, first.attempt, engine):
+    if engine and paddle_leads(first, first.attempt, engine, lead):
         attempt = surveyed(first.attempt, engine)
         if attempt.confidence >= _LEADING_CONFIDENCE and attempt.read >= _LEADING_READ_SHARE * first.attempt.read:
-            lasting = first.doubt and not is_borne_out(attempt)
+            lasting = first.doubt and first.attempt.read < first.attempt.unread and not is_borne_out(attempt)
             doubt, unread = first.doubt if lasting else doubt_of(attempt, figure=first.figure), attempt.unread
             return _checked(replace(first, doubt=doubt, unread=unread), attempt, engine, first.attempt.lines)
     attempt = copy.copy(first.attempt)
     attempt.lines = copy.deepcopy(attempt.lines)
-    attempt.art = [*attempt.art, *_drawings_among_prose(attempt)]
+    attempt.art = [*attempt.art, *drawings_among_prose(attempt)]
     return _checked(first, attempt, engine, None)
 
 
@@ -54,71 +40,3 @@ def _checked(
         mark_unclaimed(attempt)
     claims = confirm(attempt, engine, witness, figure=first.figure)
     return replace(first, attempt=attempt, gaps=weigh_gaps(attempt, claims, figure=first.figure))
-
-
-def _paddle_may_lead(first: Recognition, attempt: Attempt, engine: Paddle) -> bool:
-    """It is the better on all but clean prose, where it knows the script."""
-    if any(name in attempt.setting.lang for name in _FOR_TESSERACT_ALONE) or first.language:
-        return False
-    letters = [each for word in attempt.words for each in word.text if each.isalpha() and not each.isascii()]
-    if sum(each not in engine.letters for each in letters) > (1 - _KNOWN_LETTERS_SHARE) * attempt.read:
-        return False
-    if first.doubt or _has_amounts(attempt):
-        return True
-    if first.figure:
-        return False
-    if attempt.confidence < _PROSE_CONFIDENCE or attempt.setting.lang.startswith(("chi", "jpn")):
-        return True
-    if not (long := _prose_of(attempt)):
-        return not attempt.art or len(attempt.lines) > _CAPTION_LINES
-    return _has_gutter(long, attempt.ink)
-
-
-def _prose_of(attempt: Attempt) -> list[SeenLine]:
-    """Its lines of prose, if they are most of it."""
-    long = [line for line in attempt.lines if _is_prose(line, attempt.ink.letter)]
-    return long if sum(len(line.words) for line in long) >= _PROSE_SHARE * len(attempt.words) else []
-
-
-def _drawings_among_prose(attempt: Attempt) -> list[Box]:
-    """Each group of lines and outlines on a page of prose, with its labels' room, unless it holds prose or amounts."""
-    ink, prose = attempt.ink, _prose_of(attempt)
-    strokes = np.array([*ink.rules, *ink.drawings]).reshape(-1, 4) + _LABEL_LETTERS * ink.letter * np.array(
-        (-1, -1, 1, 1)
-    )
-    if not prose or not len(strokes) or _has_amounts(attempt):
-        return []
-    areas = []
-    for top, bottom in merged(strokes[:, 1::2].tolist()):
-        own = strokes[(strokes[:, 1] >= top) & (strokes[:, 3] <= bottom)]
-        area = (own[:, 0].min(), top, own[:, 2].max(), bottom)
-        if len(own) > 1 and sum(holds_centre(area, line.box) for line in prose) <= _CAPTION_LINES:
-            areas.append(area)
-    return areas
-
-
-def _has_amounts(attempt: Attempt) -> bool:
-    return sum(_lone_amounts(line, attempt.ink.letter) for line in attempt.lines) >= _LONE_AMOUNTS
-
-
-def _is_prose(line: SeenLine, letter: float) -> bool:
-    gaps = (after.box[0] - before.box[2] for before, after in pairwise(line.words))
-    return len(line.words) >= _PROSE_LINE_WORDS and max(gaps) < _MAX_SPACE_LETTERS * letter
-
-
-def _has_gutter(lines: list[SeenLine], ink: Ink) -> bool:
-    """Whether the writing stands in columns, which Tesseract may read across."""
-    boxes = ink.boxes[ink.writing & (ink.owners(line.box for line in lines) >= 0)]
-    if len(lines) <= _CAPTION_LINES or not len(boxes):
-        return False
-    starts, ends = (np.bincount(boxes[:, side], minlength=ink.grey.shape[1] + 1) for side in (0, 2))
-    left, right = np.percentile(boxes[:, 0], (_SIDE_PERCENTILE, 100 - _SIDE_PERCENTILE)).astype(int)
-    crossed = np.convolve(np.cumsum(starts - ends), np.ones(int(ink.letter) | 1), "same")[left : right + 1]
-    return bool(crossed.min() < _GUTTER_SHARE * np.median(crossed))
-
-
-def _lone_amounts(line: SeenLine, letter: float) -> int:
-    """How many numbers of several figures stand as a table's do: at the end of a line, or before a wide gap."""
-    starts = [*(word.box[0] for word in line.words[1:]), inf]
-    amounts = ((word, start) for word, start in zip(line.words, starts, strict=True) if _AMOUNT.search(word.text))
-    return sum(start - word.box[2] > _CELL_GAP_LETTERS * letter for word, start in amounts)

@@ -1,34 +1,26 @@
 """A whole picture as PP-OCR reads it, in the frame and at the scale that Tesseract's attempt found."""
 
-from dataclasses import replace
-
-import cv2
 import numpy as np
 
 from ....contract.page.blocks import Box
 from ....contract.page.wording import UNSPACED_SCRIPT
 from . import loose_ink
 from .attempt import Attempt
+from .components import components_of
 from .faint_rules import find_rules
 from .hocr import SeenLine, SeenWord, letters_in
 from .ink import Ink
 from .paddle import Paddle
-from .preprocess import WHITE, Pixels, deepened, square, stretched
-from .rules import lift_panels
+from .preprocess import WHITE, Pixels, deepened, ink_of
+from .rules import lift_leaders, lift_panels
 from .spotting import Spot, spot_lines, with_short_ones_joined
 from .transcribe import transcribe
+from .watermarks import is_a_remnant, lift_watermarks
 
 _MOST_LINES = 3000
 _SCRAP_CHARACTERS, _FAINT_SHARE, _SURE_CONFIDENCE = 2, 0.35, 0.97
 _TILT_SLOPES = np.linspace(-0.02, 0.02, 81)
 _LOOSE_CONFIDENCE, _LOOSE_PAD_LETTERS, _LOOSE_HEIGHT_LETTERS = 0.8, 0.45, (0.8, 2.6)
-_BROAD_LETTERS, _PALE_GREYS, _WATERMARK_SHARE, _WATERMARK_LETTERS, _WATERMARK_CONFIDENCE = (
-    0.7,
-    (150, 238),
-    0.002,
-    8,
-    0.9,
-)
 
 
 def surveyed(first: Attempt, engine: Paddle) -> Attempt:
@@ -36,12 +28,7 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     clean = first.whitened.copy()
     panels = lift_panels(clean, letter)
     rules, ruled = find_rules(clean, first.plain, panels, letter)
-    pale = _pale_ground(clean, letter)
-    watermarks = _watermarks(engine, pale, letter)
-    # Only what was read is lifted, since smeared print is broad and pale too.
-    for left, top, right, bottom in np.array([line.box for line in watermarks], int).clip(min=0).tolist():
-        area = np.s_[top:bottom, left:right]
-        clean[area] = cv2.divide(clean[area], pale[area], scale=WHITE)
+    watermarks = lift_watermarks(engine, clean, first.plain, letter)
     clean[ruled > 0] = WHITE
     pieces = loose_ink.pieces_of(deepened(clean, letter), letter)
     signs = [(box, "—") for box in loose_ink.lone_dashes(pieces, letter)]
@@ -50,14 +37,15 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     for (left, top, right, bottom), _ in signs:
         clean[max(int(top) - 2, 0) : int(bottom) + 2, max(int(left) - 2, 0) : int(right) + 2] = WHITE
 
+    lift_leaders(clean, ink := ink_of(clean), components_of(ink)[1], letter)
     attempt = first.on(clean)
-    # The ink has lost its dot leaders and its heavy rules.
-    attempt.rules, clean[attempt.ink.grey == WHITE] = rules, WHITE
+    attempt.rules = rules
     spots = with_short_ones_joined(spot_lines(engine, clean, letter)[:_MOST_LINES])
     loose = loose_ink.outside([*spots, *(Spot.around(*box) for box, _ in signs)], pieces, clean.shape)
     posts = [rule for rule in rules if rule[3] - rule[1] > rule[2] - rule[0]]
     lines = [line for spot in spots if (line := transcribe(engine, clean, loose_ink.grown(spot, loose, letter), posts))]
-    attempt.revise(lines := _without_traces(lines, clean))
+    lines = _without_traces([line for line in lines if not is_a_remnant(line, watermarks, letter)], clean)
+    attempt.revise(lines)
     attempt.tilt = _tilt(attempt.ink)
     lines += _passed_over(attempt, engine, posts)
     lines += [line for sign in signs if (line := _beside_text(*sign, lines))]
@@ -96,23 +84,6 @@ def _tilt(ink: Ink) -> float:
         return float(counts @ counts) * (1 - abs(slope))
 
     return float(max(_TILT_SLOPES, key=bunching))
-
-
-def _pale_ground(grey: Pixels, letter: float) -> Pixels:
-    """What is broad and pale behind the print, such as a watermark, and white elsewhere."""
-    broad = cv2.morphologyEx(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, square(_BROAD_LETTERS * letter))
-    near_dark = cv2.erode(broad, square(letter / 2)) < _PALE_GREYS[0]
-    return np.where(near_dark | (broad > _PALE_GREYS[1]), np.uint8(WHITE), broad)
-
-
-def _watermarks(engine: Paddle, pale: Pixels, letter: float) -> list[SeenLine]:
-    if np.mean(pale[::4, ::4] < WHITE) < _WATERMARK_SHARE:
-        return []
-    dark = stretched(pale)
-    lines = (transcribe(engine, dark, spot, []) for spot in spot_lines(engine, dark, _WATERMARK_LETTERS * letter))
-    sure = (line for line in lines if line and line.confidence > _WATERMARK_CONFIDENCE)
-    read = (line for line in sure if letters_in(line.words) > 2 and line.size > _WATERMARK_LETTERS * letter / 2)
-    return [replace(line, upright=False, overlay=True) for line in read]
 
 
 def _passed_over(attempt: Attempt, engine: Paddle, posts: list[Box]) -> list[SeenLine]:
