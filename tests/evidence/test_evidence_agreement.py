@@ -24,9 +24,14 @@ def readings(spec):
         ("10°", "10"),
         ("6%", "6"),
         ("03/04/21", "03/04/27"),
+        (".50", "50"),
+        ("(1,250)", "1,250"),
+        ("100CR", "100DR"),
+        ("12Jan2024", "12Jun2024"),
+        ("5mg", "5g"),
     ],
 )
-def test_a_sign_a_point_or_a_figure_makes_another_number(one, other):
+def test_a_sign_a_point_a_figure_or_a_letter_makes_another_number(one, other):
     assert meaning(one) != meaning(other)
 
 
@@ -43,6 +48,8 @@ def test_engines_may_spell_the_same_print_differently(one, other):
         ("P 0.40 .9, T @.4@ .3, P 0.40 .8", "0.40"),
         ("P 0.40 .99, T 9.40 .9, T 9.40 .9, P 0.40 .99", "0.40"),
         ("T 10° .9, P 10⁶ .95, T 10° .9, P 10⁶ .9", "10⁶"),
+        ("P 42/I .8, T 42/1 .9", "42/1"),
+        ("P RM9.30 .5, T 9.30 .6, P RM9.30 .6", "RM9.30"),
         ("P mw .8, T mW .4", "mW"),
         ("T 1874 .9, T 1874 .6, T _ 0", "1874"),
     ],
@@ -60,6 +67,8 @@ def test_two_readings_confirm_a_word(spec, text):
         "P 12.50 .5, T ic.ou .1, P 12.50 .5",
         "P 12.50 .9, T 12.56 .9, T 12.56 .9, P 12.50 .9",
         "P 85.20 .8, T _ 0, P 85.20 .7, P 35.20 .8",
+        "P 18.00 .7, T 13.00 .96, P 18.00 .7",
+        "P 100CR .9, T 100DR .9",
         "P 0.72 .99, T 0. .9, P 0. .99",
         "T 1874 .9, T 1874 .9, T 1374 .8",
         "T 1874 .6, T 1874 .7",

@@ -1,6 +1,7 @@
 """On a scan, every number is read twice, and what was seen and not read is marked in its place."""
 
 import random
+import re
 import shutil
 
 import cv2
@@ -133,6 +134,34 @@ def test_a_pale_watermark_leaves_the_amounts_under_it(tmp_path):
     record = read(tmp_path, picture_of(page))
     assert (record.state, rows_of(record)) == (PageState.ACCEPTED, [HEAD, *rows])
     assert record.blocks[-1].text == "DRAFT"
+
+
+def short_bill(height=220):
+    page, rows = (
+        new_page(height=height),
+        [(firm.split()[0], f"{7.35 * (n + 2):.2f}") for n, firm in enumerate(FIRMS[:5])],
+    )
+    page.insert_text((30, 30), "Harbour chandlery invoice", fontsize=13)
+    for index, (label, amount) in enumerate(rows):
+        page.insert_text((30, 70 + 20 * index), label, fontsize=11)
+        page.insert_text((310, 70 + 20 * index), amount, fontsize=11)
+    return page, rows
+
+
+@pytest.mark.parametrize("degrees", [18, -25])
+def test_a_slanted_stamp_is_read_and_does_not_tilt_a_sparse_page(tmp_path, degrees):
+    page, rows = short_bill(height=400)
+    turn = (pymupdf.Point(90, 280), pymupdf.Matrix(degrees))
+    page.insert_text(turn[0], "RECEIVED 04.11.2023 GBP 75.00", fontsize=14, morph=turn)
+    record = read(tmp_path, picture_of(page))
+    assert (record.state, rows_of(record)) == (PageState.ACCEPTED, rows)
+    assert "04.11.2023 GBP 75.00" in text_of(record)
+
+
+def test_a_short_minus_that_stands_apart_from_its_amount_is_kept(tmp_path):
+    page, _ = short_bill()
+    page.draw_line((291, 106.5), (296, 106.5), width=0.8)
+    assert re.search("Larch [-—] ?29.40", " ".join(text_of(read(tmp_path, picture_of(page))).split()))
 
 
 def test_an_amount_whose_point_has_faded_is_not_given_as_two_numbers(tmp_path):

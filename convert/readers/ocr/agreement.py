@@ -17,7 +17,10 @@ _WORDS, _SPACE_IN_A_WORD = re.compile(r"(?:[^\W\d]|[ '’])+"), re.compile("(?<!
 _WITH_FOOTNOTE = re.compile(r"\W?[^\W\d]{3,}\W{0,2}[⁰¹²³⁴-⁹]+\W?")
 _RAISED = re.compile("[⁰¹²³⁴-⁹]")
 _CURRENCY = "$¢£¤¥₠-₿"
-_NUMBER = re.compile(rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?")
+_NUMBER = re.compile(
+    rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?(?:(?<![\w.])\.(?=\d))?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?"
+)
+_AMOUNT = re.compile(rf"[.,{_CURRENCY}]")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
 _FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
 """Confidences, and by how much one must pass another to overrule it."""
@@ -46,11 +49,13 @@ def _as_digits(run: re.Match[str]) -> str:
 
 
 def meaning(text: str) -> tuple[str, ...]:
-    """What two readings must share: a word's numbers with their signs or, if it has none, its letters."""
+    """What two readings must share: a word's numbers with their signs, and its letters."""
     spelt = spelling(text)
     # Brackets make an amount negative. Round any other number they are punctuation.
-    numbers = tuple(each if "." in each else each.strip("()") for each in _NUMBER.findall(spelt))
-    return numbers or ("".join(filter(str.isalnum, unicodedata.normalize("NFKD", spelt.replace("µ", "u")).casefold())),)
+    numbers = tuple(each if _AMOUNT.search(each) else each.strip("()") for each in _NUMBER.findall(spelt))
+    rest = unicodedata.normalize("NFKD", _NUMBER.sub("", spelt).replace("µ", "u"))
+    letters = "".join(filter(str.isalnum, rest.translate(_LIKE_LETTERS) if numbers else rest))
+    return *numbers, letters.casefold()
 
 
 def respelt(text: str, other: WordReading, *, opening: bool = False) -> str:
@@ -126,11 +131,15 @@ def _steady(readings: Sequence[WordReading]) -> WordReading | None:
         return None
     sureness = fmean(map(_confidence, alike[:2]))
     theirs = (each for each in readings if each.by_tesseract and each.confidence >= _FAIR)
-    if (
-        max(Counter(meaning(each.text) for each in theirs if _is_rival(each.text, alike[0].text)).values(), default=0)
-        > 1
-    ):
+    rivals = [each for each in theirs if _is_rival(each.text, alike[0].text)]
+    if max(Counter(meaning(each.text) for each in rivals).values(), default=0) > 1:
         return alike[0] if sureness >= _CERTAIN and not others else None
+    if any(each.confidence > sureness for each in rivals):
+        return None
+    # Tesseract may bear out the figures, and fail only at the letters that go with them.
+    numbers = meaning(alike[0].text)[:-1]
+    if numbers and any(each.by_tesseract and meaning(each.text)[:-1] == numbers for each in readings):
+        return alike[0]
     least = max(_FAIR if readings[0] in alike else _SURE, *(other + _LEAD * (len(alike) == 2) for other in others), 0)
     return alike[0] if sureness >= least else None
 
@@ -180,6 +189,10 @@ def settled(readings: Sequence[WordReading]) -> tuple[str, bool]:
         text = lead.text
     for other in () if lead.by_tesseract else readings:
         text = respelt(text, other)
+    # Among figures alone, a letter that looks like one is one if any reading says so.
+    figures = _AMONG_DIGITS.sub(_as_digits, text)
+    if not any(map(str.isalpha, figures)) and any(figures == each.text for each in readings):
+        text = figures
     return text, believed is not None
 
 

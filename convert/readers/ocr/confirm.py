@@ -54,7 +54,12 @@ def confirm(
     """
     join_parted_amounts(attempt.lines, attempt.ink.letter)
     point = usual_point(word.text for word in attempt.words)
-    claims = [claim for line in attempt.lines if not line.overlay for claim in _claims(line, witness)]
+    claims = [
+        claim
+        for line in attempt.lines
+        for claim in _claims(line, witness)
+        if not line.overlay or has_number(claim.word.text)
+    ]
     fractions = _read_fractions(attempt, claims, engine)
     claims = [
         each for each in claims if each not in fractions and _is_open(each, figure=figure, two_engines=bool(engine))

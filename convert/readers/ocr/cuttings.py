@@ -1,6 +1,7 @@
 """Cut a word out of its picture, and prepare it in one of several ways for an engine to read again."""
 
 from dataclasses import dataclass
+from math import cos, radians, sin
 
 import cv2
 import numpy as np
@@ -48,6 +49,11 @@ def _context(lines: list[SeenLine], line: SeenLine, index: int, reach: int) -> l
 def _spot(line: SeenLine, run: slice) -> Spot:
     """These words with the paper around them, where a sign may stand that the leading engine missed."""
     left, top, right, bottom = union(word.box for word in line.words[run])
+    if line.overlay:
+        # The box is that around a slanted rectangle.
+        slant = radians(line.degrees)
+        length = (right - left + bottom - top) / (abs(cos(slant)) + abs(sin(slant))) - line.size
+        return Spot((left + right) / 2, (top + bottom) / 2, length + line.size / 4, line.size * 1.25, line.degrees)
     if not line.upright:
         pad, x, y = 2 * _PAD_LINES * (right - left), (left + right) / 2, (top + bottom) / 2
         return Spot(x, y, bottom - top + pad, right - left + pad, line.degrees or -90)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from rapidfuzz import fuzz
 
@@ -24,6 +24,7 @@ _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
+_ICON_LETTERS, _ICON_ASPECT = 1.6, 1.7
 _ECHO_PERCENT = 65
 _MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
@@ -39,13 +40,10 @@ class Gaps:
 def mark_unclaimed(attempt: Attempt) -> None:
     """Puts `UNREADABLE` among the attempt's words for the ink that looks like text, and that no word covers."""
     sound, letter = _sound(attempt, ()), attempt.ink.letter
-    for (left, top, right, bottom), components in attempt.unclaimed()[:_MOST_MARKS]:
-        if not _in_art((left, top, right, bottom), attempt) and _is_writing(
-            (left, top, right, bottom), components, sound, attempt
-        ):
-            place(
-                attempt.lines, letter, [SeenWord(UNREADABLE, (left, top, right, bottom + _DESCENT_LETTERS * letter), 0)]
-            )
+    outside = ((box, pieces) for box, pieces in attempt.unclaimed() if not _in_art(box, attempt))
+    writing = (box for box, pieces in outside if _is_writing(box, pieces, sound, attempt))
+    for left, top, right, bottom in list(islice(writing, _MOST_MARKS)):
+        place(attempt.lines, letter, [SeenWord(UNREADABLE, (left, top, right, bottom + _DESCENT_LETTERS * letter), 0)])
 
 
 def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
@@ -65,7 +63,9 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
                 hides = not _in_art(word.box, attempt) and _is_a_value(claim, sound, attempt.ink.letter)
                 word.text = UNREADABLE * hides
                 (unread if hides else aside).append(word.box)
-        elif figure or (_in_art(word.box, attempt) and not _is_in_a_row(word.box, sound, attempt)):
+        elif (
+            figure or claim.line.overlay or (_in_art(word.box, attempt) and not _is_in_a_row(word.box, sound, attempt))
+        ):
             word.text = UNREADABLE
             aside.append(word.box)
         else:
@@ -140,6 +140,9 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
         each.confidence > _ORNAMENT_CONFIDENCE and not any(map(str.isalnum, each.text)) for each in readings
     ):
         return True
+    illegible = all(each.confidence < GUESS_CONFIDENCE for each in claim.readings)
+    if (illegible and _in_art(box, attempt)) or _is_an_icon(claim, sound, attempt):
+        return True
     if claim.line in sound:
         return False
     if box[3] - box[1] > _MAX_LINE_LETTERS * letter:
@@ -154,6 +157,19 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     )
     apart = not (labelled or _is_in_a_row(box, sound, attempt))
     return apart and (len(claim.word.text) <= _SPECK_CHARACTERS or _in_art(box, attempt))
+
+
+def _is_an_icon(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
+    """Whether it is a mark that is larger or denser than a letter, that opens its row, and that few readings see."""
+    box = claim.word.box
+    sides = sorted((box[2] - box[0], box[3] - box[1]))
+    row = (word for line in sound if line.is_level_with(box) for word in line.words)
+    return (
+        sides[1] < _ICON_ASPECT * sides[0]
+        and (sides[0] > _ICON_LETTERS * attempt.ink.letter or not attempt.ink.is_clean(box))
+        and 2 * sum(not each.text for each in claim.readings) > len(claim.readings) - 2 > 0
+        and not any(word.box[2] < box[0] for word in row)
+    )
 
 
 def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt) -> bool:

@@ -14,7 +14,8 @@ from .spotting import Spot
 
 # `_LETTERS` are lengths in heights of a letter.
 _SPECK_SQUARE_LETTERS, _REACH_LETTERS, _PAD_LETTERS = 0.03, 0.5, 0.35
-_DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.8, 2.6), 0.4, 1.5
+_DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.4, 2.6), 0.4, 1.5
+_DASH_ASPECT, _MOST_SIGNS = 2.2, 2000
 _BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (0.8, 3.6), 1.2, 0.22
 _SQUARE_SHARE = 0.93
 _KIN_SHARE, _BROKEN_SIDE_INK_SHARE = 0.15, 0.55
@@ -53,16 +54,18 @@ def lone_dashes(pieces: NDArray[np.int32], letter: float) -> list[Box]:
     """Level strokes with nothing near them, such as stand in a table for no value."""
     width, height = (pieces[:, 2:] - pieces[:, :2]).T / letter
     flat = (width > _DASH_LETTERS[0]) & (width < _DASH_LETTERS[1]) & (height < _MAX_DASH_HEIGHT_LETTERS)
-    return [box for box in pieces[flat].tolist() if _is_alone(box, pieces, _CLEAR_LETTERS * letter, letter / 2)]
+    dashes = pieces[flat & (width > _DASH_ASPECT * height)][:_MOST_SIGNS].tolist()
+    return [box for box in dashes if _is_alone(box, pieces, _CLEAR_LETTERS * letter, letter / 2)]
 
 
 def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[tuple[Box, str]]:
     """Each square frame that stands apart, with ☐ or ☒."""
     short, long = np.sort(pieces[:, 2:] - pieces[:, :2]).T
     square = (short > _BOX_LETTERS[0] * letter) & (long < _BOX_LETTERS[1] * letter) & (long < _MAX_BOX_ASPECT * short)
-    apart = [box for box in pieces[square].tolist() if _is_alone(box, pieces, _BOX_GAP_SHARE * (box[2] - box[0]), 0)]
+    squares = pieces[square][:_MOST_SIGNS].tolist()
+    apart = [box for box in squares if _is_alone(box, pieces, _BOX_GAP_SHARE * (box[2] - box[0]), 0)]
     signs = [_in_frame(grey[top:bottom, left:right]) for left, top, right, bottom in apart]
-    sides = [box[3] - box[1] for box, sign in zip(apart, signs, strict=True) if sign in ("☐", "☒")]
+    sides = {box[3] - box[1] for box, sign in zip(apart, signs, strict=True) if sign in ("☐", "☒")}
     found: list[tuple[Box, str]] = []
     for box, sign in zip(apart, signs, strict=True):
         # A solid square is a bullet, and a broken one a letter, unless it has the size of the page's other boxes.

@@ -141,6 +141,7 @@ def _view(ink: Pixels, edges: list[SheetEdge], sheet_share: float) -> tuple[Floa
     level, upright = _guides([(edge.ends - middle) @ turn.T / unit for edge in edges], unit)
     rows, _ = fan_of(np.vstack((text.guides, level)), 0, _ROW_DEVIATION_SLOPE)
     x, y, slopes, errors, lengths = text.guides.T
+    rows = rows if len(level) else _or_parallel(text, rows)
     if (
         np.average(abs(slopes - rows.slope_at(x, y)) < _ASTRAY_SLOPE + 2 * errors, weights=lengths)
         < _MIN_AGREEING_SHARE
@@ -155,7 +156,7 @@ def _view(ink: Pixels, edges: list[SheetEdge], sheet_share: float) -> tuple[Floa
     )
     if (fanned := _fanned(text, rows)) < 1 and not needed:
         return None
-    rows = sharpened(text, rows)
+    rows = sharpened(text, rows) if len(level) else _or_parallel(text, sharpened(text, rows))
     if not needed and fanned < _CLEARLY_FANNED_RATIO:
         turned = Fan(float(np.median(rows.slope_at(x, y))), 0)
         if bunching(text, rows) < _SHARPER_RATIO * bunching(text, sharpened(text, turned, parallel=True)):
@@ -191,6 +192,16 @@ def _columns(text: TextRows, rows: Fan, guides: Floats) -> tuple[Fan, Floats]:
     if guides[agreeing, 4].sum() < _MIN_MARGIN_SHARE * np.ptp(text.ink[1]):
         return Fan(-rows.slope, 0), guides[:0]
     return columns, guides[agreeing]
+
+
+def _or_parallel(text: TextRows, rows: Fan) -> Fan:
+    """The fan, unless more rows run parallel. One long line at its own slant, as a stamp's, can outweigh short ones."""
+    x, y, slopes, errors, _ = text.guides.T
+
+    def misses(fan: Fan) -> float:
+        return float(np.minimum(((slopes - fan.slope_at(x, y)) / errors / 2) ** 2, 1).sum())
+
+    return min(rows, Fan(float(np.median(slopes)), 0), key=misses)
 
 
 def _fanned(text: TextRows, rows: Fan) -> float:
