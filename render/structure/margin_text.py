@@ -45,7 +45,7 @@ CONTENT = re.compile(
 )
 """Lines that belong to their page, however often they come back to the same place."""
 _DIVISION = re.compile(rf"^(?:{DIVISION_WORDS})\s+(?:\d+|[a-z]|[ivxl]+)\b(?=\W+\w)", re.IGNORECASE)
-_MIN_CAPITALS_RATIO = 4
+_MIN_CAPITALS_RATIO, _STAMP_OPENING_WORDS = 4, 16
 
 
 def numbers(text: str) -> Iterator[tuple[int, str]]:
@@ -56,6 +56,11 @@ def numbers(text: str) -> Iterator[tuple[int, str]]:
     for match in [*NAMES_PAGE.finditer(text)] or _END_NUMBER.finditer(text):
         if match.re is NAMES_PAGE or not LABEL.search(text[: match.start()]):
             yield int(match[match.lastindex or 0]), text[: match.start()] + text[match.end() :]
+
+
+def is_a_stamp(text: str) -> bool:
+    """Whether it is a publisher's line, and not a longer text that merely ends in one."""
+    return bool(match := IMPRINT.search(text)) and len(text[: match.start()].split()) <= _STAMP_OPENING_WORDS
 
 
 def counted_from(text: str, page: int) -> str:

@@ -189,7 +189,7 @@ class Margins:
         """Whether `title`, the line less any page number, recurs in the document or is a publisher's stamp."""
         if MONEY.search(title) or not title_of(title):
             return False
-        if len(self._pages_with(line)) > 1 or IMPRINT.search(title):
+        if len(self._pages_with(line)) > 1 or margin_text.is_a_stamp(title):
             return True
         return self._is_in_body(line, title) or (is_scanned_book_title(line) and not margin_text.has_figures(title))
 
