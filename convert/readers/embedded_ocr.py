@@ -12,7 +12,7 @@ from ..interfaces import Candidate, Check, Context, Reader, SourcePage
 from ..layout.page_text import Line
 from .ocr.attempt import SURE, Attempt
 from .ocr.doubt import A_PARAGRAPH
-from .ocr.proposal import UNREAD_WRITING, OcrEvidence
+from .ocr.proposal import MARKED, UNREAD_WRITING, OcrEvidence
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _FEWEST_WORDS = 10
@@ -51,8 +51,10 @@ class EmbeddedOcrReader(Reader):
         if not plausible or context.quick:
             return candidate
         reason = "OCR was doubtful, so the scan's own text layer is given"
-        return candidate.answered(UNREAD_WRITING).plus(
-            [Finding(kind="embedded", reason=reason, fallback=Fallback.EMBEDDED_OCR)]
+        return (
+            candidate.answered(UNREAD_WRITING)
+            .answered(MARKED)
+            .plus([Finding(kind="embedded", reason=reason, fallback=Fallback.EMBEDDED_OCR)])
         )
 
 
