@@ -236,7 +236,7 @@ class Margins:
         if _is_letter(line.record):
             return False
         sentence = line.text.endswith(".")
-        if IMPRINT.search(line.text):
+        if margin_text.is_a_stamp(line.text):
             return line.reach < _OUTER_ZONE_SHARE or (
                 line.block.edge == "bottom" and line.block.lines == 1 and not sentence
             )

@@ -43,6 +43,13 @@ def test_one_page_loses_its_number_and_its_publishers_stamp():
     assert (page.markdown, len(page.margins)) == (PROSE, 2)
 
 
+@pytest.mark.parametrize(("words", "stays"), [(2, False), (20, True)])
+def test_a_long_line_that_merely_ends_in_a_copyright_notice_stays(words, stays):
+    line = " ".join(PROSE.split()[:words]) + " © 2019 Harbour Press"
+    [page] = document(1, lambda pdf, _: pdf.text(72, 760, line, 8))
+    assert (line in page.markdown, line in page.margins) == (stays, not stays)
+
+
 @pytest.mark.parametrize("count", [1, 5])
 @pytest.mark.parametrize(
     ("y", "line"),
