@@ -49,7 +49,8 @@ def arrange(
     parts: list[tuple[list[Piece], list[Table]]] = []
     for page in [inner] if zones else facing_pages(inner, page_text.width, page_text.height):
         addresses = addresses_beside_fields(page)
-        tables, rest = find_tables([piece for piece in page if piece not in addresses], page_text.rules, framed)
+        others = [piece for piece in page if piece not in addresses]
+        tables, rest = find_tables(others, page_text.rules, framed, scanned=page_text.scanned)
         aside += [piece for piece in rest if not piece.line.upright]
         body = [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses]
         parts += by_zone(body, tables, zones) if zones else [(body, tables)]

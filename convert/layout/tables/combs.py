@@ -12,6 +12,8 @@ from .ruling import Rule, Ruling
 
 _MIN_BOXES, _MAX_BOX_POINTS, _MAX_HEIGHT_POINTS = 3, 32, 32
 _EMPTY_BOX_RATIO = 1.6
+_MOST_READ_AS_ONE = 2
+"""OCR may make a word of the characters in neighbouring boxes."""
 
 
 def without_combs(pieces: list[Piece], ruling: Ruling) -> tuple[list[Piece], Ruling]:
@@ -19,7 +21,8 @@ def without_combs(pieces: list[Piece], ruling: Ruling) -> tuple[list[Piece], Rul
     teeth: set[Rule] = set()
     words: dict[Piece, Piece | None] = {}
     combs = list(_combs(ruling))
-    spelt = sorted((p for p in pieces if max(map(len, p.text.split())) == 1), key=lambda p: p.middle) if combs else []
+    short = (piece for piece in pieces if max(map(len, piece.text.split())) <= _MOST_READ_AS_ONE)
+    spelt = sorted(short, key=lambda piece: piece.middle) if combs else []
     for comb in combs:
         top, bottom = comb[1].start, comb[1].end
         low, high = (bisect_right(spelt, y, key=lambda piece: piece.middle) for y in (2 * top - bottom, bottom))
@@ -53,12 +56,13 @@ def _word(pieces: list[Piece], comb: list[Rule]) -> Piece | None:
     letters = sorted((word for piece in pieces for word in words_of(piece)), key=lambda word: word.x0)
     walls = [post.at for post in comb]
     widths = [right - left for left, right in pairwise(walls)]
-    boxes = [bisect_right(walls, letter.centre) for letter in letters]
+    centres = [[w.x0 + w.width * (at + 0.5) / len(w.text) for at in range(len(w.text))] for w in letters]
+    boxes = [bisect_right(walls, centre) for own in centres for centre in own]
     if len(letters) < 2 or len(set(boxes)) < len(boxes):
         return None
     spans = list(letters[0].spans)
-    for before, letter in pairwise(letters):
-        if letter.centre - before.centre > _EMPTY_BOX_RATIO * max(widths):
+    for letter, (before, own) in zip(letters[1:], pairwise(centres), strict=True):
+        if own[0] - before[-1] > _EMPTY_BOX_RATIO * max(widths):
             spans.append(replace(letter.main, text=" "))
         spans += letter.spans
     whole = joined(letters)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Box, Cell
-from ..geometry import union
+from ..geometry import holds_centre, union
 from ..pieces import Piece
 from .alignment import aligned
 from .combs import without_combs
@@ -13,6 +13,7 @@ from .frames import framed
 from .grid import cells_of, entries_by_line, entries_of
 from .headed import headed
 from .labelled import labelled, labelled_at_the_side
+from .mending import whole_area
 from .overruling import overruling, without_small_print
 from .phrases import is_typed_rule
 from .plausibility import Sign, is_table
@@ -32,7 +33,7 @@ class Table:
 
 
 def find_tables(
-    pieces: list[Piece], rules: list[Box], areas: Sequence[Box] | None = None
+    pieces: list[Piece], rules: list[Box], areas: Sequence[Box] | None = None, *, scanned: bool = False
 ) -> tuple[list[Table], list[Piece]]:
     """The tables, and the pieces that are in none of them.
 
@@ -42,7 +43,7 @@ def find_tables(
     feet = feet_of(pieces)
     unclaimed = UnclaimedText([feet.get(piece, piece) for piece in pieces] if feet else pieces, ruling)
     if areas is None:
-        tables = _found(unclaimed)
+        tables = _mended(_found(unclaimed), unclaimed) if scanned else _found(unclaimed)
     else:
         tables = [table for area in areas if (table := _claimed(unclaimed.lines_in(area), unclaimed, "given"))]
     turned = {foot: piece for piece, foot in feet.items()}
@@ -72,6 +73,21 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
     runs = (without_small_print(lines, unclaimed.ruling) for lines in aligned(unclaimed) if lines)
     tables += [table for lines in runs if (table := _claimed(lines, unclaimed, "alignment"))]
     return tables + [t for lines in labelled_at_the_side(unclaimed) if (t := _claimed(lines, unclaimed, "labels"))]
+
+
+def _mended(tables: list[Table], unclaimed: UnclaimedText) -> list[Table]:
+    """The tables, each found anew in a larger area if it was torn. It takes the place of all that lie in that area."""
+    for table in sorted(tables, key=lambda table: -len(table.cells)):
+        if table not in tables or (area := whole_area(table.box, table.cells, unclaimed.rows)) == table.box:
+            continue
+        met = [other for other in tables if any(holds_centre(area, word.box) for word in other.words)]
+        words = {word for other in met for word in other.words}
+        if all(holds_centre(area, word.box) for word in words):
+            unclaimed.release(words)
+            if whole := _claimed(unclaimed.lines_in(area), unclaimed, "given"):
+                tables = [*(other for other in tables if other not in met), whole]
+            unclaimed.claim(words)
+    return tables
 
 
 def _in_frames(unclaimed: UnclaimedText) -> list[tuple[Table, bool]]:

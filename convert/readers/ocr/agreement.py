@@ -107,7 +107,7 @@ def agreed(readings: Sequence[WordReading]) -> WordReading | None:
     for said in dict.fromkeys(meaning(each.text) for each in readings if each.text):
         alike = [each for each in readings if meaning(each.text) == said]
         if len({each.by_tesseract for each in alike}) == 2:
-            best = max((each for each in alike if not each.by_tesseract), key=lambda each: each.confidence)
+            best = max((each for each in alike if not each.by_tesseract), key=_confidence)
             if lead in alike:
                 return lead if lead.by_tesseract else best
             sure = best.confidence >= max(

@@ -9,7 +9,7 @@ from .hocr import SeenLine
 
 _MOST_GUTTERS, _FEWEST_ROWS, _PROSE_CHARACTERS, _RUNNING_SHARE = 12, 3, 20, 0.4
 _GUTTER_EMS, _BREAK_EMS, _TITLE_RATIO = 0.5, 2.5, 1.25
-_EVEN_RATIO = 1.6
+_EVEN_RATIO, _TITLE_ROWS, _FLUSH_EMS, _NARROWEST_GUTTER_EMS = 1.6, 3, 0.5, 0.6
 
 _LineRow = list[SeenLine]
 
@@ -23,7 +23,10 @@ def in_order(lines: list[SeenLine]) -> list[SeenLine]:
     size = median(line.size for line in lines)
     starts = Counter(round(line.box[0] / size * 2) for line in lines)
     gutters = [(start / 2 - _GUTTER_EMS) * size for start, count in starts.most_common(_MOST_GUTTERS) if count > 1]
-    ways = [[(band, _columns(band, gutter)) for band in _bands(rows, gutter, size)] for gutter in gutters]
+    ways = [
+        [(band, _columns(band, gutter)) for band in _bands(_cut(rows, gutter, size), gutter, size)]
+        for gutter in gutters
+    ]
     # Spaces that happen to line up in justified text part a few rows too.
     bands = max(ways, key=lambda bands: sum(len(band) for band, columns in bands if columns), default=[])
     if not any(columns for _, columns in bands):
@@ -32,11 +35,28 @@ def in_order(lines: list[SeenLine]) -> list[SeenLine]:
     return [line for part in parts for line in in_order(part)]
 
 
+def _cut(rows: list[_LineRow], gutter: float, size: float) -> list[_LineRow]:
+    """The rows, with each line parted that the detector ran across the gutter, next to rows that leave it free."""
+    free = [not _crosses(row, gutter) and row[0].box[0] < gutter < row[-1].box[0] for row in rows]
+
+    def parts(line: SeenLine) -> list[SeenLine]:
+        for at, (before, word) in enumerate(pairwise(line.words), 1):
+            flush = abs(word.box[0] - gutter - _GUTTER_EMS * size) < _FLUSH_EMS * size
+            if flush and word.box[0] - before.box[2] > _NARROWEST_GUTTER_EMS * size and before.box[2] < gutter:
+                return [line.with_words(line.words[:at]), line.with_words(line.words[at:])]
+        return [line]
+
+    return [
+        [part for line in row for part in parts(line)] if any(free[max(at - 2, 0) : at + 3]) else row
+        for at, row in enumerate(rows)
+    ]
+
+
 def _bands(rows: list[_LineRow], gutter: float, size: float) -> Iterator[list[_LineRow]]:
     """Runs of rows that all cross the gutter or all leave it free, with no wide break between them."""
     band: list[_LineRow] = []
     for row in rows:
-        titled = len(band) == 1 and band[0][0].size > _TITLE_RATIO * size and band[0][0].box[0] > gutter
+        titled = 0 < len(band) <= _TITLE_ROWS and band[-1][0].size > _TITLE_RATIO * size and band[-1][0].box[0] > gutter
         if band and (
             titled
             or _crosses(row, gutter) != _crosses(band[-1], gutter)

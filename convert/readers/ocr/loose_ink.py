@@ -17,7 +17,7 @@ _SPECK_SQUARE_LETTERS, _REACH_LETTERS, _PAD_LETTERS = 0.03, 0.5, 0.35
 _DASH_LETTERS, _MAX_DASH_HEIGHT_LETTERS, _CLEAR_LETTERS = (0.4, 2.6), 0.4, 1.5
 _DASH_ASPECT, _MOST_SIGNS = 2.2, 2000
 _BOX_LETTERS, _MAX_BOX_ASPECT, _BOX_GAP_SHARE = (0.8, 3.6), 1.2, 0.22
-_SQUARE_SHARE = 0.93
+_SQUARE_SHARE, _LETTER_GAP_SHARE, _SAME_FOOT_SHARE = 0.93, 0.45, 0.09
 _KIN_SHARE, _BROKEN_SIDE_INK_SHARE = 0.15, 0.55
 _SIDE_INK_SHARE, _BLANK_SHARE, _FRAME_SHARE = 0.8, 0.04, 0.26
 
@@ -64,6 +64,7 @@ def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[t
     square = (short > _BOX_LETTERS[0] * letter) & (long < _BOX_LETTERS[1] * letter) & (long < _MAX_BOX_ASPECT * short)
     squares = pieces[square][:_MOST_SIGNS].tolist()
     apart = [box for box in squares if _is_alone(box, pieces, _BOX_GAP_SHARE * (box[2] - box[0]), 0)]
+    apart = [box for box in apart if not _is_in_a_word(box, pieces)]
     signs = [_in_frame(grey[top:bottom, left:right]) for left, top, right, bottom in apart]
     sides = {box[3] - box[1] for box, sign in zip(apart, signs, strict=True) if sign in ("☐", "☒")}
     found: list[tuple[Box, str]] = []
@@ -75,6 +76,14 @@ def tick_boxes(grey: Pixels, pieces: NDArray[np.int32], letter: float) -> list[t
         if sign and (kin or sign != "■"):
             found.append((box, sign.replace("■", "☒")))
     return found
+
+
+def _is_in_a_word(box: Box, pieces: NDArray[np.int32]) -> bool:
+    """Whether a letter stands close beside it on the same baseline. A typewriter's B, D and o are nearly square."""
+    side = box[3] - box[1]
+    gaps = np.maximum(pieces[:, 0] - box[2], box[0] - pieces[:, 2])
+    level = (abs(pieces[:, 3] - box[3]) <= max(_SAME_FOOT_SHARE * side, 1)) & (pieces[:, 3] - pieces[:, 1] > side / 2)
+    return bool((level & (gaps >= 0) & (gaps < _LETTER_GAP_SHARE * side)).any())
 
 
 def _in_frame(cutting: Pixels, side_share: float = _SIDE_INK_SHARE) -> str | None:

@@ -102,8 +102,7 @@ def _passed_over(attempt: Attempt, engine: Paddle, posts: list[Box]) -> list[See
 
 def _beside_text(box: Box, sign: str, lines: list[SeenLine]) -> SeenLine | None:
     """A tick box or a dash, set on the nearest line that is level with it. Without one it is an ornament."""
-    middle = (box[1] + box[3]) / 2
-    level = [line for line in lines if line.upright and line.box[1] < middle < line.box[3]]
+    level = [line for line in lines if line.upright and line.is_level_with(box)]
     if not level:
         return None
     nearest = min(level, key=lambda line: max(line.box[0] - box[2], box[0] - line.box[2]))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....contract.page.blocks import Box
+from ....contract.page.wording import UNSPACED_SCRIPT
 from ...layout.geometry import union
 from .hocr import DESCENT_EMS, SeenLine, SeenWord
 from .line_ink import CAPITAL_EMS, LineInk
@@ -13,7 +14,7 @@ from .preprocess import FAINTEST_INK, Pixels, stretched
 from .spotting import Spot
 from .word_gaps import words_of
 
-_UPRIGHT_DEGREES = 12
+_UPRIGHT_DEGREES, _UNIT_LETTERS, _SIDEWAYS_PITCH_HEIGHTS = 12, 3, 0.95
 _COMB_WALLS, _COMB_BOX_HEIGHTS, _KEPT_SHARE = 3, 3, 0.07
 
 
@@ -33,7 +34,10 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
     for own, start, end in words_of(characters, ink.marks, walls, ink.capital):
         foot = top + ink.baseline + slope * (start + end) / 2
         box = left + start, foot - (1 - DESCENT_EMS) * size, left + end, foot + DESCENT_EMS * size
-        words.append(SeenWord(ink.spelt(_text_of(own), start, end), box, _confidence(own), ink.stroke(start, end)))
+        # In a longer word of capitals, a low one is a small capital.
+        is_short = len(own) <= _UNIT_LETTERS or not _text_of(own).isupper()
+        text = "".join(map(ink.cased, own)) if is_short else _text_of(own)
+        words.append(SeenWord(ink.spelt(text, start, end), box, _confidence(own), ink.stroke(start, end)))
     return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
 
 
@@ -54,7 +58,11 @@ def _closed_up(engine: Paddle, cutting: Pixels) -> list[Character]:
 def _turned(engine: Paddle, cutting: Pixels, spot: Spot) -> SeenLine | None:
     ways = [engine.read(stretched(np.ascontiguousarray(each))) for each in (cutting, cutting[::-1, ::-1])]
     best = max(ways, key=lambda way: sum(each.confidence - 1 / 2 for each in way))
-    if not _text_of(best):
+    # The detector takes a column of lone figures for a line that runs down the page. They are read one by one later.
+    is_column = abs(
+        abs(spot.degrees) - 90
+    ) < _UPRIGHT_DEGREES and spot.length > _SIDEWAYS_PITCH_HEIGHTS * spot.height * len(best)
+    if not _text_of(best) or (is_column and not UNSPACED_SCRIPT.search(_text_of(best))):
         return None
     degrees = spot.degrees + 180 * (best is ways[1])
     corners = spot.matrix() @ [[0, spot.length, 0, spot.length], [0, 0, spot.height, spot.height], [1, 1, 1, 1]]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from statistics import mode
 
 import numpy as np
 import pymupdf
@@ -15,7 +16,7 @@ _FACES, _TYPEWRITER = ("helv", "tiro", "cour"), "cour"
 _TYPED_EMS, _BEARING_EMS = 0.6, 0.02
 _WIDTH_SHARE, _TELLING_CHARACTERS, _FEWEST_WORDS = 0.7, 3, 6
 """How far a line's size goes by its width, which ink gives more exactly than its height."""
-_SAME_SIZE_RATIO, _SAME_BASELINE_EMS = 1.11, 0.3
+_SAME_SIZE_RATIO, _IN_A_ROW_RATIO, _SAME_BASELINE_EMS = 1.11, 1.3, 0.3
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.29
 _PARTED_EMS, _WIDEST_SPACE_EMS, _SLIM_EMS, _PLAIN_SPACE_EMS, _TYPED_SPACE_RATIO = 0.7, 0.43, 0.08, 0.28, 1.5
 
@@ -32,6 +33,7 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
         return lines, []
     face, sizes = _face_and_sizes(upright)
     feet = [float(np.mean([moved(word.box)[3] for word in line.words])) - DESCENT_EMS * line.size for line in upright]
+    sizes = _alike_in_rows(sizes, _rows(feet, sizes))
     weights = [w.weight / size for a, size in zip(upright, sizes, strict=True) for w in a.words for _ in w.text]
     plain = float(np.percentile([weight for weight in weights if weight > 0] or [1], _PLAIN_PERCENTILE))
     placed = []
@@ -90,6 +92,18 @@ def _usual_sizes(logs: np.ndarray, lines: list[SeenLine]) -> list[float]:
     return sizes.tolist()
 
 
+def _alike_in_rows(sizes: list[float], feet: list[float]) -> list[float]:
+    """Each size, or that of most lines on its baseline if it is near that. A cell is too short to measure well."""
+    rows: dict[float, list[float]] = {}
+    for foot, size in zip(feet, sizes, strict=True):
+        rows.setdefault(foot, []).append(size)
+    usual = {foot: mode(own) for foot, own in rows.items() if 2 * own.count(mode(own)) > len(own)}
+    return [
+        usual[foot] if foot in usual and abs(np.log(size / usual[foot])) < np.log(_IN_A_ROW_RATIO) else size
+        for foot, size in zip(feet, sizes, strict=True)
+    ]
+
+
 def _rows(feet: list[float], sizes: list[float]) -> list[float]:
     """Each baseline, as the middle one of its row."""
     rows: list[list[int]] = []
@@ -115,7 +129,8 @@ def _joined(lines: list[SeenLine], face: str) -> list[SeenLine]:
     for line in sorted(lines, key=lambda line: (round(line.baseline), line.box[0])):
         last = whole[-1] if whole else None
         if last and abs(last.baseline - line.baseline) < 1 and line.box[0] - last.box[2] < reach * last.size:
-            whole[-1] = max(last, line, key=lambda each: len(each.words)).with_words(last.words + line.words)
+            words = sorted(last.words + line.words, key=lambda word: word.box[0])
+            whole[-1] = max(last, line, key=lambda each: len(each.words)).with_words(words)
         else:
             whole.append(line)
     return whole
