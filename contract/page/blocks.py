@@ -31,6 +31,8 @@ class Run(Frozen):
     math: bool = False
     """The text is LaTeX."""
     link: str | None = None
+    printed: str = ""
+    """The characters on the page from which that LaTeX was built."""
 
 
 class Cell(Frozen):
@@ -79,7 +81,7 @@ class Block(Frozen):
     @property
     def text(self) -> str:
         """Every word of the block as it was printed, its marker and its cells included."""
-        text = "".join([run.text for run in self.runs])
+        text = "".join([run.printed or run.text for run in self.runs])
         if self.marker or self.cells:
             text = " ".join(filter(None, (self.marker, text, *[cell.text for cell in self.cells])))
         return text.replace(LINE_END_HYPHEN, "- " if self.box else "")

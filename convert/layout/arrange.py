@@ -8,6 +8,7 @@ from itertools import groupby
 from ...contract.page.blocks import Block, Box
 from .boxes import by_box, from_the_top
 from .compose import Composer, placement
+from .displays import with_displays
 from .edges import mark_edges
 from .figure_text import with_figure_text
 from .flow import parted_at_columns, stacks, whole_lines
@@ -142,5 +143,6 @@ def _blocks(
         composer.new_column()
         if isinstance(content, Table):
             yield Block(kind="table", cells=content.cells, box=content.box)
-        else:
-            yield from map(composer.block, paragraphs(content, pitch))
+            continue
+        for part in with_displays(content):
+            yield from [part] if isinstance(part, Block) else map(composer.block, paragraphs(part, pitch))

@@ -97,7 +97,7 @@ class Composer:
     def _note_label(self, line: Piece) -> tuple[str, int] | None:
         """The label that a footnote opens with, and where its text starts."""
         opening = line.spans[0]
-        if self._numbers_sentences and line.size >= _SMALLER_RATIO * self._body:
+        if opening.formula or (self._numbers_sentences and line.size >= _SMALLER_RATIO * self._body):
             return None
         if (
             opening.raised

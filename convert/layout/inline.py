@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Run
 from ...contract.page.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS, cuts_address, space_between
 from .markers import LEADER, has_leader
-from .page_text import Span
+from .page_text import Formula, Span
 
 _HYPHENS = "-\u2010\u2011\u00ad"
 _CONJUNCTION = re.compile(rf"(?:{CONJUNCTIONS}|{SHORT_CONJUNCTIONS})\.? ")
@@ -15,15 +16,23 @@ _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 _MAX_ADDRESS_CHARACTERS = 300
 
-_RunStyle = tuple[bool, bool, bool, bool, str | None, bool, bool]
-_PLAIN: _RunStyle = (False, False, False, False, None, False, False)
+_RunStyle = tuple[bool, bool, bool, bool, str | None, bool, bool, Formula | None]
+_PLAIN: _RunStyle = (False, False, False, False, None, False, False, None)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
     """The lines' text as styled runs. With `breaks` each line stays a line; otherwise they flow together."""
     styled: list[tuple[_RunStyle, str]] = []
     for spans in lines:
-        line = [((s.bold, s.italic, s.mono, s.raised, s.link, s.struck, s.lowered), s.text) for s in spans if s.text]
+        line = [
+            ((s.bold, s.italic, s.mono, s.raised, s.link, s.struck, s.lowered, s.formula), s.text)
+            for s in spans
+            if s.text
+        ]
+        if styled and line and not breaks and (whole := _over_line_end(styled[-1][0][7], line[0][0][7])):
+            styled[-1] = ((*styled[-1][0][:7], whole), whole.printed)
+            styled += [(style, _tidy(text)) for style, text in line[1:]]
+            continue
         if styled and line:
             style, text = styled[-1]
             tail = text if len(text) > 2 or len(styled) == 1 else styled[-2][1] + text
@@ -34,8 +43,11 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
             styled.append((style, _tidy(text)))
     runs = []
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
-        bold, italic, code, raised, link, struck, lowered = style
+        bold, italic, code, raised, link, struck, lowered, formula = style
         text = "".join([text for _, text in same])
+        if formula and formula.latex:
+            runs.append(Run(text=formula.latex, math=True, printed=text, link=link, struck=struck))
+            continue
         text = (LEADER.sub(" … ", text) if not code and has_leader(text) else text).replace("  ", " ")
         if runs and text[0] == " " and runs[-1].text[-1:] == " ":
             text = text[1:]
@@ -45,6 +57,13 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
             )
         )
     return tuple(runs)
+
+
+def _over_line_end(first: Formula | None, rest: Formula | None) -> Formula | None:
+    """The two as one, if a line ended after an operator of the formula."""
+    if not (first and rest and first.latex and rest.latex and first.open_ended):
+        return None
+    return replace(rest, latex=f"{first.latex} {rest.latex}", printed=first.printed + rest.printed)
 
 
 def _tidy(text: str) -> str:

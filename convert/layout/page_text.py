@@ -38,6 +38,21 @@ class LazyWords(Sequence[Word]):
         return self._words
 
 
+@dataclass(frozen=True, slots=True)
+class Formula:
+    latex: str
+    """Empty if it could not be built."""
+    printed: str
+    """Its characters, in the order of painting."""
+    box: Box
+    relations: tuple[tuple[float, int], ...]
+    """How far from its left end each relation stands, and where in the LaTeX. Lines are aligned at these."""
+    stacked: bool
+    """It holds a fraction, a root, limits or a matrix."""
+    open_ended: bool = False
+    """It ends in an operator."""
+
+
 @dataclass(slots=True)
 class Span:
     """Text in one style, with its own spaces."""
@@ -55,6 +70,7 @@ class Span:
     lowered: bool = False
     baseline: float | None = None
     """How far down the page it stands, where the source tells exactly."""
+    formula: Formula | None = None
 
 
 @dataclass(slots=True)

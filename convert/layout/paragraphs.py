@@ -60,7 +60,7 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
                 current.lines.append(line)
                 continue
         code = _is_code(line)
-        operator = line.spans[0].mono and line.text[0] in "*-"
+        operator = (line.spans[0].mono and line.text[0] in "*-") or line.spans[0].formula
         result.append(Paragraph([line], code, None if code or operator else MARKER.match(line.text)))
     signs = Counter(paragraph.marker[0][0] for paragraph in result if paragraph.marker)
     for paragraph in result:
@@ -271,7 +271,7 @@ def _starts_item(line: Piece, paragraph: Paragraph, *, after_break: bool) -> boo
     first = paragraph.lines[0]
     if line.spans[0].raised and (after_break or first.spans[0].raised):
         return True
-    if not MARKER.match(line.text):
+    if line.spans[0].formula or not MARKER.match(line.text):
         return False
     if paragraph.marker:
         return after_break or line.x0 < first.x0 + _ITEM_INDENT_EMS * line.size

@@ -46,6 +46,6 @@ def sliced(spans: list[Span], start: int, end: int) -> list[Span]:
         if start <= offset and offset + length <= end:
             result.append(span)
         elif offset + length > start:
-            result.append(replace(span, text=span.text[max(start - offset, 0) : end - offset]))
+            result.append(replace(span, text=span.text[max(start - offset, 0) : end - offset], formula=None))
         offset += length
     return result

@@ -52,7 +52,7 @@ _BROKEN_WORD_CHARACTERS = 41
 def mend_cut(before: Block, after: Block, spelling: Spelling) -> tuple[Block, str, Block]:
     """The two halves and what joins them. A word that was cut goes whole to the first half."""
     last, first = before.runs[-1], after.runs[0]
-    broken = _BROKEN_WORD.search(last.text[-_BROKEN_WORD_CHARACTERS:])
+    broken = None if last.math or first.math else _BROKEN_WORD.search(last.text[-_BROKEN_WORD_CHARACTERS:])
     if broken and spelling.is_suspended(broken[1], first.text):
         return before, " ", after
     if broken and (word := re.match(r"([^\W\d_]+)\S*", first.text)):
@@ -145,7 +145,7 @@ _BETWEEN_SENTENCES = re.compile(r"(?<=[a-z]{4}[.!?]) (?=[A-Z])|(?<=。)(?=.)")
 def before_last_sentence(block: Block) -> tuple[Block, Block] | None:
     """The block as two, parted where its last sentence starts."""
     for index, run in reversed(list(enumerate(block.runs))):
-        for gap in reversed(list(_BETWEEN_SENTENCES.finditer(run.text))):
+        for gap in reversed([] if run.math else list(_BETWEEN_SENTENCES.finditer(run.text))):
             head, tail = run.but(text=run.text[: gap.start()]), run.but(text=run.text[gap.end() :])
             rest = block.but(runs=(tail, *block.runs[index + 1 :]), marker=None)
             return block.but(runs=(*block.runs[:index], head)), rest

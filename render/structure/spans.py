@@ -121,7 +121,7 @@ def _is_punctuation(character: str) -> bool:
 def _bare(runs: Sequence[Run], notes: Notes) -> str:
     text: list[str] = []
     for (math, raised, lowered, code), group in groupby(runs, key=_KIND):
-        lead, core, trail = _spaces_apart(escape.clean("".join([run.text for run in group])))
+        lead, core, trail = _spaces_apart(escape.clean((" " if math else "").join([run.text for run in group])))
         if not core:
             pass
         elif math:

@@ -60,6 +60,11 @@ class PaintLog(PaintRecorder):
             )
         ).T
 
+    def origins(self, glyphs: NDArray[np.intp]) -> NDArray[np.float64]:
+        """Where these glyphs start on their baselines."""
+        along, up = self.axes[self.run[glyphs]].transpose(1, 0, 2)
+        return self.centres[glyphs] - self.advance[glyphs, None] / 2 * along - _MIDDLE_OF_A_LETTER * up
+
     @cached_property
     def blank(self) -> NDArray[np.bool_]:
         """Spaces, and the later letters of ligatures, which have no glyph."""

@@ -25,6 +25,7 @@ _LETTER_POINTS = (2, 150)
 _A_WORD = 3
 _MIN_COVER_POINTS = 3
 """A thinner shape is a rule, and hides no letter."""
+_BAR_POINTS, _MOST_BARS = 1.5, 2_000
 _PLAIN_PATH_BYTES = 500
 _UNPACKED_PATH_BYTES = 40
 """What MuPDF gives as the packed size of a path that has too many points to be packed."""
@@ -50,6 +51,8 @@ class PaintRecorder(mupdf.FzDevice2):
         self.letters_drawn = 0
         """At least about how many letters the outlines would be."""
         self.shapes = 0
+        self.bars: list[Box] = []
+        """The thin, straight strokes that could be part of a formula."""
         self._device = self.m_internal
         self.glyph_runs: list[GlyphRun] = []
         self._count, self._colours = 0, Colours()
@@ -115,8 +118,14 @@ class PaintRecorder(mupdf.FzDevice2):
             colour = self._colours.of(*paint) if paint else None
             self.fills.append(Fill(box, self._count, colour, solid and not any(self._blended)))
 
+    def _bar(self, rect: Any) -> None:
+        box = _RECT.unpack_from(_at(int(rect.this)))
+        if len(self.bars) < _MOST_BARS and (box[2] - box[0] < _BAR_POINTS) != (box[3] - box[1] < _BAR_POINTS):
+            self.bars.append(box)
+
     def _picture(self, image: Any, ctm: Any, opaque: bool) -> None:
-        box = self._shown(mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, ctm))
+        self._bar(bounds := mupdf.ll_fz_transform_rect(mupdf.fz_unit_rect, ctm))
+        box = self._shown(bounds)
         square_inches = abs(ctm.a * ctm.d - ctm.b * ctm.c) / 72**2
         if box and square_inches:
             self.fills.append(Fill(box, self._count, None, opaque))
@@ -171,10 +180,12 @@ class PaintRecorder(mupdf.FzDevice2):
     ) -> None:
         is_rect = self._shape(path, ctm, filled=True)
         bounds = mupdf.ll_fz_bound_path(path, None, ctm)
+        self._bar(bounds)
         self._fill(bounds, space, colour, how, solid=is_rect and alpha == 1)
 
     def stroke_path(self, _: Any, path: Any, pen: Any, ctm: Any, space: Any, colour: Any, _a: float, how: Any) -> None:
         self._shape(path, ctm, filled=False)
+        self._bar(mupdf.ll_fz_bound_path(path, None, ctm))
         a, b, c, d, _, _ = _MATRIX.unpack_from(_at(int(ctm.this)))
         if pen.linewidth * abs(a * d - b * c) ** 0.5 >= _MIN_COVER_POINTS:
             self._fill(mupdf.ll_fz_bound_path(path, pen, ctm), space, colour, how)

@@ -3,17 +3,17 @@
 # pyright: reportIncompatibleMethodOverride=false
 # The bindings name their parameters arg_0, arg_2 and so on, and pass them by position.
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 from pymupdf import mupdf
 
-from .colours import BLACK, Colours
+from .colours import BLACK, Colour, Colours
 from .paint_log import PaintLog
 from .paint_recorder import glyphs_in
 
@@ -24,14 +24,59 @@ Mask = NDArray[np.bool_]
 
 _BREAK_EMS = 1.2
 """MuPDF starts a new line, but no new paragraph, for a glyph this far from the baseline."""
+FIRST_STAND_IN, STAND_IN_END = 0xF0000, "\x82"
+"""A stand-in's text is a private character that counts it, and then this, since MuPDF puts no space after the first."""
 
 
-def as_text(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, breaks: Collection[int] = ()) -> pymupdf.TextPage:
+class StandIn(NamedTuple):
+    """One glyph that is painted in the place of several, and is a span of its own."""
+
+    glyphs: Glyphs
+    start: tuple[float, float]
+    width: float
+    size: float
+
+
+def as_text(
+    page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, breaks: Collection[int] = (), stand_ins: Sequence[StandIn] = ()
+) -> pymupdf.TextPage:
     """The text that MuPDF makes of these glyphs, in this order. A new line starts at each glyph in `breaks`."""
     corner = pymupdf.Rect(paint.box) * pymupdf.Matrix(-page.rotation)
     unturned = mupdf.FzMatrix(*(pymupdf.Matrix(-page.rotation) * pymupdf.Matrix(1, 0, 0, 1, -corner.x0, -corner.y0)))
     text = mupdf.FzStextPage(mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE))
     device = mupdf.fz_new_stext_device(text, mupdf.FzStextOptions(0))
+    owners = np.full(len(paint.glyph), -1)
+    for number, stand_in in enumerate(stand_ins):
+        owners[stand_in.glyphs] = number
+    painted = set[int]()
+    for part in np.split(glyphs, np.flatnonzero(np.diff(owners[glyphs])) + 1) if len(glyphs) else ():
+        if (number := int(owners[part[0]])) < 0:
+            _paint_text(device, paint, part, breaks, unturned)
+        elif number not in painted:
+            painted.add(number)
+            _paint_stand_in(device, paint, stand_ins[number], number, unturned)
+    mupdf.fz_close_device(device)
+    return pymupdf.TextPage(text)
+
+
+def _paint_stand_in(device: mupdf.FzDevice, paint: PaintLog, own: StandIn, number: int, to: mupdf.FzMatrix) -> None:
+    axes = paint.axes[paint.run[own.glyphs]]
+    sizes = np.hypot(*axes[:, 1].T)
+    model = int(np.argmin(np.abs(sizes - own.size) + paint.blank[own.glyphs] * own.size))
+    along = axes[model, 0] / np.hypot(*axes[model, 0]) * own.size
+    place = mupdf.ll_fz_make_matrix(*along.tolist(), float(along[1]), -float(along[0]), *own.start)
+    text, font = mupdf.FzText(), paint.faces[paint.face[own.glyphs[model]]].font.m_internal
+    for advance, glyph, code in (
+        (own.width / own.size, int(paint.glyph[own.glyphs[model]]), FIRST_STAND_IN + number),
+        (0, -1, ord(STAND_IN_END)),
+    ):
+        mupdf.ll_fz_show_glyph_aux(text.m_internal, font, place, advance, glyph, code, 0, 0, 0, 0, 0)
+    _fill(device, text, to, (1.0, float(number % 2), 0.0))
+
+
+def _paint_text(
+    device: mupdf.FzDevice, paint: PaintLog, glyphs: Glyphs, breaks: Collection[int], unturned: mupdf.FzMatrix
+) -> None:
     for actual, runs in groupby(_by_run(paint, glyphs), key=lambda each: paint.glyph_runs[each[0]].actual):
         if actual:
             mupdf.fz_begin_metatext(device, mupdf.FZ_METATEXT_ACTUALTEXT, actual[1])
@@ -40,8 +85,6 @@ def as_text(page: pymupdf.Page, paint: PaintLog, glyphs: Glyphs, breaks: Collect
             _fill(device, _text_of(paint, own, () if actual else breaks), place)
         if actual:
             mupdf.fz_end_metatext(device)
-    mupdf.fz_close_device(device)
-    return pymupdf.TextPage(text)
 
 
 class Canvas:
@@ -104,8 +147,8 @@ def _text_of(paint: PaintLog, glyphs: Glyphs, breaks: Collection[int] = ()) -> m
     return text
 
 
-def _fill(device: mupdf.FzDevice, text: mupdf.FzText, place: mupdf.FzMatrix) -> None:
-    mupdf.fz_fill_text(device, text, place, mupdf.fz_device_rgb(), BLACK, 1, mupdf.FzColorParams())
+def _fill(device: mupdf.FzDevice, text: mupdf.FzText, place: mupdf.FzMatrix, colour: Colour = BLACK) -> None:
+    mupdf.fz_fill_text(device, text, place, mupdf.fz_device_rgb(), colour, 1, mupdf.FzColorParams())
 
 
 class _Sieve(mupdf.FzDevice2):

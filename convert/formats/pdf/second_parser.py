@@ -60,12 +60,13 @@ def _elsewhere(
     )
     known = np.zeros((round(height * zoom) + 1, round(width * zoom) + 1), bool)
     for line in page_text.lines:
-        known[_pixels(from_page_text(line.box), zoom)] = True
+        for box in (line.box, *(span.formula.box for span in line.spans if span.formula)):
+            known[_pixels(from_page_text(box), zoom)] = True
     painted = None
     for index in range(text.count_rects()):
         rect = text.get_rect(index)
         shown = mupdf.fz_transform_rect(mupdf.FzRect(*rect), to_shown)
-        box: Box = (shown.x0, shown.y0, shown.x1, shown.y1)
+        box = (shown.x0, shown.y0, shown.x1, shown.y1)
         area = known[_pixels(box, zoom)]
         if not area.size or area.mean() > 0.2 or not letters([found := " ".join(text.get_text_bounded(*rect).split())]):
             continue

@@ -11,6 +11,7 @@ from ....contract.page.blocks import Box
 from ...layout.geometry import Turn, union
 from ...layout.page_text import Line, PageText, Word
 from .figures import Figure
+from .formulas import PageFormulas
 from .opening import entry, root_of
 from .overprints import find_invisible_copies, find_overlays, find_repeats
 from .paint_log import PaintLog
@@ -24,7 +25,7 @@ _SAME_PLACE_EMS, _BESIDE_EMS, _OVERHANG_EMS, _SPACE_EMS = 0.45, 2, 0.08, 0.21
 
 def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) -> tuple[PageText, list[Line]]:
     """The text with each word once and its overlays marked, and the lines that do not show."""
-    body = overlays = None
+    body = overlays = formulas = None
     unshown: list[pymupdf.TextPage] = []
     edges: list[Box] = []
     hidden = np.zeros(0, bool)
@@ -38,8 +39,10 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
         cuts = _cuts(paint, order, unseen)
         # MuPDF's own text already lacks the ends of lines that run off the side of the page.
         run_off = hidden & (paint.centres[:, 0] > paint.box[2]) & (not page.rotation)
-        if paint.corrected or cuts or len(order) + np.count_nonzero(run_off) < len(hidden):
-            body = as_text(page, paint, _typed_in_place(paint, order, hidden & ~unseen.clipped & ~paint.blank), cuts)
+        formulas = PageFormulas(paint, order[~paint.hidden[order]])
+        if paint.corrected or cuts or formulas.found or len(order) + np.count_nonzero(run_off) < len(hidden):
+            typed = _typed_in_place(paint, order, hidden & ~unseen.clipped & ~paint.blank)
+            body = as_text(page, paint, typed, cuts, formulas.stand_ins)
             edges = [_edge_before(paint, glyph) for glyph in sorted(cuts)]
         if across.any():
             overlays = as_text(page, paint, np.flatnonzero(across))
@@ -47,7 +50,7 @@ def read_as_shown(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]
             once = hidden & ~_with_spaces(paint, find_repeats(paint, hidden))
             unshown.append(as_text(page, paint, np.flatnonzero(once)))
     unshown += _in_layers_that_are_off(page, paint)
-    text = read_text_layer(page, sound_heights=paint.heights_are_sound, body=body, overlays=overlays)
+    text = read_text_layer(page, sound_heights=paint.heights_are_sound, body=body, overlays=overlays, formulas=formulas)
     text.lines = _without(text.lines, _layout_codes(paint))
     to_text = Turn(text.turn, *paint.box[2:])
     text.rules += map(to_text, edges)

@@ -18,19 +18,14 @@ from ...layout.page_text import LazyWords, Line, PageText, Span, Word
 from ...layout.pieces import is_subscript
 from . import annotations, drawings
 from .drawn_marks import with_drawn_marks
+from .font_styles import style_of
+from .formulas import PageFormulas
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _TEXT, _VECTOR = 0, 3
 ASCENT = 0.8
 _TURNS = {(1, 0): 0, (0, -1): 90, (-1, 0): 180, (0, 1): 270}
 """By the direction in which text runs, the turn that sets it upright. Vertical Japanese runs down."""
-
-_MONO = re.compile(
-    r"mono(?!type)|courier|consol|typewriter|menlo|monaco|code|^(cm|sf|ec|tx|t1x)(sl|i|b)?tt|nimbusmon", re.I
-)
-_NEVER_MONO = re.compile(r"gothic|mincho|song|simsun|simhei|ming|batang|gulim|dotum|cjk|glyphless|unicode", re.I)
-_BOLD = re.compile(r"bold|black|heavy|demi|-medi($|ital)|^(cm|sf|ec)(ss)?bx|^cmb\d|[-.]bd?$", re.I)
-_ITALIC = re.compile(r"ital|oblique|^(cm|sf|ec)(bx)?(ti|sl)\d|-(bold)?it$", re.I)
 
 _Found = dict[str, Any]
 _MAX_TILT_RADIANS = 0.15
@@ -44,11 +39,13 @@ def read_text_layer(
     sound_heights: bool = False,
     body: pymupdf.TextPage | None = None,
     overlays: pymupdf.TextPage | None = None,
+    formulas: PageFormulas | None = None,
 ) -> PageText:
     """The page's lines and rules, turned upright.
 
     With `sound_heights` the page's fonts declare a likely height, so PyMuPDF need not mend each glyph's box.
     `body` takes the place of the page's own text, and `overlays` holds its watermarks and stamps.
+    `formulas` are those that have stand-ins in the body.
     """
     textpage = page.get_textpage(flags=_FLAGS)
     pymupdf.TOOLS.unset_quad_corrections(sound_heights)
@@ -59,8 +56,11 @@ def read_text_layer(
     turn = Turn(_upright_turn(found, rotation), *unturned)
     vectors = [block for block in blocks if block["type"] == _VECTOR]
     rules = drawings.rules(page, vectors, turn)
+    rules = formulas.without_bars(rules) if formulas else rules
     uneven = bool(bars_among(rules)) and any(map(_is_uneven, (line for _, line in found)))
     lines = _lines(body or textpage, found, turn, sound_heights, by_glyph=uneven)
+    if formulas:
+        formulas.put_into(lines)
 
     from_shown = Turn((turn.degrees - rotation) % 360, shown.width, shown.height)
     annotations.add_links(page, lines, from_shown)
@@ -118,20 +118,6 @@ def _upright_turn(found: list[tuple[int, _Found]], rotation: int) -> int:
         if (degrees := _turn_of(line)) is not None:
             weights[degrees] += sum([len(span["text"]) for span in line["spans"]])
     return weights.most_common(1)[0][0]
-
-
-@lru_cache(maxsize=1024)
-def style_of(font: str, flags: int) -> tuple[str, bool, bool, bool]:
-    """A font's name, and whether it is bold, italic and monospaced.
-
-    The name counts beside the flags, since many fonts set none and CJK fonts declare a fixed pitch.
-    """
-    return (
-        font or "?",
-        bool(flags & pymupdf.TEXT_FONT_BOLD or _BOLD.search(font)),
-        bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font)),
-        bool(flags & pymupdf.TEXT_FONT_MONOSPACED or _MONO.search(font)) and not _NEVER_MONO.search(font),
-    )
 
 
 def _line(group: int, found: _Found, turn: Turn, words: Sequence[Word]) -> Line:

@@ -60,7 +60,7 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
     phrases = [phrase for entry in entries for phrase in entry.phrases]
     if sign == "alignment" and figures < _FEW_FIGURES_SHARE and is_running_text(phrases):
         return False
-    formulas = sum(any(_MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
+    formulas = sum(any(span.formula or _MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
     if sign == "head":
         return not (is_maths or _is_contents(entries, len(per_column)) or _is_loose_prose(entries))

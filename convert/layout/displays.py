@@ -1,0 +1,172 @@
+"""Formulas that stand on lines of their own, with their numbers, and those of several lines that are one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from ...contract.page.blocks import Block, Box, Run
+from ..formulas.latex import as_text
+from .compose import placement
+from .page_text import Formula, Span
+from .pieces import Piece
+
+_NUMBER = r"\(((?:[A-Z]\.?)?\d[\w.′'-]{0,8}|[*∗⋆†]{1,3})\)"
+_NUMBER_AFTER, _NUMBER_BEFORE = re.compile(rf"\s{_NUMBER}$"), re.compile(rf"{_NUMBER}\s")
+_LEAST_SIGNS, _MOST_WORDS, _WORDS_SHARE = 4, 8, 0.6
+_FLUSH_EMS, _INDENT_EMS, _PITCH_EMS, _ROW_GAP_EMS, _ALIGNED_EMS, _QUAD_EMS = 0.3, 2.6, 1.5, 1.1, 0.2, 0.8
+_OPERATOR = re.compile(r"[-+=<>]|\\(?:times|cdot|pm|leq|geq|approx|equiv|sim|to|Rightarrow)\b")
+
+
+@dataclass(slots=True)
+class _Row:
+    lines: list[Piece]
+    latex: str
+    relations: list[tuple[float, int]]
+    """Where each relation stands on the page, and in the LaTeX."""
+    box: Box
+    number: str
+
+
+def with_displays(column: list[Piece]) -> Iterator[Block | list[Piece]]:
+    """The column's displayed formulas as blocks, and the lines between them."""
+    if not any(span.formula for line in column for span in line.spans):
+        yield column
+        return
+    rows: list[_Row] = []
+    text: list[Piece] = []
+    for at, line in enumerate(column):
+        if rows and not rows[-1].number and (number := re.fullmatch(_NUMBER, line.text)):
+            rows[-1].number = number[1]
+            rows[-1].lines.append(line)
+            continue
+        row = _row(line) if _is_set_off(column, at, after_display=bool(rows)) else None
+        if rows and not (row and _goes_on(rows, row)):
+            yield _block(rows)
+            rows = []
+        if row and text:
+            yield text
+            text = []
+        rows.append(row) if row else text.append(line)
+    yield _block(rows) if rows else text
+
+
+def _words(line: Piece) -> str:
+    """What the line holds beside its formulas and its number."""
+    text = "".join([" " if span.formula else span.text for span in line.spans])
+    return re.sub(_NUMBER, "", text)
+
+
+def _is_set_off(column: list[Piece], at: int, *, after_display: bool) -> bool:
+    line = column[at]
+    formulas = [span.formula for span in line.spans if span.formula]
+    if not formulas or line.edge == "side" or not all(each.latex for each in formulas):
+        return False
+    signs, words = sum(len(each.printed) for each in formulas), re.findall(r"[^\W\d]+", _words(line))
+    if signs < _LEAST_SIGNS and not (after_display or any(each.stacked or each.relations for each in formulas)):
+        return False
+    others = [each for each in column if len(_words(each).split()) > _MOST_WORDS / 2 and each is not line]
+    left = min((each.x0 for each in others), default=None)
+    set_in = left is not None and line.x0 - left > _INDENT_EMS * line.size
+    if words:
+        few = len(words) <= _MOST_WORDS and len("".join(words)) < _WORDS_SHARE * len(line.text)
+        named = formulas[0].latex.startswith("=")
+        opens = line.spans[0].formula or named or (set_in and (words[0].islower() or _NUMBER_BEFORE.match(line.text)))
+        return few and bool(opens) and (set_in or left is None) and _is_apart(column, at, after_display)
+    if re.match(r"[•◦▪–-]|\w{1,2}[.)] ", line.spans[0].text) and not line.spans[0].formula:
+        return False
+    return after_display or _is_apart(column, at, after_display) if set_in or left is None else _is_spaced(column, at)
+
+
+def _is_apart(column: list[Piece], at: int, after_display: bool) -> bool:
+    """Whether the line does not simply start where a line of text close above it does."""
+    if not at or after_display:
+        return True
+    above, line = column[at - 1], column[at]
+    return abs(line.x0 - above.x0) > _FLUSH_EMS * line.size or line.y1 - above.y1 > _PITCH_EMS * line.size
+
+
+def _is_spaced(column: list[Piece], at: int) -> bool:
+    """Whether a formula as wide as its column has more room around it than a line of a paragraph."""
+    line = column[at]
+    steps = [abs(line.y1 - other.y1) for other in (*column[at - 1 : at], *column[at + 1 : at + 2])]
+    return all(step > _PITCH_EMS * line.size for step in steps)
+
+
+def _row(line: Piece) -> _Row | None:
+    spans, number = line.spans, ""
+    groups = [(is_formula, list(own)) for is_formula, own in groupby(spans, key=lambda span: bool(span.formula))]
+    latex, relations, right = "", list[tuple[float, int]](), None
+    for place, (is_formula, own) in enumerate(groups):
+        if not is_formula:
+            if any(span.raised or span.lowered for span in own):
+                return None
+            text = "".join([span.text for span in own])
+            pattern = _NUMBER_AFTER if place == len(groups) - 1 else _NUMBER_BEFORE if place == 0 else None
+            if pattern and not number and (match := pattern.search(text)):
+                number, text = match[1], pattern.sub("", text)
+            latex += _between(text, right)
+            right = own[-1].box[2] if text.strip() else right
+            continue
+        for formula in filter(None, (span.formula for span in own)):
+            if right is not None and formula.box[0] - right > _QUAD_EMS * line.size:
+                latex = latex.rstrip() + r" \quad "
+            relations += [(formula.box[0] + offset, len(latex) + index) for offset, index in formula.relations]
+            latex, right = latex + formula.latex, formula.box[2]
+    return _Row([line], latex.rstrip(), relations, _extent(line), number)
+
+
+def _between(text: str, right: float | None) -> str:
+    """Stops and numbers stay as they are, and words become text."""
+    if re.fullmatch(r"[\s\d.,;:()\[\]=+/!|]*", text):
+        return f"{text.rstrip()} " if text else ""
+    stop = re.match(r"[,;.]?", text)
+    words = text[stop.end() :] if stop else text
+    return text[: len(text) - len(words)] + as_text(words if right is not None else words.lstrip())
+
+
+def _extent(line: Piece) -> Box:
+    formulas: list[Formula] = [span.formula for span in line.spans if span.formula]
+    left, right = formulas[0].box[0], formulas[-1].box[2]
+    return left, min(each.box[1] for each in formulas), right, max(each.box[3] for each in formulas)
+
+
+def _aligned_at(rows: Sequence[_Row], size: float) -> float | None:
+    """Where a relation of every row stands, of those rows that open with none."""
+    opening = [row.relations[0][0] for row in rows if row.relations]
+    candidates = (x for x in (*opening, *(x for x, _ in rows[0].relations)))
+    return next(
+        (x for x in candidates if all(_index_at(row, x, size) is not None for row in rows if not _is_carried(row))),
+        None,
+    )
+
+
+def _index_at(row: _Row, x: float, size: float) -> int | None:
+    return next((index for own, index in row.relations if abs(own - x) < _ALIGNED_EMS * size), None)
+
+
+def _is_carried(row: _Row) -> bool:
+    return bool(_OPERATOR.match(row.latex))
+
+
+def _goes_on(rows: list[_Row], row: _Row) -> bool:
+    """KaTeX gives a formula one number, so a second number starts another."""
+    last, size = rows[-1], row.lines[0].size
+    if row.box[1] - last.box[3] > _ROW_GAP_EMS * size or (row.number and any(each.number for each in rows)):
+        return False
+    broken = _OPERATOR.fullmatch(last.latex.rpartition(" ")[2])
+    return bool(broken) or _is_carried(row) or _aligned_at([*rows, row], size) is not None
+
+
+def _block(rows: list[_Row]) -> Block:
+    lines, latex = [line for row in rows for line in row.lines], rows[0].latex
+    if len(rows) > 1:
+        size = lines[0].size
+        x = _aligned_at(rows, size)
+        cuts = [(row.latex, (x is not None and _index_at(row, x, size)) or 0) for row in rows]
+        body = r" \\ ".join(f"{own[:cut]} &{own[cut:].lstrip()}".lstrip() for own, cut in cuts)
+        latex = rf"\begin{{aligned}} {body} \end{{aligned}}"
+    if number := next((row.number for row in rows if row.number), ""):
+        latex += rf" \tag{{{number}}}"
+    printed = " ".join([line.text for line in lines])
+    return Block(kind="formula", runs=(Run(text=latex, math=True, printed=printed),), **placement(lines))
