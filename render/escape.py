@@ -17,7 +17,7 @@ _MAY_BE_UNCLEAN = re.compile("[^\n -~\xa0-\u2027]")
 
 _INLINE = re.compile(
     r"""
-      (\[(?:unreadable|redacted)\])(?![(:]|\[(?!(?:unreadable|redacted)\]))
+      (\[(?:unreadable|redacted|formula\ not\ read)\])(?![(:]|\[(?!(?:unreadable|redacted)\]))
     | [`*\[\]]
     | \\(?![^\W_])
     | (?<![^\W_])_ | _(?![^\W_])
@@ -28,6 +28,7 @@ _INLINE = re.compile(
     """,
     re.VERBOSE,
 )
+_BARE_DOLLAR = re.compile(r"\$(?=[\s\d])")
 _MAY_BE_MARKUP = re.compile(r"[`*\[\]\\_<&~$]")
 _BLOCK_START = re.compile(r"[>|]|#+(?=\s|$)|[-+](?=\s|$)|[-=:][-=:|\s]*$")
 _ORDINAL = re.compile(r"\d{1,9}(?=[.)](?:\s|$))")
@@ -47,11 +48,15 @@ def clean(text: str) -> str:
     return _SHAPED.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
-def inline(text: str) -> str:
-    """With its markup escaped. `[unreadable]` and `[redacted]` stay as they are, wherever they cannot open a link."""
+def inline(text: str, *, beside_math: bool = False) -> str:
+    """With its markup escaped. Our own marks, such as `[unreadable]`, stay wherever they cannot open a link.
+
+    A price's dollar sign opens nothing by itself, but `beside_math` a formula's own could close it.
+    """
     if not _MAY_BE_MARKUP.search(text):
         return text
-    return _INLINE.sub(lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), text)
+    text = _INLINE.sub(lambda match: match[1] or ("&lt;" if match[0] == "<" else "\\" + match[0]), text)
+    return _BARE_DOLLAR.sub(r"\\$", text) if beside_math else text
 
 
 def line_start(line: str) -> str:

@@ -33,6 +33,13 @@ class Run(Frozen):
     link: str | None = None
     printed: str = ""
     """The characters on the page from which that LaTeX was built."""
+    unbuilt: bool = False
+    """The text is the characters of a formula whose structure could not be worked out."""
+
+    @property
+    def changes_meaning(self) -> bool:
+        """Whether its plain text would say something else, or less."""
+        return bool(self.raised or self.lowered or self.link or self.struck or self.math or self.unbuilt)
 
 
 class Cell(Frozen):

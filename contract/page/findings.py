@@ -10,6 +10,10 @@ UNREADABLE = "[unreadable]"
 """What the text says where something was seen and not read."""
 REDACTED = "[redacted]"
 """What the text says where words were blacked out."""
+UNREAD_FORMULA = "[formula not read]"
+"""What the text says where a scan shows a formula."""
+FORMULA = "formula"
+"""The kind of finding about a formula that is not given as LaTeX."""
 
 
 class Weight(StrEnum):

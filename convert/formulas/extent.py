@@ -12,7 +12,29 @@ from .rows import Row
 from .symbols import OPERATORS, Role
 
 _SMALL_WORDS = frozenset(
-    (*CONNECTIVES.split("|"), *["a", "an", "as", "be", "if", "is", "it", "no", "so", "we", "all", "are", "any", "can", "has", "its", "let", "not"])
+    (
+        *CONNECTIVES.split("|"),
+        *[
+            "a",
+            "an",
+            "as",
+            "be",
+            "if",
+            "is",
+            "it",
+            "no",
+            "so",
+            "we",
+            "all",
+            "are",
+            "any",
+            "can",
+            "has",
+            "its",
+            "let",
+            "not",
+        ],
+    )
 )
 _PLAIN_FRACTION = re.compile(r"\d* ?\\frac\{\d+\}\{\d+\}")
 _SUFFIXES = frozenset(("s", "th", "st", "nd", "rd"))
@@ -120,6 +142,10 @@ def _is_bound(row: Row, at: int, touch: float) -> bool:
     if apart > _WIDEST_EMS:
         quad = before.sign == "," and _QUAD_EMS[0] < apart < _QUAD_EMS[1]
         return quad and _is_listed(row, at - 1) and not _is_prose(node)
+    if any(
+        _is_prose(word) and not _is_symbolic(word) and other.stacked for word, other in ((before, node), (node, before))
+    ):
+        return False
     if apart < touch:
         ends_word = after is None or (gap(node, after) > touch and after.role is Role.WORD)
         return not (_is_prose(node) and node.sign in _SUFFIXES and bool(before.variable) and ends_word)
@@ -170,7 +196,8 @@ def _trimmed(nodes: Row, ends_line: bool) -> Row:
     while nodes:
         depth = sum((node.role is Role.OPEN) - (node.role is Role.CLOSE) for node in nodes)
         first, last = nodes[0], nodes[-1]
-        if (last.role is Role.PUNCTUATION and not last.scripted) or last.role is Role.TEXT or (last.sign in (")", "]") and depth < 0 and not last.scripted and not _has_bars(nodes)):
+        unopened = last.sign in (")", "]") and depth < 0 and not (last.is_tall or _has_bars(nodes))
+        if last.role is Role.TEXT or ((unopened or last.role is Role.PUNCTUATION) and not last.scripted):
             nodes = nodes[:-1]
         elif first.role is Role.PUNCTUATION or (
             first.sign in ("(", "[") and depth > 0 and not (ends_line and last.role in OPERATORS)

@@ -1,4 +1,4 @@
-"""Nodes in the order of painting to rows, in which each has its scripts and limits, and tall brackets their contents."""
+"""Nodes in the order of painting to rows: each with its scripts and limits, and tall brackets with their contents."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ..layout.geometry import merged
 from .latex import latex_of, row_of
-from .node import SMALLER, Node, Variable, around, gap
+from .node import SMALLER, Node, Variable, around
 from .symbols import MATRICES, OPERATORS, WITH_LIMITS, Role
 
 Row = list[Node]
@@ -228,7 +228,7 @@ def _with_fences(nodes: Sequence[Node]) -> list[Node]:
     for start in reversed(opened):
         brace, end = result[start], start + 1
         right = brace.x1
-        while brace.sign == "{" and end < len(result) and _is_case(result[end], brace, right):
+        while brace.sign == "{" and end < len(result) and _is_case(result[end], result[end - 1], brace, right):
             right, end = max(right, result[end].x1), end + 1
         if end - start > 2 and len(_from_the_top(rows_of(result[start + 1 : end]))) > 1:
             result[start:end] = [_fenced(brace, result[start + 1 : end], None)]
@@ -244,7 +244,15 @@ def _closes(left: Node, right: Node) -> bool:
     )
 
 
-def _is_case(node: Node, brace: Node, right: float) -> bool:
+def _is_case(node: Node, before: Node, brace: Node, right: float) -> bool:
+    """The line goes on where something returns from the last case to the brace's own height, to the right of all."""
+    level = _SAME_ROW_EMS * node.size
+    if (
+        abs(node.axis - brace.middle) < level < before.axis - brace.middle
+        and node.x0 > right - level
+        and not node.size < SMALLER * before.size
+    ):
+        return False
     return brace.top < node.middle < brace.bottom and brace.centre < node.x0 < right + _CASES_GAP_EMS * node.size
 
 

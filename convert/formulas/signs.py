@@ -34,7 +34,9 @@ def composed(glyphs: Sequence[Node]) -> list[Node]:
     while start < len(glyphs):
         node, count = _stacked(glyphs, start) or _dots(glyphs, start) or _brace(glyphs, start) or (glyphs[start], 1)
         start += count
-        if node.sign in _TYPED_ACCENTS and any(_is_under(node, other) for other in glyphs[max(start - 2, 0) : start + 1]):
+        if node.sign in _TYPED_ACCENTS and any(
+            _is_under(node, other) for other in glyphs[max(start - 2, 0) : start + 1]
+        ):
             node = node.but(sign=_TYPED_ACCENTS[node.sign], role=Role.ACCENT)
         last = signs[-1] if signs else None
         if last and (sign := _OVERPRINTED.get(last.sign + node.sign)) and _overprints(last, node):
@@ -46,7 +48,9 @@ def composed(glyphs: Sequence[Node]) -> list[Node]:
 
 
 def _is_under(accent: Node, other: Node) -> bool:
-    return other is not accent and accent.ink[0] < other.x1 and other.x0 < accent.ink[1] and accent.bottom < other.middle
+    return (
+        other is not accent and accent.ink[0] < other.x1 and other.x0 < accent.ink[1] and accent.bottom < other.middle
+    )
 
 
 def _overprints(last: Node, node: Node) -> bool:

@@ -79,9 +79,53 @@ PLAIN_FORMS = str.maketrans(
 
 WITH_LIMITS = frozenset(["lim", "liminf", "limsup", "max", "min", "sup", "inf", "det", "gcd", "Pr", "argmax", "argmin"])
 FUNCTIONS = WITH_LIMITS | frozenset(
-    ["sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "coth", "arcsin", "arccos", "arctan", "exp", "log", "ln", "lg", "arg", "deg", "dim", "hom", "ker"]
+    [
+        "sin",
+        "cos",
+        "tan",
+        "cot",
+        "sec",
+        "csc",
+        "sinh",
+        "cosh",
+        "tanh",
+        "coth",
+        "arcsin",
+        "arccos",
+        "arctan",
+        "exp",
+        "log",
+        "ln",
+        "lg",
+        "arg",
+        "deg",
+        "dim",
+        "hom",
+        "ker",
+    ]
 )
-OTHER_FUNCTIONS = frozenset(["mod", "tr", "Tr", "sgn", "sign", "diag", "rank", "span", "erf", "lcm", "div", "grad", "curl", "Re", "Im", "Var", "Cov", "supp"])
+OTHER_FUNCTIONS = frozenset(
+    [
+        "mod",
+        "tr",
+        "Tr",
+        "sgn",
+        "sign",
+        "diag",
+        "rank",
+        "span",
+        "erf",
+        "lcm",
+        "div",
+        "grad",
+        "curl",
+        "Re",
+        "Im",
+        "Var",
+        "Cov",
+        "supp",
+    ]
+)
 """LaTeX has no command for these."""
 
 MATRICES = {"()": "pmatrix", "[]": "bmatrix", "{}": "Bmatrix", "||": "vmatrix", "‖‖": "Vmatrix", "{": "cases"}

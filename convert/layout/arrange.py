@@ -8,7 +8,7 @@ from itertools import groupby
 from ...contract.page.blocks import Block, Box
 from .boxes import by_box, from_the_top
 from .compose import Composer, placement
-from .displays import with_displays
+from .displays import with_displays, with_their_numbers
 from .edges import mark_edges
 from .figure_text import with_figure_text
 from .flow import parted_at_columns, stacks, whole_lines
@@ -58,7 +58,7 @@ def arrange(
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
     blocks = with_figure_text(
-        [block for part in parts for block in _blocks(*part, page_text.rules, outline)], page_text
+        with_their_numbers(block for part in parts for block in _blocks(*part, page_text.rules, outline)), page_text
     )
     return (*blocks, *(_paragraph(list(group)) for _, group in groups), *overlays)
 

@@ -10,7 +10,7 @@ from typing import TypedDict
 
 from ...contract.page.blocks import Block, Box, Edge, Run
 from ...contract.page.wording import DIVISION_WORDS
-from .geometry import union
+from .geometry import rounded, union
 from .inline import runs_of
 from .markers import BULLETS
 from .page_text import Span
@@ -147,7 +147,8 @@ def placement(lines: list[Piece], *, full: bool = False) -> Placement:
         main, (x0, y0, x1, y1) = lines[0].main, lines[0].box
     else:
         main, (x0, y0, x1, y1) = max(lines, key=lambda line: len(line.text)).main, union([line.box for line in lines])
-    box = round(x0, 1), round(y0, 1), round(x1, 1), round(y1, 1)
+    tall = [span.formula.box for line in lines for span in line.spans if span.formula]
+    box = rounded(union([(x0, y0, x1, y1), *tall]) if tall else (x0, y0, x1, y1))
     edge = lines[0].edge if lines[0].edge == lines[-1].edge else None
     return Placement(edge=edge, box=box, font=main.font, size=round(main.size, 1), lines=len(lines), full=full)
 

@@ -1,14 +1,15 @@
 """Formulas that stand on lines of their own, with their numbers, and those of several lines that are one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from ...contract.page.blocks import Block, Box, Run
 from ..formulas.latex import as_text
 from .compose import placement
-from .page_text import Formula, Span
+from .geometry import union
+from .page_text import Formula
 from .pieces import Piece
 
 _NUMBER = r"\(((?:[A-Z]\.?)?\d[\w.′'-]{0,8}|[*∗⋆†]{1,3})\)"
@@ -20,7 +21,7 @@ _OPERATOR = re.compile(r"[-+=<>]|\\(?:times|cdot|pm|leq|geq|approx|equiv|sim|to|
 
 @dataclass(slots=True)
 class _Row:
-    lines: list[Piece]
+    line: Piece
     latex: str
     relations: list[tuple[float, int]]
     """Where each relation stands on the page, and in the LaTeX."""
@@ -36,10 +37,6 @@ def with_displays(column: list[Piece]) -> Iterator[Block | list[Piece]]:
     rows: list[_Row] = []
     text: list[Piece] = []
     for at, line in enumerate(column):
-        if rows and not rows[-1].number and (number := re.fullmatch(_NUMBER, line.text)):
-            rows[-1].number = number[1]
-            rows[-1].lines.append(line)
-            continue
         row = _row(line) if _is_set_off(column, at, after_display=bool(rows)) else None
         if rows and not (row and _goes_on(rows, row)):
             yield _block(rows)
@@ -49,6 +46,21 @@ def with_displays(column: list[Piece]) -> Iterator[Block | list[Piece]]:
             text = []
         rows.append(row) if row else text.append(line)
     yield _block(rows) if rows else text
+
+
+def with_their_numbers(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks, with a number that stands under or beside a formula of several lines as part of that."""
+    result: list[Block] = []
+    for block in blocks:
+        last = result[-1] if result and result[-1].kind == "formula" else None
+        number = last and block.lines == 1 and re.fullmatch(_NUMBER, block.text.strip())
+        if not (last and number and last.box and block.box) or r"\tag{" in last.runs[0].text:
+            result.append(block)
+            continue
+        run = last.runs[0]
+        run = run.but(text=rf"{run.text} \tag{{{number[1]}}}", printed=f"{run.printed} {number[0]}")
+        result[-1] = last.but(runs=(run,), box=union((last.box, block.box)))
+    return result
 
 
 def _words(line: Piece) -> str:
@@ -72,7 +84,12 @@ def _is_set_off(column: list[Piece], at: int, *, after_display: bool) -> bool:
         few = len(words) <= _MOST_WORDS and len("".join(words)) < _WORDS_SHARE * len(line.text)
         named = formulas[0].latex.startswith("=")
         opens = line.spans[0].formula or named or (set_in and (words[0].islower() or _NUMBER_BEFORE.match(line.text)))
-        return few and bool(opens) and (set_in or left is None) and _is_apart(column, at, after_display)
+        return (
+            few
+            and bool(opens)
+            and (set_in or (left is None and bool(formulas[0].relations)))
+            and _is_apart(column, at, after_display)
+        )
     if re.match(r"[•◦▪–-]|\w{1,2}[.)] ", line.spans[0].text) and not line.spans[0].formula:
         return False
     return after_display or _is_apart(column, at, after_display) if set_in or left is None else _is_spaced(column, at)
@@ -113,7 +130,7 @@ def _row(line: Piece) -> _Row | None:
                 latex = latex.rstrip() + r" \quad "
             relations += [(formula.box[0] + offset, len(latex) + index) for offset, index in formula.relations]
             latex, right = latex + formula.latex, formula.box[2]
-    return _Row([line], latex.rstrip(), relations, _extent(line), number)
+    return _Row(line, latex.rstrip(), relations, _extent(line), number)
 
 
 def _between(text: str, right: float | None) -> str:
@@ -132,13 +149,9 @@ def _extent(line: Piece) -> Box:
 
 
 def _aligned_at(rows: Sequence[_Row], size: float) -> float | None:
-    """Where a relation of every row stands, of those rows that open with none."""
-    opening = [row.relations[0][0] for row in rows if row.relations]
-    candidates = (x for x in (*opening, *(x for x, _ in rows[0].relations)))
-    return next(
-        (x for x in candidates if all(_index_at(row, x, size) is not None for row in rows if not _is_carried(row))),
-        None,
-    )
+    """Where a relation of the last row stands under one of a row before it."""
+    places = (x for x, _ in rows[-1].relations)
+    return next((x for x in places if any(_index_at(row, x, size) is not None for row in rows[:-1])), None)
 
 
 def _index_at(row: _Row, x: float, size: float) -> int | None:
@@ -151,7 +164,7 @@ def _is_carried(row: _Row) -> bool:
 
 def _goes_on(rows: list[_Row], row: _Row) -> bool:
     """KaTeX gives a formula one number, so a second number starts another."""
-    last, size = rows[-1], row.lines[0].size
+    last, size = rows[-1], row.line.size
     if row.box[1] - last.box[3] > _ROW_GAP_EMS * size or (row.number and any(each.number for each in rows)):
         return False
     broken = _OPERATOR.fullmatch(last.latex.rpartition(" ")[2])
@@ -159,10 +172,10 @@ def _goes_on(rows: list[_Row], row: _Row) -> bool:
 
 
 def _block(rows: list[_Row]) -> Block:
-    lines, latex = [line for row in rows for line in row.lines], rows[0].latex
+    lines, latex = [row.line for row in rows], rows[0].latex
     if len(rows) > 1:
         size = lines[0].size
-        x = _aligned_at(rows, size)
+        x = next(filter(None, (_aligned_at(rows[:end], size) for end in range(2, len(rows) + 1))), None)
         cuts = [(row.latex, (x is not None and _index_at(row, x, size)) or 0) for row in rows]
         body = r" \\ ".join(f"{own[:cut]} &{own[cut:].lstrip()}".lstrip() for own, cut in cuts)
         latex = rf"\begin{{aligned}} {body} \end{{aligned}}"

@@ -45,8 +45,9 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
         bold, italic, code, raised, link, struck, lowered, formula = style
         text = "".join([text for _, text in same])
-        if formula and formula.latex:
-            runs.append(Run(text=formula.latex, math=True, printed=text, link=link, struck=struck))
+        if formula:
+            run = Run(text=formula.latex, math=True, printed=text) if formula.latex else Run(text=text, unbuilt=True)
+            runs.append(run.but(link=link, struck=struck) if link or struck else run)
             continue
         text = (LEADER.sub(" … ", text) if not code and has_leader(text) else text).replace("  ", " ")
         if runs and text[0] == " " and runs[-1].text[-1:] == " ":

@@ -54,7 +54,11 @@ def with_phrases(blocks: Sequence[Block], text: PageText) -> tuple[Block, ...]:
 
 def _cell(piece: Piece) -> Cell:
     runs = runs_of([piece.spans])
-    styled = any(run.raised or run.lowered or run.link or run.struck or run.math for run in runs)
+    styled = any(run.changes_meaning for run in runs)
     return Cell(
-        text="".join(run.printed or run.text for run in runs), row=0, column=0, runs=runs if styled else (), box=rounded(piece.box)
+        text="".join(run.printed or run.text for run in runs),
+        row=0,
+        column=0,
+        runs=runs if styled else (),
+        box=rounded(piece.box),
     )

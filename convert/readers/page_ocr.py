@@ -8,10 +8,12 @@ from statistics import median
 import numpy as np
 
 from ...contract.page.blocks import Box
-from ...contract.page.findings import Finding, Weight
+from ...contract.page.findings import FORMULA, UNREAD_FORMULA, Finding, Weight
 from ..formats.pdf.page import PdfPage
 from ..formats.picture.document import PicturePage
+from ..formulas.scanned import without_formulas
 from ..interfaces import Candidate, Context, SourcePage
+from ..layout.geometry import rounded
 from ..layout.page_text import PageText
 from .line_ocr import LayerFaults
 from .ocr import tesseract
@@ -24,6 +26,7 @@ from .ocr.sheet import Sheet, squared
 
 _LEAST_ACCOUNTED_SHARE, _LATIN_SHARE = 0.65, 0.95
 _TYPE_POINTS, _USUAL_TYPE_POINTS = (6.5, 14), 10
+_UNREAD_FORMULA = f"OCR cannot read formulas, so one is marked {UNREAD_FORMULA}"
 _LAYER_NOT_USED = Finding(
     kind="wrong_layer", reason="its text layer does not match what the page shows, and was not used"
 )
@@ -88,8 +91,13 @@ class _PictureText:
         text.outline, text.to_shown = self.outline, partial(self._shown, zoom=zoom)
         placed, _ = placing(attempt, (0, 0, *size), size)
         found = findings_of(recognition, self.lang, None, lambda box: text.region_of([placed(box)]))
+        text.lines, formulas = without_formulas(text.lines, [placed(box) for box, _ in attempt.unclaimed()])
+        unread = (
+            Finding(kind=FORMULA, reason=_UNREAD_FORMULA, weight=Weight.MATERIAL, region=rounded(text.region_of([box])))
+            for box in formulas
+        )
         confidence = round(attempt.confidence, 3) if attempt.lines else None
-        return Candidate("ocr", text, findings=(*found, *self.known), confidence=confidence, evidence=evidence)
+        return Candidate("ocr", text, findings=(*unread, *found, *self.known), confidence=confidence, evidence=evidence)
 
     def _to_usual_type(self, attempt: Attempt) -> float:
         """A photo has no true size, and layout measures some things in points. So odd type is made of a usual size."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...contract.page.findings import Finding, Weight
+from ...contract.page.findings import FORMULA, Finding, Weight
 from ..evidence.unmapped_symbols import with_placeholders
 from ..formats.pdf import figures
 from ..formats.pdf.page import PdfPage
@@ -13,6 +13,7 @@ from .ocr.proposal import FIGURE, UNREAD_PICTURE
 
 SUSPECT_GLYPHS = "suspect_glyphs"
 """The kind of doubt that it leaves to the OCR of single lines."""
+_UNBUILT = "a formula could not be built, so its characters are given in order"
 
 
 class BlankPageReader(Reader):
@@ -51,6 +52,12 @@ def layer_candidate(page: PdfPage) -> Candidate:
             Finding(kind="second_parser", reason=reason, region=text.region_of(line.box for line in overlooked))
         )
         text = replace(text, lines=text.lines + overlooked)
+    findings += [
+        Finding(kind=FORMULA, reason=_UNBUILT, region=text.region_of([span.formula.box]))
+        for line in text.lines
+        for span in line.spans
+        if span.formula and not span.formula.latex
+    ]
     chosen = (
         figures.worth_a_look(page.figures, page.box, sum(len(line.text) for line in text.lines)) if page.figures else []
     )

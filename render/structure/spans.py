@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
+from typing import NamedTuple
 
 from ...contract.page.blocks import Run
 from .. import escape
@@ -13,19 +14,25 @@ Notes = Mapping[str, str]
 """The page's footnotes: from each one's printed label to its name in the document."""
 
 _TAGS = {"**": "b", "*": "i", "~~": "s"}
-_KIND = attrgetter("math", "raised", "lowered", "code")
+_KIND = attrgetter("math", "raised", "lowered", "code", "unbuilt")
+
+
+class _Setting(NamedTuple):
+    notes: Notes
+    has_math: bool
 
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
     """The runs as inline Markdown, with line breaks as bare line feeds."""
+    setting = _Setting(notes, any(run.math for run in runs))
     for run in runs:
         if run.link or run.bold or run.italic or run.struck or run.hidden:
             break
     else:
-        return _bare(runs, notes)
+        return _bare(runs, setting)
     text: list[str] = []
     for hidden, group in groupby(runs, key=lambda run: run.hidden):
-        inner = _linked(list(group), notes)
+        inner = _linked(list(group), setting)
         _append(text, _marked_hidden(inner) if hidden else inner)
     return "".join(text)
 
@@ -35,12 +42,12 @@ def _marked_hidden(text: str) -> str:
     return f"{lead}[hidden: {core}]{trail}" if core else text
 
 
-def _linked(runs: Sequence[Run], notes: Notes) -> str:
+def _linked(runs: Sequence[Run], setting: _Setting) -> str:
     text: list[str] = []
     for link, group in groupby(runs, key=lambda run: run.link):
         linked = list(group)
         target = link and escape.link_target(link)
-        inner = _styled(linked, {} if target else notes)
+        inner = _styled(linked, setting._replace(notes={}) if target else setting)
         if target and inner.strip():
             lead, core, trail = _spaces_apart(inner)
             shown = "".join(run.text for run in linked).strip()
@@ -54,6 +61,7 @@ def as_html(runs: Sequence[Run]) -> str:
     for run in runs:
         text = f"${escape.formula(run.text)}$" if run.math else escape.clean(run.text)
         text = escape.verbatim(html.escape(text, quote=False))
+        text = f"[formula: {text}]" if run.unbuilt else text
         for tag, is_set in (
             ("code", run.code),
             ("sup", run.raised),
@@ -80,8 +88,8 @@ def _append(text: list[str], more: str) -> None:
     text.append(more)
 
 
-def _styled(runs: list[Run], notes: Notes) -> str:
-    groups = [(marks, _bare(list(group), notes)) for marks, group in groupby(runs, key=_marks)]
+def _styled(runs: list[Run], setting: _Setting) -> str:
+    groups = [(marks, _bare(list(group), setting)) for marks, group in groupby(runs, key=_marks)]
     text: list[str] = []
     for index, (marks, inner) in enumerate(groups):
         lead, core, trail = _spaces_apart(inner)
@@ -104,7 +112,7 @@ def _marked(text: str, marks: tuple[str, ...], before: str, after: str) -> str:
 
 def _marks(run: Run) -> tuple[str, ...]:
     struck = ("~~",) if run.struck else ()
-    if run.code or run.raised or run.lowered or run.math:
+    if run.code or run.raised or run.lowered or run.math or run.unbuilt:
         return struck
     return struck + ("**",) * run.bold + ("*",) * run.italic
 
@@ -118,14 +126,17 @@ def _is_punctuation(character: str) -> bool:
     return unicodedata.category(character)[0] in "PS"
 
 
-def _bare(runs: Sequence[Run], notes: Notes) -> str:
+def _bare(runs: Sequence[Run], setting: _Setting) -> str:
+    notes = setting.notes
     text: list[str] = []
-    for (math, raised, lowered, code), group in groupby(runs, key=_KIND):
+    for (math, raised, lowered, code, unbuilt), group in groupby(runs, key=_KIND):
         lead, core, trail = _spaces_apart(escape.clean((" " if math else "").join([run.text for run in group])))
         if not core:
             pass
         elif math:
             core = f"${escape.formula(core)}$"
+        elif unbuilt:
+            core = f"[formula: {escape.inline(core)}]"
         elif raised:
             core = f"[^{notes[core]}]" if core in notes else f"<sup>{escape.inline(core)}</sup>"
         elif lowered:
@@ -133,7 +144,7 @@ def _bare(runs: Sequence[Run], notes: Notes) -> str:
         elif code:
             core = _code(core)
         else:
-            core = escape.inline(core)
+            core = escape.inline(core, beside_math=setting.has_math)
         _append(text, lead + core + trail)
     return "".join(text)
 

@@ -25,5 +25,3 @@ def style_of(font: str, flags: int) -> tuple[str, bool, bool, bool]:
         bool(flags & pymupdf.TEXT_FONT_ITALIC or _ITALIC.search(font)),
         bool(flags & pymupdf.TEXT_FONT_MONOSPACED or _MONO.search(font)) and not _NEVER_MONO.search(font),
     )
-
-

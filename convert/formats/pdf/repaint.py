@@ -63,8 +63,8 @@ def _paint_stand_in(device: mupdf.FzDevice, paint: PaintLog, own: StandIn, numbe
     axes = paint.axes[paint.run[own.glyphs]]
     sizes = np.hypot(*axes[:, 1].T)
     model = int(np.argmin(np.abs(sizes - own.size) + paint.blank[own.glyphs] * own.size))
-    along = axes[model, 0] / np.hypot(*axes[model, 0]) * own.size
-    place = mupdf.ll_fz_make_matrix(*along.tolist(), float(along[1]), -float(along[0]), *own.start)
+    across, down = map(float, axes[model, 0] / np.hypot(*axes[model, 0]) * own.size)
+    place = mupdf.ll_fz_make_matrix(across, down, down, -across, *own.start)
     text, font = mupdf.FzText(), paint.faces[paint.face[own.glyphs[model]]].font.m_internal
     for advance, glyph, code in (
         (own.width / own.size, int(paint.glyph[own.glyphs[model]]), FIRST_STAND_IN + number),

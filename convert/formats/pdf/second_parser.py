@@ -61,7 +61,8 @@ def _elsewhere(
     known = np.zeros((round(height * zoom) + 1, round(width * zoom) + 1), bool)
     for line in page_text.lines:
         for box in (line.box, *(span.formula.box for span in line.spans if span.formula)):
-            known[_pixels(from_page_text(box), zoom)] = True
+            left, top, right, bottom = from_page_text(box)
+            known[_pixels((left - 1, top - 1, right + 1, bottom + 1), zoom)] = True
     painted = None
     for index in range(text.count_rects()):
         rect = text.get_rect(index)
@@ -73,7 +74,9 @@ def _elsewhere(
         if painted is None:
             with closing(theirs.render(scale=zoom * width / theirs.get_width(), grayscale=True)) as bitmap:
                 painted = bitmap.to_numpy().copy()
-        if (ink := painted[_pixels(box, zoom)]).size and np.ptp(ink) > _LEAST_CONTRAST:
+        ink = painted[_pixels(box, zoom)][: area.shape[0], : area.shape[1]]
+        ink = ink[~area[: ink.shape[0], : ink.shape[1]]]
+        if ink.size and np.ptp(ink) > _LEAST_CONTRAST:
             box = to_page_text(box)
             yield Line(box, [Span(found, box, box[3] - box[1], "?")], [Word(found, box)], -1)
 

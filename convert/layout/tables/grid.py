@@ -72,7 +72,7 @@ def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
             text, runs = text.strip(" …"), ()
         row, column = bisect_right(tops, entry.top) - 1, bisect_right(lefts, entry.left) - 1
         rows, width = bisect_right(tops, entry.bottom) - row, bisect_right(lefts, entry.right) - column
-        styled = runs if any(run.raised or run.lowered or run.link or run.struck or run.math for run in runs) else ()
+        styled = runs if any(run.changes_meaning for run in runs) else ()
         column = len(lefts) - column - width if backwards else column
         box = rounded(union([phrase.box for phrase in entry.phrases]))
         cells.append(Cell(text=text, row=row, column=column, rows=rows, columns=width, runs=styled, box=box))
