@@ -7,10 +7,13 @@ if TYPE_CHECKING:
     from .client.blocking import extract
     from .client.client import Client
     from .client.continuation import Resume
+    from .client.integrations.langchain import UnabridgedLoader as UnabridgedLoader
+    from .client.integrations.llama_index import UnabridgedReader as UnabridgedReader
     from .client.job import Job
     from .client.result import Result
     from .contract.errors import IncompleteResult, JobNotFound, StackError, UnabridgedError
     from .contract.job.state import Start
+    from .contract.page.about import About
     from .contract.page.ranges import PageSet
     from .contract.page.records import PageState
     from .contract.page.result import Page
@@ -18,10 +21,13 @@ if TYPE_CHECKING:
     from .contract.receipt.receipt import Receipt
     from .contract.receipt.stop import StopReason
     from .contract.receipt.verdict import Verdict
+    from .render.output.blocks import Block, Region
     from .render.output.chunks import Chunk
     from .workflows.child import run_document
 
 __all__ = [
+    "About",
+    "Block",
     "Chunk",
     "Client",
     "Explanation",
@@ -32,6 +38,7 @@ __all__ = [
     "PageSet",
     "PageState",
     "Receipt",
+    "Region",
     "Result",
     "Resume",
     "StackError",
@@ -46,6 +53,8 @@ __all__ = [
 _HOMES = {
     "client.blocking": ("extract",),
     "client.client": ("Client",),
+    "client.integrations.langchain": ("UnabridgedLoader",),
+    "client.integrations.llama_index": ("UnabridgedReader",),
     "client.job": ("Job",),
     "client.result": ("Result",),
     "client.continuation": ("Resume",),
@@ -58,6 +67,8 @@ _HOMES = {
     "contract.page.result": ("Page",),
     "contract.receipt.stop": ("StopReason",),
     "contract.receipt.verdict": ("Verdict",),
+    "contract.page.about": ("About",),
+    "render.output.blocks": ("Block", "Region"),
     "render.output.chunks": ("Chunk",),
     "workflows.child": ("run_document",),
 }

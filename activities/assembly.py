@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator
 
 from ..contract.job.tasks import Assemble
+from ..contract.page.about import About
 from ..contract.page.ranges import NO_PAGES, PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.result import Page, ResultHeader
@@ -26,6 +27,7 @@ def assemble(store: Store, task: Assemble) -> Assembled:
         unit=task.shape.unit,
         total=task.shape.total,
         requested=task.requested,
+        about=next((record.about for record in checkpoints.records(found)), None) or About(),
     )
     notes: dict[str, PageSet] = {}
     ocr_asked = False

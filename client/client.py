@@ -26,7 +26,7 @@ from ..telemetry.export import export_if_asked
 from .connection import UNREACHABLE, Connection
 from .continuation import Resume, unknown
 from .intake.addresses import is_public
-from .intake.intake import Intake, SourceLike
+from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
 from .options import Asked, BudgetOptions, Options, read_budgets, read_options
 from .result import Result
@@ -117,6 +117,7 @@ class Client:
             job = await self._submit(source, read_options(options), policy)
             result = await job.result(caller_budget=caller_budget, resume=resume, on_progress=on_progress)
             traces.describe(job=job.id, verdict=result.receipt.verdict)
+            result.source = label_of(source)
             return result
 
     async def submit(self, source: SourceLike, *, resume: Resume | None = None, **options: Unpack[Options]) -> Job:

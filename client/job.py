@@ -136,7 +136,7 @@ class Job:
         if receipt.ids.result is None or receipt.continuation.state != "finished":
             return Result(receipt)
         try:
-            return Result(receipt, self._store.results.read(receipt.ids.result))
+            return Result(receipt, self._store.results.read(receipt.ids.result), self._store.sources)
         except (OSError, Corrupt):
             problem = "The job's result was pruned or quarantined, or the store is failing."
             return Result(unknown(receipt, problem, "closed"))

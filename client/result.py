@@ -1,20 +1,32 @@
 """What a caller gets: a receipt always, and text that cannot be taken for more than it is."""
 
 import io
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 
 from ..contract.errors import IncompleteResult
+from ..contract.page.about import About
 from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
 from ..contract.receipt.receipt import Receipt
-from ..render.output import chunks
-from ..render.output.formats import Form, text_of
+from ..render.output.blocks import Block, with_blocks, with_figures
+from ..render.output.chunks import DEFAULT_SIZE, Chunk, Limit, chunks
+from ..render.output.formats import Form, chunk_lines, json_of, shaped
+from ..render.output.markdown import markdown
+from ..store.content import ContentStore
+from . import about, tokens
+
+Links = Mapping[str, str | os.PathLike[str]]
+"""The path or URL by which the Markdown links each figure's picture, by the figure's name."""
 
 
 class Result:
-    def __init__(self, receipt: Receipt, stored: bytes = b"") -> None:
-        self.receipt, self._stored = receipt, stored
+    def __init__(self, receipt: Receipt, stored: bytes = b"", sources: ContentStore | None = None) -> None:
+        self.receipt, self._stored, self._sources = receipt, stored, sources
+        self.source: str | None = None
+        """The path or URL that it was asked for by, without any query or credential. Chunks carry it."""
 
     def __repr__(self) -> str:
         return f"<Result {self.receipt.verdict or 'still running'} {self.receipt.ids.job}>"
@@ -33,27 +45,82 @@ class Result:
         """Whatever text there is. If it is incomplete, notices say so at its top and at each gap."""
         return self.to_markdown(partial=True)
 
-    def to_markdown(self, *, page_markers: bool = False, keep_margins: bool = False, partial: bool = False) -> str:
-        return "".join(self.stream(Form(page_markers=page_markers, keep_margins=keep_margins), partial=partial))
+    def to_markdown(
+        self,
+        *,
+        page_markers: bool = False,
+        keep_margins: bool = False,
+        partial: bool = False,
+        figures: Links | None = None,
+    ) -> str:
+        form = Form(page_markers=page_markers, keep_margins=keep_margins)
+        return "".join(self.stream(form, partial=partial, figures=figures))
 
     @cached_property
     def pages(self) -> tuple[Page, ...]:
         """Each requested page with its state, the missing ones too. Empty if no page was read."""
         return tuple(self._pages())
 
-    def chunks(self, size: int = chunks.DEFAULT_SIZE, *, partial: bool = False) -> list[chunks.Chunk]:
-        self._allow(partial)
-        return list(chunks.chunks(self._pages(), self.receipt, size))
+    @cached_property
+    def about(self) -> About:
+        """The document's title, author, dates and language, each None if it is not known."""
+        declared = self._header().about
+        return declared.but(title=self._title(), language=about.language_of(declared, self._pages()))
 
-    def stream(self, form: Form, *, partial: bool = False) -> Iterator[str]:
+    def blocks(self, *, partial: bool = False) -> list[Block]:
+        """The headings, paragraphs, tables, formulas and figures in reading order, each with its places."""
+        self._allow(partial)
+        return [block for _, own in with_blocks(with_figures(self._pages(), {})) for block in own]
+
+    def tables(self, *, partial: bool = False) -> list[Block]:
+        return [block for block in self.blocks(partial=partial) if block.cells]
+
+    def write_figures(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
+        """Writes each figure as a PNG file, and gives the paths by the figures' names."""
+        from .figures import write_figures
+
+        return write_figures(self._pages(), self.receipt.ids.source or "", self._sources, Path(folder))
+
+    def chunks(
+        self,
+        size: int = DEFAULT_SIZE,
+        *,
+        partial: bool = False,
+        tokenizer: tokens.TokenizerLike | None = None,
+        max_tokens: int | None = None,
+        overlap: int = 0,
+    ) -> list[Chunk]:
+        """With a tokenizer, `max_tokens` is the limit and `overlap` is in tokens. Else both are in characters."""
+        return list(self.iter_chunks(tokens.limit_of(size, tokenizer, max_tokens, overlap), partial=partial))
+
+    def iter_chunks(self, limit: Limit, *, partial: bool = False) -> Iterator[Chunk]:
+        self._allow(partial)
+        return chunks(self._pages(), self.receipt, limit, source=self.source, title=self._title())
+
+    def stream(self, form: Form, *, partial: bool = False, figures: Links | None = None) -> Iterator[str]:
         """An output format in pieces, so that a long document is never held twice."""
         self._allow(partial)
-        return text_of(self._pages(), self.receipt, form)
+        pages = shaped(self._pages(), form, {name: os.fspath(link) for name, link in (figures or {}).items()})
+        if form.format == "json":
+            return json_of(pages, self.receipt, self.about)
+        if form.format == "chunks":
+            limit = tokens.limit_of(form.chunk_size, form.tokenizer, form.max_tokens, form.overlap)
+            return chunk_lines(chunks(pages, self.receipt, limit, source=self.source, title=self._title()))
+        return markdown(pages, self.receipt, page_markers=form.page_markers)
+
+    def _title(self) -> str | None:
+        return about.title_of(self._header().about, self._pages())
+
+    def _header(self) -> ResultHeader:
+        """Refuses the format of a newer release."""
+        if line := io.BytesIO(self._stored).readline():
+            return ResultHeader.model_validate_json(line)
+        return ResultHeader.model_construct(about=About())
 
     def _pages(self) -> Iterator[Page]:
+        self._header()
         lines = io.BytesIO(self._stored)
-        if header := lines.readline():
-            ResultHeader.model_validate_json(header)  # Refuses the format of a newer release.
+        lines.readline()
         return map(Page.model_validate_json, lines)
 
     def _allow(self, partial: bool) -> None:

@@ -36,6 +36,8 @@ class PagePicture:
     """The page's width and height, in points."""
     capped: bool = False
     """The source has more detail than the limit on pixels allows."""
+    pixels: tuple[int, int] | None = None
+    """The width and height of a picture file, upright."""
 
 
 class SourcePage:
@@ -46,6 +48,13 @@ class SourcePage:
 
     def picture(self) -> PagePicture | None:
         """The page as a viewer shows it, if the format can draw it."""
+        return None
+
+    def shown_scale(self) -> tuple[float, float]:
+        """The units in which its regions are given to a point, across and down."""
+        return 1, 1
+
+    def sheet_name(self) -> str | None:
         return None
 
     def hidden_blocks(self) -> tuple[Block, ...]:
@@ -62,7 +71,10 @@ class SourcePage:
 
 
 class Document(Protocol):
-    """An open source. `MemoryError` and `OSError` blame the machine, and any other stray exception the page."""
+    """An open source. `MemoryError` and `OSError` blame the machine, and any other stray exception the page.
+
+    It may also have an `about`: the `About` with its title, author, dates and language.
+    """
 
     @property
     def shape(self) -> Shape: ...

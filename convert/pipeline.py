@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..contract.page.about import About
 from ..contract.page.findings import Finding, Weight
 from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
@@ -15,6 +16,7 @@ from .formats.picture.document import embedded_page
 from .interfaces import Candidate, Damaged, Document, SourcePage
 from .layout.arrange import plain
 from .layout.page_text import PageText
+from .placing import placed
 from .registry import Parts, blaming_plugins
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)
@@ -26,6 +28,8 @@ class Pipeline:
     def __init__(self, document: Document, parts: Parts, reading: Reading) -> None:
         self._document, self._parts, self._reading = document, parts, reading
         self.shape: Shape = document.shape
+        about: About = getattr(document, "about", About())
+        self._about = about if about != About() else None
         self._pictures: dict[bytes, PageRecord | None] = {}
         """What the pictures inside its pages have read as, by their digests. A logo comes on every slide."""
 
@@ -36,15 +40,18 @@ class Pipeline:
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         """Convert one page. `quick` takes the deadline's route, and the record says so."""
         way, candidate = _PageWay(self._parts, self._reading, quick, {} if quick else self._pictures), None
+        scale, sheet = (1.0, 1.0), None
         try:
             with blaming_plugins(), self._document.page(number) as page:
                 candidate = way.best_candidate(page)
                 if candidate and self._reading.keep_hidden and (hidden := page.hidden_blocks()):
                     candidate = candidate.but(blocks=(*(candidate.blocks or ()), *hidden), blank=False)
-                findings = [*page.findings()]
+                findings, scale, sheet = [*page.findings()], page.shown_scale(), page.sheet_name()
         except Damaged as damaged:
             findings = [Finding(kind="damage", reason=str(damaged), weight=Weight.DAMAGE)]
-        return judge(number, candidate, findings, ocr_asked=way.ocr_asked)
+        record = judge(number, candidate, findings, ocr_asked=way.ocr_asked)
+        record = placed(record, candidate.text if candidate else None, scale)
+        return record.but(about=self._about, sheet=sheet) if self._about or sheet else record
 
     def close(self) -> None:
         self._document.close()

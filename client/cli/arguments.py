@@ -82,6 +82,8 @@ def parser() -> argparse.ArgumentParser:
         "--adopt", action="store_true", help="convert again the open jobs of other engines, whose workers are gone"
     )
     _serve_flags(command("serve", "serve:serve", "answer HTTP requests, Firecrawl's among them", None))
+    mcp = command("mcp", "mcp:serve", "serve an agent over stdio, by the Model Context Protocol", None)
+    mcp.add_argument("folders", nargs="+", metavar="FOLDER", help="the agent may read the files in it, and no others")
     return root
 
 
@@ -92,6 +94,11 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
     add("--page-markers", action="store_true", default=None, help="put <!-- page N --> before each page")
     add("--keep-margins", action="store_true", default=None, help="keep running headers and page numbers in the text")
     add("--chunk-size", type=_count, metavar="N", help="the most characters in a chunk (default: 2000)")
+    add("--tokenizer", metavar="NAME", help="count chunks in tokens: a Hugging Face model, or a tokenizer.json")
+    add("--max-tokens", type=_count, metavar="N", help="the most tokens in a chunk (default: 256)")
+    add("--overlap", type=int, metavar="N", help="the most characters or tokens that a chunk repeats (default: 0)")
+    add("--figures", action="store_true", default=None, help="write each figure to DIR/NAME.figures, and link it")
+    add("--tables", action="store_true", default=None, help="write each table to DIR/NAME.tables as CSV")
     add("--partial", action="store_true", help="print incomplete text to stdout, with its notices")
 
 

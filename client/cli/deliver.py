@@ -11,6 +11,7 @@ from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...worker.local.home import Home
 from ..continuation import Resume
+from ..intake.intake import label_of
 from ..job import Job, OnProgress
 from ..result import Result
 from . import summary
@@ -64,6 +65,7 @@ def deliver(
     if arguments.json:
         emit_receipt(receipt)
     elif has_text(result) and (not folder if result.complete else arguments.partial):
+        result.source = label_of(names[0])
         emit(result.stream(form, partial=True))
     where = "Written to" if result.complete else "The incomplete text is in"
     say(*summary.of_receipt(names[0], receipt), *(f"  {where} {path}" for path in written))

@@ -5,9 +5,11 @@ import warnings
 from argparse import Namespace
 from typing import Any, cast
 
+from ...contract.errors import UnabridgedError
 from ...render.output.chunks import LEAST_SIZE
 from ...render.output.formats import Form
 from ..options import BadOption, Options, read_options
+from ..tokens import limit_of
 from .arguments import UsageError
 
 
@@ -43,6 +45,19 @@ def form_of(arguments: Namespace, earlier: Form | None = None) -> Form:
     form = (earlier or Form()).but(**given)
     if form.chunk_size < LEAST_SIZE:
         raise UsageError(f"--chunk-size: a chunk holds at least {LEAST_SIZE} characters")
+    if form.format == "chunks" or form.tokenizer or form.max_tokens or form.overlap:
+        _check_chunking(form)
+    if (form.figures or form.tables) and not (arguments.output or earlier):
+        raise UsageError("--figures and --tables write files: add -o DIR")
     if arguments.partial and arguments.json:
         raise UsageError("--partial and --json both want stdout; choose one")
     return form
+
+
+def _check_chunking(form: Form) -> None:
+    if form.format != "chunks":
+        raise UsageError("--tokenizer, --max-tokens and --overlap are for chunks: add --format chunks")
+    try:
+        limit_of(form.chunk_size, form.tokenizer, form.max_tokens, form.overlap)
+    except (ValueError, UnabridgedError) as error:
+        raise UsageError(str(error)) from None

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from ...contract.page.ranges import PageSet
 from ...contract.receipt.receipt import Output, Receipt
 from ...render.output.formats import JSON_START, SUFFIXES, Form
 from ...store.content import digest_of
+from ..intake.intake import label_of
 from ..result import Result
 from .arguments import UsageError
 
@@ -59,7 +61,9 @@ class Outputs:
         if described and has_output and not supersedes(receipt, described):
             return receipt, None
         written = text if has_text(result) else None
-        draft = _draft(text, result.stream(self.form, partial=True)) if written else None
+        result.source = label_of(self.name)
+        links = self._write_beside(result) if written else {}
+        draft = _draft(text, result.stream(self.form, partial=True, figures=links)) if written else None
         own = [self.form.suffix] if written else []
         suffixes = SUFFIXES.values() if described and outdates_every_format(receipt, described) else own
         stale = {self._path(suffix + ending) for suffix in suffixes for ending in ("", ".partial")}
@@ -77,6 +81,23 @@ class Outputs:
         write_atomically(self.receipt, [receipt.model_dump_json(indent=2), "\n"])
         return receipt, written
 
+    def _write_beside(self, result: Result) -> dict[str, str]:
+        """Writes the figures and tables that the form asks for, in place of older ones. Gives the figures' links."""
+        figures: dict[str, Path] = {}
+        if self.form.figures:
+            figures = result.write_figures(folder := self._path(".figures"))
+            _remove_others(folder, r"\d+-\d+\.png", figures.values())
+        if self.form.tables:
+            # Incomplete tables must not pass for the document's, any more than incomplete text.
+            folder, ending = self._path(".tables"), ".csv" if result.complete else ".csv.partial"
+            tables = {folder / f"{n}{ending}": table for n, table in enumerate(result.tables(partial=True), 1)}
+            for path, table in tables.items():
+                folder.mkdir(exist_ok=True)
+                # Excel takes a file for UTF-8 only if it starts with this mark.
+                write_atomically(path, ["\ufeff", table.to_csv()])
+            _remove_others(folder, r"\d+\.csv(?:\.partial)?", tables)
+        return {name: f"{path.parent.name}/{path.name}" for name, path in figures.items()}
+
     def standing_receipt(self) -> Receipt | None:
         try:
             return Receipt.model_validate_json(self.receipt.read_bytes())
@@ -89,6 +110,12 @@ class Outputs:
         if not (receipt and receipt.complete and self.complete.is_file()):
             return None
         return receipt if receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete)) else None
+
+
+def _remove_others(folder: Path, ours: str, kept: Iterable[Path]) -> None:
+    for path in set(folder.glob("*")) - set(kept):
+        if re.fullmatch(ours, path.name):
+            path.unlink()
 
 
 def _is_our_json(path: Path) -> bool:

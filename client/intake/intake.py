@@ -37,6 +37,14 @@ def is_url(source: object) -> bool:
     return isinstance(source, str) and re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", source) is not None
 
 
+def label_of(source: SourceLike) -> str | None:
+    """A path as it was given, or a URL without its query and its credentials."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    text = os.fsdecode(source).encode(errors="replace").decode()
+    return re.sub(r"(?<=://)[^/]*@|[?#].*", "", text, flags=re.DOTALL) if _is_web_url(text) else text
+
+
 def _is_web_url(source: object) -> bool:
     return isinstance(source, str) and re.match(r"[Hh][Tt][Tt][Pp][Ss]?://", source) is not None
 

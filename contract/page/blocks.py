@@ -7,7 +7,9 @@ from ..model import Frozen
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the upright page."""
 
-BlockKind = Literal["paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin"]
+BlockKind = Literal[
+    "paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin", "figure", "caption"
+]
 Edge = Literal["top", "bottom", "side"]
 
 LINE_END_HYPHEN = "\u00ad"
@@ -54,6 +56,13 @@ class Cell(Frozen):
     """Where its text stands, in a table that was found by its place on a page."""
 
 
+class Figure(Frozen):
+    """A picture or a drawing on a page. Its labels and its caption are among the page's blocks."""
+
+    box: Box
+    caption: Box | None = None
+
+
 class Block(Frozen):
     """One with a box was found by its place on a page. One without was declared by its file, and is taken as given."""
 
@@ -84,6 +93,17 @@ class Block(Frozen):
     """A wide gap parts its first line, as between the cells of a row."""
     lead: int = 0
     """How many of its first characters are set off from the rest of their line, as a run-in heading is."""
+    boxes: tuple[Box, ...] = ()
+    """Where its text stands, if `box` does not tell that: it was joined from several, or read at another turn."""
+    range: str | None = None
+    """Its cells in a sheet, such as `A3:D20`."""
+    picture: str | None = None
+    """The SHA-256 of a figure's picture inside an office file."""
+    caption: str = ""
+
+    @property
+    def places(self) -> tuple[Box, ...]:
+        return self.boxes or ((self.box,) if self.box else ())
 
     @property
     def text(self) -> str:

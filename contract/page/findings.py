@@ -32,6 +32,6 @@ class Finding(Frozen):
     """A clause that can follow `Page 7:`. It enters Temporal's history, so it quotes no document text."""
     weight: Weight = Weight.NOTE
     region: Box | None = None
-    """In points from the top left of the page as a viewer shows it. None is the whole page."""
+    """From the top left of the page as a viewer shows it, in points, or pixels for a picture. None is all of it."""
     fallback: Fallback | None = None
     """The lesser route that the text took for this reason."""

@@ -7,7 +7,8 @@ from pydantic import model_validator
 
 from ..model import Frozen
 from ..request.profile import Fallback
-from .blocks import Block
+from .about import About
+from .blocks import Block, Figure
 from .findings import Finding
 
 Unit = Literal["page", "slide", "sheet", "file"]
@@ -65,5 +66,11 @@ class PageRecord(PageStatus):
     height: float = 0.0
     blocks: tuple[Block, ...] = ()
     findings: tuple[Finding, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    to_shown: tuple[float, ...] = ()
+    """A projective matrix, by rows, from its boxes to the page as a viewer shows it. Empty where they are that."""
+    sheet: str | None = None
+    about: About | None = None
+    """The same on every page, since any may be the only one that is asked for."""
     ocr_asked: bool = True
     """False if no OCR reader was asked, so that the record is the same whichever OCR engines are installed."""

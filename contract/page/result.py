@@ -4,6 +4,8 @@ from typing import Literal
 
 from ..model import Frozen, Open
 from ..request.profile import Fallback
+from .about import About
+from .blocks import Box
 from .findings import Finding
 from .ranges import PageSet
 from .records import PageState, PageStatus, Unit
@@ -11,6 +13,8 @@ from .records import PageState, PageStatus, Unit
 RESULT_FORMAT = 1
 
 Scope = Literal["document", "range"]
+PlainCell = tuple[int, int, int, int, str]
+"""Its row and column, how many of each it covers, and its text."""
 
 
 class Part(Frozen):
@@ -24,6 +28,21 @@ class Part(Frozen):
     """What stands between the part before and this one: less than a blank line inside a list or a paragraph."""
     repeats: int = 0
     """If it goes on with the table before, how many of its first characters only repeat that table's head."""
+    kind: str | None = None
+    """None, as all that follows, in the result of a release that kept no places."""
+    continues: bool = False
+    """It is the rest of the last block of the page before."""
+    boxes: tuple[Box, ...] = ()
+    """On the page as a viewer shows it."""
+    range: str | None = None
+    cells: tuple[PlainCell, ...] = ()
+    head_rows: int = 0
+    """How many rows repeat the head of the table that it continues."""
+    figure: str | None = None
+    """A figure's name: its page, and its count on that page."""
+    caption: str | None = None
+    picture: str | None = None
+    """The SHA-256 of a figure's picture inside an office file."""
 
 
 class Page(PageStatus):
@@ -35,10 +54,15 @@ class Page(PageStatus):
     headers: int = 0
     """How many of the margins stood above the body."""
     findings: tuple[Finding, ...] = ()
+    wordless: tuple[tuple[int, Part], ...] = ()
+    """The figures that have no Markdown, each with how many parts stand before it."""
+    sheet: str | None = None
+    """The name of the sheet that it is."""
 
     @property
     def markdown(self) -> str:
-        return "".join((part.glue if index else "") + part.markdown for index, part in enumerate(self.parts))
+        parts = (part for part in self.parts if part.markdown)
+        return "".join((part.glue if index else "") + part.markdown for index, part in enumerate(parts))
 
 
 class ResultHeader(Frozen):
@@ -47,3 +71,4 @@ class ResultHeader(Frozen):
     unit: Open[Unit]
     total: int
     requested: PageSet
+    about: About = About()

@@ -24,10 +24,13 @@ def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Bloc
     captions = [block.box for block in blocks if block.box and block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
     if not (figures or captions):
         return tuple(blocks)
-    prose = [block.box for block in blocks if block.box and _is_prose(block)]
+    prose = [block.box for block in blocks if block.box and is_prose(block)]
     # A shape with a paragraph on it is a panel, and may have a heading of its own.
     figures = [figure for figure in figures if not any(holds_centre(figure, box) for box in prose)]
-    drawings = (_drawing_above(box, [*prose, *captions], page_text) for box in captions[:_MAX_CAPTIONS])
+    drawings = (
+        drawing_above(box, [*prose, *captions], [*page_text.rules, *page_text.figures])
+        for box in captions[:_MAX_CAPTIONS]
+    )
     captioned = [*filter(None, drawings)]
 
     def is_label(block: Block) -> bool:
@@ -37,11 +40,11 @@ def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Bloc
     return tuple(block.but(in_figure=True) if is_label(block) else block for block in blocks)
 
 
-def _is_prose(block: Block) -> bool:
+def is_prose(block: Block) -> bool:
     return block.lines > 0 and len(block.text) > max(_PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS * block.lines)
 
 
-def _drawing_above(caption: Box, text: list[Box], page_text: PageText) -> Box | None:
+def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box]) -> Box | None:
     """The extent of what is drawn between a caption and the text above it."""
     left, top, right, _ = caption
     above = max((box for box in text if box[3] <= top and box[0] < right and left < box[2]), key=_bottom, default=None)
@@ -49,9 +52,7 @@ def _drawing_above(caption: Box, text: list[Box], page_text: PageText) -> Box | 
         left, right = min(left, above[0]), max(right, above[2])
     ceiling = above[3] if above else 0
     drawn = [
-        box
-        for box in (*page_text.rules, *page_text.figures)
-        if ceiling <= box[1] < box[3] - 1 and box[3] <= top and box[0] < right and left < box[2]
+        box for box in shapes if ceiling <= box[1] < box[3] - 1 and box[3] <= top and box[0] < right and left < box[2]
     ]
     return (*union(drawn)[:3], top) if drawn else None
 

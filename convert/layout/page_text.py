@@ -125,8 +125,13 @@ class PageText:
     """The level and title of each entry in the file's outline that points at the page."""
     to_shown: Callable[[Box], Box] | None = None
     """For a picture that was squared or scaled: from a box on it to the box around that on the page as shown."""
+    unlevelled: Callable[[Box], Box] | None = None
+    """For a scan whose lines were made level: from a box to the box around that before they were."""
+    art: Sequence[Box] = ()
+    """The illustrations that OCR found on a scan."""
 
     def region_of(self, boxes: Iterable[Box]) -> Box:
         """The box around these, on the page as a viewer shows it."""
-        box = Turn(-self.turn % 360, self.width, self.height)(union(boxes))
+        box = union(boxes)
+        box = Turn(-self.turn % 360, self.width, self.height)(self.unlevelled(box) if self.unlevelled else box)
         return self.to_shown(box) if self.to_shown else box

@@ -14,7 +14,7 @@ from ..formats.pdf.page import PdfPage
 from ..formats.pdf.paint_log import area
 from ..formats.pdf.raster import Raster, largest_zoom
 from ..interfaces import Candidate, Context, SourcePage
-from ..layout.geometry import Turn, holds_centre, union
+from ..layout.geometry import Turn, holds_centre, rounded, union
 from ..layout.page_text import Line, PageText
 from .ocr.doubt import A_PARAGRAPH
 from .ocr.placement import placing, to_page_text
@@ -102,6 +102,11 @@ class _FigureText:
             read = [
                 block.but(in_figure=any(holds_centre(each, block.box) for each in areas)) if block.box else block
                 for block in read
+            ]
+        if seen.unlevelled or seen.turn != text.turn:
+            to_text = Turn(text.turn, *size)
+            read = [
+                each.but(boxes=(rounded(to_text(seen.region_of([each.box]))),)) if each.box else each for each in read
             ]
         blocks = _merged(self.layer.blocks or (), read, text, seen, chosen, page.box)
         return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(findings)

@@ -17,6 +17,8 @@ from ..interfaces import Candidate, Context, Reader, SourcePage
 _SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
 """Where Office keeps the characters of symbol fonts."""
 _UNREAD = (Noted.OBJECT, Noted.DRAWING, Noted.OUTSIDE)
+_FIGURE_PIXELS = 48
+"""A smaller picture is an icon or a bullet."""
 _PAGE_OF_WORDS = 100
 """A picture with this many words is a page of the document, and no illustration."""
 _HURRIED = Finding(
@@ -38,12 +40,12 @@ class OfficeTextReader(Reader):
                 blocks, content.seen[Noted.UNSHOWN] = tuple(hidden.shown(blocks)), passages
                 content.doubt = content.doubt or content.hidden_doubt
         content.seen[Noted.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
-        if all(block.kind == "margin" for block in blocks):
+        if all(block.kind in ("margin", "figure") for block in blocks):
             if any(content.seen[what] for what in _UNREAD) and not hurried:
                 content.doubt = content.doubt or UNREAD_ONLY
             if page.unit == "file":
                 # Margins leave the Markdown, which would then be complete and empty.
-                blocks = tuple(block.but(kind="paragraph") for block in blocks)
+                blocks = tuple(block if block.picture else block.but(kind="paragraph") for block in blocks)
         faults = {Weight.DAMAGE: content.damage, Weight.MATERIAL: content.doubt}
         lesser = "one of its pictures was read by a lesser route"
         findings = (
@@ -85,12 +87,14 @@ def _replace_pictures(page: OfficePage, context: Context) -> tuple[list[PageReco
                 content.seen[Noted.PICTURE] += not drawn
             elif (size := size_of(io.BytesIO(data))) is None:
                 content.seen[Noted.DRAWING] += 1
-            elif not may_hold_text(size) and (own_words or min(size) < SHORTEST_SIDE_PIXELS):
-                content.seen[Noted.PICTURE] += 1
-            elif context.quick:
-                hurried = True
             else:
-                records += _admit(context.read_picture(data), content, own_words)
+                content.items += [Block(kind="figure", picture=digest.hex())] * (min(size) >= _FIGURE_PIXELS)
+                if not may_hold_text(size) and (own_words or min(size) < SHORTEST_SIDE_PIXELS):
+                    content.seen[Noted.PICTURE] += 1
+                elif context.quick:
+                    hurried = True
+                else:
+                    records += _admit(context.read_picture(data), content, own_words)
     return records, hurried
 
 
@@ -113,4 +117,6 @@ def _admit(record: PageRecord | None, content: Content, own_words: int) -> list[
 def _unplaced(block: Block) -> Block:
     """A picture's largest line is no heading of the document, and its edges are not the document's margins."""
     kind = "paragraph" if block.kind in ("heading", "margin") else block.kind
-    return block.but(kind=kind, level=block.level if kind == "list_item" else None, box=None, font="", size=0.0)
+    return block.but(
+        kind=kind, level=block.level if kind == "list_item" else None, box=None, boxes=(), font="", size=0.0
+    )

@@ -1,14 +1,16 @@
 """The output formats. Each is cut from the stored result, so none converts again."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
 from ...contract.model import Frozen
+from ...contract.page.about import About
 from ...contract.page.result import Page
 from ...contract.receipt.receipt import Receipt
-from .chunks import DEFAULT_SIZE, chunks
-from .markdown import markdown, with_margins
+from .blocks import with_blocks, with_figures
+from .chunks import DEFAULT_SIZE, DEFAULT_TOKENS, Chunk
+from .markdown import with_margins
 
 JSON_START = '{"format": 1, "verdict": '
 SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
@@ -19,6 +21,12 @@ class Form(Frozen):
     page_markers: bool = False
     keep_margins: bool = False
     chunk_size: int = DEFAULT_SIZE
+    tokenizer: str | None = None
+    max_tokens: int | None = None
+    overlap: int = 0
+    figures: bool = False
+    tables: bool = False
+    """These two are files that the command line writes beside the text."""
 
     @property
     def suffix(self) -> str:
@@ -27,20 +35,28 @@ class Form(Frozen):
     @property
     def label(self) -> str:
         """Equal labels give equal bytes."""
-        detail = {"markdown": "+page-markers" if self.page_markers else "", "chunks": f":{self.chunk_size}"}
-        return self.format + detail.get(self.format, "") + "+margins" * self.keep_margins
+        size = f"{self.max_tokens or DEFAULT_TOKENS}@{self.tokenizer}" if self.tokenizer else self.chunk_size
+        chunking = f":{size}" + f"+overlap:{self.overlap}" * bool(self.overlap)
+        detail = {"markdown": "+page-markers" * self.page_markers, "chunks": chunking}.get(self.format, "")
+        return (
+            self.format + detail + "+margins" * self.keep_margins + "+figures" * self.figures + "+tables" * self.tables
+        )
 
 
-def text_of(pages: Iterable[Page], receipt: Receipt, form: Form) -> Iterator[str]:
-    pages = with_margins(pages) if form.keep_margins else pages
-    if form.format == "json":
-        return _json(pages, receipt)
-    if form.format == "chunks":
-        return (chunk.model_dump_json() + "\n" for chunk in chunks(pages, receipt, form.chunk_size))
-    return markdown(pages, receipt, page_markers=form.page_markers)
+def shaped(pages: Iterable[Page], form: Form, links: Mapping[str, str]) -> Iterable[Page]:
+    """The pages with the figures and margins that the form asks for."""
+    pages = with_figures(pages, links) if links or form.format == "json" else pages
+    return with_margins(pages) if form.keep_margins else pages
 
 
-def _json(pages: Iterable[Page], receipt: Receipt) -> Iterator[str]:
+def chunk_lines(chunks: Iterable[Chunk]) -> Iterator[str]:
+    for chunk in chunks:
+        fields = chunk.model_dump(mode="json")
+        fields["regions"] = [region.model_dump(exclude_none=True) for region in chunk.regions]
+        yield json.dumps(fields, ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def json_of(pages: Iterable[Page], receipt: Receipt, about: About) -> Iterator[str]:
     head = {
         "format": 1,
         "verdict": receipt.verdict,
@@ -48,9 +64,11 @@ def _json(pages: Iterable[Page], receipt: Receipt) -> Iterator[str]:
         "artifact": receipt.ids.artifact,
         "unit": receipt.pages.unit,
         "total": receipt.pages.total,
+        **about.model_dump(),
     }
     yield json.dumps(head).removesuffix("}") + ', "pages": ['
-    for index, page in enumerate(pages):
-        fields = page.model_dump(mode="json", exclude={"parts", "headers"}) | {"markdown": page.markdown}
+    for index, (page, blocks) in enumerate(with_blocks(pages)):
+        fields = page.model_dump(mode="json", exclude={"parts", "headers", "wordless", "sheet"})
+        fields |= {"markdown": page.markdown, "blocks": [block.model_dump(exclude_none=True) for block in blocks]}
         yield ("," if index else "") + "\n" + json.dumps(fields, ensure_ascii=False)
     yield "\n]}\n"

@@ -8,7 +8,7 @@ from .. import escape
 from . import notices
 
 
-def flow(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = False) -> Iterator[tuple[int | None, Part]]:
+def flow(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = False) -> Iterator[tuple[Page | None, Part]]:
     """Every part in order, notices among them, with its page. Nothing is glued across a notice or a marker."""
     for line in notices.opening(receipt):
         yield None, Part(markdown=line)
@@ -17,9 +17,9 @@ def flow(pages: Iterable[Page], receipt: Receipt, *, page_markers: bool = False)
         marker = f"<!-- {receipt.pages.unit} {page.number} -->" if page_markers else None
         for line in filter(None, (marker, gaps.get(page.number))):
             apart = True
-            yield page.number, Part(markdown=line)
-        for part in page.parts:
-            yield page.number, part.but(glue="\n\n", repeats=0) if apart else part
+            yield page, Part(markdown=line)
+        for part in filter(lambda part: part.markdown, page.parts):
+            yield page, part.but(glue="\n\n", repeats=0) if apart else part
             apart = False
 
 
@@ -47,7 +47,10 @@ def with_margins(pages: Iterable[Page]) -> Iterator[Page]:
     """Each page with its running headers, footers and number back in its text."""
     footed = False
     for page in pages:
-        lines = [Part(markdown=escape.line_start(escape.inline(" ".join(text.split())))) for text in page.margins]
+        lines = [
+            Part(markdown=escape.line_start(escape.inline(" ".join(text.split()))), kind="margin")
+            for text in page.margins
+        ]
         above, below, body = lines[: page.headers], lines[page.headers :], list(page.parts)
         if body and (above or footed):
             body[0] = body[0].but(glue="\n\n", repeats=0)

@@ -1,28 +1,118 @@
 """Cut one block of Markdown into pieces that each still read as that kind of block."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable
+
+Fits = Callable[[str], bool]
 
 _FENCE = re.compile(r"(`{3,}|~{3,}).*\n")
 _TABLE_HEAD = re.compile(r"\|.*\n\|[-:| ]+\n")
+_HTML_HEAD = re.compile(r"<table>\n(?:<tr><th.*\n)*")
+_FORMULA = re.compile(r"\$\$(?:\\.|[^$\\])+\$\$|(?<!\\)\$(?!\s)(?:\\.|[^$\n\\])+(?<!\s)\$(?!\d)|!\[.*\]\(\S+\)")
+_ROWSPAN = re.compile(r'<t[dh] rowspan="(\d+)"')
 _BREAKS = ("\n", ". ", "。", " ")
+_FIRST_TRY_CHARACTERS = 256
 
 
-def split(block: str, size: int) -> Iterator[str]:
+class Cutter:
     """Each piece of a table repeats its head, and each piece of code its fences, where there is room for them."""
-    if len(block) <= size:
-        yield block
-        return
-    head, tail = _frame(block)
-    if len(head) + len(tail) > size // 2:
-        head = tail = ""
-    body, room = block[len(head) : len(block) - len(tail)], size - len(head) - len(tail)
-    start = 0
-    while start < len(body):
-        end = _break_before(body, start, start + room)
-        if piece := body[start:end].rstrip():
-            yield head + piece + tail
-        start = end
+
+    def __init__(self, block: str) -> None:
+        self._head, self._tail = _frame(block)
+        self._body = block[len(self._head) : len(block) - len(self._tail)]
+        self._is_table = self._head.startswith(("|", "<table>"))
+        self._whole = [] if self._head else [match.span() for match in _FORMULA.finditer(block)]
+        self._start = 0
+        self.forced = False
+        """The last piece starts or ends inside a row or a formula, which was too long for any chunk."""
+        self._inside = self._head_given = False
+
+    @property
+    def done(self) -> bool:
+        return self._start >= len(self._body)
+
+    def take(self, fits: Fits) -> str | None:
+        """The longest next piece that fits and cuts no word, row or formula. None if there is none."""
+        return self._cut(fits, self._head, self._tail, self._clean_break)
+
+    def force(self, fits: Fits) -> str:
+        """The next piece, without its frame if that takes the room, or else cut wherever it must be."""
+        if self._head and not (self._start or self._head_given):
+            # The head must stand somewhere: alone, or else as text like the rest.
+            self._head_given = True
+            if self._is_table and fits(alone := self._head.rstrip() + self._tail):
+                return alone
+            self._body, self._head, self._tail = self._head + self._body + self._tail, "", ""
+        piece = self._cut(fits, "", "", self._clean_break) or self._cut(fits, "", "", self._any_break)
+        if piece is None:
+            piece, self._start = self._body[self._start], self._start + 1
+        return piece
+
+    def _cut(self, fits: Fits, head: str, tail: str, choose: Callable[[int], int]) -> str | None:
+        body, start = self._body, self._start
+
+        def piece(end: int) -> str:
+            return head + body[start:end].rstrip() + tail
+
+        end = _furthest(lambda end: fits(piece(end)), start, len(body))
+        # Fewer characters can be more tokens.
+        while (end := end if end == len(body) else choose(end)) > start and not fits(piece(end)):
+            end -= 1
+        if end <= start:
+            return None
+        inside = end < len(body) and (body[end - 1] != "\n" if self._is_table else self._outside(end) < end)
+        self._start, self.forced, self._inside = end, inside or self._inside, inside
+        return piece(end)
+
+    def _outside(self, place: int) -> int:
+        """The start of the formula that the place is in, or else the place."""
+        start, end = self._whole[bisect_right(self._whole, (place, 0)) - 1] if self._whole else (0, 0)
+        return start if start < place < end else place
+
+    def _clean_break(self, limit: int) -> int:
+        if self._is_table:
+            return self._row_break(limit)
+        for earliest in ((self._start + limit) // 2, self._start):
+            for mark in _BREAKS:
+                found = self._body.rfind(mark, self._start + 1 if mark == "\n" else earliest, limit + 1)
+                if found >= 0 and (end := self._outside(found + len(mark))) > self._start:
+                    return end if end <= limit + 1 and self._body[self._start : end].strip() else self._start
+        return self._start
+
+    def _row_break(self, limit: int) -> int:
+        """Rows that a merged cell spans stay together, if they fit."""
+        place = last = free = self._start
+        spanned = 0
+        while 0 < (end := self._body.find("\n", place) + 1) <= limit + 1:
+            spanned = max(spanned, *map(int, _ROWSPAN.findall(self._body, place, end)), 1) - 1
+            place, last, free = end, end, free if spanned else end
+        return free if free > self._start else last
+
+    def _any_break(self, limit: int) -> int:
+        return self._body.rfind(" ", self._start + 1, limit) + 1 or limit
+
+
+def ending(text: str, fits: Fits) -> str:
+    """The longest end of a paragraph that fits, from the start of a word. Empty for a table or for code."""
+    if _frame(text)[0]:
+        return ""
+    least = len(text) - _furthest(lambda length: fits(text[len(text) - length :]), 0, len(text))
+    whole = [match.span() for match in _FORMULA.finditer(text)]
+    starts = (match.start() for match in re.compile(r"(?<!\S)\S").finditer(text, least))
+    return next((text[at:] for at in starts if not any(a < at < b for a, b in whole) and fits(text[at:])), "")
+
+
+def _furthest(fits: Callable[[int], bool], start: int, end: int) -> int:
+    """By doubling and then halving, so that a piece costs what it is long, however long the rest is."""
+    good, step = start, _FIRST_TRY_CHARACTERS
+    while fits(bad := min(good + step, end)):
+        if bad == end:
+            return end
+        good, step = bad, 2 * step
+    while bad - good > 1:
+        good, bad = (middle, bad) if fits(middle := (good + bad) // 2) else (good, middle)
+    return good
 
 
 def _frame(block: str) -> tuple[str, str]:
@@ -30,16 +120,6 @@ def _frame(block: str) -> tuple[str, str]:
         return fence[0], "\n" + fence[1]
     if table := _TABLE_HEAD.match(block):
         return table[0], ""
-    if block.startswith("<table>\n") and block.endswith("\n</table>"):
-        return "<table>\n", "\n</table>"
+    if (table := _HTML_HEAD.match(block)) and block.endswith("\n</table>"):
+        return table[0] if table.end() < len(block) - len("</table>") else "<table>\n", "\n</table>"
     return "", ""
-
-
-def _break_before(text: str, start: int, limit: int) -> int:
-    if limit >= len(text):
-        return len(text)
-    for mark in _BREAKS:
-        earliest = start + 1 if mark == "\n" else (start + limit) // 2
-        if (found := text.rfind(mark, earliest, limit)) >= 0:
-            return found + len(mark)
-    return limit

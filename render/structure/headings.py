@@ -71,7 +71,8 @@ class Headings:
                 heading = block.but(kind="heading", level=level)
                 if result and result[-1].kind == "heading" and cues.is_one_title(result[-1], heading):
                     upper = result.pop()
-                    heading = upper.but(runs=(*upper.runs, Run(text=" "), *heading.runs), box=heading.box)
+                    runs, boxes = (*upper.runs, Run(text=" "), *heading.runs), (*upper.places, *heading.places)
+                    heading = upper.but(runs=runs, box=heading.box, boxes=boxes)
                 result.append(heading)
             elif block.font and (parts := cues.run_in(block)):
                 level = _depth(parts[0].text) or max(self._deepest + 1, _RUN_IN_LEVEL)

@@ -163,7 +163,8 @@ def rejoined(blocks: list[Block], spelling: Spelling) -> list[Block]:
         ):
             before, glue, after = mend_cut(result[index], block, spelling)
             runs = (*before.runs, Run(text=glue), *after.runs)
-            result[index] = before.but(runs=runs, full=after.full, lines=before.lines + after.lines, box=after.box)
+            lines, boxes = before.lines + after.lines, (*before.places, *after.places)
+            result[index] = before.but(runs=runs, full=after.full, lines=lines, box=after.box, boxes=boxes)
         else:
             result.append(block)
     return result

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord, PageState, PageStatus
 from ...contract.page.result import Page, Part
 from .. import escape
+from .figures import with_figures
 from .headings import Headings
 from .hyphens import Spelling
 from .joins import before_last_sentence, cut_by_page, mend_cut, rejoined
@@ -14,6 +16,7 @@ from .margins import Margins
 from .notes import beside_their_marks
 from .open_table import OpenTable
 from .parts import Writer
+from .places import boxes_of, plain_cells
 from .table_joins import is_aside, last_table, run_on
 
 
@@ -32,6 +35,8 @@ class _PageDraft:
     """The block that goes on with the last table of the page before, and that table."""
     adjoins: bool = False
     """Nothing stands between the two."""
+    runs_over: bool = False
+    """Its last block goes on at the top of the next page."""
 
 
 def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
@@ -90,7 +95,7 @@ def _connect(before: _PageDraft, after: _PageDraft, spelling: Spelling) -> None:
     before.blocks[index:] = [*notes, last]
     if first.text.strip():
         after.blocks.insert(0, first)
-        after.glue = glue
+        after.glue, before.runs_over = glue, True
 
 
 def _connect_tables(before: _PageDraft, after: _PageDraft) -> None:
@@ -109,16 +114,33 @@ def _connect_tables(before: _PageDraft, after: _PageDraft) -> None:
     after.adjoins = place == 0 and not parted and not (notes and index == 0 and before.adjoins)
     if after.adjoins:
         # As with a paragraph, the page's footnotes move up.
-        before.blocks[index:] = [*notes, block]
+        before.blocks[index:], before.runs_over = [*notes, block], True
 
 
 def _page(draft: _PageDraft, writer: Writer) -> Page:
-    writer.start_page(draft.record.number, draft.blocks, follows=draft.follows)
-    parts: list[Part | None] = []
-    for block in draft.blocks:
+    record, blocks = draft.record, draft.blocks
+    if record.figures:
+        first = int(draft.glue is not None or draft.adjoins)
+        blocks = with_figures(blocks, record.figures, first=first, last=max(len(blocks) - draft.runs_over, first))
+    writer.start_page(record.number, blocks, follows=draft.follows)
+    parts: list[Part] = []
+    wordless: list[tuple[int, Part]] = []
+    names = (f"{record.number}-{each}" for each in count(1))
+    for index, block in enumerate(blocks):
+        place: dict[str, object] = {"kind": block.kind, "boxes": boxes_of(block, record.to_shown), "range": block.range}
         if draft.overleaf and block is draft.overleaf[0]:
-            parts.append(writer.rest_of_table(*draft.overleaf, adjoins=draft.adjoins))
+            part = writer.rest_of_table(*draft.overleaf, adjoins=draft.adjoins)
+            place |= {"continues": draft.adjoins, "head_rows": draft.overleaf[1].head_rows}
+        elif index == 0 and draft.glue is not None:
+            part = writer.continuation(block, draft.glue)
+            place["continues"] = True
         else:
-            parts.append(writer.part(block) if parts or draft.glue is None else writer.continuation(block, draft.glue))
-    status = {name: getattr(draft.record, name) for name in (*PageStatus.model_fields, "findings")}
-    return Page(**status, parts=tuple(filter(None, parts)), margins=draft.margins, headers=draft.headers)
+            part = writer.part(block)
+        if block.cells:
+            place["cells"] = plain_cells(block.cells)
+        elif block.kind == "figure":
+            place |= {"figure": next(names), "caption": escape.clean(block.caption) or None, "picture": block.picture}
+            wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]
+        parts += [part.but(**place)] if part else []
+    status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet")}
+    return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)

@@ -73,6 +73,9 @@ class Writer:
             case "formula":
                 latex = escape.formula("".join([run.text for run in block.runs]))
                 return latex and f"$${latex}$$"
+            case "figure":
+                labels = spans.markdown(block.runs, self._notes).strip()
+                return labels and f"[figure: {labels}]"
             case "quote":
                 text = self._lines(block.runs, "> ")
                 return text and f"> {text}"

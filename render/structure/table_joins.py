@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ...contract.page.blocks import Block, Cell, Run
+from ...contract.page.blocks import Block, Box, Cell, Run
 from .cell_rows import WRAP_GAP_LINES, CellRow, box_of, gap_between, lines_of, rows_of, unspanned, unwrapped, words_of
 from .open_table import Offset, OpenTable
 
@@ -175,12 +175,16 @@ def _as_blocks(rows: list[CellRow], whole: Block) -> list[Block]:
         Block(kind="paragraph", runs=cell.runs or (Run(text=cell.text),), box=cell.box) for (cell,) in rows[:titles]
     ]
     cells = tuple(cell for row in rows[titles:] for cell in row)
-    return blocks + [whole.but(cells=cells)] * bool(cells)
+    return [*blocks, whole.but(cells=cells, boxes=(_around(cells),))] if cells else blocks
 
 
 def _under_head(table: OpenTable, rows: list[CellRow]) -> Block:
     head = table.head or (Cell(text="", row=0, column=0),)
     depth = max(cell.row + cell.rows for cell in head)
     body = [cell.but(row=depth + index) for index, row in enumerate(rows) for cell in row]
-    lefts, tops, rights, bottoms = zip(*map(box_of, body), strict=True)
-    return Block(kind="table", cells=(*head, *body), box=(min(lefts), min(tops), max(rights), max(bottoms)))
+    return Block(kind="table", cells=(*head, *body), box=_around(body))
+
+
+def _around(cells: Sequence[Cell]) -> Box:
+    lefts, tops, rights, bottoms = zip(*map(box_of, cells), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)

@@ -6,13 +6,14 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ....contract.page.blocks import Block
 from ....contract.page.ranges import PageSet
 from ....contract.page.records import PageClass, Unit
 from ....contract.page.survey import Shape, Survey
 from ....contract.request import media
 from ....contract.request.profile import Reading
 from ...interfaces import Format, SourcePage
-from . import cost, stops
+from . import cost, properties, stops
 from .content import Content
 from .detection import open_reader
 
@@ -33,6 +34,10 @@ class OfficePage(SourcePage):
     unit: Unit
     content: Content
 
+    def sheet_name(self) -> str | None:
+        first = self.content.items[0] if self.unit == "sheet" and self.content.items else None
+        return first.text if isinstance(first, Block) and first.kind == "heading" else None
+
 
 class OfficeDocument:
     def __init__(self, path: Path, media_type: str, reading: Reading) -> None:
@@ -41,6 +46,7 @@ class OfficeDocument:
             self._parser = open_reader(self._file, media_type, reading.encoding)
             if not self._parser.total:
                 raise stops.empty()
+            self.about = properties.about(self._file, media_type, reading.encoding)
         except BaseException as error:
             self.close()
             if isinstance(error, stops.Unreadable):

@@ -52,6 +52,8 @@ class Grid:
         """The rows and columns that the cell at a position covers."""
         self.styled: dict[tuple[int, int], tuple[Run, ...]] = {}
         self._cells = self._characters = 0
+        self._first: int | None = None
+        """The number of the first row and column, if these are a sheet's cells."""
 
     def successor(self) -> "Grid":
         """An empty grid that goes on counting toward this one's limits."""
@@ -79,8 +81,9 @@ class Grid:
         """All the cells as one table."""
         return self._table(sorted(self.rows))
 
-    def sheet(self) -> list[Block]:
+    def sheet(self, first: int = 0) -> list[Block]:
         """The tables of a sheet, and as paragraphs the titles above them and the remarks below."""
+        self._first = first
         if all(len(row) == 1 for row in self.rows.values()):
             return self.table() if len(self.rows) > 1 else self._lines(list(self.rows))
         blocks: list[Block] = []
@@ -139,14 +142,25 @@ class Grid:
 
     def _part(self, rows: list[int], columns: range) -> "Grid":
         part = Grid()
-        part.spans = self.spans
+        part.spans, part._first = self.spans, self._first
         for row in rows:
             for column in filter(columns.__contains__, self.rows[row]):
                 part.put(row, column, self.rows[row][column])
         return part
 
     def _lines(self, rows: list[int]) -> list[Block]:
-        return paragraphs(" | ".join(self._marked(row, column) for column in sorted(self.rows[row])) for row in rows)
+        texts = ((row, " | ".join(self._marked(row, column) for column in sorted(self.rows[row]))) for row in rows)
+        return [
+            block.but(range=self._range(row, min(self.rows[row]), row, max(self.rows[row])))
+            for row, text in texts
+            for block in paragraphs([text])
+        ]
+
+    def _range(self, top: int, left: int, bottom: int, right: int) -> str | None:
+        if (first := self._first) is None:
+            return None
+        corners = (f"{_letters(column + 1 - first)}{row + 1 - first}" for row, column in ((top, left), (bottom, right)))
+        return ":".join(dict.fromkeys(corners))
 
     def _marked(self, row: int, column: int) -> str:
         return marks.of_runs(self.styled.get((row, column), ())) or self.rows[row][column]
@@ -179,4 +193,9 @@ class Grid:
                     above.update(dict.fromkeys(range(left, left + width), len(cells)))
                     cell = cell.but(rows=max(1, height), columns=max(1, width))
                 cells.append(cell)
-        return [Block(kind="table", cells=tuple(cells))]
+        return [Block(kind="table", cells=tuple(cells), range=self._range(rows[0], columns[0], rows[-1], columns[-1]))]
+
+
+def _letters(column: int) -> str:
+    rest, letter = divmod(column - 1, 26)
+    return (_letters(rest) if rest > 0 else "") + chr(ord("A") + letter)

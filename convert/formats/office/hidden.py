@@ -46,7 +46,7 @@ def _table(block: Block) -> list[Block]:
         grid.put(cell.row, cell.column, cell_text([Block(kind="paragraph", runs=runs)]) if cell.runs else cell.text)
         grid.styled[cell.row, cell.column] = runs
         grid.spans[cell.row, cell.column] = (cell.rows, cell.columns)
-    return grid.table()
+    return [each.but(range=block.range) for each in grid.table()]
 
 
 def _shown(runs: Sequence[Run]) -> tuple[Run, ...]:

@@ -83,7 +83,7 @@ class Workbook:
         if self._styles.lost:
             content.damage = PART_LOST
         del numbers
-        content.items += grid.sheet()
+        content.items += grid.sheet(first=1)
         content.seen[Noted.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
         self._drawings(part, content)
         self._comments(part, content)

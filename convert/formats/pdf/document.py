@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
+from ....contract.page.about import About
 from ....contract.page.ranges import PageSet
 from ....contract.page.survey import Shape, Survey
 from ....contract.receipt.stop import Stopped, StopReason
@@ -14,7 +15,7 @@ from ....contract.request.profile import Reading
 from ...evidence.glyph_check import GlyphExaminer
 from ...interfaces import Damaged, Format
 from ...readers.ocr import tesseract
-from . import damage
+from . import damage, properties
 from .inspection import survey
 from .losses import Losses
 from .opening import entry, open_pdf, reopen_pdf, root_of
@@ -82,6 +83,15 @@ class PdfDocument:
     def close(self) -> None:
         self._second_parser.close()
         self._pdf.close()
+
+    @cached_property
+    def about(self) -> About:
+        damage.take_warnings()
+        found = About()
+        with suppress(damage.Unparsable), damage.parsing():
+            found = properties.about(self._pdf)
+        self._forget(damage.take_warnings())
+        return found
 
     @cached_property
     def _losses(self) -> Losses:

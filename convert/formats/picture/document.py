@@ -17,7 +17,7 @@ from ....contract.page.survey import Shape, Survey
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request.profile import Reading
 from ...interfaces import Damaged, Format, PagePicture, SourcePage
-from ...readers.ocr import cost, preprocess, tesseract
+from ...readers.ocr import cost, tesseract
 from .frames import ANIMATED, FORMATS, CorruptPicture, decoding, grey_of, opened, pages_of
 
 _SHORTEST_SIDE_PIXELS, _SHORTEST_WORD_PIXELS = 10, 24
@@ -43,6 +43,10 @@ class PicturePage(SourcePage):
     def picture(self) -> PagePicture:
         return self.drawn
 
+    def shown_scale(self) -> tuple[float, float]:
+        (width, height), (across, down) = self.drawn.size, self.drawn.pixels or self.drawn.size
+        return across / width, down / height
+
     def findings(self) -> tuple[Finding, ...]:
         return self._said
 
@@ -64,7 +68,7 @@ class PictureDocument:
         seconds: list[float] = []
         for number in cost.sample_of(pages, cost.SAMPLES):
             try:
-                seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2)[0]))
+                seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2).grey))
             except CorruptPicture:
                 seconds.append(0.1)
         return Survey(classes={PageClass.SCANNED: pages}, work={PageClass.SCANNED: len(pages) * fmean(seconds or [0])})
@@ -72,7 +76,7 @@ class PictureDocument:
     def page(self, number: int) -> AbstractContextManager[SourcePage]:
         said = self._pages.findings if number == self.shape.total else ()
         try:
-            return nullcontext(PicturePage(number, PagePicture(*self._frame(number, MAX_OCR_PIXELS)), said=said))
+            return nullcontext(PicturePage(number, self._frame(number, MAX_OCR_PIXELS), said=said))
         except CorruptPicture:
             raise Damaged("its picture is corrupt or cut short") from None
 
@@ -86,7 +90,7 @@ class PictureDocument:
         with self._path.open("rb") as data, opened(data, [self._format]) as file:
             yield file
 
-    def _frame(self, number: int, most: int) -> tuple[preprocess.Pixels, tuple[float, float], bool]:
+    def _frame(self, number: int, most: int) -> PagePicture:
         """A TIFF stays open while its frames are read in order, as finding one means walking all those before it."""
         index = self._pages.frames[number - 1]
         try:
@@ -98,13 +102,13 @@ class PictureDocument:
                     # Pillow would give a frame without a resolution that of the frame before.
                     self._file.info.clear()
                 self._file.seek(index)
-                grey, size, shrunk = grey_of(self._file, number, most)
+                picture = grey_of(self._file, number, most)
         except CorruptPicture:
             self.close()
             raise
         if self._file.width * self._file.height > MAX_OCR_PIXELS:
             self.close()
-        return grey, size, shrunk
+        return picture
 
 
 def embedded_page(data: bytes) -> PicturePage | None:
@@ -117,11 +121,11 @@ def embedded_page(data: bytes) -> PicturePage | None:
             if min(file.size) < _SHORTEST_SIDE_PIXELS or max(file.size) < _SHORTEST_WORD_PIXELS:
                 return None
             if file.format not in ANIMATED or not getattr(file, "is_animated", False):
-                return PicturePage(1, PagePicture(*grey_of(file, 1, MAX_OCR_PIXELS)), is_figure=True)
+                return PicturePage(1, grey_of(file, 1, MAX_OCR_PIXELS), is_figure=True)
             stills, frames = pages_of(file), []
             for index in stills.frames:
                 file.seek(index)
-                frames.append(PagePicture(*grey_of(file, 1, MAX_OCR_PIXELS // len(stills.frames))))
+                frames.append(grey_of(file, 1, MAX_OCR_PIXELS // len(stills.frames)))
             size = frames[0].size[0], sum(frame.size[1] for frame in frames)
             stacked = PagePicture(np.vstack([frame.grey for frame in frames]), size, frames[0].capped)
             return PicturePage(1, stacked, is_figure=True, said=stills.findings)

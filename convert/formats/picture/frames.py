@@ -16,6 +16,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 from ....contract.limits import MAX_PAGES, MAX_PICTURE_PIXELS
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request import media
+from ...interfaces import PagePicture
 from ...readers.ocr import preprocess
 from . import containers, integrity
 from .animation import FRAMES_UNREAD, Stills, stills_of
@@ -131,8 +132,8 @@ def _stored_pages(file: Image.Image) -> Iterator[int]:
         yield index
 
 
-def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixels, tuple[float, float], bool]:
-    """The frame upright and with square pixels, its size in points, and whether it was shrunk to `most` pixels."""
+def grey_of(file: Image.Image, number: int, most: int) -> PagePicture:
+    """The frame upright and with square pixels, shrunk to `most` of them if it has more."""
     width, height = file.size
     shrink = math.ceil((width * height / most) ** 0.5)
     file.draft("L", (-(-width // shrink), -(-height // shrink)))
@@ -151,7 +152,8 @@ def grey_of(file: Image.Image, number: int, most: int) -> tuple[preprocess.Pixel
     turns, mirrored = _UPRIGHT.get(file.getexif().get(ExifTags.Base.Orientation, 1), (0, False))
     grey = np.rot90(grey, turns)[:, :: -1 if mirrored else 1].copy()
     points = 72 * step * drafted / across
-    return grey, (grey.shape[1] * points, len(grey) * points), shrink > 1
+    pixels = (height, width) if turns % 2 else (width, height)
+    return PagePicture(grey, (grey.shape[1] * points, len(grey) * points), shrink > 1, pixels)
 
 
 def _grey(file: Image.Image, step: int) -> preprocess.Pixels:

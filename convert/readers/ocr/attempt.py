@@ -42,6 +42,11 @@ class Setting:
     needs: tuple[float, float] | None = None
     """The least zooms of the source that its print needs, along the lines and across: `TypeMeasure.needs`."""
 
+    @property
+    def levelling(self) -> float:
+        """The degrees by which the picture is turned to make its lines level."""
+        return self.skew if abs(self.skew) >= _MIN_SKEW_DEGREES else 0.0
+
 
 class Attempt:
     """Tesseract's lines for one setting, without those that the ink does not bear out.
@@ -167,7 +172,7 @@ class Attempt:
 
 def _upright(grey: Pixels, setting: Setting) -> Pixels:
     picture = preprocess.turned(preprocess.resized(grey, setting.zoom), setting.turn)
-    return preprocess.levelled(picture, setting.skew) if abs(setting.skew) >= _MIN_SKEW_DEGREES else picture
+    return preprocess.levelled(picture, setting.skew) if setting.levelling else picture
 
 
 def _read(ink: Ink, setting: Setting) -> SeenPage:

@@ -1,12 +1,15 @@
 """An attempt's lines as placed text, in the points of its page."""
 
+import cmath
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from statistics import median
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import Turn
+from ...layout.geometry import Turn, union
 from ...layout.page_text import Line, PageText, Span, Word
 from .attempt import Attempt
 from .hocr import SeenLine, SeenWord, join
@@ -59,7 +62,19 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
         lines.append(
             Line(box, [span], words, index if measured else line.paragraph, line.upright, overlay=line.overlay)
         )
-    return PageText(*turn.size, lines, [placed(rule) for rule in rules], scanned=True, turn=turn.degrees)
+    text = PageText(*turn.size, lines, [placed(rule) for rule in rules], scanned=True, turn=turn.degrees)
+    text.art = [placed(box) for box in attempt.art]
+    if (tilt := attempt.tilt * measured) or attempt.setting.levelling:
+        text.unlevelled = partial(_unlevelled, tilt, placed((0, 0, 0, 0)), attempt.setting.levelling, turn(frame))
+    return text
+
+
+def _unlevelled(tilt: float, origin: Box, degrees: float, frame: Box, box: Box) -> Box:
+    """Undoes the slope that `regular` took out about the origin, and then the turn about the frame's middle."""
+    start, middle = complex(*origin[:2]), complex(frame[0] + frame[2], frame[1] + frame[3]) / 2
+    corners = (start + (complex(x, y) - start) / complex(1, -tilt) for x in box[::2] for y in box[1::2])
+    points = [middle + (corner - middle) * cmath.rect(1, math.radians(degrees)) for corner in corners]
+    return union((point.real, point.imag, point.real, point.imag) for point in points)
 
 
 def _evenly_sized(lines: list[SeenLine]) -> list[SeenLine]:

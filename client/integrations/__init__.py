@@ -1,0 +1,1 @@
+"""Ways in for other programs: LangChain, LlamaIndex and agents that speak MCP."""

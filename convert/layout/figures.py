@@ -1,0 +1,63 @@
+"""A page's figures: where they stand, which captions they have, and which blocks are their labels."""
+
+from collections.abc import Iterator, Sequence
+
+from ...contract.page.blocks import Block, Box, Figure
+from ...contract.page.wording import FIGURE_CAPTION
+from .figure_text import drawing_above, is_prose
+from .geometry import holds_centre, rounded, union
+from .page_text import PageText
+
+_LEAST_POINTS, _CAPTION_REACH_EMS, _MOST_FIGURES = 36, 4, 40
+_MARGIN_SHARE, _BACKGROUND_SHARE = 0.13, 0.4
+
+
+def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[Figure, ...]:
+    """A picture with no caption is no figure if it is a logo or a background, or holds the page's own paragraphs."""
+    placed = [(block, block.box) for block in blocks if block.box]
+    captions = [(block, box) for block, box in placed if block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
+    shapes = [*text.figures, *text.art]
+    if not (shapes or captions):
+        return ()
+    body = [box for block, box in placed if is_prose(block) and not block.in_figure] + [box for _, box in captions]
+    figures: list[Figure] = []
+    for block, caption in captions[:_MOST_FIGURES]:
+        reach = _CAPTION_REACH_EMS * max(block.size, 1)
+        above = drawing_above(caption, body, [*text.rules, *shapes])
+        beside = [box for box in shapes if _is_large(box) and _is_near(box, caption, reach)]
+        under = [box for box in beside if box[1] > caption[1]]
+        own = [above] if above and _is_large(above) else [box for box in beside if box not in under] or under
+        if own and not any(holds_centre(each.box, union(own)) for each in figures):
+            figures.append(Figure(box=_with_labels(union(own), placed), caption=caption))
+    figures += _without_captions(shapes, figures, placed, text)
+    return tuple(figures[:_MOST_FIGURES])
+
+
+def _without_captions(
+    shapes: list[Box], captioned: list[Figure], placed: list[tuple[Block, Box]], text: PageText
+) -> Iterator[Figure]:
+    for shape in filter(_is_large, shapes):
+        if any(holds_centre(each.box, shape) for each in captioned) or _is_in_margin(shape, text):
+            continue
+        held = [block for block, box in placed if holds_centre(shape, box)]
+        share = (shape[2] - shape[0]) * (shape[3] - shape[1]) / (text.width * text.height)
+        if not (any(is_prose(block) or block.cells for block in held) or (held and share > _BACKGROUND_SHARE)):
+            yield Figure(box=_with_labels(shape, placed))
+
+
+def _with_labels(frame: Box, placed: list[tuple[Block, Box]]) -> Box:
+    labels = (box for block, box in placed if block.in_figure and _is_near(frame, box, 2 * block.size))
+    return rounded(union([frame, *labels]))
+
+
+def _is_large(box: Box) -> bool:
+    return min(box[2] - box[0], box[3] - box[1]) >= _LEAST_POINTS
+
+
+def _is_near(one: Box, other: Box, reach: float) -> bool:
+    """Whether one stands over the other, no further from it than this."""
+    return one[0] < other[2] and other[0] < one[2] and max(one[1], other[1]) - min(one[3], other[3]) < reach
+
+
+def _is_in_margin(box: Box, text: PageText) -> bool:
+    return box[3] < _MARGIN_SHARE * text.height or box[1] > (1 - _MARGIN_SHARE) * text.height
