@@ -21,13 +21,12 @@ if TYPE_CHECKING:
     from .contract.receipt.receipt import Receipt
     from .contract.receipt.stop import StopReason
     from .contract.receipt.verdict import Verdict
-    from .render.output.blocks import Block, Region
+    from .render.output.blocks import PlacedBlock, Region
     from .render.output.chunks import Chunk
     from .workflows.child import run_document
 
 __all__ = [
     "About",
-    "Block",
     "Chunk",
     "Client",
     "Explanation",
@@ -37,6 +36,7 @@ __all__ = [
     "Page",
     "PageSet",
     "PageState",
+    "PlacedBlock",
     "Receipt",
     "Region",
     "Result",
@@ -68,7 +68,7 @@ _HOMES = {
     "contract.receipt.stop": ("StopReason",),
     "contract.receipt.verdict": ("Verdict",),
     "contract.page.about": ("About",),
-    "render.output.blocks": ("Block", "Region"),
+    "render.output.blocks": ("PlacedBlock", "Region"),
     "render.output.chunks": ("Chunk",),
     "workflows.child": ("run_document",),
 }

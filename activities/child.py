@@ -17,7 +17,7 @@ from ..contract.request.plan import Inventory
 from .guard import Guard
 from .wire import Message, Order, frame, read_message
 
-Role = Literal["inspect", "convert"]
+ChildRole = Literal["inspect", "convert"]
 
 # One child is one core. Left alone, these libraries start a spinning thread for each core of the machine.
 _ONE_THREAD = dict.fromkeys(("OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -41,7 +41,7 @@ class Child:
         self.killed = False
 
     @classmethod
-    async def spawn(cls, settings: ChildSettings, role: Role) -> Child:
+    async def spawn(cls, settings: ChildSettings, role: ChildRole) -> Child:
         scratch = tempfile.mkdtemp(prefix="unabridged-")
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"{__package__}.child_main", settings.engine, role),

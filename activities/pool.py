@@ -16,7 +16,7 @@ from temporalio.worker import (
 from ..contract.errors import StackError, UnabridgedError
 from ..contract.request.plan import Inventory
 from ..telemetry.logs import event
-from .child import Child, ChildSettings, Role
+from .child import Child, ChildRole, ChildSettings
 
 _RESPAWN_PAUSE_SECONDS = 2.0
 
@@ -34,9 +34,9 @@ async def task_group() -> AsyncGenerator[asyncio.TaskGroup]:
 class Pool(CustomSlotSupplier):
     """The worker polls only while it has more warm children than slots out, so no task waits inside it."""
 
-    def __init__(self, settings: ChildSettings, role: Role, size: int) -> None:
+    def __init__(self, settings: ChildSettings, role: ChildRole, size: int) -> None:
         self.settings, self.size = settings, size
-        self._role: Role = role
+        self._role: ChildRole = role
         self._inventory: Inventory | None = None
         self._warm: list[Child] = []
         self._busy: set[Child] = set()

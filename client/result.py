@@ -11,7 +11,7 @@ from ..contract.page.about import About
 from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
 from ..contract.receipt.receipt import Receipt
-from ..render.output.blocks import Block, with_blocks, with_figures
+from ..render.output.blocks import PlacedBlock, with_blocks, with_figures
 from ..render.output.chunks import DEFAULT_SIZE, Chunk, Limit, chunks
 from ..render.output.formats import Form, chunk_lines, json_of, shaped
 from ..render.output.markdown import markdown
@@ -67,12 +67,12 @@ class Result:
         declared = self._header().about
         return declared.but(title=self._title(), language=about.language_of(declared, self._pages()))
 
-    def blocks(self, *, partial: bool = False) -> list[Block]:
+    def blocks(self, *, partial: bool = False) -> list[PlacedBlock]:
         """The headings, paragraphs, tables, formulas and figures in reading order, each with its places."""
         self._allow(partial)
         return [block for _, own in with_blocks(with_figures(self._pages(), {})) for block in own]
 
-    def tables(self, *, partial: bool = False) -> list[Block]:
+    def tables(self, *, partial: bool = False) -> list[PlacedBlock]:
         return [block for block in self.blocks(partial=partial) if block.cells]
 
     def write_figures(self, folder: str | os.PathLike[str]) -> dict[str, Path]:

@@ -56,7 +56,7 @@ class Cell(Frozen):
     """Where its text stands, in a table that was found by its place on a page."""
 
 
-class Figure(Frozen):
+class FigureFrame(Frozen):
     """A picture or a drawing on a page. Its labels and its caption are among the page's blocks."""
 
     box: Box

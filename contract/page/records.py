@@ -8,7 +8,7 @@ from pydantic import model_validator
 from ..model import Frozen
 from ..request.profile import Fallback
 from .about import About
-from .blocks import Block, Figure
+from .blocks import Block, FigureFrame
 from .findings import Finding
 
 Unit = Literal["page", "slide", "sheet", "file"]
@@ -66,7 +66,7 @@ class PageRecord(PageStatus):
     height: float = 0.0
     blocks: tuple[Block, ...] = ()
     findings: tuple[Finding, ...] = ()
-    figures: tuple[Figure, ...] = ()
+    figures: tuple[FigureFrame, ...] = ()
     to_shown: tuple[float, ...] = ()
     """A projective matrix, by rows, from its boxes to the page as a viewer shows it. Empty where they are that."""
     sheet: str | None = None

@@ -80,7 +80,7 @@ def _centred(bar: Box, nodes: list[Node], places: range, *, above: bool) -> rang
 
 def _is_one_term(part: Sequence[Node]) -> bool:
     """Whether it is one line without a wide gap, as the cells at a table's rule are not."""
-    rows = rows_of(part)
+    rows = rows_of(part, in_script=True)
     return len(rows) == 1 and all(gap(*pair) < _WIDEST_GAP_EMS for pair in pairwise(rows[0]))
 
 

@@ -8,7 +8,7 @@ from statistics import median
 from ...contract.page.wording import CONNECTIVES
 from .latex import row_of
 from .node import Node, Variable, gap
-from .rows import Row
+from .rows import NodeRow
 from .symbols import OPERATORS, Role
 
 _SMALL_WORDS = frozenset(
@@ -43,7 +43,7 @@ _QUAD_EMS = (0.95, 1.35)
 _SHORT_LETTERS = 3
 
 
-def stretches(row: Row) -> Iterator[Row]:
+def stretches(row: NodeRow) -> Iterator[NodeRow]:
     """The row cut between words, but for the places where mathematics leaves a space."""
     spaces = [gap(a, b) for a, b in pairwise(row) if _is_prose(a) and _is_prose(b)]
     touch = min(max(_TOUCH_SPACE_SHARE * median(spaces or [1]), _TOUCH_EMS[0]), _TOUCH_EMS[1])
@@ -85,7 +85,7 @@ def _is_prose(node: Node) -> bool:
     return node.role is Role.WORD and not node.latex
 
 
-def _without_units(row: Row, touch: float) -> Row:
+def _without_units(row: NodeRow, touch: float) -> NodeRow:
     """The μ of μm and the Ω of 5 kΩ are no variables."""
     row = list(row)
     for at, node in enumerate(row):
@@ -97,7 +97,7 @@ def _without_units(row: Row, touch: float) -> Row:
     return row
 
 
-def _with_spaced_relations(row: Row, touch: float) -> Row:
+def _with_spaced_relations(row: NodeRow, touch: float) -> NodeRow:
     """A colon or a bar with room on both sides is a relation."""
     for at in range(1, len(row) - 1):
         node = row[at]
@@ -107,7 +107,7 @@ def _with_spaced_relations(row: Row, touch: float) -> Row:
     return row
 
 
-def _bracketed(row: Row, touch: float) -> set[int]:
+def _bracketed(row: NodeRow, touch: float) -> set[int]:
     """The places inside brackets that are a formula's own. Words may stand in them too."""
     opened: list[int] = []
     inside: set[int] = set()
@@ -134,7 +134,7 @@ def _is_symbolic(word: Node) -> bool:
     return word.scripted or short or len(sign) == 1 or not (sign.islower() or sign.istitle())
 
 
-def _is_bound(row: Row, at: int, touch: float) -> bool:
+def _is_bound(row: NodeRow, at: int, touch: float) -> bool:
     before, node = row[at - 1], row[at]
     apart, after = gap(before, node), row[at + 1] if at + 1 < len(row) else None
     if Role.TEXT in (before.role, node.role):
@@ -187,11 +187,11 @@ def _is_bound(row: Row, at: int, touch: float) -> bool:
     )
 
 
-def _is_listed(row: Row, comma: int) -> bool:
+def _is_listed(row: NodeRow, comma: int) -> bool:
     return comma > 0 and row[comma - 1].role is not Role.WORD
 
 
-def _trimmed(nodes: Row, ends_line: bool) -> Row:
+def _trimmed(nodes: NodeRow, ends_line: bool) -> NodeRow:
     """Without the stops and brackets that belong to the sentence around it."""
     while nodes:
         depth = sum((node.role is Role.OPEN) - (node.role is Role.CLOSE) for node in nodes)
@@ -208,5 +208,5 @@ def _trimmed(nodes: Row, ends_line: bool) -> Row:
     return nodes
 
 
-def _has_bars(nodes: Row) -> bool:
+def _has_bars(nodes: NodeRow) -> bool:
     return sum(node.role is Role.BAR for node in nodes) % 2 == 1

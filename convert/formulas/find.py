@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 from ...contract.page.blocks import Box
 from ..layout.geometry import holds_centre
-from ..layout.page_text import Formula
+from ..layout.page_text import BuiltFormula
 from .bars import with_bars
 from .extent import is_formula, stretches
 from .latex import pieces_of, shows
 from .node import AXIS_EMS, Node, around
-from .rows import Row, is_sound, rows_of
+from .rows import NodeRow, is_sound, rows_of
 from .signs import accented, composed, worded
 from .symbols import OPERATORS, Role
 
 _NEXT_LINE_EMS = 2.6
 
 
-class Found(NamedTuple):
-    formula: Formula
+class FoundFormula(NamedTuple):
+    formula: BuiltFormula
     """Its LaTeX is empty if it could not be built."""
     first: int
     last: int
@@ -27,7 +27,7 @@ class Found(NamedTuple):
     size: float
 
 
-def find(glyphs: Sequence[Node], bars: Sequence[Box], *, typeset: bool) -> Iterator[Found]:
+def find(glyphs: Sequence[Node], bars: Sequence[Box], *, typeset: bool) -> Iterator[FoundFormula]:
     """`glyphs` are in the order of painting, and `bars` are the thin horizontal rules among them."""
     signs = composed(glyphs)
     nodes, idle = with_bars(worded(accented(signs)), bars)
@@ -36,9 +36,9 @@ def find(glyphs: Sequence[Node], bars: Sequence[Box], *, typeset: bool) -> Itera
             yield from (_found(part, signs, idle) for part in broken)
 
 
-def _over_line_ends(rows: list[Row]) -> Iterator[list[Row]]:
+def _over_line_ends(rows: list[NodeRow]) -> Iterator[list[NodeRow]]:
     """Each stretch, with the start of the next line if it ends its own in an operator."""
-    held: list[Row] = []
+    held: list[NodeRow] = []
     for row in rows:
         for part in stretches(row):
             if held and not (part[0].first == row[0].first and _goes_on(held[-1][-1], part[0])):
@@ -57,7 +57,7 @@ def _goes_on(last: Node, node: Node) -> bool:
     return not is_prose and node.x0 < last.x0 and 0 < node.axis - last.axis < _NEXT_LINE_EMS * last.size
 
 
-def _found(row: Row, signs: Sequence[Node], idle: Sequence[Box]) -> Found:
+def _found(row: NodeRow, signs: Sequence[Node], idle: Sequence[Box]) -> FoundFormula:
     whole = around(max(row, key=lambda node: (node.role is not Role.LARGE, node.size)), row)
     start, end = bisect_left(signs, whole.first, key=_first), bisect_right(signs, whole.last, key=_first)
     own = [node.sign for node in signs[start:end]]
@@ -69,8 +69,8 @@ def _found(row: Row, signs: Sequence[Node], idle: Sequence[Box]) -> Found:
     strays = (node.box for node in (*signs[max(start - 1, 0) : start], *signs[end : end + 1]))
     sound = is_sound(row) and shows(latex, own) and not any(holds_centre(whole.box, box) for box in (*strays, *idle))
     open_ended = row[-1].role in OPERATORS or row[-1].sign == ","
-    formula = Formula(latex if sound else "", "".join(own), whole.box, tuple(relations), whole.stacked, open_ended)
-    return Found(formula, whole.first, whole.last, whole.axis + AXIS_EMS * whole.size, whole.size)
+    formula = BuiltFormula(latex if sound else "", "".join(own), whole.box, tuple(relations), whole.stacked, open_ended)
+    return FoundFormula(formula, whole.first, whole.last, whole.axis + AXIS_EMS * whole.size, whole.size)
 
 
 def _first(node: Node) -> int:

@@ -9,16 +9,16 @@ from .latex import latex_of, row_of
 from .node import SMALLER, Node, Variable, around
 from .symbols import MATRICES, OPERATORS, WITH_LIMITS, Role
 
-Row = list[Node]
+NodeRow = list[Node]
 
 _OFF_AXIS_EMS, _SAME_ROW_EMS, _OVERLAP_EMS = 0.12, 0.2, 0.45
 _SCRIPT_GAP_EMS, _IN_SCRIPT_GAP_EMS, _SCRIPT_REACH_EMS = 0.24, 0.4, 0.75
 
 
-def rows_of(nodes: Sequence[Node], *, in_script: bool = False) -> list[Row]:
+def rows_of(nodes: Sequence[Node], *, in_script: bool = False) -> list[NodeRow]:
     """`in_script`: scripts may be as large as their base, since type gets no smaller."""
     nodes = _with_limits(_with_fences(nodes))
-    rows: list[Row] = []
+    rows: list[NodeRow] = []
     start, size = 0, 0.0
     while start < len(nodes):
         base = nodes[start]
@@ -34,14 +34,22 @@ def rows_of(nodes: Sequence[Node], *, in_script: bool = False) -> list[Row]:
         size = max(size, base.size)
         end = _end_of_scripts(base, nodes, start, size, alike=in_script or base.role is Role.BUILT)
         end = max(end, start + bool(bearer))
-        rows[-1].append(_with_scripts(base, nodes[start:end]) if end > start else base)
+        scripts = nodes[start:end]
+        if base.sign == "(" and end < len(nodes) and nodes[end].sign == ")" and _are_a_pair(base, scripts):
+            base, scripts, end = _fenced(base, scripts, nodes[end]), [], end + 1
+        rows[-1].append(_with_scripts(base, scripts) if scripts else base)
         start = end
     return rows
 
 
+def _are_a_pair(base: Node, scripts: Sequence[Node]) -> bool:
+    """A binomial in a line may have brackets no taller than any others."""
+    return len({node.axis < base.axis for node in scripts}) == 2
+
+
 def inner(nodes: Sequence[Node], *, tight: bool = False) -> Node:
     """One node for a part of a formula. Only under an operator may a part have several rows."""
-    rows = _from_the_top(rows_of(nodes, in_script=tight))
+    rows = _from_the_top(rows_of(nodes, in_script=True))
     atoms = [node for row in rows for node in row]
     latex = r" \\ ".join(row_of(row, tight=tight) for row in rows)
     main = max(atoms, key=lambda node: node.size)
@@ -50,20 +58,20 @@ def inner(nodes: Sequence[Node], *, tight: bool = False) -> Node:
     return whole
 
 
-def _are_sound(rows: list[Row]) -> bool:
+def _are_sound(rows: list[NodeRow]) -> bool:
     """Rows that reach into each other are scripts or limits that found no base."""
     apart = all(_is_clear_of(upper, lower) for upper, lower in pairwise(rows))
     return apart and all(map(is_sound, rows))
 
 
-def _is_clear_of(upper: Row, lower: Row) -> bool:
+def _is_clear_of(upper: NodeRow, lower: NodeRow) -> bool:
     size = max(node.size for node in (*upper, *lower))
     return lower[0].axis - upper[0].axis > _SCRIPT_REACH_EMS * size and not any(
         a.bottom - b.top > _OFF_AXIS_EMS * size and a.x0 < b.x1 and b.x0 < a.x1 for a in upper for b in lower
     )
 
 
-def is_sound(row: Row) -> bool:
+def is_sound(row: NodeRow) -> bool:
     """Whether each node has a place of its own, and is whole."""
     whole = all(node.sound and (node.latex or node.sign not in _PARTS) for node in row)
     return whole and not any(_is_astray(before, after) for before, after in pairwise(row))
@@ -84,9 +92,9 @@ def _is_level(one: Node, other: Node) -> bool:
     return abs(one.axis - other.axis) < _SAME_ROW_EMS * max(one.size, other.size)
 
 
-def _from_the_top(rows: list[Row]) -> list[Row]:
+def _from_the_top(rows: list[NodeRow]) -> list[NodeRow]:
     """Some programs paint a matrix column by column."""
-    level: list[Row] = []
+    level: list[NodeRow] = []
     for row in sorted(rows, key=lambda row: row[0].axis):
         if level and _is_level(level[-1][0], row[0]):
             level[-1] = sorted(level[-1] + row, key=lambda node: node.x0)
@@ -131,7 +139,7 @@ def _end_of_scripts(base: Node, nodes: Sequence[Node], start: int, size: float, 
 
 def _with_scripts(base: Node, scripts: Sequence[Node]) -> Node:
     """A script's own scripts go with it, on whichever side of the base's axis they come to stand."""
-    sides: dict[bool, Row] = {True: [], False: []}
+    sides: dict[bool, NodeRow] = {True: [], False: []}
     above, last = False, None
     for node in scripts:
         follows = last and node.x0 > last.centre and node.size < SMALLER * sides[above][0].size
@@ -140,7 +148,7 @@ def _with_scripts(base: Node, scripts: Sequence[Node]) -> Node:
     return _scripted(base, sides[False], sides[True], scripted=True)
 
 
-def _scripted(base: Node, below: Row, above: Row, **changes: object) -> Node:
+def _scripted(base: Node, below: NodeRow, above: NodeRow, **changes: object) -> Node:
     lower, upper = (inner(side, tight=True) if side else None for side in (below, above))
     latex = f"{{{base.latex}}}" if base.role is Role.LARGE and base.scripted else latex_of(base)
     if lower:
@@ -164,7 +172,7 @@ def _with_limits(nodes: Sequence[Node]) -> list[Node]:
     while at < len(result):
         base = result[at]
         if base.role in (Role.LARGE, Role.RELATION) or base.sign in WITH_LIMITS:
-            start, end, sides = at, at + 1, {True: Row(), False: Row()}
+            start, end, sides = at, at + 1, {True: NodeRow(), False: NodeRow()}
             for above, step in ((True, -1), (False, 1), (True, 1), (False, 1), (False, -1)):
                 if not sides[above]:
                     beside = result[end : end + _MOST_IN_A_LIMIT] if step > 0 else result[:start][:-_MOST_IN_A_LIMIT:-1]
@@ -179,7 +187,7 @@ def _with_limits(nodes: Sequence[Node]) -> list[Node]:
 _MOST_IN_A_LIMIT = 60
 
 
-def _limit(base: Node, beside: Sequence[Node], *, above: bool) -> Row:
+def _limit(base: Node, beside: Sequence[Node], *, above: bool) -> NodeRow:
     """As many of the nodes as stand best centred over or under the base."""
     best, least, held = 0, _OFF_CENTRE_EMS * base.size, None
     for count, node in enumerate(beside, 1):
@@ -198,7 +206,7 @@ def _limit(base: Node, beside: Sequence[Node], *, above: bool) -> Row:
     return list(beside[:best])
 
 
-def _limited(base: Node, below: Row, above: Row) -> Node:
+def _limited(base: Node, below: NodeRow, above: NodeRow) -> Node:
     if base.role is not Role.RELATION:
         return _scripted(base.but(scripted=False), below, above, stacked=True, scripted=True)
     for command, side in (("underset", below), ("overset", above)):
@@ -276,11 +284,11 @@ def _fenced(left: Node, nodes: Sequence[Node], right: Node | None) -> Node:
         latex = rf"\left{latex_of(left)} {body} \right{latex_of(right) if right else '.'}"
     whole = around(left, [*atoms, right or left], sign="", role=Role.BUILT, latex=latex, size=size, axis=left.middle)
     whole.stacked |= len(rows) > 1
-    whole.sound &= _are_sound(rows) and all(left.top < node.axis < left.bottom for node in atoms)
+    whole.sound &= _are_sound(rows) and all(left.top < node.bottom and node.top < left.bottom for node in atoms)
     return whole
 
 
-def _cells(rows: list[Row], size: float) -> list[list[str]]:
+def _cells(rows: list[NodeRow], size: float) -> list[list[str]]:
     """Columns part where every row leaves room."""
     extents = []
     for row in rows:

@@ -9,7 +9,7 @@ from ...contract.page.blocks import Block, Box, Run
 from ..formulas.latex import as_text
 from .compose import placement
 from .geometry import union
-from .page_text import Formula
+from .page_text import BuiltFormula
 from .pieces import Piece
 
 _NUMBER = r"\(((?:[A-Z]\.?)?\d[\w.′'-]{0,8}|[*∗⋆†]{1,3})\)"
@@ -20,7 +20,7 @@ _OPERATOR = re.compile(r"[-+=<>]|\\(?:times|cdot|pm|leq|geq|approx|equiv|sim|to|
 
 
 @dataclass(slots=True)
-class _Row:
+class _DisplayLine:
     line: Piece
     latex: str
     relations: list[tuple[float, int]]
@@ -34,7 +34,7 @@ def with_displays(column: list[Piece]) -> Iterator[Block | list[Piece]]:
     if not any(span.formula for line in column for span in line.spans):
         yield column
         return
-    rows: list[_Row] = []
+    rows: list[_DisplayLine] = []
     text: list[Piece] = []
     for at, line in enumerate(column):
         row = _row(line) if _is_set_off(column, at, after_display=bool(rows)) else None
@@ -110,7 +110,7 @@ def _is_spaced(column: list[Piece], at: int) -> bool:
     return all(step > _PITCH_EMS * line.size for step in steps)
 
 
-def _row(line: Piece) -> _Row | None:
+def _row(line: Piece) -> _DisplayLine | None:
     spans, number = line.spans, ""
     groups = [(is_formula, list(own)) for is_formula, own in groupby(spans, key=lambda span: bool(span.formula))]
     latex, relations, right = "", list[tuple[float, int]](), None
@@ -130,7 +130,7 @@ def _row(line: Piece) -> _Row | None:
                 latex = latex.rstrip() + r" \quad "
             relations += [(formula.box[0] + offset, len(latex) + index) for offset, index in formula.relations]
             latex, right = latex + formula.latex, formula.box[2]
-    return _Row(line, latex.rstrip(), relations, _extent(line), number)
+    return _DisplayLine(line, latex.rstrip(), relations, _extent(line), number)
 
 
 def _between(text: str, right: float | None) -> str:
@@ -143,26 +143,26 @@ def _between(text: str, right: float | None) -> str:
 
 
 def _extent(line: Piece) -> Box:
-    formulas: list[Formula] = [span.formula for span in line.spans if span.formula]
+    formulas: list[BuiltFormula] = [span.formula for span in line.spans if span.formula]
     left, right = formulas[0].box[0], formulas[-1].box[2]
     return left, min(each.box[1] for each in formulas), right, max(each.box[3] for each in formulas)
 
 
-def _aligned_at(rows: Sequence[_Row], size: float) -> float | None:
+def _aligned_at(rows: Sequence[_DisplayLine], size: float) -> float | None:
     """Where a relation of the last row stands under one of a row before it."""
     places = (x for x, _ in rows[-1].relations)
     return next((x for x in places if any(_index_at(row, x, size) is not None for row in rows[:-1])), None)
 
 
-def _index_at(row: _Row, x: float, size: float) -> int | None:
+def _index_at(row: _DisplayLine, x: float, size: float) -> int | None:
     return next((index for own, index in row.relations if abs(own - x) < _ALIGNED_EMS * size), None)
 
 
-def _is_carried(row: _Row) -> bool:
+def _is_carried(row: _DisplayLine) -> bool:
     return bool(_OPERATOR.match(row.latex))
 
 
-def _goes_on(rows: list[_Row], row: _Row) -> bool:
+def _goes_on(rows: list[_DisplayLine], row: _DisplayLine) -> bool:
     """KaTeX gives a formula one number, so a second number starts another."""
     last, size = rows[-1], row.line.size
     if row.box[1] - last.box[3] > _ROW_GAP_EMS * size or (row.number and any(each.number for each in rows)):
@@ -171,7 +171,7 @@ def _goes_on(rows: list[_Row], row: _Row) -> bool:
     return bool(broken) or _is_carried(row) or _aligned_at([*rows, row], size) is not None
 
 
-def _block(rows: list[_Row]) -> Block:
+def _block(rows: list[_DisplayLine]) -> Block:
     lines, latex = [row.line for row in rows], rows[0].latex
     if len(rows) > 1:
         size = lines[0].size

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...contract.page.blocks import Block, Box, Figure
+from ...contract.page.blocks import Block, Box, FigureFrame
 from ...contract.page.wording import FIGURE_CAPTION
 from .figure_text import drawing_above, is_prose
 from .geometry import holds_centre, rounded, union
@@ -12,7 +12,7 @@ _LEAST_POINTS, _CAPTION_REACH_EMS, _MOST_FIGURES = 36, 4, 40
 _MARGIN_SHARE, _BACKGROUND_SHARE = 0.13, 0.4
 
 
-def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[Figure, ...]:
+def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[FigureFrame, ...]:
     """A picture with no caption is no figure if it is a logo or a background, or holds the page's own paragraphs."""
     placed = [(block, block.box) for block in blocks if block.box]
     captions = [(block, box) for block, box in placed if block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
@@ -20,7 +20,7 @@ def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[Figure, ...]:
     if not (shapes or captions):
         return ()
     body = [box for block, box in placed if is_prose(block) and not block.in_figure] + [box for _, box in captions]
-    figures: list[Figure] = []
+    figures: list[FigureFrame] = []
     for block, caption in captions[:_MOST_FIGURES]:
         reach = _CAPTION_REACH_EMS * max(block.size, 1)
         above = drawing_above(caption, body, [*text.rules, *shapes])
@@ -28,21 +28,21 @@ def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[Figure, ...]:
         under = [box for box in beside if box[1] > caption[1]]
         own = [above] if above and _is_large(above) else [box for box in beside if box not in under] or under
         if own and not any(holds_centre(each.box, union(own)) for each in figures):
-            figures.append(Figure(box=_with_labels(union(own), placed), caption=caption))
+            figures.append(FigureFrame(box=_with_labels(union(own), placed), caption=caption))
     figures += _without_captions(shapes, figures, placed, text)
     return tuple(figures[:_MOST_FIGURES])
 
 
 def _without_captions(
-    shapes: list[Box], captioned: list[Figure], placed: list[tuple[Block, Box]], text: PageText
-) -> Iterator[Figure]:
+    shapes: list[Box], captioned: list[FigureFrame], placed: list[tuple[Block, Box]], text: PageText
+) -> Iterator[FigureFrame]:
     for shape in filter(_is_large, shapes):
         if any(holds_centre(each.box, shape) for each in captioned) or _is_in_margin(shape, text):
             continue
         held = [block for block, box in placed if holds_centre(shape, box)]
         share = (shape[2] - shape[0]) * (shape[3] - shape[1]) / (text.width * text.height)
         if not (any(is_prose(block) or block.cells for block in held) or (held and share > _BACKGROUND_SHARE)):
-            yield Figure(box=_with_labels(shape, placed))
+            yield FigureFrame(box=_with_labels(shape, placed))
 
 
 def _with_labels(frame: Box, placed: list[tuple[Block, Box]]) -> Box:

@@ -8,7 +8,7 @@ from itertools import groupby
 from ...contract.page.blocks import LINE_END_HYPHEN, Run
 from ...contract.page.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS, cuts_address, space_between
 from .markers import LEADER, has_leader
-from .page_text import Formula, Span
+from .page_text import BuiltFormula, Span
 
 _HYPHENS = "-\u2010\u2011\u00ad"
 _CONJUNCTION = re.compile(rf"(?:{CONJUNCTIONS}|{SHORT_CONJUNCTIONS})\.? ")
@@ -16,7 +16,7 @@ _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|[^/\s]*)\.$")
 _MAX_ADDRESS_CHARACTERS = 300
 
-_RunStyle = tuple[bool, bool, bool, bool, str | None, bool, bool, Formula | None]
+_RunStyle = tuple[bool, bool, bool, bool, str | None, bool, bool, BuiltFormula | None]
 _PLAIN: _RunStyle = (False, False, False, False, None, False, False, None)
 
 
@@ -60,7 +60,7 @@ def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[R
     return tuple(runs)
 
 
-def _over_line_end(first: Formula | None, rest: Formula | None) -> Formula | None:
+def _over_line_end(first: BuiltFormula | None, rest: BuiltFormula | None) -> BuiltFormula | None:
     """The two as one, if a line ended after an operator of the formula."""
     if not (first and rest and first.latex and rest.latex and first.open_ended):
         return None

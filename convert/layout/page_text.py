@@ -39,7 +39,7 @@ class LazyWords(Sequence[Word]):
 
 
 @dataclass(frozen=True, slots=True)
-class Formula:
+class BuiltFormula:
     latex: str
     """Empty if it could not be built."""
     printed: str
@@ -70,7 +70,7 @@ class Span:
     lowered: bool = False
     baseline: float | None = None
     """How far down the page it stands, where the source tells exactly."""
-    formula: Formula | None = None
+    formula: BuiltFormula | None = None
 
 
 @dataclass(slots=True)

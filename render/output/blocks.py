@@ -35,7 +35,7 @@ class TableCell(Frozen):
     text: str
 
 
-class Block(Frozen):
+class PlacedBlock(Frozen):
     kind: str
     markdown: str
     regions: tuple[Region, ...]
@@ -90,7 +90,7 @@ def with_figures(pages: Iterable[Page], links: Mapping[str, str]) -> Iterator[Pa
         yield page.but(parts=tuple(parts), wordless=()) if page.wordless or links else page
 
 
-def with_blocks(pages: Iterable[Page]) -> Iterator[tuple[Page, list[Block]]]:
+def with_blocks(pages: Iterable[Page]) -> Iterator[tuple[Page, list[PlacedBlock]]]:
     """Each page with the blocks that start on it. A page is held back while its last block may still go on."""
     held: list[tuple[Page, list[list[tuple[Page, Part]]]]] = []
     last: list[tuple[Page, Part]] = []
@@ -109,9 +109,9 @@ def with_blocks(pages: Iterable[Page]) -> Iterator[tuple[Page, list[Block]]]:
     yield from ((each, [*map(_block, own)]) for each, own in held)
 
 
-def _block(pieces: list[tuple[Page, Part]]) -> Block:
+def _block(pieces: list[tuple[Page, Part]]) -> PlacedBlock:
     first, parts = pieces[0][1], [part for _, part in pieces]
-    return Block(
+    return PlacedBlock(
         kind=first.kind or ("heading" if first.heading else "unknown"),
         markdown="".join(joined(parts)).removesuffix("\n"),
         regions=tuple(region for page, part in pieces for region in regions_of(page, part)),

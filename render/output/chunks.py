@@ -69,7 +69,7 @@ class Limit:
         return len(text) <= _MOST_CHARACTERS_A_TOKEN * size and self.count(text) <= size
 
 
-class _Piece(NamedTuple):
+class _Excerpt(NamedTuple):
     glue: str
     text: str
     page: Page | None
@@ -80,13 +80,13 @@ class _Piece(NamedTuple):
 @dataclass
 class _ChunkDraft:
     headings: tuple[str, ...] = ()
-    pieces: list[_Piece] = field(default_factory=list[_Piece])
+    pieces: list[_Excerpt] = field(default_factory=list[_Excerpt])
     text: str = ""
     repeated: int = 0
     """How many of its pieces only overlap the chunk before."""
     has_body: bool = False
 
-    def add(self, piece: _Piece) -> None:
+    def add(self, piece: _Excerpt) -> None:
         self.text = self.before(piece.glue) + piece.text
         self.pieces.append(piece)
 
@@ -126,7 +126,7 @@ def chunks(
         )
 
 
-def _findings(piece: _Piece) -> Iterator[ChunkFinding]:
+def _findings(piece: _Excerpt) -> Iterator[ChunkFinding]:
     if (page := piece.page) is None:
         return
     boxes = [region.box for region in piece.regions if region.box]
@@ -171,7 +171,7 @@ def _drafts(pages: Iterable[Page], receipt: Receipt, limit: Limit) -> Iterator[_
                     draft = _ChunkDraft()
                     continue
                 text = cutter.force(limit.fits)
-            draft.add(_Piece(glue, text, page, regions, bool(cutter and cutter.forced)))
+            draft.add(_Excerpt(glue, text, page, regions, bool(cutter and cutter.forced)))
             draft.headings = tuple(title for _, title in path)
             draft.has_body, glue = draft.has_body or part.heading is None or bool(cutter and not cutter.done), " "
             if cutter is None:
@@ -185,7 +185,7 @@ def _after(before: str, limit: Limit) -> Callable[[str], bool]:
 
 def _overlapping(last: _ChunkDraft, limit: Limit) -> _ChunkDraft:
     """A draft that starts with as much of the end of this one as the overlap allows."""
-    pieces: list[_Piece] = []
+    pieces: list[_Excerpt] = []
     rest = ""
     for piece in reversed(last.pieces if limit.overlap else []):
         text = ending(piece.text, lambda text, rest=rest: limit.fits(text + rest, limit.overlap))

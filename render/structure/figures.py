@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ...contract.page.blocks import Block, Box, Figure, Run
+from ...contract.page.blocks import Block, Box, FigureFrame, Run
 
 _LEAST_LABELS = 3
 """Fewer words on a picture that has no caption are a title or a slogan set over it."""
 
 
-def with_figures(blocks: list[Block], figures: Sequence[Figure], *, first: int, last: int) -> list[Block]:
+def with_figures(blocks: list[Block], figures: Sequence[FigureFrame], *, first: int, last: int) -> list[Block]:
     """Only `blocks[first:last]` may change. Those around them go on from the page before, or on the next."""
     inner = blocks[first:last]
     for figure in figures:
@@ -27,14 +27,14 @@ def with_figures(blocks: list[Block], figures: Sequence[Figure], *, first: int, 
     return [*blocks[:first], *inner, *blocks[last:]]
 
 
-def _is_label(block: Block, figure: Figure) -> bool:
+def _is_label(block: Block, figure: FigureFrame) -> bool:
     if not (block.in_figure and block.box) or block.kind not in ("paragraph", "list_item", "heading"):
         return False
     (left, top, right, bottom), box = figure.box, block.box
     return box != figure.caption and left <= (box[0] + box[2]) / 2 <= right and top <= (box[1] + box[3]) / 2 <= bottom
 
 
-def _figure(figure: Figure, labels: list[Block], caption: str) -> Block:
+def _figure(figure: FigureFrame, labels: list[Block], caption: str) -> Block:
     runs: list[Run] = []
     for label in labels:
         runs += [Run(text="; ")] * bool(runs) + [Run(text=f"{label.marker} ")] * bool(label.marker)

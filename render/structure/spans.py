@@ -17,22 +17,22 @@ _TAGS = {"**": "b", "*": "i", "~~": "s"}
 _KIND = attrgetter("math", "raised", "lowered", "code", "unbuilt")
 
 
-class _Setting(NamedTuple):
+class _Surroundings(NamedTuple):
     notes: Notes
     has_math: bool
 
 
 def markdown(runs: Sequence[Run], notes: Notes) -> str:
     """The runs as inline Markdown, with line breaks as bare line feeds."""
-    setting = _Setting(notes, any(run.math for run in runs))
+    around = _Surroundings(notes, any(run.math for run in runs))
     for run in runs:
         if run.link or run.bold or run.italic or run.struck or run.hidden:
             break
     else:
-        return _bare(runs, setting)
+        return _bare(runs, around)
     text: list[str] = []
     for hidden, group in groupby(runs, key=lambda run: run.hidden):
-        inner = _linked(list(group), setting)
+        inner = _linked(list(group), around)
         _append(text, _marked_hidden(inner) if hidden else inner)
     return "".join(text)
 
@@ -42,12 +42,12 @@ def _marked_hidden(text: str) -> str:
     return f"{lead}[hidden: {core}]{trail}" if core else text
 
 
-def _linked(runs: Sequence[Run], setting: _Setting) -> str:
+def _linked(runs: Sequence[Run], around: _Surroundings) -> str:
     text: list[str] = []
     for link, group in groupby(runs, key=lambda run: run.link):
         linked = list(group)
         target = link and escape.link_target(link)
-        inner = _styled(linked, setting._replace(notes={}) if target else setting)
+        inner = _styled(linked, around._replace(notes={}) if target else around)
         if target and inner.strip():
             lead, core, trail = _spaces_apart(inner)
             shown = "".join(run.text for run in linked).strip()
@@ -88,8 +88,8 @@ def _append(text: list[str], more: str) -> None:
     text.append(more)
 
 
-def _styled(runs: list[Run], setting: _Setting) -> str:
-    groups = [(marks, _bare(list(group), setting)) for marks, group in groupby(runs, key=_marks)]
+def _styled(runs: list[Run], around: _Surroundings) -> str:
+    groups = [(marks, _bare(list(group), around)) for marks, group in groupby(runs, key=_marks)]
     text: list[str] = []
     for index, (marks, inner) in enumerate(groups):
         lead, core, trail = _spaces_apart(inner)
@@ -126,8 +126,8 @@ def _is_punctuation(character: str) -> bool:
     return unicodedata.category(character)[0] in "PS"
 
 
-def _bare(runs: Sequence[Run], setting: _Setting) -> str:
-    notes = setting.notes
+def _bare(runs: Sequence[Run], around: _Surroundings) -> str:
+    notes = around.notes
     text: list[str] = []
     for (math, raised, lowered, code, unbuilt), group in groupby(runs, key=_KIND):
         lead, core, trail = _spaces_apart(escape.clean((" " if math else "").join([run.text for run in group])))
@@ -144,7 +144,7 @@ def _bare(runs: Sequence[Run], setting: _Setting) -> str:
         elif code:
             core = _code(core)
         else:
-            core = escape.inline(core, beside_math=setting.has_math)
+            core = escape.inline(core, beside_math=around.has_math)
         _append(text, lead + core + trail)
     return "".join(text)
 

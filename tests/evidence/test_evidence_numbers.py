@@ -100,7 +100,7 @@ def test_a_blotted_amount_makes_the_page_doubtful_and_the_finding_says_where(tmp
         ImageDraw.Draw(picture).ellipse((x, 280 + chance.randint(0, 4), x + 10, 300 + chance.randint(0, 5)), fill=30)
     record = read(tmp_path, encoded(picture, dpi=(216, 216)), name=profile)
     assert record.state is PageState.DOUBTFUL
-    assert any(each.region and pymupdf.Rect(each.region).intersects((375, 93, 400, 101)) for each in doubts(record))
+    assert any(each.region and pymupdf.Rect(each.region).intersects((1125, 279, 1200, 303)) for each in doubts(record))
     assert entries(5)[5][-1] in text_of(record)
 
 
@@ -221,7 +221,7 @@ def test_a_photo_at_an_angle_keeps_its_rows_and_places_its_findings_in_the_photo
         for each in (sheet, blotted)
     )
     assert (clean.state, rows_of(clean)) == (PageState.ACCEPTED, [HEAD, *rows])
-    place = cv2.perspectiveTransform(np.float32([[(1076, 271)]]), view)[0, 0] * 72 / 300
+    place = cv2.perspectiveTransform(np.float32([[(1076, 271)]]), view)[0, 0]
     assert any(pymupdf.Rect(each.region).contains(place.tolist()) for each in doubts(spoilt) if each.region)
 
 

@@ -273,6 +273,6 @@ def test_a_picture_inside_an_office_file_is_read_if_it_can_hold_text(tmp_path):
         return read(tmp_path, b'<html><img src="data:image/png;base64,%s">' % base64.b64encode(data))
 
     assert says(inside(encoded(scan(), "GIF")), PROSE)
-    assert inside(encoded(photograph())).blocks == ()
+    assert [(block.kind, block.text) for block in inside(encoded(photograph())).blocks] == [("figure", "")]
     assert embedded_page(encoded(Image.new("L", (8, 8)))) is None
     assert embedded_page(b"\x01\0\0\0 not a picture") is None

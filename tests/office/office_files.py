@@ -48,8 +48,8 @@ class Files:
 
 
 def texts(record, kind=None):
-    """The text of each block of one kind, or of each that is no margin."""
-    return [block.text for block in record.blocks if (block.kind == kind if kind else block.kind != "margin")]
+    """The text of each block of one kind, or of each that is no margin and no picture."""
+    return [b.text for b in record.blocks if (b.kind == kind if kind else b.kind not in ("margin", "figure"))]
 
 
 def tables(record):

@@ -34,7 +34,7 @@ _HEX_COLOUR = re.compile("#(?:[0-9a-f]{3}){1,2}")
 class Appearance:
     """Never changed, and compared by identity: elements that are alike and have one parent share it."""
 
-    node: css.Node | None = None
+    node: css.CssNode | None = None
     inherited: Look = Look.PLAIN
     invisible: bool = False
     tiny: bool = False
@@ -51,7 +51,7 @@ class Appearance:
     """It is not shown at first, but the page's own controls open it."""
     shift_points: float = 0.0
 
-    def passed_to(self, child: css.Node, *, recoloured: bool, inline: bool) -> "Appearance":
+    def passed_to(self, child: css.CssNode, *, recoloured: bool, inline: bool) -> "Appearance":
         """That of a child with no style of its own, as most elements are."""
         colour, points = None if recoloured else self.colour, self.shift_points if inline else 0.0
         return Appearance(
@@ -117,7 +117,7 @@ class Appearances:
             shift_points=(_shift_points(style) or parent.shift_points) if inline and tag not in _TAG_LOOKS else 0.0,
         )
 
-    def _opens(self, node: css.Node, attributes: Mapping[str, str]) -> bool:
+    def _opens(self, node: css.CssNode, attributes: Mapping[str, str]) -> bool:
         names = " ".join(attributes.get(name, "") for name in ("role", "class", "id")).lower()
         return (
             attributes.get("hidden") == "until-found"

@@ -45,12 +45,12 @@ _MAX_ANCESTORS = 40
 """These two bound the work for one element."""
 
 
-class Node(NamedTuple):
+class CssNode(NamedTuple):
     """An element, as selectors see it."""
 
     keys: frozenset[str]
     """Its tag, its `.classes` and its `#id`."""
-    parent: "Node | None"
+    parent: "CssNode | None"
 
 
 class _Applies(IntEnum):
@@ -68,9 +68,9 @@ class _CssRule(NamedTuple):
     declarations: Declarations
 
 
-def node(tag: str, attributes: Mapping[str, str], parent: Node | None) -> Node:
+def node(tag: str, attributes: Mapping[str, str], parent: CssNode | None) -> CssNode:
     classes = (f".{name}" for name in attributes.get("class", "").split())
-    return Node(frozenset(["*", tag, *classes, *([f"#{attributes['id']}"] if "id" in attributes else ())]), parent)
+    return CssNode(frozenset(["*", tag, *classes, *([f"#{attributes['id']}"] if "id" in attributes else ())]), parent)
 
 
 class StyleSheet:
@@ -89,7 +89,7 @@ class StyleSheet:
                 for selector in selectors:
                     self._add(selector.strip(), declarations, order, sure=applies is _Applies.SURELY)
 
-    def style(self, element: Node, inline: str) -> Declarations:
+    def style(self, element: CssNode, inline: str) -> Declarations:
         rules = [rule for key in element.keys for rule in self._rules.get(key, ()) if _matches(rule, element)]
         if not rules and not inline:
             return {}
@@ -97,7 +97,7 @@ class StyleSheet:
         merged = {name: value for layer in layers for name, value in layer.items()}
         return merged | {name[1:]: value for name, value in merged.items() if name[0] == "!"}
 
-    def may_show(self, element: Node) -> bool:
+    def may_show(self, element: CssNode) -> bool:
         """Whether a rule would show it in another state: hovered over, say, or with a class that a script adds."""
         return any(
             rule is None or not _matches(rule, element) for key in element.keys for rule in self._showing.get(key, ())
@@ -139,7 +139,7 @@ def _as_letter(escape: re.Match[str]) -> str:
     return chr(_ESCAPED + code if _ESCAPED + code in _UNESCAPED else min(code, sys.maxunicode))
 
 
-def _matches(rule: _CssRule, element: Node) -> bool:
+def _matches(rule: _CssRule, element: CssNode) -> bool:
     if not rule.steps[0][0] <= element.keys:
         return False
     ancestor, budget = element.parent, _MAX_ANCESTORS

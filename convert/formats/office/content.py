@@ -59,6 +59,8 @@ class Content:
     pieces: int = 0
     hidden_doubt: str | None = None
     """A doubt that stands only if hidden text is left out."""
+    sheet: str | None = None
+    """The name of the sheet that it is."""
 
     def charge(self, pieces: int) -> None:
         """Count runs, blocks and cells as they are made: each takes far more memory than its markup."""

@@ -6,7 +6,6 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ....contract.page.blocks import Block
 from ....contract.page.ranges import PageSet
 from ....contract.page.records import PageClass, Unit
 from ....contract.page.survey import Shape, Survey
@@ -35,8 +34,7 @@ class OfficePage(SourcePage):
     content: Content
 
     def sheet_name(self) -> str | None:
-        first = self.content.items[0] if self.unit == "sheet" and self.content.items else None
-        return first.text if isinstance(first, Block) and first.kind == "heading" else None
+        return self.content.sheet
 
 
 class OfficeDocument:

@@ -178,6 +178,7 @@ class Workbook:
 def named(content: Content, name: str, *, alone: bool, hidden: bool) -> Content:
     """Head a sheet with its name, unless it is empty or the workbook's only one."""
     content.seen[Noted.HIDDEN] += hidden
+    content.sheet = name or None
     if name and not alone and any(not isinstance(item, Block) or item.kind != "margin" for item in content.items):
         content.items.insert(0, plain("heading", name, level=2))
     return content

@@ -10,7 +10,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from ....contract.page.blocks import Box
-from ...formulas.find import Found, find
+from ...formulas.find import FoundFormula, find
 from ...formulas.node import AXIS_EMS, Node, Variable
 from ...formulas.symbols import Role
 from ...layout.geometry import Turn, merged, union
@@ -37,7 +37,7 @@ class PageFormulas:
     def __init__(self, paint: PaintLog, shown: Glyphs) -> None:
         self._paint = paint
         self._faces = [_typeface(face.font) for face in paint.faces]
-        self.found: list[Found] = []
+        self.found: list[FoundFormula] = []
         self.stand_ins: list[StandIn] = []
         seeds = self._seeds(shown)
         typeset = any(face.use is Use.MATH for face in self._faces)
