@@ -5,7 +5,7 @@ import numpy as np
 
 from ..contract.page.blocks import Box
 from ..contract.page.records import PageRecord
-from .layout.figures import figures_of
+from .layout.figures import figures_of, labelled
 from .layout.geometry import rounded
 from .layout.page_text import PageText
 
@@ -14,7 +14,9 @@ def placed(record: PageRecord, text: PageText | None, scale: tuple[float, float]
     """`scale` is the units of the page as shown to a point, across and down."""
     if text is None:
         return record
-    changes: dict[str, object] = {"figures": figures} if (figures := figures_of(record.blocks, text)) else {}
+    changes: dict[str, object] = {}
+    if figures := figures_of(record.blocks, text):
+        changes = {"figures": figures, "blocks": labelled(record.blocks, figures)}
     if text.turn or text.to_shown or text.unlevelled or scale != (1, 1):
         corners = [(x, y) for x in (0, text.width) for y in (0, text.height)]
         shown = [_scaled(text.region_of([(x, y, x, y)]), scale)[:2] for x, y in corners]

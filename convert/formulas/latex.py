@@ -58,7 +58,7 @@ def pieces_of(row: Sequence[Node], *, tight: bool = False) -> Iterator[tuple[Nod
             own = as_text(" " * lead + node.sign + words + " " * trail, node.style)
             space = "" if space == r"\," else space
         else:
-            own = latex_of(node)
+            own = "-" if tight and node.sign == "-" else latex_of(node)
         if not space and own[:1].isalnum() and _ENDS_IN_COMMAND.search(written[-_LONGEST_COMMAND:]):
             space = " "
         yield node, space + own

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Box
 from ...contract.page.wording import FIGURE_CAPTION
-from .geometry import holds_centre, union
+from .geometry import holds_centre, merged, union
 from .page_text import PageText
 
 _MAX_FIGURE_PAGE_SHARE = 0.4
@@ -12,7 +12,7 @@ _MAX_FIGURE_PAGE_SHARE = 0.4
 _MIN_FIGURE_EMS = 6
 """A lower one is a banner behind a heading."""
 _PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS, _MAX_CAPTIONS = 100, 35, 12
-_TITLE_REACH_EMS = 2
+_TITLE_REACH_EMS, _PANEL_GAP_POINTS = 2, 40
 _MAX_LABEL_POINTS = 16
 """Larger type on a picture that has no caption is a title set over it."""
 
@@ -45,7 +45,7 @@ def is_prose(block: Block) -> bool:
 
 
 def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box]) -> Box | None:
-    """The extent of what is drawn between a caption and the text above it."""
+    """The extent of what is drawn between a caption and the text above it, up to any wide gap."""
     left, top, right, _ = caption
     above = max((box for box in text if box[3] <= top and box[0] < right and left < box[2]), key=_bottom, default=None)
     if above:
@@ -54,7 +54,10 @@ def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box]) -> Box |
     drawn = [
         box for box in shapes if ceiling <= box[1] < box[3] - 1 and box[3] <= top and box[0] < right and left < box[2]
     ]
-    return (*union(drawn)[:3], top) if drawn else None
+    if not drawn:
+        return None
+    lowest = merged(((box[1], box[3]) for box in drawn), _PANEL_GAP_POINTS)[-1]
+    return (*union(box for box in drawn if box[1] >= lowest[0])[:3], top)
 
 
 def _bottom(box: Box) -> float:

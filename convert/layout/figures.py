@@ -9,6 +9,7 @@ from .geometry import holds_centre, rounded, union
 from .page_text import PageText
 
 _LEAST_POINTS, _CAPTION_REACH_EMS, _MOST_FIGURES = 36, 4, 40
+_LABEL_CHARACTERS, _AXIS_REACH_EMS = 30, 1.8
 _MARGIN_SHARE, _BACKGROUND_SHARE = 0.13, 0.4
 
 
@@ -28,7 +29,8 @@ def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[FigureFrame, ..
         under = [box for box in beside if box[1] > caption[1]]
         own = [above] if above and _is_large(above) else [box for box in beside if box not in under] or under
         if own and not any(holds_centre(each.box, union(own)) for each in figures):
-            figures.append(FigureFrame(box=_with_labels(union(own), placed), caption=caption))
+            frame = _with_labels(_with_axes(union(own), caption, placed), placed)
+            figures.append(FigureFrame(box=frame, caption=caption))
     figures += _without_captions(shapes, figures, placed, text)
     return tuple(figures[:_MOST_FIGURES])
 
@@ -43,6 +45,40 @@ def _without_captions(
         share = (shape[2] - shape[0]) * (shape[3] - shape[1]) / (text.width * text.height)
         if not (any(is_prose(block) or block.cells for block in held) or (held and share > _BACKGROUND_SHARE)):
             yield FigureFrame(box=_with_labels(shape, placed))
+
+
+def labelled(blocks: Sequence[Block], figures: Sequence[FigureFrame]) -> tuple[Block, ...]:
+    """The blocks, with the short ones marked that stand in a figure with a caption."""
+    frames = [each for each in figures if each.caption]
+    return tuple(
+        block.but(in_figure=True)
+        if block.box
+        and _is_short(block)
+        and any(f.caption != block.box and holds_centre(f.box, block.box) for f in frames)
+        else block
+        for block in blocks
+    )
+
+
+def _is_short(block: Block) -> bool:
+    short = len(block.text) <= _LABEL_CHARACTERS * max(block.lines, 1) and block.text[-1:] not in ".:,"
+    return short and block.kind in ("paragraph", "list_item") and block.edge in (None, "side")
+
+
+def _with_axes(frame: Box, caption: Box, placed: list[tuple[Block, Box]]) -> Box:
+    """With the numbers beside it, and then the titles beside those."""
+    for _ in range(2):
+        beside = [
+            box
+            for block, box in placed
+            if box != caption
+            and frame[1] - block.size < box[1]
+            and box[3] < frame[3] + block.size
+            and max(box[0], frame[0]) - min(box[2], frame[2]) < _AXIS_REACH_EMS * block.size
+            and _is_short(block)
+        ]
+        frame = union([frame, *beside])
+    return frame
 
 
 def _with_labels(frame: Box, placed: list[tuple[Block, Box]]) -> Box:
