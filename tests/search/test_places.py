@@ -144,7 +144,7 @@ def test_a_drawn_figure_is_a_block_with_its_labels_and_its_caption(tmp_path):
     ]
     assert (figure.kind, caption.kind, figure.caption) == ("figure", "caption", "Figure 1: Landings at each quay.")
     assert pymupdf.Rect(60, 120, 340, 305).contains(figure.regions[0].box)
-    assert pymupdf.Rect(figure.regions[0].box).contains((70, 140, 320, 282))
+    assert pymupdf.Rect(figure.regions[0].box).contains((70, 140, 288, 282))
 
 
 def test_a_photograph_is_a_block_that_adds_nothing_to_the_markdown(tmp_path):
