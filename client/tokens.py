@@ -46,5 +46,5 @@ def _named(name: str) -> Any:
     except Exception as error:
         problem = str(error).strip().partition("\n")[0]
         raise UnabridgedError(
-            f"The tokenizer {name} cannot be loaded: {problem}\nName a Hugging Face model, or a tokenizer.json."
+            f"The tokenizer {name} cannot be loaded: {problem.rstrip('.')}. Name a model, or a tokenizer.json."
         ) from None

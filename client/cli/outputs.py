@@ -62,7 +62,9 @@ class Outputs:
             return receipt, None
         written = text if has_text(result) else None
         result.source = label_of(self.name)
-        links = self._write_beside(result) if written else {}
+        figures, tables = (self._write_figures(result), self._write_tables(result)) if written else ({}, [])
+        links = {name: _from_its_folder(path) for name, path in figures.items()}
+        beside = (*links.values(), *map(_from_its_folder, tables))
         draft = _draft(text, result.stream(self.form, partial=True, figures=links)) if written else None
         own = [self.form.suffix] if written else []
         suffixes = SUFFIXES.values() if described and outdates_every_format(receipt, described) else own
@@ -73,7 +75,9 @@ class Outputs:
             for path in (self.receipt, *stale - {written}):
                 path.unlink(missing_ok=True)
             if draft:
-                receipt = receipt.but(output=Output(form=self.form.label, sha256=digest_of(draft)))
+                receipt = receipt.but(
+                    output=Output(form=self.form.label, sha256=digest_of(draft), beside=tuple(map(_printable, beside)))
+                )
                 draft.replace(text)
         finally:
             if draft:
@@ -81,22 +85,25 @@ class Outputs:
         write_atomically(self.receipt, [receipt.model_dump_json(indent=2), "\n"])
         return receipt, written
 
-    def _write_beside(self, result: Result) -> dict[str, str]:
-        """Writes the figures and tables that the form asks for, in place of older ones. Gives the figures' links."""
-        figures: dict[str, Path] = {}
-        if self.form.figures:
-            figures = result.write_figures(folder := self._path(".figures"))
-            _remove_others(folder, r"\d+-\d+\.png", figures.values())
-        if self.form.tables:
-            # Incomplete tables must not pass for the document's, any more than incomplete text.
-            folder, ending = self._path(".tables"), ".csv" if result.complete else ".csv.partial"
-            tables = {folder / f"{n}{ending}": table for n, table in enumerate(result.tables(partial=True), 1)}
-            for path, table in tables.items():
-                folder.mkdir(exist_ok=True)
-                # Excel takes a file for UTF-8 only if it starts with this mark.
-                write_atomically(path, ["\ufeff", table.to_csv()])
-            _remove_others(folder, r"\d+\.csv(?:\.partial)?", tables)
-        return {name: f"{path.parent.name}/{path.name}" for name, path in figures.items()}
+    def _write_figures(self, result: Result) -> dict[str, Path]:
+        if not self.form.figures:
+            return {}
+        figures = result.write_figures(folder := self._path(".figures"))
+        _remove_others(folder, r"\d+-\d+\.png", figures.values())
+        return figures
+
+    def _write_tables(self, result: Result) -> list[Path]:
+        """Incomplete tables must not pass for the document's, any more than incomplete text."""
+        if not self.form.tables:
+            return []
+        folder, ending = self._path(".tables"), ".csv" if result.complete else ".csv.partial"
+        tables = {folder / f"{number}{ending}": table for number, table in enumerate(result.tables(partial=True), 1)}
+        for path, table in tables.items():
+            folder.mkdir(exist_ok=True)
+            # Excel takes a file for UTF-8 only if it starts with this mark.
+            write_atomically(path, ["\ufeff", table.to_csv()])
+        _remove_others(folder, r"\d+\.csv(?:\.partial)?", tables)
+        return [*tables]
 
     def standing_receipt(self) -> Receipt | None:
         try:
@@ -109,7 +116,17 @@ class Outputs:
         receipt = self.standing_receipt()
         if not (receipt and receipt.complete and self.complete.is_file()):
             return None
-        return receipt if receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete)) else None
+        beside = receipt.output.beside if receipt.output else ()
+        same = receipt.output == Output(form=self.form.label, sha256=digest_of(self.complete), beside=beside)
+        return receipt if same and all((self.receipt.parent / name).is_file() for name in beside) else None
+
+
+def _from_its_folder(path: Path) -> str:
+    return f"{path.parent.name}/{path.name}"
+
+
+def _printable(name: str) -> str:
+    return name.encode(errors="replace").decode()
 
 
 def _remove_others(folder: Path, ours: str, kept: Iterable[Path]) -> None:

@@ -141,6 +141,8 @@ class Output(Frozen):
 
     form: str
     sha256: str
+    beside: tuple[str, ...] = ()
+    """The figures and tables that it wrote too, from the receipt's folder."""
 
 
 class NewerProfile(Profile):

@@ -37,7 +37,9 @@ _SMALL_WORDS = frozenset(
     )
 )
 _PLAIN_FRACTION = re.compile(r"\d* ?\\frac\{\d+\}\{\d+\}")
+_RECURRING = re.compile(r"\d[.,]\d*\\(?:overline|bar|dot)\{\d")
 _SUFFIXES = frozenset(("s", "th", "st", "nd", "rd"))
+_BULLETS = ("∗", "⋆", "•")
 _TOUCH_EMS, _TOUCH_SPACE_SHARE, _THICK_EMS, _WIDEST_EMS, _WIDEST_IN_BRACKETS_EMS = (0.12, 0.22), 0.75, 0.32, 0.75, 1.3
 _QUAD_EMS = (0.95, 1.35)
 _SHORT_LETTERS = 3
@@ -62,11 +64,16 @@ def is_formula(nodes: Sequence[Node], *, typeset: bool) -> bool:
 
     A number with its sign, its power of ten or its unit is no formula, and neither is a sign between words.
     """
-    variable, signs = max(node.variable for node in nodes), any(node.in_math_font for node in nodes)
+    variable, signs = (
+        max(node.variable for node in nodes),
+        any(node.in_math_font and node.sign not in _BULLETS for node in nodes),
+    )
     if variable is Variable.YES:
         return True
-    if _PLAIN_FRACTION.fullmatch(row_of(nodes, tight=True)):
+    if _PLAIN_FRACTION.fullmatch(latex := row_of(nodes, tight=True)):
         return False
+    if _RECURRING.search(latex):
+        return True
     if any(node.stacked or node.role is Role.LARGE for node in nodes) and len(nodes) + nodes[0].stacked > 1:
         return bool(variable) or signs or typeset
     related = any(node.role is Role.RELATION for node in nodes[1:-1])
@@ -121,6 +128,7 @@ def _bracketed(row: NodeRow, touch: float) -> set[int]:
                 (before.variable and gap(before, held[0]) < touch) or before.role in (*OPERATORS, Role.LARGE)
             )
             wordy = any(each.role is Role.TEXT or (_is_prose(each) and not _is_symbolic(each)) for each in held)
+            wordy = wordy or any(_is_prose(a) and not a.variable and b.sign == "." for a, b in pairwise(held))
             close = all(gap(a, b) < _WIDEST_IN_BRACKETS_EMS for a, b in pairwise(held))
             if close and (not wordy or applied or (held[0].sign == "{" and held[1].variable)):
                 inside.update(range(start + 1, end + 1))
@@ -146,9 +154,12 @@ def _is_bound(row: NodeRow, at: int, touch: float) -> bool:
         _is_prose(word) and not _is_symbolic(word) and other.stacked for word, other in ((before, node), (node, before))
     ):
         return False
+    if after and _is_prose(before) and node.sign == "." and _is_prose(after):
+        return False
     if apart < touch:
         ends_word = after is None or (gap(node, after) > touch and after.role is Role.WORD)
-        return not (_is_prose(node) and node.sign in _SUFFIXES and bool(before.variable) and ends_word)
+        is_suffix = node.sign in _SUFFIXES and bool(before.variable)
+        return not (_is_prose(node) and ends_word and (is_suffix or before.sign in ("…", "⋯")))
     if node.role is Role.WORD:
         called = after is not None and after.role is Role.OPEN and gap(node, after) < touch / 2
         wanted = before.role in (*OPERATORS, Role.LARGE) or (before.role is Role.FUNCTION and len(node.sign) <= 2)

@@ -71,7 +71,7 @@ def row_of(row: Sequence[Node], *, tight: bool = False) -> str:
 
 
 def _is_word(node: Node) -> bool:
-    return node.role in (Role.WORD, Role.TEXT) and not node.latex and node.sign != UNKNOWN
+    return node.role in (Role.WORD, Role.TEXT) and not (node.latex or node.variable) and node.sign != UNKNOWN
 
 
 def _is_spaced(before: Node | None, after: Node | None) -> bool:

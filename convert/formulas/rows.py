@@ -105,9 +105,9 @@ def _from_the_top(rows: list[NodeRow]) -> list[NodeRow]:
 
 def _bearer_of(nodes: Sequence[Node], start: int) -> Node | None:
     """The node before which this one stands as a script, as an isotope's number does."""
-    first = nodes[start]
+    first, right = nodes[start], nodes[start].x1
     for before, node in pairwise(nodes[start : start + _MOST_PRESCRIPTS]):
-        if not -first.size * 2 < node.x0 - before.x1 < _OFF_AXIS_EMS * node.size:
+        if not -first.size * 2 < node.x0 - (right := max(right, before.x1)) < _OFF_AXIS_EMS * node.size:
             break
         if first.size < SMALLER * node.size:
             off = _OFF_AXIS_EMS < abs(first.axis - node.axis) / node.size < _SCRIPT_REACH_EMS
@@ -151,15 +151,26 @@ def _with_scripts(base: Node, scripts: Sequence[Node]) -> Node:
 def _scripted(base: Node, below: NodeRow, above: NodeRow, **changes: object) -> Node:
     lower, upper = (inner(side, tight=True) if side else None for side in (below, above))
     latex = f"{{{base.latex}}}" if base.role is Role.LARGE and base.scripted else latex_of(base)
-    if lower:
-        latex += f"_{{{lower.latex}}}"
-    if upper:
-        latex += "'" * len(above) if all(n.sign == "′" and not n.latex for n in above) else f"^{{{upper.latex}}}"
+    primes = all(node.sign == "′" and not node.latex for node in above)
+    scripts = (
+        f"_{{{lower.latex}}}" if lower else "",
+        "" if not upper else "'" * len(above) if primes else f"^{{{upper.latex}}}",
+    )
+    if lower and upper and base.role is Role.LETTER and max(lower.x0, upper.x0) > _staggered_from(base, lower, upper):
+        latex += "{}".join(scripts if lower.x0 < upper.x0 else scripts[::-1])
+    else:
+        latex += "".join(scripts)
     node = around(base, [part for part in (lower, upper) if part], latex=latex, **changes)
     if base.role is Role.WORD and len(base.sign) > _SYMBOL_LETTERS and not lower:
         # A word's footnote mark makes no formula of it.
         node.variable, node.in_math_font = base.variable, False
     return node
+
+
+def _staggered_from(base: Node, lower: Node, upper: Node) -> float:
+    """A tensor's indices stand one after the other, and their order matters."""
+    slack = _OFF_AXIS_EMS * base.size
+    return max(min(lower.x1, upper.x1) - slack / 2, max(base.x1, base.ink[1]) + 2 * slack)
 
 
 _SYMBOL_LETTERS = 2
@@ -291,7 +302,7 @@ def _fenced(left: Node, nodes: Sequence[Node], right: Node | None) -> Node:
 def _cells(rows: list[NodeRow], size: float) -> list[list[str]]:
     """Columns part where every row leaves room."""
     extents = []
-    for row in rows:
+    for row in [row for row in rows if any(node.sign.strip(".") or node.latex for node in row)] or rows:
         extents.append((row[0].x0, row[0].x1))
         for before, node in pairwise(row):
             bound = {before.role, node.role} & {*OPERATORS, Role.WORD, Role.FUNCTION, Role.LARGE, Role.PUNCTUATION}
@@ -299,6 +310,9 @@ def _cells(rows: list[NodeRow], size: float) -> list[list[str]]:
             extents.append((node.x0 if apart else before.x0, node.x1))
     starts = [start for start, _ in merged(extents)]
     return [
-        [row_of([node for node in row if bisect_right(starts, node.centre) - 1 == at]) for at in range(len(starts))]
+        [
+            row_of([node for node in row if max(bisect_right(starts, node.centre), 1) - 1 == at])
+            for at in range(len(starts))
+        ]
         for row in rows
     ]

@@ -18,6 +18,7 @@ _VARIABLE = re.compile(r"(?<![^\W\d_])[^\W\d_]{1,2}(?![^\W\d_])")
 _WORD = re.compile(
     r"[(\[“\"‘]?([^\W\d_](?:[a-zß-ÿа-я'’-]{2,})|[A-Z]{4,}|[Iia][nstf]|o[fnr]|to|b[ey]|[Ww]e|so|a)[)\].,;:!?”\"]*"
 )
+_ADDRESS = re.compile(r"://|www\.|[a-z]{3}\.[a-z]{3}|[a-z]{4}=")
 _NUMBER = re.compile(r"\((?:[A-Z]\.?)?\d{1,3}(?:\.\d{1,3})*[a-z]?\)")
 _STATEMENT = re.compile(r"\(?[^\W\d_]{1,2} ?[=<>≤≥≈] ?[-−]?[\d.,]+ ?%?[).,;]*")
 """Such as `p < 0.05`, which OCR reads as well as any number."""
@@ -62,6 +63,8 @@ def _in_place(lines: list[Line], first_new: int) -> list[Line]:
 
 
 def _is_word(text: str) -> bool:
+    if _ADDRESS.search(text):
+        return True
     match = _WORD.fullmatch(text)
     return bool(match and text != UNREADABLE and match[1] not in FUNCTIONS and match[1] not in OTHER_FUNCTIONS)
 

@@ -12,7 +12,7 @@ _MAX_FIGURE_PAGE_SHARE = 0.4
 _MIN_FIGURE_EMS = 6
 """A lower one is a banner behind a heading."""
 _PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS, _MAX_CAPTIONS = 100, 35, 12
-_TITLE_REACH_EMS, _PANEL_GAP_POINTS = 2, 40
+_TITLE_REACH_EMS, _PANEL_GAP_POINTS, _SPACES = 2, 40, 5
 _MAX_LABEL_POINTS = 16
 """Larger type on a picture that has no caption is a title set over it."""
 
@@ -28,7 +28,7 @@ def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Bloc
     # A shape with a paragraph on it is a panel, and may have a heading of its own.
     figures = [figure for figure in figures if not any(holds_centre(figure, box) for box in prose)]
     drawings = (
-        drawing_above(box, [*prose, *captions], [*page_text.rules, *page_text.figures])
+        drawing_above(box, [*prose, *captions], [*page_text.rules, *page_text.figures], sentences_of(blocks))
         for box in captions[:_MAX_CAPTIONS]
     )
     captioned = [*filter(None, drawings)]
@@ -44,20 +44,27 @@ def is_prose(block: Block) -> bool:
     return block.lines > 0 and len(block.text) > max(_PROSE_CHARACTERS, _PROSE_LINE_CHARACTERS * block.lines)
 
 
-def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box]) -> Box | None:
-    """The extent of what is drawn between a caption and the text above it, up to any wide gap."""
+def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box], sentences: Sequence[Box]) -> Box | None:
+    """The extent of what is drawn between a caption and the text above it, up to any wide gap or sentence."""
     left, top, right, _ = caption
     above = max((box for box in text if box[3] <= top and box[0] < right and left < box[2]), key=_bottom, default=None)
     if above:
         left, right = min(left, above[0]), max(right, above[2])
     ceiling = above[3] if above else 0
-    drawn = [
-        box for box in shapes if ceiling <= box[1] < box[3] - 1 and box[3] <= top and box[0] < right and left < box[2]
-    ]
-    if not drawn:
+    between = [box for box in shapes if ceiling <= box[1] and box[3] <= top and box[0] < right and left < box[2]]
+    bands = merged((box[1], box[3]) for box in between if box[1] < box[3] - 1)
+    if not bands:
         return None
-    lowest = merged(((box[1], box[3]) for box in drawn), _PANEL_GAP_POINTS)[-1]
-    return (*union(box for box in drawn if box[1] >= lowest[0])[:3], top)
+    start, end = bands.pop()
+    while bands and start - bands[-1][1] < _PANEL_GAP_POINTS:
+        if any(bands[-1][1] < (box[1] + box[3]) / 2 < start for box in sentences):
+            break
+        start = bands.pop()[0]
+    return (*union(box for box in between if start - 1 <= box[1] <= end + 1)[:3], top)
+
+
+def sentences_of(blocks: Sequence[Block]) -> list[Box]:
+    return [each.box for each in blocks if each.box and (text := each.text)[-1:] in ".:" and text.count(" ") >= _SPACES]
 
 
 def _bottom(box: Box) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...contract.page.blocks import Block, Box, FigureFrame
 from ...contract.page.wording import FIGURE_CAPTION
-from .figure_text import drawing_above, is_prose
+from .figure_text import drawing_above, is_prose, sentences_of
 from .geometry import holds_centre, rounded, union
 from .page_text import PageText
 
@@ -24,7 +24,7 @@ def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[FigureFrame, ..
     figures: list[FigureFrame] = []
     for block, caption in captions[:_MOST_FIGURES]:
         reach = _CAPTION_REACH_EMS * max(block.size, 1)
-        above = drawing_above(caption, body, [*text.rules, *shapes])
+        above = drawing_above(caption, body, [*text.rules, *shapes], sentences_of(blocks))
         beside = [box for box in shapes if _is_large(box) and _is_near(box, caption, reach)]
         under = [box for box in beside if box[1] > caption[1]]
         own = [above] if above and _is_large(above) else [box for box in beside if box not in under] or under

@@ -128,7 +128,7 @@ class PageText:
     unlevelled: Callable[[Box], Box] | None = None
     """For a scan whose lines were made level: from a box to the box around that before they were."""
     art: Sequence[Box] = ()
-    """The illustrations that OCR found on a scan."""
+    """The illustrations that OCR found on a scan, or the strokes that a font drew."""
 
     def region_of(self, boxes: Iterable[Box]) -> Box:
         """The box around these, on the page as a viewer shows it."""

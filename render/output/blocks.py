@@ -13,7 +13,7 @@ from .. import escape
 from .markdown import joined
 
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r", "＝", "＋", "－", "＠")
-_AMOUNT = re.compile(r"[-+][$€£¥]?\d[\d,. ]*%?|-+")
+_AMOUNT = re.compile(r"[-+][$€£¥]?[.,]?\d[\d,. ]*(?:%|[eE][-+]?\d+)?|-+")
 _ALT_CHARACTERS = 200
 
 

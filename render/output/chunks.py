@@ -15,7 +15,7 @@ from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import Verdict
 from .blocks import Region, regions_of
 from .markdown import flow
-from .splitting import Cutter, ending
+from .splitting import Cutter, ending, is_framed
 
 DEFAULT_SIZE, DEFAULT_TOKENS = 2000, 256
 LEAST_SIZE, LEAST_TOKENS = 100, 16
@@ -74,7 +74,8 @@ class _Excerpt(NamedTuple):
     text: str
     page: Page | None
     regions: tuple[Region, ...]
-    forced: bool = False
+    forced: bool
+    is_prose: bool
 
 
 @dataclass
@@ -152,7 +153,7 @@ def _drafts(pages: Iterable[Page], receipt: Receipt, limit: Limit) -> Iterator[_
                 draft = _ChunkDraft()
             path = [*(above for above in path if above[0] < level), (level, part.heading)]
         glue, regions = "\n\n" if part.repeats else part.glue, regions_of(page, part) if page else ()
-        cutter = None
+        cutter, is_prose = None, not is_framed(part.markdown)
         while not (cutter and cutter.done):
             before = draft.before(glue)
             if cutter is None and limit.fits(before + part.markdown):
@@ -171,7 +172,7 @@ def _drafts(pages: Iterable[Page], receipt: Receipt, limit: Limit) -> Iterator[_
                     draft = _ChunkDraft()
                     continue
                 text = cutter.force(limit.fits)
-            draft.add(_Excerpt(glue, text, page, regions, bool(cutter and cutter.forced)))
+            draft.add(_Excerpt(glue, text, page, regions, bool(cutter and cutter.forced), is_prose))
             draft.headings = tuple(title for _, title in path)
             draft.has_body, glue = draft.has_body or part.heading is None or bool(cutter and not cutter.done), " "
             if cutter is None:
@@ -188,11 +189,12 @@ def _overlapping(last: _ChunkDraft, limit: Limit) -> _ChunkDraft:
     pieces: list[_Excerpt] = []
     rest = ""
     for piece in reversed(last.pieces if limit.overlap else []):
-        text = ending(piece.text, lambda text, rest=rest: limit.fits(text + rest, limit.overlap))
-        if text and not piece.forced:
+        if piece.forced or not piece.is_prose:
+            break
+        if text := ending(piece.text, lambda text, rest=rest: limit.fits(text + rest, limit.overlap)):
             pieces.insert(0, piece._replace(text=text))
             rest = piece.glue + text + rest
-        if text != piece.text or piece.forced:
+        if text != piece.text:
             break
     draft = _ChunkDraft(repeated=len(pieces))
     for piece in pieces:

@@ -94,9 +94,7 @@ class Cutter:
 
 
 def ending(text: str, fits: Fits) -> str:
-    """The longest end of a paragraph that fits, from the start of a word. Empty for a table or for code."""
-    if _frame(text)[0]:
-        return ""
+    """The longest end of a paragraph that fits, from the start of a word."""
     least = len(text) - _furthest(lambda length: fits(text[len(text) - length :]), 0, len(text))
     whole = [match.span() for match in _FORMULA.finditer(text)]
     starts = (match.start() for match in re.compile(r"(?<!\S)\S").finditer(text, least))
@@ -113,6 +111,11 @@ def _furthest(fits: Callable[[int], bool], start: int, end: int) -> int:
     while bad - good > 1:
         good, bad = (middle, bad) if fits(middle := (good + bad) // 2) else (good, middle)
     return good
+
+
+def is_framed(block: str) -> bool:
+    """Whether it is a table or code."""
+    return bool(_frame(block)[0])
 
 
 def _frame(block: str) -> tuple[str, str]:

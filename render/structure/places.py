@@ -1,6 +1,8 @@
 """Where a block stands on the page as a viewer shows it, and a table's cells as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from ...contract.page.blocks import Block, Box, Cell, Run
 from ...contract.page.result import PlainCell
@@ -29,20 +31,25 @@ def plain_cells(cells: Sequence[Cell]) -> tuple[PlainCell, ...]:
             cell.column,
             cell.rows if cell.rows == 1 else sum(cell.row + down in rows for down in range(cell.rows)),
             cell.columns,
-            escape.clean("".join(map(_plain, cell.runs)) if cell.runs else cell.text).strip(),
+            escape.clean("".join(_plain(*each) for each in _alike(cell.runs)) if cell.runs else cell.text).strip(),
         )
         for cell in cells
         if cell.text or cell.runs
     )
 
 
-def _plain(run: Run) -> str:
+def _alike(runs: Sequence[Run]) -> Iterator[tuple[Run, str]]:
+    for _, group in groupby(runs, key=attrgetter("math", "unbuilt", "raised", "lowered", "struck", "hidden")):
+        own = list(group)
+        yield own[0], "".join([run.text for run in own])
+
+
+def _plain(run: Run, whole: str) -> str:
     """With marks where the bare text would mislead: 10 cubed is not 103."""
-    text = run.text.strip()
-    if not text:
-        return run.text
+    if not (text := whole.strip()):
+        return whole
     marked = f"${text}$" if run.math else f"[formula: {text}]" if run.unbuilt else text
     if run.raised or run.lowered:
         marked = "_^"[run.raised] + (marked if len(marked) == 1 else f"({marked})")
     marked = f"~~{marked}~~" if run.struck else marked
-    return run.text.replace(text, f"[hidden: {marked}]" if run.hidden else marked, 1)
+    return whole.replace(text, f"[hidden: {marked}]" if run.hidden else marked, 1)

@@ -331,3 +331,28 @@ def test_a_control_code_given_for_a_space_is_no_lost_symbol_but_one_given_for_in
     record = read(tmp_path, page)
     assert record.state is state
     assert (text_of(record) == "Table 3. Dues by berth") is (state is PageState.ACCEPTED)
+
+
+def test_an_underscore_that_is_drawn_as_a_rule_joins_its_words(tmp_path):
+    page = new_page()
+    x = 30
+    for part in ("Set the max", "tide", "level here"):
+        page.insert_text((x, 50), part, fontname="tiro", fontsize=12)
+        x += pymupdf.get_text_length(part, "tiro", 12) + 4.4
+        if part != "level here":
+            page.draw_line((x - 3.7, 49.8), (x, 49.8), width=0.4)
+    assert text_of(read(tmp_path, page)) == "Set the max_tide_level here"
+
+
+def test_borders_with_slanted_ends_part_a_tables_cells(tmp_path):
+    page, rows = new_page(), [["Item", "Q1", "Q2"], ["Rope", "-5", "n/a"], ["Net", "+3 kg", "-.5"]]
+    for top, row in zip((40, 58, 76), rows, strict=True):
+        for left, text in zip((30, 63, 96), row, strict=True):
+            page.insert_text((left + 2, top + 12), text, fontname="tiro", fontsize=12)
+            for y in (top, top + 16):
+                page.draw_rect((left, y, left + 31.5, y + 0.75), color=None, fill=(0.3, 0.3, 0.3))
+            for x in (left, left + 30.75):
+                side = [(x, top), (x + 0.75, top + 0.75), (x + 0.75, top + 16), (x, top + 16.75)]
+                page.draw_polyline(side, color=None, fill=(0.6, 0.6, 0.6), closePath=True)
+    (table,) = read(tmp_path, page).blocks
+    assert [cell.text for cell in table.cells] == [text for row in rows for text in row]

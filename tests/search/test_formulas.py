@@ -17,6 +17,9 @@ FORMULAS = {
     "lim_(n -> oo) (sin x_n) / x_n = 1": r"\lim_{n\to\infty} \frac{\sin x_{n}}{x_{n}} = 1",
     "y = e^(-x^2 / 2) + a_(i_j)": r"y = e^{-\frac{x^{2}}{2}} + a_{i_{j}}",
     "z = 1 / (1 + 1 / (1 + x))": r"z = \frac{1}{1 + \frac{1}{1 + x}}",
+    'R^a ""_(b c) = 0': r"R^{a}{}_{bc} = 0",
+    "x = attach(C, tl: 14, bl: 6)": r"x = {}_{6}^{14}C",
+    "0.overline(3) = 1 / 3": r"0.\overline{3} = \frac{1}{3}",
     "binom(n, k) in NN": r"\binom{n}{k} \in \mathbb{N}",
 }
 

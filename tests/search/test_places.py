@@ -154,3 +154,20 @@ def test_a_photograph_is_a_block_that_adds_nothing_to_the_markdown(tmp_path):
     assert [block.kind for block in result.blocks()] == ["paragraph", "figure", "paragraph"]
     assert result.blocks()[1].regions == (Region(page=1, box=(100, 140, 310, 280)),)
     assert result.markdown == f"{' '.join(FOG)}\n\n{' '.join(FROST)}\n"
+
+
+def test_a_figure_ends_at_a_sentence_that_stands_between_it_and_another_drawing(tmp_path):
+    page = write(new_page(height=420), ["The chart below shows the landings."], top=122)
+    page.draw_rect((90, 50, 330, 105))
+    page.insert_text((100, 80), "Open daily")
+    page.draw_polyline([(90, 135), (90, 270), (330, 270)])
+    blocks = result_of(tmp_path, write(page, ["Figure 1: Landings at each quay."], top=300)).blocks()
+
+    assert [block.kind for block in blocks] == ["paragraph", "paragraph", "figure", "caption"]
+
+
+def test_a_cells_exponent_of_two_fonts_is_one_exponent(tmp_path):
+    rows = "[Name], [Rate], [Boats], [Quay], [1.2 × $10^(-4)$], [3], [Pier], [2.5], [4]"
+    (table,) = result_of(tmp_path, typeset(f"#table(columns: (90pt,) * 3, {rows})")).tables()
+
+    assert list(table.rows())[1] == ["Quay", "1.2 × 10^(−4)", "3"]

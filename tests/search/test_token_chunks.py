@@ -71,6 +71,14 @@ def test_each_piece_of_a_table_with_merged_cells_has_the_head_and_whole_groups_o
     assert [chunk.text for chunk in found] == [f"{head}{group}</table>" for group in groups]
 
 
+def test_rows_do_not_overlap_even_where_they_have_no_room_for_their_head():
+    rows = [f"| Quay {number} | calm sea and light wind |" for number in range(4)]
+    found = cut("\n".join(["| Port | Note |", "| --- | --- |", *rows, "| A | B |"]), size=26, overlap=12)
+
+    assert [line for chunk in found for line in chunk.text.splitlines() if "wind" in line] == rows
+    assert all(line.count("|") == 3 for chunk in found for line in chunk.text.splitlines())
+
+
 def test_a_row_that_no_chunk_can_hold_is_cut_and_its_chunks_say_so():
     rows = ["| Port | Note |", "| --- | --- |", "| A | calm |", f"| B | {SENTENCE} {SENTENCE} |", "| C | calm |"]
     found = cut("\n".join(rows))

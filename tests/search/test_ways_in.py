@@ -43,7 +43,10 @@ async def test_figures_and_tables_are_files_beside_the_text_and_nothing_is_conve
     (rig.folder / "in").mkdir()
     for name, data in (("a (1).pdf", chart().parent.tobytes()), ("b.docx", saved(document)), ("c.xlsx", workbook())):
         (rig.folder / "in" / name).write_bytes(data)
-    await rig.command("extract", "in", "-o", "out")
+    await rig.command("extract", "in", "-o", "out", "--figures", "--tables")
+    (rig.folder / "out/b.docx.figures/1-1.png").unlink()
+    (rig.folder / "out/c.xlsx.tables/1.csv").unlink()
+    (rig.folder / "out/a (1).pdf.figures/1-1.png").unlink()
     ran, out = await rig.command("extract", "in", "-o", "out", "--figures", "--tables", "--json"), rig.folder / "out"
 
     assert {json.loads(line)["cache"]["lookup"] for line in ran.out.splitlines()} == {"hit"}

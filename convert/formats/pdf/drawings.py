@@ -13,6 +13,7 @@ Vector = dict[str, Any]
 
 MAX_RULE_THICKNESS = 3.2
 MIN_RULE_LENGTH = 3.0
+_MITRED_POINTS = (1.6, 10)
 _WHITE = 0xFFFFFF
 _RECENT_FILLS = 40
 """How many earlier fills are searched for one that hides a new one. A cell is shaded just before its lines."""
@@ -28,7 +29,7 @@ def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
     found = [turn(box) for box in ([vector["bbox"] for vector in strokes] if exact else _straight_strokes(page))]
     fills: dict[int, list[Box]] = defaultdict(list)
     for vector in vectors:
-        if vector["isrect"] and vector["alpha"] and not vector["stroked"]:
+        if vector["alpha"] and not vector["stroked"] and (vector["isrect"] or _is_mitred(vector["bbox"])):
             box = turn(vector["bbox"])
             if _thickness(box) <= MAX_RULE_THICKNESS:
                 found.append(box)
@@ -54,6 +55,11 @@ def dots(vectors: list[Vector], turn: Turn) -> list[Box]:
 
 def _thickness(box: Box) -> float:
     return min(box[2] - box[0], box[3] - box[1])
+
+
+def _is_mitred(box: Box) -> bool:
+    """A browser draws a border whose sides differ in colour as thin shapes with slanted ends."""
+    return _thickness(box) <= _MITRED_POINTS[0] and max(box[2] - box[0], box[3] - box[1]) >= _MITRED_POINTS[1]
 
 
 def _straight_strokes(page: pymupdf.Page) -> list[Box]:

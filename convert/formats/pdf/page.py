@@ -25,6 +25,7 @@ from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 from .second_parser import SecondParser
 from .shown_text import read_as_shown
+from .tex_drawing import without_strokes
 
 _SHORTEST_DRAWN_PAGE_PIXELS = 1500
 _UNSHOWN = {
@@ -96,6 +97,7 @@ class PdfPage(PaintedPage):
         to_text = Turn(text.turn, *self.box[2:])
         text.outline, text.figures = self.outline, [to_text(figure.box) for figure in self.figures]
         overlooked = self._second.overlooked(self.page, replace(text, lines=text.lines + unseen))
+        text.lines, text.art = without_strokes(text.lines)
         embedded = take_embedded(text, paint, glyphs.inkless, self.figures)
         return TextLayer(text, embedded, overlooked, glyphs, worth_telling(unseen, text))
 

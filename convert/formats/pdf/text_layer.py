@@ -19,6 +19,7 @@ from . import annotations, drawings
 from .drawn_marks import with_drawn_marks
 from .font_styles import style_of
 from .formulas import PageFormulas
+from .tex_drawing import with_underscores
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _TEXT, _VECTOR = 0, 3
@@ -67,6 +68,7 @@ def read_text_layer(
     annotations.add_heading_tags(page, lines, turn)
     lines = annotations.with_form_values(page, lines, turn)
     lines, rules = with_fractions(lines, rules)
+    rules = with_underscores(lines, rules)
     lines, rules = with_drawn_marks(page, lines, rules, vectors, turn, overlaid=bool(overlays))
     annotations.add_strikes(lines, rules)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
