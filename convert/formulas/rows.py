@@ -17,7 +17,7 @@ _SCRIPT_GAP_EMS, _IN_SCRIPT_GAP_EMS, _SCRIPT_REACH_EMS = 0.24, 0.4, 0.75
 
 def rows_of(nodes: Sequence[Node], *, in_script: bool = False) -> list[NodeRow]:
     """`in_script`: scripts may be as large as their base, since type gets no smaller."""
-    nodes = _with_limits(_with_fences(nodes))
+    nodes = _prescripts_first(_with_limits(_with_fences(nodes)))
     rows: list[NodeRow] = []
     start, size = 0, 0.0
     while start < len(nodes):
@@ -101,6 +101,20 @@ def _from_the_top(rows: list[NodeRow]) -> list[NodeRow]:
         else:
             level.append(row)
     return level
+
+
+def _prescripts_first(nodes: list[Node]) -> list[Node]:
+    """Some programs paint a letter before the scripts that stand to its left."""
+    for at, base in enumerate(nodes[:-1]):
+        end, slack = at + 1, _OFF_AXIS_EMS * base.size
+        while end < min(len(nodes), at + _MOST_PRESCRIPTS) and (node := nodes[end]).size < SMALLER * base.size:
+            beside = base.x0 - 2 * base.size < node.x1 < base.x0 + slack
+            if not (beside and abs(node.axis - base.axis) < _SCRIPT_REACH_EMS * base.size):
+                break
+            end += 1
+        if base.role in (Role.LETTER, Role.WORD) and any(node.x1 > base.x0 - slack for node in nodes[at + 1 : end]):
+            nodes[at:end] = [*nodes[at + 1 : end], base]
+    return nodes
 
 
 def _bearer_of(nodes: Sequence[Node], start: int) -> Node | None:

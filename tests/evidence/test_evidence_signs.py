@@ -356,3 +356,22 @@ def test_borders_with_slanted_ends_part_a_tables_cells(tmp_path):
                 page.draw_polyline(side, color=None, fill=(0.6, 0.6, 0.6), closePath=True)
     (table,) = read(tmp_path, page).blocks
     assert [cell.text for cell in table.cells] == [text for row in rows for text in row]
+
+
+def test_a_value_beside_a_cell_of_two_rows_stays_in_its_own_row(tmp_path):
+    page = new_page()
+    for x, y, text in (
+        *((32, 52, "Item"), (68, 52, "Q1"), (100, 52, "Q2"), (32, 79, "Rope"), (62, 70, "-5"), (100, 70, "14")),
+        *((62, 88, "-7"), (100, 88, "31"), (32, 106, "Net"), (62, 106, "-2"), (100, 106, "45")),
+    ):
+        page.insert_text((x, y), text, fontname="tiro", fontsize=12)
+    for y in (39, 57, 75, 93, 111):
+        page.draw_line((60 if y == 75 else 30, y), (130, y))
+    for x in (30, 60, 96, 130):
+        page.draw_line((x, 39), (x, 111))
+    (table,) = read(tmp_path, page).blocks
+    assert [(cell.text, cell.row, cell.rows) for cell in table.cells[3:6]] == [
+        ("Rope", 1, 2),
+        ("-5", 1, 1),
+        ("14", 1, 1),
+    ]

@@ -13,7 +13,7 @@ from .ruling import Ruling, between
 
 _CELL_GAP_EMS = 0.7
 """Word spaces are narrower, even in justified text."""
-_MONO_CELL_GAP_EMS = 1.0
+_MONO_CELL_GAP_EMS, _OTHER_ROW_EMS = 1.0, 0.5
 _PREFIX = re.compile(f"[{BULLETS}$€£]")
 _SECTION = re.compile(r"[\dA-Z]{1,2}(?:\.\d+)+\.?")
 _FIGURE = re.compile(r"[-–−+$(]?\d*[.,]?\d[\d.,]*%?\)?")
@@ -43,7 +43,11 @@ def words_of(piece: Piece) -> list[Piece]:
 
 def _word(piece: Piece, token: Token) -> Piece:
     spans = sliced(piece.line.spans, token.start, token.end)
-    place = token.x0, piece.y0, token.x1, piece.y1
+    own, main = spans[0], piece.main
+    drop = own.baseline - main.baseline if own.baseline and main.baseline and own.size == main.size else 0
+    # A cell over two rows stands between them, near enough to either for the source to make one line of both.
+    drop = drop if abs(drop) > _OTHER_ROW_EMS * main.size and not own.formula and not main.formula else 0
+    place = token.x0, piece.y0 + drop, token.x1, piece.y1 + drop
     return Piece(*place, token.text, spans, piece.main, piece.order, piece.line, (), piece.edge)
 
 
