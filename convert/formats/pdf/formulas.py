@@ -24,7 +24,7 @@ _MOST_GLYPHS = 5_000
 """In one stretch. A longer one is taken in parts, so that time grows no faster than the page."""
 _OF_PROSE = [*map(ord, "•∙†‡§¶{}\\©®°™\ufffd\x81")]
 """Prose takes these from fonts for mathematics too."""
-_FROM_TEXT_FONTS = [*map(ord, "=+")]
+_FROM_TEXT_FONTS, _DIGITS = [*map(ord, "=+")], [*map(ord, "0123456789")]
 _FIRST_LETTERLIKE, _LETTERS_OF_A_PRODUCT = 0x2102, 2
 _LEVEL_SHARE, _MIN_SIZE_POINTS, _BAR_REACH_POINTS = 0.02, 2, 6
 _TURNS = {0: (1, 0), 90: (0, -1), 180: (-1, 0), 270: (0, 1)}
@@ -59,7 +59,10 @@ class PageFormulas:
         chosen = np.array([face.use in (Use.MATH, Use.SYMBOLS) for face in self._faces])[self._paint.face[shown]]
         if styled := [each for each in np.unique(code[code >= _FIRST_LETTERLIKE]) if is_styled_letter(chr(each))]:
             chosen |= np.isin(code, styled)
-        return np.flatnonzero(chosen & ~np.isin(code, _OF_PROSE) & ~self._paint.blank[shown] if chosen.any() else ())
+        if not chosen.any():
+            return shown[:0]
+        in_leader = (code == ord(".")) & ~np.isin(np.roll(code, 1), _DIGITS)
+        return np.flatnonzero(chosen & ~np.isin(code, _OF_PROSE) & ~in_leader & ~self._paint.blank[shown])
 
     def _seeds_in_text_fonts(self, shown: Glyphs) -> Glyphs:
         """The signs that TeX takes from the text's own fonts, and italic letters too short for a word."""

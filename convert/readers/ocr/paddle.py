@@ -98,7 +98,9 @@ def _decoded(choices: NDArray[np.float32], signs: list[str], step: float) -> lis
         # Among 18,000 signs, many look like a worn Latin letter, and some are one.
         plain = [sign.translate(_PLAIN_FORMS) for sign in signs]
         signs = list(dict.fromkeys(plain))
-        choices = choices @ np.array([[_odds(sign) * (own == sign) for sign in signs] for own in plain], np.float32)
+        columns, odds = {sign: at for at, sign in enumerate(signs)}, np.zeros((len(plain), len(signs)), np.float32)
+        odds[np.arange(len(plain)), [columns[own] for own in plain]] = [*map(_odds, plain)]
+        choices = choices @ odds
         choices /= choices.sum(axis=1, keepdims=True)
     best = choices.argmax(axis=1)
     starts = np.flatnonzero(np.diff(best, prepend=-1)).tolist()
