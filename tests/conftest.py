@@ -33,6 +33,8 @@ def pytest_configure():
     os.environ["TEMPORAL_CONFIG_FILE"] = os.devnull
     os.environ["NO_PROXY"] = "127.0.0.1"
     os.environ["OMP_THREAD_LIMIT"] = "1"
+    # The tests start hundreds of processes, each of which would compile the package anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     # So that child processes can load the faulty engine.
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
 
