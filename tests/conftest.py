@@ -39,6 +39,26 @@ def pytest_configure():
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(__file__).parent), os.environ.get("PYTHONPATH")]))
 
 
+_CONVERTING = {"bench", "contract", "damage", "evidence", "golden", "layout", "office", "photos", "render", "search"}
+_YIELDING = 19
+
+
+def _only_computes(item):
+    return item.path.parent.name in _CONVERTING and "server" not in item.fixturenames
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests with servers and leases run one at a time. Those that only compute take the time that these leave."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("computing" if _only_computes(item) else "serving"))
+
+
+def pytest_runtest_setup(item):
+    if _only_computes(item) and "PYTEST_XDIST_WORKER" in os.environ:
+        os.setpriority(os.PRIO_PROCESS, 0, _YIELDING)
+
+
 @pytest.fixture(scope="session")
 async def server(tmp_path_factory):
     async with Server.running(tmp_path_factory.mktemp("server")) as running:
