@@ -40,22 +40,24 @@ def pytest_configure():
 
 
 _CONVERTING = {"bench", "contract", "damage", "evidence", "golden", "layout", "office", "photos", "render", "search"}
+_WITHOUT_LEASES = {"test_models.py", "test_programs.py", "test_ways_in.py"}
 _YIELDING = 19
 
 
-def _only_computes(item):
-    return item.path.parent.name in _CONVERTING and "server" not in item.fixturenames
+def _can_yield(item):
+    serverless = item.path.parent.name in _CONVERTING and "server" not in item.fixturenames
+    return serverless or item.path.name in _WITHOUT_LEASES
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests with servers and leases run one at a time. Those that only compute take the time that these leave."""
+    """Tests that depend on leases and timing run one at a time. The others take the time that these leave."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("computing" if _only_computes(item) else "serving"))
+        item.add_marker(pytest.mark.xdist_group("computing" if _can_yield(item) else "serving"))
 
 
 def pytest_runtest_setup(item):
-    if _only_computes(item) and "PYTEST_XDIST_WORKER" in os.environ:
+    if _can_yield(item) and "PYTEST_XDIST_WORKER" in os.environ:
         os.setpriority(os.PRIO_PROCESS, 0, _YIELDING)
 
 
