@@ -55,10 +55,10 @@ class Cutter:
         def piece(end: int) -> str:
             return head + body[start:end].rstrip() + tail
 
-        end = _furthest(lambda end: fits(piece(end)), start, len(body))
-        # Fewer characters can be more tokens.
-        while (end := end if end == len(body) else choose(end)) > start and not fits(piece(end)):
-            end -= 1
+        limit = _furthest(lambda end: fits(piece(end)), start, len(body))
+        # A break may lie just past the limit, and fewer characters can be more tokens.
+        while (end := limit if limit == len(body) else choose(limit)) > start and not fits(piece(end)):
+            limit = min(limit, end) - 1
         if end <= start:
             return None
         inside = end < len(body) and (body[end - 1] != "\n" if self._is_table else self._outside(end) < end)

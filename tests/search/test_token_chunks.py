@@ -99,3 +99,13 @@ def test_a_chunk_has_the_findings_that_touch_it_and_an_id_that_others_do_not_mov
     assert [[each.kind for each in chunk.findings] for chunk in found] == [["anywhere"], ["here", "anywhere"]]
     assert [chunk.regions[0].box for chunk in found] == [*upper.boxes, *lower.boxes]
     assert cut(lower)[0].id == found[1].id != found[0].id
+
+
+@pytest.mark.parametrize("size", range(100, 108))
+def test_text_without_spaces_is_cut_after_its_own_full_stops(size):
+    text = "港の潮は高い。" * 60
+    page = Page(number=1, state="accepted", parts=[Part(markdown=text)])
+    found = [chunk.text for chunk in chunks([page], COMPLETE, size)]
+
+    assert "".join(found) == text
+    assert all(len(each) <= size and each.endswith("。") for each in found)
