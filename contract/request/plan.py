@@ -11,9 +11,16 @@ class Plan(Frozen):
     readers: tuple[str, ...] = ("blank_page", "text_layer", "office_text")
     ocr_readers: tuple[str, ...] = ("line_ocr", "page_ocr", "figure_ocr", "pp_ocr", "rereading", "embedded_ocr")
     """Asked after the others. A text for which none was asked does not depend on their versions."""
-    layouts: tuple[str, ...] = ("rules", "layout_model")
+    layouts: tuple[str, ...] = ("rules", "layout_model", "unruled")
     enrichers: tuple[str, ...] = ()
-    checks: tuple[str, ...] = ("letters_kept", "order_readable", "columns_kept", "unmapped_symbols", "embedded_layer")
+    checks: tuple[str, ...] = (
+        "letters_kept",
+        "order_readable",
+        "columns_kept",
+        "rows_kept",
+        "unmapped_symbols",
+        "embedded_layer",
+    )
     plugins: tuple[str, ...] = ()
     """Parts of any kind from other packages. A format among them is asked before ours, and any other part after."""
 
@@ -25,7 +32,7 @@ class Plan(Frozen):
 _WITHOUT_MODELS = tuple(name for name in Plan().ocr_readers if name != "pp_ocr")
 PLANS = {
     "standard": Plan(),
-    "fast": Plan(ocr_readers=_WITHOUT_MODELS, layouts=("rules",), enrichers=()),
+    "fast": Plan(ocr_readers=_WITHOUT_MODELS, layouts=("rules", "unruled"), enrichers=()),
     "ocr": Plan(readers=("blank_page", "office_text")),
 }
 

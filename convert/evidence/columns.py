@@ -73,12 +73,12 @@ class ColumnsKept(Check):
 
 def _values(text: PageText) -> list[_Amount]:
     """The amounts that stand by themselves, outside figures."""
-    found = (
-        _Amount(line.box, words)
-        for line in text.lines
-        if line.upright and len(words := line.text.strip()) < _MAX_AMOUNT_CHARACTERS and _AMOUNT.fullmatch(words)
-    )
+    found = (_Amount(line.box, line.text.strip()) for line in text.lines if is_amount(line))
     return [value for value in found if not in_a_figure(value.box, text)]
+
+
+def is_amount(line: Line) -> bool:
+    return line.upright and len(words := line.text.strip()) < _MAX_AMOUNT_CHARACTERS and bool(_AMOUNT.fullmatch(words))
 
 
 def _place(values: list[_Amount], blocks: Sequence[Block]) -> None:

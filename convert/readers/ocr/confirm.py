@@ -101,7 +101,9 @@ def _claims(line: SeenLine, witness: Sequence[SeenLine] | None) -> list[Claim]:
     for index, word in enumerate(line.words):
         others = theirs[index : index + 1]
         opening = not index and len(line.words) <= _CELL_WORDS
-        word.text = agreement.respelt(word.text, others[0], opening=opening) if others else word.text
+        for other in others:
+            own = WordReading(agreement.respelt(word.text, other, opening=opening), word.confidence, False)
+            word.text = agreement.with_small_signs(own, other, in_prose=not opening or word.text[-1] == ",")
         lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
         claims.append(Claim(line, index, word, [lead, *others]))
     return claims

@@ -41,7 +41,8 @@ def mark_unclaimed(attempt: Attempt) -> None:
     """Puts `UNREADABLE` among the attempt's words for the ink that looks like text, and that no word covers."""
     sound, letter = _sound(attempt, ()), attempt.ink.letter
     outside = ((box, pieces) for box, pieces in attempt.unclaimed() if not _in_art(box, attempt))
-    writing = (box for box, pieces in outside if _is_writing(box, pieces, sound, attempt))
+    on_a_form = any(word.text in "☐☒" for line in sound for word in line.words)
+    writing = (box for box, pieces in outside if _is_writing(box, pieces, sound, attempt, on_a_form=on_a_form))
     for left, top, right, bottom in list(islice(writing, _MOST_MARKS)):
         place(attempt.lines, letter, [SeenWord(UNREADABLE, (left, top, right, bottom + _DESCENT_LETTERS * letter), 0)])
 
@@ -172,11 +173,10 @@ def _is_an_icon(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     )
 
 
-def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt) -> bool:
+def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt, *, on_a_form: bool) -> bool:
     """Whether ink that no reader claimed may be a part of the text: a value in a row, or a line of print."""
     width, height = (box[2] - box[0]) / attempt.ink.letter, (box[3] - box[1]) / attempt.ink.letter
     # A lone mark is a blot, except among tick boxes.
-    on_a_form = any(word.text in "☐☒" for line in sound for word in line.words)
     if (
         height < _PRINT_LETTERS[0]
         or width < (_PRINT_LETTERS[0] if on_a_form else _MIN_WIDTH_LETTERS)

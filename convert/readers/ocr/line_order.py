@@ -80,9 +80,7 @@ def _columns(band: list[_LineRow], gutter: float) -> list[list[SeenLine]] | None
         [own for row in band if (own := [a for a in row if (a.box[0] > gutter) == right])] for right in (False, True)
     ]
     # The last column may hold no more than the end of a paragraph.
-    prose = _is_prose(sides[0], _FEWEST_ROWS) and _is_prose(
-        sides[1], 1 if len(sides[0]) > 2 * _FEWEST_ROWS else _FEWEST_ROWS
-    )
+    prose = _is_prose(sides[0], _FEWEST_ROWS) and _is_prose(sides[1], 1 if len(sides[0]) > 2 * _FEWEST_ROWS else 2)
     return [[line for row in side for line in _as_one(row)] for side in sides] if prose else None
 
 

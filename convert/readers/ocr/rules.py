@@ -15,7 +15,7 @@ _MAX_THICKNESS_LETTERS = 0.45
 _MAX_DOT_LETTERS = 0.42
 _FEWEST_DOTS = 6
 _MOST_CORNERS = 24
-_LETTER_ASPECT, _HEADLINE_LETTERS = 2, 5
+_LETTER_ASPECT, _HEADLINE_LETTERS, _HOLE_LETTERS = 2, 5, 2.5
 _PANEL_HEIGHT_LETTERS, _PANEL_WIDTH_LETTERS, _CORNER_LETTERS = 1.5, 3, 0.4
 _MAX_SLANT_SHARE, _MIN_OUTLINE_INK_SHARE, _MIN_PANEL_INK_SHARE = 0.05, 0.85, 0.65
 _MAX_PANEL_INK_SHARE, _NARROW_SHARE = 0.995, 0.6
@@ -49,7 +49,8 @@ def lift_panels(grey: Pixels, letter: float) -> list[Box]:
         if not square_cornered or dark[outline[:, 1], outline[:, 0]].mean() < _MIN_OUTLINE_INK_SHARE:
             continue
         if _MIN_PANEL_INK_SHARE < dark[shape > 0].mean() < _MAX_PANEL_INK_SHARE:
-            _invert(grey[y * step : (y + height) * step, x * step : (x + width) * step], shape, step)
+            whole = _with_letters(shape, letter / step)
+            _invert(grey[y * step : (y + height) * step, x * step : (x + width) * step], whole, step)
             points = ((corners + np.array((x, y))) * step).tolist()
             for (x0, y0), (x1, y1) in zip(points, [*points[1:], points[0]], strict=True):
                 across = abs(x1 - x0) > abs(y1 - y0)
@@ -68,6 +69,12 @@ def _without_print(shape: Pixels, dark: Pixels) -> Pixels:
     count, parts = cv2.connectedComponents(shape * narrow[:, None].view(np.uint8))
     printed = [part for part in range(1, count) if dark[parts == part].mean() < _MIN_PANEL_INK_SHARE]
     return shape * ~np.isin(parts, printed)
+
+
+def _with_letters(shape: Pixels, letter: float) -> Pixels:
+    """The area with its small holes filled. A heavy light letter, such as m, leaves one."""
+    _, labels, holes, _ = cv2.connectedComponentsWithStats(1 - np.pad(shape, 1))
+    return shape | (holes[:, 2:4].max(axis=1) < _HOLE_LETTERS * letter)[labels[1:-1, 1:-1]].view(np.uint8)
 
 
 def _invert(panel: Pixels, shape: Pixels, step: int) -> None:

@@ -15,7 +15,7 @@ _LETTER_PIXELS, _AMPLE_LETTER_PIXELS = 9, 14
 _CHEAP_PIXELS, _MOST_PIXELS = 700_000, 12_000_000
 _CORE_LIKELIHOOD, _LINE_LIKELIHOOD, _GROWTH = 0.25, 0.45, 1.5
 _LEVEL_DEGREES, _TILTED_ASPECT, _SIDEWAYS_ASPECT = 0.7, 3, 2.2
-_SHORT_HEIGHTS, _STEP_HEIGHTS = 1.5, 3.4
+_SHORT_HEIGHTS, _STEP_HEIGHTS, _SKIPPED_STEPS, _FEWEST_STEPS = 1.5, 3.4, 2.2, 2
 _BLANK_GREY, _MARGIN_LETTERS = 238, 2
 
 
@@ -86,6 +86,13 @@ def with_short_ones_joined(spots: list[Spot]) -> list[Spot]:
             run.append(spot)
         else:
             runs.append([spot])
+    for run in runs[::-1]:
+        # An apostrophe or a hyphen in a box of its own is no spot, and leaves a step of twice the width.
+        reach = _SKIPPED_STEPS * (run[-1].x - run[0].x) / (len(run) - 1) if len(run) > _FEWEST_STEPS else 0
+        level = (other for other in runs if abs(other[-1].y - run[0].y) < run[0].height / 4)
+        if before := next((other for other in level if 0 < run[0].x - other[-1].x < reach), None):
+            before += run
+            runs.remove(run)
     joined = set(short)
     return [spot for spot in spots if spot not in joined] + [Spot.around(*union(s.box for s in run)) for run in runs]
 

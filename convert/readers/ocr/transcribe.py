@@ -15,6 +15,8 @@ from .spotting import Spot
 from .word_gaps import words_of
 
 _UPRIGHT_DEGREES, _UNIT_LETTERS, _SIDEWAYS_PITCH_HEIGHTS = 12, 3, 0.95
+_STROKES = set("一二三")
+"""A column of ones, read on its side."""
 _COMB_WALLS, _COMB_BOX_HEIGHTS, _KEPT_SHARE = 3, 3, 0.07
 
 
@@ -62,7 +64,7 @@ def _turned(engine: Paddle, cutting: Pixels, spot: Spot) -> SeenLine | None:
     is_column = abs(
         abs(spot.degrees) - 90
     ) < _UPRIGHT_DEGREES and spot.length > _SIDEWAYS_PITCH_HEIGHTS * spot.height * len(best)
-    if not _text_of(best) or (is_column and not UNSPACED_SCRIPT.search(_text_of(best))):
+    if not _text_of(best) or (is_column and len({*UNSPACED_SCRIPT.findall(_text_of(best))} - _STROKES) == 0):
         return None
     degrees = spot.degrees + 180 * (best is ways[1])
     corners = spot.matrix() @ [[0, spot.length, 0, spot.length], [0, 0, spot.height, spot.height], [1, 1, 1, 1]]
