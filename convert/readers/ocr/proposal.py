@@ -51,7 +51,7 @@ def findings_of(
         yield Finding(kind=UNCHECKED, reason="OCR has read it only once", weight=Weight.MATERIAL, region=region)
     for kind, reason, boxes in (
         (MARKED, "OCR could not read some of its writing, which is marked [unreadable]", gaps and gaps.unread),
-        (UNCONFIRMED, "OCR's readings of a number or a word do not agree", gaps and gaps.unconfirmed),
+        (UNCONFIRMED, "OCR's readings of a number do not agree", gaps and gaps.unconfirmed),
     ):
         for box in (boxes or ())[:_MOST_FINDINGS]:
             yield Finding(kind=kind, reason=reason, weight=Weight.MATERIAL, region=rounded(locate(box)))

@@ -16,7 +16,7 @@ from .rules import lift_leaders, lift_panels
 from .spotting import Spot, spot_lines, with_short_ones_joined
 from .transcribe import transcribe
 from .watermarks import is_a_remnant, lift_watermarks
-from .witness import with_lost_lines
+from .witness import join_parted_words, with_lost_lines
 
 _MOST_LINES = 3000
 _SCRAP_CHARACTERS, _FAINT_SHARE, _SURE_CONFIDENCE = 2, 0.35, 0.97
@@ -48,6 +48,7 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     lines = _without_traces([line for line in lines if not is_a_remnant(line, watermarks, letter)], clean)
     attempt.revise(lines)
     attempt.revise(lines := with_lost_lines(attempt, first.lines, engine, posts))
+    join_parted_words(lines, first.lines)
     attempt.tilt = _tilt(attempt.ink)
     lines += _passed_over(attempt, engine, posts)
     lines += [line for sign in signs if (line := _beside_text(*sign, lines))]

@@ -1,6 +1,7 @@
 """Where PP-OCR's detector has lost a line or run two together, Tesseract's reading shows where to look again."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from .spotting import Spot
 from .transcribe import transcribe
 
 _SURE_CONFIDENCE, _GOOD_CONFIDENCE, _FEWEST_LETTERS = 0.9, 0.85, 3
+_WHOLE_CONFIDENCE, _JOIN_EMS = 0.93, 0.45
 _PAD_LETTERS, _MOST_PLACES = 0.3, 200
 
 
@@ -31,6 +33,18 @@ def with_lost_lines(attempt: Attempt, witness: Sequence[SeenLine], engine: Paddl
                 again,
             ]
     return lines
+
+
+def join_parted_words(lines: Sequence[SeenLine], witness: Sequence[SeenLine]) -> None:
+    """Makes one word of two that stand close, where the witness is sure of it. A narrow letter leaves a gap."""
+    sure = {word.text: word for line in witness for word in line.words if word.confidence >= _WHOLE_CONFIDENCE}
+    for line in lines:
+        for at in reversed(range(1, len(line.words))):
+            before, word = line.words[at - 1 : at + 1]
+            close = word.box[0] - before.box[2] < _JOIN_EMS * line.size
+            whole = sure.get(before.text + word.text)
+            if close and whole and whole.text.isalpha() and _overlaps(whole.box, word.box):
+                line.words[at - 1 : at + 1] = [replace(before, text=whole.text, box=union((before.box, word.box)))]
 
 
 def _poorly_read(witness: Sequence[SeenLine], lines: Sequence[SeenLine]) -> Iterator[list[SeenWord]]:

@@ -1,0 +1,111 @@
+"""A scan's tables stay whole, and what one engine loses the other finds."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from evidence_pages import new_page, picture_of, read, text_of
+from layout_pages import Pdf, rows_of
+
+from unabridged.contract.page.blocks import Block
+from unabridged.convert.evidence.rows import RowsKept
+from unabridged.convert.formats.pdf.text_layer import read_text_layer
+from unabridged.convert.interfaces import Candidate
+from unabridged.convert.layout.arrange import arrange, plain
+from unabridged.convert.layout.layouts import UnruledLayout
+from unabridged.convert.readers.ocr import paddle, search
+from unabridged.convert.readers.ocr.agreement import WordReading, with_small_signs
+from unabridged.convert.readers.ocr.attempt import Attempt
+from unabridged.convert.readers.ocr.hocr import join
+from unabridged.convert.readers.ocr.measure import measure
+from unabridged.convert.readers.ocr.survey import surveyed
+from unabridged.convert.readers.ocr.witness import with_lost_lines
+
+XS = [60, 220, 300, 380, 460]
+ROWS = [
+    ["Item", "Price", "Tax", "Total"],
+    *(
+        [name, f"{at}1.50", f"{at}.30", f"{at}3.80"]
+        for at, name in enumerate(("Rope", "Tar", "Oars", "Nets", "Cork"), 1)
+    ),
+]
+
+
+def scanned(across=()):
+    pdf = Pdf()
+    pdf.table(XS, 100, ROWS, across=across)
+    return replace(read_text_layer(pdf.reopened()[0]), scanned=True)
+
+
+def doubts(text, blocks):
+    return [finding.reason for finding in RowsKept().examine(None, Candidate("ocr", text, tuple(blocks)))]
+
+
+def test_a_whole_table_passes_and_a_torn_one_says_how():
+    text = scanned()
+    (table,) = arrange(text)
+    assert doubts(text, [table]) == []
+    holed = table.but(cells=tuple(cell for cell in table.cells if cell.text != "21.50"))
+    assert doubts(text, [holed]) == ["near its top, values are missing from their rows"]
+    wide = [cell.but(columns=2) if cell.text == "21.50" else cell for cell in table.cells]
+    assert doubts(text, [table.but(cells=tuple(wide))]) == ["near its top, a value stands under two headings"]
+    body = tuple(cell for cell in table.cells if cell.row)
+    beheaded = Block(kind="table", cells=body, box=(table.box[0], body[0].box[1], *table.box[2:]))
+    assert (
+        doubts(text, [beheaded]) == doubts(text, plain(text)) == ["near its top, values are parted from their headings"]
+    )
+
+
+def test_a_scan_can_be_laid_out_without_its_ruling_and_a_digital_page_is_not():
+    text = scanned(across=(0, 1, 3))
+    assert [rows_of(block) for block in UnruledLayout().arrange(None, text)] == [ROWS]
+    assert UnruledLayout().arrange(None, replace(text, scanned=False)) is None
+
+
+def test_a_table_whose_ruling_faded_half_way_is_one_table():
+    assert [rows_of(block) for block in arrange(scanned(across=(0, 1, 2, 3)))] == [ROWS]
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "sure", "written"),
+    [
+        ("C", "°C", 0.5, "°C"),
+        ("SO,", "so,", 0.75, "so,"),
+        ("SO,", "so,", 0.3, "SO,"),
+        ("TYP", "Typ", 0.3, "Typ"),
+        ("VAT", "Vat", 0.9, "VAT"),
+        ("require,", "require.", 0.95, "require."),
+        ("require,", "require.", 0.7, "require,"),
+        ("budget", "budget.", 0.9, "budget."),
+        ("12", "12.", 0.99, "12"),
+    ],
+)
+def test_tesseract_gives_the_small_signs_that_it_sees_better(own, theirs, sure, written):
+    assert with_small_signs(WordReading(own, 0.7, False), WordReading(theirs, sure, True), in_prose=True) == written
+
+
+def test_a_line_that_the_detector_lost_is_read_where_tesseract_saw_it():
+    page = new_page(height=120)
+    for index, line in enumerate(("Holiday pay for the month", "Gross pay before tax", "Net pay after tax")):
+        page.insert_text((30, 40 + 22 * index), line, fontsize=11)
+    grey, engine = np.asarray(picture_of(page)), paddle.installed()
+    first = Attempt(grey, search.setting_for(grey, measure(grey), "eng"))
+    second = surveyed(first, engine)
+    whole = sorted(join(line.words) for line in second.lines)
+    second.revise([line for line in second.lines if line.words[0].text != "Gross"])
+    assert len(second.lines) == 2
+    assert sorted(join(line.words) for line in with_lost_lines(second, first.lines, engine, [])) == whole
+
+
+def test_a_lone_one_is_no_ideograph_and_a_light_m_on_a_dark_band_is_kept(tmp_path):
+    page = new_page(height=160)
+    page.draw_rect((20, 26, 400, 58), color=None, fill=(0.2, 0.2, 0.2))
+    rows = [
+        ("Commitment", "Number", "Amount"),
+        *((name, "1", f"{at}4.25") for at, name in enumerate(("Rope", "Tar", "Oars", "Nets"), 1)),
+    ]
+    for index, row in enumerate(rows):
+        for x, text in zip((28, 200, 320), row, strict=True):
+            font, ink = ("helv", 0) if index else ("cobo", 1)
+            page.insert_text((x, 54 + 18 * index if index else 45), text, fontname=font, fontsize=9, color=(ink,) * 3)
+    assert text_of(read(tmp_path, picture_of(page))) == " ".join(" ".join(row) for row in rows)
