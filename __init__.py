@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .client.batch.batch import Batch
     from .client.blocking import extract
     from .client.client import Client
     from .client.continuation import Resume
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from .contract.page.ranges import PageSet
     from .contract.page.records import PageState
     from .contract.page.result import Page
+    from .contract.receipt.batch import BatchReceipt
     from .contract.receipt.explain import Explanation
     from .contract.receipt.receipt import Receipt
     from .contract.receipt.stop import StopReason
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "About",
+    "Batch",
+    "BatchReceipt",
     "Chunk",
     "Client",
     "Explanation",
@@ -51,6 +55,8 @@ __all__ = [
 ]
 
 _HOMES = {
+    "client.batch.batch": ("Batch",),
+    "contract.receipt.batch": ("BatchReceipt",),
     "client.blocking": ("extract",),
     "client.client": ("Client",),
     "client.integrations.langchain": ("UnabridgedLoader",),

@@ -8,6 +8,8 @@ ui_port: null
 
 # How long Temporal keeps a closed run. Receipts stay in the store after that.
 retention_hours: 24
+# It keeps about this many of ours at most, the latest, so that its database does not grow with an archive; null keeps all.
+closed_runs: 2000
 
 # A stack that a command started for itself exits after this long with no open job.
 idle_minutes: 15

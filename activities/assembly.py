@@ -4,18 +4,25 @@ import heapq
 from collections.abc import Iterator
 
 from ..contract.job.tasks import Assemble
+from ..contract.page import settling
 from ..contract.page.about import About
+from ..contract.page.coverage import Coverage
+from ..contract.page.findings import ATTACHED
 from ..contract.page.ranges import NO_PAGES, PageSet
-from ..contract.page.records import PageRecord
+from ..contract.page.records import PageRecord, PageState, PageStatus
 from ..contract.page.result import Page, ResultHeader
+from ..contract.page.settling import Review, ReviewLine, VisionAnswer
 from ..contract.receipt.cache import Assembled
+from ..contract.request import identity
 from ..render.structure.pages import render_pages
+from ..store.settlements import Settlements
 from ..store.tenant import Store
 
 
 def assemble(store: Store, task: Assemble) -> Assembled:
     checkpoints = store.checkpoints(task.request, task.fingerprint, task.epoch)
     found = checkpoints.select(task.requested)
+    settler = _Settler(store.settlements(task.request.source.digest), task.request.profile.vision)
     coverage = task.gaps.plus(found.coverage).closed(task.requested, "its checkpoint was lost")
     gaps = [
         Page(number=number, state=group.state, reason=group.reason)
@@ -30,13 +37,14 @@ def assemble(store: Store, task: Assemble) -> Assembled:
         about=next((record.about for record in checkpoints.records(found)), None) or About(),
     )
     notes: dict[str, PageSet] = {}
-    ocr_asked = False
+    ocr_asked = attached = False
 
     def records() -> Iterator[PageRecord]:
-        nonlocal ocr_asked
+        nonlocal ocr_asked, attached
         for record in checkpoints.records(found):
             ocr_asked |= record.ocr_asked
-            yield record
+            attached |= any(finding.kind == ATTACHED for finding in record.findings)
+            yield settler.settled(record)
 
     def lines() -> Iterator[bytes]:
         yield header.model_dump_json().encode() + b"\n"
@@ -52,7 +60,37 @@ def assemble(store: Store, task: Assemble) -> Assembled:
             raise RuntimeError("the result does not hold exactly the requested pages")
 
     digest = store.results.write(lines())
-    return Assembled(digest=digest, coverage=coverage, notes=notes, duplicates=found.duplicates, ocr_asked=ocr_asked)
+    used = [each for each in settler.used.values() if each]
+    return Assembled(
+        digest=digest,
+        coverage=coverage.plus(Coverage.of(settler.statuses.values())),
+        notes=notes,
+        duplicates=found.duplicates,
+        ocr_asked=ocr_asked,
+        attached=attached,
+        reviews=tuple(ReviewLine(**each.model_dump()) for each in used if isinstance(each, Review)),
+        settled=identity.digest_of([each.markdown for each in used])[:16] if used else None,
+    )
+
+
+class _Settler:
+    """It looks a page up once, so that both passes over the records see the same text."""
+
+    def __init__(self, settlements: Settlements, model: str | None) -> None:
+        self._settlements, self._model = settlements, model
+        self.used: dict[int, Review | VisionAnswer | None] = {}
+        self.statuses: dict[int, PageStatus] = {}
+
+    def settled(self, record: PageRecord) -> PageRecord:
+        if record.state is not PageState.DOUBTFUL or record.clock_shaped:
+            return record
+        if (number := record.number) not in self.used:
+            review = self._settlements.review(number, settling.text_id(record))
+            self.used[number] = review or (self._settlements.answer(number, self._model) if self._model else None)
+        if found := self.used[number]:
+            record = settling.reviewed(record, found) if isinstance(found, Review) else settling.answered(record, found)
+            self.statuses[number] = PageStatus(**{name: getattr(record, name) for name in PageStatus.model_fields})
+        return record
 
 
 def _number(page: Page) -> int:

@@ -13,6 +13,7 @@ from typing import Literal
 import psutil
 
 from ..contract.errors import StackError
+from ..contract.models import VISION_KEY_VARIABLE
 from ..contract.request.plan import Inventory
 from .guard import Guard
 from .wire import Message, Order, frame, read_message
@@ -43,12 +44,13 @@ class Child:
     @classmethod
     async def spawn(cls, settings: ChildSettings, role: ChildRole) -> Child:
         scratch = tempfile.mkdtemp(prefix="unabridged-")
+        inherited = {name: value for name, value in os.environ.items() if name != VISION_KEY_VARIABLE}
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"{__package__}.child_main", settings.engine, role),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             # A fixed hash seed keeps the order of a library's sets from shaping the text.
-            env=os.environ | _ONE_THREAD | _KEPT_MEMORY | {"TMPDIR": scratch, "PYTHONHASHSEED": "0"},
+            env=inherited | _ONE_THREAD | _KEPT_MEMORY | {"TMPDIR": scratch, "PYTHONHASHSEED": "0"},
             process_group=0,
             limit=1 << 20,
         )

@@ -23,6 +23,7 @@ from ..store.location import open_blobs
 from ..store.tenant import Store
 from ..telemetry.logs import place_of
 from .assembly import assemble
+from .unpacking import unpack
 from .wire import Message, Order, frame, read_order
 
 if TYPE_CHECKING:
@@ -50,6 +51,14 @@ class _Converter:
             yield from self._inspect(order.inspect, order.source)
         elif order.convert and order.source:
             yield from self._convert(order.convert, order.source)
+        elif order.unpack and order.source:
+            request = order.unpack.request
+            members = self._open(request, order.source).members()
+            yield frame(
+                Message(
+                    kind="result", unpacked=unpack(Store(_blobs(order.store), request.tenant), order.unpack, members)
+                )
+            )
         yield frame(Message(kind="done"))
 
     def _inspect(self, task: Inspect, source: str) -> Iterator[bytes]:

@@ -6,7 +6,8 @@ import contextlib
 from temporalio import activity
 
 from ..contract import names
-from ..contract.job.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task
+from ..contract.job.short import conversion_after
+from ..contract.job.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task, Unpacking
 from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageStatus
 from ..contract.receipt.stop import Stopped, StopReason
@@ -34,6 +35,24 @@ class ChildActivities:
 
         async def work() -> None:
             await lease.run(Order(store=self._blobs.location, source=await self._stage(task), inspect=task), found)
+            if lease.outcome.ending is Ending.DONE and (conversion := conversion_after(task, lease.outcome)):
+                lease.note(
+                    ending=Ending.LOST, batch=conversion.batch, inspection_seconds=lease.outcome.seconds, seconds=0
+                )
+                await self._convert(conversion, lease)
+
+        outcome = await lease.watch(work())
+        if outcome.batch:
+            metrics.batch_ended(task.request.tenant, outcome.batch, outcome)
+        return outcome
+
+    @activity.defn(name=names.UNPACK)
+    async def unpack(self, task: Unpacking) -> Outcome:
+        lease = Lease(self._pool, task)
+
+        async def work() -> None:
+            order = Order(store=self._blobs.location, source=await self._stage(task), unpack=task)
+            await lease.run(order, lambda message, _: lease.note(unpacked=message.unpacked))
 
         return await lease.watch(work())
 

@@ -4,7 +4,7 @@ import struct
 from asyncio import StreamReader
 from typing import BinaryIO, Literal
 
-from ..contract.job.tasks import Assemble, Convert, Inspect
+from ..contract.job.tasks import Assemble, Convert, Inspect, Unpacked, Unpacking
 from ..contract.model import Frozen
 from ..contract.page.records import PageStatus
 from ..contract.page.survey import Shape, Survey
@@ -16,13 +16,14 @@ _LENGTHS = struct.Struct("!QQ")
 
 
 class Order(Frozen):
-    """Exactly one of the three tasks."""
+    """Exactly one of the four tasks."""
 
     store: str
     source: str | None = None
     inspect: Inspect | None = None
     convert: Convert | None = None
     assemble: Assemble | None = None
+    unpack: Unpacking | None = None
 
 
 class Message(Frozen):
@@ -36,6 +37,7 @@ class Message(Frozen):
     unavailable: int | None = None
     """The number of a page that has no record, since a reader was unavailable."""
     result: Assembled | None = None
+    unpacked: Unpacked | None = None
     stop: Stop | None = None
     error: str | None = None
 

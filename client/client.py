@@ -4,7 +4,7 @@ import asyncio
 import os
 import re
 from datetime import UTC, datetime, timedelta
-from typing import Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from temporalio.client import WorkflowFailureError
 from temporalio.common import Priority
@@ -12,6 +12,7 @@ from temporalio.common import Priority
 from ..contract import names
 from ..contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError
 from ..contract.job import labels
+from ..contract.job.callers import unknown
 from ..contract.job.report import bare_receipt, stop_receipt
 from ..contract.job.state import Start
 from ..contract.receipt.receipt import NewerProfile, Receipt
@@ -24,12 +25,16 @@ from ..store.tenant import Store
 from ..telemetry import traces
 from ..telemetry.export import export_if_asked
 from .connection import UNREACHABLE, Connection
-from .continuation import Resume, unknown
+from .continuation import Resume
 from .intake.addresses import is_public
 from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
 from .options import Asked, BudgetOptions, Options, read_budgets, read_options
 from .result import Result
+
+if TYPE_CHECKING:
+    from .batch.batch import Batch
+    from .batch.submitting import Sources
 
 _SUBMIT_TIMEOUT = timedelta(seconds=30)
 _CONNECT_SECONDS = 5.0
@@ -143,6 +148,38 @@ class Client:
         """Start the job that `stage` prepared, or attach to it if it is running."""
         return await self._start(staged.request, resume or Resume())
 
+    async def submit_batch(
+        self,
+        sources: "Sources",
+        *,
+        output: str | os.PathLike[str] | None = None,
+        delete: bool = False,
+        **options: Unpack[Options],
+    ) -> "Batch":
+        """Start a batch for a folder, a prefix or a list of sources, or attach to it if it is running.
+
+        With `output` it writes and syncs that folder or prefix, as the command does. Else all is stored first.
+        """
+        from .batch import submitting
+
+        asked = read_options(options)
+        self._connection.require(asked.profile)
+        if self._intake.confined:
+            if output is not None:
+                raise TypeError("a confined client writes no output")
+            return await submitting.submit_staged(self, submitting.each_of(sources), options)
+        if output is not None:
+            return await submitting.submit_fed(self, sources, os.fspath(output), options, delete=delete)
+        return await submitting.submit_staged(self, submitting.documents_in(sources, asked.profile.plugins), options)
+
+    async def batch(self, batch_id: str) -> "Batch":
+        """A handle on an earlier batch. It starts nothing."""
+        from .batch.batch import Batch
+
+        if not (identity.is_batch_id(batch_id) and await asyncio.to_thread(self._store.batch(batch_id).receipt)):
+            raise JobNotFound(f"There is no batch {batch_id!r}. `unabridged jobs` lists the open ones.")
+        return Batch(self, batch_id)
+
     async def job(self, job_id: str) -> Job:
         """A handle on an earlier job. It starts nothing."""
         known = bare_receipt(await self._request(job_id))
@@ -177,13 +214,19 @@ class Client:
 
     async def open_jobs(self) -> list[str]:
         """The ids of this tenant's jobs that are running."""
+        ids = filter(identity.is_job_id, await self._listed(names.OPEN_JOBS))
+        return await asyncio.to_thread(lambda: [job for job in ids if self._store.request(job)])
+
+    async def open_batches(self) -> list[str]:
+        """The ids of the batches that this tenant submitted and that are running."""
+        ids = filter(identity.is_batch_id, await self._listed(names.OPEN_BATCHES))
+        return await asyncio.to_thread(lambda: [batch for batch in ids if self._store.batch(batch).receipt()])
+
+    async def _listed(self, query: str) -> list[str]:
         try:
-            ids = [execution.id async for execution in self._connection.temporal.list_workflows(names.OPEN_JOBS)]
+            return [execution.id async for execution in self._connection.temporal.list_workflows(query)]
         except UNREACHABLE:
             raise StackError("Temporal does not answer. Run `unabridged doctor`.") from None
-        return await asyncio.to_thread(
-            lambda: [job for job in filter(identity.is_job_id, ids) if self._store.request(job)]
-        )
 
     async def _submit(self, source: SourceLike, asked: Asked, policy: Resume) -> Job:
         try:
@@ -199,6 +242,7 @@ class Client:
 
     async def _signal_with_start(self, request: Request, policy: Resume) -> Receipt:
         known = bare_receipt(request)
+        self._connection.require(request.profile)
         try:
             await asyncio.to_thread(self._store.save_request, request)
         except OSError as error:

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client as Temporal
+from temporalio.client import WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError, RPCStatusCode
 
-from ..contract.errors import StackError
+from ..contract.errors import StackError, UsageError
+from ..contract.models import VISION_URL_VARIABLE
+from ..contract.request.profile import Profile
 from ..telemetry.runtime import temporal_runtime
 
 if TYPE_CHECKING:
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
 UNREACHABLE = (RPCError, RuntimeError)
 """A lazy connection that cannot be made raises the second."""
 
-_PROBE = timedelta(seconds=2)
+_PROBE, _DESCRIBE = timedelta(seconds=2), timedelta(seconds=10)
 _NOT_ALLOWED = "Temporal refuses access to the namespace {namespace}. Check TEMPORAL_API_KEY and the TLS settings."
 _REFUSALS = {
     RPCStatusCode.NOT_FOUND: "Temporal has no namespace {namespace}. Create it, or correct TEMPORAL_NAMESPACE.",
@@ -73,6 +76,31 @@ class Connection:
     @property
     def address(self) -> str:
         return self.temporal.service_client.config.target_host
+
+    @property
+    def is_local(self) -> bool:
+        return self._local is not None
+
+    def require(self, profile: Profile) -> None:
+        """A job would otherwise wait out its queue budget for a worker that the local stack does not have."""
+        if profile.vision and self._local and (record := self._local.record()) and not record.vision:
+            raise UsageError(
+                f"a vision model needs an endpoint: set {VISION_URL_VARIABLE}, as in http://localhost:8000/v1"
+            )
+
+    async def dial_now(self) -> Temporal:
+        """A connection that is already made, as a worker needs."""
+        settings = {"target_host": self.address} if self._local else configured(self.address) or {}
+        return await dial(settings | {"namespace": self.temporal.namespace}, lazy=False)
+
+    async def is_open(self, workflow: str) -> bool:
+        try:
+            described = await self.temporal.get_workflow_handle(workflow).describe(rpc_timeout=_DESCRIBE)
+        except RPCError as error:
+            if error.status is RPCStatusCode.NOT_FOUND:
+                return False
+            raise
+        return described.status is WorkflowExecutionStatus.RUNNING
 
     async def revive(self, *, even_if_stopped: bool = False) -> None:
         """A caller who is only waiting leaves a stack alone that `unabridged down` stopped."""

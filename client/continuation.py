@@ -3,8 +3,7 @@
 from pydantic import Field
 
 from ..contract.model import Frozen
-from ..contract.receipt.receipt import Receipt, ServerState, Timeout
-from ..contract.receipt.verdict import Verdict
+from ..contract.receipt.receipt import Receipt, Timeout
 
 
 class Resume(Frozen):
@@ -25,14 +24,6 @@ def resume_delay(receipt: Receipt, policy: Resume, *, resumes: int, waited: floa
         return None
     asked = receipt.continuation.retry_after_seconds or 0.0
     return min(max(asked, policy.min_delay_seconds), policy.max_delay_seconds, left)
-
-
-def unknown(last: Receipt, problem: str, server_state: ServerState = "unknown") -> Receipt:
-    """The last thing known of a job whose state cannot be learned. It never says that processing continues."""
-    continuation = last.continuation.but(
-        state="unknown", server_state=server_state, retry_after_seconds=None, problem=problem
-    )
-    return last.but(verdict=Verdict.UNKNOWN, continuation=continuation)
 
 
 def after_waiting(receipt: Receipt, budget: float | None, policy: Resume, *, resumes: int, waited: float) -> Receipt:

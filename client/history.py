@@ -9,7 +9,7 @@ from ..contract import names
 from ..contract.receipt.explain import TaskTimes
 from .connection import UNREACHABLE
 
-_IN_CHILDREN = (names.INSPECT, names.CONVERT, names.ASSEMBLE)
+_IN_CHILDREN = (names.INSPECT, names.CONVERT, names.ASSEMBLE, names.UNPACK)
 
 
 async def tasks_of(temporal: Temporal, job: str, run: str | None) -> list[TaskTimes]:
@@ -37,7 +37,9 @@ async def _tasks_in(temporal: Temporal, history: WorkflowHistory) -> list[TaskTi
         step, details = kind.removeprefix("activity_task_").removesuffix("_event_attributes"), getattr(event, kind)
         if step == "scheduled":
             if details.activity_type.name in _IN_CHILDREN:
-                (label,) = await temporal.data_converter.decode([event.user_metadata.summary], [str])
+                name, summary = details.activity_type.name, event.user_metadata.summary
+                (label,) = await temporal.data_converter.decode([summary], [str]) if summary.data else [name]
+                label = f"{name} {label}" if name == names.INSPECT != label else label
                 tasks[event.event_id] = TaskTimes(label=label, scheduled=when)
         elif (task := tasks.get(details.scheduled_event_id)) and step != "cancel_requested":
             if step == "started":

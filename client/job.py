@@ -9,14 +9,14 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from ..contract.errors import StackError
+from ..contract.job.callers import unknown
 from ..contract.receipt.explain import Explanation, findings
 from ..contract.receipt.receipt import Receipt
-from ..store.blobs import Corrupt
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
-from .continuation import Resume, after_waiting, resume_delay, unknown
+from .continuation import Resume, after_waiting, resume_delay
 from .history import tasks_of
-from .result import Result
+from .result import Result, stored_result
 from .watch import Watch
 
 OnProgress = Callable[[Receipt], object]
@@ -61,13 +61,17 @@ class Job:
             # The watch stays on through the delay, so that a job which ends early is not kept from its caller.
             receipt = await self._wait(min(delay + _seconds(caller_budget), left), policy, on_progress)
         receipt = after_waiting(receipt, caller_budget, policy, resumes=resumes, waited=time.monotonic() - start)
-        return await asyncio.to_thread(self._load, await self._unless_withdrawn(receipt))
+        return await asyncio.to_thread(stored_result, self._store, await self._unless_withdrawn(receipt))
 
     async def explain(self) -> Explanation:
         """What changed the text and what to do about it, with the times of each batch."""
         receipt = await self.receipt()
         silent = receipt.continuation.server_state == "unknown"
-        tasks = [] if silent else await tasks_of(self._connection.temporal, self.id or "", receipt.ids.run)
+        tasks = (
+            []
+            if silent
+            else await tasks_of(self._connection.temporal, self.id or "", receipt.ids.run or self._watch.run)
+        )
         return Explanation(findings=findings(receipt), receipt=receipt, tasks=tuple(tasks))
 
     async def cancel(self) -> Receipt:
@@ -131,15 +135,6 @@ class Job:
                         receipt, f"Its result was quarantined on {mark.at:%Y-%m-%d}: {mark.reason}", "closed"
                     )
         return receipt
-
-    def _load(self, receipt: Receipt) -> Result:
-        if receipt.ids.result is None or receipt.continuation.state != "finished":
-            return Result(receipt)
-        try:
-            return Result(receipt, self._store.results.read(receipt.ids.result), self._store.sources)
-        except (OSError, Corrupt):
-            problem = "The job's result was pruned or quarantined, or the store is failing."
-            return Result(unknown(receipt, problem, "closed"))
 
 
 def _seconds(caller_budget: float | None) -> float:

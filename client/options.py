@@ -23,6 +23,7 @@ _PROFILE = {
     "encoding": "encoding",
     "keep_hidden": "keep_hidden",
     "plugins": "plugins",
+    "vision": "vision",
     "max_fallback": "max_fallback",
     "degrade_on_deadline": "degrade_on_deadline",
 }
@@ -51,6 +52,7 @@ class Options(BudgetOptions, total=False):
     encoding: str | None
     keep_hidden: bool | None
     plugins: Sequence[str] | None
+    vision: str | None
     max_fallback: float | None
     degrade_on_deadline: bool | None
     password: str | None

@@ -2,12 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from ..contract.errors import IncompleteResult
+from ..contract.job.callers import unknown
+from ..contract.job.report import bare_receipt
 from ..contract.page.about import About
+from ..contract.page.records import PageState
 from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
 from ..contract.receipt.receipt import Receipt
@@ -15,7 +18,9 @@ from ..render.output.blocks import PlacedBlock, with_blocks, with_figures
 from ..render.output.chunks import DEFAULT_SIZE, Chunk, Limit, chunks
 from ..render.output.formats import Form, chunk_lines, json_of, shaped
 from ..render.output.markdown import markdown
-from ..store.content import ContentStore
+from ..store import pictures
+from ..store.blobs import Corrupt
+from ..store.tenant import Store
 from . import about, tokens
 
 Links = Mapping[str, str | os.PathLike[str]]
@@ -23,8 +28,10 @@ Links = Mapping[str, str | os.PathLike[str]]
 
 
 class Result:
-    def __init__(self, receipt: Receipt, stored: bytes = b"", sources: ContentStore | None = None) -> None:
-        self.receipt, self._stored, self._sources = receipt, stored, sources
+    def __init__(self, receipt: Receipt, stored: bytes = b"", store: Store | None = None) -> None:
+        self.receipt, self._stored, self._store = receipt, stored, store
+        self.name: str | None = None
+        """For a member, its path inside its container."""
         self.source: str | None = None
         """The path or URL that it was asked for by, without any query or credential. Chunks carry it."""
 
@@ -67,6 +74,38 @@ class Result:
         declared = self._header().about
         return declared.but(title=self._title(), language=about.language_of(declared, self._pages()))
 
+    def members(self) -> Iterator["Result"]:
+        """The documents directly inside a zip, a mail or a PDF. Its own text holds only their names."""
+        if self._store and self.receipt.members and (batch := self.receipt.members.batch):
+            for member in results_of(self._store, batch):
+                member.source = f"{self.source}/{member.name}" if self.source else member.name
+                yield member
+
+    def walk(self) -> Iterator["Result"]:
+        """This result, and then those of its members at any depth."""
+        yield self
+        for member in self.members():
+            yield from member.walk()
+
+    @property
+    def skipped(self) -> list[str]:
+        """The names of the files inside it that are no documents."""
+        lines = self.receipt.members
+        entries = (
+            self._store.batch(lines.batch).entries() if self._store and lines and lines.batch and lines.skipped else ()
+        )
+        return [entry.name for _, entry in entries if not (entry.request or entry.stopped)]
+
+    def page_pictures(self, numbers: Sequence[int]) -> dict[int, bytes]:
+        """These pages as PNG files, with their material findings framed. A slide or a sheet has none."""
+        pages = (page for page in self._pages() if page.number in numbers and page.state is not PageState.MISSING)
+        drawn = self._store and self.receipt.pages.unit == "page"
+        return (
+            pictures.page_pictures(self._store.sources, self.receipt.ids.source or "", pictures.marks_on(pages))
+            if self._store and drawn
+            else {}
+        )
+
     def blocks(self, *, partial: bool = False) -> list[PlacedBlock]:
         """The headings, paragraphs, tables, formulas and figures in reading order, each with its places."""
         self._allow(partial)
@@ -79,7 +118,9 @@ class Result:
         """Writes each figure as a PNG file, and gives the paths by the figures' names."""
         from .figures import write_figures
 
-        return write_figures(self._pages(), self.receipt.ids.source or "", self._sources, Path(folder))
+        return write_figures(
+            self._pages(), self.receipt.ids.source or "", self._store and self._store.sources, Path(folder)
+        )
 
     def chunks(
         self,
@@ -128,3 +169,31 @@ class Result:
             state = f"The verdict is {self.receipt.verdict}." if self.receipt.verdict else "The job is still running."
             advice = "What text there is, is in `partial_markdown`."
             raise IncompleteResult(" ".join([state, *account.faults(self.receipt)[:3], advice]), self.receipt)
+
+
+def stored_result(store: Store, receipt: Receipt) -> Result:
+    if receipt.ids.result is None or receipt.continuation.state != "finished":
+        return Result(receipt)
+    try:
+        if receipt.members and receipt.members.batch:
+            next(store.batch(receipt.members.batch).entries(), None)
+        return Result(receipt, store.results.read(receipt.ids.result), store)
+    except (OSError, Corrupt):
+        return Result(
+            unknown(receipt, "The job's result was pruned or quarantined, or the store is failing.", "closed")
+        )
+
+
+def results_of(store: Store, batch: str) -> Iterator[Result]:
+    """Of the documents in a stored list."""
+    stored = store.batch(batch)
+    for index, entry in stored.entries():
+        if entry.request:
+            never = unknown(bare_receipt(entry.request), "Its batch has not converted it.", "closed")
+            result = stored_result(store, stored.outcome(index) or never)
+        elif entry.stopped:
+            result = Result(entry.stopped)
+        else:
+            continue
+        result.name = result.source = entry.name
+        yield result

@@ -16,11 +16,10 @@ from temporalio.client import (
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import names
-from ..contract.job.callers import addressed
+from ..contract.job.callers import addressed, terminated, unknown
 from ..contract.receipt.receipt import Receipt, ServerState, Standing
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
-from .continuation import unknown
 
 # With no worker a query would hang for 30 s.
 _QUERY_TIMEOUT = timedelta(seconds=4)
@@ -33,6 +32,10 @@ class Watch:
     def __init__(self, connection: Connection, store: Store, last: Receipt) -> None:
         self._connection, self._store, self.last = connection, store, last
         self._job, self._run, self._operation = last.ids.job or "", last.ids.run, last.ids.operation
+
+    @property
+    def run(self) -> str | None:
+        return self._run
 
     @property
     def handle(self) -> WorkflowHandle[None, Receipt]:
@@ -95,7 +98,7 @@ class Watch:
                 self._run = continued.new_execution_run_id
             return None
         except WorkflowFailureError:
-            return unknown(self.last, "The job's run was terminated or failed. Its finished pages are kept.", "closed")
+            return terminated(self.last)
 
     async def _from_store(self, *, forgotten: bool) -> Receipt:
         # While Temporal is merely silent, the job's latest receipt may be that of a run before the open one.

@@ -34,3 +34,7 @@ class IncompleteResult(UnabridgedError):
 
     def __str__(self) -> str:
         return str(self.args[0])
+
+
+class UsageError(UnabridgedError):
+    """The command or the call is wrong as it was written."""

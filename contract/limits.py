@@ -22,3 +22,10 @@ MAX_UNIT_CHARACTERS = 64 * 1024**2
 MAX_HTML_DEPTH = 5_000
 MAX_UNIT_PIECES = 750_000
 """The paragraphs, differently styled runs and table cells of one document without pages, together."""
+MAX_MEMBERS = 100_000
+"""The files in one zip, mail, mailbox or PDF. Together they may unpack to `MAX_UNPACKED_BYTES`."""
+MAX_NESTING = 8
+"""How many containers may stand around a document."""
+MAX_NESTED_BYTES = 16 * 1024**3
+MAX_NESTED_MEMBERS = 2_000_000
+"""These two bound a container with all the containers in it."""

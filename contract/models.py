@@ -7,3 +7,6 @@ DETECTOR = "PP-OCRv6_small_det_onnx/inference.onnx"
 RECOGNISER = "PP-OCRv6_small_rec_onnx/inference.onnx"
 ALPHABET = "PP-OCRv6_small_rec_onnx/inference.yml"
 FILES = (DETECTOR, RECOGNISER, ALPHABET)
+
+VISION_URL_VARIABLE = "UNABRIDGED_VISION_URL"
+VISION_KEY_VARIABLE = "UNABRIDGED_VISION_KEY"

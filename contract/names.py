@@ -12,7 +12,22 @@ CONVERT = "convert"
 ASSEMBLE = "assemble"
 PUBLISH = "publish"
 
+UNPACK = "unpack"
+ASK_VISION = "ask_vision"
+
+BATCH_WORKFLOW = "BatchWorkflow"
+FEED = "feed"
+COLLECT = "collect"
+ATTEND = "attend"
+PUBLISH_BATCH = "publish_batch"
+
 CONTROL_QUEUE = "unabridged"
+BATCH_QUEUE = "unabridged-batches"
+"""Batches and their documents. No worker of release 0.1.0 serves it, so what runs here need not replay on one."""
+VISION_QUEUE = "unabridged-vision"
+OPEN_BATCHES = f"WorkflowType = '{BATCH_WORKFLOW}' AND ExecutionStatus = 'Running'"
+CLOSED_WORK = f"WorkflowType IN ('{WORKFLOW}', '{BATCH_WORKFLOW}') AND ExecutionStatus != 'Running'"
+OPEN_WORK = f"WorkflowType IN ('{WORKFLOW}', '{BATCH_WORKFLOW}') AND ExecutionStatus = 'Running'"
 OPEN_JOBS = f"WorkflowType = '{WORKFLOW}' AND ExecutionStatus = 'Running'"
 
 SEARCH_ATTRIBUTES = ("UnabridgedVerdict", "UnabridgedClass", "UnabridgedTimeoutSource")
@@ -28,6 +43,10 @@ def inspection_queue(fingerprint: str) -> str:
 
 def conversion_queue(fingerprint: str) -> str:
     return f"{CONTROL_QUEUE}-convert-{fingerprint}"
+
+
+def feeder_queue(batch: str) -> str:
+    return f"{CONTROL_QUEUE}-feeder-{batch}"
 
 
 def worker_identity(token: str, children: int) -> str:

@@ -1,17 +1,17 @@
-"""Figures cut from their source as PNG files. It runs as a process of its own, and reads no text."""
+"""Figures and whole pages cut from their source as PNG files. It runs as a process of its own, and reads no text."""
 
 import hashlib
 import io
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import pymupdf
-from PIL import Image, ImageOps
+from PIL import Image, ImageDraw, ImageOps
 
 from ..contract.page.blocks import Box
 from ..contract.request import media
@@ -23,6 +23,7 @@ from .formats.pdf.opening import open_pdf
 from .formats.picture.frames import FORMATS, CorruptPicture, decoding, opened, pages_of
 
 _ZOOM, _MOST_PIXELS, _PAD_POINTS = 200 / 72, 16_000_000, 2
+_PAGE_PIXELS, _MARK_PIXELS, _MARK_COLOUR = 2000, 4, (230, 20, 90)
 
 
 class Wanted(NamedTuple):
@@ -30,25 +31,42 @@ class Wanted(NamedTuple):
     page: int
     box: Box | None
     digest: str | None
-    """Of a picture inside an office file."""
+    """Of a picture inside an office file. With neither this nor a box, the whole page is wanted."""
+    marks: Sequence[Box] = ()
+    """The regions to frame on a whole page."""
 
 
 def _of_pdf(source: Path, wanted: list[Wanted]) -> Iterator[tuple[str, Image.Image]]:
     with open_pdf(source) as pdf:
-        for name, number, box, _ in wanted:
+        for name, number, box, _, marks in wanted:
             page, pad = pdf[number - 1], _PAD_POINTS
-            clip = (pymupdf.Rect(box) + (-pad, -pad, pad, pad)) & page.rect  # noqa: RUF005 - it adds to each side
+            clip = (pymupdf.Rect(box or page.rect) + (-pad, -pad, pad, pad)) & page.rect  # noqa: RUF005 - it adds to each side
             zoom = min(_ZOOM, (_MOST_PIXELS / max(clip.width * clip.height, 1)) ** 0.5)
             if not clip.is_empty:
-                yield name, page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=clip).pil_image()
+                picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=clip).pil_image()
+                yield name, picture if box else _as_a_page(picture, clip.width, marks)
 
 
 def _of_picture(source: Path, wanted: list[Wanted], kind: str) -> Iterator[tuple[str, Image.Image]]:
     with source.open("rb") as data, decoding(), opened(data, [kind]) as file:
         frames = pages_of(file).frames
-        for name, number, box, _ in wanted:
+        for name, number, box, _, marks in wanted:
             file.seek(frames[number - 1])
-            yield name, ImageOps.exif_transpose(file).crop(box)
+            picture = ImageOps.exif_transpose(file)
+            yield name, picture.crop(box) if box else _as_a_page(picture, picture.width, marks)
+
+
+def _as_a_page(picture: Image.Image, width: float, marks: Sequence[Box]) -> Image.Image:
+    """On white, at a size for a screen or a model. `width` is the page's, in the unit of the marks."""
+    deep = picture.mode.startswith("I")
+    shown = (picture.convert("I").point(lambda value: value / 256) if deep else picture).convert("RGBA")
+    shown.thumbnail((_PAGE_PIXELS, _PAGE_PIXELS))
+    page = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB")
+    pen, scale, pad = ImageDraw.Draw(page), page.width / width, 2 * _MARK_PIXELS
+    for left, top, right, bottom in marks:
+        frame = left * scale - pad, top * scale - pad, right * scale + pad, bottom * scale + pad
+        pen.rectangle(frame, outline=_MARK_COLOUR, width=_MARK_PIXELS)
+    return page
 
 
 def _of_office(source: Path, wanted: list[Wanted], media_type: str) -> Iterator[tuple[str, Image.Image]]:

@@ -17,6 +17,7 @@ CONVERSION_VERSION = 4
 """Raise it with any change to `convert/` or `render/` that can change a page's text or state."""
 
 LIBRARIES = (
+    *("compressed-rtf", "markdown-it-py"),
     *("firecrawl-anydoc", "lxml", "msoffcrypto-tool", "numpy", "olefile", "opencv-python-headless", "pillow"),
     *(
         "py3langid",
@@ -74,6 +75,6 @@ class Engine:
                     return Pipeline(format_.open(path, media_type, reading), parts, reading)
         raise Stopped(
             StopReason.UNSUPPORTED,
-            "The content is not a PDF, a picture (TIFF, PNG, JPEG, HEIC, WebP, AVIF, GIF or BMP) or an office file, "
-            "whatever its name says. Check that it is the document itself, or save it as a PDF.",
+            "The content is not a PDF, a picture, an office file, a mail or a zip, whatever its name says. Check "
+            "that it is the document itself. Text is known by its file's suffix, such as .txt, .md or .csv.",
         )

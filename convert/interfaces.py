@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -40,6 +40,15 @@ class PagePicture:
     """The width and height of a picture file, upright."""
 
 
+@dataclass(frozen=True, slots=True)
+class Enclosure:
+    """A file inside a document. Its name is as the document gives it, and may be anything."""
+
+    name: str
+    load: Callable[[], Iterable[bytes]]
+    """Raises `Stopped` if its bytes cannot be had."""
+
+
 class SourcePage:
     """A page, slide or sheet as its format opens it. A format's subclass holds what its own readers need."""
 
@@ -61,6 +70,10 @@ class SourcePage:
         """Text that a viewer does not show and no reader gives. It ends the page, if the reading keeps such text."""
         return ()
 
+    def closing_blocks(self) -> tuple[Block, ...]:
+        """What the file adds after the page's own text, such as the names of the files in a portfolio."""
+        return ()
+
     def zones(self, text: PageText) -> Sequence[Zone]:
         """What a layout model sees on the page, in reading order, turned as this text of it is."""
         return ()
@@ -73,7 +86,8 @@ class SourcePage:
 class Document(Protocol):
     """An open source. `MemoryError` and `OSError` blame the machine, and any other stray exception the page.
 
-    It may also have an `about`: the `About` with its title, author, dates and language.
+    It may also have an `about`: the `About` with its title, author, dates and language. One that holds other
+    files has `members()`, which gives each as an `Enclosure`, and says so in a finding of the kind `attached`.
     """
 
     @property

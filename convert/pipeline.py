@@ -1,7 +1,7 @@
 """The way of a page: readers propose, layouts arrange, checks find, and the judge decides."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..contract.page.about import About
@@ -13,7 +13,7 @@ from ..contract.request.profile import Fallback, Reading
 from .evidence.judge import judge, succeeding
 from .evidence.letter_count import LETTERS
 from .formats.picture.document import embedded_page
-from .interfaces import Candidate, Damaged, Document, SourcePage
+from .interfaces import Candidate, Damaged, Document, Enclosure, SourcePage
 from .layout.arrange import plain
 from .layout.page_text import PageText
 from .placing import placed
@@ -44,14 +44,19 @@ class Pipeline:
         try:
             with blaming_plugins(), self._document.page(number) as page:
                 candidate = way.best_candidate(page)
-                if candidate and self._reading.keep_hidden and (hidden := page.hidden_blocks()):
-                    candidate = candidate.but(blocks=(*(candidate.blocks or ()), *hidden), blank=False)
+                hidden = page.hidden_blocks() if candidate and self._reading.keep_hidden else ()
+                if candidate and (added := (*hidden, *page.closing_blocks())):
+                    candidate = candidate.but(blocks=(*(candidate.blocks or ()), *added), blank=False)
                 findings, scale, sheet = [*page.findings()], page.shown_scale(), page.sheet_name()
         except Damaged as damaged:
             findings = [Finding(kind="damage", reason=str(damaged), weight=Weight.DAMAGE)]
         record = judge(number, candidate, findings, ocr_asked=way.ocr_asked)
         record = placed(record, candidate.text if candidate else None, scale)
         return record.but(about=self._about, sheet=sheet) if self._about or sheet else record
+
+    def members(self) -> Sequence[Enclosure]:
+        with blaming_plugins():
+            return getattr(self._document, "members", tuple)()
 
     def close(self) -> None:
         self._document.close()

@@ -13,10 +13,11 @@ from datetime import timedelta
 from temporalio import activity, workflow
 from temporalio.client import Client as Temporal
 from temporalio.contrib.pydantic import pydantic_data_converter
+from temporalio.exceptions import ActivityError, ApplicationError
 from temporalio.worker import Worker
 
 with workflow.unsafe.imports_passed_through():
-    from unabridged import Client, Receipt, Start, run_document
+    from unabridged import Client, IncompleteResult, Receipt, Start, run_document
 
 TIMEOUT = timedelta(minutes=5)
 
@@ -29,7 +30,11 @@ class Documents:
 
     @activity.defn
     async def stage(self, path: str) -> Start:
-        return await self._client.stage(path)
+        try:
+            return await self._client.stage(path)
+        except IncompleteResult as stopped:
+            # Trying again will not find a mistyped path, or get past a login.
+            raise ApplicationError(str(stopped), non_retryable=True) from None
 
     @activity.defn
     async def index(self, job_id: str) -> int:
@@ -41,7 +46,10 @@ class Documents:
 class IndexDocument:
     @workflow.run
     async def run(self, path: str) -> str:
-        start = await workflow.execute_activity_method(Documents.stage, path, start_to_close_timeout=TIMEOUT)
+        try:
+            start = await workflow.execute_activity_method(Documents.stage, path, start_to_close_timeout=TIMEOUT)
+        except ActivityError as error:
+            return f"not indexed: {error.cause}"
         receipt: Receipt = await run_document(start)
         if not (receipt.complete and receipt.ids.job):
             return f"not indexed: {receipt.verdict}"

@@ -4,7 +4,6 @@ import contextlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from ..contract.request import identity
 from .blobs import Blob
 from .pruning import Holding, HoldingKind
 from .tenant import Store, StoreArea, is_receipt
@@ -27,10 +26,6 @@ class Stock:
         self._used: dict[str, float] = defaultdict(float)
         self._read_jobs()
         self._read_cache()
-
-    def sources_of(self, jobs: Iterable[str]) -> set[str]:
-        requests = (self.store.request(job) for job in jobs if identity.is_job_id(job))
-        return {request.source.digest for request in requests if request}
 
     def holdings(self) -> Iterator[Holding]:
         for kind, area in _BY_SOURCE.items():

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Literal, TypeVar
@@ -16,11 +16,13 @@ from ..contract.receipt.cache import Quarantine, QuarantineTarget
 from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.request import identity
 from ..contract.request.request import Request
+from .batches import StoredBatch
 from .blobs import Blob, Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints
 from .content import ContentStore
 from .resumptions import Resumptions
+from .settlements import Settlements
 
 _Record = TypeVar("_Record", bound=Frozen)
 _LATEST = "latest"
@@ -34,7 +36,7 @@ _SHAPES: dict[StoreArea, str] = {
     "pages": rf"{_BY_DIGEST}/[0-9a-f-]+/[\w.-]+",
     "results": _BY_DIGEST,
     "cache": rf"{_BY_DIGEST}/\d+",
-    "jobs": r"(job-[0-9a-f]{24})/[\w.-]+\.json",
+    "jobs": r"((?:job|batch)-[0-9a-f]{24})/[\w.-]+\.json",
 }
 """The keys under each area that can be pruned. The group is the digest, cache key or job that a blob belongs to."""
 
@@ -72,17 +74,26 @@ class Store:
 
     def checkpoints(self, request: Request, fingerprint: str, epoch: str) -> Checkpoints:
         settings = f"{fingerprint}-{identity.checkpoint_key(request, fingerprint)}"
-        prefix = f"{self._pages(request.source.digest)}/{settings}"
+        prefix = f"{self.pages_of(request.source.digest)}/{settings}"
         return Checkpoints(self.blobs, prefix, epoch=epoch, refresh=request.caller.refresh)
 
     def checkpoint_packs(self, source: str | None = None) -> Iterator[tuple[str, str, str]]:
         """Each pack's key, source and engine fingerprint."""
-        for blob in self.blobs.walk(self._pages(source) if source else f"{self.tenant}/pages"):
+        for blob in self.blobs.walk(self.pages_of(source) if source else f"{self.tenant}/pages"):
             *_, digest, settings, _ = blob.key.split("/")
             yield blob.key, digest, settings.partition("-")[0]
 
-    def _pages(self, source: str) -> str:
+    def pages_of(self, source: str) -> str:
         return f"{self.tenant}/pages/{source[:2]}/{source}"
+
+    def records_of(self, job: str) -> str:
+        return f"{self.tenant}/jobs/{job}"
+
+    def batch(self, batch: str) -> StoredBatch:
+        return StoredBatch(self.blobs, self.records_of(batch))
+
+    def settlements(self, source: str) -> Settlements:
+        return Settlements(self.blobs, f"{self.tenant}/settlements/{source[:2]}/{source}")
 
     def note_quarantine(self, suspicion: QuarantineTarget, mark: Quarantine) -> None:
         note = _QuarantineNote(suspicion=suspicion, reason=mark.reason, at=mark.at)
@@ -95,11 +106,28 @@ class Store:
         key = f"jobs/{job}/request.json"
         return self._load(key, Request) or self._load(key, _NewerRequest)
 
+    def sources_of(self, work: Iterable[str]) -> set[str]:
+        """The digests that these jobs and batches need."""
+        found: set[str] = set()
+        for each in work:
+            if identity.is_batch_id(each):
+                found |= self.batch(each).sources()
+            elif identity.is_job_id(each) and (request := self.request(each)):
+                found |= {request.source.digest, *self.batch(identity.members_id(each)).sources()}
+        return found
+
     def save_request(self, request: Request) -> None:
         self._save(f"jobs/{identity.job_id(request)}/request.json", request)
 
     def receipt(self, job: str, run: str | None = None) -> Receipt | None:
         return self._load(f"jobs/{job}/{run or _LATEST}{_RECEIPT}", Receipt)
+
+    def receipts(self, job: str) -> Iterator[Receipt]:
+        """Of all its runs."""
+        runs = (
+            name.removesuffix(_RECEIPT) for name in self.blobs.names(self.records_of(job)) if name.endswith(_RECEIPT)
+        )
+        return filter(None, (self.receipt(job, run) for run in runs))
 
     def save_receipt(self, receipt: Receipt) -> None:
         for name in (receipt.ids.run, _LATEST):

@@ -9,7 +9,7 @@ import psutil
 from opentelemetry import metrics
 from opentelemetry.metrics import CallbackOptions, Histogram, Observation
 
-from ..contract.job.tasks import Batch, Outcome
+from ..contract.job.tasks import Outcome, PageBatch
 from ..contract.receipt.receipt import Receipt
 
 _LAG_SAMPLE_SECONDS = 0.25
@@ -39,7 +39,7 @@ def task_claimed(tenant: str, task: str, waited: float) -> None:
     _queue_age.record(waited, {"tenant": tenant, "task": task})
 
 
-def batch_ended(tenant: str, batch: Batch, outcome: Outcome) -> None:
+def batch_ended(tenant: str, batch: PageBatch, outcome: Outcome) -> None:
     of = {"tenant": tenant, "class": batch.page_class.value}
     _lease_use.record(outcome.seconds / batch.lease_seconds, of | {"ending": outcome.ending.value})
     if done := len(outcome.coverage.pages):

@@ -12,7 +12,7 @@ from support import documents
 from support.rig import Server, receipt_where
 
 from unabridged import Client
-from unabridged.client.cli.journal import Journal, JournalEntry
+from unabridged.client.journal import Journal, JournalEntry
 from unabridged.render.output.formats import Form
 from unabridged.store.tenant import Store
 from unabridged.worker.local.home import Home

@@ -35,7 +35,7 @@ async def serve_until_drained(client: Client, worker: Serving, draining: asyncio
 
 async def _drain(client: Client, worker: Serving) -> None:
     """Bind no new job to this worker's engines, and return once the jobs that were bound to them have ended."""
-    await worker.control.shutdown()
+    await asyncio.gather(*(control.shutdown() for control in worker.control))
     event("worker.draining", fingerprint=worker.fingerprint)
     # Listed twice, since a job that continues as new can drop out of one list.
     jobs = await _open_jobs(client)

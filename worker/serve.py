@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 from temporalio.client import Client
 from temporalio.worker import FixedSizeSlotSupplier, UnsandboxedWorkflowRunner, Worker, WorkerTuner
 
+from ..activities.batches import BatchActivities
 from ..activities.child import ChildSettings
 from ..activities.control import ControlActivities
 from ..activities.conversion import ChildActivities
+from ..activities.endpoint import VisionEndpoint
 from ..activities.pool import Pool, task_group
 from ..contract import names
 from ..contract.request import identity
@@ -21,11 +23,12 @@ from ..store.blobs import Blobs
 from ..telemetry import metrics
 from ..telemetry.export import export_if_asked
 from ..telemetry.logs import event
+from ..workflows.batch import BatchWorkflow
 from ..workflows.document import DocumentWorkflow
 from .failures import DATA_CONVERTER
 from .settings import WorkerSettings
 
-_CONTROL_THREADS = 16
+_CONTROL_THREADS, _MOST_WAITING = 16, 1000
 _GRACE = timedelta(seconds=4)
 _RECHECK_SECONDS = 60.0
 _BETWEEN_HEARTBEATS = timedelta(seconds=0.5)
@@ -38,8 +41,8 @@ WORKFLOW_RUNNER = UnsandboxedWorkflowRunner()
 
 class Serving(NamedTuple):
     fingerprint: str
-    control: Worker
-    """It runs the workflows and binds jobs to these engines. The lanes work on without it."""
+    control: Sequence[Worker]
+    """They run the workflows and bind jobs to these engines. The lanes work on without them."""
 
 
 @asynccontextmanager
@@ -62,23 +65,20 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
         fingerprint = identity.fingerprint(inventory.versions)
         control = ControlActivities(client, blobs, inventory, settings.pacing, settings.children)
         light, heavy = ChildActivities(inspection, blobs), ChildActivities(conversion, blobs)
-        workers = (
-            _lane(client, name, names.inspection_queue(fingerprint), inspection, [light.inspect, light.assemble]),
-            _lane(client, name, names.conversion_queue(fingerprint), conversion, [heavy.convert, heavy.assemble]),
-            Worker(
-                client,
-                identity=name,
-                task_queue=names.CONTROL_QUEUE,
-                workflows=[DocumentWorkflow],
-                workflow_runner=WORKFLOW_RUNNER,
-                activities=[control.look_up, control.measure_backlog, control.publish],
-                activity_executor=stack.enter_context(ThreadPoolExecutor(_CONTROL_THREADS)),
-                max_concurrent_activities=_CONTROL_THREADS,
-                graceful_shutdown_timeout=_GRACE,
-                # How long a dead worker's workflows wait for it before another may take them.
-                sticky_queue_schedule_to_start_timeout=timedelta(seconds=1.5),
-            ),
+        batches = BatchActivities(client, blobs, settings.children)
+        of_a_job = [control.look_up, control.measure_backlog, control.publish]
+        of_a_batch = [*of_a_job, batches.feed, batches.collect, batches.publish_batch, batches.attend]
+        controls = (
+            _control(client, name, names.CONTROL_QUEUE, of_a_job, _CONTROL_THREADS, stack),
+            _control(client, name, names.BATCH_QUEUE, of_a_batch, _MOST_WAITING, stack),
         )
+        in_any_lane = [light.inspect, light.assemble, light.unpack], [heavy.inspect, heavy.assemble, heavy.unpack]
+        workers = [
+            _lane(client, name, names.inspection_queue(fingerprint), inspection, in_any_lane[0]),
+            _lane(client, name, names.conversion_queue(fingerprint), conversion, [heavy.convert, *in_any_lane[1]]),
+            *controls,
+            *([_vision(client, name, blobs, settings.vision)] if settings.vision else []),
+        ]
         await control.check_search_attributes()
         for chore in (metrics.watch_event_loop(), _keep_checking(control)):
             stack.callback(group.create_task(chore).cancel)
@@ -86,7 +86,7 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
             group.create_task(worker.run())
         stack.push_async_callback(_stop, workers)
         event("worker.started", fingerprint=fingerprint, children=settings.children)
-        yield Serving(fingerprint, control=workers[-1])
+        yield Serving(fingerprint, control=controls)
 
 
 async def _keep_checking(control: ControlActivities) -> None:
@@ -99,6 +99,38 @@ async def _stop(workers: Sequence[Worker]) -> None:
     """Take nothing new. A task that outlasts the grace is handed back with its finished pages, and is not charged."""
     await asyncio.gather(*(worker.shutdown() for worker in workers))
     event("worker.drained")
+
+
+def _control(
+    client: Client, name: str, queue: str, activities: Sequence[Callable[..., Any]], slots: int, stack: AsyncExitStack
+) -> Worker:
+    return Worker(
+        client,
+        identity=name,
+        task_queue=queue,
+        workflows=[DocumentWorkflow, BatchWorkflow],
+        workflow_runner=WORKFLOW_RUNNER,
+        activities=activities,
+        # Threads are made as they are needed, and an activity that only waits needs none.
+        activity_executor=stack.enter_context(ThreadPoolExecutor(slots)),
+        max_concurrent_activities=slots,
+        graceful_shutdown_timeout=_GRACE,
+        # How long a dead worker's workflows wait for it before another may take them.
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=1.5),
+    )
+
+
+def _vision(client: Client, name: str, blobs: Blobs, endpoint: VisionEndpoint) -> Worker:
+    from ..activities.vision import VisionActivities
+
+    return Worker(
+        client,
+        identity=name,
+        task_queue=names.VISION_QUEUE,
+        activities=[VisionActivities(blobs, endpoint).ask],
+        max_concurrent_activities=endpoint.concurrency,
+        graceful_shutdown_timeout=_GRACE,
+    )
 
 
 def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequence[Callable[..., Any]]) -> Worker:

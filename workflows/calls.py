@@ -12,7 +12,7 @@ from temporalio.exceptions import ActivityError, ApplicationError, CancelledErro
 from ..contract import names
 from ..contract.errors import NewerRelease
 from ..contract.job.state import JobState
-from ..contract.job.tasks import Ending, Outcome, Task
+from ..contract.job.tasks import Ending, Outcome, Task, VisionQuestion
 from ..contract.receipt.stop import Stop, StopReason, storage_stop
 from .decisions.batches import fairness
 
@@ -21,6 +21,9 @@ _CONTROL_TIMEOUT = timedelta(seconds=30)
 _CONTROL_RETRIES = RetryPolicy(
     initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(seconds=10), maximum_attempts=20
 )
+_LOCAL_TIMEOUT = timedelta(seconds=3)
+_LONGEST_ANSWER, _LEAST_VISION_SILENCE_SECONDS = timedelta(hours=2), 8
+_VISION_RETRIES = RetryPolicy(initial_interval=timedelta(seconds=1), backoff_coefficient=3, maximum_attempts=5)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Sent:
         return Outcome(ending=Ending.LOST)
 
 
-def send(job: JobState, name: str, task: Task, summary: str, *, heavy: bool) -> Sent:
+def send(job: JobState, name: str, task: Task, summary: str | None = None, *, heavy: bool, leases: int = 1) -> Sent:
     """There is no schedule-to-close timeout, since that would charge the queue's time to the lease."""
     setup, (key, weight) = job.ready, fairness(job)
     handle = workflow.start_activity(
@@ -59,7 +62,7 @@ def send(job: JobState, name: str, task: Task, summary: str, *, heavy: bool) -> 
         result_type=Outcome,
         task_queue=(names.conversion_queue if heavy else names.inspection_queue)(setup.fingerprint),
         schedule_to_start_timeout=timedelta(seconds=job.allowance.queue_seconds),
-        start_to_close_timeout=timedelta(seconds=task.lease_seconds + setup.pacing.staging_seconds),
+        start_to_close_timeout=timedelta(seconds=leases * task.lease_seconds + setup.pacing.staging_seconds),
         heartbeat_timeout=timedelta(seconds=setup.pacing.heartbeat_seconds),
         retry_policy=_ONE_ATTEMPT,
         cancellation_type=workflow.ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
@@ -77,6 +80,27 @@ def ask(name: str, argument: Any, result_type: type | None) -> "workflow.Activit
         result_type=result_type,
         start_to_close_timeout=_CONTROL_TIMEOUT,
         retry_policy=_CONTROL_RETRIES,
+    )
+
+
+def ask_here(name: str, argument: Any, result_type: type | None) -> "workflow.ActivityHandle[Any]":
+    """A control activity within the workflow's own task: one event, for six. Queries wait for it, so it is brief."""
+    return workflow.start_local_activity(
+        name, argument, result_type=result_type, schedule_to_close_timeout=_LOCAL_TIMEOUT, retry_policy=_ONE_ATTEMPT
+    )
+
+
+def ask_vision(job: JobState, page: int) -> "workflow.ActivityHandle[str | None]":
+    return workflow.start_activity(
+        names.ASK_VISION,
+        VisionQuestion(request=job.request, page=page),
+        task_queue=names.VISION_QUEUE,
+        schedule_to_start_timeout=timedelta(seconds=job.allowance.queue_seconds),
+        start_to_close_timeout=_LONGEST_ANSWER,
+        heartbeat_timeout=timedelta(seconds=max(job.ready.pacing.heartbeat_seconds, _LEAST_VISION_SILENCE_SECONDS)),
+        retry_policy=_VISION_RETRIES,
+        priority=Priority(fairness_key=job.request.tenant),
+        summary=f"page {page}",
     )
 
 

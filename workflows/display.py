@@ -18,7 +18,7 @@ def memo_of(job: JobState) -> dict[str, Any]:
 
 def show_progress(job: JobState) -> None:
     """It writes no event, so it may be called at every step."""
-    workflow.set_current_details(labels.of_progress(job))
+    workflow.set_current_details(labels.of_progress(job, report.verdict_of(job)))
 
 
 def show_standing(job: JobState, receipt: Receipt) -> None:

@@ -5,26 +5,33 @@ from collections.abc import Callable
 from typing import Any
 
 from temporalio import workflow
-from temporalio.exceptions import ActivityError
+from temporalio.exceptions import ActivityError, WorkflowAlreadyStartedError
 
 from ..contract import names
 from ..contract.job import callers, labels, report
 from ..contract.job.admission import admit, rough_backlog_will_do
+from ..contract.job.batch import BatchStart
+from ..contract.job.short import SHORT_JOB_BYTES, SHORT_JOB_LEASES
 from ..contract.job.state import JobState, Start
-from ..contract.job.tasks import Asker, Backlog, Batch, Convert, Ending, Inspect, Lookup, Outcome
+from ..contract.job.tasks import Asker, Backlog, Convert, Ending, Inspect, Lookup, Outcome, PageBatch
+from ..contract.page.records import PageState
+from ..contract.receipt.batch import MemberLines
 from ..contract.receipt.receipt import Receipt, Stage, Timeout
 from ..contract.request.request import Caller
 from . import display
 from .bugs import bugs_fail_the_run
-from .calls import Sent, ask, send, stop_for
-from .decisions import progress
+from .calls import Sent, ask, ask_here, ask_vision, send, stop_for
+from .child import run_members
+from .decisions import members, progress
 from .decisions.assembly import assembly_after, assembly_is_heavy, assembly_task
 from .decisions.batches import halted, next_batch, pause_after_losses, task_fields
-from .decisions.inspection import inspection_lease
+from .decisions.inspection import inspection_lease, may_finish
 
 _STANDING_SECONDS = 3.0
 _INSTANT_SECONDS = 0.25
 _RECHECK_SECONDS = (2.0, 60.0)
+_VISION_WINDOW = 32
+_NO_VISION = "the vision model was busy, failing or silent, or no worker has its endpoint"
 _UNCLAIMED = (Ending.QUEUE, Ending.LOST, Ending.CANCELLED)
 
 
@@ -41,6 +48,8 @@ class DocumentWorkflow:
         self._delivering = False
         self._standing_at: float | None = None
         self._known_backlog: Backlog | None = None
+        self._brief = info.task_queue == names.BATCH_QUEUE
+        """It takes the short ways, which no history of release 0.1.0 has."""
         for caller in start.attached:
             self.attach(caller)
 
@@ -64,7 +73,11 @@ class DocumentWorkflow:
                 await self._convert()
             await self._assemble()
             if self._job.stage != "convert":
+                await self._consult_vision()
+            if self._job.stage != "convert":
                 break
+        if self._job.holds_members:
+            await self._convert_members()
         receipt = await self._publish()
         if receipt.verdict and (unserved := callers.unserved(self._job, receipt.verdict)):
             following = callers.next_start(self._job, unserved)
@@ -101,12 +114,19 @@ class DocumentWorkflow:
             if lease is None:
                 break
             task = Inspect(**task_fields(job, lease), surveyed=job.survey.pages, count=pacing.inspection_pages)
-            outcome = await self._alone(send(job, names.INSPECT, task, "inspect", heavy=False))
+            if finishing := self._brief and may_finish(job):
+                whole = task.but(finishing=job.ready.but(engines={}))
+                sent = send(job, names.INSPECT, whole, "and convert, if short", heavy=True, leases=SHORT_JOB_LEASES)
+            else:
+                sent = send(job, names.INSPECT, task, heavy=False)
+            outcome = await self._alone(sent)
             self._job = progress.after_inspection(self._job, outcome, task.count, failures)
+            if finishing:
+                self._job = progress.after_finishing(self._job, outcome)
             if outcome.shape is None and outcome.ending not in _UNCLAIMED:
                 failures.append(outcome)
             self._continue_if_due()
-        if not self._job.surveyed or halted(self._job):
+        if not self._job.surveyed or (halted(self._job) and not self._job.result):
             self._job = progress.giving_up(self._job).but(stage="assemble")
         elif self._job.estimate is None:
             self._job = self._job.but(estimate=self._job.seconds_for(self._job.pending))
@@ -133,7 +153,7 @@ class DocumentWorkflow:
 
     async def _convert(self) -> None:
         self._enter("convert")
-        out: list[tuple[Sent, Batch]] = []
+        out: list[tuple[Sent, PageBatch]] = []
         while True:
             while not self._due() and (batch := next_batch(self._job, [batch for _, batch in out])):
                 out.append((self._send_batch(batch), batch))
@@ -150,7 +170,7 @@ class DocumentWorkflow:
         if self._job.pending:
             self._job = progress.giving_up(self._job)
 
-    def _send_batch(self, batch: Batch) -> Sent:
+    def _send_batch(self, batch: PageBatch) -> Sent:
         job = self._job.but(longest_lease=max(self._job.longest_lease or 0.0, batch.lease_seconds))
         self._job = job.but(degrading=job.degrading or batch.quick)
         task = Convert(
@@ -169,7 +189,7 @@ class DocumentWorkflow:
         while task := assembly_task(self._job, failures):
             # A cancel calls a heavy assembly back, so that it does not wait among other jobs' batches.
             self._delivering = not heavy
-            outcome = await self._alone(send(self._job, names.ASSEMBLE, task, "assemble", heavy=heavy))
+            outcome = await self._alone(send(self._job, names.ASSEMBLE, task, heavy=heavy))
             self._delivering = False
             failures += outcome.ending not in _UNCLAIMED
             self._job = progress.after_assembly(self._job, outcome, failures)
@@ -180,6 +200,54 @@ class DocumentWorkflow:
                 heavy, self._job = False, self._job.but(starved=False)
         if self._job.starved:
             self._job = self._job.but(timeout=self._job.timeout or Timeout(source="queue", stage="assemble"))
+
+    async def _consult_vision(self) -> None:
+        """The answers go to the store, where assembly finds them. No child is held meanwhile."""
+        while (pages := progress.for_vision(self._job).take(_VISION_WINDOW)) and not halted(self._job):
+            await self._ask_vision({page: ask_vision(self._job, page) for page in pages})
+            self._continue_if_due()
+        if self._job.shown_to_vision & self._job.coverage.having(PageState.DOUBTFUL):
+            self._job = self._job.but(result=None)
+            await self._assemble()
+
+    async def _ask_vision(self, asked: "dict[int, workflow.ActivityHandle[str | None]]") -> None:
+        await self._until(lambda: self._interrupted() or all(handle.done() for handle in asked.values()))
+        for page, handle in asked.items():
+            if not handle.done():
+                handle.cancel()
+            else:
+                objection = _NO_VISION if handle.exception() else handle.result()
+                self._job = progress.after_vision(self._job, page, objection)
+
+    async def _convert_members(self) -> None:
+        """Also after a cache hit, since the container's entry is of its own text alone."""
+        failures = 0
+        while self._job.members is None and not halted(self._job):
+            task, heavy = members.unpacking_task(self._job, failures), self._job.request.source.size > SHORT_JOB_BYTES
+            outcome = await self._alone(send(self._job, names.UNPACK, task, heavy=heavy))
+            failures += outcome.ending not in _UNCLAIMED
+            if found := outcome.unpacked:
+                verdicts = await self._batch(members.batch_of(self._job, task.batch, found)) if found.documents else {}
+                lines = MemberLines(batch=task.batch, total=found.documents, skipped=found.skipped, verdicts=verdicts)
+                self._job = self._job.but(members=lines)
+            elif failures >= members.MOST_UNPACKINGS:
+                self._job = self._job.but(stop=self._job.stop or members.NOT_UNPACKED)
+            else:
+                self._continue_if_due()
+        if self._job.starved:
+            self._job = self._job.but(timeout=self._job.timeout or Timeout(source="queue", stage="assemble"))
+
+    async def _batch(self, start: BatchStart) -> dict[str, int]:
+        while not self._job.cancelled:
+            running = asyncio.ensure_future(run_members(start))
+            await self._until(lambda running=running: running.done() or self._job.cancelled)
+            running.cancel()
+            await self._until(running.done)
+            if running.cancelled() or not isinstance(running.exception(), WorkflowAlreadyStartedError):
+                return {} if running.cancelled() or running.exception() else running.result().verdicts
+            # It is that of a run that was terminated, and has been told to end.
+            await self._until(lambda: self._job.cancelled, _RECHECK_SECONDS[0])
+        return {}
 
     async def _publish(self) -> Receipt:
         self._enter("publish")
@@ -210,6 +278,11 @@ class DocumentWorkflow:
         return await self._ask(names.MEASURE_BACKLOG, asker, Backlog) or Backlog()
 
     async def _ask(self, name: str, argument: Any, result_type: type | None) -> Any:
+        if self._brief and name != names.MEASURE_BACKLOG:
+            handle = ask_here(name, argument, result_type)
+            await self._until(handle.done)
+            if not handle.exception():
+                return handle.result()
         handle = ask(name, argument, result_type)
         await self._until(handle.done)
         try:

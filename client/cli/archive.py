@@ -1,145 +1,100 @@
-"""Many documents in one command: a few jobs open at a time, one bar, one manifest."""
+"""Many documents in one command. A feeder does the work, and the command only follows it."""
 
 import asyncio
 import contextlib
+import hashlib
+import shutil
+import sys
+from argparse import Namespace
+from collections import Counter
 from pathlib import Path
 
-from ...contract.receipt.receipt import Receipt
+from ...contract.errors import UsageError
+from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.verdict import ExitCode
-from ...contract.request.identity import job_id
-from ...contract.request.request import Source
 from ...render.output.formats import Form
-from ...store.blobs import is_full
-from ...store.content import digest_of
-from ...worker.settings import WorkerSettings
-from ..client import Client
-from ..intake.intake import media_type_of
-from ..options import Options, read_options
+from ...worker.local.home import Home
+from ..batch.destination import Destination
+from ..batch.launch import follow, launch
+from ..batch.ledger import Ledger
+from ..batch.listing import is_folder, named_item
+from ..batch.manifest import FILE_NAME, rows_in
+from ..batch.order import SyncOrder
+from ..batch.submitting import absolute
+from ..client import tenant_name
+from ..options import Options
 from . import summary
 from .deliver import Deadline
-from .journal import Journal, JournalEntry
-from .manifest import Manifest, ManifestRow
-from .outputs import Outputs
 from .progress import Bar
-from .sources import Listing, SourceItem
-from .terminal import emit_receipt, say
-
-_JOBS_PER_CHILD = 4
-_AGAIN = "Run the same command again."
+from .terminal import emit, say
 
 
-class Archive:
-    def __init__(
-        self,
-        client: Client,
-        journal: Journal,
-        folder: Path,
-        options: Options,
-        form: Form,
-        deadline: Deadline,
-        *,
-        print_receipts: bool,
-    ) -> None:
-        self._client, self._journal, self._folder, self._form = client, journal, folder, form
-        self._options, self._asked = options, read_options(options)
-        self._deadline, self._print_receipts = deadline, print_receipts
-        self._manifest = Manifest(folder)
-        self._rows: dict[str, ManifestRow] = {}
-        self._open: dict[str, str] = {}
-        self._unchanged = 0
-        self._futile = False
-        # Until a receipt tells how many the workers have, they are taken to be this machine's.
-        self._children = WorkerSettings.from_environment().children
-
-    async def convert(self, listing: Listing) -> ExitCode:
-        self._rows = {
-            item.name: ManifestRow(path=item.name, reason="not_started", next=_AGAIN) for item in listing.items
-        }
-        for name in listing.unreadable:
-            self._rows[name] = ManifestRow(
-                path=name, reason="denied", next="You may not list this folder. Check its mode."
-            )
-        self._manifest.begin(
-            [*self._rows.values(), *(ManifestRow(path=name, reason="skipped") for name in listing.skipped)]
-        )
+async def convert(arguments: Namespace, options: Options, form: Form, deadline: Deadline) -> ExitCode:
+    names = Counter(
+        "stdin" if each == "-" else named_item(each).name for each in set(arguments.sources) if not is_folder(each)
+    )
+    if twice := [name for name, count in names.items() if count > 1]:
+        raise UsageError(f"two sources would both be written as {twice[0]}; convert them to different folders")
+    home, (output,) = Home.from_environment(), absolute([arguments.output])
+    sources = absolute(_spooled(home) if each == "-" else each for each in arguments.sources)
+    order = SyncOrder(
+        sources,
+        output,
+        options,
+        form,
+        arguments.delete,
+        tenant_name(),
+        home.store,
+        None,
+        None,
+        deadline.policy.outage_seconds,
+    )
+    (destination := order.destination()).check()
+    home.create()
+    with contextlib.closing(Ledger(order.folder)) as ledger:
         try:
-            with Bar("converting", len(listing.items)) as bar:
-                async with asyncio.TaskGroup() as jobs:
-                    await self._feed(listing.items, jobs, bar)
+            if await launch(order, ledger):
+                say(f"Attached to {order.batch}, which is running.")
+            ledger.unreported.touch()
+            receipt = await _follow(order, ledger, deadline, destination if arguments.json else None)
         except asyncio.CancelledError:
-            self._say_how_to_return()
+            say("Interrupted. The batch goes on.", *summary.how_to_return_to_batch(order.batch))
             raise
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-        finally:
-            self._close()
-        rows = sorted(self._rows.values(), key=lambda row: row.path)
-        say(*summary.of_archive(rows, self._unchanged, listing.skipped), f"The manifest is {self._manifest.path}")
-        reasons = {row.reason for row in rows} - {None}
-        if self._deadline.left == 0 and reasons & {"processing_continues", "not_started"}:
-            return ExitCode.RUNNING
-        return ExitCode.FAILED if reasons else ExitCode.COMPLETE
-
-    async def _feed(self, items: list[SourceItem], jobs: asyncio.TaskGroup, bar: Bar) -> None:
-        under_way: set[asyncio.Task[None]] = set()
-        for item in items:
-            while len(under_way) >= _JOBS_PER_CHILD * self._children:
-                _, under_way = await asyncio.wait(under_way, return_when=asyncio.FIRST_COMPLETED)
-                if self._futile or self._deadline.left == 0:
-                    return
-            under_way.add(jobs.create_task(self._convert(item, bar)))
-
-    async def _convert(self, item: SourceItem, bar: Bar) -> None:
-        self._note(await self._one(item, bar))
-        bar.file_done()
-
-    async def _one(self, item: SourceItem, bar: Bar) -> ManifestRow:
-        outputs = Outputs(self._folder, item.name, self._asked.pages, self._form)
-        if receipt := await asyncio.to_thread(self._done_before, item, outputs):
-            self._unchanged += 1
+        ledger.unreported.unlink(missing_ok=True)
+        if receipt.state == "running":
+            say(*summary.of_batch(receipt))
         else:
-            job = await self._client.submit(item.source, resume=self._deadline.policy, **self._options)
-            if job.id:
-                self._journal.record(JournalEntry(job.id, item.name, item.label, self._folder, self._form))
-                self._open[item.name] = job.id
-            result = await self._deadline.result_of(job, bar.warn)
-            self._open.pop(item.name, None)
-            self._children = result.receipt.estimate.children or self._children
-            # With the server gone or the disk full, each further file would only fail in its turn.
-            state, stop = result.receipt.continuation, result.receipt.stop
-            self._futile |= state.state == "unknown" and state.server_state != "closed"
-            self._futile |= stop is not None and stop.reason == "storage_full"
-            try:
-                receipt, _ = await asyncio.to_thread(outputs.write, result)
-            except OSError as error:
-                self._futile |= is_full(error)
-                step = f"Its output could not be written: {error.strerror}."
-                return ManifestRow(path=item.name, job=job.id, reason="output_failed", next=step)
-        if self._print_receipts:
-            emit_receipt(receipt, one_line=True)
-        return ManifestRow.of(item.name, receipt)
+            say(*summary.of_archive(rows_in(ledger.lines()), receipt))
+    say(f"The manifest is {arguments.output.removesuffix('/')}/{FILE_NAME}")
+    return ExitCode.FAILED if receipt.state == "unknown" else receipt.exit_code
 
-    def _done_before(self, item: SourceItem, outputs: Outputs) -> Receipt | None:
-        """The file's bytes decide whether it has changed, not its date."""
-        if not (item.found and isinstance(item.source, Path)) or self._asked.caller.refresh:
-            return None
-        with contextlib.suppress(OSError):
-            if receipt := outputs.finished():
-                path = item.source
-                source = Source(digest=digest_of(path), media_type=media_type_of(path, path.suffix), size=0)
-                if receipt.ids.job == job_id(self._asked.request(self._client.tenant, source)):
-                    return receipt
-        return None
 
-    def _note(self, row: ManifestRow) -> None:
-        self._rows[row.path] = row
-        self._manifest.add(row)
+async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts: Destination | None) -> BatchReceipt:
+    """With `receipts`, each one is printed as its document ends."""
+    receipt, printed = BatchReceipt(batch=order.batch), 0
+    with Bar("converting") as bar:
+        async with contextlib.aclosing(follow(order, ledger)) as standings:
+            async for standing in standings:
+                bar.show_files(receipt := standing.receipt, standing.waiting)
+                while receipts and (ended := ledger.ended_since(printed)):
+                    found = (
+                        own or ((kept := receipts.receipt(name)) and kept.model_dump_json()) for _, name, own in ended
+                    )
+                    emit(line + "\n" for line in found if line)
+                    printed = ended[-1][0]
+                if deadline.left == 0 and receipt.state == "running":
+                    break
+    return receipt
 
-    def _close(self) -> None:
-        for name, job in self._open.items():
-            self._note(ManifestRow(path=name, job=job, reason="processing_continues", next=_AGAIN))
-        self._manifest.compact()
 
-    def _say_how_to_return(self) -> None:
-        say(f"Interrupted; {summary.count(len(self._open), 'open job')} will go on. To come back: {_AGAIN.lower()}")
-        say(*(f"  To cancel {name}: unabridged cancel {job}" for name, job in self._open.items()))
+def _spooled(home: Home) -> str:
+    """The feeder outlives this command's stdin."""
+    home.create()
+    home.batches.mkdir(exist_ok=True)
+    draft = home.batches / f"stdin-{id(home):x}"
+    with draft.open("wb") as file:
+        shutil.copyfileobj(sys.stdin.buffer, file)
+    with draft.open("rb") as file:
+        folder = home.batches / f"batch-stdin-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    folder.mkdir(exist_ok=True)
+    return str(Path(draft).replace(folder / "stdin"))

@@ -14,10 +14,6 @@ _EXIT_CODES = """exit codes:
 _SIZE_BASES = {"": 1000, "b": 1000, "ib": 1024}
 
 
-class UsageError(Exception):
-    pass
-
-
 def parser() -> argparse.ArgumentParser:
     root = argparse.ArgumentParser(
         prog="unabridged",
@@ -42,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
         "sources", nargs="+", metavar="SOURCE", help="a file, folder, URL, s3:// key or prefix, or - for stdin"
     )
     _output_flags(extract)
+    extract.add_argument("--delete", action="store_true", help="remove the outputs of sources that have gone")
     _reading_flags(extract)
     _budget_flags(extract, waits=True)
 
@@ -50,9 +47,9 @@ def parser() -> argparse.ArgumentParser:
     _reading_flags(estimate)
     _budget_flags(estimate, waits=False)
 
-    status = command("status", "jobs:status", "show a job's state", "the receipt")
+    status = command("status", "jobs:status", "show the state of a job or a batch", "the receipt")
     resume = command("resume", "jobs:resume", "wait for a job, converting what it lacks", "the receipt")
-    cancel = command("cancel", "jobs:cancel", "cancel a job and keep its finished pages", "the receipt")
+    cancel = command("cancel", "jobs:cancel", "cancel a job or a batch, and keep its finished pages", "the receipt")
     explain = command("explain", "explain:explain", "say what changed a job's text, and what to do", "the findings")
     explain.add_argument("--html", metavar="FILE", help="also write a page with the timeline and the pages at fault")
     for sub in (status, resume, cancel, explain):
@@ -61,6 +58,18 @@ def parser() -> argparse.ArgumentParser:
     _budget_flags(resume, waits=True)
     jobs = command("jobs", "jobs:jobs", "list the open and the latest jobs", "the list")
     jobs.add_argument("--limit", type=_count, default=20, metavar="N", help="how many of the latest (default: 20)")
+
+    review = command("review", "review:review", "settle an output folder's doubtful pages in a browser", None)
+    review.add_argument("output", metavar="OUT", help="what `extract` was given with -o")
+    review.add_argument("--by", metavar="NAME", help="who reviews, for the receipts (default: your account's name)")
+    review.add_argument("--port", type=int, default=0, metavar="P", help="on 127.0.0.1 (default: a free one)")
+    review.add_argument("--no-browser", action="store_true", help="print the page's address, and open nothing")
+    forget = command(
+        "forget", "forget:forget", "remove a document's source, text and reviews from the store", "what went"
+    )
+    forget.add_argument(
+        "documents", nargs="+", metavar="DOCUMENT", help="a file, a job's id, or a source's id or SHA-256"
+    )
 
     cache = commands.add_parser("cache", help="list, verify, quarantine or prune what is stored")
     actions = cache.add_subparsers(required=True, metavar="ACTION")
@@ -89,7 +98,12 @@ def parser() -> argparse.ArgumentParser:
 
 def _output_flags(sub: argparse.ArgumentParser) -> None:
     add = sub.add_argument_group("output").add_argument
-    add("-o", "--output", metavar="DIR", help="write DIR/NAME.md and DIR/NAME.receipt.json instead of stdout")
+    add(
+        "-o",
+        "--output",
+        metavar="DIR",
+        help="write DIR/NAME.md and DIR/NAME.receipt.json; DIR may be s3://BUCKET/PREFIX",
+    )
     add("--format", choices=("markdown", "json", "chunks"), help="default: markdown")
     add("--page-markers", action="store_true", default=None, help="put <!-- page N --> before each page")
     add("--keep-margins", action="store_true", default=None, help="keep running headers and page numbers in the text")
@@ -107,9 +121,10 @@ def _reading_flags(sub: argparse.ArgumentParser) -> None:
     add("--pages", metavar="RANGE", help="only these pages, as in 1-5,9 or 7-")
     add("--profile", choices=("standard", "fast", "ocr"), help="fast uses no layout model; ocr reads only pictures")
     add("--lang", metavar="L", help="OCR languages, as in deu or eng+fra (default: eng)")
-    add("--encoding", metavar="E", help="the encoding of a CSV or HTML file that does not declare it")
+    add("--encoding", metavar="E", help="the encoding of a text, CSV or HTML file that does not declare it")
     add("--keep-hidden", action="store_true", help="keep text that a viewer does not show, as [hidden: ...]")
     add("--plugin", dest="plugins", action="append", metavar="NAME", help="also use this part from another package")
+    add("--vision", metavar="MODEL", help="ask this model about doubtful pages, at UNABRIDGED_VISION_URL")
     add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")
     add("--degrade-on-deadline", action="store_true", help="take quicker, worse routes when the budget runs out")
     add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="send this to the URL's own origin")

@@ -6,6 +6,7 @@ from argparse import Namespace
 from datetime import UTC, datetime
 from typing import Any
 
+from ...contract.errors import UsageError
 from ...contract.receipt.cache import CacheEntry, Quarantine, QuarantineTarget, may_serve
 from ...contract.receipt.verdict import ExitCode
 from ...contract.request.profile import Profile
@@ -16,8 +17,7 @@ from ...store.quarantine import quarantine as withdraw
 from ...store.tenant import Store
 from ...worker.local.home import Home
 from ..client import Client, tenant_name
-from .arguments import UsageError
-from .sources import digest_named
+from .flags import digest_named
 from .summary import count
 from .terminal import emit_json, show
 
@@ -69,7 +69,10 @@ async def prune(arguments: Namespace) -> ExitCode:
         raise UsageError("give --older-than, --max-size or both")
     client = await Client.connect()
     stock = await asyncio.to_thread(Stock, _store())
-    busy, holdings = stock.sources_of(await client.open_jobs()), list(stock.holdings())
+    busy, holdings = (
+        stock.store.sources_of([*await client.open_jobs(), *await client.open_batches()]),
+        list(stock.holdings()),
+    )
     chosen = to_remove(holdings, busy, time.time(), older_than=arguments.older_than, max_bytes=arguments.max_size)
     freed = stock.remove(chosen)
     left = sum(holding.size for holding in holdings) - freed.total()

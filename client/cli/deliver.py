@@ -6,16 +6,16 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...contract.page.ranges import PageSet
-from ...contract.receipt.verdict import ExitCode
+from ...render import escape
 from ...render.output.formats import Form
 from ...worker.local.home import Home
+from ..batch.destination import Destination, FolderDestination, Written
+from ..batch.outputs import has_text
 from ..continuation import Resume
 from ..intake.intake import label_of
 from ..job import Job, OnProgress
 from ..result import Result
 from . import summary
-from .outputs import Outputs, has_text
 from .progress import Bar
 from .terminal import emit, emit_receipt, say
 
@@ -51,26 +51,33 @@ async def wait_for(job: Job, name: str, deadline: Deadline) -> Result:
 
 
 def deliver(
-    result: Result, names: Sequence[str], folder: Path | None, pages: PageSet | None, form: Form, arguments: Namespace
-) -> ExitCode:
-    receipt, written, kept = result.receipt, [], []
-    if folder:
-        for name in names:
-            outputs = Outputs(folder, name, pages, form)
-            receipt, path = outputs.write(result)
-            written += [path] if path else []
-            kept += [old for old in (outputs.complete, outputs.partial) if path is None and old.exists()]
-    elif has_text(result) and not (result.complete or arguments.partial):
-        written += filter(None, Outputs(_keeping_place(receipt.ids.job), names[0], pages, form).write(result)[1:])
+    result: Result, names: Sequence[str], destination: Destination | None, form: Form, arguments: Namespace
+) -> list[Written]:
+    receipt, place = result.receipt, destination
+    if not destination and has_text(result) and not (result.complete or arguments.partial):
+        place, names = FolderDestination(str(_keeping_place(receipt.ids.job)), receipt.pages.asked, form), names[:1]
+    written = [each for name in names for each in place.write_all(name, result)] if place else []
+    own = [each for each in written if each.name in names]
     if arguments.json:
-        emit_receipt(receipt)
-    elif has_text(result) and (not folder if result.complete else arguments.partial):
+        emit_receipt(own[-1].receipt or receipt if destination and own else receipt)
+    elif has_text(result) and (not destination if result.complete else arguments.partial):
         result.source = label_of(names[0])
-        emit(result.stream(form, partial=True))
-    where = "Written to" if result.complete else "The incomplete text is in"
-    say(*summary.of_receipt(names[0], receipt), *(f"  {where} {path}" for path in written))
-    say(*(f"  {path} was there before, and is left as it is." for path in kept))
-    return receipt.exit_code
+        _print(result, form)
+    say(*summary.of_receipt(names[0], receipt), *summary.of_members([each for each in written if each not in own]))
+    for each in own:
+        if each.text:
+            say(f"  {'Written to' if result.complete else 'The incomplete text is in'} {each.text}")
+        elif destination and (standing := destination.receipt(each.name)) and standing.output:
+            say(f"  The text of {each.name} that was in {destination.location} before is left as it is.")
+    return written
+
+
+def _print(result: Result, form: Form) -> None:
+    """A container's members follow it. In Markdown each is under its name, and in JSON it is the next value."""
+    for each in result.walk():
+        if each is not result and form.format == "markdown":
+            emit([f"\n# {escape.inline(escape.clean(each.source or ''))}\n\n"])
+        emit(each.stream(form, partial=True))
 
 
 def _keeping_place(job: str | None) -> Path:

@@ -3,12 +3,14 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ...contract.errors import UsageError
+from ...contract.receipt import account
 from ...contract.receipt.verdict import ExitCode
-from ...render.output.explanation import explanation_html
+from ..batch.outputs import write_atomically
 from ..client import Client
-from .arguments import UsageError
-from .outputs import write_atomically
-from .terminal import emit, say, show
+from ..explaining import explanation_page
+from ..journal import open_journal
+from .terminal import emit, printable, say, show
 
 _MOST_FINDINGS = 10
 
@@ -19,9 +21,11 @@ async def explain(arguments: Namespace) -> ExitCode:
     receipt, (first, *later) = explanation.receipt, explanation.findings
     if arguments.html:
         finished = receipt.continuation.state == "finished"
-        pages = (await job.result()).pages if finished else ()
+        result = await job.result() if finished else None
+        with open_journal() as journal:
+            name = next((printable(entry.name) for entry in journal.of_job(arguments.job)), None)
         try:
-            write_atomically(Path(arguments.html), explanation_html(explanation, pages))
+            write_atomically(Path(arguments.html), explanation_page(explanation, result, name))
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"--html: {arguments.html} cannot be written: {getattr(error, 'strerror', error)}"
@@ -33,6 +37,7 @@ async def explain(arguments: Namespace) -> ExitCode:
     show(f"{receipt.ids.job}: {receipt.verdict or 'still running'}")
     for label, finding in [("First cause", first), *(("Then", finding) for finding in later[:_MOST_FINDINGS])]:
         show(f"{label}: {finding.cause}", f"  {finding.what}", f"  {finding.action}")
+    show(*account.notes(receipt)[:_MOST_FINDINGS])
     if later[_MOST_FINDINGS:]:
         show(f"... and {len(later) - _MOST_FINDINGS:,} more with --json or --html.")
     return ExitCode.COMPLETE

@@ -1,50 +1,64 @@
 """`extract` and `estimate`."""
 
+import sys
 from argparse import Namespace
 from pathlib import Path
 
+from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
+from ..batch.destination import open_destination
+from ..batch.listing import is_folder, named_item
 from ..client import Client
+from ..intake.intake import SourceLike, is_url
+from ..journal import JournalEntry, open_journal
 from ..options import read_options
-from . import summary
-from .archive import Archive
-from .arguments import UsageError
+from . import archive, summary
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of
-from .journal import JournalEntry, open_journal
-from .outputs import output_folder
-from .sources import list_sources, named_item
 from .terminal import emit_receipt, show
 
 
 async def extract(arguments: Namespace) -> ExitCode:
-    deadline, form = Deadline(arguments.wait), form_of(arguments)
-    listing = list_sources(
-        arguments.sources, Path(arguments.output) if arguments.output else None, arguments.plugins or ()
-    )
-    many = listing.has_folder or len(listing.items) > 1
-    if many and not arguments.output:
+    deadline, form, output = Deadline(arguments.wait), form_of(arguments), arguments.output
+    if "-" in arguments.sources and sys.stdin.isatty():
+        raise UsageError("- reads a document from stdin, and nothing is piped in")
+    many = len(set(arguments.sources)) > 1 or is_folder(arguments.sources[0])
+    if many and not output:
         raise UsageError("a folder or several sources need an output folder: add -o DIR")
+    if arguments.delete and not many:
+        raise UsageError("--delete is for a folder or several sources")
     options = options_of(arguments)
-    folder = output_folder(arguments.output)
+    if many:
+        return await archive.convert(arguments, options, form, deadline)
+    source, name, label = _one(arguments.sources[0])
+    if destination := output and open_destination(output, read_options(options).pages, form):
+        destination.check()
     client = await Client.connect(lazy=True)
-    with open_journal() as journal:
-        if many and folder:
-            archive = Archive(client, journal, folder, options, form, deadline, print_receipts=arguments.json)
-            return await archive.convert(listing)
-        (item,) = listing.items
-        job = await client.submit(item.source, resume=deadline.policy, **options)
-        if job.id:
-            journal.record(JournalEntry(job.id, item.name, item.label, folder, form))
-    result = await wait_for(job, item.name, deadline)
-    return deliver(result, [item.name], folder, read_options(options).pages, form, arguments)
+    job = await client.submit(source, resume=deadline.policy, **options)
+    if job.id:
+        with open_journal() as journal:
+            journal.record(
+                JournalEntry(job.id, name, label, Path(output) if output and not is_url(output) else None, form)
+            )
+    result = await wait_for(job, name, deadline)
+    deliver(result, [name], destination or None, form, arguments)
+    return result.receipt.exit_code
 
 
 async def estimate(arguments: Namespace) -> ExitCode:
-    item, options = named_item(arguments.source), options_of(arguments)
-    receipt = await (await Client.connect()).estimate(item.source, **options)
+    (source, name, _), options = _one(arguments.source), options_of(arguments)
+    receipt = await (await Client.connect()).estimate(source, **options)
     if arguments.json:
         emit_receipt(receipt)
     else:
-        show(*summary.of_estimate(item.name, receipt))
+        show(*summary.of_estimate(name, receipt))
     return receipt.exit_code if receipt.verdict else ExitCode.COMPLETE
+
+
+def _one(source: str) -> tuple[SourceLike, str, str]:
+    """With its name and its label."""
+    if source != "-":
+        return source, named_item(source).name, named_item(source).label
+    if sys.stdin.isatty():
+        raise UsageError("- reads a document from stdin, and nothing is piped in")
+    return sys.stdin.buffer, "stdin", "stdin"

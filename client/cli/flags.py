@@ -1,16 +1,18 @@
 """From parsed flags to the SDK's options."""
 
 import getpass
+import re
 import warnings
 from argparse import Namespace
+from pathlib import Path
 from typing import Any, cast
 
-from ...contract.errors import UnabridgedError
+from ...contract.errors import UnabridgedError, UsageError
 from ...render.output.chunks import LEAST_SIZE
 from ...render.output.formats import Form
+from ...store.content import digest_of
 from ..options import BadOption, Options, read_options
 from ..tokens import limit_of
-from .arguments import UsageError
 
 
 def options_of(arguments: Namespace) -> Options:
@@ -52,6 +54,15 @@ def form_of(arguments: Namespace, earlier: Form | None = None) -> Form:
     if arguments.partial and arguments.json:
         raise UsageError("--partial and --json both want stdout; choose one")
     return form
+
+
+def digest_named(source: str) -> str:
+    """A source's digest, from the id in a receipt, from the digest itself, or from the file."""
+    if match := re.fullmatch(r"(?:sha256:)?([0-9a-f]{64})(?:;.*)?", source):
+        return match[1]
+    if not Path(source).is_file():
+        raise UsageError(f"{source} is not a file, a whole SHA-256, or the source id from a receipt")
+    return digest_of(Path(source))
 
 
 def _check_chunking(form: Form) -> None:

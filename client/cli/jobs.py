@@ -1,61 +1,75 @@
 """`status`, `resume`, `cancel` and `jobs`."""
 
 import asyncio
+import contextlib
 from argparse import Namespace
 from datetime import datetime
 from typing import Any, cast
 
-from ...contract.errors import JobNotFound
+from ...contract.errors import JobNotFound, UsageError
 from ...contract.receipt import account
+from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import ExitCode
-from ...contract.request.identity import is_job_id
+from ...contract.request.identity import is_batch_id, is_job_id
+from ..batch.batch import Batch
+from ..batch.destination import Occupied, open_destination
 from ..client import Client
+from ..job import Job
+from ..journal import JournalEntry, open_journal
 from ..options import BudgetOptions
 from . import summary
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of
-from .journal import JournalEntry, open_journal
-from .manifest import Manifest, ManifestRow
-from .outputs import Outputs, output_folder
 from .terminal import emit_json, emit_receipt, say, show
 
 _ASKED_AT_ONCE = 16
 
 
 async def status(arguments: Namespace) -> ExitCode:
-    job = await (await Client.connect(lazy=True)).job(arguments.job)
-    receipt = await job.receipt()
+    receipt = await (await _named(arguments.job)).receipt()
     _report(receipt, arguments)
     return receipt.exit_code
 
 
 async def cancel(arguments: Namespace) -> ExitCode:
-    job = await (await Client.connect(lazy=True)).job(arguments.job)
-    receipt = await job.cancel()
+    receipt = await (await _named(arguments.job)).cancel()
     _report(receipt, arguments)
-    return ExitCode.INCOMPLETE if receipt.continuation.state == "unknown" else ExitCode.COMPLETE
+    state = receipt.state if isinstance(receipt, BatchReceipt) else receipt.continuation.state
+    return ExitCode.INCOMPLETE if state == "unknown" else ExitCode.COMPLETE
+
+
+async def _named(name: str) -> Job | Batch:
+    client = await Client.connect(lazy=True)
+    return await (client.batch(name) if is_batch_id(name) else client.job(name))
 
 
 async def resume(arguments: Namespace) -> ExitCode:
+    if is_batch_id(arguments.job):
+        raise UsageError("a batch is resumed by the command that started it; run that again")
     deadline, entries = Deadline(arguments.wait), _entries(arguments.job)
     latest = entries[0] if entries else None
     form, options = form_of(arguments, latest.form if latest else None), options_of(arguments)
-    folder = output_folder(arguments.output or (latest and latest.folder))
+    output = arguments.output or (str(latest.folder) if latest and latest.folder else None)
+    if output:
+        open_destination(output, None, form).check()
     names = [entry.name for entry in entries if latest and entry.folder == latest.folder] or [arguments.job]
     client = await Client.connect(lazy=True)
     job = await client.resume(arguments.job, resume=deadline.policy, **cast(BudgetOptions, options))
     result = await wait_for(job, names[0], deadline)
-    pages = result.receipt.pages.asked
-    if folder and not arguments.output:
-        standing = {name: Outputs(folder, name, pages, form).standing_receipt() for name in names}
+    destination = open_destination(output, result.receipt.pages.asked, form) if output else None
+    if destination and not arguments.output:
+        standing = {name: destination.receipt(name) for name in names}
         taken = [name for name, receipt in standing.items() if receipt and receipt.ids.job not in (None, job.id)]
-        say(*(f"{folder / name} has since been written by another job, and is left as it is." for name in taken))
-        names, folder = ([name for name in names if name not in taken], folder) if taken != names else (names, None)
-    code = deliver(result, names, folder, pages, form, arguments)
-    if folder:
-        Manifest(folder).amend(ManifestRow.of(name, result.receipt) for name in names)
-    return code
+        say(*(f"{output}/{name} has since been written by another job, and is left as it is." for name in taken))
+        left = [name for name in names if name not in taken]
+        names, destination = (left, destination) if left else (names, None)
+    written = deliver(result, names, destination, form, arguments)
+    if destination:
+        # A batch that is writing there gives the rows itself.
+        with contextlib.suppress(Occupied), destination.held(arguments.job):
+            destination.amend(written)
+    return result.receipt.exit_code
 
 
 async def jobs(arguments: Namespace) -> ExitCode:
@@ -80,7 +94,8 @@ async def jobs(arguments: Namespace) -> ExitCode:
     if arguments.json:
         emit_json(rows)
     else:
-        show(*map(_line, rows) if rows else ["There are no jobs yet."])
+        batches = [await (await client.batch(each)).receipt() for each in await client.open_batches()]
+        show(*[*(summary.of_batch(each)[0] for each in batches), *map(_line, rows)] or ["There are no jobs yet."])
     return ExitCode.COMPLETE
 
 
@@ -110,9 +125,11 @@ def _entries(job: str) -> list[JournalEntry]:
         return journal.of_job(job) if is_job_id(job) else []
 
 
-def _report(receipt: Receipt, arguments: Namespace) -> None:
+def _report(receipt: Receipt | BatchReceipt, arguments: Namespace) -> None:
     if arguments.json:
         emit_receipt(receipt)
+    elif isinstance(receipt, BatchReceipt):
+        show(*summary.of_batch(receipt))
     else:
         entries = _entries(arguments.job)
         show(*summary.of_receipt(entries[0].name if entries else arguments.job, receipt))

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 
-from .arguments import UsageError, parser
+from .arguments import parser
 
 _USAGE = 2
 _INTERRUPTED = 130
@@ -30,7 +30,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # Imported after parsing, so that --help and a mistyped flag answer at once.
     with _for_good():
-        from ...contract.errors import UnabridgedError
+        from ...contract.errors import UnabridgedError, UsageError
         from .terminal import OutageNotices, say
 
         handler = pkgutil.resolve_name(f"{__package__}.{arguments.handler}")

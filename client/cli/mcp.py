@@ -3,9 +3,9 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
 from ..integrations.mcp_server import server
-from .arguments import UsageError
 
 
 async def serve(arguments: Namespace) -> ExitCode:

@@ -1,20 +1,23 @@
-"""The progress bar. Off a terminal there is none, and only a change of the job's state is reported."""
+"""The progress bar. Off a terminal there is none, and a batch's count goes out in a line now and then."""
 
+import time
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.table import Column
 
+from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.receipt import Receipt
 from .summary import duration
 from .terminal import printable, say
 
+_LOGGED_SECONDS = 10
 _STAGES = {"lookup": "starting", "inspect": "inspecting", "admit": "starting", "assemble": "assembling"}
 
 
 class Bar:
-    def __init__(self, name: str, total: int | None = None) -> None:
+    def __init__(self, name: str) -> None:
         console = Console(stderr=True)
         self._progress = Progress(
             SpinnerColumn(),
@@ -28,8 +31,9 @@ class Bar:
             disable=not console.is_terminal,
             speed_estimate_period=120,
         )
-        self._task = self._progress.add_task(printable(name), total=total, note="")
+        self._task = self._progress.add_task(printable(name), total=None, note="")
         self._told: str | None = None
+        self._said = time.monotonic()
 
     def __enter__(self) -> Self:
         self._progress.start()
@@ -48,10 +52,17 @@ class Bar:
         total = len(receipt.pages.requested) or None
         self._progress.update(self._task, total=total, completed=receipt.pages.done, note=note)
 
-    def file_done(self) -> None:
-        self._progress.advance(self._task)
+    def show_files(self, batch: BatchReceipt, waiting: str | None) -> None:
+        self._progress.update(self._task, total=batch.total, completed=batch.done)
         left = self._progress.tasks[0].time_remaining
-        self._progress.update(self._task, note=f"files, about {duration(left)} left" if left else "files")
+        note = f"files, about {duration(left)} left" if left else "files"
+        self._progress.update(self._task, note=note)
+        if waiting and waiting != self._told:
+            say(f"{waiting} Waiting for that to change.")
+        self._told = waiting
+        if self._progress.disable and time.monotonic() - self._said > _LOGGED_SECONDS:
+            self._said = time.monotonic()
+            say(f"{batch.done:,} of {batch.total:,} {note}")
 
     def warn(self, receipt: Receipt) -> None:
         news, start = None, receipt.times.scheduled_for

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import uvicorn
 
-from ...contract.errors import StackError
+from ...contract.errors import StackError, UsageError
 from ...contract.receipt.verdict import ExitCode
 from ...telemetry.export import export_if_asked
 from ...telemetry.logs import event, log_to_stderr
@@ -20,7 +20,6 @@ from ..http.app import application
 from ..http.keys import Keys
 from ..http.service import Service
 from ..intake.addresses import is_loopback
-from .arguments import UsageError
 from .terminal import show
 
 _KEYS = "UNABRIDGED_API_KEYS"
@@ -33,7 +32,7 @@ _KEEP_ALIVE_SECONDS = 75
 
 async def serve(arguments: Namespace) -> ExitCode:
     keys = _keys(arguments.keys_file)
-    with _listener(arguments.host, arguments.port, keyed=keys is not None) as listener:
+    with listener_on(arguments.host, arguments.port, keyed=keys is not None) as listener:
         export_if_asked("unabridged-serve")
         client = await Client.connect(lazy=True)
         # A silent server may come back, but a wrong namespace or credential raises here.
@@ -76,7 +75,7 @@ def _keys(file: str | None) -> Keys | None:
         raise UsageError(f"{'--keys-file' if file else _KEYS}: {error}") from None
 
 
-def _listener(host: str, port: int, *, keyed: bool) -> socket.socket:
+def listener_on(host: str, port: int, *, keyed: bool) -> socket.socket:
     if not 0 <= port <= _LAST_PORT:
         raise UsageError(f"--port: a port is a number up to {_LAST_PORT}")
     try:

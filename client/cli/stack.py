@@ -7,7 +7,7 @@ import signal
 from argparse import Namespace
 from collections.abc import Awaitable
 
-from ...contract.errors import StackError
+from ...contract.errors import StackError, UsageError
 from ...contract.receipt.verdict import ExitCode
 from ...contract.request.request import DEFAULT_TENANT
 from ...store.location import open_blobs
@@ -16,7 +16,6 @@ from ...worker import models, programs
 from ...worker.local import stack
 from ...worker.local.home import Home
 from ..connection import UNREACHABLE, Connection, configured, dial
-from .arguments import UsageError
 from .terminal import emit_json, say, show
 
 _CONNECT_SECONDS = 60.0

@@ -1,11 +1,15 @@
 """The few plain lines that say what happened."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
+from ...contract.page.ranges import PageSet
 from ...contract.receipt import account
+from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import Verdict
-from .manifest import ManifestRow
+from ..batch.destination import Written
+from ..batch.manifest import ManifestRow
 
 _MOST_LINES = 8
 _HEADLINES = {
@@ -33,13 +37,13 @@ def of_receipt(name: str, receipt: Receipt) -> list[str]:
     lines = [
         *_pages(receipt),
         *_capped(account.faults(receipt), "the receipt"),
-        *_capped(_notes(receipt), "the receipt"),
+        *_capped(account.notes(receipt), "the receipt"),
     ]
     if receipt.continuation.cancelled:
-        lines.append("The job was cancelled, for all its callers.")
-    if receipt.verdict is None:
+        lines.append(f"The job {'was' if receipt.verdict else 'is being'} cancelled, for all its callers.")
+    if receipt.verdict is None and not receipt.continuation.cancelled:
         lines += how_to_return(receipt.ids.job)
-    elif not receipt.stop and (step := account.next_step(receipt)):
+    elif receipt.verdict and not receipt.stop and (step := account.next_step(receipt)):
         lines.append(f"Next: {step}")
     return [f"{name}: {_headline(receipt)}", *(f"  {line}" for line in lines)]
 
@@ -63,16 +67,77 @@ def of_estimate(name: str, receipt: Receipt) -> list[str]:
     return lines + ([f"  It would be refused. {receipt.stop.message}"] if receipt.stop else [])
 
 
-def of_archive(rows: list[ManifestRow], unchanged: int, skipped: list[str]) -> list[str]:
-    verdicts = Counter(f"{row.verdict or row.reason}{', of a range only' * (row.scope == 'range')}" for row in rows)
-    lines = [f"{count(len(rows), 'document')}" + (f", of which {unchanged:,} done before" if unchanged else "") + ":"]
-    lines += [f"  {number:>7,}  {verdict}" for verdict, number in verdicts.most_common()]
-    if faults := [f"{row.path}: {row.reason}. {row.next}" for row in rows if row.reason]:
-        lines += ["Not complete:", *(f"  {line}" for line in _capped(faults, "the manifest"))]
-    if skipped:
-        lines.append(f"{count(len(skipped), 'other file')} skipped:")
-        lines += [f"  {line}" for line in _capped(skipped, "the manifest")]
-    return lines
+def how_to_return_to_batch(batch: str) -> list[str]:
+    return [
+        "  Come back to it: run the same command again",
+        f"  Or ask:          unabridged status {batch}",
+        f"  Or cancel it:    unabridged cancel {batch}",
+    ]
+
+
+def of_batch(receipt: BatchReceipt) -> list[str]:
+    state = {"running": "being cancelled" if receipt.cancelled else "running", "unknown": "STATE UNKNOWN"}
+    words = state.get(receipt.state) or (
+        "cancelled" if receipt.cancelled else "complete" if receipt.complete else "NOT ALL COMPLETE"
+    )
+    lines = [f"{receipt.batch}: {words}, {receipt.done:,} of {count(receipt.total, 'document')} done"]
+    lines += [*_counted(Counter(receipt.verdicts)), *([f"  {receipt.problem}"] if receipt.problem else [])]
+    return lines + (how_to_return_to_batch(receipt.batch) if words == "running" else [])
+
+
+def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
+    """It holds only the lines that it gives, however long the manifest is."""
+    verdicts, changes, members = Counter[str](), Counter[str](), 0
+    faults, skipped = _Excess(), _Excess()
+    for row in rows:
+        if row.reason == "skipped":
+            skipped.add(row.path)
+            continue
+        changes[row.change or "added"] += 1
+        if row.change != "removed":
+            verdicts[f"{row.verdict or row.reason}{', of a range only' * (row.scope == 'range')}"] += 1
+            members += row.container is not None
+            if row.reason:
+                faults.add(f"{row.path}: {row.reason}. {row.next}")
+    inside = f" ({members:,} inside others)" if members else ""
+    before = f", of which {receipt.unchanged:,} done before" if receipt.unchanged else ""
+    lines = [f"{count(verdicts.total(), 'document')}{inside}{before}:", *_counted(verdicts)]
+    if changes.keys() - {"added"}:
+        lines.append(
+            "Since the run before: "
+            + ", ".join(f"{number:,} {change}" for change, number in sorted(changes.items()))
+            + "."
+        )
+    lines += faults.under("Not complete:") + skipped.under(f"{count(skipped.count, 'other file')} skipped:")
+    return [*lines, *filter(None, [receipt.problem, "The batch was cancelled." * receipt.cancelled])]
+
+
+def of_members(written: Sequence[Written]) -> list[str]:
+    faults = (
+        f"{each.name}: {account.reason(each.receipt) if each.receipt else 'skipped'}"
+        for each in written
+        if not (each.receipt and each.receipt.complete)
+    )
+    return [f"  {line}" for line in _capped([*faults], "their receipts")]
+
+
+class _Excess:
+    """The first few of many lines."""
+
+    def __init__(self) -> None:
+        self.count, self._first = 0, list[str]()
+
+    def add(self, line: str) -> None:
+        self.count += 1
+        self._first += [line] * (self.count <= _MOST_LINES)
+
+    def under(self, title: str) -> list[str]:
+        rest = [f"... and {self.count - _MOST_LINES:,} more in the manifest."] * (self.count > _MOST_LINES)
+        return [title, *(f"  {line}" for line in (*self._first, *rest))] if self.count else []
+
+
+def _counted(verdicts: Counter[str]) -> list[str]:
+    return [f"  {number:>7,}  {verdict}" for verdict, number in verdicts.most_common()]
 
 
 def _headline(receipt: Receipt) -> str:
@@ -100,16 +165,19 @@ def _pages(receipt: Receipt) -> list[str]:
             f"{pages.done:,} of {count(wanted, pages.unit)} done" + (f"; about {duration(left)} left." if left else ".")
         ]
     routes = ", ".join(f"{len(members):,} by {route}" for route, members in pages.routes.items())
-    lines = [f"{pages.accepted:,} of {count(wanted, pages.unit)} accepted" + (f" ({routes})." if routes else ".")]
+    read = (
+        "" if not routes else f" ({routes})" if pages.accepted == pages.done else f", of {pages.done:,} read ({routes})"
+    )
+    lines = [f"{pages.accepted:,} of {count(wanted, pages.unit)} accepted{read}."]
+    for review in receipt.reviews[:_MOST_LINES]:
+        page = account.name_pages(PageSet.of([review.page]), pages.unit).capitalize()
+        lines.append(f"{page} was {review.action} by {review.by} on {review.at:%Y-%m-%d}.")
+    if members := receipt.members:
+        lines.append(f"It holds {count(members.total, 'document')} and {count(members.skipped, 'other file')}.")
     if receipt.cache.lookup == "hit":
         return [*lines, "Served from the cache."]
     reused = f" {count(pages.reused, pages.unit)} came from earlier work." if pages.reused else ""
     return [*lines, f"Queued {duration(times.queue_seconds)}, processed {duration(times.processing_seconds)}.{reused}"]
-
-
-def _notes(receipt: Receipt) -> list[str]:
-    unit = receipt.pages.unit
-    return [f"Note on {account.name_pages(pages, unit)}: {note}." for note, pages in receipt.pages.notes.items()]
 
 
 def _capped(lines: list[str], rest_in: str) -> list[str]:

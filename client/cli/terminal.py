@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
-from ...contract.receipt.receipt import Receipt
+from ...contract.model import Frozen
 
 _REPEAT_SECONDS = 30
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -30,7 +30,9 @@ class OutageNotices(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         problem = getattr(record, "problem", "")
-        if problem != self._last[0] or record.created - self._last[1] > _REPEAT_SECONDS:
+        if notice := getattr(record, "notice", None):
+            say(notice)
+        elif problem != self._last[0] or record.created - self._last[1] > _REPEAT_SECONDS:
             self._last = problem, record.created
             say(f"{problem} Waiting for that to change.")
 
@@ -49,5 +51,5 @@ def emit_json(value: Any) -> None:
     emit([json.dumps(value, indent=2), "\n"])
 
 
-def emit_receipt(receipt: Receipt, *, one_line: bool = False) -> None:
-    emit([receipt.model_dump_json(indent=None if one_line else 2), "\n"])
+def emit_receipt(receipt: Frozen) -> None:
+    emit([receipt.model_dump_json(indent=2), "\n"])

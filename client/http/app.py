@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from ...contract.receipt.stop import storage_stop
 from ...telemetry.logs import event, place_of
-from . import firecrawl, jobs, resuming, schemas
+from . import batches, firecrawl, jobs, resuming, schemas
 from .errors import error_response
 from .failures import Failure
 from .gate import DOCS_FILES, Gatekeeper
@@ -24,7 +24,7 @@ from .service import Service, service_of
 
 _UPKEEP_SECONDS = 30.0
 # FastAPI's own spans and logs would hold URLs, bodies and exception messages.
-_NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
+NO_TELEMETRY = dict.fromkeys(("tracing", "metrics", "logs", "operation_spans", "auto_configure"), False)
 
 _probes = APIRouter(tags=["probes"])
 
@@ -61,13 +61,13 @@ def application(service: Service, keys: Keys | None, tenant: str) -> FastAPI:
         redoc_url=None,
         static_url=DOCS_FILES,
         swagger_ui_parameters={"validatorUrl": None},
-        telemetry=_NO_TELEMETRY,
+        telemetry=NO_TELEMETRY,
         lifespan=_lifespan,
         exception_handlers=dict.fromkeys((HTTPException, RequestValidationError), _handle),
     )
     app.state.service = service
     app.add_middleware(Gatekeeper, keys=keys, tenant=tenant)
-    for router in (jobs.router, firecrawl.router, _probes):
+    for router in (jobs.router, batches.router, firecrawl.router, _probes):
         app.include_router(router)
     generated = app.openapi
 

@@ -23,7 +23,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 _JSON_BYTES = 256 * 1024
 _MOST_FIELDS = 20
 _SILENCE_SECONDS = 60.0
-_TEXT_SUFFIXES = {media.CSV: ".csv", media.HTML: ".html"}
+_TEXT_SUFFIXES = {media.CSV: ".csv", media.HTML: ".html", media.TEXT: ".txt", media.MARKDOWN: ".md", media.MAIL: ".eml"}
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Upload:
 class _Named:
     """The SDK tells CSV from HTML by a file's name, and a spooled file has none."""
 
-    def __init__(self, file: BinaryIO, name: str) -> None:
-        self.read, self.name = file.read, name
+    def __init__(self, file: BinaryIO, name: str, label: str) -> None:
+        self.read, self.name, self.label = file.read, name, label
 
 
 def is_upload(request: Request) -> bool:
@@ -58,20 +58,33 @@ async def json_body(request: Request, model: type[_Model]) -> _Model:
 
 @contextlib.asynccontextmanager
 async def upload(request: Request) -> AsyncGenerator[Upload]:
+    async with uploads(request, 1) as (one,):
+        yield one
+
+
+@contextlib.asynccontextmanager
+async def uploads(request: Request, most: int) -> AsyncGenerator[list[Upload]]:
+    """Together they are held to the limit on one source."""
     limited = _limited(request, MAX_SOURCE_BYTES + _JSON_BYTES, TOO_MANY_BYTES.message)
-    wanted = bad_request("Send multipart/form-data with one document as a file in the part `file`.")
+    what = "one document" if most == 1 else f"up to {most} documents, each"
+    wanted = bad_request(f"Send multipart/form-data with {what} as a file in the part `file`.")
     if not is_upload(request):
         raise wanted
-    async with limited.form(max_files=2, max_fields=_MOST_FIELDS, max_part_size=_JSON_BYTES) as form:
-        if not isinstance(part := form.get("file"), UploadFile) or len(form.getlist("file")) > 1:
+    async with limited.form(max_files=most + 1, max_fields=_MOST_FIELDS, max_part_size=_JSON_BYTES) as form:
+        parts = [part for part in form.getlist("file") if isinstance(part, UploadFile)]
+        if not parts or len(parts) > most or len(parts) < len(form.getlist("file")):
             raise wanted
         fields = {key: await _text(key, value) for key, value in form.items() if key != "file"}
-        name = part.filename or ""
-        suffix = PurePosixPath(name).suffix.lower()
-        if suffix not in media.DOCUMENT_SUFFIXES:
-            suffix = _TEXT_SUFFIXES.get((part.content_type or "").partition(";")[0].strip().lower(), "")
-        file: Any = _Named(part.file, f"upload{suffix}")
-        yield Upload(file, name, fields)
+        yield [_upload_of(part, fields) for part in parts]
+
+
+def _upload_of(part: UploadFile, fields: dict[str, str]) -> Upload:
+    name = part.filename or ""
+    suffix = PurePosixPath(name).suffix.lower()
+    if suffix not in media.DOCUMENT_SUFFIXES:
+        suffix = _TEXT_SUFFIXES.get((part.content_type or "").partition(";")[0].strip().lower(), "")
+    file: Any = _Named(part.file, f"upload{suffix}", name)
+    return Upload(file, name, fields)
 
 
 async def _text(name: str, value: str | UploadFile) -> str:

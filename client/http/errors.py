@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ...contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError
+from ...contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError, UsageError
 from ...contract.receipt.stop import storage_stop
 from ...store.blobs import is_full
 from ...telemetry.logs import event, place_of
@@ -50,10 +50,10 @@ def _failure(error: Exception) -> Failure:
         case IncompleteResult():
             return failure_of(error.receipt, datetime.now(UTC))
         case JobNotFound():
-            return Failure(404, "job_not_found", "There is no such job.")
+            return Failure(404, "job_not_found", "There is no such job or batch.")
         case NewerRelease():
             return Failure(501, "newer_release", str(error))
-        case BadOption():
+        case BadOption() | UsageError():
             return bad_request(str(error))
         case RequestValidationError():
             return invalid(error.errors())

@@ -11,8 +11,8 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 
 from ...contract.receipt.receipt import Receipt
 from ...render.output.chunks import DEFAULT_SIZE, LEAST_SIZE
-from ...render.output.explanation import explanation_html
 from ...render.output.formats import Form
+from ..explaining import explanation_page
 from ..job import Job
 from . import schemas
 from .bodies import checked, is_upload, json_body, upload
@@ -30,12 +30,15 @@ _SUBMITTED: dict[int | str, dict[str, Any]] = {
     200: {"model": Receipt, "description": "The job is complete"},
     202: {"model": Receipt, "description": "The job is open"},
 }
-_UPLOAD_OR_URL = schemas.body(json=UrlBody, form=UploadBody.model_json_schema()["properties"])
+_UPLOAD_OR_URL = schemas.body(json=UrlBody, form=schemas.form_of(UploadBody))
 
 
 @router.post("", responses=_SUBMITTED, openapi_extra=_UPLOAD_OR_URL)
 async def submit(request: Request) -> Response:
-    """Start a job for an upload or a URL, or attach to the one that is running."""
+    """Start a job for an upload or a URL, or attach to the one that is running.
+
+    The other routes' `job_id` is `ids.job` in the answer.
+    """
     client = client_of(request)
     with service_of(request).place(client):
         if is_upload(request):
@@ -107,8 +110,7 @@ async def explain(request: Request, job_id: str, format: Literal["html", "json"]
     if format == "json":
         return Response(explanation.model_dump_json(), media_type="application/json")
     found = await outcome(request, job, 0) if explanation.receipt.continuation.state == "finished" else None
-    page = await asyncio.to_thread(lambda: "".join(explanation_html(explanation, found.pages if found else ())))
-    return HTMLResponse(page)
+    return HTMLResponse(await asyncio.to_thread(lambda: "".join(explanation_page(explanation, found))))
 
 
 async def _submitted(request: Request, job: Job, body: BudgetBody) -> Response:

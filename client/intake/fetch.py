@@ -25,6 +25,7 @@ _INFLATED_BYTES = 1 << 20
 _PORTS = range(1, 65536)
 _TIMEOUT = httpx.Timeout(60, connect=15)
 _SUFFIXES = {"text/html": ".html", "application/xhtml+xml": ".html", "text/csv": ".csv", "application/pdf": ".pdf"}
+_SUFFIXES |= {media.TEXT: ".txt", media.MARKDOWN: ".md", media.MAIL: ".eml", media.MBOX: ".mbox"}
 _DEFAULT_HEADERS = {"User-Agent": "unabridged", "Accept-Encoding": "identity"}
 
 
@@ -96,6 +97,10 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
     disposition["Content-Disposition"] = response.headers.get("Content-Disposition", "")
     suffixes = [PurePosixPath(name).suffix.lower() for name in (named.path, disposition.get_filename(""))]
     named_suffix = next((suffix for suffix in suffixes if suffix in media.DOCUMENT_SUFFIXES), "")
+    served = _SUFFIXES.get(response.headers.get("Content-Type", "").partition(";")[0].strip().lower(), "")
+    if served == ".html" and named_suffix in media.PLAIN_SUFFIXES:
+        # A site that shows a text file in a page of its own keeps the file's name.
+        named_suffix = ""
     announced = response.headers.get("Content-Length", "")
     if announced.isdecimal() and int(announced) > MAX_SOURCE_BYTES:
         raise Stopped.of(TOO_MANY_BYTES)
@@ -112,7 +117,6 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
         tail = file.read()
         file.seek(0)
         head = file.read(responses.PAGE_BYTES)
-    served = _SUFFIXES.get(response.headers.get("Content-Type", "").partition(";")[0].strip().lower(), "")
     framing = response.headers.get("Transfer-Encoding", "") + response.headers.get("Content-Encoding", "")
     delimited = bool(announced) or any(word in framing.lower() for word in ("chunked", "gzip", "deflate"))
     moved = response.url.path != named.path

@@ -54,8 +54,14 @@ class Intake:
         """A `confined` intake serves other people, so it opens no path and no bucket with this process's rights."""
         self._store, self._confined, self._rule = store, confined, rule
 
+    @property
+    def confined(self) -> bool:
+        return self._confined
+
     async def take(self, source: SourceLike, asked: Asked) -> Request:
         """Store the source, and give the request for it. Raises `Stopped` for a source that cannot be had."""
+        if isinstance(source, list | tuple | set):
+            raise TypeError("give one source; `submit_batch` takes many")
         if self._confined and isinstance(source, str | os.PathLike) and not _is_web_url(source):
             raise Stopped.of(responses.NOT_THE_WEB)
         try:
@@ -70,7 +76,7 @@ class Intake:
                 if asked.password and media_type in _LOCKABLE:
                     await self._unlock(copy, asked.password)
                     media_type = media_type_of(copy, suffix)
-                if charset and media_type in (media.CSV, media.HTML):
+                if charset and media_type in (media.CSV, media.HTML, media.TEXT, media.MARKDOWN):
                     await asyncio.to_thread(self._recode, copy, charset)
                 if not (size := copy.stat().st_size):
                     raise Stopped(StopReason.EMPTY, "The file is empty (0 bytes). Get a new copy of it.")
@@ -176,7 +182,7 @@ def _open(path: Path) -> BinaryIO:
     except PermissionError:
         raise Stopped(StopReason.DENIED, "You may not read the file. Check its permissions.") from None
     except IsADirectoryError:
-        raise Stopped(StopReason.UNSUPPORTED, "That is a folder. Name a file, or use the command line.") from None
+        raise Stopped(StopReason.UNSUPPORTED, "That is a folder. Name a file, or use `submit_batch`.") from None
     except (OSError, ValueError):
         raise Stopped(StopReason.NOT_FOUND, "There is no such file. Check the path.") from None
 

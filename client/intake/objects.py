@@ -1,12 +1,14 @@
 """`s3://` sources: read with the caller's own credentials, as a URL is."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 from ...contract.job.admission import TOO_MANY_BYTES
 from ...contract.limits import MAX_SOURCE_BYTES
 from ...contract.receipt.stop import Stopped, StopReason
-from ...store.blobs import StoreUnavailable
+from ...store.blobs import Blob, StoreUnavailable
 from ...store.bucket import Bucket, S3Refusal, split_url
 from . import responses
 
@@ -37,19 +39,28 @@ def download(url: str, into: Path) -> str:
     return PurePosixPath(key).suffix
 
 
-def keys_under(url: str) -> list[str] | None:
-    """The keys below a prefix, relative to it. None if the URL names one object, or nothing."""
+def is_prefix(url: str) -> bool:
+    """False if the URL names one object, or nothing."""
+    name, prefix = split_url(url)
+    if not prefix or prefix.endswith("/"):
+        return True
+    with suppress(StoreUnavailable):
+        return not _exists(name, prefix) and any(_bucket(name).list(f"{prefix}/", recursive=True))
+    return False
+
+
+def under(url: str) -> Iterator[tuple[str, Blob]]:
+    """The objects below a prefix, each with its key from there."""
     name, prefix = split_url(url)
     folder = prefix.removesuffix("/") + "/" if prefix else ""
     try:
-        if folder != prefix and _exists(name, prefix):
-            return None
-        keys = [blob.key[len(folder) :] for blob in _bucket(name).list(folder, recursive=True)]
+        yield from (
+            (blob.key[len(folder) :], blob)
+            for blob in _bucket(name).list(folder, recursive=True)
+            if blob.key[-1:] != "/"
+        )
     except StoreUnavailable as error:
-        if folder != prefix:
-            return None
         raise _stopped(error) from None
-    return [key for key in keys if key and not key.endswith("/")] if keys or folder == prefix else None
 
 
 def _exists(name: str, key: str) -> bool:

@@ -69,7 +69,7 @@ def body_stop(head: bytes, tail: bytes, *, named: str, served: str, delimited: b
     """Whether a body is not the document. `named` and `served` are the suffixes of the URL and the content type."""
     found = media.sniff(head[: media.HEAD_BYTES], served or named)
     if media.looks_like_html(head) or found == media.HTML:
-        expected_another = {named, served} & (media.DOCUMENT_SUFFIXES - media.HTML_SUFFIXES)
+        expected_another = {named, served} & (media.DOCUMENT_SUFFIXES - media.HTML_SUFFIXES - media.PLAIN_SUFFIXES)
         if named in media.EXPORTED_AS_HTML and not moved and b"<table" in head.lower():
             expected_another = expected_another - media.EXPORTED_AS_HTML
         doubted = moved or named not in media.HTML_SUFFIXES

@@ -2,20 +2,16 @@
 
 import asyncio
 import json
-import os
-from collections.abc import AsyncIterator, Iterable, Iterator
-from pathlib import Path
-from typing import Any, Unpack
+from collections.abc import AsyncIterator, Iterator
+from typing import Unpack
 
-from ...contract.request.media import DOCUMENT_SUFFIXES
 from ...render.output.chunks import DEFAULT_SIZE, Chunk
+from ..batch.submitting import Sources, documents_in
 from ..blocking import extract
 from ..client import Client
-from ..intake.intake import SourceLike, is_url
 from ..options import Options, read_options
+from ..result import Result
 from ..tokens import TokenizerLike, limit_of
-
-Sources = SourceLike | Iterable[SourceLike]
 
 
 class Loading:
@@ -35,28 +31,19 @@ class Loading:
         self._options["pages"] = read_options(options).pages
 
     def chunks(self, sources: Sources) -> Iterator[Chunk]:
-        for source in _each(sources):
-            yield from extract(source, **self._options).iter_chunks(self._limit, partial=self._partial)
+        for source in documents_in(sources):
+            yield from self._chunks(extract(source, **self._options))
 
     async def async_chunks(self, sources: Sources) -> AsyncIterator[Chunk]:
         client = await Client.connect()
-        for source in _each(sources):
-            result = await client.extract(source, **self._options)
-            chunks = result.iter_chunks(self._limit, partial=self._partial)
+        for source in documents_in(sources):
+            chunks = self._chunks(await client.extract(source, **self._options))
             while chunk := await asyncio.to_thread(next, chunks, None):
                 yield chunk
 
-
-def _each(sources: Sources) -> Iterator[SourceLike]:
-    """A folder stands for the documents in it, at any depth."""
-    single = isinstance(sources, str | bytes | os.PathLike) or hasattr(sources, "read")
-    given: Any = [sources] if single else sources
-    for source in given:
-        if isinstance(source, str | os.PathLike) and not is_url(source) and os.path.isdir(source):  # noqa: PTH112
-            files = sorted(Path(source).rglob("*"))
-            yield from (path for path in files if path.suffix.lower() in DOCUMENT_SUFFIXES and path.is_file())
-        else:
-            yield source
+    def _chunks(self, result: Result) -> Iterator[Chunk]:
+        for each in result.walk():
+            yield from each.iter_chunks(self._limit, partial=self._partial)
 
 
 def metadata_of(chunk: Chunk) -> dict[str, str | int]:

@@ -1,6 +1,6 @@
 """Several callers, one job: what attaching changes, and what each caller is told."""
 
-from ..receipt.receipt import Receipt
+from ..receipt.receipt import Receipt, ServerState
 from ..receipt.stop import StopReason
 from ..receipt.verdict import Verdict
 from ..request.request import Caller
@@ -60,6 +60,18 @@ def addressed(receipt: Receipt, operation: str) -> Receipt:
         ids=receipt.ids.but(operation=operation),
         continuation=receipt.continuation.but(adoption=adoption, new_compute=False),
     )
+
+
+def unknown(last: Receipt, problem: str, server_state: ServerState = "unknown") -> Receipt:
+    """The last thing known of a job whose state cannot be learned. It never says that processing continues."""
+    continuation = last.continuation.but(
+        state="unknown", server_state=server_state, retry_after_seconds=None, problem=problem
+    )
+    return last.but(verdict=Verdict.UNKNOWN, continuation=continuation)
+
+
+def terminated(last: Receipt) -> Receipt:
+    return unknown(last, "The job's run was terminated or failed. Its finished pages are kept.", "closed")
 
 
 def supersedes(receipt: Receipt, earlier: Receipt) -> bool:

@@ -1,11 +1,13 @@
 """How a job reads in Temporal's UI. No label holds a name or any of the document's text."""
 
-from ..page.records import PageClass
+from ..page.records import PageClass, PageState
 from ..receipt.account import name_pages
+from ..receipt.batch import BatchReceipt
 from ..request.request import Request
 from .state import JobState
-from .tasks import Batch
+from .tasks import PageBatch
 
+_FAULTS = (PageState.DAMAGED, PageState.DOUBTFUL, PageState.MISSING)
 _ROUTES = {PageClass.DIGITAL: "text", PageClass.SCANNED: "ocr", PageClass.MIXED: "text+ocr", PageClass.OFFICE: "office"}
 
 
@@ -26,11 +28,20 @@ def of_job(job: JobState) -> str:
     return f"{classification}, {count} {job.shape.unit}{'s' * (count != 1)}, {job.request.profile.name} profile"
 
 
-def of_progress(job: JobState) -> str:
-    done = f": {len(job.coverage.read)} of {len(job.requested)} done" if job.requested else ""
-    return f"**{of_job(job)}**\n\n{'finished' if job.finished else job.stage}{done}"
+def of_progress(job: JobState, verdict: str | None) -> str:
+    coverage, state = job.coverage, "finished" if job.finished else job.stage
+    done = f": {len(coverage.read)} of {len(job.requested)} read" if job.requested else ""
+    faults = "".join(f", {len(pages)} {each}" for each in _FAULTS if (pages := coverage.having(each)))
+    ending = [f"stopped: {job.stop.reason}"] if job.stop else [f"verdict: {verdict}"] if verdict else []
+    return "\n\n".join([f"**{of_job(job)}**", f"{'cancelled, ' * job.cancelled}{state}{done}{faults}", *ending])
 
 
-def of_batch(job: JobState, batch: Batch) -> str:
+def of_many(batch: BatchReceipt) -> str:
+    state = f"{'cancelled, ' * batch.cancelled}{batch.state}"
+    verdicts = "".join(f"\n- {count:,} {verdict}" for verdict, count in sorted(batch.verdicts.items()))
+    return f"**{state}: {batch.done:,} of {batch.total:,} documents done, {batch.open} open**\n{verdicts}"
+
+
+def of_batch(job: JobState, batch: PageBatch) -> str:
     pages = name_pages(batch.pages, job.shape.unit if job.shape else "page")
     return f"{pages} by {'quick ' if batch.quick else ''}{_ROUTES[batch.page_class]}{', alone' if batch.fresh else ''}"

@@ -5,6 +5,7 @@ from datetime import datetime
 from ..page.coverage import Coverage
 from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageClass, PageState
+from ..receipt.batch import MemberLines
 from ..receipt.cache import CacheEntry, gate
 from ..receipt.receipt import (
     BudgetLines,
@@ -22,7 +23,7 @@ from ..receipt.receipt import (
     Times,
 )
 from ..receipt.stop import Stop
-from ..receipt.verdict import Verdict, decide, verdict_of_stop
+from ..receipt.verdict import COMPLETE, Verdict, decide, verdict_of_stop
 from ..request import identity
 from ..request.budgets import BUDGET_POLICY_VERSION
 from ..request.profile import Profile
@@ -39,6 +40,11 @@ _ACCEPTED = (PageState.ACCEPTED, PageState.BLANK)
 def verdict_of(job: JobState) -> Verdict | None:
     if job.finished is None:
         return None
+    own = _own_verdict(job)
+    return (job.members or MemberLines()).over(own) if job.holds_members and job.stop is None else own
+
+
+def _own_verdict(job: JobState) -> Verdict:
     return decide(job.requested, job.coverage, job.request.profile, stop=job.stop, assembled=job.result is not None)
 
 
@@ -82,11 +88,11 @@ def receipt_of(job: JobState, run: str) -> Receipt:
     classification: PageClass | None = hit.classification if hit else job.survey.classification
     ids = bare.ids.but(run=run)
     if key and job.result and job.stop is None:
-        artifact = identity.artifact_id(key, classification, coverage)
+        artifact = identity.artifact_id(key, classification, coverage, job.result.settled)
         ids = ids.but(artifact=artifact, artifact_run=hit.run if hit else run, result=job.result.digest)
     cache = CacheLines(lookup=job.lookup, candidate_verdict=job.candidate.verdict if job.candidate else None, key=key)
     if verdict is not None:
-        decision = gate(verdict, pages_counted=bool(requested))
+        decision = gate(_own_verdict(job) if verdict in COMPLETE else verdict, pages_counted=bool(requested))
         cache = cache.but(admission=decision.admission, reason=decision.reason)
     estimate = _estimate(job)
     return bare.but(
@@ -107,6 +113,8 @@ def receipt_of(job: JobState, run: str) -> Receipt:
             FallbackLine(reason=name, cause=name.cause, pages=pages, count=len(pages))
             for name, pages in coverage.fallbacks.items()
         ),
+        reviews=job.result.reviews if job.result else (),
+        members=job.members,
         cache=cache,
     )
 
@@ -151,7 +159,7 @@ def publication(job: JobState, run: str) -> Publish:
     assert receipt.verdict and receipt.ids.artifact and job.shape and job.result
     entry = CacheEntry(
         cache_class=admission,
-        verdict=receipt.verdict,
+        verdict=_own_verdict(job),
         artifact=receipt.ids.artifact,
         run=run,
         source=job.request.source.digest,
@@ -246,5 +254,5 @@ def _pages(job: JobState, coverage: Coverage) -> PageLines:
         classes=job.survey.classes,
         routes=coverage.routes,
         faults=tuple(Fault(pages=group.pages, state=group.state, reason=group.reason) for group in faults),
-        notes=job.result.notes if job.result else {},
+        notes=job.result.notes | job.vision_notes if job.result else {},
     )

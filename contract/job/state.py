@@ -9,6 +9,7 @@ from ..page.coverage import Coverage
 from ..page.ranges import LAST_NUMBER, NO_PAGES, PageSet
 from ..page.records import PageClass
 from ..page.survey import Shape, Survey
+from ..receipt.batch import MemberLines
 from ..receipt.cache import Assembled, CacheEntry, LookupOutcome
 from ..receipt.receipt import Stage, Timeout
 from ..receipt.stop import Stop
@@ -76,6 +77,11 @@ class JobState(Frozen):
     vanishings: int = 0
     """How often assembly has found checkpoints gone, as it does after a quarantine."""
 
+    shown_to_vision: PageSet = NO_PAGES
+    vision_notes: dict[str, PageSet] = {}
+    """Why the model gave no text for some of those."""
+    members: MemberLines | None = None
+
     cancelled: bool = False
     stop: Stop | None = None
     timeout: Timeout | None = None
@@ -99,6 +105,11 @@ class JobState(Frozen):
     @property
     def requested(self) -> PageSet | None:
         return None if self.shape is None else requested_pages(self.request, self.shape)
+
+    @property
+    def holds_members(self) -> bool:
+        """A range of pages is not the container, and has none."""
+        return bool(self.result and self.result.attached and self.request.pages is None)
 
     @property
     def surveyed(self) -> bool:

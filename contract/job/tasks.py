@@ -67,9 +67,11 @@ class Inspect(Task):
     surveyed: PageSet
     """The task surveys the next `count` requested pages after these."""
     count: int
+    finishing: Setup | None = None
+    """With this, a job that proves short is converted and assembled in the same claim."""
 
 
-class Batch(Frozen):
+class PageBatch(Frozen):
     pages: PageSet
     page_class: PageClass
     lease_seconds: float
@@ -88,10 +90,26 @@ class Assemble(Task):
 
 
 class Convert(Task):
-    batch: Batch
+    batch: PageBatch
     checkpoint_seconds: float
     assembly: Assemble | None = None
     """Carried out in the same claim if the batch ends well, which spares a small job a trip through the queue."""
+
+
+class Unpacking(Task):
+    """Store a container's members, and their list as that of a batch."""
+
+    batch: str
+
+
+class Unpacked(Frozen):
+    documents: int
+    skipped: int
+
+
+class VisionQuestion(Frozen):
+    request: Request
+    page: int
 
 
 class Publish(Frozen):
@@ -132,6 +150,10 @@ class Outcome(Frozen):
     """The child's seconds, which are all that a job is charged."""
     assembly_seconds: float = 0.0
     """Charged too, where a batch went on to assemble its job."""
+    inspection_seconds: float = 0.0
+    """And where an inspection went on to convert `batch`. The ending and the seconds are then the batch's."""
+    batch: PageBatch | None = None
+    unpacked: Unpacked | None = None
     stop: Stop | None = None
     crash: str | None = None
     """The signal or the type of exception."""

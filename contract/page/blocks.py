@@ -100,6 +100,8 @@ class Block(Frozen):
     picture: str | None = None
     """The SHA-256 of a figure's picture inside an office file."""
     caption: str = ""
+    verbatim: bool = False
+    """Its text is Markdown already, and may be many blocks of it."""
 
     @property
     def places(self) -> tuple[Box, ...]:

@@ -14,6 +14,8 @@ UNREAD_FORMULA = "[formula not read]"
 """What the text says where a scan shows a formula."""
 FORMULA = "formula"
 """The kind of finding about a formula that is not given as LaTeX."""
+ATTACHED = "attached"
+"""The kind of finding that says that a document holds other files."""
 
 
 class Weight(StrEnum):

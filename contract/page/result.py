@@ -58,6 +58,8 @@ class Page(PageStatus):
     """The figures that have no Markdown, each with how many parts stand before it."""
     sheet: str | None = None
     """The name of the sheet that it is."""
+    text_id: str | None = None
+    """For a doubtful page, what a review of it is stored under."""
 
     @property
     def markdown(self) -> str:

@@ -36,6 +36,8 @@ def faults(receipt: Receipt) -> list[str]:
     if receipt.verdict is None:
         return []
     lines = [fault_line(fault.pages, receipt.pages.unit, fault.state, fault.reason) for fault in receipt.pages.faults]
+    if (members := receipt.members) and members.whole < members.total:
+        lines.append(f"Not all of the documents in it are complete: {members.whole:,} of {members.total:,} are.")
     if lines or receipt.complete:
         return lines
     if reason(receipt) == "newer_release":
@@ -43,6 +45,10 @@ def faults(receipt: Receipt) -> list[str]:
     if receipt.timeout:
         return [f"The {receipt.timeout.source} budget ran out at the {receipt.timeout.stage} stage."]
     return ["The job was cancelled." if receipt.continuation.cancelled else "The workers or the store kept failing."]
+
+
+def notes(receipt: Receipt) -> list[str]:
+    return [f"Note on {name_pages(pages, receipt.pages.unit)}: {note}." for note, pages in receipt.pages.notes.items()]
 
 
 def reason(receipt: Receipt) -> str | None:
@@ -59,6 +65,9 @@ def reason(receipt: Receipt) -> str | None:
         if receipt.continuation.cancelled:
             return "cancelled"
         return f"{receipt.timeout.source}_budget" if receipt.timeout else "missing_pages"
+    pages, members = receipt.pages, receipt.members
+    if members and members.whole < members.total and not (pages.doubtful or pages.damaged):
+        return "incomplete_members"
     if receipt.verdict is Verdict.UNKNOWN:
         return "doubtful_pages" if receipt.pages.doubtful else "quality_budget"
     reasons = {Verdict.FAILED: "damaged_pages", Verdict.DEADLINE_DEGRADED: "deadline_fallback"}
@@ -74,7 +83,8 @@ def next_step(receipt: Receipt) -> str | None:
     sound = receipt.pages.requested - receipt.pages.damaged
     take_the_rest = f", or take the sound pages with --pages {sound}" if sound else ""
     steps = {
-        "doubtful_pages": "Check the doubtful pages against the source, or act on their reasons and convert again.",
+        "doubtful_pages": "Settle them with `unabridged review` on the output folder, or act on their reasons.",
+        "incomplete_members": "See the receipts of the documents in it.",
         "quality_budget": "Allow these fallbacks with a higher --max-fallback, if they will do.",
         "newer_release": UPGRADE,
         "damaged_pages": f"Get a sound copy of the file{take_the_rest}.",

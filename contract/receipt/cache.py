@@ -7,6 +7,7 @@ from ..model import Frozen
 from ..page.coverage import Coverage
 from ..page.ranges import PageSet
 from ..page.records import PageClass
+from ..page.settling import ReviewLine
 from ..page.survey import Shape
 from ..request.profile import Profile
 from .verdict import Verdict, decide
@@ -29,6 +30,11 @@ class Assembled(Frozen):
     notes: dict[str, PageSet] = {}
     duplicates: int = 0
     ocr_asked: bool = True
+    attached: bool = False
+    """The source holds other files."""
+    reviews: tuple[ReviewLine, ...] = ()
+    settled: str | None = None
+    """A digest of the reviews and the vision model's answers that are in it."""
 
 
 class Quarantine(Frozen):

@@ -46,10 +46,10 @@ class Explanation(Frozen):
 def findings(receipt: Receipt) -> tuple[Observation, ...]:
     job = receipt.ids.job
     if receipt.continuation.state == "processing_continues":
-        what = "The job goes on. No clock has cut it short; only a caller's wait can have ended."
-        return (
-            Observation(cause="caller", what=what, action=f"Do not submit a copy. Attach: unabridged resume {job}"),
-        )
+        waited = receipt.timeout is not None and receipt.timeout.source == "caller"
+        what = "The job goes on, and no clock has cut it short." + " Only the caller's wait has ended." * waited
+        action = f"Do not submit a copy. Attach: unabridged resume {job}"
+        return (Observation(cause="caller" if waited else "none", what=what, action=action),)
     if receipt.continuation.state == "unknown":
         closed = receipt.continuation.server_state == "closed"
         step = "Convert it again: unabridged resume" if closed else "Check the server and workers: unabridged status"
@@ -68,12 +68,14 @@ def findings(receipt: Receipt) -> tuple[Observation, ...]:
     )
     if not receipt.complete and not receipt.pages.missing and receipt.verdict is Verdict.PARTIAL_RESUMABLE:
         found.append(_unfinished(receipt, NO_PAGES, account.faults(receipt)[-1]))
+    if receipt.members and receipt.members.whole < receipt.members.total:
+        action = f"{_DO_NOT_PUBLISH} The receipts of the documents in it say why."
+        found.append(Observation(cause="content", what=account.faults(receipt)[-1], action=action))
     if receipt.scope == "range":
         what = f"The caller asked for {account.name_pages(receipt.pages.requested, receipt.pages.unit)} only."
         found.append(Observation(cause="range", what=what, action="Publish it as a range, never as the document."))
-    nothing = Observation(
-        cause="none", what="No clock and no fallback changed the text.", action="It can be published."
-    )
+    action = "It can be published" + (", if what its notes name does not matter." if receipt.pages.notes else ".")
+    nothing = Observation(cause="none", what="No clock and no fallback changed the text.", action=action)
     return tuple(found) or (nothing,)
 
 
@@ -92,6 +94,10 @@ def _of_pages(receipt: Receipt) -> list[Observation]:
             )
             action = f"It was not cached. Convert those pages properly: unabridged resume {receipt.ids.job}"
             found.append(Observation(cause="processing", pages=fault.pages, what=what, action=action))
+        elif fault.pages & PageSet.of(review.page for review in receipt.reviews):
+            found.append(
+                Observation(cause="content", pages=fault.pages, what=what, action="The receipt says who, and when.")
+            )
         else:
             found.append(
                 Observation(cause="content", pages=fault.pages, what=what, action=_for_content(receipt, fault.state))
@@ -103,7 +109,7 @@ def _for_content(receipt: Receipt, state: PageState) -> str:
     if state is PageState.DAMAGED:
         return f"{_DO_NOT_PUBLISH} No budget will help; get a sound copy of the file."
     if state is PageState.DOUBTFUL:
-        return f"{_DO_NOT_PUBLISH} No budget will help; act on the reason, or check those pages against the source."
+        return f"{_DO_NOT_PUBLISH} No budget will help; act on the reason, or settle it with `unabridged review`."
     if receipt.cache.admission == "fallback":
         quarantine = f"unabridged cache quarantine --artifact {receipt.ids.artifact} --reason fallback"
         return f"It is not canonical. If that route will not do, use --max-fallback 0 and: {quarantine}"

@@ -9,9 +9,11 @@ from ..model import Frozen, Open
 from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageClass, PageState, Unit
 from ..page.result import Scope
+from ..page.settling import ReviewLine
 from ..request.budgets import IfBusy
 from ..request.identity import KEY_VERSION
 from ..request.profile import Cause, Fallback, Profile, ProfileName
+from .batch import MemberLines
 from .cache import CacheClass, LookupOutcome, Refusal
 from .stop import Stop
 from .verdict import COMPLETE, ExitCode, Verdict, exit_code
@@ -169,6 +171,8 @@ class Receipt(Frozen):
     continuation: Continuation = Continuation()
     pages: PageLines = PageLines()
     fallbacks: tuple[FallbackLine, ...] = ()
+    reviews: tuple[ReviewLine, ...] = ()
+    members: MemberLines | None = None
     cache: CacheLines = CacheLines()
     output: Output | None = None
 

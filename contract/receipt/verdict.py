@@ -3,9 +3,9 @@
 from enum import IntEnum, StrEnum
 
 from ..page.coverage import Coverage
-from ..page.ranges import PageSet
+from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageState
-from ..request.profile import Profile
+from ..request.profile import Fallback, Profile
 from .stop import Stop, StopReason
 
 
@@ -62,8 +62,10 @@ def decide(
         return Verdict.FAILED
     if pages.clock_shaped:
         return Verdict.DEADLINE_DEGRADED
-    fallbacks = len(pages.having(PageState.FALLBACK))
-    if pages.having(PageState.DOUBTFUL) or fallbacks > profile.fallback_allowance(len(requested)):
+    fallbacks = pages.having(PageState.FALLBACK)
+    # A review is outside the quality budget, unless that allows no fallback at all.
+    charged = fallbacks - pages.fallbacks.get(Fallback.REVIEWED, NO_PAGES) if profile.max_fallback else fallbacks
+    if pages.having(PageState.DOUBTFUL) or len(charged) > profile.fallback_allowance(len(requested)):
         return Verdict.UNKNOWN
     return Verdict.COMPLETE_WITH_DECLARED_FALLBACK if fallbacks else Verdict.COMPLETE_DECLARED_QUALITY
 

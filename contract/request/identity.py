@@ -48,6 +48,11 @@ def source_id(source: Source) -> str:
     return f"sha256:{source.digest};{source.media_type}"
 
 
+def digest_in(source: str) -> str:
+    """From a source's id."""
+    return source.removeprefix("sha256:").partition(";")[0]
+
+
 def fingerprint(engines: dict[str, str]) -> str:
     """Workers with the same one give the same text for every request, so it names their queues and checkpoints."""
     return digest_of(engines)[:16]
@@ -68,6 +73,19 @@ def is_job_id(text: str) -> bool:
     return _JOB_ID.fullmatch(text) is not None
 
 
+def batch_id(*parts: Any) -> str:
+    return "batch-" + digest_of(*parts)[:24]
+
+
+def members_id(job: str) -> str:
+    """Of the batch of a container's members."""
+    return batch_id(job)
+
+
+def is_batch_id(text: str) -> bool:
+    return re.fullmatch(r"batch-[0-9a-f]{24}", text) is not None
+
+
 def cache_key(request: Request, conversion: str, policy: Policy | None = None) -> str:
     policy = policy or Policy()
     return digest_of(_named(request), conversion, policy.budgets, policy.output, policy.key)
@@ -75,9 +93,10 @@ def cache_key(request: Request, conversion: str, policy: Policy | None = None) -
 
 def checkpoint_key(request: Request, fingerprint: str) -> str:
     """Shared by every job and range that reads this source's pages in the same way."""
-    return digest_of(request.source.media_type, fingerprint, *_options(request.profile))[:24]
+    return digest_of(request.source.media_type, fingerprint, *_options(request.profile.reading))[:24]
 
 
-def artifact_id(key: str, classification: str | None, coverage: Coverage) -> str:
+def artifact_id(key: str, classification: str | None, coverage: Coverage, settled: str | None = None) -> str:
+    """`settled` stands for the reviews and the vision model's answers that are in the text."""
     fallbacks = {name: str(pages) for name, pages in coverage.fallbacks.items()}
-    return "artifact-" + digest_of(key, classification, str(coverage.read), fallbacks)[:24]
+    return "artifact-" + digest_of(key, classification, str(coverage.read), fallbacks, *filter(None, [settled]))[:24]

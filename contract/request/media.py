@@ -1,6 +1,7 @@
 """The media type that a source's first bytes show. Inspection refines the two containers."""
 
 import re
+from collections.abc import Iterable
 
 PDF = "application/pdf"
 PNG = "image/png"
@@ -16,6 +17,10 @@ OLE = "application/x-ole-storage"
 RTF = "application/rtf"
 HTML = "text/html"
 CSV = "text/csv"
+TEXT = "text/plain"
+MARKDOWN = "text/markdown"
+MAIL = "message/rfc822"
+MBOX = "application/mbox"
 UNKNOWN = "application/octet-stream"
 
 HEAD_BYTES = 4096
@@ -41,14 +46,34 @@ _BRANDS = {
     **dict.fromkeys((b"avif", b"avis"), AVIF),
     **dict.fromkeys((b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs"), HEIF),
 }
-_UNSIGNED = {".csv": CSV, ".tsv": CSV, ".html": HTML, ".htm": HTML, ".xhtml": HTML}
+_UNSIGNED = {
+    ".csv": CSV,
+    ".tsv": CSV,
+    ".html": HTML,
+    ".htm": HTML,
+    ".xhtml": HTML,
+    ".txt": TEXT,
+    ".md": MARKDOWN,
+    ".markdown": MARKDOWN,
+    ".eml": MAIL,
+    ".mbox": MBOX,
+}
+_MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}")
+_MAIL_ONLY = re.compile(rb"^(?:from|received|message-id|mime-version):", re.IGNORECASE | re.MULTILINE)
+_MIN_CSV_ROWS = 2
 _SIGNED = """
     .pdf .png .jpg .jpeg .tif .tiff .rtf .epub .odt .ods .odp
-    .doc .docx .docm .xls .xlsx .xlsm .ppt .pptx .pptm .pps .ppsx
+    .doc .docx .docm .xls .xlsx .xlsm .ppt .pptx .pptm .pps .ppsx .zip .msg
 """
 _LATER_SIGNED = frozenset([".gif", ".bmp", ".webp", ".avif", ".heic", ".heif", ".hif"])
+PLAIN_SUFFIXES = frozenset(suffix for suffix, media_type in _UNSIGNED.items() if media_type in (TEXT, MARKDOWN))
 HTML_SUFFIXES = frozenset(suffix for suffix, media_type in _UNSIGNED.items() if media_type == HTML)
 DOCUMENT_SUFFIXES = frozenset([*_SIGNED.split(), *_LATER_SIGNED, *_UNSIGNED])
+
+
+def document_suffixes(plugins: Iterable[str] = ()) -> frozenset[str]:
+    """A plugin's name counts as a suffix, since only a child loads a plugin and so could ask it."""
+    return DOCUMENT_SUFFIXES | {f".{name.lower()}" for name in plugins}
 
 
 def sniff(head: bytes, suffix: str = "") -> str:
@@ -62,7 +87,22 @@ def sniff(head: bytes, suffix: str = "") -> str:
         return PDF
     if picture := _picture(head):
         return picture
-    return unsigned or (HTML if looks_like_html(head) and suffix.lower() not in _NEVER_HTML else UNKNOWN)
+    if looks_like_html(head) and (unsigned == TEXT or suffix.lower() not in _NEVER_HTML):
+        return HTML
+    return unsigned or (UNKNOWN if suffix else _nameless(head))
+
+
+def _nameless(head: bytes) -> str:
+    """What comes through a pipe has no suffix, and neither have many mailboxes and the messages of a maildir."""
+    if _MAIL_ONLY.search(head):
+        if _MAIL_HEADERS.match(head):
+            return MAIL
+        if head.startswith(b"From ") and _MAIL_HEADERS.match(head.partition(b"\n")[2]):
+            return MBOX
+    rows = re.sub(rb'"[^"]*(?:"|$)', b"", head).splitlines()[: -1 if len(head) == HEAD_BYTES else None]
+    counts = ({row.count(mark) for row in rows if row.strip()} for mark in (b",", b";", b"\t"))
+    even = len(rows) >= _MIN_CSV_ROWS and any(len(found) == 1 and 0 not in found for found in counts)
+    return CSV if even and b"\0" not in head else UNKNOWN
 
 
 def _picture(head: bytes) -> str | None:

@@ -22,6 +22,8 @@ class Fallback(StrEnum):
     EMBEDDED_OCR = "embedded_ocr"
     QUICK_TEXT = "quick_text"
     QUICK_OCR = "quick_ocr"
+    VISION_UNCONFIRMED = "vision_unconfirmed"
+    REVIEWED = "reviewed"
 
     @property
     def cause(self) -> Cause:
@@ -72,6 +74,8 @@ class Profile(Reading):
     max_fallback: float = Field(default=0.1, ge=0, le=1)
     """The share of pages that content may send down a lesser route. Any share above 0 allows one page."""
     degrade_on_deadline: bool = False
+    vision: str | None = Field(default=None, pattern=r"^[!-~]{1,200}$")
+    """The model that is asked about doubtful pages, at the endpoint that the workers have."""
 
     @property
     def reading(self) -> Reading:

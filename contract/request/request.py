@@ -7,6 +7,7 @@ from pydantic import Field
 from ..model import Frozen
 from ..page.ranges import PageSet
 from .budgets import Budgets
+from .members import Nesting
 from .profile import Profile
 
 DEFAULT_TENANT = "default"
@@ -32,6 +33,8 @@ class Caller(Frozen):
     refresh: bool = False
     trace: str | None = None
     """The W3C `traceparent` under which the workers' spans go."""
+    nesting: Nesting | None = None
+    """For a member of a container."""
 
 
 class Request(Frozen):

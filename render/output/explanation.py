@@ -1,16 +1,18 @@
 """An explanation as one page of HTML. It has no script and loads nothing, and all document text in it is escaped."""
 
-from collections.abc import Iterable, Iterator
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 from ...contract.page.records import PageState
 from ...contract.page.result import Page
+from ...contract.receipt import account
 from ...contract.receipt.explain import Explanation, TaskTimes
 from ...contract.receipt.receipt import Receipt
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 <style>
   body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1b1f24; }
   h1 { font-size: 1.4rem; } h2 { font-size: 1.1rem; margin-top: 2rem; } h3 { font-size: 1rem; margin-bottom: .2rem; }
@@ -21,25 +23,35 @@ _HEAD = """<!doctype html>
   .key { margin: 0 .3rem 0 .9rem; } .key:first-child { margin-left: 0; }
   .accepted, .processing { background: #2a7ab9; } .blank { background: #c5dcef; } .fallback { background: #e6c229; }
   .doubtful { background: #ee8022; } .damaged, .cut { background: #b3132b; } .missing, .queue { background: #b4b9c0; }
-  .task { display: grid; grid-template-columns: 15rem 1fr 17rem; gap: .8rem; font-size: 13px; }
+  .task { display: grid; grid-template-columns: 1fr 2fr 1.2fr; gap: .8rem; font-size: 13px; }
+  body { overflow-wrap: anywhere; } h1 { unicode-bidi: plaintext; }
+  .beside { display: flex; flex-wrap: wrap; gap: .8rem; align-items: start; }
+  .beside > * { flex: 1 1 20rem; min-width: 0; max-width: 100%; margin: 0; } img { outline: 1px solid #c9ced4; }
   .track { position: relative; } .track i { position: absolute; top: 3px; bottom: 3px; min-width: 1px; }
 </style>
 """
 _ACCEPTED = (PageState.ACCEPTED, PageState.BLANK)
 
 
-def explanation_html(explanation: Explanation, pages: Iterable[Page]) -> Iterator[str]:
+def explanation_html(
+    explanation: Explanation, pages: Sequence[Page], pictures: Mapping[int, bytes], name: str | None
+) -> Iterator[str]:
+    """`pictures` are PNG files, by their pages' numbers."""
     receipt, times = explanation.receipt, explanation.receipt.times
     title = escape(f"{receipt.ids.job}: {receipt.verdict or 'still running'}")
-    yield f"{_HEAD}<title>{title}</title>\n<h1>{title}</h1>\n"
-    yield f'<p class="quiet">Queued {times.queue_seconds:.1f} s. Processed {times.processing_seconds:.1f} s.</p>\n'
+    yield f"{_HEAD}<title>{title}</title>\n<h1>{f'{escape(name)}<br>' if name else ''}{title}</h1>\n"
+    if receipt.continuation.state != "unknown":
+        yield f'<p class="quiet">Queued {times.queue_seconds:.1f} s. Processed {times.processing_seconds:.1f} s.</p>\n'
     yield '<h2>What changed the text</h2>\n<ol id="findings">\n'
     for finding in explanation.findings:
         yield f"<li><b>{finding.cause}.</b> {escape(finding.what)}<br>{escape(finding.action)}</li>\n"
     yield "</ol>\n"
-    yield from _timeline(explanation.tasks)
+    yield from (f'<p class="quiet">{escape(note)}</p>\n' for note in account.notes(receipt))
     yield from _strip(receipt)
-    yield from _faults(receipt, pages)
+    if receipt.ids.result and not pages:
+        yield "<p>Its text is no longer in the store, which was pruned. Convert it again to see its pages here.</p>\n"
+    yield from _faults(receipt, pages, pictures)
+    yield from _timeline(explanation.tasks)
 
 
 def _legend(*names: str) -> str:
@@ -49,7 +61,7 @@ def _legend(*names: str) -> str:
 def _timeline(tasks: tuple[TaskTimes, ...]) -> Iterator[str]:
     yield "<h2>Queue against processing</h2>\n"
     if not tasks:
-        yield "<p>Temporal holds no batch of this job: it converted nothing, or its history has expired.</p>\n"
+        yield "<p>Temporal holds no task of it: it needed none, has had none yet, or its history has gone.</p>\n"
         return
     start = min(task.scheduled for task in tasks)
     end = max(task.ended or task.claimed or task.scheduled for task in tasks)
@@ -85,10 +97,14 @@ def _strip(receipt: Receipt) -> Iterator[str]:
     yield "</div>\n"
 
 
-def _faults(receipt: Receipt, pages: Iterable[Page]) -> Iterator[str]:
+def _faults(receipt: Receipt, pages: Iterable[Page], pictures: Mapping[int, bytes]) -> Iterator[str]:
     """A missing page has no text, and its reason is among the findings."""
     for page in pages:
         if page.state not in (*_ACCEPTED, PageState.MISSING):
             title = f"{receipt.pages.unit.capitalize()} {page.number}: {page.state}"
             yield f'<section id="page-{page.number}"><h3>{title}</h3><p class="quiet">{escape(page.reason or "")}</p>'
-            yield f"<pre>{escape(page.markdown or '(no text)')}</pre></section>\n"
+            yield '<div class="beside">'
+            if picture := pictures.get(page.number):
+                source = f"data:image/png;base64,{b64encode(picture).decode()}"
+                yield f'<img alt="The page, with what is in doubt framed" src="{source}">'
+            yield f"<pre>{escape(page.markdown or '(no text)')}</pre></div></section>\n"

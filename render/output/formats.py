@@ -1,9 +1,11 @@
 """The output formats. Each is cut from the stored result, so none converts again."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal
 
+from ...contract.errors import NewerRelease
 from ...contract.model import Frozen
 from ...contract.page.about import About
 from ...contract.page.result import Page
@@ -14,6 +16,10 @@ from .markdown import with_margins
 
 JSON_START = '{"format": 1, "verdict": '
 SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
+_LABEL = re.compile(
+    r"(?P<format>markdown|json|chunks)(?::(?P<size>\d+)(?:@(?P<tokenizer>.+?))?(?:\+overlap:(?P<overlap>\d+))?)?"
+    r"(?P<flags>(?:\+(?:page-markers|margins|figures|tables))*)"
+)
 
 
 class Form(Frozen):
@@ -42,6 +48,18 @@ class Form(Frozen):
             self.format + detail + "+margins" * self.keep_margins + "+figures" * self.figures + "+tables" * self.tables
         )
 
+    @classmethod
+    def labelled(cls, label: str) -> "Form":
+        """The form that has this label."""
+        flags = {"page_markers": "page-markers", "keep_margins": "margins", "figures": "figures", "tables": "tables"}
+        found = _LABEL.fullmatch(label)
+        if found is None:
+            raise NewerRelease("an output's form")
+        size = {"max_tokens" if found["tokenizer"] else "chunk_size": found["size"]} if found["size"] else {}
+        chosen = {name: f"+{flag}" in found["flags"] for name, flag in flags.items()}
+        named = {name: found[name] for name in ("format", "tokenizer", "overlap") if found[name]}
+        return cls.model_validate(named | size | chosen)
+
 
 def shaped(pages: Iterable[Page], form: Form, links: Mapping[str, str]) -> Iterable[Page]:
     """The pages with the figures and margins that the form asks for."""
@@ -68,7 +86,7 @@ def json_of(pages: Iterable[Page], receipt: Receipt, about: About) -> Iterator[s
     }
     yield json.dumps(head).removesuffix("}") + ', "pages": ['
     for index, (page, blocks) in enumerate(with_blocks(pages)):
-        fields = page.model_dump(mode="json", exclude={"parts", "headers", "wordless", "sheet"})
+        fields = page.model_dump(mode="json", exclude={"parts", "headers", "wordless", "sheet", "text_id"})
         fields |= {"markdown": page.markdown, "blocks": [block.model_dump(exclude_none=True) for block in blocks]}
         yield ("," if index else "") + "\n" + json.dumps(fields, ensure_ascii=False)
     yield "\n]}\n"

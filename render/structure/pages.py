@@ -7,6 +7,7 @@ from itertools import count
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord, PageState, PageStatus
 from ...contract.page.result import Page, Part
+from ...contract.page.settling import text_id
 from .. import escape
 from .figures import with_figures
 from .headings import Headings
@@ -18,6 +19,7 @@ from .open_table import OpenTable
 from .parts import Writer
 from .places import boxes_of, plain_cells
 from .table_joins import is_aside, last_table, run_on
+from .verbatim import parts_of
 
 
 @dataclass(slots=True)
@@ -127,6 +129,9 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
     wordless: list[tuple[int, Part]] = []
     names = (f"{record.number}-{each}" for each in count(1))
     for index, block in enumerate(blocks):
+        if block.verbatim:
+            parts += parts_of(block.text)
+            continue
         place: dict[str, object] = {"kind": block.kind, "boxes": boxes_of(block, record.to_shown), "range": block.range}
         if draft.overleaf and block is draft.overleaf[0]:
             part = writer.rest_of_table(*draft.overleaf, adjoins=draft.adjoins)
@@ -143,4 +148,5 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
             wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]
         parts += [part.but(**place)] if part else []
     status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet")}
+    status["text_id"] = text_id(record) if record.state is PageState.DOUBTFUL else None
     return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from support import jobs
 
 from unabridged import PageSet, Receipt, Resume, Verdict
-from unabridged.client.continuation import resume_delay, unknown
+from unabridged.client.continuation import resume_delay
 from unabridged.contract.job import callers
 from unabridged.contract.job.admission import admit, backlog_for
+from unabridged.contract.job.callers import unknown
 from unabridged.contract.job.tasks import Backlog, Ending, Outcome
 from unabridged.contract.job.timeline import Timeline
 from unabridged.contract.page.coverage import Coverage

@@ -6,10 +6,10 @@ from ipaddress import ip_address
 import pytest
 from support.jobs import NOW
 
-from unabridged.client.continuation import unknown
 from unabridged.client.http.failures import firecrawl_failure_of
 from unabridged.client.http.keys import Keys
 from unabridged.client.intake.addresses import from_another_site, is_public
+from unabridged.contract.job.callers import unknown
 from unabridged.contract.receipt.receipt import Continuation, EstimateLines, Receipt, Timeout, Times
 from unabridged.contract.receipt.resumption import GRACE, Resumption, resumption_key
 from unabridged.contract.receipt.stop import Stop, StopReason

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from unabridged import Client, PageSet
-from unabridged.client.cli.journal import Journal
+from unabridged.client.journal import Journal
 from unabridged.contract.receipt.cache import may_serve
 from unabridged.contract.request import identity
 from unabridged.render.structure.pages import render_pages

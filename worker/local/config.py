@@ -23,6 +23,7 @@ class StackConfig(BaseModel):
     port: _Port
     ui_port: _Port
     retention_hours: float = Field(ge=1, le=24 * 365)
+    closed_runs: Annotated[int, Field(ge=1)] | None
     idle_minutes: float = Field(gt=0)
     store_gigabytes: Annotated[float, Field(gt=0)] | None
     prune_minutes: float = Field(gt=0)

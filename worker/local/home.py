@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from ...contract.errors import NewerRelease
 from ...contract.model import Frozen
+from ...contract.models import VISION_URL_VARIABLE
 
 PACKAGE = Path(__file__).parents[2]
 
@@ -30,6 +31,8 @@ class StackRecord(Frozen):
     store: str
     models: str | None = None
     """The folder of the second OCR engine, if the stack has one."""
+    vision: str | None = None
+    """A digest of its vision model's settings, if it has any."""
     ready: bool = False
     error: str | None = None
 
@@ -85,6 +88,11 @@ class Home:
         return self.path / "partial"
 
     @property
+    def batches(self) -> Path:
+        """A folder for each batch that writes outputs, with its feeder's ledger and log."""
+        return self.path / "batches"
+
+    @property
     def last_use(self) -> Path:
         return self.path / "last-use"
 
@@ -117,6 +125,11 @@ class Home:
 
 def _absolute(path: str) -> Path:
     return Path(path).expanduser().resolve()
+
+
+def vision_id() -> str | None:
+    settings = sorted(each for each in os.environ.items() if each[0].startswith("UNABRIDGED_VISION_"))
+    return hashlib.sha256(ascii(settings).encode()).hexdigest()[:8] if os.environ.get(VISION_URL_VARIABLE) else None
 
 
 def build_id() -> str:

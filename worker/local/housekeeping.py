@@ -7,6 +7,8 @@ import shutil
 import time
 from pathlib import Path
 
+from temporalio.api.common.v1 import WorkflowExecution
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
 from temporalio.client import Client
 from temporalio.service import RPCError
 
@@ -24,6 +26,7 @@ _DAY = 24 * 3600
 _PARTIAL_TEXT_SECONDS = 30 * _DAY
 # Pruning to a little under the bound spares a full stock-taking at every later look.
 _LOW_WATER = 0.9
+_TRIM_SECONDS = 60
 
 
 async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
@@ -31,6 +34,7 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
     while True:
         try:
             await asyncio.to_thread(_sweep, home.partial_texts, "job-*", _PARTIAL_TEXT_SECONDS)
+            await asyncio.to_thread(_sweep, home.batches, "batch-*", _PARTIAL_TEXT_SECONDS)
             # A bucket is shared with others, and is not the local stack's to prune.
             if "://" not in home.store:
                 await asyncio.to_thread(_sweep, Path(home.store) / SCRATCH, "[0-9a-f]" * 32, _DAY)
@@ -40,6 +44,25 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
         await asyncio.sleep(config.prune_minutes * 60)
 
 
+async def trim_histories(client: Client, home: Home) -> None:
+    """Temporal's database would otherwise grow with an archive. A run's receipt stays in the store."""
+    kept = StackConfig.load(home).closed_runs
+    while kept:
+        await asyncio.sleep(_TRIM_SECONDS)
+        with contextlib.suppress(RPCError):
+            if (await client.count_workflows(names.CLOSED_WORK)).count > kept / _LOW_WATER:
+                closed = [
+                    WorkflowExecution(workflow_id=run.id, run_id=run.run_id)
+                    async for run in client.list_workflows(names.CLOSED_WORK)
+                ]
+                # The list starts with those that closed last.
+                for run in closed[kept:]:
+                    with contextlib.suppress(RPCError):
+                        await client.workflow_service.delete_workflow_execution(
+                            DeleteWorkflowExecutionRequest(namespace=client.namespace, workflow_execution=run)
+                        )
+
+
 async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
     def size() -> int:
         return sum(blob.size for tenant in blobs.names("") for *_, blob in Store(blobs, tenant).prunable())
@@ -47,10 +70,10 @@ async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
     if gigabytes is None or await asyncio.to_thread(size) <= gigabytes * 1e9:
         return
     stocks = await asyncio.to_thread(lambda: [Stock(Store(blobs, tenant)) for tenant in blobs.names("")])
-    jobs = [execution.id async for execution in client.list_workflows(names.OPEN_JOBS)]
+    jobs = [execution.id async for execution in client.list_workflows(names.OPEN_WORK)]
 
     def prune() -> int:
-        busy = {source for stock in stocks for source in stock.sources_of(jobs)}
+        busy = {source for stock in stocks for source in stock.store.sources_of(jobs)}
         owners = {holding: stock for stock in stocks for holding in stock.holdings()}
         chosen = to_remove(owners, busy, time.time(), older_than=None, max_bytes=int(gigabytes * 1e9 * _LOW_WATER))
         return sum(owners[holding].remove([holding]).total() for holding in chosen)

@@ -17,7 +17,7 @@ from ..handover import adopt
 from ..serve import serving
 from ..settings import WorkerSettings
 from .home import Home
-from .housekeeping import keep_house
+from .housekeeping import keep_house, trim_histories
 
 
 async def _connect(address: str) -> Client:
@@ -38,7 +38,7 @@ async def main(address: str, path: str, store: str) -> None:
     async with serving(client, blobs, WorkerSettings.from_environment(), token="local") as worker:
         await adopt(client, worker.fingerprint)
         home.worker_started.touch()
-        housekeeping = asyncio.create_task(keep_house(client, blobs, home))
+        housekeeping = asyncio.gather(keep_house(client, blobs, home), trim_histories(client, home))
         await stopping.wait()
         housekeeping.cancel()
 

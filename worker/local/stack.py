@@ -15,7 +15,7 @@ from ...contract.errors import StackError
 from ...contract.models import FOLDER_VARIABLE
 from .. import models, programs
 from ..settings import WorkerSettings
-from .home import Home, StackRecord, build_id
+from .home import Home, StackRecord, build_id, vision_id
 
 _START_SECONDS = 180
 _STOP_SECONDS = 30
@@ -27,7 +27,7 @@ _PRIVATE = ("UNABRIDGED_PASSWORD", "UNABRIDGED_API_KEYS")
 
 
 def ensure(home: Home, *, pin: bool = False, any_build: bool = False) -> StackRecord:
-    """The running stack. One is started if there is none, or if the one there runs other code than ours."""
+    """The running stack. One is started if there is none, or if the one there has other code or another endpoint."""
     try:
         home.create()
         with home.changing_lock():
@@ -36,7 +36,9 @@ def ensure(home: Home, *, pin: bool = False, any_build: bool = False) -> StackRe
             if record and record.store != home.store:
                 advice = "Run `unabridged down` first, or give this store a UNABRIDGED_HOME of its own."
                 raise StackError(f"The local stack is running on another store, {record.store}. {advice}")
-            if record is None or not (any_build or record.build == build_id()):
+            if record is None or not (
+                any_build or (record.build == build_id() and vision_id() in (None, record.vision))
+            ):
                 _stop(home)
                 record = _start(home)
             elif not any_build and models.is_named() and (other := other_models(record)):

@@ -25,7 +25,7 @@ from ...contract.errors import StackError
 from ...contract.models import FOLDER_VARIABLE
 from ...telemetry.logs import event, log_to_stderr
 from .config import StackConfig
-from .home import Home, StackRecord, build_id
+from .home import Home, StackRecord, build_id, vision_id
 from .server import connect_when_up, free_ports, start_server
 
 _LOOK_SECONDS = 0.1
@@ -68,7 +68,13 @@ class _Supervisor:
         port, ui_port = free_ports(*(asked or last for asked, last in zip(wanted, kept, strict=True)))
         models = os.environ.get(FOLDER_VARIABLE)
         self._record = StackRecord(
-            pid=os.getpid(), port=port, ui_port=ui_port, build=build_id(), store=home.store, models=models
+            pid=os.getpid(),
+            port=port,
+            ui_port=ui_port,
+            build=build_id(),
+            store=home.store,
+            models=models,
+            vision=vision_id(),
         )
         self._taken = [asked for asked, got in zip(wanted, (port, ui_port), strict=True) if asked not in (None, got)]
         self._stopping = asyncio.Event()

@@ -1,7 +1,7 @@
 """When a job's pages are joined, in which lane, and under how long a lease."""
 
 from ...contract.job.state import JobState
-from ...contract.job.tasks import Assemble, Batch
+from ...contract.job.tasks import Assemble, PageBatch
 from ...contract.page.coverage import Coverage
 from ...contract.page.ranges import PageSet
 from ...contract.page.records import PageClass, PageState
@@ -23,7 +23,7 @@ def assembly_task(job: JobState, failures: int) -> Assemble | None:
     return Assemble(**task_fields(job, lease), shape=job.shape, requested=job.requested, gaps=gaps)
 
 
-def assembly_after(job: JobState, batch: Batch) -> Assemble | None:
+def assembly_after(job: JobState, batch: PageBatch) -> Assemble | None:
     """For a batch that is the whole of a short job. Its lease fits in the claim's allowance for staging."""
     if batch.pages != job.requested or batch.quick or batch.recheck or job.shape is None:
         return None

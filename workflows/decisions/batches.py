@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...contract.job.state import JobState, Suspect
-from ...contract.job.tasks import Batch
+from ...contract.job.tasks import PageBatch
 from ...contract.page.ranges import NO_PAGES, PageSet
 from ...contract.page.records import PageClass
 
@@ -45,7 +45,7 @@ def pause_after_losses(job: JobState) -> float:
     return 0.0
 
 
-def next_batch(job: JobState, out: Sequence[Batch]) -> Batch | None:
+def next_batch(job: JobState, out: Sequence[PageBatch]) -> PageBatch | None:
     """None means that nothing can go out until a batch comes back; with none out, conversion is over."""
     waiting = job.pending - job.deferred or job.pending
     for batch in out:
@@ -58,7 +58,7 @@ def next_batch(job: JobState, out: Sequence[Batch]) -> Batch | None:
     return batch
 
 
-def _affordable(job: JobState, waiting: PageSet, out: Sequence[Batch], *, quick: bool) -> Batch | None:
+def _affordable(job: JobState, waiting: PageSet, out: Sequence[PageBatch], *, quick: bool) -> PageBatch | None:
     unspent = _budget(job, quick=quick) - job.spent
     room = unspent - sum(batch.lease_seconds for batch in out)
     suspects = job.pending & PageSet.of(job.suspects)
@@ -88,7 +88,7 @@ def _budget(job: JobState, *, quick: bool) -> float:
     return job.processing_budget + extra
 
 
-def _ordinary(job: JobState, waiting: PageSet, unspent: float) -> Batch:
+def _ordinary(job: JobState, waiting: PageSet, unspent: float) -> PageBatch:
     pacing, page_class = job.ready.pacing, _class_of(job, waiting.first)
     page_seconds, left = job.page_seconds(page_class), job.seconds_for(job.pending)
     # Batches shrink with what is still to go out, so that every child is busy to the last second.
@@ -102,15 +102,15 @@ def _ordinary(job: JobState, waiting: PageSet, unspent: float) -> Batch:
     cost = len(pages) * page_seconds
     # Leases out never add up to more than the budget, so a tight one is shared in proportion to the work.
     share = max(unspent * cost / left, 2 * cost + 1)
-    return Batch(pages=pages, page_class=page_class, lease_seconds=min(lease, share))
+    return PageBatch(pages=pages, page_class=page_class, lease_seconds=min(lease, share))
 
 
-def _isolated(job: JobState, waiting: PageSet, share: float) -> Batch:
+def _isolated(job: JobState, waiting: PageSet, share: float) -> PageBatch:
     number = min(waiting, key=lambda page: job.suspects[page].leases)
     suspect: Suspect = job.suspects[number]
     page_class = _class_of(job, number)
     lease = job.ready.pacing.lease(job.page_seconds(page_class)) * LEASE_GROWTH ** min(suspect.leases, 20)
-    return Batch(pages=PageSet.of([number]), page_class=page_class, lease_seconds=min(lease, share), fresh=True)
+    return PageBatch(pages=PageSet.of([number]), page_class=page_class, lease_seconds=min(lease, share), fresh=True)
 
 
 def _class_of(job: JobState, number: int) -> PageClass:

@@ -4,8 +4,9 @@ from datetime import datetime
 
 from ...contract.job.admission import check_shape
 from ...contract.job.estimate import Measured, blind_survey
+from ...contract.job.short import SHORT_JOB_PAGES
 from ...contract.job.state import JobState, Suspect
-from ...contract.job.tasks import Batch, Ending, Lookup, Outcome
+from ...contract.job.tasks import Ending, Lookup, Outcome, PageBatch
 from ...contract.job.timeline import earliest
 from ...contract.page.coverage import Coverage
 from ...contract.page.ranges import NO_PAGES, PageSet
@@ -39,7 +40,7 @@ def after_task(job: JobState, before: JobState, outcome: Outcome, scheduled: dat
     """The clocks' account of any task. `before` is the job as it stood when the task went out."""
     job = job.but(
         timeline=job.timeline.noting(scheduled, outcome.claimed, now),
-        spent=job.spent + outcome.seconds + outcome.assembly_seconds,
+        spent=job.spent + outcome.seconds + outcome.assembly_seconds + outcome.inspection_seconds,
         stop=job.stop or outcome.stop,
     )
     if outcome.ending is Ending.QUEUE:
@@ -88,7 +89,28 @@ def after_inspection(job: JobState, outcome: Outcome, count: int, earlier: list[
     return job
 
 
-def after_batch(job: JobState, batch: Batch, outcome: Outcome) -> JobState:
+def after_finishing(job: JobState, outcome: Outcome) -> JobState:
+    """For an inspection that could go on to convert. What it left undone goes the usual way, admission included."""
+    if outcome.batch:
+        job = job.but(estimate=job.seconds_for(job.pending), longest_lease=outcome.batch.lease_seconds)
+        return after_batch(job, outcome.batch, outcome)
+    return job.but(starved=False, unsure=SHORT_JOB_PAGES if outcome.ending is Ending.LOST else job.unsure)
+
+
+def after_vision(job: JobState, page: int, objection: str | None) -> JobState:
+    this, notes = PageSet.of([page]), job.vision_notes
+    notes = notes | {objection: notes.get(objection, NO_PAGES) | this} if objection else notes
+    return job.but(shown_to_vision=job.shown_to_vision | this, vision_notes=notes)
+
+
+def for_vision(job: JobState) -> PageSet:
+    """The doubtful pages that the model has yet to see. Slides and sheets cannot be drawn."""
+    wanted = job.request.profile.vision and job.result and job.shape and job.shape.unit == "page"
+    pages = job.coverage.having(PageState.DOUBTFUL) - job.coverage.clock_shaped if wanted else NO_PAGES
+    return pages - job.shown_to_vision
+
+
+def after_batch(job: JobState, batch: PageBatch, outcome: Outcome) -> JobState:
     done, number = outcome.coverage.pages, outcome.at_page
     job = job.but(
         coverage=job.coverage.plus(outcome.coverage),
@@ -114,7 +136,7 @@ def after_batch(job: JobState, batch: Batch, outcome: Outcome) -> JobState:
             return job
 
 
-def _suspecting(job: JobState, number: int, batch: Batch, outcome: Outcome) -> JobState:
+def _suspecting(job: JobState, number: int, batch: PageBatch, outcome: Outcome) -> JobState:
     was, ending = job.suspects.get(number, Suspect()), outcome.ending
     crash = (outcome.crash or "",) if ending is Ending.CRASH and batch.fresh else ()
     suspect = Suspect(

@@ -74,6 +74,11 @@ class Compound:
                 sector = table[sector]
         return False
 
+    def storages(self, path: str) -> list[str]:
+        """Those directly under a path, which is empty or ends with a slash."""
+        parent = self._ole.direntries[self._ole._find(path.rstrip("/"))] if path else self._ole.root
+        return sorted(entry.name for entry in parent.kids if entry.entry_type == olefile.STGTY_STORAGE)
+
     def objects(self) -> int:
         """How many files Word has embedded."""
         return len({path[1] for path in self._ole.listdir() if len(path) > 2 and path[0] == "ObjectPool"})

@@ -25,6 +25,7 @@ _PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|avif|hei[cf]|tiff?|emf|wm
 class Noted(StrEnum):
     """What a record's notes count."""
 
+    ATTACHED = "files in it, whose text is given apart"
     OBJECT = "embedded objects not read"
     MEDIA = "sounds or videos not read"
     DRAWING = "pictures or drawings that could not be read"

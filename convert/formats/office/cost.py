@@ -46,6 +46,10 @@ def of_csv(data: bytes) -> float:
     return sum(map(data.count, (b",", b";", b"\t", b"\n"))) * _CELL_SECONDS + len(data) * _TEXT_BYTE_SECONDS
 
 
+def of_text(data: bytes) -> float:
+    return data.count(b"\n") * _TAG_SECONDS + len(data) * _TEXT_BYTE_SECONDS
+
+
 def of_html(data: bytes) -> float:
     return data.count(b"<") * _TAG_SECONDS + len(data) * _TEXT_BYTE_SECONDS + data.count(b"data:image/") * PICTURE
 

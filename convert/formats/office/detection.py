@@ -1,6 +1,7 @@
 """Which reader a file needs. Its content decides, since a zip or an OLE file can hold any of several formats."""
 
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import IO
@@ -12,7 +13,8 @@ from ....contract.request import media
 from ..legacy import legacy_slides, legacy_word, legacy_workbook, rtf
 from ..legacy.compound import Compound
 from ..legacy.locks import opened_without_password
-from ..markup import decoding, delimited, endings, epub, html
+from ..mail import mailbox, message, outlook
+from ..markup import decoding, delimited, endings, epub, html, plain_text
 from ..odf import opendocument
 from ..odf.open_sheets import Spreadsheet
 from ..ooxml.slides import Slides
@@ -20,9 +22,11 @@ from ..ooxml.word import WordDocument
 from ..ooxml.workbook import Workbook
 from . import cost, stops
 from .content import Content, OfficeFile
+from .listing import MemberListing
 from .package import Package
 
 _USUAL_MAIN_PARTS = ("word/document.xml", "xl/workbook.xml", "ppt/presentation.xml")
+_OF_A_PACKAGE = re.compile(r"\[Content_Types\]\.xml$|_rels/|docProps/|mimetype$|META-INF/manifest\.xml$|Index/.*\.iwa$")
 _OPEN_DOCUMENTS: dict[str, Callable[[Package], OfficeFile]] = {
     "text": opendocument.Text,
     "spreadsheet": Spreadsheet,
@@ -42,8 +46,7 @@ class _Flat:
     total: int = 1
 
     def __post_init__(self) -> None:
-        if self.file.seek(0, io.SEEK_END) > limits.MAX_PART_BYTES:
-            raise stops.too_many_bytes("holds", limits.MAX_PART_BYTES)
+        _check_size(self.file)
 
     def work(self, number: int) -> float:
         self.file.seek(0)
@@ -54,6 +57,12 @@ class _Flat:
         return self.parse(self.file.read())
 
 
+def _check_size(file: IO[bytes]) -> None:
+    if file.seek(0, io.SEEK_END) > limits.MAX_PART_BYTES:
+        raise stops.too_many_bytes("holds", limits.MAX_PART_BYTES)
+    file.seek(0)
+
+
 def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> OfficeFile:
     match media_type:
         case media.CSV:
@@ -62,6 +71,14 @@ def open_reader(file: IO[bytes], media_type: str, encoding: str | None) -> Offic
             return _Flat(media_type, file, cost.of_html, lambda data: _page(decoding.decode_page(data, encoding)))
         case media.RTF:
             return _Flat(media_type, file, cost.of_rtf, rtf.read)
+        case media.TEXT | media.MARKDOWN:
+            read = plain_text.read if media_type == media.TEXT else plain_text.read_markdown
+            return _Flat(media_type, file, cost.of_text, lambda data: read(decoding.decode(data, encoding)))
+        case media.MAIL:
+            _check_size(file)
+            return message.Mail(message.parsed(file.read()), media_type, encoding)
+        case media.MBOX:
+            return MemberListing(media_type, mailbox.messages(file))
         case media.ZIP:
             return _packaged(Package(file), encoding)
     try:
@@ -97,7 +114,7 @@ def _packaged(package: Package, encoding: str | None) -> OfficeFile:
         raise stops.unsupported("an OpenDocument drawing, formula or database")
     mains = package.related("", "officeDocument") or [name for name in _USUAL_MAIN_PARTS if name in package]
     if not mains:
-        raise stops.plain_archive()
+        return _archive(package)
     if mains[0].endswith(".bin"):
         raise stops.unsupported("a binary Excel workbook")
     match package.root_name(mains[0]):
@@ -110,6 +127,13 @@ def _packaged(package: Package, encoding: str | None) -> OfficeFile:
     raise stops.unsupported("an Office package other than a document, a workbook or a presentation")
 
 
+def _archive(package: Package) -> OfficeFile:
+    """A package that has lost its main part must not pass for an archive of its pictures."""
+    if any(_OF_A_PACKAGE.match(name) for name in package):
+        raise stops.unsupported("a package that is damaged, or from a program other than Office and LibreOffice")
+    return MemberListing(media.ZIP, package.enclosures())
+
+
 def _compound(file: Compound, encoding: str | None) -> OfficeFile:
     if "EncryptedPackage" in file or "\tDRMContent" in file:
         raise stops.encrypted() if "EncryptionInfo" in file else stops.sealed()
@@ -119,6 +143,8 @@ def _compound(file: Compound, encoding: str | None) -> OfficeFile:
         return legacy_slides.LegacySlides(file)
     if any(name in file for name in legacy_workbook.STREAMS):
         return legacy_workbook.LegacyWorkbook(file, encoding)
+    if outlook.PROPERTIES in file:
+        return message.Mail(outlook.message_of(file), outlook.MEDIA_TYPE, encoding)
     if file.is_irregular:
         raise stops.Unreadable
-    raise stops.unsupported("an OLE file other than a Word, Excel or PowerPoint one, such as an Outlook message")
+    raise stops.unsupported("an OLE file other than a Word, Excel, PowerPoint or Outlook one")

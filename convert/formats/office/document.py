@@ -1,7 +1,7 @@
 """A document without fixed pages. Its units are its slides, its sheets, or the whole file."""
 
 import gc
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,12 +11,22 @@ from ....contract.page.records import PageClass, Unit
 from ....contract.page.survey import Shape, Survey
 from ....contract.request import media
 from ....contract.request.profile import Reading
-from ...interfaces import Format, SourcePage
+from ...interfaces import Enclosure, Format, SourcePage
 from . import cost, properties, stops
 from .content import Content
 from .detection import open_reader
 
-_MEDIA_TYPES = (media.ZIP, media.OLE, media.RTF, media.HTML, media.CSV)
+_MEDIA_TYPES = (
+    media.ZIP,
+    media.OLE,
+    media.RTF,
+    media.HTML,
+    media.CSV,
+    media.TEXT,
+    media.MARKDOWN,
+    media.MAIL,
+    media.MBOX,
+)
 
 
 class OfficeFormat(Format):
@@ -44,7 +54,9 @@ class OfficeDocument:
             self._parser = open_reader(self._file, media_type, reading.encoding)
             if not self._parser.total:
                 raise stops.empty()
-            self.about = properties.about(self._file, media_type, reading.encoding)
+            self.about = getattr(self._parser, "about", None) or properties.about(
+                self._file, media_type, reading.encoding
+            )
         except BaseException as error:
             self.close()
             if isinstance(error, stops.Unreadable):
@@ -69,6 +81,9 @@ class OfficeDocument:
             found = Content(damage="it is missing from the file, or damaged")
         # A parser may keep what it found, and be asked again.
         return nullcontext(OfficePage(number, self.shape.unit, replace(found, seen=found.seen.copy())))
+
+    def members(self) -> Sequence[Enclosure]:
+        return getattr(self._parser, "members", tuple)()
 
     def close(self) -> None:
         self._file.close()

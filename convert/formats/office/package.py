@@ -2,10 +2,12 @@
 
 import io
 import posixpath
+import stat
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 from xml.sax.saxutils import quoteattr
@@ -13,6 +15,7 @@ from xml.sax.saxutils import quoteattr
 from lxml import etree
 
 from ....contract import limits
+from ...interfaces import Enclosure
 from . import stops
 from .stops import Unreadable
 
@@ -21,7 +24,7 @@ Element = etree._Element
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 _CHUNK_BYTES = 1 << 16
-_ENCRYPTED_FLAG = 1
+_ENCRYPTED_FLAG, _UTF8_FLAG = 1, 0x800
 _BOMBS = (etree.ErrorTypes.ERR_RESOURCE_LIMIT, etree.ErrorTypes.ERR_ENTITY_LOOP)
 _TOO_MANY_DIGITS = 10
 
@@ -31,6 +34,13 @@ class Relation(NamedTuple):
     """The last word of the relationship's type, which the strict and transitional schemas share."""
     target: str
     external: bool
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """A Mac writes names in UTF-8 without saying so."""
+    with suppress(UnicodeError):
+        return member.filename if member.flag_bits & _UTF8_FLAG else member.filename.encode("cp437").decode()
+    return member.filename
 
 
 class Package:
@@ -52,6 +62,20 @@ class Package:
 
     def __iter__(self) -> Iterator[str]:
         return (member.filename for member in self._members.values())
+
+    def enclosures(self) -> list[Enclosure]:
+        """Every file, also those that share a name. A link is none."""
+        files = (each for each in self._zip.infolist() if not (each.is_dir() or stat.S_ISLNK(each.external_attr >> 16)))
+        return [Enclosure(_name_of(each), partial(self._chunks, each)) for each in files]
+
+    def _chunks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
+        try:
+            if member.header_offset < 0:
+                raise Unreadable
+            with _strictly(), self._zip.open(member) as stream:
+                yield from iter(partial(stream.read, _CHUNK_BYTES), b"")
+        except Unreadable:
+            raise stops.malformed() from None
 
     def size(self, name: str) -> int:
         return self._members[_key(name)].file_size if name in self else 0

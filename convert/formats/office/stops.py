@@ -38,14 +38,6 @@ def empty() -> Stopped:
     return Stopped(StopReason.EMPTY, "The file has no slides or sheets. Check that it is the right file.")
 
 
-def plain_archive() -> Stopped:
-    return Stopped(
-        StopReason.UNSUPPORTED,
-        "The file is a zip archive, and not a Word, Excel, PowerPoint, OpenDocument or EPUB file. "
-        "Unpack it and convert the folder, or save the document as a PDF.",
-    )
-
-
 def unsupported(kind: str) -> Stopped:
     return Stopped(
         StopReason.UNSUPPORTED,

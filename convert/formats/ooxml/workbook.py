@@ -29,6 +29,8 @@ _SHEET_ELEMENTS = (
 _ON = ("1", "true")
 _DIGITS = "0123456789"
 
+_LEAST_CELL_BYTES = len("<c><v>1</v></c>")
+
 
 class Workbook:
     media_type = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -43,8 +45,16 @@ class Workbook:
 
     def work(self, number: int) -> float:
         part = self._package.target(self._main, self._sheets[number - 1])
+        if self._package.size(part) > _LEAST_CELL_BYTES * limits.MAX_UNIT_CELLS:
+            Grid().make_room(self._values_in(part))
         shared = sum(map(self._package.size, self._package.related(self._main, "sharedStrings", "styles")))
         return shared * cost.SHEET / self.total + cost.of_part(self._package, part, cost.SHEET)
+
+    def _values_in(self, part: str) -> int:
+        """Counted without parsing, so that an estimate refuses what conversion would."""
+        with self._package.open(part) as stream:
+            chunks = iter(lambda: stream.read(1 << 20), b"")
+            return sum(chunk.count(b"</v>") - chunk.count(b"<v></v>") + chunk.count(b"</is>") for chunk in chunks)
 
     def read(self, number: int) -> Content:
         sheet, content = self._sheets[number - 1], Content()

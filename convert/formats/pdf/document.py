@@ -13,9 +13,9 @@ from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request import media
 from ....contract.request.profile import Reading
 from ...evidence.glyph_check import GlyphExaminer
-from ...interfaces import Damaged, Format
+from ...interfaces import Damaged, Enclosure, Format
 from ...readers.ocr import tesseract
-from . import damage, properties
+from . import attachments, damage, properties
 from .inspection import survey
 from .losses import Losses
 from .opening import entry, open_pdf, reopen_pdf, root_of
@@ -79,6 +79,15 @@ class PdfDocument:
             warnings = (page.warnings if page else "") + damage.take_warnings()
             if not sound or damage.was_repaired(warnings):
                 self._forget(warnings)
+
+    def members(self) -> list[Enclosure]:
+        try:
+            with damage.parsing():
+                return attachments.with_those_of_pages(self._pdf)
+        except damage.Unparsable:
+            raise Stopped(
+                StopReason.MALFORMED, "The list of the PDF's attachments is damaged. Get a new copy."
+            ) from None
 
     def close(self) -> None:
         self._second_parser.close()

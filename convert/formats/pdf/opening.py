@@ -70,7 +70,7 @@ def _check_access(pdf: pymupdf.Document) -> None:
 
 
 def _check_wrappers(pdf: pymupdf.Document) -> None:
-    """Stops at a rights-managed wrapper, a portfolio or a dynamic form: each shows only a cover sheet."""
+    """Stops at a rights-managed wrapper or a dynamic form: each shows only a cover sheet."""
     root = root_of(pdf)
     attached = entry(root, "AF")
     payloads = (mupdf.pdf_array_get(attached, index) for index in range(mupdf.pdf_array_len(attached)))
@@ -78,12 +78,6 @@ def _check_wrappers(pdf: pymupdf.Document) -> None:
         entry(root, "Collection/D").pdf_to_text_string().startswith("MicrosoftIRMServices")
     ):
         raise Stopped(StopReason.ENCRYPTED, _RIGHTS_MANAGED)
-    if entry(root, "Collection").pdf_is_dict() and (members := pdf.embfile_count()):
-        raise Stopped(
-            StopReason.UNSUPPORTED,
-            f"The PDF is a portfolio: its pages are only a cover sheet for the {members} file(s) inside it. "
-            "Save those from a PDF reader, or with `pdfdetach -saveall`, and convert them.",
-        )
     xfa = entry(root, "AcroForm/XFA")
     if (xfa.pdf_is_array() or xfa.pdf_is_stream()) and (entry(root, "NeedsRendering").pdf_to_bool() or _is_bare(pdf)):
         raise Stopped(

@@ -9,13 +9,14 @@ from pymupdf import mupdf
 
 from ....contract.limits import MAX_PICTURE_PIXELS
 from ....contract.page.blocks import Block, Box
-from ....contract.page.findings import Finding, Weight
+from ....contract.page.findings import ATTACHED, Finding, Weight
 from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
 from ...layout.geometry import Turn
 from ...layout.page_text import Line, PageText, Zone
+from ..office import listing
 from ..picture.frames import too_many_pixels
-from . import damage
+from . import attachments, damage
 from .annotations import annotations_of
 from .figures import DRAWING_ZOOM, find_figures, zoom_for
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
@@ -29,8 +30,8 @@ from .tex_drawing import without_strokes
 
 _SHORTEST_DRAWN_PAGE_PIXELS = 1500
 _UNSHOWN = {
-    mupdf.PDF_ANNOT_FILE_ATTACHMENT: "an attached file was not read",
-    mupdf.PDF_ANNOT_TEXT: "a comment in a sticky note was not read",
+    mupdf.PDF_ANNOT_FILE_ATTACHMENT: Finding(kind=ATTACHED, reason="the text of an attached file is given apart"),
+    mupdf.PDF_ANNOT_TEXT: Finding(kind="attachment", reason="a comment in a sticky note was not read"),
 }
 _ICONS = {*_UNSHOWN, mupdf.PDF_ANNOT_SOUND}
 """A viewer draws an icon of its own for each. It is no part of the page, and takes back none of the words under it."""
@@ -104,18 +105,24 @@ class PdfPage(PaintedPage):
     def hidden_blocks(self) -> tuple[Block, ...]:
         return blocks_of(self.layer.hidden)
 
+    def closing_blocks(self) -> tuple[Block, ...]:
+        """A portfolio's own page is only a cover."""
+        pdf = self.page.parent
+        members = attachments.of_document(pdf) if self.number == 1 and pdf and attachments.is_portfolio(pdf) else []
+        return tuple(listing.with_introduction(members)) if members else ()
+
     def zones(self, text: PageText) -> Sequence[Zone]:
         """The model reads the text layer, and so has nothing to say of a scan."""
         return () if text.scanned else zones_of(self.page, text.turn)
 
     def findings(self) -> Iterator[Finding]:
         yield from findings_of(self.layer.hidden, self.layer.shown)
-        if self.number == 1 and self.page.parent and (attached := self.page.parent.embfile_count()):
-            yield Finding(kind="attachment", reason=f"{attached} file(s) attached to the document were not read")
+        if self.number == 1 and self.page.parent and (count := len(attachments.of_document(self.page.parent))):
+            yield Finding(kind=ATTACHED, reason=f"the text of the {count} file(s) attached to it is given apart")
         for annotation in annotations_of(self.page):
-            if reason := _UNSHOWN.get(mupdf.pdf_annot_type(annotation)):
+            if finding := _UNSHOWN.get(mupdf.pdf_annot_type(annotation)):
                 box = mupdf.pdf_bound_annot(annotation)
-                yield Finding(kind="attachment", reason=reason, region=(box.x0, box.y0, box.x1, box.y1))
+                yield finding.but(region=(box.x0, box.y0, box.x1, box.y1))
         self.warnings = damage.take_warnings()
         if (
             loss := damage.lost_parts(self.page)

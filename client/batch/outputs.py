@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ...contract.errors import NewerRelease
+from ...contract.errors import NewerRelease, UsageError
 from ...contract.job.callers import outdates_every_format, supersedes
 from ...contract.page.ranges import PageSet
 from ...contract.receipt.receipt import Output, Receipt
@@ -19,11 +19,11 @@ from ...render.output.formats import JSON_START, SUFFIXES, Form
 from ...store.content import digest_of
 from ..intake.intake import label_of
 from ..result import Result
-from .arguments import UsageError
 
 _LONGEST_RANGE = 40
 # File systems allow 255 bytes, and the longest suffix takes 21.
 _LONGEST_NAME = 234
+_BESIDE = re.compile(r"(\.figures|\.tables)/([\d-]+\.(?:png|csv|csv\.partial))$")
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,25 @@ class Outputs:
     def receipt(self) -> Path:
         return self._path(".receipt.json")
 
+    @property
+    def watched(self) -> list[Path]:
+        """The paths whose times change if any of its files does, the receipt's first."""
+        folders = [self._path(suffix) for suffix in (".figures",) * self.form.figures + (".tables",) * self.form.tables]
+        return [self.receipt, self.complete, self.partial, *folders]
+
+    def described_by(self, receipt: Receipt) -> list[Path]:
+        """The files that a receipt says were written with it, the text first."""
+        if receipt.output is None:
+            return []
+        text = self._path(Form.labelled(receipt.output.form).suffix + ".partial" * (not receipt.complete))
+        beside = (_BESIDE.search(name) for name in receipt.output.beside)
+        return [text, *(self._path(found[1]) / found[2] for found in beside if found)]
+
     def write(self, result: Result) -> tuple[Receipt, Path | None]:
         """Give the receipt as it was written, and the text's path if there is text."""
         receipt, text = result.receipt, self.complete if result.complete else self.partial
         self.receipt.parent.mkdir(parents=True, exist_ok=True)
-        described = self.standing_receipt()
+        described = receipt_at(self.receipt)
         has_output = described and described.output and (self.complete.exists() or self.partial.exists())
         if described and has_output and not supersedes(receipt, described):
             return receipt, None
@@ -76,7 +90,9 @@ class Outputs:
                 path.unlink(missing_ok=True)
             if draft:
                 receipt = receipt.but(
-                    output=Output(form=self.form.label, sha256=digest_of(draft), beside=tuple(map(_printable, beside)))
+                    output=Output(
+                        form=self.form.label, sha256=digest_of(draft), beside=tuple(filter(None, map(label_of, beside)))
+                    )
                 )
                 draft.replace(text)
         finally:
@@ -105,15 +121,9 @@ class Outputs:
         _remove_others(folder, r"\d+\.csv(?:\.partial)?", tables)
         return [*tables]
 
-    def standing_receipt(self) -> Receipt | None:
-        try:
-            return Receipt.model_validate_json(self.receipt.read_bytes())
-        except (OSError, ValidationError, NewerRelease):
-            return None
-
     def finished(self) -> Receipt | None:
         """The receipt of complete text that is here in this form, unchanged since it was written."""
-        receipt = self.standing_receipt()
+        receipt = receipt_at(self.receipt)
         if not (receipt and receipt.complete and self.complete.is_file()):
             return None
         beside = receipt.output.beside if receipt.output else ()
@@ -121,12 +131,15 @@ class Outputs:
         return receipt if same and all((self.receipt.parent / name).is_file() for name in beside) else None
 
 
+def receipt_at(path: Path) -> Receipt | None:
+    try:
+        return Receipt.model_validate_json(path.read_bytes())
+    except (OSError, ValidationError, NewerRelease):
+        return None
+
+
 def _from_its_folder(path: Path) -> str:
     return f"{path.parent.name}/{path.name}"
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()
 
 
 def _remove_others(folder: Path, ours: str, kept: Iterable[Path]) -> None:
@@ -176,10 +189,8 @@ def _range_tag(pages: PageSet | None) -> str:
     return f".p{text}"
 
 
-def output_folder(given: str | Path | None) -> Path | None:
+def output_folder(given: str) -> None:
     """Made and tried before any work is done for it."""
-    if not given:
-        return None
     folder = Path(given)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -187,4 +198,3 @@ def output_folder(given: str | Path | None) -> Path | None:
     except OSError as error:
         problem = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise UsageError(f"the output folder {folder} cannot be written: {problem}") from None
-    return folder

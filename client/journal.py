@@ -2,15 +2,15 @@
 
 import contextlib
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import Generator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...render.output.formats import Form
-from ...worker.local.home import Home
-from .terminal import say
+from ..render.output.formats import Form
+from ..worker.local.home import Home
 
 JOURNAL_FORMAT = 1
 
@@ -46,6 +46,10 @@ class Journal:
         details = json.dumps([entry.label, entry.form.model_dump()])
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?)", entry.job, place, details, time.time())
 
+    def forget(self, job: str) -> None:
+        self._run("PRAGMA secure_delete = ON")
+        self._run("DELETE FROM entries WHERE job = ?", job)
+
     def of_job(self, job: str) -> list[JournalEntry]:
         """Latest first. Identical files share a job, so there may be several."""
         return self._run("SELECT * FROM entries WHERE job = ? ORDER BY submitted DESC", job)
@@ -56,13 +60,14 @@ class Journal:
     def _run(self, statement: str, *values: str | float) -> list[JournalEntry]:
         try:
             database = self._database = self._database or self._open()
-            return [_entry(*row) for row in database.execute(statement, values)]
+            return [_entry(*row) for row in database.execute(statement, values) if len(row) > 1]
         except (sqlite3.Error, OSError) as error:
             if not self._warned:
                 self._warned = True
-                say(
+                notice = (
                     f"The journal in {self._home.path} cannot be used ({error}), so `jobs` and `resume` may lack names."
                 )
+                logging.getLogger("unabridged.client").warning("journal.unusable", extra={"notice": notice})
             return []
 
     def _open(self) -> sqlite3.Connection:

@@ -1,0 +1,85 @@
+"""A batch's activities, where its list is in the store."""
+
+import asyncio
+from itertools import islice
+
+from temporalio import activity
+from temporalio.client import Client, WorkflowContinuedAsNewError, WorkflowFailureError
+from temporalio.common import Priority
+from temporalio.service import RPCError, RPCStatusCode
+
+from ..contract import names
+from ..contract.job import callers, labels
+from ..contract.job.batch import Attend, BatchNotice, Collect, Fed, Feed, Ticket
+from ..contract.job.report import bare_receipt
+from ..contract.job.state import Start
+from ..contract.receipt.batch import Tally
+from ..contract.receipt.receipt import Receipt
+from ..contract.request import identity
+from ..store.blobs import Blobs
+from ..store.tenant import Store
+from ..telemetry.heartbeat import beating
+from ..telemetry.logs import event
+
+
+class BatchActivities:
+    def __init__(self, client: Client, blobs: Blobs, children: int) -> None:
+        self._client, self._blobs, self._children = client, blobs, children
+
+    @activity.defn(name=names.FEED)
+    def feed(self, task: Feed) -> Fed:
+        try:
+            entries = list(islice(Store(self._blobs, task.tenant).batch(task.batch).entries(task.cursor), task.room))
+        except FileNotFoundError:
+            return Fed(cursor=task.cursor, problem="Its list is no longer in the store. Submit it again.")
+        return Fed(
+            cursor=task.cursor + task.room,
+            tickets=tuple(Ticket(index=index, request=entry.request) for index, entry in entries if entry.request),
+            tally=Tally.of(entry.stopped.verdict for _, entry in entries if entry.stopped),
+            children=self._children,
+        )
+
+    @activity.defn(name=names.COLLECT)
+    def collect(self, task: Collect) -> Fed:
+        batch = Store(self._blobs, task.tenant).batch(task.batch)
+        for ended in task.ended:
+            batch.save_outcome(ended.index, ended.receipt)
+        return Fed(cursor=0, tally=Tally.of(ended.receipt.verdict for ended in task.ended))
+
+    @activity.defn(name=names.PUBLISH_BATCH)
+    def publish_batch(self, notice: BatchNotice) -> None:
+        receipt = notice.receipt
+        Store(self._blobs, notice.tenant).batch(receipt.batch).save_receipt(receipt)
+        event("batch.finished", batch=receipt.batch, total=receipt.total, complete=receipt.whole)
+
+    @activity.defn(name=names.ATTEND)
+    async def attend(self, task: Attend) -> Receipt:
+        """A workflow cannot wait for a run that it did not start, so this waits for it, as any caller does."""
+        request, (run, *_) = task.request, (*activity.info().heartbeat_details, task.run)
+        job, operation = identity.job_id(request), request.caller.operation
+        if run is None:
+            handle = await self._client.start_workflow(
+                names.WORKFLOW,
+                Start(request=request),
+                id=job,
+                task_queue=names.CONTROL_QUEUE,
+                start_signal=names.ATTACH,
+                start_signal_args=[request.caller],
+                static_summary=labels.of_request(request),
+                priority=Priority(fairness_key=request.tenant),
+            )
+            run = handle.result_run_id
+        while True:
+            try:
+                handle = self._client.get_workflow_handle(job, run_id=run, result_type=Receipt)
+                return callers.addressed(await beating(handle.result(follow_runs=False), run), operation)
+            except WorkflowContinuedAsNewError as continued:
+                receipt = await asyncio.to_thread(Store(self._blobs, request.tenant).receipt, job, run)
+                if receipt and operation not in receipt.continuation.handed_on:
+                    return callers.addressed(receipt, operation)
+                run = continued.new_execution_run_id
+            except (WorkflowFailureError, RPCError) as error:
+                if isinstance(error, RPCError) and error.status is not RPCStatusCode.NOT_FOUND:
+                    raise
+                receipt = await asyncio.to_thread(Store(self._blobs, request.tenant).receipt, job, run)
+                return callers.addressed(receipt, operation) if receipt else callers.terminated(bare_receipt(request))

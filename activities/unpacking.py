@@ -1,0 +1,91 @@
+"""A container's members to stored sources, and their list to that of a batch. It runs in a child."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import PurePosixPath
+
+from ..contract import limits
+from ..contract.job.admission import TOO_MANY_BYTES
+from ..contract.job.batch import ListEntry
+from ..contract.job.report import stop_receipt
+from ..contract.job.tasks import Unpacked, Unpacking
+from ..contract.receipt.stop import Stop, Stopped, StopReason
+from ..contract.request import identity, media
+from ..contract.request.members import MemberNames, Nesting, is_litter
+from ..contract.request.request import Source
+from ..convert.interfaces import Enclosure
+from ..store.tenant import Store
+
+_EMPTY = Stop(reason=StopReason.EMPTY, message="The file is empty (0 bytes). Get a new copy of it.")
+_UNPACK_IT = "Unpack it, and convert the folder."
+_TOO_DEEP = f"It is a container inside more than {limits.MAX_NESTING - 1} others, or inside itself. {_UNPACK_IT}"
+_TOO_MUCH = f"It holds more files or bytes than the limits leave for it. {_UNPACK_IT}"
+_NO_DOCUMENT = "The archive holds no file of a kind that is read. Check that it is the right one."
+
+
+def unpack(store: Store, task: Unpacking, enclosures: Sequence[Enclosure]) -> Unpacked:
+    request, nesting = task.request, task.request.caller.nesting or Nesting()
+    if len(nesting.within) >= limits.MAX_NESTING:
+        raise Stopped(StopReason.TOO_LARGE, _TOO_DEEP)
+    if len(enclosures) > min(nesting.count, limits.MAX_MEMBERS):
+        raise Stopped(StopReason.TOO_LARGE, _TOO_MUCH)
+    unpacker, names = (
+        _Unpacker(store, request.profile.plugins, min(nesting.size, limits.MAX_UNPACKED_BYTES)),
+        MemberNames(),
+    )
+    found = [(name := names.of(each.name), unpacker.stored(name, each)) for each in enclosures]
+    documents = sum(what is not None for _, what in found)
+    if not documents and request.source.media_type == media.ZIP:
+        raise Stopped(StopReason.UNSUPPORTED, _NO_DOCUMENT)
+    sources = [what for _, what in found if isinstance(what, Source)]
+    left = nesting.but(size=nesting.size - unpacker.size, count=nesting.count - len(found))
+    shares = iter(left.shares(request.source.digest, [source.size for source in sources]))
+
+    def entries() -> Iterator[ListEntry]:
+        for index, (name, what) in enumerate(found):
+            operation = f"op-{identity.digest_of(request.caller.operation, index)[:20]}"
+            # A file that holds itself would wait for its own job.
+            if isinstance(what, Source) and what.digest in (share := next(shares)).within:
+                what = Stop(reason=StopReason.TOO_LARGE, message=_TOO_DEEP)
+            if isinstance(what, Source):
+                member = request.but(source=what, caller=request.caller.but(operation=operation, nesting=share))  # pyright: ignore[reportPossiblyUnboundVariable]
+                store.save_request(member)
+                yield ListEntry(name=name, request=member)
+            else:
+                yield ListEntry(
+                    name=name, stopped=what and stop_receipt(what, operation, request.profile, None, datetime.now(UTC))
+                )
+
+    store.batch(task.batch).save_list(entries())
+    return Unpacked(documents=documents, skipped=len(found) - documents)
+
+
+class _Unpacker:
+    def __init__(self, store: Store, plugins: Sequence[str], most_bytes: int) -> None:
+        self._store, self._most_bytes, self._suffixes = store, most_bytes, media.document_suffixes(plugins)
+        self.size = 0
+
+    def stored(self, name: str, enclosure: Enclosure) -> Source | Stop | None:
+        """None for a file that is no document. Mailers give PDFs any name, so those are known by their bytes too."""
+        suffix = PurePosixPath(name).suffix.lower()
+        named = suffix in self._suffixes
+        if is_litter(name):
+            return None
+        with self._store.blobs.scratch() as copy, copy.open("w+b") as file:
+            try:
+                for chunk in enclosure.load():
+                    if not (named or file.tell() or chunk.startswith(b"%PDF-")):
+                        return None
+                    self.size += len(chunk)
+                    if self.size > self._most_bytes:
+                        break
+                    file.write(chunk)
+            except Stopped as stopped:
+                return stopped.stop if named or file.tell() else None
+            if self.size > self._most_bytes:
+                raise Stopped(StopReason.TOO_LARGE, _TOO_MUCH)
+            if not 0 < (size := file.tell()) <= limits.MAX_SOURCE_BYTES:
+                return TOO_MANY_BYTES if size else _EMPTY if named else None
+            file.seek(0)
+            media_type = media.sniff(file.read(media.HEAD_BYTES), suffix)
+            return Source(digest=self._store.sources.adopt(copy), media_type=media_type, size=size)

@@ -1,0 +1,128 @@
+"""A handle on one batch."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from temporalio.client import WorkflowFailureError, WorkflowHandle, WorkflowQueryFailedError
+from temporalio.common import Priority, WorkflowIDConflictPolicy
+
+from ...contract import names
+from ...contract.errors import StackError, UnabridgedError
+from ...contract.job.batch import BatchStart
+from ...contract.receipt.batch import BatchReceipt
+from ..connection import UNREACHABLE
+from ..continuation import Resume
+from ..result import Result, results_of
+
+if TYPE_CHECKING:
+    from ..client import Client
+
+_QUERY_TIMEOUT, _SERVER_TIMEOUT = timedelta(seconds=8), timedelta(seconds=10)
+_LOOK_SECONDS, _CANCEL_SECONDS = 2.0, 40.0
+
+
+class Batch:
+    """From `Client.submit_batch` or `Client.batch`. Dropping it leaves the batch running."""
+
+    def __init__(self, client: "Client", batch: str) -> None:
+        self._client, self._stored, self.id = client, client.store.batch(batch), batch
+        self._last: BatchReceipt | None = None
+
+    async def receipt(self) -> BatchReceipt:
+        """The state now. It answers with no worker alive, and after Temporal has forgotten the batch."""
+        try:
+            if not await self._client.connection.is_open(self.id):
+                return await self._final()
+            self._last = found = await self._handle.query(names.RECEIPT, result_type=BatchReceipt, rpc_timeout=_QUERY_TIMEOUT)
+        except (*UNREACHABLE, WorkflowQueryFailedError):
+            return await self._unknown("Temporal or its workers do not answer.")
+        return found
+
+    async def wait(self, *, caller_budget: float | None = None) -> BatchReceipt:
+        """Until it ends, the budget does, or Temporal has been away for too long."""
+        clock = asyncio.get_running_loop().time
+        closing, start = asyncio.create_task(self.closed()), clock()
+        heard = start
+        try:
+            while True:
+                left = _LOOK_SECONDS if caller_budget is None else start + caller_budget - clock()
+                if (await asyncio.wait([closing], timeout=max(min(left, _LOOK_SECONDS), 0)))[0]:
+                    return closing.result()
+                if await self._client.connection.answers():
+                    heard = clock()
+                else:
+                    with contextlib.suppress(StackError):
+                        await self._client.connection.revive()
+                if left <= 0 or clock() - heard > Resume().outage_seconds:
+                    return await self.receipt()
+        finally:
+            closing.cancel()
+
+    async def results(self) -> AsyncIterator[Result]:
+        """Waits for the end, and gives each document's result in the order of the list, one at a time."""
+        await self.wait()
+        results = results_of(self._client.store, self.id)
+        try:
+            while result := await asyncio.to_thread(next, results, None):
+                yield result
+        except FileNotFoundError:
+            raise UnabridgedError("The batch has no list in the store: it wrote outputs, or was pruned.") from None
+
+    async def cancel(self) -> BatchReceipt:
+        """No more documents are started, and those that it started are cancelled. Finished pages are kept."""
+        # The request is lost on a run that has just continued as new, so it is repeated until the batch has it.
+        while (receipt := await self.receipt()).state == "running" and not receipt.cancelled:
+            with contextlib.suppress(*UNREACHABLE):
+                await self._handle.cancel(rpc_timeout=_SERVER_TIMEOUT)
+        if receipt.state == "unknown":
+            with contextlib.suppress(*UNREACHABLE):
+                await self._handle.cancel(rpc_timeout=_SERVER_TIMEOUT)
+        return await self.wait(caller_budget=_CANCEL_SECONDS) if receipt.state == "running" else receipt
+
+    async def closed(self) -> BatchReceipt:
+        """Wait, through any outage, for the final receipt."""
+        while True:
+            with contextlib.suppress(*UNREACHABLE):
+                with contextlib.suppress(WorkflowFailureError):
+                    if await self._client.connection.is_open(self.id):
+                        return await self._handle.result()
+                return await self._final()
+            await asyncio.sleep(0.5)
+
+    @property
+    def _handle(self) -> WorkflowHandle[None, BatchReceipt]:
+        return self._client.connection.temporal.get_workflow_handle(self.id, result_type=BatchReceipt)
+
+    async def _final(self) -> BatchReceipt:
+        stored = await asyncio.to_thread(self._stored.receipt)
+        if stored and stored.state == "finished":
+            return stored
+        return (await self._unknown("It was terminated. Its finished documents are kept.")).but(state="finished")
+
+    async def _unknown(self, problem: str) -> BatchReceipt:
+        last = self._last or await asyncio.to_thread(self._stored.receipt) or BatchReceipt(batch=self.id)
+        return last.but(state="unknown", problem=problem)
+
+
+async def start_batch(client: "Client", start: BatchStart, if_open: WorkflowIDConflictPolicy) -> None:
+    receipt = start.receipt
+    await asyncio.to_thread(client.store.batch(receipt.batch).save_receipt, receipt)
+    await client.connection.revive(even_if_stopped=True)
+    try:
+        await client.connection.temporal.start_workflow(
+            names.BATCH_WORKFLOW,
+            start,
+            id=receipt.batch,
+            task_queue=names.BATCH_QUEUE,
+            id_conflict_policy=if_open,
+            static_summary=f"{receipt.total:,} documents",
+            priority=Priority(fairness_key=start.tenant),
+            rpc_timeout=_SERVER_TIMEOUT,
+        )
+    except UNREACHABLE:
+        raise StackError(
+            "Temporal did not confirm the batch. Submit it again: that attaches, if it has begun."
+        ) from None

@@ -1,0 +1,171 @@
+"""The process that outlives a command: it lists an archive, feeds its batch, and writes its outputs and manifest."""
+
+import asyncio
+import atexit
+import contextlib
+import gc
+import json
+import os
+import sqlite3
+import sys
+import time
+from datetime import UTC, datetime, timedelta
+
+from filelock import Timeout
+from temporalio.client import Client as Temporal
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.worker import Worker
+
+from ...contract import names
+from ...contract.errors import StackError, UnabridgedError, UsageError
+from ...contract.job.batch import BatchStart
+from ...contract.receipt.batch import BatchReceipt
+from ...store.location import open_blobs
+from ...store.tenant import Store
+from ...telemetry.logs import log_to_stderr
+from ...worker.failures import DATA_CONVERTER
+from ..client import Client
+from ..continuation import Resume
+from ..journal import Journal
+from ..options import read_options
+from .batch import Batch, start_batch
+from .feeding import Feeding
+from .ledger import Ledger
+from .order import SyncOrder
+from .sync import Sync
+
+_LOOK_SECONDS, _LOCK_SECONDS = 1.0, 1.0
+_MANIFEST_TIME_SHARE = 0.01
+_SILENT = "Temporal does not answer."
+_DOWN = "The local stack was stopped."
+
+
+class _Feeder:
+    def __init__(self, order: SyncOrder, ledger: Ledger) -> None:
+        self._order, self._ledger = order, ledger
+        self._store = Store(open_blobs(order.store, patient=True), order.tenant)
+        self.sync = Sync(order, ledger, self._store)
+        self._manifest_due = 0.0
+        self._tasks: list[asyncio.Task[object]] = []
+
+    async def run(self) -> None:
+        standing, client = self._ledger.standing(), None
+        if standing and standing.receipt.state != "finished":
+            client = await self._connect()
+        going_on = client is not None and await client.connection.is_open(self._order.batch)
+        if not going_on:
+            receipt, length = await asyncio.to_thread(self.sync.survey)
+            self._ledger.stand(receipt)
+            self._save_manifest()
+            if not length:
+                now = datetime.now(UTC)
+                self._store.batch(receipt.batch).save_receipt(
+                    receipt := receipt.but(state="finished", submitted=now, finished=now)
+                )
+                self._end(receipt)
+                return
+            client = client or await self._connect()
+            start = BatchStart(
+                tenant=client.tenant, receipt=receipt, length=length, feeder=names.feeder_queue(receipt.batch)
+            )
+            # One that is open now belongs to a ledger that was lost.
+            await start_batch(client, start, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
+        assert client
+        _reply(attached=going_on)
+        self._end(await self._serve(client))
+
+    async def _connect(self) -> Client:
+        order = self._order
+        client = await Client.connect(
+            order.address, namespace=order.namespace, store=order.store, tenant=order.tenant, lazy=True
+        )
+        client.connection.require(read_options(order.options).profile)
+        if not await client.connection.answers(order.patience):
+            raise StackError(f"Temporal does not answer at {client.connection.address}. Run `unabridged doctor`.")
+        return client
+
+    async def _serve(self, client: Client) -> BatchReceipt:
+        with contextlib.closing(Journal(self._order.home)) as journal:
+            feeding = Feeding(self._order, client, self._ledger, self.sync, journal)
+            eager = await client.connection.dial_now()
+            worker = Worker(
+                Temporal(**{**eager.config(), "data_converter": DATA_CONVERTER}),
+                identity="unabridged-feeder",
+                task_queue=names.feeder_queue(self._order.batch),
+                activities=[feeding.feed, feeding.collect],
+                max_heartbeat_throttle_interval=timedelta(seconds=2),
+            )
+            # The worker is left to end with the process, since its own shutdown waits for a server that may be gone.
+            self._tasks.append(asyncio.create_task(worker.run()))
+            return await self._watch(client, feeding)
+
+    async def _watch(self, client: Client, feeding: Feeding) -> BatchReceipt:
+        batch, silent_since, address = Batch(client, self._order.batch), None, client.connection.address
+        closing = asyncio.create_task(batch.closed())
+        self._tasks.append(closing)
+        while not (await asyncio.wait([closing], timeout=_LOOK_SECONDS))[0]:
+            receipt = await batch.receipt()
+            lost = receipt.problem if receipt.state == "unknown" else None
+            self._ledger.stand(
+                receipt.but(state="running", problem=None) if lost else receipt.but(state="running"), lost
+            )
+            silent_since = (silent_since or time.monotonic()) if lost else None
+            if silent_since and not await client.connection.answers():
+                with contextlib.suppress(StackError):
+                    await client.connection.revive()
+                stopped = client.connection.is_local and self._order.home.stopped.exists()
+                moved = client.connection.address != address
+                if stopped or moved or time.monotonic() - silent_since > Resume().outage_seconds:
+                    return receipt.but(problem=_DOWN if stopped else _SILENT)
+            if time.monotonic() > self._manifest_due:
+                with contextlib.suppress(OSError):
+                    await asyncio.to_thread(self._save_manifest)
+            await feeding.release_sources()
+        return closing.result()
+
+    def _save_manifest(self) -> None:
+        start = time.monotonic()
+        self.sync.destination.save_manifest(self._ledger.lines())
+        self._manifest_due = start + (time.monotonic() - start) / _MANIFEST_TIME_SHARE
+
+    def _end(self, receipt: BatchReceipt) -> None:
+        try:
+            self._save_manifest()
+        except OSError as error:
+            receipt = receipt.but(problem=f"The manifest could not be written: {error.strerror}.")
+        self._ledger.stand(receipt)
+        if receipt.state == "finished":
+            self._ledger.forget_list()
+
+
+def _reply(**answer: object) -> None:
+    """The first is all that the command reads, if it is still there."""
+    with contextlib.suppress(OSError):
+        os.write(1, json.dumps(answer).encode() + b"\n")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+async def main() -> None:
+    log_to_stderr()
+    order = SyncOrder.loads(sys.stdin.buffer.read())
+    try:
+        with contextlib.closing(Ledger(order.folder)) as ledger, ledger.feeder_lock().acquire(timeout=_LOCK_SECONDS):
+            feeder = _Feeder(order, ledger)
+            with feeder.sync.destination.held(order.batch):
+                await feeder.run()
+        _reply(attached=False)
+    except Timeout:
+        _reply(attached=True)
+    except UnabridgedError as error:
+        _reply(error=str(error), usage=isinstance(error, UsageError))
+    except (OSError, sqlite3.Error) as error:
+        what, why = getattr(error, "filename", None), getattr(error, "strerror", error)
+        _reply(error=f"{what or 'The batch cannot go on'}: {why}.")
+    # Temporal's threads may be waiting for a server that has gone, and the interpreter would wait for them.
+    atexit._run_exitfuncs()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    gc.freeze()
+    asyncio.run(main())

@@ -1,0 +1,104 @@
+"""A feeder's two activities: store the next files as the window reaches them, and write what has ended."""
+
+import asyncio
+from collections.abc import Awaitable
+from itertools import accumulate, takewhile
+from pathlib import Path
+
+from temporalio import activity
+from temporalio.exceptions import ApplicationError
+
+from ...contract import names
+from ...contract.errors import IncompleteResult
+from ...contract.job.batch import WINDOW_BYTES, Collect, EndedJob, Fed, Feed, Ticket
+from ...contract.receipt.batch import Tally
+from ...contract.receipt.stop import StopReason
+from ...contract.request import identity
+from ...telemetry.heartbeat import beating
+from ...telemetry.logs import event, place_of
+from ...worker.settings import WorkerSettings
+from ..client import Client
+from ..intake.intake import is_url
+from ..journal import Journal, JournalEntry
+from ..result import Result, stored_result
+from .ledger import Ledger
+from .listing import SourceItem
+from .order import SyncOrder
+from .releasing import SourceRelease
+from .sync import OUTPUT_FAILED, Sync
+
+_DISK_FULL = "The disk is full. Free some space and run the command again; finished pages are kept."
+
+
+class Feeding:
+    def __init__(self, order: SyncOrder, client: Client, ledger: Ledger, sync: Sync, journal: Journal) -> None:
+        self._order, self._client, self._ledger, self._sync, self._journal = order, client, ledger, sync, journal
+        self._staged: dict[int, str] = {}
+        # A fleet's store is shared with others, and its workers tell in their receipts how many they are.
+        local = client.connection.is_local and not is_url(order.store)
+        self._sources = SourceRelease(client.store) if local else None
+        self._children = WorkerSettings.from_environment().children
+
+    @activity.defn(name=names.FEED)
+    async def feed(self, task: Feed) -> Fed:
+        return await _once(self._feed(task))
+
+    @activity.defn(name=names.COLLECT)
+    async def collect(self, task: Collect) -> Fed:
+        return await _once(self._collect(task))
+
+    async def release_sources(self) -> None:
+        if self._sources:
+            await self._sources.release(self._client.connection, self._staged.values())
+
+    async def _feed(self, task: Feed) -> Fed:
+        items = self._ledger.items(task.cursor, task.room)
+        sizes = accumulate((item.size for item in items), initial=0)
+        items = items[: len([*takewhile(lambda size: size < WINDOW_BYTES, sizes)])]
+        staged = await asyncio.gather(*(self._stage(index, item) for index, item in enumerate(items, task.cursor)))
+        return self._answer(task.cursor + len(items), [each for each in staged if isinstance(each, str)]).but(
+            tickets=tuple(each for each in staged if isinstance(each, Ticket))
+        )
+
+    async def _stage(self, index: int, item: SourceItem) -> Ticket | str:
+        """Or the outcome of a file that cannot be had."""
+        order = self._order
+        try:
+            request = (await self._client.stage(item.source, **order.options)).request
+        except IncompleteResult as stopped:
+            return await asyncio.to_thread(self._deliver, item, Result(stopped.receipt))
+        job, folder = identity.job_id(request), None if is_url(order.output) else Path(order.output)
+        self._journal.record(JournalEntry(job, item.name, item.label, folder, order.form))
+        self._sync.pending(item, job)
+        self._staged[index] = request.source.digest
+        return Ticket(index=index, request=request)
+
+    async def _collect(self, task: Collect) -> Fed:
+        return self._answer(0, await asyncio.gather(*(asyncio.to_thread(self._ended, each) for each in task.ended)))
+
+    def _ended(self, ended: EndedJob) -> str:
+        (item,) = self._ledger.items(ended.index)
+        outcome = self._deliver(item, stored_result(self._client.store, ended.receipt))
+        self._staged.pop(ended.index, None)
+        return outcome
+
+    def _deliver(self, item: SourceItem, result: Result) -> str:
+        written, stop = self._sync.deliver(item, result), result.receipt.stop
+        self._sync.disk_is_full |= stop is not None and stop.reason == StopReason.STORAGE_FULL
+        for receipt in (each.receipt for each in written if each.receipt and each.receipt.complete):
+            if self._sources and receipt.ids.source:
+                self._sources.delivered(identity.digest_in(receipt.ids.source))
+        return str(result.receipt.verdict) if written else OUTPUT_FAILED
+
+    def _answer(self, cursor: int, outcomes: list[str]) -> Fed:
+        problem = _DISK_FULL if self._sync.disk_is_full else None
+        return Fed(cursor=cursor, tally=Tally.of(outcomes), children=self._children, problem=problem)
+
+
+async def _once(work: Awaitable[Fed]) -> Fed:
+    """Temporal asks again if the feeder dies. An error of the feeder's own would only come again."""
+    try:
+        return await beating(work)
+    except Exception as error:
+        event("feeder.failed", error=place_of(error))
+        raise ApplicationError("the feeder failed", type=type(error).__name__, non_retryable=True) from None

@@ -1,0 +1,61 @@
+"""All that a feeder is told. It may hold secrets, so it goes through a pipe and is never stored."""
+
+import json
+import socket
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from ...contract.request import identity
+from ...render.output.formats import Form
+from ...worker.local.home import Home
+from ..options import Options, read_options
+from .destination import Destination, open_destination
+
+
+@dataclass(frozen=True)
+class SyncOrder:
+    sources: list[str]
+    output: str
+    options: Options
+    form: Form
+    delete: bool
+    tenant: str
+    store: str
+    address: str | None
+    namespace: str | None
+    patience: float
+    """How long Temporal is waited for at the start."""
+
+    @property
+    def home(self) -> Home:
+        return Home.from_environment(self.store)
+
+    @property
+    def settings(self) -> str:
+        """A digest of what shapes the outputs."""
+        asked = read_options(self.options)
+        return identity.digest_of(asked.profile.model_dump(exclude_defaults=True), str(asked.pages), self.form.label)
+
+    @property
+    def batch(self) -> str:
+        """The same for the same command on the same machine, whatever its budgets."""
+        place = socket.gethostname(), str(self.home.path), self.store, self.tenant, self.address, self.namespace
+        asked = self.sources, self.output, self.settings, self.delete, bool(self.options.get("refresh"))
+        return identity.batch_id(place, asked)
+
+    @property
+    def folder(self) -> Path:
+        return self.home.batches / self.batch
+
+    def destination(self) -> Destination:
+        return open_destination(self.output, read_options(self.options).pages, self.form)
+
+    def dumps(self) -> bytes:
+        return json.dumps(asdict(self) | {"form": self.form.model_dump()}).encode()
+
+    @classmethod
+    def loads(cls, data: bytes) -> "SyncOrder":
+        fields: dict[str, Any] = json.loads(data)
+        fields["form"] = Form(**fields["form"])
+        return cls(**fields)

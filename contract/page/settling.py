@@ -1,0 +1,92 @@
+"""What a doubtful page becomes once a person or a vision model has settled it."""
+
+import hashlib
+import re
+from collections import Counter
+from datetime import datetime
+from typing import Literal
+
+from ..model import Frozen, Open
+from ..request.profile import Fallback
+from .blocks import Block, Run
+from .findings import UNREADABLE, Finding, Weight
+from .records import PageRecord, PageState
+
+VISION = "vision"
+"""The route of a page that a vision model read, and the kind of its findings."""
+
+_NUMBER = re.compile(r"(?:(?<![\w)])[-(])?\d+(?:[.,:/]\d+)*%?")
+_WORD = re.compile(r"[^\W\d_]+")
+_MARKUP = re.compile(r"</?[a-z][^<>]*>|^\s*[-*+] ", re.MULTILINE)
+_OF_ONE_NUMBER = ("unconfirmed", "unreadable")
+_SHARED_WORDS_SHARE, _LEAST_LENGTH_SHARE = 0.98, 0.5
+
+
+class ReviewLine(Frozen):
+    page: int
+    action: Open[Literal["accepted", "corrected"]]
+    by: str
+    at: datetime
+
+
+class Review(ReviewLine):
+    format: int = 1
+    markdown: str | None = None
+    """The page's text, if it was corrected."""
+
+
+class VisionAnswer(Frozen):
+    format: int = 1
+    model: str
+    at: datetime
+    markdown: str
+
+
+def text_id(record: PageRecord) -> str:
+    """A review holds for this text alone. A later reading that differs in a character or a cell needs another."""
+    shown = [(block.text, [(cell.row, cell.column) for cell in block.cells]) for block in record.blocks]
+    return hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]
+
+
+def reviewed(record: PageRecord, review: Review) -> PageRecord:
+    record = record.but(findings=tuple(each.but(weight=Weight.NOTE) for each in record.findings))
+    record = record if review.markdown is None else _with_text(record, review.markdown)
+    return record.but(state=PageState.FALLBACK, fallback=Fallback.REVIEWED, reason=f"a person {review.action} its text")
+
+
+def answered(record: PageRecord, answer: VisionAnswer) -> PageRecord:
+    """The model's text takes the page, unless it goes against what the readers before it were sure of."""
+    own = " ".join(block.text for block in record.blocks)
+    theirs = _MARKUP.sub(" ", answer.markdown)
+    (numbers, words), (their_numbers, their_words) = _contents(own), _contents(theirs)
+    doubts = [each for each in record.findings if each.weight is Weight.MATERIAL]
+    of_numbers = sum(each.kind in _OF_ONE_NUMBER for each in doubts)
+    well_read = bool(doubts) and all(each.region for each in doubts)
+    if well_read and (numbers - their_numbers).total() > of_numbers:
+        return _noting(
+            record, "the vision model's answer was not used, since it differs in a number that was confirmed"
+        )
+    if well_read and their_words.total() < _LEAST_LENGTH_SHARE * words.total():
+        return _noting(record, "the vision model's answer was not used, since it leaves out much of the page")
+    shared = (words & their_words).total() >= _SHARED_WORDS_SHARE * max(words.total(), their_words.total(), 1)
+    read = _with_text(record, answer.markdown).but(route=VISION)
+    if shared and numbers == their_numbers and UNREADABLE not in own + theirs:
+        return read.but(state=PageState.ACCEPTED, reason=None)
+    if UNREADABLE in theirs:
+        return _noting(record, "the vision model could not read all of it either")
+    reason = "a vision model read it, and no other reader confirms that"
+    return read.but(state=PageState.FALLBACK, fallback=Fallback.VISION_UNCONFIRMED, reason=reason)
+
+
+def _contents(text: str) -> tuple[Counter[str], Counter[str]]:
+    plain = text.replace("−", "-").replace(UNREADABLE, " ").casefold()
+    return Counter(_NUMBER.findall(plain)), Counter(_WORD.findall(plain))
+
+
+def _with_text(record: PageRecord, markdown: str) -> PageRecord:
+    block = Block(kind="paragraph", runs=(Run(text=markdown),), verbatim=True)
+    return record.but(blocks=(block,), findings=(), figures=(), notes=(), confidence=None)
+
+
+def _noting(record: PageRecord, note: str) -> PageRecord:
+    return record.but(notes=(*record.notes, note), findings=(*record.findings, Finding(kind=VISION, reason=note)))

@@ -1,0 +1,58 @@
+"""The files in a folder or a container: which are documents, what they are called, and how much they may hold."""
+
+import re
+from collections.abc import Sequence
+
+from .. import limits
+from ..model import Frozen
+
+_LITTER = re.compile(r"(?:^|/)(?:~\$|\._|\.~lock\.|__MACOSX/|\.AppleDouble/)")
+_UNSAFE = re.compile('[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
+_LONGEST_PART_BYTES, _MOST_PARTS, _LONGEST_SUFFIX = 180, 16, 12
+
+
+class Nesting(Frozen):
+    """Where a member stands, and its share of what the outermost container may unpack to."""
+
+    within: tuple[str, ...] = ()
+    """The digests of its containers, from the outermost."""
+    size: int = limits.MAX_NESTED_BYTES
+    count: int = limits.MAX_NESTED_MEMBERS
+
+    def shares(self, container: str, sizes: Sequence[int]) -> list["Nesting"]:
+        """For the members that may hold others: half of what is left goes evenly, and half by size."""
+        whole, within = sum(sizes) or 1, (*self.within, container)
+        parts = ((1 / len(sizes) + size / whole) / 2 for size in sizes)
+        return [Nesting(within=within, size=int(part * self.size), count=int(part * self.count)) for part in parts]
+
+
+def is_litter(path: str) -> bool:
+    """Whether it is an office program's lock file or a Mac's resource fork, which take a document's suffix."""
+    return _LITTER.search(path) is not None
+
+
+class MemberNames:
+    """Gives each member a relative path that stays below its container, and that no other member has in any case."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, int] = {}
+
+    def of(self, given: str) -> str:
+        parts = [_plain(part) for part in re.split(r"[/\\]", given) if part.strip(". ")][-_MOST_PARTS:]
+        name = first = "/".join(parts) or "unnamed"
+        while name.casefold() in self._counts:
+            self._counts[first.casefold()] += 1
+            stem, suffix = _at_suffix(first)
+            name = f"{stem} ({self._counts[first.casefold()]}){suffix}"
+        self._counts[name.casefold()] = 1
+        return name
+
+
+def _plain(part: str) -> str:
+    stem, suffix = _at_suffix(_UNSAFE.sub("_", part).strip())
+    return stem.encode()[:_LONGEST_PART_BYTES].decode(errors="ignore") + suffix
+
+
+def _at_suffix(name: str) -> tuple[str, str]:
+    match = re.search(rf"\.\w{{1,{_LONGEST_SUFFIX}}}$", name)
+    return (name[: match.start()], match[0]) if match else (name, "")

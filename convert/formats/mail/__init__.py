@@ -1,0 +1,1 @@
+"""Mail: MIME messages, Outlook's messages and mailboxes."""

@@ -1,0 +1,49 @@
+"""A container with no text of its own but the names of the files in it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ....contract import limits
+from ....contract.page.blocks import Block, Run
+from ....contract.page.records import Unit
+from ....contract.receipt.stop import Stopped, StopReason
+from ....contract.request.members import is_litter
+from ...interfaces import Enclosure
+from . import cost, stops
+from .content import BULLET, Content, Noted
+
+_NAME_SECONDS = 2e-5
+
+
+@dataclass
+class MemberListing:
+    media_type: str
+    enclosures: Sequence[Enclosure]
+    unit: Unit = "file"
+    total: int = 1
+
+    def __post_init__(self) -> None:
+        if len(self.enclosures) > limits.MAX_MEMBERS:
+            raise stops.too_large(f"holds more than the limit of {limits.MAX_MEMBERS:,} files")
+        if not self.enclosures:
+            raise Stopped(StopReason.EMPTY, "The archive holds no file. Check that it is the right one.")
+
+    def work(self, number: int) -> float:
+        return cost.FILE + _NAME_SECONDS * len(self.enclosures)
+
+    def read(self, number: int) -> Content:
+        return Content([*with_introduction(self.enclosures)], Counter({Noted.ATTACHED: len(self.enclosures)}))
+
+    def members(self) -> Sequence[Enclosure]:
+        return self.enclosures
+
+
+def with_introduction(members: Sequence[Enclosure]) -> Iterator[Block]:
+    yield Block(kind="paragraph", runs=(Run(text="It holds these files, whose text is given apart:"),))
+    yield from items(members)
+
+
+def items(members: Sequence[Enclosure]) -> Iterator[Block]:
+    for name in (member.name for member in members if not is_litter(member.name)):
+        yield Block(kind="list_item", marker=BULLET, level=0, runs=(Run(text=name.encode(errors="replace").decode()),))
