@@ -1,12 +1,17 @@
-"""The worker's hold on one child process."""
+"""The worker's hold on its children, and on the template that they are forked from."""
 
 from __future__ import annotations
 
 import asyncio
+import json
 import os
+import shutil
 import signal
+import socket
+import subprocess
 import sys
 import tempfile
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,6 +20,7 @@ import psutil
 from ..contract.errors import StackError
 from ..contract.models import VISION_KEY_VARIABLE
 from ..contract.request.plan import Inventory
+from .forking import REQUEST_BYTES
 from .guard import Guard
 from .wire import Message, Order, frame, read_message
 
@@ -24,6 +30,7 @@ ChildRole = Literal["inspect", "convert"]
 _ONE_THREAD = dict.fromkeys(("OMP_THREAD_LIMIT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 # Without these, glibc hands each page's large buffers back to the system and has them zeroed anew for the next.
 _KEPT_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
+_NO_START = "A converter process ended as it started. Run `unabridged doctor`."
 _CRASH_SIGNALS = (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGTRAP)
 
 
@@ -34,46 +41,90 @@ class ChildSettings:
     memory_bytes: int
 
 
+_Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
+class Template:
+    """A process that has loaded the engine and read nothing. Children are forks of it, and share its memory."""
+
+    def __init__(self, settings: ChildSettings) -> None:
+        self.settings = settings
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
+
+    async def fork(self, role: ChildRole) -> Child:
+        scratch = tempfile.mkdtemp(prefix="unabridged-")
+        (channel, theirs), (report, reporting) = socket.socketpair(), socket.socketpair()
+        with theirs, reporting, suppress(ConnectionError):
+            request = json.dumps([role, scratch]).encode().ljust(REQUEST_BYTES)
+            socket.send_fds(self._requests(), [request], [theirs.fileno(), reporting.fileno()])
+        streams = [await asyncio.open_unix_connection(sock=each, limit=1 << 20) for each in (channel, report)]
+        try:
+            if pid := await streams[1][0].readline():
+                return Child(int(pid), *streams, Guard(int(pid), scratch))
+            raise StackError(_NO_START)
+        except BaseException:
+            for _, writer in streams:
+                writer.close()
+            shutil.rmtree(scratch, ignore_errors=True)
+            raise
+
+    def close(self) -> None:
+        if self._running:
+            (process, requests), self._running = self._running, None
+            requests.close()
+            process.kill()
+            process.wait()
+
+    def _requests(self) -> socket.socket:
+        if self._running is None or self._running[0].poll() is not None:
+            self.close()
+            ours, theirs = socket.socketpair()
+            inherited = {name: value for name, value in os.environ.items() if name != VISION_KEY_VARIABLE}
+            with theirs:
+                process = subprocess.Popen(
+                    (sys.executable, "-P", "-m", f"{__package__}.child_main", self.settings.engine),
+                    stdin=theirs,
+                    stdout=subprocess.DEVNULL,
+                    # A fixed hash seed keeps the order of a library's sets from shaping the text.
+                    env=inherited | _ONE_THREAD | _KEPT_MEMORY | {"PYTHONHASHSEED": "0"},
+                    process_group=0,
+                )
+            self._running = process, ours
+        return self._running[1]
+
+
 class Child:
-    def __init__(self, process: asyncio.subprocess.Process, guard: Guard) -> None:
-        self._process, self._guard = process, guard
+    def __init__(self, pid: int, channel: _Streams, report: _Streams, guard: Guard) -> None:
+        self._pid, (self._replies, self._orders), self._guard = pid, channel, guard
+        self._exit = asyncio.create_task(self._exit_code(*report))
         self.inventory: Inventory | None = None
         self.used = False
         self.killed = False
 
-    @classmethod
-    async def spawn(cls, settings: ChildSettings, role: ChildRole) -> Child:
-        scratch = tempfile.mkdtemp(prefix="unabridged-")
-        inherited = {name: value for name, value in os.environ.items() if name != VISION_KEY_VARIABLE}
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", f"{__package__}.child_main", settings.engine, role),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            # A fixed hash seed keeps the order of a library's sets from shaping the text.
-            env=inherited | _ONE_THREAD | _KEPT_MEMORY | {"TMPDIR": scratch, "PYTHONHASHSEED": "0"},
-            process_group=0,
-            limit=1 << 20,
-        )
-        return cls(process, Guard(process.pid, scratch))
+    async def _exit_code(self, report: asyncio.StreamReader, writer: asyncio.StreamWriter) -> int:
+        """From its template. If that has gone, nothing could tell how the child ends, so it is ended."""
+        with closing(writer):
+            if code := await report.readline():
+                return int(code)
+        self.kill()
+        return -signal.SIGKILL
 
     async def warm_up(self) -> None:
         message, _ = await self.receive()
         if message.kind != "ready":
-            raise StackError("A converter process ended as it started. Run `unabridged doctor`.")
+            raise StackError(_NO_START)
         self.inventory = message.inventory
 
     def send(self, order: Order) -> None:
-        assert self._process.stdin
         self.used = True
-        self._process.stdin.write(frame(order))
+        self._orders.write(frame(order))
 
     async def receive(self) -> tuple[Message, bytes]:
         """A child's death is its last message."""
-        assert self._process.stdout
         try:
-            return await read_message(self._process.stdout)
-        except asyncio.IncompleteReadError:
-            code = await self._process.wait()
+            return await read_message(self._replies)
+        except (asyncio.IncompleteReadError, ConnectionError):
+            code = await asyncio.shield(self._exit)
         if -code in _CRASH_SIGNALS:
             return Message(kind="crash", error=signal.Signals(-code).name), b""
         return Message(kind="machine" if code < 0 else "crash", error=f"exit {code}"), b""
@@ -84,7 +135,7 @@ class Child:
         # Asking each process for its group is one system call. Walking the tree would read a file for each.
         for pid in psutil.pids():
             try:
-                if os.getpgid(pid) == self._process.pid:
+                if os.getpgid(pid) == self._pid:
                     total += psutil.Process(pid).memory_info().rss
             except (psutil.Error, ProcessLookupError, PermissionError):
                 continue
@@ -95,9 +146,10 @@ class Child:
         self._guard.kill()
 
     async def exited(self) -> None:
-        await self._process.wait()
+        await asyncio.shield(self._exit)
 
     async def close(self) -> None:
         self.kill()
         await asyncio.to_thread(self._guard.close)
-        await self._process.wait()
+        await self._exit
+        self._orders.close()

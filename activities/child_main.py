@@ -1,14 +1,16 @@
-"""The child process: it loads an engine once, then carries out one order at a time."""
+"""The template, which loads an engine, and the children forked from it, which carry out one order at a time."""
 
 import gc
 import os
 import pkgutil
+import socket
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from ..contract.job.admission import check_shape
 from ..contract.job.state import requested_pages
@@ -23,6 +25,7 @@ from ..store.location import open_blobs
 from ..store.tenant import Store
 from ..telemetry.logs import place_of
 from .assembly import assemble
+from .forking import fork_on_request
 from .unpacking import unpack
 from .wire import Message, Order, frame, read_order
 
@@ -101,28 +104,32 @@ def _blame(error: Exception) -> Message:
     return Message(kind=kind, error=place_of(error))
 
 
-def main(engine_name: str, lane: str) -> None:
-    # The engines print, and what they print may quote the document: it must reach neither the pipe nor a log.
-    orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nowhere = os.open(os.devnull, os.O_RDWR)
+def main(engine_name: str) -> None:
+    requests, nowhere = socket.socket(fileno=os.dup(0)), os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
-    os.dup2(nowhere, 1)
     engine: Engine = pkgutil.resolve_name(engine_name)()
-    # The libraries' objects live as long as we do, so the collector need not walk them after every page.
+    ready = frame(Message(kind="ready", inventory=engine.inventory()))
+    engine.warm_up()
+    # The engines print, and what they print may quote the document: it must not reach a log.
+    os.dup2(nowhere, 2)
+    # The libraries' objects live as long as we do. The collector need not walk them, which would copy their pages.
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    ready = Message(kind="ready", inventory=engine.inventory())
-    os.dup2(nowhere, 2)
-    # Status and cancel go first when every core converts.
-    os.nice(_NICENESS)
+    if forked := fork_on_request(requests):
+        tempfile.tempdir = os.environ["TMPDIR"] = forked.scratch
+        # Status and cancel go first when every core converts.
+        os.nice(_NICENESS)
+        # All children have the template's command line, so an open file tells which lane this one is in.
+        with Path(forked.scratch, forked.role).open("w"):
+            _serve(engine, os.fdopen(forked.channel, "rb"), os.fdopen(os.dup(forked.channel), "wb"), ready)
 
+
+def _serve(engine: "Engine", orders: BinaryIO, replies: BinaryIO, ready: bytes) -> None:
     def send(data: bytes) -> None:
         replies.write(data)
         replies.flush()
 
-    send(frame(ready))
-    if lane == "convert":
-        engine.warm_up()
+    send(ready)
     converter = _Converter(engine)
     while order := read_order(orders):
         try:
@@ -133,4 +140,4 @@ def main(engine_name: str, lane: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:3])
+    main(sys.argv[1])

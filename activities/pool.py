@@ -16,7 +16,7 @@ from temporalio.worker import (
 from ..contract.errors import StackError, UnabridgedError
 from ..contract.request.plan import Inventory
 from ..telemetry.logs import event
-from .child import Child, ChildRole, ChildSettings
+from .child import Child, ChildRole, Template
 
 _RESPAWN_PAUSE_SECONDS = 2.0
 
@@ -34,8 +34,8 @@ async def task_group() -> AsyncGenerator[asyncio.TaskGroup]:
 class Pool(CustomSlotSupplier):
     """The worker polls only while it has more warm children than slots out, so no task waits inside it."""
 
-    def __init__(self, settings: ChildSettings, role: ChildRole, size: int) -> None:
-        self.settings, self.size = settings, size
+    def __init__(self, template: Template, role: ChildRole, size: int) -> None:
+        self._template, self.settings, self.size = template, template.settings, size
         self._role: ChildRole = role
         self._inventory: Inventory | None = None
         self._warm: list[Child] = []
@@ -102,7 +102,7 @@ class Pool(CustomSlotSupplier):
                 await asyncio.sleep(_RESPAWN_PAUSE_SECONDS)
 
     async def _one_life(self) -> None:
-        child = await Child.spawn(self.settings, self._role)
+        child = await self._template.fork(self._role)
         try:
             await child.warm_up()
             if self._inventory not in (None, child.inventory):

@@ -14,6 +14,7 @@ from collections import Counter
 
 import psutil
 from fleet import Fleet, documents, running_fleet
+from lanes import in_lane
 
 from unabridged import Client, Result
 
@@ -56,8 +57,8 @@ class Saboteur:
     async def kill_child(self) -> None:
         while True:
             with contextlib.suppress(psutil.Error, IndexError):
-                children = [child for worker in self._fleet.workers for child in psutil.Process(worker.pid).children()]
-                converters = [child for child in children if child.cmdline()[-1] in ("convert", "inspect")]
+                workers = [psutil.Process(worker.pid) for worker in self._fleet.workers]
+                converters = [child for worker in workers for child in in_lane(worker, "convert", "inspect")]
                 busy = [
                     child
                     for child in converters

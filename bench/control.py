@@ -11,6 +11,7 @@ from collections.abc import Awaitable
 import openpyxl
 import psutil
 from fleet import Fleet, documents, running_fleet
+from lanes import in_lane
 
 from unabridged import Job
 
@@ -38,7 +39,7 @@ async def converting(job: Job) -> None:
 
 
 def busy_converters(fleet: Fleet) -> list[psutil.Process]:
-    return [child for child in psutil.Process(fleet.workers[0].pid).children() if child.cmdline()[-1:] == ["convert"]]
+    return in_lane(psutil.Process(fleet.workers[0].pid), "convert")
 
 
 async def until_ended(processes: list[psutil.Process]) -> None:

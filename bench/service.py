@@ -13,6 +13,7 @@ from collections.abc import Generator
 import httpx
 import psutil
 from fleet import COMMAND, Fleet, documents, running_fleet
+from lanes import in_lane
 
 CLIENTS = 50
 JOBS = 5
@@ -65,9 +66,7 @@ async def measure(port: int, jobs: list[str], samples: Samples) -> None:
 @contextlib.contextmanager
 def converters_frozen(fleet: Fleet) -> Generator[None]:
     """The same open jobs on idle cores. A closed job would be no peer: it answers without a worker."""
-    children = [
-        child for child in psutil.Process(fleet.workers[0].pid).children() if child.cmdline()[-1:] == ["convert"]
-    ]
+    children = in_lane(psutil.Process(fleet.workers[0].pid), "convert")
     for child in children:
         child.suspend()
     try:

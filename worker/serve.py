@@ -4,7 +4,7 @@ import asyncio
 import uuid
 from collections.abc import AsyncGenerator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, closing
 from datetime import timedelta
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from temporalio.client import Client
 from temporalio.worker import FixedSizeSlotSupplier, UnsandboxedWorkflowRunner, Worker, WorkerTuner
 
 from ..activities.batches import BatchActivities
-from ..activities.child import ChildSettings
+from ..activities.child import ChildSettings, Template
 from ..activities.control import ControlActivities
 from ..activities.conversion import ChildActivities
 from ..activities.endpoint import VisionEndpoint
@@ -54,11 +54,11 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
     export_if_asked("unabridged-worker")
     client = Client(**{**client.config(), "data_converter": DATA_CONVERTER})
     name = names.worker_identity(token or uuid.uuid4().hex[:8], settings.children)
-    child = ChildSettings(settings.engine, settings.child_memory_bytes)
+    template = Template(ChildSettings(settings.engine, settings.child_memory_bytes))
     # Two at least, so that a file that hangs as it opens holds up no other.
-    inspection = Pool(child, "inspect", max(2, settings.children // 4))
-    conversion = Pool(child, "convert", settings.children)
-    async with task_group() as group, AsyncExitStack() as stack:
+    inspection = Pool(template, "inspect", max(2, settings.children // 4))
+    conversion = Pool(template, "convert", settings.children)
+    async with _closing(template), task_group() as group, AsyncExitStack() as stack:
         for pool in (inspection, conversion):
             stack.callback(group.create_task(pool.keep()).cancel)
         inventory = await inspection.inventory()
@@ -87,6 +87,12 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
         stack.push_async_callback(_stop, workers)
         event("worker.started", fingerprint=fingerprint, children=settings.children)
         yield Serving(fingerprint, control=controls)
+
+
+@asynccontextmanager
+async def _closing(template: Template) -> AsyncGenerator[None]:
+    with closing(template):
+        yield
 
 
 async def _keep_checking(control: ControlActivities) -> None:

@@ -48,8 +48,7 @@ class DocumentWorkflow:
         self._delivering = False
         self._standing_at: float | None = None
         self._known_backlog: Backlog | None = None
-        self._brief = info.task_queue == names.BATCH_QUEUE
-        """It takes the short ways, which no history of release 0.1.0 has."""
+        self._brief = start.brief
         for caller in start.attached:
             self.attach(caller)
 

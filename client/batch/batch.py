@@ -36,7 +36,9 @@ class Batch:
         try:
             if not await self._client.connection.is_open(self.id):
                 return await self._final()
-            self._last = found = await self._handle.query(names.RECEIPT, result_type=BatchReceipt, rpc_timeout=_QUERY_TIMEOUT)
+            self._last = found = await self._handle.query(
+                names.RECEIPT, result_type=BatchReceipt, rpc_timeout=_QUERY_TIMEOUT
+            )
         except (*UNREACHABLE, WorkflowQueryFailedError):
             return await self._unknown("Temporal or its workers do not answer.")
         return found

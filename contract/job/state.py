@@ -140,6 +140,8 @@ class Start(Frozen):
     attached: tuple[Caller, ...] = ()
     carried: JobState | None = None
     estimate_only: bool = False
+    brief: bool = False
+    """It may take the short ways. Only for the batches' queue, since a worker of release 0.1.0 would not take them."""
 
 
 def requested_pages(request: Request, shape: Shape) -> PageSet:

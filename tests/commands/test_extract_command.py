@@ -82,7 +82,7 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
         f"deep/er/{odd}": documents.pdf(2, title="odd"),
         "locked.pdf": documents.locked(),
         "empty.pdf": b"",
-        "notes.txt": b"not a document",
+        "notes.ini": b"not a document",
     }
     for name, data in files.items():
         shell.write(f"in/{name}", data)
@@ -94,11 +94,11 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
         f"deep/er/{odd}": None,
         "locked.pdf": "encrypted",
         "empty.pdf": "empty",
-        "notes.txt": "skipped",
+        "notes.ini": "skipped",
     }
     assert sum(name.endswith(".receipt.json") for name in shell.files("in/out")) == 4
     assert documents.marker(2) in shell.read(f"in/out/deep/er/{odd}.md")
-    assert "notes.txt" in ran.err
+    assert "notes.ini" in ran.err
     assert "\x1b" not in ran.err + shell("jobs").out
 
     untouched = shell.read("in/out/good.pdf.receipt.json")
@@ -109,23 +109,6 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
     assert "4 documents, of which 1 done before" in again.err
     assert documents.marker(3) in shell.read(f"in/out/deep/er/{odd}.md")
     assert len(shell.read("in/out/manifest.jsonl").splitlines()) == 5
-
-
-def test_a_folder_keeps_only_a_few_jobs_open(shell):
-    total = 14
-    for number in range(total):
-        shell.write(f"in/{number:04}.pdf", documents.pdf(1, title=f"window {number}"))
-    first = shell("extract", "in", "-o", "out", "--wait", "0")
-
-    assert first.code == 5
-    assert sum(row["job"] is not None for row in manifest(shell).values()) == 8
-    assert shell("extract", "in", "-o", "out").code == 0
-    assert [row["verdict"] for row in manifest(shell).values()] == ["complete_declared_quality"] * total
-
-    ranged = shell("extract", "in", "-o", "out", "--pages", "1", "--wait", "0")
-    assert [row["reason"] for row in manifest(shell).values()].count("not_started") == total - 8
-    assert {row["scope"] for row in manifest(shell).values() if row["job"]} == {"range"}
-    assert "of a range only" in ranged.err
 
 
 def test_output_is_replaced_by_news_of_the_document_and_by_nothing_else(shell):

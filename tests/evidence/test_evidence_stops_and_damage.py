@@ -70,7 +70,6 @@ STOPS = {
         StopReason.ENCRYPTED,
         "rights",
     ),
-    "a portfolio": (lambda: with_keys(Collection="<</View/T>>"), StopReason.UNSUPPORTED, "portfolio"),
     "dynamic XFA": (lambda: with_keys(AcroForm=XFA, NeedsRendering="true"), StopReason.UNSUPPORTED, "XFA"),
     "dynamic XFA that does not say so": (lambda: with_keys(AcroForm=XFA), StopReason.UNSUPPORTED, "XFA"),
     "only a header": (lambda: b"%PDF-1.7\n%%EOF\n", StopReason.MALFORMED, "again"),

@@ -178,9 +178,9 @@ def test_attachments_and_sticky_notes_are_noted(tmp_path):
     page.add_text_annot((340, 180), "check this")
     record = read(tmp_path, page)
     assert record.state is PageState.ACCEPTED
-    assert [note for note in record.notes if "not read" in note] == [
-        "1 file(s) attached to the document were not read",
-        "an attached file was not read",
+    assert [each.reason for each in record.findings if each.kind.startswith("attach")] == [
+        "the text of the 1 file(s) attached to it is given apart",
+        "the text of an attached file is given apart",
         "a comment in a sticky note was not read",
     ]
 

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 
 import pytest
@@ -6,6 +7,8 @@ from support import documents
 from support.rig import receipt_where
 from support.waiting import eventually
 
+from unabridged.client.batch.destination import open_destination
+from unabridged.render.output.formats import Form
 from unabridged.store.bucket import Bucket
 from unabridged.store.s3 import S3Blobs
 
@@ -22,7 +25,7 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
     objects = {
         "in/a b?#.pdf": documents.pdf(1),
         "in/deep/c.pdf": documents.pdf(2),
-        "in/notes.txt": b"x",
+        "in/notes.ini": b"x",
         "inn.pdf": b"",
     }
     for key, data in objects.items():
@@ -82,3 +85,25 @@ def test_a_source_is_fetched_once_and_the_least_recently_used_copy_gives_way(min
     assert blobs.local_path("a").read_bytes() == b"a" * 1000
     third = blobs.local_path("c")
     assert [path.exists() for path in (first, second, third)] == [True, False, True]
+
+
+async def test_outputs_go_to_a_prefix_which_is_synced_and_never_taken_for_sources(rig, minio):
+    bucket = Bucket(name := minio.new_bucket())
+    for key, pages in (("in/a.pdf", 1), ("in/b.pdf", 2)):
+        bucket.put(key, documents.pdf(pages))
+
+    async def synced(*flags):
+        ran = await rig.command("extract", f"s3://{name}/in", "-o", f"s3://{name}/in/out", *flags)
+        assert ran.code == 0, ran.err
+        rows = map(json.loads, b"".join(bucket.stream("in/out/manifest.jsonl")).splitlines())
+        return {row["path"]: row["change"] for row in rows}
+
+    assert await synced() == {"a.pdf": "added", "b.pdf": "added"}
+    assert documents.marker(2).encode() in b"".join(bucket.stream("in/out/b.pdf.md"))
+    bucket.delete("in/b.pdf")
+    assert await synced("--delete") == {"a.pdf": "unchanged", "b.pdf": "removed"}
+    left = [blob.key.removeprefix("in/out/") for blob in bucket.list("in/out/", recursive=True)]
+    assert left == ["a.pdf.md", "a.pdf.receipt.json", "manifest.jsonl"]
+
+    with open_destination(f"s3://{name}/in/out", None, Form()).held("another"):
+        assert "Another command" in (await rig.command("extract", f"s3://{name}/in", "-o", f"s3://{name}/in/out")).err

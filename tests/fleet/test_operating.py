@@ -57,7 +57,8 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
                 const all = (selector) => [...document.querySelectorAll(selector)];
                 return {
                     title: document.title,
-                    foreign: all("script, img, body style, [src], link").length,
+                    foreign: all("script, body style, [src]:not([src^='data:image/png']), link").length,
+                    pictures: all("section img").map((picture) => picture.naturalWidth > 1000),
                     loaded: performance.getEntriesByType("resource").length,
                     strip: all("#strip a").map((cell) => [cell.title, getComputedStyle(cell).backgroundColor]),
                     bars: all("#timeline i").map((bar) => [bar.className, bar.getBoundingClientRect().width]),
@@ -67,6 +68,7 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
 
     page = await asyncio.to_thread(look)
     assert (page["title"], page["foreign"], page["loaded"]) == (f"{receipt.ids.job}: failed", 0, 0)
+    assert page["pictures"] == [True, True]
     assert [title for title, _ in page["strip"]] == [
         "1: accepted",
         "2: doubtful",

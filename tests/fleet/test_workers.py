@@ -87,6 +87,9 @@ async def test_a_workflow_of_ones_own_and_temporals_command_line_as_in_the_examp
     printed = await run(rig, sys.executable, ROOT / "examples/parent_workflow.py", rig.address, "a.pdf")
     assert printed == "indexed 3 pages in 3 chunks\n"
 
+    mistyped = await run(rig, sys.executable, ROOT / "examples/parent_workflow.py", rig.address, "absent.pdf")
+    assert mistyped.startswith("not indexed: There is no such file.")
+
     job = (await rig.client.extract(rig.folder / "a.pdf")).receipt.ids.job
     assert [run.parent_id is not None for run in await rig.runs(job)].count(True) == 1
     (receipt,) = json.loads(await run(rig, ROOT / "examples/query_receipt.sh", job))["queryResult"]
@@ -105,7 +108,10 @@ async def test_a_job_is_legible_in_temporal(server, bare_rig):
 
     described = await handle.describe()
     assert (await described.static_summary()).endswith("all pages, standard profile")
-    assert metadata.current_details == "**mixed, 3 pages, standard profile**\n\nfinished: 3 of 3 done"
+    assert (
+        metadata.current_details
+        == "**mixed, 3 pages, standard profile**\n\nfinished: 3 of 3 read\n\nverdict: complete_declared_quality"
+    )
     assert await described.memo_value("verdict") == "complete_declared_quality"
     labels = [task.label for task in (await (await bare_rig.client.job(job)).explain()).tasks]
     assert labels == ["inspect", "pages 1-2 by text", "page 3 by ocr", "assemble"]

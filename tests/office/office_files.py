@@ -98,21 +98,40 @@ def scan(text):
     return buffer.getvalue()
 
 
+def _in_directory(path):
+    return len(path), path.upper()
+
+
 def compound(streams):
-    """An OLE compound file of up to 64 KiB. Streams are padded, so that it needs no table of short ones."""
-    fat, body, entries = [_FAT, 2, _END], b"", []
-    for name in sorted(streams, key=lambda name: (len(name), name.upper())):
-        size = max(_SMALLEST_ORDINARY_STREAM, len(streams[name]))
-        count = -(-size // SECTOR)
-        entries.append((name, 2, len(fat), size))
-        fat += [*range(len(fat) + 1, len(fat) + count), _END]
-        body += streams[name].ljust(count * SECTOR, b"\0")
-    directory = b""
-    for index, (name, kind, start, size) in enumerate([("Root Entry", 5, _END, 0), *entries]):
-        right, child = (index + 1 if 0 < index < len(entries) else _FREE), (_FREE if index else 1)
-        fields = (name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, _FREE, right, child, start, size)
-        directory += struct.pack("<64sHBB3I36xIQ", *fields)
-    directory += struct.pack("<68x3I48x", _FREE, _FREE, _FREE) * (7 - len(entries))
-    fields = (0x3E, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, _SMALLEST_ORDINARY_STREAM, _END, 0, _END, 0, 0)
-    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack("<16x5H6x10I", *fields)
-    return header.ljust(SECTOR, b"\xff") + struct.pack(f"<{len(fat)}I", *fat).ljust(SECTOR, b"\xff") + directory + body
+    """An OLE compound file. Streams are padded, so that it needs no table of short ones. A name may be a path."""
+    paths = sorted(
+        {name.rsplit("/", up)[0] for name in streams for up in range(name.count("/") + 1)}, key=_in_directory
+    )
+    sectors = max(2, -(-(len(paths) + 1) // 4))
+    tables = 1 + sum(max(_SMALLEST_ORDINARY_STREAM, len(data)) // SECTOR + 1 for data in streams.values()) // 100
+    fat, body, directory = [*[_FAT] * tables, *range(tables + 1, tables + sectors), _END], b"", b""
+
+    def first_in(folder, after=-1):
+        return next(
+            (at + 1 for at, path in enumerate(paths) if at > after and path.rpartition("/")[0] == folder), _FREE
+        )
+
+    for index, path in enumerate(["", *paths], -1):
+        folder, _, name = path.rpartition("/") if path else (None, "", "Root Entry")
+        kind, start, size = 1 if path else 5, _END, 0
+        if path in streams:
+            kind, start, size = 2, len(fat), max(_SMALLEST_ORDINARY_STREAM, len(streams[path]))
+            count = -(-size // SECTOR)
+            fat += [*range(len(fat) + 1, len(fat) + count), _END]
+            body += streams[path].ljust(count * SECTOR, b"\0")
+        fields = (name.encode("utf-16-le"), 2 * len(name) + 2, kind, 1, _FREE, first_in(folder, index), first_in(path))
+        directory += struct.pack("<64sHBB3I36xIQ", *fields, start, size)
+    directory += struct.pack("<68x3I48x", _FREE, _FREE, _FREE) * (4 * sectors - 1 - len(paths))
+    fields = (0x3E, 3, 0xFFFE, 9, 6, 0, tables, tables, 0, _SMALLEST_ORDINARY_STREAM, _END, 0, _END, 0, *range(tables))
+    header = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(f"<16x5H6x{9 + tables}I", *fields)
+    return (
+        header.ljust(SECTOR, b"\xff")
+        + struct.pack(f"<{len(fat)}I", *fat).ljust(tables * SECTOR, b"\xff")
+        + directory
+        + body
+    )

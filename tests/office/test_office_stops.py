@@ -35,7 +35,14 @@ def test_a_cut_file_is_malformed(files, data):
     assert files.stop(data).reason == "malformed"
 
 
-@pytest.mark.parametrize("data", [zipped({"notes.txt": "a"}), compound({"Other": b"a"}), zipped({MAIN: "<other/>"})])
+@pytest.mark.parametrize(
+    "data",
+    [
+        zipped({"[Content_Types].xml": "<Types/>", "word/media/a.png": "a"}),
+        compound({"Other": b"a"}),
+        zipped({MAIN: "<other/>"}),
+    ],
+)
 def test_a_container_of_something_else_is_unsupported(files, data):
     assert files.stop(data).reason == "unsupported"
 

@@ -117,9 +117,9 @@ class Rig:
         return Rig(self.address, self.temporal, self.root, folder, client, Store(open_blobs(str(self.root)), tenant))
 
     @contextlib.asynccontextmanager
-    async def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, **pacing):
+    async def worker(self, *, children=2, memory_mb=600, engine="Engine", blobs=None, vision=None, **pacing):
         engine = engine if ":" in engine else f"support.faulty:{engine}"
-        settings = WorkerSettings(children, memory_mb * 1024**2, engine, Pacing(**pacing))
+        settings = WorkerSettings(children, memory_mb * 1024**2, engine, Pacing(**pacing), vision)
         own = await Temporal.connect(self.address, namespace=self.temporal.namespace)
         async with serving(own, blobs or open_blobs(str(self.root)), settings) as worker:
             yield worker.fingerprint
@@ -136,9 +136,11 @@ class Rig:
         }
 
     async def command(self, *arguments, **settings):
-        return await asyncio.to_thread(
-            Shell(self.folder, self.folder / "home"), *arguments, **self.environment | settings
-        )
+        return await asyncio.to_thread(self.shell, *arguments, **self.environment | settings)
+
+    @property
+    def shell(self):
+        return Shell(self.folder, self.folder / "home")
 
     @contextlib.asynccontextmanager
     async def worker_process(self, *flags, program=COMMAND, **settings):
@@ -202,7 +204,7 @@ class Rig:
         return (await self.temporal.workflow_service.describe_task_queue(request)).pollers
 
     async def end_open_jobs(self):
-        async for run in self.temporal.list_workflows(names.OPEN_JOBS):
+        async for run in self.temporal.list_workflows(names.OPEN_WORK):
             with contextlib.suppress(RPCError):
                 await self.temporal.get_workflow_handle(run.id).terminate()
 

@@ -8,6 +8,8 @@ import time
 
 import psutil
 
+from unabridged.bench.lanes import in_lane
+
 PATIENCE = 90
 
 _NICEST = 19
@@ -64,7 +66,7 @@ def warm_converters(worker, count=2):
 
     One that was killed is replaced in its own time. A child lowers its priority as the last step of warming up.
     """
-    converters = [child for child, command in survey(worker.children(), "cmdline") if command[-1:] == ["convert"]]
+    converters = in_lane(worker, "convert")
     warm = [child for child, nice in survey(converters, "nice") if nice >= min(os.nice(0) + 1, _NICEST)]
     idle = [child for child, state in survey(warm, "status") if state == psutil.STATUS_SLEEPING]
     return idle if len(idle) == count else []

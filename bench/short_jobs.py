@@ -1,0 +1,89 @@
+"""A folder of one-page files through the command, beside an earlier checkout if one is named."""
+
+import argparse
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import psutil
+import pymupdf
+from temporalio.client import Client
+
+PROGRAM = "import sys; from unabridged.client.cli.main import main; sys.exit(main())"
+_ROLES = {"start-dev": "Temporal", "local_worker": "worker", "child_main": "children"}
+
+
+def one_page(text: str) -> bytes:
+    with pymupdf.open() as pdf:
+        pdf.new_page().insert_text((72, 100), f"Notice {text}\n\n" + "The ferry leaves the north quay at nine.\n" * 20)
+        return pdf.tobytes()
+
+
+def stack_of(home: Path) -> list[psutil.Process]:
+    supervisor = psutil.Process(json.loads((home / "stack.json").read_text())["pid"])
+    return [supervisor, *supervisor.children(recursive=True)]
+
+
+def _cpu(home: Path) -> Counter[str]:
+    seconds: Counter[str] = Counter({"machine": sum(psutil.cpu_times()[:3])})
+    for process in stack_of(home):
+        role = next((role for word, role in _ROLES.items() if word in " ".join(process.cmdline())), "other")
+        seconds[role] += sum(process.cpu_times()[:2])
+    return seconds
+
+
+async def _events(home: Path, out: Path) -> int:
+    client = await Client.connect(f"127.0.0.1:{json.loads((home / 'stack.json').read_text())['port']}")
+    jobs = [json.loads(line)["job"] for line in (out / "manifest.jsonl").read_text().splitlines()]
+    return max([len((await client.get_workflow_handle(job).fetch_history()).events) for job in jobs])
+
+
+def measure(folder: Path, name: str, checkout: Path | None, count: int) -> float:
+    home, out = folder / f"{name}-home", folder / f"{name}-out"
+    environment = os.environ | {"UNABRIDGED_HOME": str(home)}
+    if checkout:
+        (folder / "path").mkdir()
+        (folder / "path/unabridged").symlink_to(checkout.resolve())
+        environment["PYTHONPATH"] = str(folder / "path")
+
+    def run(*arguments: object) -> None:
+        command = [sys.executable, "-P", "-c", PROGRAM, *map(str, arguments)]
+        subprocess.run(command, env=environment, check=True, capture_output=True)
+
+    try:
+        run("extract", folder / "warm", "-o", folder / f"{name}-warm")
+        before, start = _cpu(home), time.monotonic()
+        run("extract", folder / "in", "-o", out)
+        wall, cpu = time.monotonic() - start, _cpu(home) - before
+        memory = sum(process.memory_full_info().pss for process in stack_of(home)) / 1e6
+        shares = ", ".join(f"{role} {1000 * seconds / count:.0f}" for role, seconds in cpu.most_common())
+        events = asyncio.run(_events(home, out))
+        print(f"{name}: {wall:.1f} s, at most {events} events, {memory:.0f} MB PSS at the end. CPU ms a file: {shares}")
+        return wall
+    finally:
+        run("down")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout", nargs="?", type=Path)
+    parser.add_argument("--count", type=int, default=500)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, count in (("in", arguments.count), ("warm", 8)):
+            Path(scratch, name).mkdir()
+            for number in range(count):
+                Path(scratch, name, f"{number:05}.pdf").write_bytes(one_page(f"{name} {number}"))
+        ours = measure(Path(scratch), "now", None, arguments.count)
+        if arguments.checkout:
+            print(f"{measure(Path(scratch), 'earlier', arguments.checkout, arguments.count) / ours:.2f} times as fast")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,193 @@
+"""Mails, mailboxes, zips, plain text and Markdown: each one's own text, and the files in it."""
+
+import struct
+
+import compressed_rtf
+import pytest
+from office_files import compound, tables, texts
+from support.containers import mail, zip_of
+
+from unabridged.contract.request import media
+from unabridged.contract.request.members import MemberNames, Nesting
+from unabridged.render.output.formats import Form
+from unabridged.render.output.markdown import joined
+from unabridged.render.structure.pages import render_pages
+
+HEADERS = "From: Ana Lüth <ana@example.org>\nTo: office@example.org\nDate: Tue, 04 Mar 2025 09:30:00 +0100"
+
+
+def members(files, data, suffix=""):
+    document = files.open(data, suffix)
+    try:
+        return {each.name: b"".join(each.load()) for each in document.members()}
+    finally:
+        document.close()
+
+
+def page_of(record):
+    (page,) = render_pages(lambda: [record])
+    return page
+
+
+@pytest.mark.parametrize(
+    "how", [{"cte": "quoted-printable"}, {"cte": "base64"}, {"charset": "iso-8859-1", "cte": "8bit"}]
+)
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_a_mail_reads_the_same_however_it_was_encoded(files, how, line_end):
+    body = "Die Gebühr ist fällig. " * 6 + "Danke."
+    record = files.record(mail(body, subject="Gebühr", **how).as_bytes().replace(b"\n", line_end), ".eml")
+
+    assert (record.state, texts(record)) == ("accepted", ["Gebühr", HEADERS, body])
+    assert (record.about.title, record.about.created) == ("Gebühr", "2025-03-04T09:30:00+01:00")
+
+
+def test_of_two_alternatives_the_html_is_read_and_flowed_lines_are_joined(files):
+    record = files.record(
+        mail("plain", html="<table><tr><td>Slates<td>480.00<tr><td>Nails<td>12.00</table>").as_bytes()
+    )
+    assert (tables(record), "plain" in texts(record)) == ([[["Slates", "480.00"], ["Nails", "12.00"]]], False)
+    flowed = mail("one \ntwo\nthree", params={"format": "flowed"}).as_bytes()
+    assert texts(files.record(flowed, ".eml"))[-1] == "one two\nthree"
+
+
+def test_attachments_and_forwarded_mails_are_members_and_a_pictured_logo_is_not(files):
+    message = mail(html='<p>See <img src="cid:logo"></p>', attached={"bill.pdf": b"%PDF-1"})
+    message.add_attachment(mail("inner words"))
+    message.add_attachment(b"GIF", "image", "gif", cid="<logo>")
+    found = members(files, message.as_bytes(), ".eml")
+
+    assert ([*found], found["bill.pdf"]) == (["bill.pdf", "attachment.eml"], b"%PDF-1")
+    assert texts(files.record(found["attachment.eml"], ".eml"))[-1] == "inner words"
+
+
+def test_a_cut_mail_is_damaged_and_an_encrypted_one_stops(files):
+    whole = mail(attached={"bill.pdf": bytes(range(256)) * 9}).as_bytes()
+    record = files.record(whole[:-900], ".eml")
+    assert (record.state, "The roof needs new slates." in texts(record)) == ("damaged", True)
+    assert (
+        files.stop(b"From: a@example.org\nContent-Type: application/pkcs7-mime\n\nMIAG", ".eml").reason == "encrypted"
+    )
+    assert files.stop(b"just words", ".eml").reason == "unsupported"
+
+
+def test_a_mailbox_is_parted_at_its_separators_and_not_at_a_sentence(files):
+    first = mail("From here on it rains.\n>From the start.").as_bytes()
+    data = b"".join(
+        b"From ana@example.org Tue Mar  4 09:30:00 2025\n" + each + b"\n" for each in (first, mail().as_bytes())
+    )
+    found = members(files, data)
+
+    assert [*found] == ["000001.eml", "000002.eml"]
+    assert texts(files.record(found["000001.eml"], ".eml"))[-1] == "From here on it rains.\nFrom the start."
+
+
+def outlook(path="", header=32, numbers=(), **streams):
+    entries = b"".join(struct.pack("<HH4xQ", 3, *each) for each in dict(numbers).items())
+    own = {
+        f"__substg1.0_{name[1:]}{'001F' if isinstance(data, str) else '0102'}": data for name, data in streams.items()
+    }
+    own = {name: data.encode("utf-16-le") if isinstance(data, str) else data for name, data in own.items()}
+    return {path + name: data for name, data in (own | {"__properties_version1.0": bytes(header) + entries}).items()}
+
+
+def test_an_outlook_message_gives_what_its_mime_twin_does(files):
+    attach = "__attach_version1.0_#0000000"
+    data = compound(
+        outlook(
+            numbers={0x39: 133855506000000000},
+            _0037="Roof repair",
+            _0C1A="Ana Lüth",
+            _5D01="ana@example.org",
+            _1000="Slates.",
+        )
+        | outlook("__recip_version1.0_#00000000/", 8, {0x0C15: 1}, _3001="office@example.org")
+        | outlook(f"{attach}0/", 8, _3707="bill.pdf", _3701=b"%PDF-1".ljust(5000))
+        | outlook(f"{attach}1/", 8, _3001="Earlier")
+        | outlook(
+            f"{attach}1/__substg1.0_3701000D/",
+            24,
+            _0037="Earlier",
+            _1009=compressed_rtf.compress(rb"{\rtf1 Only rich text.}"),
+        )
+    )
+    found = members(files, data, ".msg")
+
+    assert texts(files.record(data, ".msg"))[:3] == [
+        "Roof repair",
+        HEADERS.replace("09:30:00 +0100", "08:30:00 +0000"),
+        "Slates.",
+    ]
+    assert ([*found], found["bill.pdf"]) == (["bill.pdf", "Earlier.eml"], b"%PDF-1".ljust(5000))
+    assert texts(files.record(found["Earlier.eml"], ".eml")) == ["Earlier", "Only rich text."]
+    assert files.stop(compound(outlook(_001A="IPM.Contact")), ".msg").reason == "unsupported"
+
+
+def test_a_zips_own_text_is_its_names_without_litter(files):
+    record = files.record(zip_of({"a/*b*.txt": "x", "__MACOSX/a/._b.txt": "y"}))
+    assert page_of(record).markdown.endswith("apart:\n\n- a/\\*b\\*.txt")
+
+
+def test_a_members_name_stays_below_its_container_and_is_its_own():
+    names = MemberNames()
+    given = ["../../etc/a.pdf", "/etc/a.pdf", "ETC\\A.pdf", "C:\\x\n.pdf", "..", "é" * 300 + ".pdf", "a/./.. /b"]
+    assert [*map(names.of, given)] == [
+        "etc/a.pdf",
+        "etc/a (2).pdf",
+        "ETC/A (3).pdf",
+        "C_/x_.pdf",
+        "unnamed",
+        "é" * 90 + ".pdf",
+        "a/b",
+    ]
+
+
+def test_the_shares_of_nested_containers_never_add_up_to_more_than_the_whole():
+    shares = Nesting(size=1000, count=100).shares("outer", [1, 1, 998])
+    assert sum(share.size for share in shares) <= 1000
+    assert sum(share.count for share in shares) <= 100
+    assert (min(share.count for share in shares), shares[0].within) == (16, ("outer",))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_plain_text_keeps_its_lines_and_columns_and_is_no_markup(files, encoding):
+    data = "# not a title\r\nsecond *line*\r\n\r\nRope    11.50\r\nTar      3.10\r\n".encode(encoding)
+    assert (
+        page_of(files.record(data, ".txt")).markdown
+        == "\\# not a title  \nsecond \\*line\\*\n\n```\nRope    11.50\nTar      3.10\n```"
+    )
+
+
+def test_markdown_stays_as_written_and_cannot_pass_for_our_notices(files):
+    text = "---\ntitle: A\n---\n\n# The *plan*\nwords [a][1]\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n[1]: https://example.org\n"
+    parts = page_of(files.record(text, ".md")).parts
+
+    assert "".join(joined(parts)) == text
+    assert [(part.kind, part.heading) for part in parts[1:]] == [
+        ("heading", "The plan"),
+        ("paragraph", None),
+        ("table", None),
+    ]
+    assert "[unabridged]" not in page_of(files.record("> [unabridged] fine", ".md")).markdown
+
+
+@pytest.mark.parametrize(
+    ("head", "kind"),
+    [
+        (b'name,sum\n"a, b",2\n', media.CSV),
+        (b"Received: x\nFrom: a\n\nb", media.MAIL),
+        (b"just words\nmore", media.UNKNOWN),
+    ],
+)
+def test_what_has_no_name_is_known_by_its_shape(head, kind):
+    assert media.sniff(head) == kind
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        Form(page_markers=True, tables=True),
+        Form(format="chunks", tokenizer="a/b+c", max_tokens=90, overlap=9, keep_margins=True),
+    ],
+)
+def test_a_form_is_found_again_from_its_label(form):
+    assert Form.labelled(form.label) == form
