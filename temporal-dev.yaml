@@ -28,6 +28,8 @@ dynamic_config:
   history.timerProcessorMaxTimeShift: "100ms"
   # The worker that runs a workflow runs its control activities too, without a trip through the queue.
   system.enableActivityEagerExecution: true
+  # The server would otherwise hold the state of 128,000 runs in memory, closed ones too.
+  history.hostLevelCacheMaxSize: 1000
   # Short jobs take turns with long ones. Fairness holds within a partition, so there is only one.
   matching.enableFairness: true
   matching.numTaskqueueReadPartitions: 1

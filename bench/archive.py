@@ -23,7 +23,8 @@ from short_jobs import PROGRAM, one_page, stack_of
 _SHARES = {"pdf": 450, "txt": 130, "csv": 130, "html": 100, "md": 80, "eml": 50, "docx": 20, "long": 20}
 _SHARES |= {"cut": 10, "zip": 5, "png": 2, "ini": 3}
 _VICTIMS = {0.15: "command", 0.35: "local_worker", 0.55: "batch.feeder"}
-_SAMPLE_SECONDS, _SAMPLES = 2, 10
+_SAMPLE_SECONDS, _SAMPLES = 4, 10
+_ON_DISK = ("temporal.db*", "store/*/sources", "store", "batches")
 
 
 def _file(kind: str, number: int) -> tuple[str, bytes]:
@@ -79,13 +80,9 @@ def _first_run(command: list[str], home: Path, out: Path, count: int) -> None:
             share = _done(out) / count
             if share * _SAMPLES >= sampled + 1:
                 sampled, memory = sampled + 1, sum(each.memory_full_info().pss for each in _processes(home)) // 10**6
-                disk = [
-                    _megabytes(*home.glob(name)) for name in ("temporal.db*", "store/*/sources", "store", "batches")
-                ]
-                print(
-                    f"{share:4.0%} {time.monotonic() - start:5.0f} s {memory:5} MB PSS; MB on disk of Temporal, sources, store, ledger: {disk}",
-                    flush=True,
-                )
+                disk = [_megabytes(*home.glob(name)) for name in _ON_DISK]
+                spent = time.monotonic() - start
+                print(f"{share:4.0%} {spent:5.0f} s {memory:5} MB PSS. MB of {', '.join(_ON_DISK)}: {disk}", flush=True)
             if victims and share >= min(victims):
                 victim = victims.pop(min(victims))
                 if running and victim == "command":
@@ -97,11 +94,13 @@ def _first_run(command: list[str], home: Path, out: Path, count: int) -> None:
 
 
 def _twice(store: Path) -> int:
-    """The pages that are in more than one checkpoint. A pack's name starts with its first and last page."""
-    spans = ((path.parent, *map(int, path.name.split(".")[:2])) for path in store.glob("*/pages/*/*/*/*"))
-    return sum(
-        n > 1 for n in Counter((of, page) for of, first, last in spans for page in range(first, last + 1)).values()
-    )
+    """A job counts the pages that it converted twice. A second run of a job must convert none."""
+    twice = 0
+    for job in store.glob("*/jobs/job-*"):
+        runs = [json.loads(path.read_bytes())["pages"] for path in job.glob("*-*.receipt.json")]
+        converted = sorted(run["done"] - run["reused"] for run in runs)
+        twice += sum(run["duplicates"] for run in runs) + sum(converted[:-1])
+    return twice
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Takes the sources of delivered documents out of the local store, so that it never holds a whole archive."""
+"""Takes the sources and checkpoints of complete documents out of the local store, once they are delivered."""
 
 import asyncio
 import time
@@ -38,7 +38,11 @@ class SourceRelease:
                 self._size, key = self._size - size, self._store.sources.key(digest)
                 with suppress(FileNotFoundError):
                     if digest not in busy and self._store.blobs.stat(key).modified < when:
-                        self._store.blobs.delete(key)
+                        await asyncio.to_thread(self._remove, digest)
+
+    def _remove(self, digest: str) -> None:
+        for key in [self._store.sources.key(digest), *(key for key, *_ in self._store.checkpoint_packs(digest))]:
+            self._store.blobs.delete(key)
 
     def _is_due(self) -> bool:
         over = self._size > _KEPT_BYTES or len(self._delivered) > _KEPT_COUNT
