@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .client.result import Result
     from .contract.errors import IncompleteResult, JobNotFound, StackError, UnabridgedError
     from .contract.job.state import Start
+    from .contract.job.webhook import Webhook
     from .contract.page.about import About
     from .contract.page.ranges import PageSet
     from .contract.page.records import PageState
@@ -50,6 +51,7 @@ __all__ = [
     "StopReason",
     "UnabridgedError",
     "Verdict",
+    "Webhook",
     "extract",
     "run_document",
 ]
@@ -67,6 +69,7 @@ _HOMES = {
     "contract.errors": ("IncompleteResult", "JobNotFound", "StackError", "UnabridgedError"),
     "contract.receipt.explain": ("Explanation",),
     "contract.job.state": ("Start",),
+    "contract.job.webhook": ("Webhook",),
     "contract.page.ranges": ("PageSet",),
     "contract.receipt.receipt": ("Receipt",),
     "contract.page.records": ("PageState",),

@@ -16,6 +16,7 @@ from ..contract.job.state import Start
 from ..contract.receipt.batch import Tally
 from ..contract.receipt.receipt import Receipt
 from ..contract.request import identity
+from ..contract.request.request import Request
 from ..store.blobs import Blobs
 from ..store.tenant import Store
 from ..telemetry.heartbeat import beating
@@ -56,12 +57,11 @@ class BatchActivities:
     async def attend(self, task: Attend) -> Receipt:
         """A workflow cannot wait for a run that it did not start, so this waits for it, as any caller does."""
         request, (run, *_) = task.request, (*activity.info().heartbeat_details, task.run)
-        job, operation = identity.job_id(request), request.caller.operation
         if run is None:
             handle = await self._client.start_workflow(
                 names.WORKFLOW,
                 Start(request=request),
-                id=job,
+                id=identity.job_id(request),
                 task_queue=names.CONTROL_QUEUE,
                 start_signal=names.ATTACH,
                 start_signal_args=[request.caller],
@@ -69,17 +69,23 @@ class BatchActivities:
                 priority=Priority(fairness_key=request.tenant),
             )
             run = handle.result_run_id
-        while True:
-            try:
-                handle = self._client.get_workflow_handle(job, run_id=run, result_type=Receipt)
-                return callers.addressed(await beating(handle.result(follow_runs=False), run), operation)
-            except WorkflowContinuedAsNewError as continued:
-                receipt = await asyncio.to_thread(Store(self._blobs, request.tenant).receipt, job, run)
-                if receipt and operation not in receipt.continuation.handed_on:
-                    return callers.addressed(receipt, operation)
-                run = continued.new_execution_run_id
-            except (WorkflowFailureError, RPCError) as error:
-                if isinstance(error, RPCError) and error.status is not RPCStatusCode.NOT_FOUND:
-                    raise
-                receipt = await asyncio.to_thread(Store(self._blobs, request.tenant).receipt, job, run)
-                return callers.addressed(receipt, operation) if receipt else callers.terminated(bare_receipt(request))
+        return await beating(final_receipt(self._client, self._blobs, request, run), run)
+
+
+async def final_receipt(client: Client, blobs: Blobs, request: Request, run: str | None) -> Receipt:
+    """Waits for that run, and for each later one in which the job goes on for this caller."""
+    job, operation, store = identity.job_id(request), request.caller.operation, Store(blobs, request.tenant)
+    while True:
+        try:
+            handle = client.get_workflow_handle(job, run_id=run, result_type=Receipt)
+            return callers.addressed(await handle.result(follow_runs=False), operation)
+        except WorkflowContinuedAsNewError as continued:
+            receipt = await asyncio.to_thread(store.receipt, job, run)
+            if receipt and operation not in receipt.continuation.handed_on:
+                return callers.addressed(receipt, operation)
+            run = continued.new_execution_run_id
+        except (WorkflowFailureError, RPCError) as error:
+            if isinstance(error, RPCError) and error.status is not RPCStatusCode.NOT_FOUND:
+                raise
+            receipt = await asyncio.to_thread(store.receipt, job, run)
+            return callers.addressed(receipt, operation) if receipt else callers.terminated(bare_receipt(request))

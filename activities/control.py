@@ -1,25 +1,18 @@
 """The activities that parse nothing, and so need no child."""
 
-import time
 from collections.abc import Generator
-from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
+from contextlib import contextmanager
 
 from temporalio import activity
-from temporalio.api.enums.v1 import TaskQueueType
-from temporalio.api.taskqueue.v1 import TaskQueue
-from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client
 from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import names
-from ..contract.job.admission import backlog_for
 from ..contract.job.pacing import Pacing
 from ..contract.job.tasks import Asker, Backlog, Lookup, Publish, Setup
 from ..contract.page.ranges import LAST_NUMBER, PageSet
 from ..contract.receipt.cache import may_serve
-from ..contract.receipt.receipt import Standing
 from ..contract.receipt.stop import StopReason
 from ..contract.request import identity
 from ..contract.request.plan import Inventory
@@ -28,19 +21,14 @@ from ..store.blobs import Blobs, Corrupt, is_full
 from ..store.tenant import Store
 from ..telemetry import metrics, traces
 from ..telemetry.logs import event
-
-# Temporal lists a stopped worker for five minutes. A live one polls at least once a minute unless it is busy.
-_POLLER_LIFE = timedelta(seconds=90)
-_LONG_LIST = 20
-_RECENT_SECONDS = 2.0
+from .backlog import OpenJobs
 
 
 class ControlActivities:
     def __init__(self, client: Client, blobs: Blobs, inventory: Inventory, pacing: Pacing, children: int) -> None:
-        self._client, self._blobs, self._pacing, self._children = client, blobs, pacing, children
+        self._client, self._blobs, self._pacing = client, blobs, pacing
         self._inventory, self._fingerprint = inventory, identity.fingerprint(inventory.versions)
-        self._open_jobs: dict[str, Standing] = {}
-        self._listed, self._fleet = 0.0, 0
+        self._open_jobs = OpenJobs(client, children)
         self._searchable = False
 
     async def check_search_attributes(self) -> None:
@@ -57,10 +45,10 @@ class ControlActivities:
         with traces.span(names.LOOK_UP, request.caller.trace, job=activity.info().workflow_id):
             found = self._look_up(request)
             traces.describe(cache=found.outcome)
-            recent = time.monotonic() - self._listed < _RECENT_SECONDS
+            open_jobs, job = self._open_jobs, activity.info().workflow_id
             return found.but(
                 setup=found.setup.but(searchable=self._searchable),
-                backlog=self._backlog(request.tenant) if recent else None,
+                backlog=open_jobs.backlog(request.tenant, job) if open_jobs.is_recent else None,
             )
 
     def _look_up(self, request: Request) -> Lookup:
@@ -98,36 +86,8 @@ class ControlActivities:
     @activity.defn(name=names.MEASURE_BACKLOG)
     async def measure_backlog(self, asker: Asker) -> Backlog:
         """From the jobs' own estimates. A task queue's figures show only each job's window of batches."""
-        # A job is better run on a stale figure than failed for the want of a fresh one.
-        with suppress(RPCError):
-            if len(self._open_jobs) < _LONG_LIST or time.monotonic() - self._listed > _RECENT_SECONDS:
-                self._open_jobs = await self._list_open_jobs()
-                self._fleet = await self._fleet_children(asker.fingerprint)
-                self._listed = time.monotonic()
-        return self._backlog(asker.tenant)
-
-    def _backlog(self, tenant: str) -> Backlog:
-        others = [standing for job, standing in self._open_jobs.items() if job != activity.info().workflow_id]
-        return backlog_for(tenant, others, max(self._children, self._fleet))
-
-    async def _list_open_jobs(self) -> dict[str, Standing]:
-        open_jobs = {}
-        async for execution in self._client.list_workflows(names.OPEN_JOBS):
-            if standing := await execution.memo_value(names.STANDING, None, type_hint=Standing):
-                open_jobs[execution.id] = standing
-        return open_jobs
-
-    async def _fleet_children(self, fingerprint: str) -> int:
-        described = await self._client.workflow_service.describe_task_queue(
-            DescribeTaskQueueRequest(
-                namespace=self._client.namespace,
-                task_queue=TaskQueue(name=names.conversion_queue(fingerprint)),
-                task_queue_type=TaskQueueType.TASK_QUEUE_TYPE_ACTIVITY,
-            )
-        )
-        since = datetime.now(UTC) - _POLLER_LIFE
-        live = {poller.identity for poller in described.pollers if poller.last_access_time.ToDatetime(UTC) > since}
-        return sum(map(names.children_of, live))
+        await self._open_jobs.refresh(asker.fingerprint)
+        return self._open_jobs.backlog(asker.tenant, activity.info().workflow_id)
 
     @activity.defn(name=names.PUBLISH)
     def publish(self, task: Publish) -> None:

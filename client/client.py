@@ -26,7 +26,7 @@ from ..telemetry import traces
 from ..telemetry.export import export_if_asked
 from .connection import UNREACHABLE, Connection
 from .continuation import Resume
-from .intake.addresses import is_public
+from .intake.addresses import rule_for_others
 from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
 from .options import Asked, BudgetOptions, Options, read_budgets, read_options
@@ -96,13 +96,18 @@ class Client:
     def connection(self) -> Connection:
         return self._connection
 
+    @property
+    def public_only(self) -> bool:
+        """Whether its downloads and webhooks keep to public addresses."""
+        return self._intake.rule is not None
+
     def confined(self, tenant: str, *, private_urls: bool = False) -> Self:
         """A client on the same connection for sources that other people name.
 
         It takes bytes, open files and public web addresses, and never a path or an `s3://` URL.
         """
         store = Store(self._store.blobs, tenant_name(tenant))
-        intake = Intake(store, confined=True, rule=None if private_urls else is_public)
+        intake = Intake(store, confined=True, rule=rule_for_others(private_urls=private_urls))
         return type(self)(self._connection, store, intake)
 
     async def extract(
@@ -183,7 +188,7 @@ class Client:
     async def job(self, job_id: str) -> Job:
         """A handle on an earlier job. It starts nothing."""
         known = bare_receipt(await self._request(job_id))
-        return Job(self._connection, self._store, known.but(ids=known.ids.but(operation=None)))
+        return self._job(known.but(ids=known.ids.but(operation=None)))
 
     async def resume(self, job_id: str, *, resume: Resume | None = None, **options: Unpack[BudgetOptions]) -> Job:
         """Submit an earlier job again from its stored source, with new budgets. Only what it lacks is converted."""
@@ -233,12 +238,15 @@ class Client:
             with traces.span("intake"):
                 request = await self._intake.take(source, asked)
         except Stopped as stopped:
-            return Job(self._connection, self._store, _stopped(stopped.stop, asked))
+            return self._job(_stopped(stopped.stop, asked))
         return await self._start(request, policy)
 
     async def _start(self, request: Request, policy: Resume) -> Job:
         with traces.span("submit", job=identity.job_id(request)):
-            return Job(self._connection, self._store, await self._signal_with_start(_traced(request), policy))
+            return self._job(await self._signal_with_start(_traced(request), policy))
+
+    def _job(self, known: Receipt) -> Job:
+        return Job(self._connection, self._store, known, public_only=self.public_only)
 
     async def _signal_with_start(self, request: Request, policy: Resume) -> Receipt:
         known = bare_receipt(request)

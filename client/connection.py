@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client as Temporal
-from temporalio.client import WorkflowExecutionStatus
+from temporalio.client import WorkflowExecutionDescription, WorkflowExecutionStatus
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError, RPCStatusCode
 
+from ..contract import names
 from ..contract.errors import StackError, UsageError
 from ..contract.models import VISION_URL_VARIABLE
 from ..contract.request.profile import Profile
 from ..telemetry.runtime import temporal_runtime
+from .pulse import Pulse
 
 if TYPE_CHECKING:
     from ..worker.local.home import Home
@@ -63,6 +65,7 @@ async def dial(settings: dict[str, Any], *, lazy: bool = True) -> Temporal:
 class Connection:
     def __init__(self, temporal: Temporal, local: "Home | None" = None) -> None:
         self.temporal, self._local = temporal, local
+        self.pulses = {queue: Pulse(lambda: self.temporal, queue) for queue in (names.CONTROL_QUEUE, names.BATCH_QUEUE)}
 
     @classmethod
     async def open(cls, address: str | None, namespace: str | None, home: "Home") -> "Connection":
@@ -94,13 +97,16 @@ class Connection:
         return await dial(settings | {"namespace": self.temporal.namespace}, lazy=False)
 
     async def is_open(self, workflow: str) -> bool:
+        return await self.open_run(workflow) is not None
+
+    async def open_run(self, workflow: str) -> WorkflowExecutionDescription | None:
         try:
             described = await self.temporal.get_workflow_handle(workflow).describe(rpc_timeout=_DESCRIBE)
         except RPCError as error:
             if error.status is RPCStatusCode.NOT_FOUND:
-                return False
+                return None
             raise
-        return described.status is WorkflowExecutionStatus.RUNNING
+        return described if described.status is WorkflowExecutionStatus.RUNNING else None
 
     async def revive(self, *, even_if_stopped: bool = False) -> None:
         """A caller who is only waiting leaves a stack alone that `unabridged down` stopped."""

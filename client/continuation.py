@@ -1,9 +1,14 @@
 """The caller's budget, and when a caller whose budget ran out may wait again."""
 
+import time
+
 from pydantic import Field
 
 from ..contract.model import Frozen
 from ..contract.receipt.receipt import Receipt, Timeout
+
+_LONGEST_QUESTION_SECONDS = 10.0
+_EAGER_SECONDS, _MOST_SLOWING = 15.0, 8
 
 
 class Resume(Frozen):
@@ -15,6 +20,28 @@ class Resume(Frozen):
     max_delay_seconds: float = Field(default=600.0, ge=0)
     outage_seconds: float = Field(default=75.0, ge=0)
     """How long a dead server or a missing worker is waited for. A restart of a minute fits."""
+
+
+class Silence:
+    """How long an outage has lasted. A gap between two questions, as when a laptop sleeps, is no part of it."""
+
+    def __init__(self) -> None:
+        self.seconds: float | None = None
+        self._asked = time.monotonic()
+
+    def note(self, *, answered: bool) -> None:
+        before, self._asked = self._asked, time.monotonic()
+        self.seconds = (
+            None if answered else (self.seconds or 0.0) + min(self._asked - before, _LONGEST_QUESTION_SECONDS)
+        )
+
+    def outlasts(self, seconds: float) -> bool:
+        return self.seconds is not None and self.seconds >= seconds
+
+
+def pause_between_looks(least: float, waited: float) -> float:
+    """Some servers bill each query, so a long wait asks less often."""
+    return least * min(max(waited / _EAGER_SECONDS, 1), _MOST_SLOWING)
 
 
 def resume_delay(receipt: Receipt, policy: Resume, *, resumes: int, waited: float) -> float | None:

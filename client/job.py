@@ -10,14 +10,16 @@ from datetime import timedelta
 
 from ..contract.errors import StackError
 from ..contract.job.callers import unknown
+from ..contract.job.webhook import Subscription, Webhook
 from ..contract.receipt.explain import Explanation, findings
 from ..contract.receipt.receipt import Receipt
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
-from .continuation import Resume, after_waiting, resume_delay
+from .continuation import Resume, Silence, after_waiting, pause_between_looks, resume_delay
 from .history import tasks_of
 from .result import Result, stored_result
 from .watch import Watch
+from .webhooks import subscribe
 
 OnProgress = Callable[[Receipt], object]
 
@@ -34,8 +36,8 @@ def warn_of_outage(job: str | None, problem: str | None) -> None:
 class Job:
     """From `Client.submit`, `Client.resume` or `Client.job`. Dropping it leaves the job running."""
 
-    def __init__(self, connection: Connection, store: Store, known: Receipt) -> None:
-        self._connection, self._store = connection, store
+    def __init__(self, connection: Connection, store: Store, known: Receipt, *, public_only: bool = False) -> None:
+        self._connection, self._store, self._public_only = connection, store, public_only
         self._watch = Watch(connection, store, known)
         self._by_id = known.ids.operation is None
         self._settled = known if known.verdict else None
@@ -74,6 +76,19 @@ class Job:
         )
         return Explanation(findings=findings(receipt), receipt=receipt, tasks=tuple(tasks))
 
+    async def notify(self, webhook: Webhook) -> str | None:
+        """Have a worker post to it at the job's end. Gives the message's id, or None where no job was started."""
+        request = await asyncio.to_thread(self._store.request, self.id) if self.id else None
+        if self._settled or request is None or self.id is None:
+            return None
+        if self._watch.run is None:
+            await self._watch.now()
+        caller = request.caller.but(operation=self._watch.last.ids.operation or request.caller.operation)
+        to = Subscription(
+            tenant=request.tenant, subject=self.id, run=self._watch.run, request=request.but(caller=caller)
+        )
+        return await subscribe(self._connection, self._store, webhook, to, to.run, public_only=self._public_only)
+
     async def cancel(self) -> Receipt:
         """Cancel the whole job, for every caller, and give its receipt. Finished pages are kept."""
         if self._settled:
@@ -89,27 +104,25 @@ class Job:
                 return await self._wait(_CANCEL_WAIT_SECONDS, Resume(outage_seconds=0), None)
 
     async def _wait(self, seconds: float, policy: Resume, on_progress: OnProgress | None) -> Receipt:
-        deadline, silent_since = time.monotonic() + seconds, None
+        start, silence = time.monotonic(), Silence()
+        deadline, least = start + seconds, _PROGRESS_SECONDS if on_progress else _LIVENESS_SECONDS
         closing = asyncio.create_task(self._watch.closed())
         try:
             while True:
-                pause = min(_PROGRESS_SECONDS if on_progress else _LIVENESS_SECONDS, deadline - time.monotonic())
-                await asyncio.wait([closing], timeout=max(pause, 0))
-                asked_at = time.monotonic()
+                pause = pause_between_looks(least, time.monotonic() - start) if silence.seconds is None else least
+                await asyncio.wait([closing], timeout=max(min(pause, deadline - time.monotonic()), 0))
                 receipt = await self._first_answer(closing)
                 if receipt.continuation.server_state == "closed":
                     return receipt
                 if on_progress:
                     on_progress(receipt)
-                if receipt.continuation.state != "unknown":
-                    silent_since = None
-                elif silent_since is None:
-                    silent_since = asked_at
+                answered = receipt.continuation.state != "unknown"
+                if not answered and silence.seconds is None:
                     warn_of_outage(self.id, receipt.continuation.problem)
-                now = time.monotonic()
-                if now >= deadline or (silent_since is not None and now - silent_since >= policy.outage_seconds):
+                silence.note(answered=answered)
+                if time.monotonic() >= deadline or silence.outlasts(policy.outage_seconds):
                     return receipt
-                if silent_since is not None:
+                if not answered:
                     with contextlib.suppress(StackError):
                         await self._connection.revive()
         finally:

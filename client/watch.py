@@ -16,7 +16,7 @@ from temporalio.client import (
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import names
-from ..contract.job.callers import addressed, terminated, unknown
+from ..contract.job.callers import addressed, going_on, terminated, unknown
 from ..contract.receipt.receipt import Receipt, ServerState, Standing
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
@@ -73,11 +73,14 @@ class Watch:
         state: ServerState = "running" if claimed else "queued"
         try:
             receipt = await self.handle.query(names.RECEIPT, result_type=Receipt, rpc_timeout=_QUERY_TIMEOUT)
-        except (RPCError, WorkflowQueryFailedError):
+        except (RPCError, WorkflowQueryFailedError) as error:
             last = self.last.but(ids=self.last.ids.but(run=self._run))
             if standing := await described.memo_value(names.STANDING, None, type_hint=Standing):
                 done = max(last.pages.done, standing.pages_done)
                 last = last.but(pages=last.pages.but(done=done, total=last.pages.total or standing.pages_total))
+            pulse = self._connection.pulses.get(described.task_queue)
+            if isinstance(error, RPCError) and pulse and await pulse.beats():
+                return going_on(last, state)
             return unknown(last, "The job is open, but no worker answers for it.", state)
         if receipt.verdict is not None:
             return await self._end_of_run()

@@ -11,11 +11,14 @@ from urllib.parse import urlsplit
 import certifi
 import urllib3
 from minio import Minio
-from minio.credentials.providers import AWSConfigProvider, EnvAWSProvider
+from minio.credentials import Credentials
+from minio.credentials.providers import AWSConfigProvider, EnvAWSProvider, IamAwsProvider, Provider
 from minio.error import MinioException, S3Error
 
 from ..contract.errors import StackError
 from .blobs import Blob, StoreUnavailable
+
+ROLE_VARIABLE, NO_ROLE = "UNABRIDGED_AWS_ROLE", "NoRoleCredentials"
 
 _CHUNK_BYTES = 1 << 20
 _PART_BYTES = 16 << 20
@@ -23,15 +26,15 @@ _PART_BYTES = 16 << 20
 _TIMEOUT = urllib3.Timeout(connect=3, read=12)
 _PASSING = (500, 502, 503, 504)
 # A worker gives up at once, since its workflow tries again. A client has nobody to do that, so it waits a minute.
-_BRIEF = urllib3.Retry(total=1, backoff_factor=0.2, status_forcelist=_PASSING)
-_PATIENT = urllib3.Retry(total=16, backoff_factor=0.2, backoff_max=5, status_forcelist=_PASSING)
+_BRIEF = urllib3.Retry(total=1, backoff_factor=0.2, status_forcelist=_PASSING, allowed_methods=None)
+_PATIENT = urllib3.Retry(total=16, backoff_factor=0.2, backoff_max=5, status_forcelist=_PASSING, allowed_methods=None)
 _ABSENT = ("NoSuchKey", "NoSuchObject")
 _FULL = ("XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded")
 
 
 class S3Refusal(StoreUnavailable):
     def __init__(self, code: str) -> None:
-        super().__init__(errno.EIO, f"S3 answered {code}")
+        super().__init__(errno.EIO, "AWS gave no credentials for a role" if code == NO_ROLE else f"S3 answered {code}")
         self.code = code
 
 
@@ -42,7 +45,7 @@ def split_url(url: str) -> tuple[str, str]:
 
 
 class Bucket:
-    """Configured by the standard `AWS_*` variables. It never asks an instance's metadata service for credentials."""
+    """Configured by the standard `AWS_*` variables. It asks for a role's credentials only if it is told to."""
 
     def __init__(self, name: str, *, patient: bool = False) -> None:
         given = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
@@ -71,10 +74,16 @@ class Bucket:
                 self._s3.make_bucket(self._name)
 
     def stream(self, key: str) -> Iterator[bytes]:
+        with self.opened(key) as (_, chunks):
+            yield from chunks
+
+    @contextmanager
+    def opened(self, key: str) -> Generator[tuple[urllib3.HTTPHeaderDict, Iterator[bytes]]]:
+        """An object's headers, and its bytes as they are stored. urllib3 raises if they end early."""
         with _as_os_errors():
             response = self._s3.get_object(self._name, key)
             try:
-                yield from response.stream(_CHUNK_BYTES)
+                yield response.headers, response.stream(_CHUNK_BYTES, decode_content=False)
             finally:
                 response.close()
                 response.release_conn()
@@ -86,7 +95,10 @@ class Bucket:
 
     def upload(self, key: str, path: Path) -> None:
         with _as_os_errors():
-            self._s3.fput_object(self._name, key, str(path), part_size=_PART_BYTES)
+            stored = self._s3.fput_object(self._name, key, str(path), part_size=_PART_BYTES)
+        # S3 may send 200 before it has joined the parts, and then an error as the body. The library does not look.
+        if not stored.etag:
+            raise S3Refusal("an error as it joined the parts")
 
     def put(self, key: str, data: bytes, *, only_if_absent: bool = False) -> bool:
         """By a presigned URL, because the library sends `If-None-Match` as metadata, and so overwrites."""
@@ -112,7 +124,17 @@ class Bucket:
                 yield Blob(found.object_name or "", found.size or 0, modified)
 
 
-def _credentials() -> EnvAWSProvider | AWSConfigProvider | None:
+class _RoleProvider(IamAwsProvider):
+    def retrieve(self) -> Credentials:
+        try:
+            return super().retrieve()
+        except (ValueError, LookupError, OSError, urllib3.exceptions.HTTPError):
+            raise S3Refusal(NO_ROLE) from None
+
+
+def _credentials() -> Provider | None:
+    if os.environ.get(ROLE_VARIABLE) == "1":
+        return _RoleProvider(http_client=urllib3.PoolManager(timeout=_TIMEOUT, retries=_BRIEF))
     if os.environ.get("AWS_ACCESS_KEY_ID"):
         return EnvAWSProvider()
     try:

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from ..contract.errors import NewerRelease
 from ..contract.job.estimate import Costs
+from ..contract.job.webhook import StoredWebhook
 from ..contract.model import Frozen
 from ..contract.receipt.cache import Quarantine, QuarantineTarget
 from ..contract.receipt.receipt import NewerProfile, Receipt
@@ -147,6 +148,15 @@ class Store:
 
     def pause(self, origin: str, until: datetime) -> None:
         self._save(_pause_key(origin), _Pause(until=until))
+
+    def webhook(self, message: str) -> StoredWebhook | None:
+        return self._load(f"webhooks/{message}.json", StoredWebhook)
+
+    def save_webhook(self, message: str, webhook: StoredWebhook) -> None:
+        self._save(f"webhooks/{message}.json", webhook)
+
+    def drop_webhook(self, message: str) -> None:
+        self.blobs.delete(f"{self.tenant}/webhooks/{message}.json")
 
     def _load(self, key: str, kind: type[_Record]) -> _Record | None:
         try:

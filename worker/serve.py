@@ -9,7 +9,13 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from temporalio.client import Client
-from temporalio.worker import FixedSizeSlotSupplier, UnsandboxedWorkflowRunner, Worker, WorkerTuner
+from temporalio.worker import (
+    FixedSizeSlotSupplier,
+    PollerBehaviorSimpleMaximum,
+    UnsandboxedWorkflowRunner,
+    Worker,
+    WorkerTuner,
+)
 
 from ..activities.batches import BatchActivities
 from ..activities.child import ChildSettings, Template
@@ -17,6 +23,7 @@ from ..activities.control import ControlActivities
 from ..activities.conversion import ChildActivities
 from ..activities.endpoint import VisionEndpoint
 from ..activities.pool import Pool, task_group
+from ..activities.webhooks import WebhookActivities
 from ..contract import names
 from ..contract.request import identity
 from ..store.blobs import Blobs
@@ -25,14 +32,13 @@ from ..telemetry.export import export_if_asked
 from ..telemetry.logs import event
 from ..workflows.batch import BatchWorkflow
 from ..workflows.document import DocumentWorkflow
+from ..workflows.webhook import WebhookWorkflow
 from .failures import DATA_CONVERTER
 from .settings import WorkerSettings
 
 _CONTROL_THREADS, _MOST_WAITING = 16, 1000
 _GRACE = timedelta(seconds=4)
 _RECHECK_SECONDS = 60.0
-_BETWEEN_HEARTBEATS = timedelta(seconds=0.5)
-"""An activity hears of a cancel only when a heartbeat is really sent, and each one costs the server a write."""
 
 # The sandbox would load the workflow's modules again for every run, which is 40% of a one-page job's cost here.
 # The import rules keep clocks and I/O out of the workflow instead.
@@ -73,10 +79,14 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
             _control(client, name, names.BATCH_QUEUE, of_a_batch, _MOST_WAITING, stack),
         )
         in_any_lane = [light.inspect, light.assemble, light.unpack], [heavy.inspect, heavy.assemble, heavy.unpack]
+        beat = timedelta(seconds=settings.between_heartbeats)
         workers = [
-            _lane(client, name, names.inspection_queue(fingerprint), inspection, in_any_lane[0]),
-            _lane(client, name, names.conversion_queue(fingerprint), conversion, [heavy.convert, *in_any_lane[1]]),
+            _lane(client, name, names.inspection_queue(fingerprint), inspection, in_any_lane[0], beat),
+            _lane(
+                client, name, names.conversion_queue(fingerprint), conversion, [heavy.convert, *in_any_lane[1]], beat
+            ),
             *controls,
+            _webhooks(client, name, blobs),
             *([_vision(client, name, blobs, settings.vision)] if settings.vision else []),
         ]
         await control.check_search_attributes()
@@ -114,7 +124,7 @@ def _control(
         client,
         identity=name,
         task_queue=queue,
-        workflows=[DocumentWorkflow, BatchWorkflow],
+        workflows=[DocumentWorkflow, BatchWorkflow, WebhookWorkflow],
         workflow_runner=WORKFLOW_RUNNER,
         activities=activities,
         # Threads are made as they are needed, and an activity that only waits needs none.
@@ -123,6 +133,19 @@ def _control(
         graceful_shutdown_timeout=_GRACE,
         # How long a dead worker's workflows wait for it before another may take them.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=1.5),
+    )
+
+
+def _webhooks(client: Client, name: str, blobs: Blobs) -> Worker:
+    """Its activities only wait or post, so they get no grace at a shutdown: another worker takes them up."""
+    webhooks = WebhookActivities(client, blobs)
+    return Worker(
+        client,
+        identity=name,
+        task_queue=names.WEBHOOK_QUEUE,
+        activities=[webhooks.await_end, webhooks.deliver],
+        max_concurrent_activities=_MOST_WAITING,
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
     )
 
 
@@ -139,7 +162,9 @@ def _vision(client: Client, name: str, blobs: Blobs, endpoint: VisionEndpoint) -
     )
 
 
-def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequence[Callable[..., Any]]) -> Worker:
+def _lane(
+    client: Client, name: str, queue: str, pool: Pool, activities: Sequence[Callable[..., Any]], beat: timedelta
+) -> Worker:
     unused = FixedSizeSlotSupplier(2)
     return Worker(
         client,
@@ -150,5 +175,5 @@ def _lane(client: Client, name: str, queue: str, pool: Pool, activities: Sequenc
             activity_supplier=pool, workflow_supplier=unused, local_activity_supplier=unused, nexus_supplier=unused
         ),
         graceful_shutdown_timeout=_GRACE,
-        max_heartbeat_throttle_interval=_BETWEEN_HEARTBEATS,
+        max_heartbeat_throttle_interval=beat,
     )

@@ -12,10 +12,12 @@ from temporalio.common import Priority, WorkflowIDConflictPolicy
 from ...contract import names
 from ...contract.errors import StackError, UnabridgedError
 from ...contract.job.batch import BatchStart
+from ...contract.job.webhook import Subscription, Webhook
 from ...contract.receipt.batch import BatchReceipt
 from ..connection import UNREACHABLE
-from ..continuation import Resume
+from ..continuation import Resume, Silence
 from ..result import Result, results_of
+from ..webhooks import NOT_SUBSCRIBED, subscribe
 
 if TYPE_CHECKING:
     from ..client import Client
@@ -39,7 +41,10 @@ class Batch:
             self._last = found = await self._handle.query(
                 names.RECEIPT, result_type=BatchReceipt, rpc_timeout=_QUERY_TIMEOUT
             )
-        except (*UNREACHABLE, WorkflowQueryFailedError):
+        except (*UNREACHABLE, WorkflowQueryFailedError) as error:
+            with contextlib.suppress(*UNREACHABLE):
+                if isinstance(error, UNREACHABLE) and await self._client.connection.pulses[names.BATCH_QUEUE].beats():
+                    return (await self._last_known()).but(state="running")
             return await self._unknown("Temporal or its workers do not answer.")
         return found
 
@@ -47,18 +52,17 @@ class Batch:
         """Until it ends, the budget does, or Temporal has been away for too long."""
         clock = asyncio.get_running_loop().time
         closing, start = asyncio.create_task(self.closed()), clock()
-        heard = start
+        silence = Silence()
         try:
             while True:
                 left = _LOOK_SECONDS if caller_budget is None else start + caller_budget - clock()
                 if (await asyncio.wait([closing], timeout=max(min(left, _LOOK_SECONDS), 0)))[0]:
                     return closing.result()
-                if await self._client.connection.answers():
-                    heard = clock()
-                else:
+                silence.note(answered=await self._client.connection.answers())
+                if silence.seconds is not None:
                     with contextlib.suppress(StackError):
                         await self._client.connection.revive()
-                if left <= 0 or clock() - heard > Resume().outage_seconds:
+                if left <= 0 or silence.outlasts(Resume().outage_seconds):
                     return await self.receipt()
         finally:
             closing.cancel()
@@ -84,6 +88,17 @@ class Batch:
                 await self._handle.cancel(rpc_timeout=_SERVER_TIMEOUT)
         return await self.wait(caller_budget=_CANCEL_SECONDS) if receipt.state == "running" else receipt
 
+    async def notify(self, webhook: Webhook) -> str:
+        """Have a worker post to it at the batch's end. Gives the message's id."""
+        client = self._client
+        try:
+            run = await client.connection.open_run(self.id)
+        except UNREACHABLE:
+            raise StackError(NOT_SUBSCRIBED) from None
+        occasion = run.raw_info.first_run_id if run else str((await self._final()).finished)
+        to = Subscription(tenant=client.tenant, subject=self.id, run=run.run_id if run else None)
+        return await subscribe(client.connection, client.store, webhook, to, occasion, public_only=client.public_only)
+
     async def closed(self) -> BatchReceipt:
         """Wait, through any outage, for the final receipt."""
         while True:
@@ -100,13 +115,13 @@ class Batch:
 
     async def _final(self) -> BatchReceipt:
         stored = await asyncio.to_thread(self._stored.receipt)
-        if stored and stored.state == "finished":
-            return stored
-        return (await self._unknown("It was terminated. Its finished documents are kept.")).but(state="finished")
+        return (stored if stored and stored.state == "finished" else await self._last_known()).once_closed()
+
+    async def _last_known(self) -> BatchReceipt:
+        return self._last or await asyncio.to_thread(self._stored.receipt) or BatchReceipt(batch=self.id)
 
     async def _unknown(self, problem: str) -> BatchReceipt:
-        last = self._last or await asyncio.to_thread(self._stored.receipt) or BatchReceipt(batch=self.id)
-        return last.but(state="unknown", problem=problem)
+        return (await self._last_known()).but(state="unknown", problem=problem)
 
 
 async def start_batch(client: "Client", start: BatchStart, if_open: WorkflowIDConflictPolicy) -> None:

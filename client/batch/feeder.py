@@ -25,7 +25,7 @@ from ...store.tenant import Store
 from ...telemetry.logs import log_to_stderr
 from ...worker.failures import DATA_CONVERTER
 from ..client import Client
-from ..continuation import Resume
+from ..continuation import Resume, Silence
 from ..journal import Journal
 from ..options import read_options
 from .batch import Batch, start_batch
@@ -100,7 +100,7 @@ class _Feeder:
             return await self._watch(client, feeding)
 
     async def _watch(self, client: Client, feeding: Feeding) -> BatchReceipt:
-        batch, silent_since, address = Batch(client, self._order.batch), None, client.connection.address
+        batch, silence, address = Batch(client, self._order.batch), Silence(), client.connection.address
         closing = asyncio.create_task(batch.closed())
         self._tasks.append(closing)
         while not (await asyncio.wait([closing], timeout=_LOOK_SECONDS))[0]:
@@ -109,13 +109,13 @@ class _Feeder:
             self._ledger.stand(
                 receipt.but(state="running", problem=None) if lost else receipt.but(state="running"), lost
             )
-            silent_since = (silent_since or time.monotonic()) if lost else None
-            if silent_since and not await client.connection.answers():
+            silence.note(answered=not lost)
+            if lost and not await client.connection.answers():
                 with contextlib.suppress(StackError):
                     await client.connection.revive()
                 stopped = client.connection.is_local and self._order.home.stopped.exists()
                 moved = client.connection.address != address
-                if stopped or moved or time.monotonic() - silent_since > Resume().outage_seconds:
+                if stopped or moved or silence.outlasts(Resume().outage_seconds):
                     return receipt.but(problem=_DOWN if stopped else _SILENT)
             if time.monotonic() > self._manifest_due:
                 with contextlib.suppress(OSError):

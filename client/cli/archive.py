@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from ...contract.errors import UsageError
+from ...contract.job.webhook import Webhook
 from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
@@ -21,7 +22,7 @@ from ..batch.listing import is_folder, named_item
 from ..batch.manifest import FILE_NAME, rows_in
 from ..batch.order import SyncOrder
 from ..batch.submitting import absolute
-from ..client import tenant_name
+from ..client import Client, tenant_name
 from ..options import Options
 from . import summary
 from .deliver import Deadline
@@ -29,7 +30,9 @@ from .progress import Bar
 from .terminal import emit, say
 
 
-async def convert(arguments: Namespace, options: Options, form: Form, deadline: Deadline) -> ExitCode:
+async def convert(
+    arguments: Namespace, options: Options, form: Form, deadline: Deadline, webhook: Webhook | None
+) -> ExitCode:
     names = Counter(
         "stdin" if each == "-" else named_item(each).name for each in set(arguments.sources) if not is_folder(each)
     )
@@ -56,6 +59,8 @@ async def convert(arguments: Namespace, options: Options, form: Form, deadline: 
             if await launch(order, ledger):
                 say(f"Attached to {order.batch}, which is running.")
             ledger.unreported.touch()
+            if webhook:
+                await (await (await Client.connect()).batch(order.batch)).notify(webhook)
             receipt = await _follow(order, ledger, deadline, destination if arguments.json else None)
         except asyncio.CancelledError:
             say("Interrupted. The batch goes on.", *summary.how_to_return_to_batch(order.batch))

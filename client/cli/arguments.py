@@ -39,6 +39,9 @@ def parser() -> argparse.ArgumentParser:
     )
     _output_flags(extract)
     extract.add_argument("--delete", action="store_true", help="remove the outputs of sources that have gone")
+    extract.add_argument(
+        "--webhook", metavar="URL", help="post to it at the end, signed with UNABRIDGED_WEBHOOK_SECRET"
+    )
     _reading_flags(extract)
     _budget_flags(extract, waits=True)
 

@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...render import escape
 from ...render.output.formats import Form
+from ...render.output.markdown import member_heading
 from ...worker.local.home import Home
 from ..batch.destination import Destination, FolderDestination, Written
 from ..batch.outputs import has_text
@@ -76,7 +76,7 @@ def _print(result: Result, form: Form) -> None:
     """A container's members follow it. In Markdown each is under its name, and in JSON it is the next value."""
     for each in result.walk():
         if each is not result and form.format == "markdown":
-            emit([f"\n# {escape.inline(escape.clean(each.source or ''))}\n\n"])
+            emit([member_heading(each.source or "")])
         emit(each.stream(form, partial=True))
 
 

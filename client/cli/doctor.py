@@ -117,6 +117,8 @@ def _server(home: Home) -> str:
     settings, record = configured(), None
     if settings is None:
         if (record := stack.running(home)) is None:
+            if fault := home.database_fault():
+                raise StackError(fault)
             return "the local stack is not running; the next command starts it"
         settings = {"target_host": record.address}
 

@@ -14,7 +14,7 @@ from ..journal import JournalEntry, open_journal
 from ..options import read_options
 from . import archive, summary
 from .deliver import Deadline, deliver, wait_for
-from .flags import form_of, options_of
+from .flags import form_of, options_of, webhook_of
 from .terminal import emit_receipt, show
 
 
@@ -27,9 +27,9 @@ async def extract(arguments: Namespace) -> ExitCode:
         raise UsageError("a folder or several sources need an output folder: add -o DIR")
     if arguments.delete and not many:
         raise UsageError("--delete is for a folder or several sources")
-    options = options_of(arguments)
+    webhook, options = webhook_of(arguments), options_of(arguments)
     if many:
-        return await archive.convert(arguments, options, form, deadline)
+        return await archive.convert(arguments, options, form, deadline, webhook)
     source, name, label = _one(arguments.sources[0])
     if destination := output and open_destination(output, read_options(options).pages, form):
         destination.check()
@@ -40,6 +40,8 @@ async def extract(arguments: Namespace) -> ExitCode:
             journal.record(
                 JournalEntry(job.id, name, label, Path(output) if output and not is_url(output) else None, form)
             )
+    if webhook:
+        await job.notify(webhook)
     result = await wait_for(job, name, deadline)
     deliver(result, [name], destination or None, form, arguments)
     return result.receipt.exit_code

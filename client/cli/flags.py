@@ -1,6 +1,7 @@
 """From parsed flags to the SDK's options."""
 
 import getpass
+import os
 import re
 import warnings
 from argparse import Namespace
@@ -8,11 +9,14 @@ from pathlib import Path
 from typing import Any, cast
 
 from ...contract.errors import UnabridgedError, UsageError
+from ...contract.job.webhook import Webhook
 from ...render.output.chunks import LEAST_SIZE
 from ...render.output.formats import Form
 from ...store.content import digest_of
 from ..options import BadOption, Options, read_options
 from ..tokens import limit_of
+
+_WEBHOOK_SECRET = "UNABRIDGED_WEBHOOK_SECRET"
 
 
 def options_of(arguments: Namespace) -> Options:
@@ -31,6 +35,14 @@ def options_of(arguments: Namespace) -> Options:
     if flags.get("ask_password"):
         options["password"] = _ask_password(stdin_is_taken="-" in flags.get("sources", [flags.get("source")]))
     return options
+
+
+def webhook_of(arguments: Namespace) -> Webhook | None:
+    if arguments.webhook is None:
+        return None
+    if not (secret := os.environ.get(_WEBHOOK_SECRET)):
+        raise UsageError(f"--webhook: set {_WEBHOOK_SECRET}, as to whsec_$(openssl rand -base64 32)")
+    return Webhook(arguments.webhook, secret)
 
 
 def _ask_password(*, stdin_is_taken: bool) -> str:

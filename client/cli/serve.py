@@ -17,6 +17,7 @@ from ...telemetry.export import export_if_asked
 from ...telemetry.logs import event, log_to_stderr
 from ..client import Client
 from ..http.app import application
+from ..http.connections import ImpatientProtocol
 from ..http.keys import Keys
 from ..http.service import Service
 from ..intake.addresses import is_loopback
@@ -51,6 +52,7 @@ async def serve(arguments: Namespace) -> ExitCode:
             server_header=False,
             proxy_headers=False,
             ws="none",
+            http=ImpatientProtocol,
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )

@@ -16,6 +16,7 @@ from .bodies import checked, is_upload, json_body, uploads
 from .failures import LEAST_DELAY_SECONDS, Failure
 from .schemas import MOST_IN_A_BATCH, BatchBody, UploadBody
 from .service import client_of, service_of, while_connected
+from .webhooks import webhook_in
 
 router = APIRouter(prefix="/v1", tags=["batches"], responses=schemas.ERRORS)
 
@@ -48,10 +49,14 @@ async def submit(request: Request) -> Response:
         if is_upload(request):
             async with uploads(request, MOST_IN_A_BATCH) as sent:
                 body = checked(UploadBody, {name: value for name, value in sent[0].fields.items() if value})
+                webhook = await webhook_in(body, client)
                 batch = await client.submit_batch([each.file for each in sent], **body.options())
         else:
             body = await json_body(request, BatchBody)
+            webhook = await webhook_in(body, client)
             batch = await while_connected(request, client.submit_batch(body.urls, **body.options()))
+        if webhook:
+            await batch.notify(webhook)
         receipt = await while_connected(request, batch.wait(caller_budget=body.wait))
     headers = {"Location": f"{router.prefix}/batches/{batch.id}"}
     if receipt.state == "finished":

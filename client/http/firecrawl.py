@@ -5,15 +5,18 @@ import json
 import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from ...contract.job.callers import addressed
+from ...contract.job.state import Start
 from ...contract.page.result import Page
 from ...contract.receipt.receipt import Receipt
+from ...contract.request import media
 from ...render.output import notices
-from ...render.output.markdown import markdown, with_margins
+from ...render.output.markdown import markdown, member_heading, with_margins
 from ..continuation import Resume, after_waiting
 from ..job import Job
 from ..options import Options, read_options
@@ -47,7 +50,7 @@ async def scrape(request: Request) -> Response:
                     staged = await while_connected(request, client.stage(options.url, **ours))
             except TimeoutError:
                 raise plain_timeout("The download had not ended, so no job was started.") from None
-            job = await client.start(staged, resume=SUBMITTING)
+            job = await client.start(_whole_unless_pdf(staged), resume=SUBMITTING)
         result, receipt = await _waited(request, job, budget, start)
         now = datetime.now(UTC)
         if whole.resumes:
@@ -66,9 +69,22 @@ async def parse(request: Request) -> Response:
     with service_of(request).place(client):
         async with upload(request) as sent:
             options, start = checked(ParseOptions, sent.fields.get("options", ""), "options"), time.monotonic()
-            job = await client.submit(sent.file, resume=SUBMITTING, **_translated(options))
+            staged = await client.stage(sent.file, **_translated(options))
+        job = await client.start(_whole_unless_pdf(staged), resume=SUBMITTING)
         result, receipt = await _waited(request, job, options.timeout and options.timeout / 1000, start)
         return await _answer(result, receipt, options, sent.name, datetime.now(UTC))
+
+
+@router.get("/parse/formats")
+async def formats() -> dict[str, Any]:
+    """The kinds of file that `parse` reads."""
+    return {"success": True, "data": {"formats": firecrawl_options.formats()}}
+
+
+def _whole_unless_pdf(staged: Start) -> Start:
+    """`maxPages` is the PDF parser's option, and only the stored bytes show what a source is."""
+    request = staged.request
+    return staged if request.source.media_type == media.PDF else staged.but(request=request.but(pages=None))
 
 
 def _translated(options: ParseOptions) -> Options:
@@ -96,9 +112,11 @@ def _success(result: Result, receipt: Receipt, options: ParseOptions, source: st
         "markdown": "".join((_with_their_markers if options.pdf.page_markers else markdown)(pages, receipt)),
         "metadata": firecrawl_options.metadata(receipt, source),
     }
+    for member in islice(result.walk(), 1, None):
+        data["markdown"] += member_heading(member.source or "") + member.markdown
     if warning := firecrawl_options.warning(receipt, options):
         data["warning"] = warning
-    if options.pdf.pages:
+    if options.pdf.by_page:
         data["pages"] = [
             {"pageNumber": page.number, "markdown": page.markdown, "state": page.state, "route": page.route}
             for page in pages

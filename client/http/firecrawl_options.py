@@ -1,5 +1,7 @@
 """Firecrawl's options and metadata, in our terms."""
 
+import mimetypes
+import re
 from typing import Any, Literal, cast
 
 from pydantic import ConfigDict, Field, field_validator
@@ -13,6 +15,16 @@ from ...contract.request import media
 from ...contract.request.profile import ProfileName
 
 _LONGEST_MS = 2**53
+_BARE_HOST = re.compile(r"(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?#]|$)")
+_OFFICE = "application/vnd.openxmlformats-officedocument"
+_OTHER_TYPES = {
+    ".docx": f"{_OFFICE}.wordprocessingml.document",
+    ".xlsx": f"{_OFFICE}.spreadsheetml.sheet",
+    ".pptx": f"{_OFFICE}.presentationml.presentation",
+    ".webp": media.WEBP,
+    ".hif": media.HEIF,
+}
+"""Those that Python's own table lacks, or has only in later releases."""
 _NO_BROWSER = "documents are fetched without a browser"
 _REFUSED_WHEN_SET = {
     "actions": _NO_BROWSER,
@@ -41,14 +53,21 @@ class _Wire(Frozen):
 class Parser(_Wire):
     type: Literal["pdf", "image"]
     mode: Literal["fast", "auto", "ocr"] | None = None
-    max_pages: int | None = Field(default=None, ge=1, description="Convert this many pages, as a declared range.")
+    max_pages: int | None = Field(
+        default=None, ge=1, description="Convert this many pages of a PDF, as a declared range."
+    )
     pages: bool | None = Field(default=None, description="Also give each page's Markdown.")
+    page_markdown: bool | None = Field(default=None, description="The earlier name of pages.")
     page_markers: bool | None = None
     blocks: bool | None = None
 
     @property
     def profile(self) -> ProfileName:
         return "standard" if self.mode is None or self.mode == "auto" else self.mode
+
+    @property
+    def by_page(self) -> bool:
+        return bool(self.page_markdown if self.pages is None else self.pages)
 
     @property
     def range(self) -> str | None:
@@ -95,10 +114,31 @@ class ScrapeOptions(ParseOptions):
     url: str = Field(examples=["https://example.org/report.pdf"])
     headers: dict[str, str] | None = Field(default=None, description="Sent to the URL's own origin only.")
 
+    @field_validator("url")
+    @classmethod
+    def _with_scheme(cls, url: str) -> str:
+        return f"http://{url.strip()}" if _BARE_HOST.match(url.strip()) else url
+
+
+def formats() -> list[dict[str, Any]]:
+    """What `parse` reads, a suffix at a time."""
+    types = mimetypes.MimeTypes().types_map[True] | _OTHER_TYPES
+    return [
+        {
+            "format": suffix[1:],
+            "kind": "image" if types.get(suffix, "").startswith("image/") else "document",
+            "extensions": [suffix],
+            "mimeTypes": [types[suffix]] if suffix in types else [],
+            "available": True,
+        }
+        for suffix in sorted(media.DOCUMENT_SUFFIXES)
+    ]
+
 
 def metadata(receipt: Receipt, source: str) -> dict[str, Any]:
     return {
         "sourceURL": source,
+        "url": source,
         "statusCode": 200,
         "contentType": receipt.media_type,
         "numPages": len(receipt.pages.requested),
@@ -112,7 +152,7 @@ def metadata(receipt: Receipt, source: str) -> dict[str, Any]:
 def warning(receipt: Receipt, options: ParseOptions) -> str | None:
     """What a caller who never opens the receipt must still be told of a success."""
     lines: list[str] = []
-    if receipt.scope == "range":
+    if len(receipt.pages.requested) < (receipt.pages.total or 0):
         pages = account.name_pages(receipt.pages.requested, receipt.pages.unit)
         lines.append(f"maxPages makes this a range: {pages} of {receipt.pages.total}.")
     lines += account.faults(receipt)

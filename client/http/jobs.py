@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
+from ...contract.job.webhook import Webhook
 from ...contract.receipt.receipt import Receipt
 from ...render.output.chunks import DEFAULT_SIZE, LEAST_SIZE
 from ...render.output.formats import Form
@@ -19,6 +20,7 @@ from .bodies import checked, is_upload, json_body, upload
 from .failures import failure_of, retry_delay, temporal_is_lost
 from .schemas import LONGEST_WAIT_SECONDS, BudgetBody, UploadBody, UrlBody
 from .service import SUBMITTING, client_of, outcome, service_of, while_connected
+from .webhooks import webhook_in
 
 router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=schemas.ERRORS)
 
@@ -45,11 +47,13 @@ async def submit(request: Request) -> Response:
             async with upload(request) as sent:
                 # A form sends the fields that were left blank.
                 body = checked(UploadBody, {name: value for name, value in sent.fields.items() if value})
+                webhook = await webhook_in(body, client)
                 job = await client.submit(sent.file, resume=SUBMITTING, **body.options())
         else:
             body = await json_body(request, UrlBody)
+            webhook = await webhook_in(body, client)
             job = await while_connected(request, client.submit(body.url, resume=SUBMITTING, **body.options()))
-        return await _submitted(request, job, body)
+        return await _submitted(request, job, body, webhook)
 
 
 @router.get("/{job_id}", response_model=Receipt)
@@ -91,7 +95,10 @@ async def resume(request: Request, job_id: str) -> Response:
     client = client_of(request)
     with service_of(request).place(client):
         body = await json_body(request, BudgetBody)
-        return await _submitted(request, await client.resume(job_id, resume=SUBMITTING, **body.options()), body)
+        webhook = await webhook_in(body, client)
+        return await _submitted(
+            request, await client.resume(job_id, resume=SUBMITTING, **body.options()), body, webhook
+        )
 
 
 @router.post("/{job_id}/cancel", response_model=Receipt)
@@ -113,7 +120,9 @@ async def explain(request: Request, job_id: str, format: Literal["html", "json"]
     return HTMLResponse(await asyncio.to_thread(lambda: "".join(explanation_page(explanation, found))))
 
 
-async def _submitted(request: Request, job: Job, body: BudgetBody) -> Response:
+async def _submitted(request: Request, job: Job, body: BudgetBody, webhook: Webhook | None) -> Response:
+    if webhook:
+        await job.notify(webhook)
     if body.if_busy == "reject" and not body.wait:
         await _admitted_or_refused(job)
     receipt, now = (await outcome(request, job, body.wait)).receipt, datetime.now(UTC)

@@ -35,10 +35,12 @@ class BudgetBody(BaseModel):
         default=None, description="What to do when the backlog is too long. The default is schedule."
     )
     refresh: bool | None = Field(default=None, description="Convert again, past the cache and the checkpoints.")
+    webhook: _Short | None = Field(default=None, description="A URL to post to at the end.")
+    webhook_secret: _Short | None = Field(default=None, description="It signs that post: whsec_ and then Base64.")
 
     def options(self) -> Any:
         """As the SDK's keywords."""
-        return self.model_dump(exclude={"wait", "url", "urls"})
+        return self.model_dump(exclude={"wait", "url", "urls", "webhook", "webhook_secret"})
 
 
 class UploadBody(BudgetBody):

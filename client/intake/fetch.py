@@ -1,12 +1,9 @@
 """Download a URL that the user named: one request for each hop, and no second try."""
 
 import asyncio
-import ssl
-import zlib
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from email.message import Message
-from functools import cache
 from pathlib import Path, PurePosixPath
 from weakref import WeakValueDictionary
 
@@ -16,17 +13,16 @@ from ...contract.job.admission import TOO_MANY_BYTES
 from ...contract.limits import MAX_REDIRECTS, MAX_SOURCE_BYTES
 from ...contract.receipt.stop import Stopped, StopReason
 from ...contract.request import media
+from ...network.addresses import AddressRule
+from ...network.pinned import UNREACHABLE, PrivateAddress, session_under
 from ...store.tenant import Store
 from . import responses
-from .addresses import AddressRule
-from .pinned import PinnedTransport
+from .inflation import Inflation
 
-_INFLATED_BYTES = 1 << 20
 _PORTS = range(1, 65536)
 _TIMEOUT = httpx.Timeout(60, connect=15)
 _SUFFIXES = {"text/html": ".html", "application/xhtml+xml": ".html", "text/csv": ".csv", "application/pdf": ".pdf"}
 _SUFFIXES |= {media.TEXT: ".txt", media.MARKDOWN: ".md", media.MAIL: ".eml", media.MBOX: ".mbox"}
-_DEFAULT_HEADERS = {"User-Agent": "unabridged", "Accept-Encoding": "identity"}
 
 
 class Fetcher:
@@ -39,23 +35,20 @@ class Fetcher:
     async def download(self, url: str, headers: Mapping[str, str], into: Path) -> tuple[str, str | None]:
         """Write the body to `into`, and return the suffix that says what it should be, and its declared charset."""
         try:
-            async with self._session() as session:
+            async with session_under(self._rule, _TIMEOUT) as session:
                 response = await self._follow(session, httpx.URL(url), headers)
                 try:
                     return await _save(response, httpx.URL(url), into), response.charset_encoding
                 finally:
                     await response.aclose()
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        except PrivateAddress:
+            raise Stopped.of(responses.PRIVATE_ADDRESS) from None
+        except UNREACHABLE as error:
             # The library's message may hold the URL, and so a signature.
-            message = f"The server could not be reached ({type(error).__name__}). Check the URL and the network."
+            message = (
+                f"The server could not be reached ({type(error).__name__}). Check the URL, the network and any proxy."
+            )
             raise Stopped(StopReason.UNREACHABLE, message) from None
-
-    def _session(self) -> httpx.AsyncClient:
-        if self._rule is None:
-            return httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, verify=_trust())
-        # A proxy from the environment would resolve the name itself, out of the rule's sight.
-        transport = PinnedTransport(self._rule, _trust())
-        return httpx.AsyncClient(timeout=_TIMEOUT, headers=_DEFAULT_HEADERS, transport=transport, trust_env=False)
 
     async def _follow(self, session: httpx.AsyncClient, url: httpx.URL, headers: Mapping[str, str]) -> httpx.Response:
         origin = _origin(url)
@@ -104,14 +97,15 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
     announced = response.headers.get("Content-Length", "")
     if announced.isdecimal() and int(announced) > MAX_SOURCE_BYTES:
         raise Stopped.of(TOO_MANY_BYTES)
+    # Some servers compress though asked not to.
+    inflation = Inflation(response.headers.get("Content-Encoding"))
     with into.open("w+b") as file:
         try:
-            async for chunk in _decoded(response):
-                if file.tell() + len(chunk) > MAX_SOURCE_BYTES:
-                    raise Stopped.of(TOO_MANY_BYTES)
-                await asyncio.to_thread(file.write, chunk)
-        except (httpx.TransportError, zlib.error):
+            async for chunk in response.aiter_raw():
+                await asyncio.to_thread(file.writelines, inflation.pieces(chunk))
+        except httpx.TransportError:
             raise Stopped.of(responses.CUT_SHORT) from None
+        inflation.end()
         size = file.tell()
         file.seek(max(0, size - media.HEAD_BYTES))
         tail = file.read()
@@ -125,26 +119,5 @@ async def _save(response: httpx.Response, named: httpx.URL, into: Path) -> str:
     return named_suffix or served
 
 
-async def _decoded(response: httpx.Response) -> AsyncIterator[bytes]:
-    """Some servers compress though asked not to. httpx would pass a compressed stream that is cut short as whole."""
-    encoding = response.headers.get("Content-Encoding", "identity").lower()
-    if encoding not in ("identity", "gzip", "deflate"):
-        raise Stopped(StopReason.UNSUPPORTED, "The server compresses in a way not asked for. Download the file first.")
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
-    async for chunk in response.aiter_raw():
-        while chunk and encoding != "identity":
-            inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if inflater.eof else inflater
-            yield inflater.decompress(chunk, _INFLATED_BYTES)
-            chunk = inflater.unused_data if inflater.eof else inflater.unconsumed_tail
-        yield chunk
-    if encoding != "identity" and not inflater.eof:
-        raise Stopped.of(responses.CUT_SHORT)
-
-
 def _origin(url: httpx.URL) -> str:
     return f"{url.scheme}://{url.host}:{url.port or ''}"
-
-
-@cache
-def _trust() -> ssl.SSLContext:
-    return httpx.create_ssl_context()

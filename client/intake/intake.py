@@ -17,11 +17,11 @@ from ...contract.limits import MAX_SOURCE_BYTES
 from ...contract.receipt.stop import Stop, Stopped, StopReason, storage_stop
 from ...contract.request import media
 from ...contract.request.request import Request, Source
+from ...network.addresses import AddressRule
 from ...store.blobs import is_full
 from ...store.tenant import Store
 from ..options import Asked
 from . import responses
-from .addresses import AddressRule
 
 if TYPE_CHECKING:
     from .fetch import Fetcher
@@ -52,7 +52,7 @@ def _is_web_url(source: object) -> bool:
 class Intake:
     def __init__(self, store: Store, *, confined: bool = False, rule: AddressRule | None = None) -> None:
         """A `confined` intake serves other people, so it opens no path and no bucket with this process's rights."""
-        self._store, self._confined, self._rule = store, confined, rule
+        self._store, self._confined, self.rule = store, confined, rule
 
     @property
     def confined(self) -> bool:
@@ -89,7 +89,7 @@ class Intake:
     def _fetcher(self) -> "Fetcher":
         from .fetch import Fetcher
 
-        return Fetcher(self._store, self._rule)
+        return Fetcher(self._store, self.rule)
 
     async def _download(self, url: str, asked: Asked, into: Path) -> tuple[str, str | None]:
         if url.startswith("s3://"):

@@ -9,33 +9,45 @@ from ...contract.job.admission import TOO_MANY_BYTES
 from ...contract.limits import MAX_SOURCE_BYTES
 from ...contract.receipt.stop import Stopped, StopReason
 from ...store.blobs import Blob, StoreUnavailable
-from ...store.bucket import Bucket, S3Refusal, split_url
-from . import responses
+from ...store.bucket import NO_ROLE, ROLE_VARIABLE, Bucket, S3Refusal, split_url
+from .inflation import Inflation
 
 _NOT_FOUND = (StopReason.NOT_FOUND, "There is no such object. Check the bucket and the key; a prefix ends with /.")
-_DENIED = (StopReason.DENIED, "S3 refuses access. Check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the policy.")
+_DENIED = (
+    StopReason.DENIED,
+    f"S3 refuses access. Check the policy, and AWS_ACCESS_KEY_ID and its secret; a role needs {ROLE_VARIABLE}=1.",
+)
+_EXPIRED = (StopReason.DENIED, "The AWS session has expired, or its token is wrong. Sign in again.")
+_ELSEWHERE = (StopReason.UNREACHABLE, "The bucket is in another region. Set AWS_REGION to its own.")
 _UNREACHABLE = (StopReason.UNREACHABLE, "S3 does not answer. Check AWS_ENDPOINT_URL and the network.")
 _REFUSALS: dict[str, tuple[StopReason, str]] = {
     **dict.fromkeys(("NoSuchBucket", "InvalidRequest", "InvalidBucketName", "XMinioInvalidObjectName"), _NOT_FOUND),
-    **dict.fromkeys(("AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken"), _DENIED),
+    **dict.fromkeys(("AccessDenied", "InvalidAccessKeyId", "SignatureDoesNotMatch"), _DENIED),
+    **dict.fromkeys(("ExpiredToken", "InvalidToken", "InvalidTokenId", "TokenRefreshRequired"), _EXPIRED),
+    **dict.fromkeys(
+        ("PermanentRedirect", "AuthorizationHeaderMalformed", "IllegalLocationConstraintException"), _ELSEWHERE
+    ),
+    "InvalidObjectState": (StopReason.DENIED, "The object is archived. Restore it in S3, and try again then."),
+    NO_ROLE: (StopReason.DENIED, f"AWS gave no credentials for a role. Attach one, or unset {ROLE_VARIABLE}."),
 }
 
 _bucket = cache(Bucket)
 
 
 def download(url: str, into: Path) -> str:
-    """Stream the object to `into`, and return its suffix."""
+    """Stream the object to `into`, and return its suffix. No HEAD goes first, since its errors come with no code."""
     name, key = split_url(url)
     try:
-        size = _bucket(name).stat(key).size
-        if size > MAX_SOURCE_BYTES:
-            raise Stopped.of(TOO_MANY_BYTES)
-        with into.open("wb") as file:
-            file.writelines(_bucket(name).stream(key))
+        with _bucket(name).opened(key) as (headers, chunks):
+            if int(headers.get("Content-Length", 0)) > MAX_SOURCE_BYTES:
+                raise Stopped.of(TOO_MANY_BYTES)
+            inflation = Inflation(headers.get("Content-Encoding"))
+            with into.open("wb") as file:
+                for chunk in chunks:
+                    file.writelines(inflation.pieces(chunk))
+            inflation.end()
     except (FileNotFoundError, StoreUnavailable) as error:
         raise _stopped(error) from None
-    if into.stat().st_size != size:
-        raise Stopped.of(responses.CUT_SHORT)
     return PurePosixPath(key).suffix
 
 
@@ -74,4 +86,6 @@ def _exists(name: str, key: str) -> bool:
 def _stopped(error: OSError) -> Stopped:
     if isinstance(error, FileNotFoundError):
         return Stopped(*_NOT_FOUND)
-    return Stopped(*(_REFUSALS.get(error.code, _UNREACHABLE) if isinstance(error, S3Refusal) else _UNREACHABLE))
+    if isinstance(error, S3Refusal):
+        return Stopped(*_REFUSALS.get(error.code, (StopReason.UNREACHABLE, f"{error.strerror}. Try again later.")))
+    return Stopped(*_UNREACHABLE)

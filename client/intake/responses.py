@@ -54,7 +54,7 @@ SAVED_WEB_PAGE = Stop(
 
 
 def status_stop(status: int, retry_after: str | None, now: datetime) -> Stop | None:
-    if status == 200:
+    if status in (200, 203):
         return None
     if status == 429 or (status == 503 and retry_after):
         return rate_limited(_retry_at(retry_after, now))

@@ -70,6 +70,12 @@ def unknown(last: Receipt, problem: str, server_state: ServerState = "unknown") 
     return last.but(verdict=Verdict.UNKNOWN, continuation=continuation)
 
 
+def going_on(last: Receipt, server_state: ServerState) -> Receipt:
+    """The last thing known of an open job whose workers are too busy to say more."""
+    continuation = last.continuation.but(state="processing_continues", server_state=server_state, problem=None)
+    return last.but(verdict=None, continuation=continuation)
+
+
 def terminated(last: Receipt) -> Receipt:
     return unknown(last, "The job's run was terminated or failed. Its finished pages are kept.", "closed")
 

@@ -72,6 +72,11 @@ class BatchReceipt(Tally):
     def complete(self) -> bool:
         return self.state == "finished" and self.whole == self.total and not self.problem
 
+    def once_closed(self) -> "BatchReceipt":
+        """For a batch whose workflow is not open."""
+        terminated = "It was terminated. Its finished documents are kept."
+        return self if self.state == "finished" else self.but(state="finished", problem=terminated)
+
     @property
     def exit_code(self) -> ExitCode:
         if self.state == "finished":

@@ -56,3 +56,8 @@ def with_margins(pages: Iterable[Page]) -> Iterator[Page]:
             body[0] = body[0].but(glue="\n\n", repeats=0)
         footed = bool(below) if body else footed or bool(lines)
         yield page.but(parts=(*above, *body, *below))
+
+
+def member_heading(name: str) -> str:
+    """What stands before a member's text, where that follows its container's."""
+    return f"\n# {escape.inline(escape.clean(name))}\n\n"

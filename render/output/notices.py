@@ -18,7 +18,7 @@ def opening(receipt: Receipt) -> list[str]:
         lines.append(
             " ".join([f"INCOMPLETE TEXT ({receipt.verdict or 'still running'}).", *faults[:_MOST_FAULTS], *more])
         )
-    if receipt.scope == "range" and receipt.pages.total:
+    if receipt.scope == "range" and len(receipt.pages.requested) < (receipt.pages.total or 0):
         pages = account.name_pages(receipt.pages.requested, receipt.pages.unit)
         lines.append(f"A range: {pages} of {receipt.pages.total}. It does not stand for the whole document.")
     return [PREFIX + line for line in lines]

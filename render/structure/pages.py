@@ -43,14 +43,7 @@ class _PageDraft:
 
 def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
     """The finished pages. `records` is called twice, and must give the same records in page order each time."""
-    headings, margins, spelling = Headings(), Margins(), Spelling()
-    for record in records():
-        headings.learn(record)
-        margins.learn(record)
-        for block in record.blocks:
-            if block.box:
-                spelling.learn(block)
-
+    headings, margins, spelling = _learnt(records())
     writer = Writer()
     before = None
     for record in records():
@@ -62,6 +55,18 @@ def render_pages(records: Callable[[], Iterable[PageRecord]]) -> Iterator[Page]:
         before = draft
     if before:
         yield _page(before, writer)
+
+
+def _learnt(records: Iterable[PageRecord]) -> tuple[Headings, Margins, Spelling]:
+    """Its last record is freed before the second pass begins. One sheet can be most of a child's memory."""
+    headings, margins, spelling = Headings(), Margins(), Spelling()
+    for record in records:
+        headings.learn(record)
+        margins.learn(record)
+        for block in record.blocks:
+            if block.box:
+                spelling.learn(block)
+    return headings, margins, spelling
 
 
 def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: Spelling) -> _PageDraft:

@@ -146,3 +146,18 @@ def test_the_local_store_is_pruned_to_its_bound(cold_shell):
     until(lambda: not list(cold_shell.home.glob("store/default/sources/??")))
     assert all((cold_shell.folder / path).exists() for path in foreign)
     assert documents.marker(1) in cold_shell("resume", job).out
+
+
+def test_a_lost_record_is_written_again_and_a_damaged_database_is_named(cold_shell):
+    cold_shell("up")
+    stack = cold_shell.stack()
+    (cold_shell.home / "stack.json").unlink()
+    assert "not running" not in (ran := cold_shell("down")).out + ran.err
+    until(lambda: not alive(stack))
+
+    for path in cold_shell.home.glob("temporal.db*"):
+        path.write_bytes(b"no database" * 1000)
+    up, doctor = cold_shell("up"), cold_shell("doctor")
+    assert (up.code, doctor.code) == (1, 1)
+    assert "database is damaged" in up.err
+    assert "database is damaged" in doctor.out

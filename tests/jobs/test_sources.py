@@ -1,5 +1,8 @@
 import asyncio
 import gzip
+import os
+import socket
+import zlib
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -161,3 +164,27 @@ async def test_ordinary_downloads_are_not_taken_for_logins(rig, site):
         site.serve("/get", b"name,height\ntide,4\n", Content_Disposition='attachment; filename="tides.csv"'),
     ):
         assert "tide" in (await rig.client.extract(url)).markdown
+
+
+async def test_old_names_for_compression_and_a_proxys_own_status_give_the_document(rig, site):
+    data = documents.pdf(1)
+    urls = [
+        site.serve("/1", gzip.compress(data), Content_Encoding="x-gzip"),
+        site.serve("/2", zlib.compress(data), Content_Encoding="deflate"),
+        site.serve("/3", zlib.compress(data, wbits=-15), Content_Encoding="deflate"),
+        site.serve("/4", data, status=203),
+    ]
+
+    assert len({(await rig.client.stage(source)).request.source for source in (data, *urls)}) == 1
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks4"])
+async def test_a_proxy_that_cannot_be_used_is_a_stop(rig, site, monkeypatch, scheme):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("ALL_PROXY", f"{scheme}://127.0.0.1:{closed.getsockname()[1]}")
+        receipt = (await rig.client.extract(site.serve("/a.pdf", documents.pdf(1)))).receipt
+
+    assert (receipt.stop.reason, site.asked) == ("unreachable", [])

@@ -12,6 +12,7 @@ from support.commands import COMMAND
 from support.waiting import PATIENCE, eventually
 
 from unabridged.client.http.app import application
+from unabridged.client.http.connections import ImpatientProtocol
 from unabridged.client.http.service import Service
 
 
@@ -37,12 +38,14 @@ def error_of(response):
 
 
 @contextlib.asynccontextmanager
-async def served(client, *, keys=None, private_urls=True, max_requests=8):
+async def served(client, *, keys=None, private_urls=True, max_requests=8, idle=PATIENCE):
     tenants = keys.tenants if keys else [client.tenant]
     service = Service(client, tenants, private_urls=private_urls, max_requests=max_requests)
     app = application(service, keys, client.tenant)
     # By default uvicorn closes an idle connection at the very age up to which httpx uses it again.
-    config = uvicorn.Config(app, port=0, log_config=None, access_log=False, ws="none", timeout_keep_alive=PATIENCE)
+    config = uvicorn.Config(
+        app, port=0, log_config=None, access_log=False, ws="none", timeout_keep_alive=idle, http=ImpatientProtocol
+    )
     server = uvicorn.Server(config)
     running = asyncio.create_task(server.serve())
     await eventually(lambda: server.started)

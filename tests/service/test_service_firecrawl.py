@@ -1,9 +1,12 @@
 """Firecrawl's routes, through its own client wherever that can show the behaviour."""
 
 import asyncio
+import io
 import socket
+import zipfile
 from datetime import UTC, datetime, timedelta
 
+import openpyxl
 import pymupdf
 import pytest
 from firecrawl.v2.types import ParseOptions, PDFParser
@@ -180,3 +183,28 @@ async def test_a_timeout_in_the_download_or_with_no_worker_carries_no_state(bare
                 assert "processing_continues" not in response.text
                 assert "Retry-After" not in response.headers
     assert bare_rig.store.resumptions.names() == []
+
+
+async def test_max_pages_cuts_only_a_pdf_that_is_longer(http, site):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.create_sheet()["A1"] = "north quay", "south quay"
+    book.save(saved := io.BytesIO())
+    options = ParseOptions(parsers=[PDFParser(max_pages=1)])
+    sheets = await http.firecrawl("parse", saved.getvalue(), filename="a.xlsx", options=options)
+    url = site.serve("/a.pdf", documents.pdf(2))
+    parsers = [{"type": "pdf", "maxPages": 9, "pageMarkdown": True}]
+    data = (await http.scrape(url.removeprefix("http://"), parsers=parsers)).json()["data"]
+
+    assert ("south quay" in sheets.markdown, sheets.warning) == (True, None)
+    assert ("[unabridged]" in data["markdown"], "warning" in data) == (False, False)
+    assert (len(data["pages"]), data["metadata"]["url"]) == (2, url)
+
+
+async def test_a_containers_members_follow_its_text_and_the_formats_are_listed(http):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w") as archive:
+        archive.writestr("inner.pdf", documents.pdf(1))
+    parsed = await http.firecrawl("parse", saved.getvalue(), filename="a.zip")
+    kinds = {each.format: each.kind for each in await http.firecrawl("get_parse_formats")}
+
+    assert documents.marker(1) in parsed.markdown.partition("# inner.pdf")[2]
+    assert (kinds["pdf"], kinds["docx"], kinds["png"], kinds["heic"]) == ("document", "document", "image", "image")

@@ -228,3 +228,17 @@ async def test_the_documentation_is_whole_and_loads_nothing_from_elsewhere(http)
     assert {"/v1/jobs", "/v1/jobs/{job_id}/result", "/v2/scrape", "/v2/parse"} < described.json()["paths"].keys()
     named = set(re.findall(r'"\$ref":"(?:#/components/schemas/)?([^"]+)"', described.text))
     assert {"Receipt", "ScrapeOptions"} < named <= described.json()["components"]["schemas"].keys()
+
+
+async def test_a_connection_without_a_whole_request_is_closed_and_a_waiting_one_is_not(rig):
+    document = rig.scripted(1, faults={1: "hang"})
+    async with served(rig.client, idle=0.3) as http:
+        waiting = asyncio.create_task(http.upload(document.data, wait="60"))
+        await document.reached(1)
+        for sent in (b"", b"GET /healthz HTTP/1.1\r\nHo"):
+            reader, writer = await asyncio.open_connection("127.0.0.1", http.base_url.port)
+            writer.write(sent)
+            assert await asyncio.wait_for(reader.read(), 30) == b""
+            writer.close()
+        document.open_gate()
+        assert (await waiting).status_code == 200

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class Site(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.answers, self.asked = {}, []
+        self.answers, self.asked, self.posted = {}, [], []
 
     def serve(self, path, body=b"", status=200, **headers):
         """A header given as None is left out. Returns the path's URL."""
@@ -28,6 +28,12 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         with contextlib.suppress(ConnectionError):
             self.wfile.write(body)
+
+    def do_POST(self):
+        self.server.posted.append((self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0))))
+        self.do_GET()
+
+    do_PUT = do_POST
 
     def log_message(self, *_):
         pass

@@ -2,8 +2,10 @@
 
 import hashlib
 import os
+import sqlite3
 import sys
 import sysconfig
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,7 +19,7 @@ from ...contract.models import VISION_URL_VARIABLE
 
 PACKAGE = Path(__file__).parents[2]
 
-_CODE = ("activities", "contract", "convert", "render", "store", "telemetry", "worker", "workflows")
+_CODE = ("activities", "contract", "convert", "network", "render", "store", "telemetry", "worker", "workflows")
 
 
 class StackRecord(Frozen):
@@ -63,6 +65,22 @@ class Home:
     @property
     def database(self) -> Path:
         return self.path / "temporal.db"
+
+    def database_fault(self) -> str | None:
+        """The cause and the cure, if Temporal's database is damaged."""
+        if not self.database.exists():
+            return None
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(self.database)) as database:
+            if database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
+                return None
+        return (
+            f"Temporal's database is damaged. Delete {self.database}*, and run your command again. "
+            "Results and finished pages are in the store, and are kept."
+        )
+
+    @property
+    def record_file(self) -> Path:
+        return self.path / "stack.json"
 
     @property
     def log(self) -> Path:
@@ -113,14 +131,14 @@ class Home:
 
     def record(self) -> StackRecord | None:
         try:
-            return StackRecord.model_validate_json((self.path / "stack.json").read_bytes())
+            return StackRecord.model_validate_json(self.record_file.read_bytes())
         except (FileNotFoundError, ValidationError, NewerRelease):
             return None
 
     def save(self, record: StackRecord) -> None:
         draft = self.path / f"stack.json.{os.getpid()}"
         draft.write_text(record.model_dump_json())
-        draft.replace(self.path / "stack.json")
+        draft.replace(self.record_file)
 
 
 def _absolute(path: str) -> Path:

@@ -19,11 +19,12 @@ from .home import Home, StackRecord, build_id, vision_id
 
 _START_SECONDS = 180
 _STOP_SECONDS = 30
+_RECORD_SECONDS = 3
 _LOG_BYTES = 5 * 1024**2
 _SUPERVISOR = f"{__package__}.supervisor"
 _MARK = "unabridged.worker.supervisor"
 """Every release knows a supervisor by this word in its command line, so that any one can replace another's stack."""
-_PRIVATE = ("UNABRIDGED_PASSWORD", "UNABRIDGED_API_KEYS")
+_PRIVATE = ("UNABRIDGED_PASSWORD", "UNABRIDGED_API_KEYS", "UNABRIDGED_WEBHOOK_SECRET")
 
 
 def ensure(home: Home, *, pin: bool = False, any_build: bool = False) -> StackRecord:
@@ -68,8 +69,16 @@ def running(home: Home) -> StackRecord | None:
 
 def _running(home: Home) -> StackRecord | None:
     """Only under the changing lock, since two probes at once would each take the other for the supervisor."""
-    record = home.record()
-    return record if record and record.ready and home.is_running() else None
+    record = _record(home)
+    return record if record and record.ready else None
+
+
+def _record(home: Home) -> StackRecord | None:
+    """That of the stack that runs. A supervisor writes its record again if it is lost."""
+    if not home.is_running():
+        return None
+    _wait(lambda: home.record() is not None, _RECORD_SECONDS)
+    return home.record()
 
 
 def stop(home: Home) -> bool:
@@ -83,8 +92,7 @@ def stop(home: Home) -> bool:
 
 
 def _stop(home: Home) -> bool:
-    record = home.record()
-    if record is None or not home.is_running():
+    if (record := _record(home)) is None:
         return False
     for how in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(psutil.Error):

@@ -88,13 +88,16 @@ class _Supervisor:
             try:
                 client, kept = await self._start(stack)
             except StackError as error:
-                self._home.save(self._record.but(error=str(error)))
+                self._home.save(self._record.but(error=self._home.database_fault() or str(error)))
                 return
             self._home.save(self._record.but(ready=True))
             idleness = asyncio.create_task(self._exit_when_idle(client))
             while not self._stopping.is_set() and self._home.path.exists():
                 for process in kept:
                     process.revive()
+                with contextlib.suppress(OSError):
+                    if not self._home.record_file.exists():
+                        self._home.save(self._record.but(ready=True))
                 await asyncio.sleep(_LOOK_SECONDS)
             idleness.cancel()
 
