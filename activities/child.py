@@ -60,7 +60,7 @@ class Template:
         streams = [await asyncio.open_unix_connection(sock=each, limit=1 << 20) for each in (channel, report)]
         try:
             if pid := await streams[1][0].readline():
-                return Child(int(pid), *streams, Guard(int(pid), scratch))
+                return Child(int(pid), streams[0], streams[1], Guard(int(pid), scratch))
             raise StackError(_NO_START)
         except BaseException:
             for _, writer in streams:
@@ -83,7 +83,7 @@ class Template:
             with theirs:
                 process = subprocess.Popen(
                     (sys.executable, "-P", "-m", f"{__package__}.child_main", self.settings.engine),
-                    stdin=theirs,
+                    stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
                     # A fixed hash seed keeps the order of a library's sets from shaping the text.
                     env=inherited | _ONE_THREAD | _KEPT_MEMORY | {"PYTHONHASHSEED": "0"},

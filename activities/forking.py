@@ -41,7 +41,8 @@ def fork_on_request(requests: socket.socket) -> Forked | None:
                 with suppress(OSError):
                     os.close(other)
             os.set_inheritable(channel, False)
-            return Forked(*json.loads(request), channel)
+            role, scratch = json.loads(request)
+            return Forked(role, scratch, channel)
         os.close(channel)
         # Here too, since the worker may signal the group before the child has run at all.
         with suppress(OSError):

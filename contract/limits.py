@@ -16,9 +16,13 @@ MAX_PART_BYTES = 128 * 1024**2
 MAX_PART_TAGS = 1_500_000
 """The XML tags held at once. Sheets are streamed, so there it bounds one row."""
 MAX_UNIT_CELLS = 750_000
-"""The filled cells of one sheet or CSV file."""
+"""The filled cells of one sheet or CSV file that are held one by one, which packed rows are not."""
 MAX_UNIT_CHARACTERS = 64 * 1024**2
 """The text of those cells, together."""
+MAX_SHEET_ROWS = 2 * 1024**2
+MAX_SHEET_CELLS = 16 * 1024**2
+MAX_SHEET_CHARACTERS = 128 * 1024**2
+"""These three bound an .xlsx sheet or a CSV file, with its packed rows. Excel has 1,048,576 rows."""
 MAX_HTML_DEPTH = 5_000
 MAX_UNIT_PIECES = 750_000
 """The paragraphs, differently styled runs and table cells of one document without pages, together."""

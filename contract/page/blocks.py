@@ -1,5 +1,7 @@
 """The content of a page before it is Markdown: what a page can say of itself without the others."""
 
+import json
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from ..model import Frozen
@@ -56,6 +58,15 @@ class Cell(Frozen):
     """Where its text stands, in a table that was found by its place on a page."""
 
 
+def packed(rows: list[list[str]]) -> str:
+    """Rows of plain cells that span nothing. Each has the table's width."""
+    return json.dumps(rows, ensure_ascii=False, separators=(",", ":"))
+
+
+def unpacked(packs: Iterable[str]) -> Iterator[list[list[str]]]:
+    return map(json.loads, packs)
+
+
 class FigureFrame(Frozen):
     """A picture or a drawing on a page. Its labels and its caption are among the page's blocks."""
 
@@ -70,6 +81,8 @@ class Block(Frozen):
     runs: tuple[Run, ...] = ()
     cells: tuple[Cell, ...] = ()
     """Empty cells are left out."""
+    more_rows: tuple[str, ...] = ()
+    """The rest of a long sheet's table, for `unpacked`. A `Cell` takes fifty times the memory of its text."""
     level: int | None = None
     """A heading's level where the document declares it, or a list item's depth from 0."""
     marker: str | None = None
@@ -113,4 +126,7 @@ class Block(Frozen):
         text = "".join([run.printed or run.text for run in self.runs])
         if self.marker or self.cells:
             text = " ".join(filter(None, (self.marker, text, *[cell.text for cell in self.cells])))
+        if self.more_rows:
+            rest = (" ".join([each for row in rows for each in row if each]) for rows in unpacked(self.more_rows))
+            text = " ".join([text, *rest])
         return text.replace(LINE_END_HYPHEN, "- " if self.box else "")

@@ -36,6 +36,8 @@ class Part(Frozen):
     """On the page as a viewer shows it."""
     range: str | None = None
     cells: tuple[PlainCell, ...] = ()
+    more_rows: tuple[str, ...] = ()
+    """As in a `Block`."""
     head_rows: int = 0
     """How many rows repeat the head of the table that it continues."""
     figure: str | None = None

@@ -66,7 +66,9 @@ class OfficeTextReader(Reader):
 def _replace_pictures(page: OfficePage, context: Context) -> tuple[list[PageRecord], bool]:
     """Put each picture's text in its place. Gives the records that had text, and whether the deadline skipped any."""
     content = page.content
-    own_words = len(text_of(content.items).split())
+    if not (content.seen[Noted.OBJECT] or any(isinstance(item, EmbeddedPicture) for item in content.items)):
+        return [], False
+    own_words = len(text_of(content.items).split(maxsplit=_PAGE_OF_WORDS))
     if content.seen[Noted.OBJECT] and not own_words:
         # Its picture may show only an icon, or the first of many pages.
         content.doubt = content.doubt or UNREAD_ONLY

@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from urllib.parse import quote
 
 from ...contract.model import Frozen
-from ...contract.page.blocks import Box
+from ...contract.page.blocks import Box, unpacked
 from ...contract.page.result import Page, Part
 from .. import escape
 from .markdown import joined
@@ -130,3 +131,6 @@ def _cells(parts: list[Part]) -> Iterator[TableCell]:
             if row >= head:
                 yield TableCell(row=above + row - head, column=column, rows=rows, columns=columns, text=text)
         above += max((cell[0] + 1 - head for cell in part.cells), default=0)
+        for row, texts in enumerate(chain.from_iterable(unpacked(part.more_rows)), above):
+            filled = ((column, escape.clean(text).strip()) for column, text in enumerate(texts) if text)
+            yield from (TableCell(row=row, column=column, rows=1, columns=1, text=text) for column, text in filled)

@@ -147,7 +147,7 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
         else:
             part = writer.part(block)
         if block.cells:
-            place["cells"] = plain_cells(block.cells)
+            place |= {"cells": plain_cells(block.cells), "more_rows": block.more_rows}
         elif block.kind == "figure":
             place |= {"figure": next(names), "caption": escape.clean(block.caption) or None, "picture": block.picture}
             wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]

@@ -66,6 +66,8 @@ class Writer:
 
     def _markdown(self, block: Block) -> str:
         match block.kind:
+            case "table" if block.more_rows:
+                return tables.long_table(block.cells, block.more_rows, self._notes)
             case "table":
                 return tables.table(block.cells, self._notes) if block.cells else ""
             case "code":

@@ -1,9 +1,9 @@
 """CSV and TSV, as spreadsheets in any locale save them."""
 
 import csv
-import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import chain
 
 from ....contract import limits
@@ -14,6 +14,7 @@ _DELIMITERS = "\t;,|"
 """In the order that settles a tie: a comma in every row is more often a decimal mark than a tab is part of a text."""
 _SAMPLE_CHARACTERS = 1 << 16
 _SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n?|\n|$)', re.IGNORECASE)
+_LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n)|[^\r\n]+")
 _LAST_LINE = "\ufdd0"
 _NUMBER = re.compile(r"[^\w,]{0,3}(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d[\d. ]*,\d+)[^\w,]{0,3}")
 """With commas between its thousands, or a decimal comma."""
@@ -28,9 +29,9 @@ def read(text: str) -> Content:
         delimiter, text = line[1], text[line.end() :]
     else:
         delimiter = _delimiter(text[:_SAMPLE_CHARACTERS])
-    grid, closed = Grid(), False
+    grid, closed = Grid(long=True), False
     # The parser takes an open quote to run to the end without complaint, which only a line of our own can show.
-    lines = chain(io.StringIO(text, newline=None), [_LAST_LINE])
+    lines = chain(_lines(text), [_LAST_LINE])
     if delimiter == "\t" and _has_stray_quotes(text):
         rows = ([*map(_unquoted, line.rstrip("\n").split("\t"))] for line in lines)
     else:
@@ -43,6 +44,11 @@ def read(text: str) -> Content:
     return Content([*grid.sheet()], doubt=doubt)
 
 
+def _lines(text: str) -> Iterator[str]:
+    """As `io.StringIO` gives them, without its copy of the text at four bytes a character."""
+    return (line[0] if line[1] is None else line[1] + "\n" for line in _LINE.finditer(text))
+
+
 def _delimiter(sample: str) -> str:
     delimiter = max(_DELIMITERS, key=lambda candidate: _fit(sample, candidate))
     return "\t" if delimiter == "," and _is_one_column(sample) else delimiter
@@ -53,7 +59,7 @@ def _fit(sample: str, delimiter: str) -> tuple[int, int]:
 
     Then, to settle a tie, how few other delimiters it leaves in the fields, apart from those of numbers and prose.
     """
-    rows = list(csv.reader(io.StringIO(sample, newline=None), delimiter=delimiter, skipinitialspace=True))
+    rows = list(csv.reader(_lines(sample), delimiter=delimiter, skipinitialspace=True))
     widths = Counter(len(row) for row in rows if len(row) > 1)
     fields = (field for row in rows for field in row if delimiter != "\t" and not _NUMBER.fullmatch(field))
     return max(widths.values(), default=0) + widths.total(), -sum(
@@ -76,7 +82,7 @@ def _has_stray_quotes(text: str) -> bool:
     if '"' not in text:
         return False
     try:
-        rows = csv.reader(io.StringIO(text, newline=None), delimiter="\t", strict=True)
+        rows = csv.reader(_lines(text), delimiter="\t", strict=True)
         return any("\t" in field and "\n" in field for row in rows for field in row)
     except csv.Error:
         # A file that is cut short inside a quoted field looks the same, but for the rows that are whole.

@@ -2,21 +2,23 @@
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ....contract import limits
-from ....contract.page.blocks import Block, Cell, Run
+from ....contract.page.blocks import Block, Cell, Run, packed
 from . import amounts, marks, stops
 from .content import Item, paragraphs, plain
 from .runs import cell_runs, cell_text
-
-SheetRow = dict[int, str]
+from .sheet_rows import SheetRow, SheetRows
 
 _NUMBER = re.compile(r"\W{0,3}\d[\d\W]*")
 _MAX_POSITIONS_PER_CELL = 50
 _SMALL_TABLE_POSITIONS = 100_000
 """A table that passes both bounds, and so is large and nearly empty, is given row by row."""
+_LOOSE_CELLS = _PACK_CELLS = 20_000
+_MAX_PACKED_POSITIONS_PER_CELL = 10
 
 
 class Placed(NamedTuple):
@@ -46,12 +48,15 @@ def arranged(cells: Sequence[Placed], *, layout: bool) -> list[Item]:
 
 
 class Grid:
-    def __init__(self) -> None:
-        self.rows: dict[int, SheetRow] = {}
+    def __init__(self, *, long: bool = False) -> None:
+        """A `long` one has the higher limits that packed rows allow."""
+        self.rows, self._long = SheetRows(), long
+        self._most_cells = limits.MAX_SHEET_CELLS if long else limits.MAX_UNIT_CELLS
+        self._most_characters = limits.MAX_SHEET_CHARACTERS if long else limits.MAX_UNIT_CHARACTERS
         self.spans: dict[tuple[int, int], tuple[int, int]] = {}
         """The rows and columns that the cell at a position covers."""
         self.styled: dict[tuple[int, int], tuple[Run, ...]] = {}
-        self._cells = self._characters = 0
+        self._cells = self._characters = self._loose = 0
         self._first: int | None = None
         """The number of the first row and column, if these are a sheet's cells."""
 
@@ -68,14 +73,24 @@ class Grid:
         self._cells += 1
         self._characters += len(text)
         self.make_room(0)
-        if self._characters > limits.MAX_UNIT_CHARACTERS:
-            raise stops.too_many_bytes("has a sheet or table whose text is", limits.MAX_UNIT_CHARACTERS)
-        self.rows.setdefault(row, {})[column] = text.replace("\r\n", "\n").replace("\r", "\n")
+        if self._characters > self._most_characters:
+            raise stops.too_many_bytes("has a sheet or table whose text is", self._most_characters)
+        self.rows.opened(row)[column] = text.replace("\r\n", "\n").replace("\r", "\n")
 
     def make_room(self, cells: int) -> None:
         """Stop now if this many more cells would pass the limit."""
-        if self._cells + cells > limits.MAX_UNIT_CELLS:
-            raise stops.too_large(f"has a sheet or table with more than the limit of {limits.MAX_UNIT_CELLS:,} cells")
+        if self._cells + cells > self._most_cells:
+            raise stops.too_large(f"has a sheet or table with more than the limit of {self._most_cells:,} cells")
+        if self._cells > limits.MAX_SHEET_ROWS and len(self.rows) > limits.MAX_SHEET_ROWS:
+            raise stops.too_large(f"has a sheet with more than the limit of {limits.MAX_SHEET_ROWS:,} rows")
+
+    def hold(self, cells: int) -> None:
+        """Count cells that are held one by one."""
+        self._loose += cells
+        if self._loose > limits.MAX_UNIT_CELLS:
+            raise stops.too_large(
+                f"has more than the limit of {limits.MAX_UNIT_CELLS:,} cells outside the plain rows of one long table"
+            )
 
     def table(self) -> list[Block]:
         """All the cells as one table."""
@@ -141,7 +156,7 @@ class Grid:
         return self._table(rows)
 
     def _part(self, rows: list[int], columns: range) -> "Grid":
-        part = Grid()
+        part = Grid(long=self._long)
         part.spans, part._first = self.spans, self._first
         for row in rows:
             for column in filter(columns.__contains__, self.rows[row]):
@@ -149,6 +164,7 @@ class Grid:
         return part
 
     def _lines(self, rows: list[int]) -> list[Block]:
+        self.hold(len(rows))
         texts = ((row, " | ".join(self._marked(row, column) for column in sorted(self.rows[row]))) for row in rows)
         return [
             block.but(range=self._range(row, min(self.rows[row]), row, max(self.rows[row])))
@@ -166,14 +182,45 @@ class Grid:
         return marks.of_runs(self.styled.get((row, column), ())) or self.rows[row][column]
 
     def _table(self, rows: list[int]) -> list[Block]:
-        columns = sorted({column for row in rows for column in self.rows[row]})
-        filled = sum(len(self.rows[row]) for row in rows)
+        counts = Counter(column for row in rows for column in self.rows[row])
+        columns, filled = sorted(counts), counts.total()
         if not rows or len(rows) * len(columns) > max(_SMALL_TABLE_POSITIONS, _MAX_POSITIONS_PER_CELL * filled):
             return self._lines(rows)
+        dense = (
+            self._long and filled > _LOOSE_CELLS and len(rows) * len(columns) <= _MAX_PACKED_POSITIONS_PER_CELL * filled
+        )
+        loose = self._loose_rows(rows, len(columns)) if dense else len(rows)
+        self.hold(filled if loose == len(rows) else sum(len(self.rows[row]) for row in rows[:loose]))
+        step = max(1, _PACK_CELLS // len(columns))
+        packs = (map(self.rows.__getitem__, rows[start : start + step]) for start in range(loose, len(rows), step))
+        return [
+            Block(
+                kind="table",
+                cells=self._cells_of(rows, loose, columns),
+                more_rows=tuple(
+                    packed([[row.get(column, "") for column in columns] for row in pack]) for pack in packs
+                ),
+                range=self._range(rows[0], columns[0], rows[-1], columns[-1]),
+            )
+        ]
+
+    def _loose_rows(self, rows: list[int], width: int) -> int:
+        """How many come before the packed ones. Hidden text has the whole table laid out anew, so it allows none."""
+        last = max(
+            [rows[0], *(row + height - 1 for (row, _), (height, _) in self.spans.items() if rows[0] <= row <= rows[-1])]
+        )
+        for row in rows:
+            if marks.has_look(text := "".join(self.rows[row].values())):
+                if any(run.hidden for run in marks.runs_of(text)):
+                    return len(rows)
+                last = max(last, row)
+        return min(max(bisect_left(rows, last + 1), _LOOSE_CELLS // width), len(rows))
+
+    def _cells_of(self, rows: list[int], count: int, columns: list[int]) -> tuple[Cell, ...]:
         places = {column: index for index, column in enumerate(columns)}
         cells: list[Cell] = []
         above: dict[int, int] = {}
-        for top, row in enumerate(rows):
+        for top, row in enumerate(rows[:count]):
             for column, text in sorted(self.rows[row].items()):
                 left = places[column]
                 # A merged range can hide cells that hold text. The text is kept and the merge given up.
@@ -193,7 +240,7 @@ class Grid:
                     above.update(dict.fromkeys(range(left, left + width), len(cells)))
                     cell = cell.but(rows=max(1, height), columns=max(1, width))
                 cells.append(cell)
-        return [Block(kind="table", cells=tuple(cells), range=self._range(rows[0], columns[0], rows[-1], columns[-1]))]
+        return tuple(cells)
 
 
 def _letters(column: int) -> str:

@@ -4,8 +4,10 @@ anydoc knows the format codes, but takes only whole workbooks, whose size and ex
 it drops. So the sheets are read here, and their distinct numbers are handed to it as one column of a workbook.
 """
 
+import marshal
 import re
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from xml.sax.saxutils import escape, quoteattr
 
 from . import marks, times
@@ -35,6 +37,26 @@ _NONZERO = re.compile("[1-9]")
 _SPREADSHEET = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 _EDGE = '<row><c t="b"><v>1</v></c></row>'
 """Stands at both ends of the column, where rows that show nothing would be trimmed."""
+
+
+class NumberCells:
+    """A sheet's numbers by their places, until its end has said how they show. All but the latest are compressed."""
+
+    def __init__(self) -> None:
+        self.latest: dict[tuple[int, int], Number] = {}
+        self._earlier: list[bytes] = []
+        self._count = 0
+
+    def end_row(self) -> int:
+        """Gives how many there are."""
+        if len(self.latest) >= _BATCH_NUMBERS:
+            self._earlier.append(zlib.compress(marshal.dumps(self.latest), 1))
+            self._count, self.latest = self._count + len(self.latest), {}
+        return self._count + len(self.latest)
+
+    def batches(self) -> Iterator[dict[tuple[int, int], Number]]:
+        yield from (marshal.loads(zlib.decompress(batch)) for batch in self._earlier)
+        yield self.latest
 
 
 def fill(

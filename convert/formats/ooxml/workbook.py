@@ -45,8 +45,8 @@ class Workbook:
 
     def work(self, number: int) -> float:
         part = self._package.target(self._main, self._sheets[number - 1])
-        if self._package.size(part) > _LEAST_CELL_BYTES * limits.MAX_UNIT_CELLS:
-            Grid().make_room(self._values_in(part))
+        if self._package.size(part) > _LEAST_CELL_BYTES * limits.MAX_SHEET_CELLS:
+            Grid(long=True).make_room(self._values_in(part))
         shared = sum(map(self._package.size, self._package.related(self._main, "sharedStrings", "styles")))
         return shared * cost.SHEET / self.total + cost.of_part(self._package, part, cost.SHEET)
 
@@ -59,7 +59,7 @@ class Workbook:
     def read(self, number: int) -> Content:
         sheet, content = self._sheets[number - 1], Content()
         part = self._package.target(self._main, sheet)
-        grid, numbers, margins, row = Grid(), {}, [], 0
+        grid, numbers, margins, row = Grid(long=True), number_formats.NumberCells(), [], 0
         uses: dict[tuple[int, int], tuple[str, RichText | None]] = {}
         on_white, reddened = True, False
         with content.part():
@@ -76,8 +76,9 @@ class Workbook:
                         reddened = reddened or any(map(marks_negatives, element.iterfind("{*}cfRule")))
                     case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
                         (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
-                        if left in grid.rows.get(top, ()) or (top, left) in numbers:
-                            grid.spans[top, left] = (bottom - top + 1, right - left + 1)
+                        grid.spans[top, left] = (bottom - top + 1, right - left + 1)
+                        if len(grid.spans) > limits.MAX_UNIT_CELLS:
+                            grid.hold(len(grid.spans))
                     case "drawing" if self._package.target(part, element) not in self._package:
                         content.damage = PART_LOST
                     case "headerFooter":
@@ -87,12 +88,14 @@ class Workbook:
             for (row, column), (_, rich) in uses.items():
                 if text := grid.rows.get(row, {}).get(column):
                     look = looks[row, column]
-                    grid.rows[row][column] = rich.in_font(look) if rich else marks.marked(text, look)
+                    grid.rows.opened(row)[column] = rich.in_font(look) if rich else marks.marked(text, look)
             codes = number_formats.reddened(self._styles.codes) if reddened else self._styles.codes
-            number_formats.fill(grid, numbers, codes, from_1904=self._from_1904, looks=looks)
+            for batch in numbers.batches():
+                number_formats.fill(grid, batch, codes, from_1904=self._from_1904, looks=looks)
         if self._styles.lost:
             content.damage = PART_LOST
         del numbers
+        grid.spans = {(top, left): span for (top, left), span in grid.spans.items() if left in grid.rows.get(top, ())}
         content.items += grid.sheet(first=1)
         content.seen[Noted.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
         self._drawings(part, content)
@@ -107,7 +110,7 @@ class Workbook:
         cells: Element,
         row: int,
         grid: Grid,
-        numbers: dict[tuple[int, int], number_formats.Number],
+        numbers: number_formats.NumberCells,
         uses: dict[tuple[int, int], tuple[str, RichText | None]],
         content: Content,
     ) -> None:
@@ -132,7 +135,7 @@ class Workbook:
                 else:
                     content.damage = "the text of some of its cells is missing from the file"
             elif kind == "n":
-                numbers[row, column] = (styles.formats.get(style, 0), value)
+                numbers.latest[row, column] = (styles.formats.get(style, 0), value)
             elif kind == "e" and cell.get("vm"):
                 content.seen[Noted.DRAWING] += 1
             else:
@@ -141,7 +144,9 @@ class Workbook:
                 )
             if style in styles.telling:
                 uses[row, column] = style, text if isinstance(text, RichText) else None
-        grid.make_room(len(numbers))
+        grid.make_room(numbers.end_row())
+        if len(uses) > limits.MAX_UNIT_CELLS:
+            grid.hold(len(uses))
 
     def _drawings(self, part: str, content: Content) -> None:
         # Some programs list a drawing for every sheet, and write only those that are used.
