@@ -16,11 +16,13 @@ import psutil
 from fleet import Fleet, documents, running_fleet
 from lanes import in_lane
 
-from unabridged import Client, Result
+from unabridged import Client, Result, UnabridgedError
 
 WORKERS = 3
 OPEN_JOBS = 8
 MOST_RESUMES = 10
+# A real server allows 10 listings a second. The other limit is low enough for these few jobs to meet it.
+RATE_LIMITS = {"frontend.namespaceRPS.visibility": 10, "frontend.namespaceRPS": 50}
 
 
 def mixed_documents(count: int, chance: random.Random) -> list[bytes]:
@@ -49,7 +51,14 @@ class Saboteur:
 
     async def strike(self) -> None:
         """The kinds come in turn, so that a short run has each of them."""
-        faults = [self.kill_child, self.kill_worker, self.restart_minio, self.drain_worker, self.restart_temporal]
+        faults = [
+            self.kill_child,
+            self.kill_worker,
+            self.restart_minio,
+            self.drain_worker,
+            self.restart_temporal,
+            self.limit_rates,
+        ]
         fault = faults[self.done.total() % len(faults)]
         await fault()
         self.done[fault.__name__.replace("_", " ")] += 1
@@ -83,10 +92,21 @@ class Saboteur:
         await asyncio.sleep(self._chance.uniform(0, 2))
         await asyncio.to_thread(self._fleet.minio.start)
 
-    async def restart_temporal(self) -> None:
+    async def restart_temporal(self, limits: dict[str, int] | None = None) -> None:
         self._fleet.server.kill()
         await asyncio.sleep(self._chance.uniform(0, 2))
-        await self._fleet.server.start()
+        await self._fleet.server.start(limits or {})
+
+    async def limit_rates(self) -> None:
+        """They hold until the next restart, and so through the other faults."""
+        await self.restart_temporal(RATE_LIMITS)
+
+
+async def in_a_batch(client: Client, sources: list[bytes]) -> Result:
+    """The first one's result. The others have callers of their own, whose jobs the batch may have to attach to."""
+    with contextlib.suppress(UnabridgedError):
+        return [result async for result in (await client.submit_batch(sources)).results()][0]  # noqa: RUF015
+    return await client.extract(sources[0])
 
 
 async def convert_all(
@@ -101,7 +121,9 @@ async def convert_all(
             while saboteur and index >= (saboteur.done.total() + 1) * len(sources) / faults:
                 await asyncio.sleep(0.05)
             started += 1
-            result = await client.extract(source)
+            result = await (
+                in_a_batch(client, sources[index : index + 3]) if index % 4 == 1 else client.extract(source)
+            )
             for _ in range(MOST_RESUMES):
                 if result.receipt.verdict not in ("partial_resumable", "unknown"):
                     break

@@ -64,8 +64,9 @@ class Server:
         finally:
             server.kill()
 
-    async def start(self):
-        self.process = start_server(self._config, self._database, *self._ports)
+    async def start(self, dynamic_config=()):
+        config = self._config.model_copy(update={"dynamic_config": self._config.dynamic_config | dict(dynamic_config)})
+        self.process = start_server(config, self._database, *self._ports)
         self._guard = Guard(self.process.pid)
         self._admin = await connect_when_up(self.process, self.address)
 
