@@ -7,7 +7,7 @@ from temporalio import activity
 
 from ..contract import names
 from ..contract.job.short import conversion_after
-from ..contract.job.tasks import Assemble, Convert, Ending, Inspect, Outcome, Task, Unpacking
+from ..contract.job.tasks import Assemble, Convert, Ending, Inspect, Outcome, PageBatch, Task, Unpacking
 from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageStatus
 from ..contract.receipt.stop import Stopped, StopReason
@@ -39,7 +39,8 @@ class ChildActivities:
                 lease.note(
                     ending=Ending.LOST, batch=conversion.batch, inspection_seconds=lease.outcome.seconds, seconds=0
                 )
-                await self._convert(conversion, lease)
+                with lease.span(names.CONVERT, **_described(conversion.batch)):
+                    await self._convert(conversion, lease)
 
         outcome = await lease.watch(work())
         if outcome.batch:
@@ -59,9 +60,8 @@ class ChildActivities:
     @activity.defn(name=names.CONVERT)
     async def convert(self, task: Convert) -> Outcome:
         lease = Lease(self._pool, task)
-        batch = task.batch
-        outcome = await lease.watch(self._convert(task, lease), pages=str(batch.pages), page_class=batch.page_class)
-        metrics.batch_ended(task.request.tenant, batch, outcome)
+        outcome = await lease.watch(self._convert(task, lease), **_described(task.batch))
+        metrics.batch_ended(task.request.tenant, task.batch, outcome)
         return outcome
 
     @activity.defn(name=names.ASSEMBLE)
@@ -99,6 +99,10 @@ class ChildActivities:
         except (FileNotFoundError, Corrupt):
             message = "The store no longer has a sound copy of the source. Run `unabridged extract` on the file again."
             raise Stopped(StopReason.NOT_FOUND, message) from None
+
+
+def _described(batch: PageBatch) -> dict[str, str]:
+    return {"pages": str(batch.pages), "page_class": batch.page_class}
 
 
 class _Saver:

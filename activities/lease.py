@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Generator
+from contextlib import contextmanager
 from typing import Any
 
 from temporalio import activity
@@ -50,15 +51,17 @@ class Lease:
         info, request = activity.info(), self._task.request
         waited = max(0.0, (info.started_time - info.current_attempt_scheduled_time).total_seconds())
         metrics.task_claimed(request.tenant, info.activity_type, waited)
-        with traces.span(info.activity_type, request.caller.trace, job=info.workflow_id, **attributes):
-            outcome = await self._watch(work)
+        with self.span(info.activity_type, **attributes):
+            traces.describe(queue_seconds=waited)
+            return await self._watch(work)
+
+    @contextmanager
+    def span(self, name: str, **attributes: str) -> Generator[None]:
+        with traces.span(name, self._task.request.caller.trace, job=activity.info().workflow_id, **attributes):
+            yield
             traces.describe(
-                ending=outcome.ending,
-                queue_seconds=waited,
-                seconds=outcome.seconds,
-                lease_seconds=self._task.lease_seconds,
+                ending=self.outcome.ending, seconds=self.outcome.seconds, lease_seconds=self._task.lease_seconds
             )
-        return outcome
 
     async def _watch(self, work: Coroutine[Any, Any, None]) -> Outcome:
         """A cancel ends the child and not the body, which still saves what was finished."""
@@ -117,7 +120,7 @@ class Lease:
         job = activity.info().workflow_id
         self.note(seconds=0.0)
         try:
-            with traces.span(names.ASSEMBLE, self._task.request.caller.trace, job=job):
+            with self.span(names.ASSEMBLE):
                 await self.run(order, lambda message, _: results.append(message.result))
             if self.outcome.ending is not Ending.DONE:
                 event("task.ended", job=job, ending=self.outcome.ending, error=self.outcome.crash)

@@ -31,6 +31,7 @@ from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
 from .options import Asked, BudgetOptions, Options, read_budgets, read_options
 from .result import Result
+from .tracing import traced
 
 if TYPE_CHECKING:
     from .batch.batch import Batch
@@ -145,7 +146,7 @@ class Client:
                 request = await self._intake.take(source, asked)
         except Stopped as stopped:
             raise IncompleteResult(stopped.stop.message, _stopped(stopped.stop, asked)) from None
-        request = _traced(request)
+        request = traced(request)
         await asyncio.to_thread(self._store.save_request, request)
         return Start(request=request)
 
@@ -243,7 +244,7 @@ class Client:
 
     async def _start(self, request: Request, policy: Resume) -> Job:
         with traces.span("submit", job=identity.job_id(request)):
-            return self._job(await self._signal_with_start(_traced(request), policy))
+            return self._job(await self._signal_with_start(traced(request), policy))
 
     def _job(self, known: Receipt) -> Job:
         return Job(self._connection, self._store, known, public_only=self.public_only)
@@ -286,7 +287,3 @@ class Client:
 
 def _stopped(stop: Stop, asked: Asked) -> Receipt:
     return stop_receipt(stop, asked.caller.operation, asked.profile, asked.pages, datetime.now(UTC))
-
-
-def _traced(request: Request) -> Request:
-    return request.but(caller=request.caller.but(trace=traces.traceparent()))

@@ -21,6 +21,7 @@ from ..client import Client
 from ..intake.intake import is_url
 from ..journal import Journal, JournalEntry
 from ..result import Result, stored_result
+from ..tracing import submitted
 from .ledger import Ledger
 from .listing import SourceItem
 from .order import SyncOrder
@@ -71,7 +72,7 @@ class Feeding:
         self._journal.record(JournalEntry(job, item.name, item.label, folder, order.form))
         self._sync.pending(item, job)
         self._staged[index] = request.source.digest
-        return Ticket(index=index, request=request)
+        return Ticket(index=index, request=submitted(request))
 
     async def _collect(self, task: Collect) -> Fed:
         return self._answer(0, await asyncio.gather(*(asyncio.to_thread(self._ended, each) for each in task.ended)))

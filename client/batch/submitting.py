@@ -18,6 +18,7 @@ from ...render.output.formats import Form
 from ..continuation import Resume
 from ..intake.intake import SourceLike, is_url, label_of
 from ..options import Options, read_options
+from ..tracing import submitted
 from .batch import Batch, start_batch
 from .launch import launch
 from .ledger import Ledger
@@ -54,7 +55,7 @@ async def submit_staged(client: "Client", sources: Iterable[SourceLike], options
     async def entry(index: int, source: SourceLike) -> ListEntry:
         name = label_of(source) or getattr(source, "label", None) or str(index)
         try:
-            return ListEntry(name=name, request=(await client.stage(source, **options)).request)
+            return ListEntry(name=name, request=submitted((await client.stage(source, **options)).request))
         except IncompleteResult as stopped:
             return ListEntry(name=name, stopped=stopped.receipt)
 

@@ -20,8 +20,8 @@ from .webhooks import webhook_in
 
 router = APIRouter(prefix="/v1", tags=["batches"], responses=schemas.ERRORS)
 
-_Start = Annotated[int, Query(ge=0, description="The `next` of the answer before.")]
-_Limit = Annotated[int, Query(ge=1, le=1000, description="How many to give at most.")]
+_Cursor = Annotated[int, Query(ge=0, description="The `next` of the answer before.")]
+_PageSize = Annotated[int, Query(ge=1, le=1000, description="How many to give at most.")]
 
 
 class ListedDocument(BaseModel):
@@ -77,14 +77,14 @@ async def cancel(request: Request, batch_id: str) -> Response:
 
 
 @router.get("/batches/{batch_id}/documents")
-async def documents(request: Request, batch_id: str, start: _Start = 0, limit: _Limit = 100) -> DocumentList:
+async def documents(request: Request, batch_id: str, start: _Cursor = 0, limit: _PageSize = 100) -> DocumentList:
     """Each document's name, job and verdict so far. Its text is at its job's `/result`."""
     batch = await client_of(request).batch(batch_id)
     return await asyncio.to_thread(_listed, client_of(request).store, batch.id, start, limit)
 
 
 @router.get("/jobs/{job_id}/members", tags=["jobs"])
-async def members(request: Request, job_id: str, start: _Start = 0, limit: _Limit = 100) -> DocumentList:
+async def members(request: Request, job_id: str, start: _Cursor = 0, limit: _PageSize = 100) -> DocumentList:
     """The files directly inside a zip, a mail or a PDF, once its job has ended."""
     lines = (await service_of(request).receipt(client_of(request), job_id)).members
     if not (lines and lines.batch):

@@ -93,7 +93,7 @@ def cache_key(request: Request, conversion: str, policy: Policy | None = None) -
 
 def checkpoint_key(request: Request, fingerprint: str) -> str:
     """Shared by every job and range that reads this source's pages in the same way."""
-    return digest_of(request.source.media_type, fingerprint, *_options(request.profile.reading))[:24]
+    return digest_of(request.source.media_type, fingerprint, *_options(request.profile.but(vision=None)))[:24]
 
 
 def artifact_id(key: str, classification: str | None, coverage: Coverage, settled: str | None = None) -> str:

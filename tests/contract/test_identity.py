@@ -21,6 +21,7 @@ PARTS = {
     "encoding": st.sampled_from([None, "cp1252", "shift_jis"]),
     "keep_hidden": st.booleans(),
     "plugins": st.sampled_from([(), ("a",), ("a", "b"), ("b", "a")]),
+    "vision": st.sampled_from([None, "small", "large"]),
     "max_fallback": st.integers(0, 100).map(lambda percent: percent / 100),
     "engines": st.dictionaries(st.sampled_from(["pymupdf", "tesseract"]), st.text("0123.", max_size=4)),
     "budgets": st.integers(1, 9),
@@ -56,6 +57,13 @@ def test_every_field_of_a_profile_is_accounted_for():
         "plugins": ("srt",),
     }.items():
         assert set(keys(jobs.request(profile=Profile(**{name: value})))).isdisjoint(keys(jobs.request())), name
+
+
+def test_a_vision_model_makes_another_job_on_the_same_checkpoints():
+    (*asked, checkpoints), (*plain, same) = keys(jobs.request(profile=Profile(vision="small"))), keys(jobs.request())
+
+    assert set(asked).isdisjoint(plain)
+    assert checkpoints == same
 
 
 def test_an_option_added_later_is_in_every_key_once_it_is_set():

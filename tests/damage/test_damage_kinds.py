@@ -108,7 +108,9 @@ def test_a_zeroed_legacy_file_is_never_called_another_kind_of_file(files, name):
 
 def test_a_zeroed_header_is_not_word_95_and_a_sound_message_is_not_damaged(files):
     assert files.stop(legacy_files.doc("Words\r", version=0)).reason == "malformed"
-    assert files.stop(compound({"__properties_version1.0": b"x"})).reason == "unsupported"
+    properties = {"__properties_version1.0": b"x"}
+    assert files.stop(compound(properties | {"__substg1.0_001A001E": b"IPM.Contact"})).reason == "unsupported"
+    assert files.stop(compound(properties)).reason == "malformed"
 
 
 def test_zeros_among_a_workbooks_strings_are_malformed(files):

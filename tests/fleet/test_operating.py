@@ -33,7 +33,7 @@ async def test_explain_names_the_first_clock_or_verdict_that_changed_the_text(ri
     stuck = rig.scripted(3, faults={1: "fallback", 3: "hang"})
     job = await rig.client.submit(stuck.data)
     await stuck.reached(3)
-    assert await causes(rig, await job.receipt()) == ["caller"]
+    assert await causes(rig, await job.receipt()) == ["none"]
     assert await causes(rig, await job.cancel()) == ["content", "cancel"]
 
     release = await rig.occupy()

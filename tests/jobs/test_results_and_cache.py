@@ -140,7 +140,7 @@ async def test_batch_size_and_order_never_shape_the_text(bare_rig):
     ("source", "options", "reason", "advice"),
     [
         (bytes, {}, "empty", "new copy"),
-        (lambda: b"just some words", {}, "unsupported", "save it as a PDF"),
+        (lambda: b"just some words", {}, "unsupported", "such as .txt"),
         (lambda: documents.locked("", may_copy=False), {}, "copy_restricted", "password"),
         (lambda: documents.pdf(2), {"pages": "5-9"}, "no_such_pages", "within 1-2"),
         (lambda: documents.scan(1), {"lang": "xyz"}, "language_missing", "--list-langs"),

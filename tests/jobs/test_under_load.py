@@ -57,7 +57,8 @@ async def test_jobs_that_are_admitted_together_share_a_listing(rig):
             return rig.temporal.list_workflows(query)
 
     open_jobs = OpenJobs(Counted(), 1)
-    await asyncio.gather(*(open_jobs.refresh("engines") for _ in range(25)))
+    for _ in range(2):
+        await asyncio.gather(*(open_jobs.refresh("engines") for _ in range(25)))
 
     assert len(listings) == 2
     assert listings[1] - listings[0] >= 0.99

@@ -14,6 +14,7 @@ from support import documents, web
 
 from unabridged.client.intake import fetch
 from unabridged.contract.receipt.stop import Stopped
+from unabridged.network import pinned
 from unabridged.store.folder import FolderBlobs
 from unabridged.store.tenant import Store
 
@@ -96,7 +97,7 @@ async def test_a_certificate_is_checked_against_the_name_and_not_the_address(dow
     )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(file)
-    monkeypatch.setattr(fetch, "_trust", lambda: ssl.create_default_context(cafile=file))
+    monkeypatch.setattr(pinned, "_trust", lambda: ssl.create_default_context(cafile=file))
 
     with web.site() as site:
         accept = site.get_request

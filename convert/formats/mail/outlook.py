@@ -69,6 +69,8 @@ class _Storage:
 
 def message_of(file: Compound) -> EmailMessage:
     top = _Storage(file, "", _TOP_HEADER_BYTES)
+    if not top.text(_CLASS, _SUBJECT, _BODY):
+        raise stops.Unreadable
     if not (top.text(_CLASS) or "ipm.note").lower().startswith(_MAIL_CLASSES):
         raise stops.unsupported("an Outlook contact, appointment or task")
     with strictly():

@@ -7,7 +7,7 @@ from lxml import etree
 
 from ..office import marks
 from ..office.content import BULLET
-from ..office.numbering import Level, Tally
+from ..office.numbering import Counters, Level
 from ..office.package import Element, attribute, local, whole_number
 from .open_styles import TEXT, OpenStyles
 
@@ -43,9 +43,9 @@ class _Labeller:
     def __init__(self, schemes: dict[str | None, dict[int, Level]], styles: OpenStyles) -> None:
         """The scheme of the headings has no name."""
         self._schemes, self._styles = schemes, styles
-        self._outline = Tally()
-        self._by_id: dict[str, Tally] = {}
-        self._by_scheme: dict[str, Tally] = {}
+        self._outline = Counters()
+        self._by_id: dict[str, Counters] = {}
+        self._by_scheme: dict[str, Counters] = {}
 
     def walk(self, parent: Element) -> None:
         for child in parent:
@@ -66,7 +66,7 @@ class _Labeller:
     def _scheme_of(self, paragraph: Element | None) -> str | None:
         return self._styles.of("paragraph", attribute(paragraph, "style-name")).get("list-style-name")
 
-    def _list(self, entries: Element, tally: Tally | None, scheme: str, depth: int) -> None:
+    def _list(self, entries: Element, tally: Counters | None, scheme: str, depth: int) -> None:
         scheme = (
             attribute(entries, "style-name", scheme) or self._scheme_of(next(entries.iter(*_PARAGRAPHS), None)) or ""
         )
@@ -74,7 +74,7 @@ class _Labeller:
             tally = self._by_id.get(attribute(entries, "continue-list"))
             if tally is None and attribute(entries, "continue-numbering") == "true":
                 tally = self._by_scheme.get(scheme)
-            tally = self._by_scheme[scheme] = self._by_id[attribute(entries, "id", "?")] = tally or Tally()
+            tally = self._by_scheme[scheme] = self._by_id[attribute(entries, "id", "?")] = tally or Counters()
         for item in entries:
             numbered = local(item) == "list-item"
             for child in item:

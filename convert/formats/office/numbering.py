@@ -39,7 +39,7 @@ class Level(NamedTuple):
     """How many levels, from the first, start this one anew, if not all those above it."""
 
 
-class Tally:
+class Counters:
     """The running numbers of one list."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from lxml import etree
 
 from ..office import marks
 from ..office.content import BULLET
-from ..office.numbering import Level, Tally
+from ..office.numbering import Counters, Level
 from ..office.package import Element, attribute, whole_number
 from .word_styles import WordStyles, is_on, own_runs, value
 
@@ -38,7 +38,7 @@ class WordNumbering:
 
     def label(self, story: Element) -> None:
         """Plant each numbered paragraph's marker in its text."""
-        tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        tallies: defaultdict[str, Counters] = defaultdict(Counters)
         for paragraph in story.iter("{*}p"):
             own = paragraph.find("{*}pPr/{*}numPr")
             name, level = self._of_style(self._styles.name_of(paragraph))
