@@ -18,6 +18,10 @@ from ..store.tenant import Store
 
 _EMPTY = Stop(reason=StopReason.EMPTY, message="The file is empty (0 bytes). Get a new copy of it.")
 _UNPACK_IT = "Unpack it, and convert the folder."
+_NOT_OPENED = Stop(
+    reason=StopReason.UNSUPPORTED,
+    message=f"It is an archive of a kind that is not opened, such as 7z, RAR, tar or winmail.dat. {_UNPACK_IT}",
+)
 _TOO_DEEP = f"It is a container inside more than {limits.MAX_NESTING - 1} others, or inside itself. {_UNPACK_IT}"
 _TOO_MUCH = f"It holds more files or bytes than the limits leave for it. {_UNPACK_IT}"
 _NO_DOCUMENT = "The archive holds no file of a kind that is read. Check that it is the right one."
@@ -35,7 +39,7 @@ def unpack(store: Store, task: Unpacking, enclosures: Sequence[Enclosure]) -> Un
     )
     found = [(name := names.of(each.name), unpacker.stored(name, each)) for each in enclosures]
     documents = sum(what is not None for _, what in found)
-    if not documents and request.source.media_type == media.ZIP:
+    if not (documents or nesting.within) and request.source.media_type == media.ZIP:
         raise Stopped(StopReason.UNSUPPORTED, _NO_DOCUMENT)
     sources = [what for _, what in found if isinstance(what, Source)]
     left = nesting.but(size=nesting.size - unpacker.size, count=nesting.count - len(found))
@@ -66,7 +70,7 @@ class _Unpacker:
         self.size = 0
 
     def stored(self, name: str, enclosure: Enclosure) -> Source | Stop | None:
-        """None for a file that is no document. Mailers give PDFs any name, so those are known by their bytes too."""
+        """None for a file that is no document, and can hold none."""
         suffix = PurePosixPath(name).suffix.lower()
         named = suffix in self._suffixes
         if is_litter(name):
@@ -74,8 +78,8 @@ class _Unpacker:
         with self._store.blobs.scratch() as copy, copy.open("w+b") as file:
             try:
                 for chunk in enclosure.load():
-                    if not (named or file.tell() or chunk.startswith(b"%PDF-")):
-                        return None
+                    if not (named or file.tell() or media.is_document_by_its_bytes(chunk, suffix)):
+                        return _NOT_OPENED if media.is_closed_archive(chunk) else None
                     self.size += len(chunk)
                     if self.size > self._most_bytes:
                         break

@@ -6,8 +6,8 @@ from .manifest import Change, ManifestRow
 
 AGAIN = "Run the same command again."
 
-OF_THE_BYTES = {"damaged_pages", "malformed", "empty", "unsupported", "unknown_encoding", "page_count_unknown"}
-OF_THE_BYTES |= {"too_large", "no_such_pages", "quality_budget", "incomplete_members"}
+_OF_THE_BYTES = {"damaged_pages", "malformed", "empty", "unsupported", "unknown_encoding", "page_count_unknown"}
+_OF_THE_BYTES |= {"too_large", "no_such_pages", "quality_budget", "incomplete_members"}
 _LOCKED = {"encrypted", "copy_restricted"}
 _WITHOUT_OUTCOME = ("not_started", "processing_continues")
 
@@ -16,7 +16,7 @@ def would_recur(row: ManifestRow, *, password: bool, vision: bool) -> bool:
     """Whether the same bytes, options and code would give this outcome again."""
     if row.reason in _LOCKED or row.reason == "doubtful_pages":
         return not (password if row.reason in _LOCKED else vision)
-    return row.reason in (None, "skipped", "removed", *OF_THE_BYTES)
+    return row.reason in (None, "skipped", "removed", *_OF_THE_BYTES)
 
 
 def change_of(before: ManifestRow | None, row: ManifestRow, *, unreported: bool = False) -> Change:

@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 
 from ...contract.errors import UnabridgedError, UsageError
-from ...contract.receipt import account
 from ...contract.receipt.batch import BatchReceipt, Tally
 from ...contract.receipt.receipt import Receipt
 from ...contract.request import identity
@@ -85,8 +84,11 @@ class Sync:
             for each in self.destination.write_all(item.name, result):
                 self._record(item, each, before.pop(each.name, None))
                 written.append(each)
-            if result.receipt.members or account.reason(result.receipt) in (None, *changes.OF_THE_BYTES):
-                self._remove(before.values())
+            # A container that could not be opened, as when it is half copied, has not shown that any member has gone.
+            opened = result.receipt.members or result.receipt.complete
+            self._remove(row for row in before.values() if opened or row.change == "removed")
+            for row in () if opened else (row for row in before.values() if row.change != "removed"):
+                self._put(row, row)
         except (OSError, UnabridgedError) as error:
             self.disk_is_full |= isinstance(error, OSError) and is_full(error)
             step = f"Its output could not be written: {getattr(error, 'strerror', error)}."

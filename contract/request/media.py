@@ -60,6 +60,10 @@ _UNSIGNED = {
 }
 _MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}")
 _MAIL_ONLY = re.compile(rb"^(?:from|received|message-id|mime-version):", re.IGNORECASE | re.MULTILINE)
+_CLOSED_ARCHIVE = re.compile(
+    rb"x\x9f>\"|7z\xbc\xaf|Rar!\x1a|\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ|!BDN|.{257}ustar[\0 ]", re.DOTALL
+)
+"""Outlook's winmail.dat, 7z, RAR, gzip, bzip2, xz, Outlook's PST and tar."""
 _MIN_CSV_ROWS = 2
 _SIGNED = """
     .pdf .png .jpg .jpeg .tif .tiff .rtf .epub .odt .ods .odp
@@ -90,6 +94,16 @@ def sniff(head: bytes, suffix: str = "") -> str:
     if looks_like_html(head) and (unsigned == TEXT or suffix.lower() not in _NEVER_HTML):
         return HTML
     return unsigned or (UNKNOWN if suffix else _nameless(head))
+
+
+def is_document_by_its_bytes(head: bytes, suffix: str) -> bool:
+    """Mailers give PDFs any name, and mail programs give their mailboxes and messages no suffix."""
+    return head.startswith(b"%PDF-") or sniff(head[:HEAD_BYTES], suffix) in (MAIL, MBOX)
+
+
+def is_closed_archive(head: bytes) -> bool:
+    """Whether it can hold documents, in a form that is not read."""
+    return _CLOSED_ARCHIVE.match(head) is not None
 
 
 def _nameless(head: bytes) -> str:

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 from .. import limits
 from ..model import Frozen
+from .media import DOCUMENT_SUFFIXES
 
 _LITTER = re.compile(r"(?:^|/)(?:~\$|\._|\.~lock\.|__MACOSX/|\.AppleDouble/)")
 _UNSAFE = re.compile('[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
+_TAKEN_SUFFIXES = DOCUMENT_SUFFIXES | {".json", ".jsonl", ".partial"}
 _LONGEST_PART_BYTES, _MOST_PARTS, _LONGEST_SUFFIX = 180, 16, 12
 
 
@@ -39,13 +41,18 @@ class MemberNames:
 
     def of(self, given: str) -> str:
         parts = [_plain(part) for part in re.split(r"[/\\]", given) if part.strip(". ")][-_MOST_PARTS:]
-        name = first = "/".join(parts) or "unnamed"
+        name = first = "/".join([*map(_folder, parts[:-1]), *parts[-1:]]) or "unnamed"
         while name.casefold() in self._counts:
             self._counts[first.casefold()] += 1
             stem, suffix = _at_suffix(first)
             name = f"{stem} ({self._counts[first.casefold()]}){suffix}"
         self._counts[name.casefold()] = 1
         return name
+
+
+def _folder(name: str) -> str:
+    """It must not take the name of another member's output, or of the folder of that one's members."""
+    return f"{name}_" if _at_suffix(name)[1].lower() in _TAKEN_SUFFIXES else name
 
 
 def _plain(part: str) -> str:

@@ -13,6 +13,7 @@ from ..formats.office.content import UNREAD_ONLY, Content, EmbeddedPicture, Note
 from ..formats.office.document import OfficePage
 from ..formats.office.pictures import SHORTEST_SIDE_PIXELS, may_hold_text, size_of
 from ..interfaces import Candidate, Context, Reader, SourcePage
+from .ocr.proposal import UNREAD_WRITING
 
 _SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
 """Where Office keeps the characters of symbol fonts."""
@@ -112,6 +113,7 @@ def _admit(record: PageRecord | None, content: Content, own_words: int) -> list[
             return []
         content.doubt = content.doubt or f"in one of its pictures, {record.reason}"
     content.seen[Noted.PICTURE] += not words
+    content.seen[Noted.PARTLY] += bool(words) and any(finding.kind == UNREAD_WRITING for finding in record.findings)
     content.items += map(_unplaced, record.blocks)
     return [record] if words else []
 

@@ -1,5 +1,6 @@
 """Each member is a document of its own, and a container is complete only if its members are."""
 
+import gzip
 import json
 
 import pymupdf
@@ -69,6 +70,19 @@ async def test_a_portfolio_names_its_files_and_a_member_that_is_cut_or_empty_cou
         ["malformed", "empty"],
     )
     assert (await rig.client.extract(zip_of({"tool.exe": "MZ"}))).receipt.stop.reason == "unsupported"
+
+
+async def test_a_members_bytes_say_whether_it_may_hold_text(rig):
+    mailbox = b"From ana@example.org Tue Mar  4 09:30:00 2025\n" + mail().as_bytes()
+    read = await rig.client.extract(zip_of({"Inbox": mailbox, "tools.zip": zip_of({"tool.exe": "MZ"})}))
+    assert (read.complete, [each.source for each in read.walk()]) == (
+        True,
+        [None, "Inbox", "Inbox/000001.eml", "tools.zip"],
+    )
+
+    packed = {"winmail.dat": b"\x78\x9f\x3e\x22\x01\x00", "bill.pdf.gz": gzip.compress(documents.pdf(1))}
+    closed = await rig.client.extract(mail(attached=packed).as_bytes())
+    assert (closed.complete, [each.receipt.stop.reason for each in closed.members()]) == (False, ["unsupported"] * 2)
 
 
 async def test_nesting_count_and_size_have_limits(rig):

@@ -23,6 +23,14 @@ def manifest(rig, field="change", folder="out"):
     return {row["path"]: row[field] for row in rows}
 
 
+async def test_a_half_copied_container_takes_no_members_text_with_it(rig):
+    whole = zip_of({"a.txt": "words"})
+    for data, change in ((whole, "added"), (whole[:-30], "unchanged"), (whole, "unchanged")):
+        rig.shell.write("in/z.zip", data)
+        await rig.command("extract", "in", "-o", "out", "--delete")
+        assert (manifest(rig)["z.zip/a.txt"], rig.shell.read("out/z.zip/a.txt.md")) == (change, "words\n")
+
+
 async def test_a_second_run_says_what_changed_and_deletes_only_what_we_wrote(rig):
     shell = rig.shell
     files = {"same.txt": b"a", "edit.txt": b"b", "old/gone.csv": b"a,b\n1,2\n", "kept.txt": b"d", "bad.pdf": b"%PDF-"}

@@ -1,5 +1,7 @@
 """Mails, mailboxes, zips, plain text and Markdown: each one's own text, and the files in it."""
 
+import base64
+import re
 import struct
 
 import compressed_rtf
@@ -50,6 +52,60 @@ def test_of_two_alternatives_the_html_is_read_and_flowed_lines_are_joined(files)
     assert texts(files.record(flowed, ".eml"))[-1] == "one two\nthree"
 
 
+def raw(kind, body, head=b""):
+    return b"From: ana@example.org\n%sContent-Type: %s\n\n%s\n" % (head, kind, body)
+
+
+def of_parts(kind, *parts):
+    return raw(kind + b"; boundary=b", b"".join(b"--b\nContent-Type: %s\n\n%s\n" % each for each in parts) + b"--b--")
+
+
+def test_a_flowed_reply_stays_out_of_the_quotation(files):
+    data = raw(b"text/plain; format=flowed", b"> I will pay \n> you 400 \nNo you \nwill not. \n-- \nAna")
+    lines = texts(files.record(data, ".eml"))[-1].splitlines()
+    assert [*map(str.strip, lines)] == ["> I will pay you 400", "No you will not.", "--", "Ana"]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        raw(b"multipart/mixed", b"Pay 400."),
+        raw(b"text/enriched", b"Pay 400."),
+        of_parts(b"multipart/report", (b"text/plain", b"Returned."), (b"text/rfc822-headers", b"Pay 400.")),
+        of_parts(b"multipart/signed", (b"text/plain", b"Signed."), (b"text/plain", b"Pay 400.")),
+    ],
+)
+def test_every_text_that_a_mail_shows_is_its_body(files, data):
+    record = files.record(data, ".eml")
+    assert (record.state, texts(record)[-1]) == ("accepted", "Pay 400.")
+
+
+def test_an_attachment_is_named_and_decoded_by_its_declared_type(files):
+    data = of_parts(
+        b"multipart/mixed",
+        (b"text/calendar", b"LOCATION:Quay 7"),
+        (b'text/csv; charset=iso-8859-1; name="Report 1.2"', b"Geb\xfchr,4"),
+        (b"text/plain; charset=iso-8859-1; name=a.log", "Gebühr".encode()),
+        (b"application/octet-stream; name=tool.exe", b"MZ"),
+    )
+    assert members(files, data, ".eml") == {
+        "attachment.txt": b"LOCATION:Quay 7",
+        "Report 1.2.csv": "Gebühr,4".encode(),
+        "a.log.txt": "Gebühr".encode(),
+        "tool.exe": b"MZ",
+    }
+
+
+def test_a_charset_comes_from_the_mails_other_parts_and_a_bad_byte_leaves_the_text_in_doubt(files):
+    plain, page = (b"text/plain; charset=iso-8859-1", b"Geb\xfchr"), (b"text/html", b"<p>Geb\xfchr</p>")
+    assert texts(files.record(of_parts(b"multipart/alternative", plain, page), ".eml"))[-1] == "Gebühr"
+    subject = b"Subject: =?gb2312?B?%s?=\n" % base64.b64encode("镕基".encode("gbk"))
+    record = files.record(raw(b"text/plain; charset=utf-8", "Gebühr ".encode() + b"\xd0 400", subject), ".eml")
+
+    assert (record.state, texts(record)[0]) == ("doubtful", "镕基")
+    assert re.fullmatch("Gebühr .+ 400", texts(record)[-1])
+
+
 def test_attachments_and_forwarded_mails_are_members_and_a_pictured_logo_is_not(files):
     message = mail(html='<p>See <img src="cid:logo"></p>', attached={"bill.pdf": b"%PDF-1"})
     message.add_attachment(mail("inner words"))
@@ -67,6 +123,8 @@ def test_a_cut_mail_is_damaged_and_an_encrypted_one_stops(files):
     assert (
         files.stop(b"From: a@example.org\nContent-Type: application/pkcs7-mime\n\nMIAG", ".eml").reason == "encrypted"
     )
+    assert files.stop(of_parts(b"multipart/mixed", (b"application/pgp-encrypted", b"1")), ".eml").reason == "encrypted"
+    assert files.stop(raw(b"application/pkcs7-mime; smime-type=signed-data", b"MIAG"), ".eml").reason == "unsupported"
     assert files.stop(b"just words", ".eml").reason == "unsupported"
 
 
@@ -124,12 +182,13 @@ def test_an_outlook_message_gives_what_its_mime_twin_does(files):
 
 def test_a_zips_own_text_is_its_names_without_litter(files):
     record = files.record(zip_of({"a/*b*.txt": "x", "__MACOSX/a/._b.txt": "y"}))
-    assert page_of(record).markdown.endswith("apart:\n\n- a/\\*b\\*.txt")
+    assert page_of(record).markdown.endswith("files:\n\n- a/\\*b\\*.txt")
 
 
 def test_a_members_name_stays_below_its_container_and_is_its_own():
     names = MemberNames()
     given = ["../../etc/a.pdf", "/etc/a.pdf", "ETC\\A.pdf", "C:\\x\n.pdf", "..", "é" * 300 + ".pdf", "a/./.. /b"]
+    given += ["b.txt.receipt.json/c.zip/v1.2/d.txt"]
     assert [*map(names.of, given)] == [
         "etc/a.pdf",
         "etc/a (2).pdf",
@@ -138,6 +197,7 @@ def test_a_members_name_stays_below_its_container_and_is_its_own():
         "unnamed",
         "é" * 90 + ".pdf",
         "a/b",
+        "b.txt.receipt.json_/c.zip_/v1.2/d.txt",
     ]
 
 

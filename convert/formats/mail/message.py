@@ -11,6 +11,7 @@ from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage, MIMEPart
 from email.utils import parsedate_to_datetime
 from functools import partial
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
@@ -22,10 +23,11 @@ from ....contract.page.records import Unit
 from ....contract.request import media
 from ...interfaces import Enclosure
 from ..legacy import rtf
-from ..markup import decoding, html, plain_text
+from ..markup import html, plain_text
 from ..office import cost, listing, stops
 from ..office.content import Content, EmbeddedPicture, Noted, plain
 from ..properties import about_of
+from .part_text import charset_of, text_of
 
 _SHOWN_HEADERS = ("From", "To", "Cc", "Bcc", "Date")
 _BODIES = ("text/html", "text/plain", "text/rtf")
@@ -33,15 +35,26 @@ _BODIES = ("text/html", "text/plain", "text/rtf")
 _REPORTS = ("message/delivery-status", "message/disposition-notification")
 _CUT = (email.errors.CloseBoundaryNotFoundDefect, email.errors.StartBoundaryNotFoundDefect)
 _GARBLED = (email.errors.InvalidBase64LengthDefect,)
-_SOFT_BREAK = re.compile(r"(?<!^--) \r?\n(?=.)", re.MULTILINE)
+_SEALED = ("multipart/encrypted", "pgp-encrypted", "pkcs7-mime")
+_INVITATION = "text/calendar"
+_RECODED = (media.TEXT, media.CSV, media.MARKDOWN, _INVITATION)
+_CHARSET_OF_A_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)")
 _TYPES = mimetypes.MimeTypes()
 """Python's own table, without the machine's."""
 _SUFFIXES = {media.MAIL: ".eml", media.MARKDOWN: ".md"}
 
 
+class _Headers(HeaderRegistry):
+    def __call__(self, name: str, value: Any) -> Any:
+        """Charsets are taken as browsers take them. Mailers name GB2312 for its larger heirs, and so on."""
+        if isinstance(value, str):
+            value = _CHARSET_OF_A_WORD.sub(lambda named: resolve_encoding(named[0]) or named[0], value)
+        return super().__call__(name, value)
+
+
 def _policy() -> "email.policy.EmailPolicy[Any]":
     """Addresses are taken as plain text, since the parser of their grammar raises on some that mailers write."""
-    headers: Any = HeaderRegistry()
+    headers: Any = _Headers()
     headers.registry = {name: kind for name, kind in headers.registry.items() if name.startswith("content-")}
     return email.policy.default.clone(header_factory=headers, refold_source="none")
 
@@ -101,19 +114,23 @@ class Mail:
         return content
 
     def members(self) -> list[Enclosure]:
-        return [Enclosure(_name_of(part), partial(_contents, part)) for part in self._attached]
+        return [Enclosure(_name_of(part), partial(_member_contents, part)) for part in self._attached]
 
     def _sort(self, part: MIMEPart) -> None:
         kind, inner = part.get_content_type(), list(part.iter_parts())
-        if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
+        if part.get_param("smime-type") == "signed-data":
+            raise stops.unsupported("a mail whose text is packed inside its signature")
+        if kind.endswith(_SEALED):
             raise stops.sealed()
         if kind == "multipart/alternative" and inner:
             bodies = [each for each in inner if _richness(each) < len(_BODIES)]
             inner = [*sorted(bodies, key=_richness)[:1], *(each for each in inner if each not in bodies)]
-        if part.get_content_maintype() == "multipart" and inner:
-            for each in inner[: 1 if kind == "multipart/signed" else None]:
+        if kind == "multipart/signed":
+            inner = [each for each in inner if not each.get_content_type().endswith("signature")]
+        if part.get_content_maintype() == "multipart" and part.is_multipart():
+            for each in inner:
                 self._sort(each)
-        elif kind in (*_BODIES, *_REPORTS) and not (part.is_attachment() or part.get_filename()):
+        elif _is_text(kind) and kind != _INVITATION and not (part.is_attachment() or part.get_filename()):
             self._bodies.append(part)
         else:
             self._attached.append(part)
@@ -129,19 +146,16 @@ class Mail:
         data, kind = b"".join(_contents(part)), part.get_content_type()
         if kind == "text/rtf":
             return rtf.read(data)
-        declared = part.get_content_charset()
-        declared = resolve_encoding(declared) if declared and declared != "us-ascii" else None
-        if kind == "text/html":
-            text = (
-                decoding.decode(data, self._encoding, declared)
-                if declared
-                else decoding.decode_page(data, self._encoding)
-            )
-            return html.read(text, self._picture)
-        text = decoding.decode(data, self._encoding, declared)
-        if str(part.get_param("format")).lower() == "flowed":
-            text = _SOFT_BREAK.sub("" if str(part.get_param("delsp")).lower() == "yes" else " ", text)
-        return plain_text.read(text)
+        text, doubt = text_of(part, data, self._encoding or (None if _is_utf8(data) else self._charset))
+        content = html.read(text, self._picture) if kind == "text/html" else plain_text.read(text)
+        content.doubt = content.doubt or doubt
+        return content
+
+    @property
+    def _charset(self) -> str | None:
+        """For a body that names none and is not UTF-8, the one that the mail's other texts agree on."""
+        named = {charset_of(part) for part in _parts(self._message) if not part.is_attachment()} - {None}
+        return named.pop() if len(named) == 1 else None
 
     def _picture(self, source: str) -> EmbeddedPicture | None:
         part = self._inline.get(f"<{unquote(source.removeprefix('cid:'))}>")
@@ -161,12 +175,34 @@ def _richness(part: MIMEPart) -> int:
     return next((at for at, kind in enumerate(_BODIES) if kind in kinds), len(_BODIES) - (not kinds))
 
 
+def _is_text(kind: str) -> bool:
+    """RFC 2046 has an unknown kind of text read as plain. So is a multipart that names no boundary to part it at."""
+    return kind.startswith(("text/", "multipart/")) or kind in _REPORTS
+
+
 def _name_of(part: MIMEPart) -> str:
+    """Where its own suffix is no document's, it gets that of its declared type, by which it is then read."""
     kind = part.get_content_type()
     name = (part.get_filename() or "attachment").replace("\\", "/").rpartition("/")[2]
-    suffix = _SUFFIXES.get(kind) or _TYPES.guess_extension(kind) or ""
-    has_suffix = name.lower().endswith(".eml") if kind == media.MAIL else "." in name
-    return name if has_suffix or suffix == ".bin" else name + suffix
+    own, declared = PurePosixPath(name).suffix.lower(), _SUFFIXES.get(kind) or _TYPES.guess_extension(kind) or ""
+    if own in media.DOCUMENT_SUFFIXES and (own == declared or kind != media.MAIL):
+        return name
+    if declared in media.DOCUMENT_SUFFIXES:
+        return name + declared
+    return f"{name}.txt" if _is_text(kind) else name if own or declared == ".bin" else name + declared
+
+
+def _member_contents(part: MIMEPart) -> list[bytes]:
+    """A text leaves its declared charset behind with the mail, so it is put into UTF-8."""
+    (data,) = _contents(part)
+    if part.get_content_type() in _RECODED and (declared := charset_of(part)) and b"\0" not in data:
+        with suppress(UnicodeError):
+            return [data if _is_utf8(data) else data.decode(declared).encode()]
+    return [data]
+
+
+def _is_utf8(data: bytes) -> bool:
+    return not data.isascii() and data.decode(errors="ignore").encode() == data
 
 
 def _bytes_of(part: MIMEPart) -> bytes:

@@ -25,13 +25,14 @@ _PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|avif|hei[cf]|tiff?|emf|wm
 class Noted(StrEnum):
     """What a record's notes count."""
 
-    ATTACHED = "files in it, whose text is given apart"
+    ATTACHED = "files in it, each given apart if it is a document"
     OBJECT = "embedded objects not read"
     MEDIA = "sounds or videos not read"
     DRAWING = "pictures or drawings that could not be read"
     OUTSIDE = "linked pictures or frames not fetched"
     PICTURE = "pictures in which no text was read"
     UNCLEAR = "pictures whose text was too unclear to keep"
+    PARTLY = "pictures with some writing that was not read"
     SYMBOL = "symbol-font characters with no known meaning"
     RECOVERED = "passages recovered without their formatting"
     HIDDEN = "hidden slides or sheets included"

@@ -40,7 +40,7 @@ class MemberListing:
 
 
 def with_introduction(members: Sequence[Enclosure]) -> Iterator[Block]:
-    yield Block(kind="paragraph", runs=(Run(text="It holds these files, whose text is given apart:"),))
+    yield Block(kind="paragraph", runs=(Run(text="It holds these files:"),))
     yield from items(members)
 
 
