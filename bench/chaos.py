@@ -61,6 +61,10 @@ class Saboteur:
         ]
         fault = faults[self.done.total() % len(faults)]
         await fault()
+        # A worker that starts while the store is away exits, and a fleet's supervisor would start it again.
+        for ended in [worker for worker in self._fleet.workers if worker.poll() is not None]:
+            self._fleet.workers.remove(ended)
+            self._fleet.add_worker(1)
         self.done[fault.__name__.replace("_", " ")] += 1
 
     async def kill_child(self) -> None:

@@ -3,11 +3,16 @@
 import asyncio
 import time
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.client import Client as Temporal
-from temporalio.client import WorkflowExecutionDescription, WorkflowExecutionStatus
+from temporalio.client import (
+    WorkflowExecutionDescription,
+    WorkflowExecutionStatus,
+    WorkflowHandle,
+    WorkflowQueryFailedError,
+)
 from temporalio.contrib.pydantic import pydantic_data_converter
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError, RPCStatusCode
@@ -25,6 +30,7 @@ if TYPE_CHECKING:
 UNREACHABLE = (RPCError, RuntimeError)
 """A lazy connection that cannot be made raises the second."""
 
+_Receipt = TypeVar("_Receipt")
 _PROBE, _DESCRIBE = timedelta(seconds=2), timedelta(seconds=10)
 _NOT_ALLOWED = "Temporal refuses access to the namespace {namespace}. Check TEMPORAL_API_KEY and the TLS settings."
 _REFUSALS = {
@@ -32,6 +38,16 @@ _REFUSALS = {
     RPCStatusCode.PERMISSION_DENIED: _NOT_ALLOWED,
     RPCStatusCode.UNAUTHENTICATED: _NOT_ALLOWED,
 }
+
+
+async def receipt_by_query(
+    handle: WorkflowHandle[None, _Receipt], kind: type[_Receipt], timeout: timedelta
+) -> _Receipt:
+    """A workflow refuses a query that has overtaken one of its tasks. The next query waits for that task."""
+    try:
+        return await handle.query(names.RECEIPT, result_type=kind, rpc_timeout=timeout)
+    except WorkflowQueryFailedError:
+        return await handle.query(names.RECEIPT, result_type=kind, rpc_timeout=timeout)
 
 
 def configured(address: str | None = None) -> dict[str, Any] | None:

@@ -19,7 +19,7 @@ from ..contract import names
 from ..contract.job.callers import addressed, going_on, terminated, unknown
 from ..contract.receipt.receipt import Receipt, ServerState, Standing
 from ..store.tenant import Store
-from .connection import UNREACHABLE, Connection
+from .connection import UNREACHABLE, Connection, receipt_by_query
 
 # With no worker a query would hang for 30 s.
 _QUERY_TIMEOUT = timedelta(seconds=4)
@@ -72,7 +72,7 @@ class Watch:
         claimed = any(task.state != PendingActivityState.PENDING_ACTIVITY_STATE_SCHEDULED for task in pending)
         state: ServerState = "running" if claimed else "queued"
         try:
-            receipt = await self.handle.query(names.RECEIPT, result_type=Receipt, rpc_timeout=_QUERY_TIMEOUT)
+            receipt = await receipt_by_query(self.handle, Receipt, _QUERY_TIMEOUT)
         except (RPCError, WorkflowQueryFailedError) as error:
             last = self.last.but(ids=self.last.ids.but(run=self._run))
             if standing := await described.memo_value(names.STANDING, None, type_hint=Standing):

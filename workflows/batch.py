@@ -21,6 +21,7 @@ from .bugs import bugs_fail_the_run
 from .calls import ask
 from .child import attend, start_child
 from .decisions.window import after_answer, goes_on, room_for, window_of
+from .waiting import Waiter
 
 _FEEDER_SILENCE, _LONGEST_FEEDING = timedelta(seconds=8), timedelta(days=7)
 _FEEDER_RETRIES = RetryPolicy(initial_interval=timedelta(seconds=0.2), maximum_interval=timedelta(seconds=5))
@@ -40,6 +41,7 @@ class BatchWorkflow:
         self._ended: list[EndedJob] = []
         self._feeding = self._collecting = False
         self._tasks: set[asyncio.Task[None]] = set()
+        self._waiter = Waiter()
 
     @workflow.run
     async def run(self, start: BatchStart) -> BatchReceipt:
@@ -180,7 +182,7 @@ class BatchWorkflow:
         """Temporal's cancel becomes a fact of the batch, and not an error."""
         while True:
             try:
-                return await workflow.wait_condition(condition, timeout=seconds)
+                return await self._waiter.until(condition, seconds)
             except TimeoutError:
                 return None
             except asyncio.CancelledError:

@@ -26,6 +26,7 @@ from .decisions import members, progress
 from .decisions.assembly import assembly_after, assembly_is_heavy, assembly_task
 from .decisions.batches import halted, next_batch, pause_after_losses, task_fields
 from .decisions.inspection import inspection_lease, may_finish
+from .waiting import Waiter
 
 _STANDING_SECONDS = 3.0
 _INSTANT_SECONDS = 0.25
@@ -49,6 +50,7 @@ class DocumentWorkflow:
         self._standing_at: float | None = None
         self._known_backlog: Backlog | None = None
         self._brief = start.brief
+        self._waiter = Waiter()
         for caller in start.attached:
             self.attach(caller)
 
@@ -321,7 +323,7 @@ class DocumentWorkflow:
         """Every wait goes through here, so that Temporal's cancel becomes a fact of the job and not an error."""
         while True:
             try:
-                return await workflow.wait_condition(condition, timeout=seconds)
+                return await self._waiter.until(condition, seconds)
             except TimeoutError:
                 return None
             except asyncio.CancelledError:

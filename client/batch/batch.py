@@ -14,7 +14,7 @@ from ...contract.errors import StackError, UnabridgedError
 from ...contract.job.batch import BatchStart
 from ...contract.job.webhook import Subscription, Webhook
 from ...contract.receipt.batch import BatchReceipt
-from ..connection import UNREACHABLE
+from ..connection import UNREACHABLE, receipt_by_query
 from ..continuation import Resume, Silence
 from ..result import Result, results_of
 from ..webhooks import NOT_SUBSCRIBED, subscribe
@@ -38,9 +38,7 @@ class Batch:
         try:
             if not await self._client.connection.is_open(self.id):
                 return await self._final()
-            self._last = found = await self._handle.query(
-                names.RECEIPT, result_type=BatchReceipt, rpc_timeout=_QUERY_TIMEOUT
-            )
+            self._last = found = await receipt_by_query(self._handle, BatchReceipt, _QUERY_TIMEOUT)
         except (*UNREACHABLE, WorkflowQueryFailedError) as error:
             with contextlib.suppress(*UNREACHABLE):
                 if isinstance(error, UNREACHABLE) and await self._client.connection.pulses[names.BATCH_QUEUE].beats():

@@ -1,14 +1,25 @@
+import asyncio
 import errno
 import signal
+from datetime import timedelta
 
 import pytest
 from support import documents
 from support.rig import receipt_where
 from support.waiting import eventually
+from temporalio.client import Client as Temporal
+from temporalio.worker import Replayer
 
-from unabridged import Verdict
+from unabridged import Receipt, Verdict
+from unabridged.client.connection import receipt_by_query
 from unabridged.contract import names
+from unabridged.contract.job.pacing import Pacing
 from unabridged.store.folder import FolderBlobs
+from unabridged.store.location import open_blobs
+from unabridged.worker.failures import DATA_CONVERTER
+from unabridged.worker.serve import WORKFLOW_RUNNER, serving
+from unabridged.worker.settings import WorkerSettings
+from unabridged.workflows.document import DocumentWorkflow
 
 
 @pytest.mark.parametrize(("fault", "named"), [("segfault", "SIGSEGV"), ("raise", "ValueError")])
@@ -108,6 +119,32 @@ async def test_a_worker_that_shuts_down_hands_its_batch_back_with_the_finished_p
         assert (await job.result()).complete
 
     assert document.reads == [1, 2, 3, 4, 4, 5]
+
+
+async def test_a_query_that_overtakes_a_task_leaves_a_history_that_replays(bare_rig):
+    document, temporal = bare_rig.scripted(2, faults={2: "hang"}), bare_rig.temporal
+    own = await Temporal.connect(bare_rig.address, namespace=temporal.namespace)
+    settings = WorkerSettings(1, 600 * 1024**2, "support.faulty:Engine", Pacing())
+    async with serving(own, open_blobs(str(bare_rig.root)), settings) as first:
+        job = await bare_rig.client.submit(document.data)
+        await document.reached(2)
+        await asyncio.gather(*(worker.shutdown() for worker in first.control))
+        handle = temporal.get_workflow_handle(job.id)
+        asking = asyncio.create_task(receipt_by_query(handle, Receipt, timedelta(seconds=60)))
+        # Until a report of the job's standing is due, which the time of the last task would not show.
+        await asyncio.sleep(4)
+        document.open_gate()
+
+        async def task_is_waiting():
+            return (await handle.describe()).raw_description.HasField("pending_workflow_task")
+
+        await eventually(task_is_waiting)
+        async with bare_rig.worker():
+            assert (await asking).pages.done == 2
+            assert (await job.result()).complete
+
+    replayer = Replayer(workflows=[DocumentWorkflow], data_converter=DATA_CONVERTER, workflow_runner=WORKFLOW_RUNNER)
+    await replayer.replay_workflow(await handle.fetch_history())
 
 
 async def test_after_an_upgrade_an_open_job_starts_again_and_mixes_no_pages(bare_rig):

@@ -1,0 +1,31 @@
+"""How a workflow that answers queries waits."""
+
+from collections.abc import Callable
+
+from temporalio import workflow
+
+
+class RanAhead(Exception):
+    """Events reached the workflow outside a workflow task. The query fails, and the worker forgets the run."""
+
+
+class Waiter:
+    """A worker that loads a run for a query is also given the events that await the next workflow task.
+
+    The SDK acts on them at the last task's time, and later sends those commands, which no replay would give.
+    """
+
+    def __init__(self) -> None:
+        self._length = self._size = 0
+
+    async def until(self, condition: Callable[[], bool], seconds: float | None) -> None:
+        await workflow.wait_condition(lambda: self._is_in_a_task() and condition(), timeout=seconds)
+
+    def _is_in_a_task(self) -> bool:
+        """The history's length follows every event, and its size only the start of a task."""
+        info = workflow.info()
+        length, size = info.get_current_history_length(), info.get_current_history_size()
+        if length > self._length and size == self._size > 0:
+            raise RanAhead
+        self._length, self._size = length, size
+        return True
