@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import contextlib
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Generator
 from pathlib import Path
 
 import psutil
@@ -33,8 +35,7 @@ def stack_of(home: Path) -> list[psutil.Process]:
 def _cpu(home: Path) -> Counter[str]:
     seconds: Counter[str] = Counter({"machine": sum(psutil.cpu_times()[:3])})
     for process in stack_of(home):
-        role = next((role for word, role in _ROLES.items() if word in " ".join(process.cmdline())), "other")
-        seconds[role] += sum(process.cpu_times()[:2])
+        seconds[role_of(process)] += sum(process.cpu_times()[:2])
     return seconds
 
 
@@ -44,30 +45,39 @@ async def _events(home: Path, out: Path) -> int:
     return max([len((await client.get_workflow_handle(job).fetch_history()).events) for job in jobs])
 
 
-def measure(folder: Path, name: str, checkout: Path | None, count: int) -> float:
-    home, out = folder / f"{name}-home", folder / f"{name}-out"
-    environment = os.environ | {"UNABRIDGED_HOME": str(home)}
+def role_of(process: psutil.Process) -> str:
+    return next((role for word, role in _ROLES.items() if word in " ".join(process.cmdline())), "other")
+
+
+@contextlib.contextmanager
+def own_stack(folder: Path, checkout: Path | None) -> Generator[Callable[..., object]]:
+    """Gives a way to run the command, of this checkout or another, with its home in the folder."""
+    environment = os.environ | {"UNABRIDGED_HOME": str(folder / "home")}
+    (folder / "path").mkdir(parents=True)
     if checkout:
-        (folder / "path").mkdir()
         (folder / "path/unabridged").symlink_to(checkout.resolve())
         environment["PYTHONPATH"] = str(folder / "path")
 
-    def run(*arguments: object) -> None:
+    def run(*arguments: object, check: bool = True) -> None:
         command = [sys.executable, "-P", "-c", PROGRAM, *map(str, arguments)]
-        subprocess.run(command, env=environment, check=True, capture_output=True)
+        subprocess.run(command, env=environment, check=check, capture_output=True)
 
     try:
-        run("extract", folder / "warm", "-o", folder / f"{name}-warm")
+        yield run
+    finally:
+        run("down")
+
+
+def measure(folder: Path, name: str, checkout: Path | None, count: int) -> float:
+    home, out = folder / name / "home", folder / name / "out"
+    with own_stack(folder / name, checkout) as run:
+        run("extract", folder / "warm", "-o", folder / name / "warm")
         before, start = _cpu(home), time.monotonic()
         run("extract", folder / "in", "-o", out)
         wall, cpu = time.monotonic() - start, _cpu(home) - before
-        memory = sum(process.memory_full_info().pss for process in stack_of(home)) / 1e6
         shares = ", ".join(f"{role} {1000 * seconds / count:.0f}" for role, seconds in cpu.most_common())
-        events = asyncio.run(_events(home, out))
-        print(f"{name}: {wall:.1f} s, at most {events} events, {memory:.0f} MB PSS at the end. CPU ms a file: {shares}")
+        print(f"{name}: {wall:.1f} s, at most {asyncio.run(_events(home, out))} events. CPU ms a file: {shares}")
         return wall
-    finally:
-        run("down")
 
 
 def main() -> None:
