@@ -8,6 +8,7 @@ _REFUSAL = re.compile(
     r"|as an ai\b|i (?:cannot|can not|can['’]t|won['’]t|(?:do not|don['’]t) see))",
     re.IGNORECASE,
 )
+_TAG = re.compile(r"</?\w[^<>]*>")
 _REPEATED = re.compile(r"(.{1,400}?)\1{7,}", re.DOTALL)
 _MAX_REFUSAL_CHARACTERS, _MIN_LOOP_LETTERS = 600, 100
 
@@ -24,7 +25,7 @@ def objection(text: str, finish: str | None, *, refused: bool) -> str | None:
         return "the vision model refused it"
     if finish != "stop":
         return "the vision model's answer was cut off"
-    if not any(map(str.isalnum, text)):
+    if not any(map(str.isalnum, _TAG.sub("", text))):
         return "the vision model's answer was empty"
     words = re.sub(r"</?t[dhr][^<>]*>", "|", text) + "\n"
     if any(sum(map(str.isalnum, run[0])) >= _MIN_LOOP_LETTERS for run in _REPEATED.finditer(words)):
