@@ -107,6 +107,7 @@ async def test_only_doubtful_pages_are_sent_and_only_a_whole_answer_is_text(bare
         ("words", "content_filter", "refused"),
         ("words", None, "cut off"),
         ("---", "stop", "empty"),
+        ("<loc_40><loc_82></text>", "stop", "empty"),
         ("Total 4.10\n" + "and the sum of it\n" * 12, "stop", "loop"),
         ("| a | b |\n" + "|  |  |\n" * 60 + "." * 300, "stop", None),
         ("| item | sum |\n" + "".join(f"| rope | {n}.00 |\n" for n in range(60)), "stop", None),
