@@ -16,7 +16,8 @@ class Waiter:
     """
 
     def __init__(self) -> None:
-        self._length = self._size = 0
+        self._length: int = 0
+        self._size: int = 0
 
     async def until(self, condition: Callable[[], bool], seconds: float | None) -> None:
         await workflow.wait_condition(lambda: self._is_in_a_task() and condition(), timeout=seconds)
