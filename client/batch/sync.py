@@ -86,9 +86,11 @@ class Sync:
                 written.append(each)
             # A container that could not be opened, as when it is half copied, has not shown that any member has gone.
             opened = result.receipt.members or result.receipt.complete
-            self._remove(row for row in before.values() if opened or row.change == "removed")
-            for row in () if opened else (row for row in before.values() if row.change != "removed"):
-                self._put(row, row)
+            for row in before.values():
+                if opened or row.change == "removed":
+                    self._remove([row])
+                else:
+                    self._put(row, row)
         except (OSError, UnabridgedError) as error:
             self.disk_is_full |= isinstance(error, OSError) and is_full(error)
             step = f"Its output could not be written: {getattr(error, 'strerror', error)}."

@@ -10,7 +10,7 @@ from contextlib import suppress
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage, MIMEPart
 from email.utils import parsedate_to_datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote
@@ -24,6 +24,7 @@ from ....contract.request import media
 from ...interfaces import Enclosure
 from ..legacy import rtf
 from ..markup import html, plain_text
+from ..markup.decoding import shows_utf8
 from ..office import cost, listing, stops
 from ..office.content import Content, EmbeddedPicture, Noted, plain
 from ..properties import about_of
@@ -146,12 +147,12 @@ class Mail:
         data, kind = b"".join(_contents(part)), part.get_content_type()
         if kind == "text/rtf":
             return rtf.read(data)
-        text, doubt = text_of(part, data, self._encoding or (None if _is_utf8(data) else self._charset))
+        text, doubt = text_of(part, data, self._encoding or (None if shows_utf8(data) else self._charset))
         content = html.read(text, self._picture) if kind == "text/html" else plain_text.read(text)
         content.doubt = content.doubt or doubt
         return content
 
-    @property
+    @cached_property
     def _charset(self) -> str | None:
         """For a body that names none and is not UTF-8, the one that the mail's other texts agree on."""
         named = {charset_of(part) for part in _parts(self._message) if not part.is_attachment()} - {None}
@@ -197,12 +198,8 @@ def _member_contents(part: MIMEPart) -> list[bytes]:
     (data,) = _contents(part)
     if part.get_content_type() in _RECODED and (declared := charset_of(part)) and b"\0" not in data:
         with suppress(UnicodeError):
-            return [data if _is_utf8(data) else data.decode(declared).encode()]
+            return [data if shows_utf8(data) else data.decode(declared).encode()]
     return [data]
-
-
-def _is_utf8(data: bytes) -> bool:
-    return not data.isascii() and data.decode(errors="ignore").encode() == data
 
 
 def _bytes_of(part: MIMEPart) -> bytes:

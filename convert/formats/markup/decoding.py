@@ -10,10 +10,14 @@ _ZEROED_END = "\0" * 4
 """More than ends a string. After a whole line it is padding, and in the middle of one it stands for lost text."""
 
 
+def shows_utf8(data: bytes) -> bool:
+    """Whether it is valid UTF-8 and more than ASCII, which text in another encoding hardly ever is."""
+    return not data.isascii() and data.decode(errors="ignore").encode() == data
+
+
 def decode_page(page: bytes, asked: str | None) -> str:
     """An HTML page's text. UTF-8 wins over the charset that it names: editors change the bytes and not the name."""
-    rewritten = not page.isascii() and page.decode(errors="ignore").encode() == page
-    return decode(page, asked, "utf-8" if rewritten else html_body_declared_encoding(page))
+    return decode(page, asked, "utf-8" if shows_utf8(page) else html_body_declared_encoding(page))
 
 
 def decode(data: bytes, asked: str | None, declaration: str | None = None) -> str:
