@@ -21,6 +21,10 @@ prune_minutes: 10
 sqlite_pragmas:
   journal_mode: WAL
   synchronous: NORMAL
+  temp_store: MEMORY
+  wal_autocheckpoint: 4000
+  # At the first start, the supervisor drops some indexes while the server runs.
+  busy_timeout: 5000
 
 dynamic_config:
   # Without these two, handing over an activity takes 100 ms and no timer is shorter than a second.

@@ -17,9 +17,9 @@ from pathlib import Path
 import yaml
 from filelock import FileLock
 
+from unabridged.caches.folder import cache_folder
 from unabridged.contract.errors import StackError
 from unabridged.contract.models import ALPHABET, DETECTOR, FILES, FOLDER_VARIABLE, RECOGNISER
-from unabridged.store.location import cache_folder
 
 WHEEL = "rapidocr==3.10.0"
 WHEEL_SHA256 = "2fc34e26cd0f48514804a94f8832283039c7334076bff60768b1fed9ad068050"

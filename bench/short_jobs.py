@@ -53,6 +53,8 @@ def role_of(process: psutil.Process) -> str:
 def own_stack(folder: Path, checkout: Path | None) -> Generator[Callable[..., object]]:
     """Gives a way to run the command, of this checkout or another, with its home in the folder."""
     environment = os.environ | {"UNABRIDGED_HOME": str(folder / "home")}
+    # An installed package has its bytecode, so a checkout is let to keep its own.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     (folder / "path").mkdir(parents=True)
     if checkout:
         (folder / "path/unabridged").symlink_to(checkout.resolve())

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from itertools import islice
-from typing import Any
 
 from ..contract.page.about import About
 from ..contract.page.result import Page
 
-_PAGES_FOR_LANGUAGE, _CHARACTERS_A_PAGE, _LEAST_LETTERS, _CERTAIN_PROBABILITY = 12, 1500, 80, 0.98
+_PAGES_FOR_LANGUAGE, _CHARACTERS_A_PAGE, _LEAST_LETTERS = 12, 1500, 80
 
 
 def title_of(declared: About, pages: Iterable[Page]) -> str | None:
@@ -27,13 +25,7 @@ def language_of(declared: About, pages: Iterable[Page]) -> str | None:
     words = " ".join(re.findall(r"[^\W\d_]{2,}", re.sub(r"<[^>]*>|\]\(\S*\)", " ", sample).lower()))
     if len(words) < _LEAST_LETTERS:
         return declared.language
-    found, probability = _identifier().classify(words)
-    agrees = (declared.language or "").lower().partition("-")[0] == found
-    return declared.language if agrees or probability < _CERTAIN_PROBABILITY else found
+    from ..caches.language_model import certain_language  # It brings NumPy, which most commands do without.
 
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    found = certain_language(words)
+    return declared.language if found in (None, (declared.language or "").lower().partition("-")[0]) else found

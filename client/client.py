@@ -265,7 +265,7 @@ class Client:
         try:
             handle = await self._connection.temporal.start_workflow(
                 names.WORKFLOW,
-                Start(request=request),
+                Start(request=request, brief=self._connection.is_local),
                 id=identity.job_id(request),
                 task_queue=names.CONTROL_QUEUE,
                 start_signal=names.ATTACH,

@@ -1,10 +1,9 @@
-"""From `UNABRIDGED_STORE` to blobs, and the settings that say where this machine keeps things."""
+"""From `UNABRIDGED_STORE` to blobs."""
 
 import os
 from pathlib import Path
 
-import platformdirs
-
+from ..caches.folder import cache_folder
 from ..contract.errors import StackError
 from .blobs import Blobs
 from .folder import FolderBlobs
@@ -22,10 +21,6 @@ def open_blobs(location: str, *, patient: bool = False) -> Blobs:
     if "://" in location:
         raise StackError("UNABRIDGED_STORE must be a folder or s3://bucket/prefix.")
     return FolderBlobs(Path(location).expanduser())
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("UNABRIDGED_CACHE") or platformdirs.user_cache_dir("unabridged")).expanduser().absolute()
 
 
 def count_setting(name: str) -> int:

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from filelock import FileLock
 
+from ..caches.folder import cache_folder
 from ..contract.errors import StackError
 from ..contract.models import ALPHABET, DETECTOR, FILES, FOLDER_VARIABLE, RECOGNISER
-from ..store.location import cache_folder
 from . import programs
 
 

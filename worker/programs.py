@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from ..caches.folder import cache_folder
 from ..contract.errors import StackError
-from ..store.location import cache_folder
 
 PACKAGES = {"temporal": "temporalio-cli 1.7.*", "tesseract": "tesseract 5.5.*"}
 NO_INSTALL = "UNABRIDGED_NO_INSTALL"

@@ -253,13 +253,15 @@ class DocumentWorkflow:
     async def _publish(self) -> Receipt:
         self._enter("publish")
         self._job = self._job.but(finished=workflow.now())
-        published = None
+        published, task = None, report.publication(self._job, self._run)
         # Storing the receipt may change it: the store may fail, or a caller may attach meanwhile and be handed on.
-        while (task := report.publication(self._job, self._run)).receipt != published:
-            await self._ask(names.PUBLISH, task.but(repeated=published is not None), None)
-            published = task.receipt
+        while task.receipt != published:
+            job, published, repeated = self._job, task.receipt, published is not None
+            await self._ask(names.PUBLISH, task.but(repeated=repeated), None)
+            task = task if self._job is job else report.publication(self._job, self._run)
         self._closed = True
-        self._show_standing(now=True)
+        display.show_progress(self._job)
+        display.show_standing(self._job, task.receipt)
         return task.receipt
 
     def _has_work(self) -> bool:
@@ -339,11 +341,11 @@ class DocumentWorkflow:
             carried = progress.on_new_engines(job) if self._new_engines else job
             workflow.continue_as_new(Start(request=job.request, carried=carried, estimate_only=self._estimate_only))
 
-    def _show_standing(self, *, now: bool = False) -> None:
+    def _show_standing(self) -> None:
         display.show_progress(self._job)
         # A job that is over in an instant is no backlog, and is spared the writing.
         weighty = self._standing_at is None and (self._job.estimate or 0.0) > _INSTANT_SECONDS
         since = workflow.time() - (self._standing_at or self._job.submitted.timestamp())
-        if now or weighty or since > _STANDING_SECONDS:
+        if weighty or since > _STANDING_SECONDS:
             self._standing_at = workflow.time()
             display.show_standing(self._job, self.receipt())

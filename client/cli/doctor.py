@@ -16,6 +16,7 @@ from ...store.location import open_blobs
 from ...worker import models, programs, resources
 from ...worker.local import stack
 from ...worker.local.config import StackConfig
+from ...worker.local.database import fault_of
 from ...worker.local.home import Home
 from ...worker.settings import WorkerSettings
 from ..client import tenant_name
@@ -117,7 +118,7 @@ def _server(home: Home) -> str:
     settings, record = configured(), None
     if settings is None:
         if (record := stack.running(home)) is None:
-            if fault := home.database_fault():
+            if fault := fault_of(home.database):
                 raise StackError(fault)
             return "the local stack is not running; the next command starts it"
         settings = {"target_host": record.address}

@@ -141,7 +141,7 @@ class Start(Frozen):
     carried: JobState | None = None
     estimate_only: bool = False
     brief: bool = False
-    """It may take the short ways. Only for the batches' queue, since a worker of release 0.1.0 would not take them."""
+    """It may take the short ways. Only where no worker of release 0.1.0 polls: a local stack, or the batches' queue."""
 
 
 def requested_pages(request: Request, shape: Shape) -> PageSet:

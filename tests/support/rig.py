@@ -15,6 +15,7 @@ from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import (
     CountWorkflowExecutionsRequest,
+    DescribeNamespaceRequest,
     DescribeTaskQueueRequest,
     RegisterNamespaceRequest,
 )
@@ -28,12 +29,13 @@ from unabridged.contract import names
 from unabridged.contract.job.pacing import Pacing
 from unabridged.store.location import open_blobs
 from unabridged.store.tenant import Store
+from unabridged.telemetry.runtime import temporal_runtime
 from unabridged.tests.support import documents
 from unabridged.tests.support.commands import COMMAND, Shell
 from unabridged.tests.support.waiting import alive, eventually
 from unabridged.worker.local.config import StackConfig
 from unabridged.worker.local.home import Home
-from unabridged.worker.local.server import connect_when_up, free_ports, start_server
+from unabridged.worker.local.server import free_ports, start_server
 from unabridged.worker.serve import serving
 from unabridged.worker.settings import WorkerSettings
 
@@ -68,7 +70,14 @@ class Server:
         config = self._config.model_copy(update={"dynamic_config": self._config.dynamic_config | dict(dynamic_config)})
         self.process = start_server(config, self._database, *self._ports)
         self._guard = Guard(self.process.pid)
-        self._admin = await connect_when_up(self.process, self.address)
+        self._admin = await eventually(self._connected)
+
+    async def _connected(self):
+        assert self.process.poll() is None, "Temporal's development server did not start"
+        with contextlib.suppress(RuntimeError, RPCError):
+            client = await Temporal.connect(self.address, runtime=temporal_runtime())
+            await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=client.namespace))
+            return client
 
     async def register_search_attributes(self, namespace):
         kinds = dict.fromkeys(names.SEARCH_ATTRIBUTES, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD)

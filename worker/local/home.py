@@ -2,10 +2,8 @@
 
 import hashlib
 import os
-import sqlite3
 import sys
 import sysconfig
-from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from ...contract.models import VISION_URL_VARIABLE
 
 PACKAGE = Path(__file__).parents[2]
 
-_CODE = ("activities", "contract", "convert", "network", "render", "store", "telemetry", "worker", "workflows")
+_CODE = "activities caches contract convert network render store telemetry worker workflows"
 
 
 class StackRecord(Frozen):
@@ -65,18 +63,6 @@ class Home:
     @property
     def database(self) -> Path:
         return self.path / "temporal.db"
-
-    def database_fault(self) -> str | None:
-        """The cause and the cure, if Temporal's database is damaged."""
-        if not self.database.exists():
-            return None
-        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(self.database)) as database:
-            if database.execute("PRAGMA quick_check(1)").fetchone() == ("ok",):
-                return None
-        return (
-            f"Temporal's database is damaged. Delete {self.database}*, and run your command again. "
-            "Results and finished pages are in the store, and are kept."
-        )
 
     @property
     def record_file(self) -> Path:
@@ -154,6 +140,6 @@ def build_id() -> str:
     """Changes when this package is upgraded, edited or moved to another environment, and when another is installed."""
     installed = sorted(path.name for path in Path(sysconfig.get_path("purelib")).glob("*.dist-info"))
     digest = hashlib.sha256(" ".join([sys.prefix, *installed]).encode())
-    for path in sorted(path for folder in _CODE for path in (PACKAGE / folder).rglob("*.py")):
+    for path in sorted(path for folder in _CODE.split() for path in (PACKAGE / folder).rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

@@ -1,14 +1,17 @@
-"""Keep the local stack's disk use within its bound."""
+"""The local worker's chores: keep the stack's disk use within its bound, and the stack up while it has work."""
 
 import asyncio
 import contextlib
 import logging
 import shutil
 import time
+from datetime import timedelta
 from pathlib import Path
 
+from google.protobuf.duration_pb2 import Duration
 from temporalio.api.common.v1 import WorkflowExecution
-from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest
+from temporalio.api.namespace.v1 import NamespaceConfig
+from temporalio.api.workflowservice.v1 import DeleteWorkflowExecutionRequest, UpdateNamespaceRequest
 from temporalio.client import Client
 from temporalio.service import RPCError
 
@@ -26,11 +29,28 @@ _DAY = 24 * 3600
 _PARTIAL_TEXT_SECONDS = 30 * _DAY
 # Pruning to a little under the bound spares a full stock-taking at every later look.
 _LOW_WATER = 0.9
-_TRIM_SECONDS = 60
+_TRIM_SECONDS, _IDLE_CHECK_SECONDS = 60, 5
 
 
-async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
-    config = StackConfig.load(home)
+async def set_retention(client: Client, config: StackConfig) -> None:
+    retention = NamespaceConfig(workflow_execution_retention_ttl=Duration(seconds=int(config.retention_hours * 3600)))
+    request = UpdateNamespaceRequest(namespace=client.namespace, config=retention)
+    await client.workflow_service.update_namespace(request, retry=True)
+
+
+async def keep_awake(client: Client, home: Home, config: StackConfig) -> None:
+    """A server that does not answer may have open jobs too."""
+    while True:
+        busy = True
+        with contextlib.suppress(RPCError):
+            busy = (await client.count_workflows(names.OPEN_JOBS, rpc_timeout=timedelta(seconds=5))).count > 0
+        if busy:
+            with contextlib.suppress(OSError):
+                home.last_use.touch()
+        await asyncio.sleep(min(_IDLE_CHECK_SECONDS, config.idle_minutes * 60 / 4))
+
+
+async def keep_house(client: Client, blobs: Blobs, home: Home, config: StackConfig) -> None:
     while True:
         try:
             await asyncio.to_thread(_sweep, home.partial_texts, "job-*", _PARTIAL_TEXT_SECONDS)
@@ -44,9 +64,8 @@ async def keep_house(client: Client, blobs: Blobs, home: Home) -> None:
         await asyncio.sleep(config.prune_minutes * 60)
 
 
-async def trim_histories(client: Client, home: Home) -> None:
+async def trim_histories(client: Client, kept: int | None) -> None:
     """Temporal's database would otherwise grow with an archive. A run's receipt stays in the store."""
-    kept = StackConfig.load(home).closed_runs
     while kept:
         await asyncio.sleep(_TRIM_SECONDS)
         with contextlib.suppress(RPCError):

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -16,8 +17,9 @@ from ...telemetry.runtime import temporal_runtime
 from ..handover import adopt
 from ..serve import serving
 from ..settings import WorkerSettings
+from .config import StackConfig
 from .home import Home
-from .housekeeping import keep_house, trim_histories
+from .housekeeping import keep_awake, keep_house, set_retention, trim_histories
 
 
 async def _connect(address: str) -> Client:
@@ -35,10 +37,17 @@ async def main(address: str, path: str, store: str) -> None:
     stopping = asyncio.Event()
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, stopping.set)
     client, home, blobs = await _connect(address), Home(Path(path), store), open_blobs(store)
+    config = StackConfig.load(home)
+    await set_retention(client, config)
     async with serving(client, blobs, WorkerSettings.from_environment(), token="local") as worker:
         await adopt(client, worker.fingerprint)
+        gc.freeze()
         home.worker_started.touch()
-        housekeeping = asyncio.gather(keep_house(client, blobs, home), trim_histories(client, home))
+        housekeeping = asyncio.gather(
+            keep_awake(client, home, config),
+            keep_house(client, blobs, home, config),
+            trim_histories(client, config.closed_runs),
+        )
         await stopping.wait()
         housekeeping.cancel()
 

@@ -1,6 +1,5 @@
 """The one place that runs Temporal's development server."""
 
-import asyncio
 import contextlib
 import os
 import random
@@ -8,15 +7,8 @@ import socket
 import subprocess
 from pathlib import Path
 
-from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
-from temporalio.client import Client
-from temporalio.service import RPCError
-
-from ...contract.errors import StackError
-from ...telemetry.runtime import temporal_runtime
 from .config import StackConfig
 
-_START_SECONDS = 60
 # Below the ports that the system lends to outgoing connections, one of which could take ours during a restart.
 _PORTS = range(10_000, 30_000)
 
@@ -48,15 +40,3 @@ def start_server(config: StackConfig, database: Path, port: int, ui_port: int) -
         env=os.environ | offline,
         process_group=0,
     )
-
-
-async def connect_when_up(server: "subprocess.Popen[bytes]", address: str) -> Client:
-    deadline = asyncio.get_running_loop().time() + _START_SECONDS
-    while server.poll() is None and asyncio.get_running_loop().time() < deadline:
-        try:
-            client = await Client.connect(address, identity="unabridged-stack", runtime=temporal_runtime())
-            await client.workflow_service.describe_namespace(DescribeNamespaceRequest(namespace=client.namespace))
-            return client
-        except (RuntimeError, RPCError):
-            await asyncio.sleep(0.05)
-    raise StackError("Temporal's development server did not start.")

@@ -1,6 +1,8 @@
-"""The local stack's background process. It keeps the server and the worker alive, and ends them when it is idle."""
+"""The local stack's background process. It keeps the server and the worker alive, and ends them when it is idle.
 
-import asyncio
+It does without Temporal's SDK, which would double its memory.
+"""
+
 import contextlib
 import logging
 import os
@@ -9,28 +11,21 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from datetime import timedelta
 from pathlib import Path
 
 from filelock import Timeout
-from google.protobuf.duration_pb2 import Duration
-from temporalio.api.namespace.v1 import NamespaceConfig
-from temporalio.api.workflowservice.v1 import UpdateNamespaceRequest
-from temporalio.client import Client
-from temporalio.service import RPCError
 
 from ...activities.guard import Guard
-from ...contract import names
 from ...contract.errors import StackError
 from ...contract.models import FOLDER_VARIABLE
 from ...telemetry.logs import event, log_to_stderr
 from .config import StackConfig
+from .database import drop_spare_indexes, fault_of
 from .home import Home, StackRecord, build_id, vision_id
-from .server import connect_when_up, free_ports, start_server
+from .server import free_ports, start_server
 
 _LOOK_SECONDS = 0.1
 _RESTART_PAUSE_SECONDS = 1.0
-_IDLE_CHECK_SECONDS = 5.0
 _STOP_SECONDS = 10.0
 
 
@@ -77,78 +72,63 @@ class _Supervisor:
             vision=vision_id(),
         )
         self._taken = [asked for asked, got in zip(wanted, (port, ui_port), strict=True) if asked not in (None, got)]
-        self._stopping = asyncio.Event()
+        self._stopping = False
         self._changing = home.changing_lock()
-        self._busy_at = time.time()
+        self._ready_at = 0.0
 
-    async def run(self) -> None:
-        asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self._stopping.set)
+    def run(self) -> None:
+        signal.signal(signal.SIGTERM, self._stop)
         self._home.save(self._record)
         with contextlib.ExitStack() as stack:
             try:
-                client, kept = await self._start(stack)
+                kept = self._start(stack)
             except StackError as error:
-                self._home.save(self._record.but(error=self._home.database_fault() or str(error)))
+                self._home.save(self._record.but(error=fault_of(self._home.database) or str(error)))
                 return
             self._home.save(self._record.but(ready=True))
-            idleness = asyncio.create_task(self._exit_when_idle(client))
-            while not self._stopping.is_set() and self._home.path.exists():
+            self._ready_at = time.time()
+            while not self._stopping and self._home.path.exists() and not self._is_idle():
                 for process in kept:
                     process.revive()
                 with contextlib.suppress(OSError):
                     if not self._home.record_file.exists():
                         self._home.save(self._record.but(ready=True))
-                await asyncio.sleep(_LOOK_SECONDS)
-            idleness.cancel()
+                time.sleep(_LOOK_SECONDS)
 
-    async def _start(self, stack: contextlib.ExitStack) -> tuple[Client, list[_Kept]]:
+    def _stop(self, *_: object) -> None:
+        self._stopping = True
+
+    def _start(self, stack: contextlib.ExitStack) -> list[_Kept]:
         if self._taken:
             raise StackError(f"Port {self._taken[0]}, which temporal-dev.yaml names, is in use.")
-        record = self._record
-        server = _Kept("server", lambda: start_server(self._config, self._home.database, record.port, record.ui_port))
+        record, home = self._record, self._home
+        drop_spare_indexes(home.database)
+        server = _Kept("server", lambda: start_server(self._config, home.database, record.port, record.ui_port))
         stack.callback(server.stop)
-        started = self._home.worker_started
-        started.unlink(missing_ok=True)
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            f"{__package__}.local_worker",
-            record.address,
-            self._home.path,
-            record.store,
-        ]
+        home.worker_started.unlink(missing_ok=True)
+        command = [sys.executable, "-P", "-m", f"{__package__}.local_worker", record.address, home.path, record.store]
         worker = _Kept("worker", lambda: subprocess.Popen(command, process_group=0))
         stack.callback(worker.stop)
-        client = await connect_when_up(server.process, record.address)
-        retention = NamespaceConfig(
-            workflow_execution_retention_ttl=Duration(seconds=int(self._config.retention_hours * 3600))
-        )
-        await client.workflow_service.update_namespace(
-            UpdateNamespaceRequest(namespace=client.namespace, config=retention), retry=True
-        )
-        while not started.exists():
-            if worker.process.poll() is not None or self._stopping.is_set():
+        while not home.worker_started.exists():
+            if server.process.poll() is not None:
+                raise StackError("Temporal's development server did not start.")
+            if worker.process.poll() is not None or self._stopping:
                 raise StackError("The worker did not start.")
-            await asyncio.sleep(0.02)
-        return client, [server, worker]
+            time.sleep(0.02)
+        # At a home's first start there was no database before.
+        drop_spare_indexes(home.database)
+        return [server, worker]
 
-    async def _exit_when_idle(self, client: Client) -> None:
-        idle_seconds = self._config.idle_minutes * 60
-        while True:
-            await asyncio.sleep(min(_IDLE_CHECK_SECONDS, idle_seconds / 3))
-            with contextlib.suppress(RPCError, Timeout, FileNotFoundError):
-                if (await client.count_workflows(names.OPEN_JOBS, rpc_timeout=timedelta(seconds=5))).count:
-                    self._busy_at = time.time()
-                if not self._home.pin.exists() and self._idle_for() > idle_seconds:
-                    # Held to the end, so that a command arriving now starts a new stack and does not join this one.
-                    self._changing.acquire(blocking=False)
-                    event("stack.idle")
-                    self._stopping.set()
-                    return
-
-    def _idle_for(self) -> float:
-        return time.time() - max(self._busy_at, self._home.last_use.stat().st_mtime)
+    def _is_idle(self) -> bool:
+        """Commands renew the time of the last use, and so does the worker while a job is open."""
+        with contextlib.suppress(Timeout, FileNotFoundError):
+            unused = time.time() - max(self._ready_at, self._home.last_use.stat().st_mtime)
+            if unused > self._config.idle_minutes * 60 and not self._home.pin.exists():
+                # Held to the end, so that a command arriving now starts a new stack and does not join this one.
+                self._changing.acquire(blocking=False)
+                event("stack.idle")
+                return True
+        return False
 
 
 def main(path: str, store: str) -> None:
@@ -156,7 +136,7 @@ def main(path: str, store: str) -> None:
     home = Home(Path(path), store)
     # A short wait, because a command may be probing the lock at this instant.
     with home.running_lock().acquire(timeout=2):
-        asyncio.run(_Supervisor(home).run())
+        _Supervisor(home).run()
 
 
 if __name__ == "__main__":

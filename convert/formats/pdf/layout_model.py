@@ -46,13 +46,13 @@ def _model() -> Any:
         return options
 
     onnxruntime.SessionOptions = one_thread
+    # Where this is not set, importing the package loads a second model, for PyMuPDF's table finder.
+    pymupdf._get_layout = _model
     try:
         from pymupdf.layout.onnx.BoxRFDGNN import BoxRFDGNN
 
-        # Importing it has loaded a model of its own, for PyMuPDF's table finder.
-        pymupdf._get_layout = None
         model = BoxRFDGNN(use_sort=True, enable_inference_cache=False)
     finally:
-        onnxruntime.SessionOptions = usual
+        onnxruntime.SessionOptions, pymupdf._get_layout = usual, None
     model.table_grid_extractor = None
     return model

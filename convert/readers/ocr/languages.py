@@ -3,10 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cache
 
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
+from ....caches.language_model import certain_language
 from .tesseract import installed
 
 _BY_SCRIPT = {
@@ -53,7 +51,6 @@ _OWN_LETTERS = """
 _BY_LANGUAGE = dict[str, str](re.findall(r"(\w+):(\w+)", _OWN_LETTERS))
 _ENGLISH = frozenset({"the", "and", "of", "that", "with", "this", "from", "which", "are", "you", "his", "her", "it"})
 _FEWEST_WORDS = 12
-_CERTAIN_PROBABILITY = 0.98
 _ENGLISH_WORDS_SHARE = 0.04
 
 
@@ -88,10 +85,4 @@ def language_of(text: str) -> str | None:
     words = re.findall(r"[^\W\d_]{2,}", text.lower())
     if len(set(words)) < _FEWEST_WORDS or sum(word in _ENGLISH for word in words) > _ENGLISH_WORDS_SHARE * len(words):
         return None
-    language, probability = _identifier().classify(" ".join(words))
-    return _BY_LANGUAGE.get(language) if probability >= _CERTAIN_PROBABILITY else None
-
-
-@cache
-def _identifier() -> LanguageIdentifier:
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    return _BY_LANGUAGE.get(certain_language(" ".join(words)) or "")

@@ -1,0 +1,1 @@
+"""What this machine keeps so as not to fetch or make it again."""
