@@ -1,5 +1,6 @@
 """The template, which loads an engine, and the children forked from it, which carry out one order at a time."""
 
+import ctypes
 import gc
 import os
 import pkgutil
@@ -37,7 +38,10 @@ _OPEN_DOCUMENTS = 3
 _NICENESS = 5
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
 """More than a page makes, so that most are freed before the collector ever sees them."""
+_WORTH_TRIMMING_SECONDS = 0.3
 
+_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", None)
+"""It hands back the free pages inside glibc's heap, of which OCR leaves about 50 MB."""
 _blobs = cache(open_blobs)
 
 
@@ -132,11 +136,14 @@ def _serve(engine: "Engine", orders: BinaryIO, replies: BinaryIO, ready: bytes) 
     send(ready)
     converter = _Converter(engine)
     while order := read_order(orders):
+        start = time.monotonic()
         try:
             for reply in converter.carry_out(order):
                 send(reply)
         except Exception as error:
             send(frame(_blame(error)))
+        if _trim_heap and time.monotonic() - start > _WORTH_TRIMMING_SECONDS:
+            _trim_heap(0)
 
 
 if __name__ == "__main__":

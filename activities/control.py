@@ -57,7 +57,7 @@ class ControlActivities:
             engines=self._inventory.versions,
             fingerprint=fingerprint,
             pacing=self._pacing,
-            costs=store.costs(fingerprint),
+            costs=store.costs(fingerprint).current(),
             conversion_with_ocr=identity.conversion(request.profile, self._inventory, ocr_asked=True),
             conversion_without_ocr=identity.conversion(request.profile, self._inventory, ocr_asked=False),
         )
@@ -99,7 +99,7 @@ class ControlActivities:
             if task.key and task.entry:
                 store.cache.publish(task.key, task.entry)
             if task.fingerprint and task.lessons and not task.repeated:
-                store.save_costs(task.fingerprint, store.costs(task.fingerprint).learning(task.lessons))
+                store.save_costs(task.fingerprint, store.costs(task.fingerprint).current().learning(task.lessons))
             store.save_receipt(receipt)
         if not task.repeated:
             metrics.job_finished(task.tenant, receipt)

@@ -7,11 +7,10 @@ from ..page.ranges import PageSet
 from ..page.records import PageClass
 from ..page.survey import Survey
 
-ESTIMATE_MODEL = 1
+ESTIMATE_MODEL = 2
 
 _REMEMBERED_JOBS = 15
 _UNSURVEYED_PAGE_SECONDS = 1.0
-_OPENING_SECONDS = 0.003
 # One page says little about a machine, since pages differ. This many count as much as the survey's own weights.
 _PRIOR_PAGES = 2
 
@@ -37,10 +36,15 @@ class Costs(Frozen):
     format: int = 1
     lessons: dict[PageClass, tuple[Lesson, ...]] = {}
     jobs: int = 0
+    model: int = 1
+    """Of the survey's weights, which the lessons correct."""
 
     @property
     def version(self) -> str:
-        return f"{ESTIMATE_MODEL}.{self.jobs}"
+        return f"{self.model}.{self.jobs}"
+
+    def current(self) -> "Costs":
+        return self if self.model == ESTIMATE_MODEL else Costs(model=ESTIMATE_MODEL)
 
     def factor(self, page_class: PageClass) -> float:
         lessons = self.lessons.get(page_class, ())
@@ -52,11 +56,11 @@ class Costs(Frozen):
 
     def learning(self, lessons: dict[PageClass, Lesson]) -> "Costs":
         latest = {name: (*self.lessons.get(name, ()), lesson)[-_REMEMBERED_JOBS:] for name, lesson in lessons.items()}
-        return Costs(lessons=self.lessons | latest, jobs=self.jobs + 1)
+        return self.but(lessons=self.lessons | latest, jobs=self.jobs + 1)
 
 
 def _page_work(survey: Survey, page_class: PageClass) -> float:
-    return (_OPENING_SECONDS + survey.work[page_class]) / max(len(survey.classes[page_class]), 1)
+    return (survey.opening_seconds + survey.work[page_class]) / max(len(survey.classes[page_class]), 1)
 
 
 def lessons_of(survey: Survey, measured: dict[PageClass, Measured]) -> dict[PageClass, Lesson]:

@@ -21,6 +21,7 @@ class Survey(Frozen):
     classes: dict[PageClass, PageSet] = {}
     work: dict[PageClass, float] = {}
     """The seconds that all the pages of a class would take on the reference machine."""
+    opening_seconds: float = 0.003
 
     @property
     def pages(self) -> PageSet:
@@ -39,4 +40,5 @@ class Survey(Frozen):
         return Survey(
             classes={name: self.classes.get(name, NO_PAGES) | other.classes.get(name, NO_PAGES) for name in found},
             work={name: self.work.get(name, 0.0) + other.work.get(name, 0.0) for name in found},
+            opening_seconds=other.opening_seconds,
         )

@@ -10,13 +10,13 @@ from . import pictures
 from .package import Package
 from .stops import Unreadable
 
-FILE = 0.00025
+TEXT_FILE, PACKAGE = 0.0018, 0.0045
 SLIDE = 0.001
 DOCUMENT = 0.0014
 
 _MB = 1e6
 # Seconds for each byte, or for each of what the name says.
-WORD = 0.11 / _MB
+WORD = 0.085 / _MB
 SLIDES = 0.15 / _MB
 SHEET = 0.28 / _MB
 OPEN_DOCUMENT = 0.12 / _MB
@@ -24,7 +24,8 @@ HTML = 0.6 / _MB
 LEGACY_WORD = 0.28 / _MB
 LEGACY_SLIDES = 0.036 / _MB
 LEGACY_SHEET = 0.22 / _MB
-_TEXT_BYTE_SECONDS = 0.04 / _MB
+_TEXT_BYTE_SECONDS = 0.05 / _MB
+_LINE_SECONDS = 4e-6
 _CELL_SECONDS = 3.6e-6
 _TAG_SECONDS = 14e-6
 _CONTROL_WORD_SECONDS = 1.1e-6
@@ -47,7 +48,7 @@ def of_csv(data: bytes) -> float:
 
 
 def of_text(data: bytes) -> float:
-    return data.count(b"\n") * _TAG_SECONDS + len(data) * _TEXT_BYTE_SECONDS
+    return data.count(b"\n") * _LINE_SECONDS + len(data) * _TEXT_BYTE_SECONDS
 
 
 def of_html(data: bytes) -> float:

@@ -66,10 +66,11 @@ class OfficeDocument:
 
     def survey(self, pages: PageSet) -> Survey:
         try:
-            seconds = cost.FILE * len(pages) / self.shape.total + sum(map(self._parser.work, pages))
+            seconds = sum(map(self._parser.work, pages))
         except stops.Unreadable:
             raise stops.malformed() from None
-        return Survey(classes={PageClass.OFFICE: pages}, work={PageClass.OFFICE: seconds})
+        opening = cost.TEXT_FILE if self.shape.media_type.startswith("text/") else cost.PACKAGE
+        return Survey(classes={PageClass.OFFICE: pages}, work={PageClass.OFFICE: seconds}, opening_seconds=opening)
 
     def page(self, number: int) -> AbstractContextManager[SourcePage]:
         try:

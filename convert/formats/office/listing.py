@@ -10,7 +10,7 @@ from ....contract.page.records import Unit
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request.members import is_litter
 from ...interfaces import Enclosure
-from . import cost, stops
+from . import stops
 from .content import BULLET, Content, Noted
 
 _NAME_SECONDS = 2e-5
@@ -30,7 +30,7 @@ class MemberListing:
             raise Stopped(StopReason.EMPTY, "The archive holds no file. Check that it is the right one.")
 
     def work(self, number: int) -> float:
-        return cost.FILE + _NAME_SECONDS * len(self.enclosures)
+        return _NAME_SECONDS * len(self.enclosures)
 
     def read(self, number: int) -> Content:
         return Content([*with_introduction(self.enclosures)], Counter({Noted.ATTACHED: len(self.enclosures)}))

@@ -25,7 +25,7 @@ _MOST_GLYPHS = 5_000
 _OF_PROSE = [*map(ord, "•∙†‡§¶{}\\©®°™\ufffd\x81")]
 """Prose takes these from fonts for mathematics too."""
 _FROM_TEXT_FONTS, _DIGITS = [*map(ord, "=+")], [*map(ord, "0123456789")]
-_FIRST_LETTERLIKE, _LETTERS_OF_A_PRODUCT = 0x2102, 2
+_FIRST_LETTERLIKE, _LETTERS_OF_A_PRODUCT, _GLYPHS_FOR_A_SIGN = 0x2102, 2, 20
 _LEVEL_SHARE, _MIN_SIZE_POINTS, _BAR_REACH_POINTS = 0.02, 2, 6
 _TURNS = {0: (1, 0), 90: (0, -1), 180: (-1, 0), 270: (0, 1)}
 _STAND_IN = re.compile(f"([{chr(FIRST_STAND_IN)}-\U000ffffd]){STAND_IN_END}")
@@ -176,6 +176,12 @@ class PageFormulas:
             else:
                 formula = self.found[ord(match[1]) - FIRST_STAND_IN].formula
                 yield replace(plain, text=formula.printed, box=formula.box, formula=formula)
+
+
+def glyphs_to_search(paint: PaintLog) -> int:
+    """About how many are in formulas or beside them."""
+    fonts = [index for index, face in enumerate(paint.faces) if _typeface(face.font).use is Use.MATH]
+    return min(len(paint.glyph), _GLYPHS_FOR_A_SIGN * int(np.isin(paint.face, fonts).sum()))
 
 
 def _typeface(font: mupdf.FzFont) -> Typeface:

@@ -12,6 +12,7 @@ from ....contract.request.profile import Reading
 from ...readers.figure_ocr import SCAN_SHARE, STAMP_CHARACTERS
 from ...readers.ocr import cost
 from . import damage, figures
+from .formulas import glyphs_to_search
 from .opening import entry
 from .page import PaintedPage
 from .paint_log import area
@@ -23,8 +24,9 @@ _DEEPEST_FORM = 3
 _LARGE_PICTURE = 0.02
 
 # Seconds for each, fitted to the time that reading takes.
-_PAGE, _GLYPH, _RUN, _SHAPE, _ANNOTATION, _FIGURE = 0.002, 3.1e-6, 3.9e-5, 1.5e-5, 0.0004, 0.026
-_NEW_FONT, _NEW_GLYPH = 0.0035, 6.4e-5
+_PAGE, _GLYPH, _GLYPH_AMONG_FORMULAS, _RUN, _SHAPE, _ANNOTATION = 0.001, 4.5e-6, 1.8e-5, 7e-5, 1e-4, 0.0004
+_FIGURE, _PAGE_OF_FIGURES = 0.02, 0.25
+_NEW_FONT, _NEW_GLYPH = 0.0015, 2.2e-4
 
 
 def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
@@ -32,7 +34,7 @@ def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
     for number in pages:
         members.setdefault(PageClass.SCANNED if reading.name == "ocr" else _class_of(pdf, number), []).append(number)
     classes = {page_class: PageSet.of(numbers) for page_class, numbers in members.items()}
-    return Survey(classes=classes, work={name: _work(pdf, found, name) for name, found in classes.items()})
+    return Survey(classes=classes, work={name: _work(pdf, found, name, reading) for name, found in classes.items()})
 
 
 def _class_of(pdf: pymupdf.Document, number: int) -> PageClass:
@@ -63,14 +65,14 @@ def _lists_pictures(resources: mupdf.PdfObj, depth: int = 0) -> bool:
     )
 
 
-def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass) -> float:
+def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading: Reading) -> float:
     seconds: list[float] = []
     glyphs: dict[str, set[int]] = {}
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
             with damage.parsing():
                 page = PaintedPage(pdf[number - 1])
-                seconds.append(_seconds(page, page_class))
+                seconds.append(_seconds(page, page_class, reading))
         except damage.Unparsable:
             seconds.append(_PAGE)
             continue
@@ -81,17 +83,19 @@ def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass) -> float
     return len(pages) * fmean(seconds) + _NEW_FONT * len(glyphs) + _NEW_GLYPH * sum(map(len, glyphs.values()))
 
 
-def _seconds(page: PaintedPage, page_class: PageClass) -> float:
+def _seconds(page: PaintedPage, page_class: PageClass, reading: Reading) -> float:
     paint, box = page.paint, page.box
     annotations = entry(mupdf.pdf_page_from_fz_page(page.page.this).obj(), "Annots").pdf_array_len()
     seconds = _PAGE + _GLYPH * len(paint.glyph) + _RUN * paint.runs + _SHAPE * paint.shapes + _ANNOTATION * annotations
+    seconds += _GLYPH_AMONG_FORMULAS * glyphs_to_search(paint)
     glance = (cost.GLANCE_PIXELS / area(box)) ** 0.5
     if page_class is PageClass.SCANNED:
-        return seconds + cost.seconds_for(Raster(page.page).draw(box, glance))
+        return seconds + cost.seconds_for(Raster(page.page).draw(box, glance), reading)
     if not (found := figures.worth_a_look(page.figures, box, len(paint.glyph))):
         return seconds
     raster = Raster(page.page, [box])
-    seconds += _FIGURE * len(found)
+    seconds += sum(_FIGURE + _PAGE_OF_FIGURES * area(figure.box) / area(box) for figure in found)
     if found := [figure for figure in found if figures.shows_writing(raster, figure)]:
-        seconds += cost.seconds_for(figures.alone(raster, found, figures.frame_of(found, box), glance), figure=True)
+        drawn = figures.alone(raster, found, figures.frame_of(found, box), glance)
+        seconds += cost.seconds_for(drawn, reading, figure=True)
     return seconds

@@ -29,7 +29,7 @@ class PictureFormat(Format):
 
     def open(self, path: Path, media_type: str, reading: Reading) -> "PictureDocument":
         tesseract.require(reading.lang)
-        return PictureDocument(path, media_type)
+        return PictureDocument(path, media_type, reading)
 
 
 class PicturePage(SourcePage):
@@ -52,8 +52,8 @@ class PicturePage(SourcePage):
 
 
 class PictureDocument:
-    def __init__(self, path: Path, media_type: str) -> None:
-        self._path, self._format = path, FORMATS[media_type]
+    def __init__(self, path: Path, media_type: str, reading: Reading) -> None:
+        self._path, self._format, self._reading = path, FORMATS[media_type], reading
         self._held = ExitStack()
         self._file: Image.Image | None = None
         try:
@@ -68,7 +68,7 @@ class PictureDocument:
         seconds: list[float] = []
         for number in cost.sample_of(pages, cost.SAMPLES):
             try:
-                seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2).grey))
+                seconds.append(cost.seconds_for(self._frame(number, cost.GLANCE_PIXELS * 2).grey, self._reading))
             except CorruptPicture:
                 seconds.append(0.1)
         return Survey(classes={PageClass.SCANNED: pages}, work={PageClass.SCANNED: len(pages) * fmean(seconds or [0])})

@@ -42,7 +42,7 @@ class Paddle:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._digests = {name: hashlib.sha256((folder / name).read_bytes()).digest() for name in models.FILES}
+        self._digests = {name: _digest_of(folder / name) for name in models.FILES}
         self.version = hashlib.sha256(b"".join(self._digests.values())).hexdigest()[:12]
 
     def text_map(self, grey: Pixels) -> NDArray[np.float32]:
@@ -73,22 +73,26 @@ class Paddle:
 
     @cached_property
     def _alphabet(self) -> list[str]:
-        settings = yaml.load(self._bytes_of(models.ALPHABET), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        settings = yaml.load(self._checked(models.ALPHABET).read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         return ["", *settings["PostProcess"]["character_dict"], " "]
 
     @cached_property
     def _detector(self) -> Any:
-        return _session(self._bytes_of(models.DETECTOR))
+        return _session(self._checked(models.DETECTOR))
 
     @cached_property
     def _recogniser(self) -> Any:
-        return _session(self._bytes_of(models.RECOGNISER))
+        return _session(self._checked(models.RECOGNISER))
 
-    def _bytes_of(self, name: str) -> bytes:
-        data = (self.folder / name).read_bytes()
-        if hashlib.sha256(data).digest() != self._digests[name]:
+    def _checked(self, name: str) -> Path:
+        if _digest_of(self.folder / name) != self._digests[name]:
             raise OSError(errno.ESTALE, "A model has changed since the fingerprint was taken")
-        return data
+        return self.folder / name
+
+
+def _digest_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def _decoded(choices: NDArray[np.float32], signs: list[str], step: float) -> list[Character]:
@@ -128,7 +132,8 @@ def installed() -> Paddle | None:
     return Paddle(Path(folder))
 
 
-def _session(model: bytes) -> Any:
+def _session(model: Path) -> Any:
+    """From its path, since a session keeps the bytes that it is given."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
