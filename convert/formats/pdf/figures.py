@@ -80,8 +80,12 @@ def _is_logo(figure: Figure, page: Box) -> bool:
 
 
 def shows_writing(raster: Raster, figure: Figure) -> bool:
+    return holds_writing(raster.draw(figure.box, zoom_to_look(figure)))
+
+
+def zoom_to_look(figure: Figure) -> float:
     enough = max(DRAWING_ZOOM, (_GLANCE_PIXELS / area(figure.box)) ** 0.5)
-    return holds_writing(raster.draw(figure.box, min(figure.zoom, enough, largest_zoom(figure.box))))
+    return min(figure.zoom, enough, largest_zoom(figure.box))
 
 
 def zoom_for(figures: Sequence[Figure]) -> float:

@@ -25,7 +25,7 @@ _LARGE_PICTURE = 0.02
 
 # Seconds for each, fitted to the time that reading takes.
 _PAGE, _GLYPH, _GLYPH_AMONG_FORMULAS, _RUN, _SHAPE, _ANNOTATION = 0.001, 4.5e-6, 1.8e-5, 7e-5, 1e-4, 0.0004
-_FIGURE, _PAGE_OF_FIGURES = 0.02, 0.25
+_FIGURE, _FIGURE_PIXEL = 0.015, 4e-8
 _NEW_FONT, _NEW_GLYPH = 0.0015, 2.2e-4
 
 
@@ -94,7 +94,7 @@ def _seconds(page: PaintedPage, page_class: PageClass, reading: Reading) -> floa
     if not (found := figures.worth_a_look(page.figures, box, len(paint.glyph))):
         return seconds
     raster = Raster(page.page, [box])
-    seconds += sum(_FIGURE + _PAGE_OF_FIGURES * area(figure.box) / area(box) for figure in found)
+    seconds += sum(_FIGURE + _FIGURE_PIXEL * area(each.box) * figures.zoom_to_look(each) ** 2 for each in found)
     if found := [figure for figure in found if figures.shows_writing(raster, figure)]:
         drawn = figures.alone(raster, found, figures.frame_of(found, box), glance)
         seconds += cost.seconds_for(drawn, reading, figure=True)
