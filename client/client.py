@@ -3,11 +3,14 @@
 import asyncio
 import os
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Self, Unpack
 
 from temporalio.client import WorkflowFailureError
 from temporalio.common import Priority
+from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from ..contract import names
 from ..contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError
@@ -263,20 +266,28 @@ class Client:
             if not await self._connection.answers(policy.outage_seconds):
                 return unknown(known, "Temporal does not answer, so the job was not submitted.")
         try:
-            handle = await self._connection.temporal.start_workflow(
-                names.WORKFLOW,
-                Start(request=request, brief=self._connection.is_local),
-                id=identity.job_id(request),
-                task_queue=names.CONTROL_QUEUE,
-                start_signal=names.ATTACH,
-                start_signal_args=[request.caller],
-                static_summary=labels.of_request(request),
-                priority=Priority(fairness_key=request.tenant),
-                rpc_timeout=_SUBMIT_TIMEOUT,
-            )
+            run = await self._run_for(request)
         except UNREACHABLE:
             return unknown(known, "Temporal did not confirm the submission, which was not sent again.")
-        return known.but(ids=known.ids.but(run=handle.result_run_id))
+        return known.but(ids=known.ids.but(run=run))
+
+    async def _run_for(self, request: Request) -> str | None:
+        """A new run, or the open one, which the caller joins by a signal."""
+        brief = self._connection.is_local
+        start = partial(
+            self._connection.temporal.start_workflow,
+            names.WORKFLOW,
+            Start(request=request, brief=brief),
+            id=identity.job_id(request),
+            task_queue=names.CONTROL_QUEUE,
+            static_summary=labels.of_request(request),
+            priority=Priority(fairness_key=request.tenant),
+            rpc_timeout=_SUBMIT_TIMEOUT,
+        )
+        if brief:
+            with suppress(WorkflowAlreadyStartedError):
+                return (await start()).result_run_id
+        return (await start(start_signal=names.ATTACH, start_signal_args=[request.caller])).result_run_id
 
     async def _request(self, job_id: str) -> Request:
         request = await asyncio.to_thread(self._store.request, job_id) if identity.is_job_id(job_id) else None

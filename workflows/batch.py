@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
 from datetime import timedelta
 
 from temporalio import workflow
@@ -41,7 +40,7 @@ class BatchWorkflow:
         self._ended: list[EndedJob] = []
         self._feeding = self._collecting = False
         self._tasks: set[asyncio.Task[None]] = set()
-        self._waiter = Waiter()
+        self._until = Waiter(self._note_cancel).until
 
     @workflow.run
     async def run(self, start: BatchStart) -> BatchReceipt:
@@ -178,12 +177,5 @@ class BatchWorkflow:
     def _may_continue(self) -> bool:
         return self._is_quiet() and workflow.info().is_continue_as_new_suggested()
 
-    async def _until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
-        """Temporal's cancel becomes a fact of the batch, and not an error."""
-        while True:
-            try:
-                return await self._waiter.until(condition, seconds)
-            except TimeoutError:
-                return None
-            except asyncio.CancelledError:
-                self._batch = self._batch.but(receipt=self._batch.receipt.but(cancelled=True))
+    def _note_cancel(self) -> None:
+        self._batch = self._batch.but(receipt=self._batch.receipt.but(cancelled=True))

@@ -1,7 +1,6 @@
 """One document, from request to receipt."""
 
 import asyncio
-from collections.abc import Callable
 from typing import Any
 
 from temporalio import workflow
@@ -50,7 +49,7 @@ class DocumentWorkflow:
         self._standing_at: float | None = None
         self._known_backlog: Backlog | None = None
         self._brief = start.brief
-        self._waiter = Waiter()
+        self._until = Waiter(self._note_cancel).until
         for caller in start.attached:
             self.attach(caller)
 
@@ -321,15 +320,8 @@ class DocumentWorkflow:
         cancelled = self._job.cancelled and not self._delivering
         return cancelled or self._new_engines or self._job.stop is not None
 
-    async def _until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
-        """Every wait goes through here, so that Temporal's cancel becomes a fact of the job and not an error."""
-        while True:
-            try:
-                return await self._waiter.until(condition, seconds)
-            except TimeoutError:
-                return None
-            except asyncio.CancelledError:
-                self._job = self._job.but(cancelled=True)
+    def _note_cancel(self) -> None:
+        self._job = self._job.but(cancelled=True)
 
     def _due(self) -> bool:
         return self._new_engines or workflow.info().is_continue_as_new_suggested()

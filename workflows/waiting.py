@@ -1,5 +1,6 @@
 """How a workflow that answers queries waits."""
 
+import asyncio
 from collections.abc import Callable
 
 from temporalio import workflow
@@ -15,12 +16,20 @@ class Waiter:
     The SDK acts on them at the last task's time, and later sends those commands, which no replay would give.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, on_cancel: Callable[[], None]) -> None:
+        self._on_cancel = on_cancel
         self._length: int = 0
         self._size: int = 0
 
-    async def until(self, condition: Callable[[], bool], seconds: float | None) -> None:
-        await workflow.wait_condition(lambda: self._is_in_a_task() and condition(), timeout=seconds)
+    async def until(self, condition: Callable[[], bool], seconds: float | None = None) -> None:
+        """Every wait goes through here, so that Temporal's cancel becomes a fact of the work and not an error."""
+        while True:
+            try:
+                return await workflow.wait_condition(lambda: self._is_in_a_task() and condition(), timeout=seconds)
+            except TimeoutError:
+                return None
+            except asyncio.CancelledError:
+                self._on_cancel()
 
     def _is_in_a_task(self) -> bool:
         """The history's length follows every event, and its size only the start of a task."""

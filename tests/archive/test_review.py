@@ -97,6 +97,10 @@ async def test_a_folder_is_reviewed_to_its_end_by_keyboard_and_the_reviews_last(
     assert (await rig.client.extract(data, refresh=True)).markdown == text
     assert (await rig.client.extract(data, max_fallback=0)).receipt.verdict == "unknown"
 
+    assert (await rig.command("forget", "in/<i>a.pdf")).code == 0
+    again = (await rig.client.extract(data, refresh=True)).receipt
+    assert (again.verdict, again.reviews) == ("unknown", ())
+
 
 async def test_a_file_is_uploaded_on_the_docs_page_at_the_first_try(rig):
     path = rig.folder / rig.shell.write("a.pdf", documents.pdf(1))

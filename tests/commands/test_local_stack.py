@@ -2,14 +2,17 @@ import contextlib
 import http.client
 import json
 import os
+import sqlite3
 import stat
 
 import psutil
 import pytest
 from support import documents
 from support.commands import Shell, finish
-from support.waiting import alive, frozen, having, survey, until
+from support.waiting import alive, eventually, frozen, having, survey, until
+from temporalio.client import Client as Temporal
 
+from unabridged.contract import names
 from unabridged.worker import resources
 
 GIB = resources.GIB
@@ -53,6 +56,32 @@ def test_an_idle_stack_exits_and_one_of_other_code_is_replaced(cold_shell):
     until(lambda: not alive(new))
 
 
+def test_a_stack_outlasts_its_idle_time_while_a_job_is_open(cold_shell):
+    cold_shell.write("home/temporal-dev.yaml", b"idle_minutes: 0.05")
+    with frozen(cold_shell.converters()):
+        stack = cold_shell.stack()
+        cold_shell("extract", cold_shell.write("a.pdf", documents.pdf(1)), "--wait", "1")
+        (cold_shell.home / "pinned").unlink()
+        assert psutil.wait_procs(stack[:1], timeout=6)[1]
+    until(lambda: not alive(stack))
+
+
+async def test_a_short_job_alone_takes_the_short_path_and_is_found_without_the_spare_indexes(shell):
+    receipt = shell("extract", shell.write("a.pdf", documents.pdf(1, title="short")), "--json").json
+    temporal = await Temporal.connect(f"127.0.0.1:{json.loads((shell.home / 'stack.json').read_text())['port']}")
+    history = await temporal.get_workflow_handle(job := receipt["ids"]["job"]).fetch_history()
+    with contextlib.closing(sqlite3.connect(shell.home / "temporal.db")) as database:
+        indexes = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE name GLOB 'by_*'")}
+
+    async def found():
+        query = f"{names.SEARCH_ATTRIBUTES[0]} = '{receipt['verdict']}'"
+        return job in [each.id async for each in temporal.list_workflows(query)]
+
+    assert (receipt["cache"]["admission"], len(history.events) <= 15) == ("canonical", True)
+    assert ("by_status" in indexes, "by_keyword_01" in indexes) == (True, False)
+    await eventually(found)
+
+
 @pytest.mark.parametrize(("text", "named"), [(b"prot: 7233", "prot"), (b"port: 99999", "port"), (b"a: [", "YAML")])
 def test_a_wrong_setting_is_named(cold_shell, text, named):
     cold_shell.write("home/temporal-dev.yaml", text)
@@ -85,7 +114,8 @@ def test_after_kill_9_the_job_ends_with_the_same_bytes_and_no_process_is_left(sh
     packs_before = len(list(shell.home.glob("store/*/pages/*/*/*/*")))
     reader, holder = shell.converters()
     with frozen([holder]):
-        command = shell.start("extract", shell.write("scan.pdf", data), "-o", "out", "--json")
+        # With a budget of its own, a job is inspected in the other lane, and so not by the frozen child.
+        command = shell.start("extract", shell.write("scan.pdf", data), "-o", "out", "--json", "--queue-budget", "600")
         until(lambda: len(list(shell.home.glob("store/*/pages/*/*/*/*"))) > packs_before, "a checkpoint")
         until(lambda: having(shell.stack(), "tesseract"), "a Tesseract")
         before = shell.stack()

@@ -106,6 +106,16 @@ def test_a_charset_comes_from_the_mails_other_parts_and_a_bad_byte_leaves_the_te
     assert re.fullmatch("Gebühr .+ 400", texts(record)[-1])
 
 
+@pytest.mark.parametrize("charset", ["utf-16", "UTF-16LE", "utf-16be"])
+@pytest.mark.parametrize("words", ["Pay 400 now.", "Pay 4000 now."])
+def test_a_plain_body_does_not_take_a_wide_charset_from_another_part(files, charset, words):
+    wide = b"text/plain; charset=%s\nContent-Transfer-Encoding: base64" % charset.encode()
+    parts = (wide, base64.b64encode("Thank you.".encode(charset))), (b"text/plain", words.encode())
+    record = files.record(of_parts(b"multipart/mixed", *parts), ".eml")
+
+    assert (record.state, texts(record)[-2:]) == ("accepted", ["Thank you.", words])
+
+
 def test_attachments_and_forwarded_mails_are_members_and_a_pictured_logo_is_not(files):
     message = mail(html='<p>See <img src="cid:logo"></p>', attached={"bill.pdf": b"%PDF-1"})
     message.add_attachment(mail("inner words"))

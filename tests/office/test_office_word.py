@@ -4,6 +4,7 @@ import struct
 import docx
 import pytest
 from docx.oxml import parse_xml
+from evidence_pages import encoded, scribbles
 from office_files import edited, relating, saved, scan, tables, texts
 from PIL import Image
 
@@ -159,6 +160,19 @@ def pasted_scan():
 def test_a_pasted_scan_is_read(files):
     record = files.record(pasted_scan())
     assert (record.state, record.route, texts(record)) == ("accepted", "office+ocr", ["The invoice is overdue today"])
+
+
+def test_a_picture_that_is_read_only_in_part_is_noted(files):
+    flyer = Image.new("L", (1200, 700), 255)
+    flyer.paste(Image.open(io.BytesIO(scan("The fair opens on Saturday at nine"))))
+    flyer.paste(scribbles(rows=1), (0, 400))
+    document = docx.Document()
+    document.add_paragraph("Please pin this up.")
+    document.add_picture(io.BytesIO(encoded(flyer)))
+    record = files.record(saved(document))
+
+    assert texts(record) == ["Please pin this up.", "The fair opens on Saturday at nine"]
+    assert record.notes == ("pictures with some writing that was not read: 1",)
 
 
 def test_a_small_picture_is_read_when_it_is_all_there_is(files):

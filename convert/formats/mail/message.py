@@ -155,7 +155,9 @@ class Mail:
     @cached_property
     def _charset(self) -> str | None:
         """For a body that names none and is not UTF-8, the one that the mail's other texts agree on."""
-        named = {charset_of(part) for part in _parts(self._message) if not part.is_attachment()} - {None}
+        declared = (charset_of(part) for part in _parts(self._message) if not part.is_attachment())
+        # Any two bytes are a character in UTF-16, so it would make nonsense of plain ASCII.
+        named = {name for name in declared if name and not name.startswith(("utf-16", "utf-32"))}
         return named.pop() if len(named) == 1 else None
 
     def _picture(self, source: str) -> EmbeddedPicture | None:
