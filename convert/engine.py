@@ -13,7 +13,7 @@ from . import registry
 from .evidence.glyph_naming import draw_models
 from .pipeline import Pipeline
 
-CONVERSION_VERSION = 4
+CONVERSION_VERSION = 5
 """Raise it with any change to `convert/` or `render/` that can change a page's text or state."""
 
 LIBRARIES = (

@@ -39,6 +39,8 @@ def error_response(error: Exception) -> Response:
         headers["Retry-After"] = str(failure.retry_after)
     if failure.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
+    if failure.body.code == "body_stalled":
+        headers["Connection"] = "close"
     absent = {name for name, value in failure.body if value is None}
     return Response(failure.body.model_dump_json(exclude=absent), failure.status, headers, "application/json")
 

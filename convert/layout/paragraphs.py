@@ -242,7 +242,8 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
     """Whether the line has the paragraph's type size and follows at its line spacing."""
     last = paragraph.lines[-1]
     mid_sentence = seam.unfinished and not seam.short and _is_long(last)
-    runs_on = mid_sentence and seam.runs_on
+    # A heading ends no sentence either, and its text may begin with a name in lower case.
+    runs_on = mid_sentence and seam.runs_on and not last.bold
     if not _same_size(last, line) and not (runs_on and _MIN_RUN_ON_RATIO < last.size / line.size < _MAX_RUN_ON_RATIO):
         return False
     usual = max(pitch, _USUAL_PITCH_EMS)

@@ -56,14 +56,17 @@ def test_an_idle_stack_exits_and_one_of_other_code_is_replaced(cold_shell):
     until(lambda: not alive(new))
 
 
-def test_a_stack_outlasts_its_idle_time_while_a_job_is_open(cold_shell):
+def test_a_stack_outlasts_its_idle_time_while_a_job_is_open_and_through_a_sleep(cold_shell):
     cold_shell.write("home/temporal-dev.yaml", b"idle_minutes: 0.05")
-    with frozen(cold_shell.converters()):
-        stack = cold_shell.stack()
+    with frozen(converters := cold_shell.converters()):
+        stack = [process for process in cold_shell.stack() if process not in converters]
         cold_shell("extract", cold_shell.write("a.pdf", documents.pdf(1)), "--wait", "1")
         (cold_shell.home / "pinned").unlink()
-        assert psutil.wait_procs(stack[:1], timeout=6)[1]
+        with frozen(stack):
+            assert psutil.wait_procs(stack[:1], timeout=4)[1], "as on a machine that sleeps"
+        assert psutil.wait_procs(stack[:1], timeout=5)[1]
     until(lambda: not alive(stack))
+    assert '"level": "error"' not in cold_shell.read("home/stack.log")
 
 
 async def test_a_short_job_alone_takes_the_short_path_and_is_found_without_the_spare_indexes(shell):
@@ -176,6 +179,23 @@ def test_the_local_store_is_pruned_to_its_bound(cold_shell):
     until(lambda: not list(cold_shell.home.glob("store/default/sources/??")))
     assert all((cold_shell.folder / path).exists() for path in foreign)
     assert documents.marker(1) in cold_shell("resume", job).out
+
+
+def test_a_database_on_which_the_server_starts_and_then_fails_is_named(cold_shell):
+    cold_shell("up")
+    cold_shell("down")
+    with contextlib.closing(sqlite3.connect(path := cold_shell.home / "temporal.db")) as database:
+        roots = database.execute(
+            "SELECT rootpage FROM sqlite_master WHERE tbl_name = 'executions_visibility'"
+        ).fetchall()
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+    with path.open("r+b") as file:
+        for root in (root for (root,) in roots if root):
+            file.seek((root - 1) * size)
+            file.write(b"\x7f" * size)
+    ran = cold_shell("up")
+
+    assert (ran.code, "database is damaged" in ran.err) == (1, True)
 
 
 def test_a_lost_record_is_written_again_and_a_damaged_database_is_named(cold_shell):

@@ -112,3 +112,14 @@ def test_a_slide_has_its_title_for_a_heading_however_large_its_points_are():
         pdf.text(40, 130, "What changes", points)
         pdf.lines(40, 180, ["- Pilots board at the outer light", "- Clerks copy the ledger"], points, pitch=1.6)
     assert headings(pdf) == list(titles)
+
+
+@pytest.mark.parametrize(("size", "font"), [(10, "helv"), (11.8, "hebo")])
+def test_a_heading_does_not_run_on_into_a_name_in_lower_case(size, font):
+    pdf, heading = Pdf(), "3.3 Reading the tide tables of the harbour"
+    y = pdf.paragraph(72, 200) + 14
+    pdf.text(72, y, heading, 13, "hebo")
+    pdf.text(72, y + 19, "tidecast reads them each morning.", size, font)
+    pdf.paragraph(72, y + 40)
+
+    assert headings(pdf)[0] == heading

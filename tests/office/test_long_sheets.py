@@ -66,6 +66,22 @@ def test_packing_changes_no_output(files, pack, change, packed):
     assert outputs(record) == outputs(loose)
 
 
+def test_a_merged_total_does_not_put_a_long_table_past_the_limit(files, pack, monkeypatch):
+    def total(sheet):
+        sheet.append(["Total dues", None, "442.50"])
+
+    def merged_total(sheet):
+        total(sheet)
+        sheet.merge_cells("A62:B62")
+
+    unmerged = files.record(workbook(total), ".xlsx")
+    pack()
+    monkeypatch.setattr(limits, "MAX_UNIT_CELLS", 40)
+
+    assert outputs(files.record(workbook(merged_total), ".xlsx")) == outputs(unmerged)
+    assert "merged downwards" in files.stop(workbook(lambda sheet: sheet.merge_cells("A50:A55")), ".xlsx").message
+
+
 def test_packed_rows_count_against_the_sheets_limits_alone(files, pack, monkeypatch):
     pack()
     monkeypatch.setattr(limits, "MAX_UNIT_CELLS", 20)

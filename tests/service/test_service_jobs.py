@@ -127,9 +127,9 @@ async def test_a_body_that_stops_arriving_does_not_hold_its_place(http, monkeypa
     monkeypatch.setattr(bodies, "_SILENCE_SECONDS", 0.05)
     reader, writer = await asyncio.open_connection("127.0.0.1", http.base_url.port)
     writer.write(b"POST /v1/jobs HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{")
-    status = await reader.readline()
+    answer = await asyncio.wait_for(reader.read(), 30)
     writer.close()
-    assert status.startswith(b"HTTP/1.1 408")
+    assert answer.startswith(b"HTTP/1.1 408")
 
 
 async def test_a_tenant_can_neither_see_nor_touch_anothers_job(rig):

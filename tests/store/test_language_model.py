@@ -22,16 +22,18 @@ def answers(tmp_path, monkeypatch):
     language_model._identifier.cache_clear()
 
 
-def test_it_is_unpacked_once_and_again_if_a_file_is_cut_short(answers, tmp_path):
+@pytest.mark.parametrize("damage", [lambda data: data[:5000], lambda data: data[:128].ljust(len(data), b"\x7f")])
+def test_it_is_unpacked_once_and_again_if_a_file_is_damaged(answers, tmp_path, damage):
     assert answers() == TEXTS
     files = {path: path.stat() for path in tmp_path.glob("cache/models/*/*")}
     assert answers() == TEXTS
     assert {path: path.stat().st_ino for path in files} == {path: found.st_ino for path, found in files.items()}
 
     largest = max(files, key=lambda path: files[path].st_size)
-    largest.write_bytes(largest.read_bytes()[:5000])
+    sound = largest.read_bytes()
+    largest.write_bytes(damage(sound))
     assert answers() == TEXTS
-    assert largest.stat().st_size == files[largest].st_size
+    assert hash(largest.read_bytes()) == hash(sound)
 
 
 def test_a_cache_that_cannot_be_written_changes_no_answer(answers, tmp_path):

@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import gc
+import logging
 import signal
 import sys
+from collections.abc import Awaitable
 from pathlib import Path
 
 from temporalio.client import Client
@@ -12,7 +14,7 @@ from temporalio.service import RPCError
 
 from ...contract import names
 from ...store.location import open_blobs
-from ...telemetry.logs import log_to_stderr
+from ...telemetry.logs import event, log_to_stderr, place_of
 from ...telemetry.runtime import temporal_runtime
 from ..handover import adopt
 from ..serve import serving
@@ -43,13 +45,23 @@ async def main(address: str, path: str, store: str) -> None:
         await adopt(client, worker.fingerprint)
         gc.freeze()
         home.worker_started.touch()
-        housekeeping = asyncio.gather(
+        chores = (
             keep_awake(client, home, config),
             keep_house(client, blobs, home, config),
             trim_histories(client, config.closed_runs),
         )
+        tasks = [asyncio.create_task(_logging_failure(chore)) for chore in chores]
         await stopping.wait()
-        housekeeping.cancel()
+        for task in tasks:
+            task.cancel()
+
+
+async def _logging_failure(chore: Awaitable[None]) -> None:
+    """Jobs go on without it."""
+    try:
+        await chore
+    except Exception as error:
+        event("chore.failed", logging.ERROR, error=place_of(error))
 
 
 if __name__ == "__main__":

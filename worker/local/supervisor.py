@@ -5,6 +5,7 @@ It does without Temporal's SDK, which would double its memory.
 
 import contextlib
 import logging
+import math
 import os
 import signal
 import subprocess
@@ -26,7 +27,7 @@ from .server import free_ports, start_server
 
 _LOOK_SECONDS = 0.1
 _RESTART_PAUSE_SECONDS = 1.0
-_STOP_SECONDS = 10.0
+_STOP_SECONDS = _USUAL_START_SECONDS = 10.0
 
 
 class _Kept:
@@ -74,7 +75,7 @@ class _Supervisor:
         self._taken = [asked for asked, got in zip(wanted, (port, ui_port), strict=True) if asked not in (None, got)]
         self._stopping = False
         self._changing = home.changing_lock()
-        self._ready_at = 0.0
+        self._last_use, self._idle_looks = 0.0, 0
 
     def run(self) -> None:
         signal.signal(signal.SIGTERM, self._stop)
@@ -86,7 +87,6 @@ class _Supervisor:
                 self._home.save(self._record.but(error=fault_of(self._home.database) or str(error)))
                 return
             self._home.save(self._record.but(ready=True))
-            self._ready_at = time.time()
             while not self._stopping and self._home.path.exists() and not self._is_idle():
                 for process in kept:
                     process.revive()
@@ -109,7 +109,13 @@ class _Supervisor:
         command = [sys.executable, "-P", "-m", f"{__package__}.local_worker", record.address, home.path, record.store]
         worker = _Kept("worker", lambda: subprocess.Popen(command, process_group=0))
         stack.callback(worker.stop)
+        doubt_at = time.monotonic() + _USUAL_START_SECONDS
         while not home.worker_started.exists():
+            # The server starts on some damaged databases, and then fails each call.
+            if time.monotonic() > doubt_at:
+                doubt_at = math.inf
+                if fault := fault_of(home.database):
+                    raise StackError(fault)
             if server.process.poll() is not None:
                 raise StackError("Temporal's development server did not start.")
             if worker.process.poll() is not None or self._stopping:
@@ -120,10 +126,14 @@ class _Supervisor:
         return [server, worker]
 
     def _is_idle(self) -> bool:
-        """Commands renew the time of the last use, and so does the worker while a job is open."""
+        """Commands renew the time of the last use, and so does the worker while a job is open.
+
+        Looks are counted and not seconds, since the worker cannot renew it while the machine sleeps.
+        """
         with contextlib.suppress(Timeout, FileNotFoundError):
-            unused = time.time() - max(self._ready_at, self._home.last_use.stat().st_mtime)
-            if unused > self._config.idle_minutes * 60 and not self._home.pin.exists():
+            used = self._home.last_use.stat().st_mtime
+            self._last_use, self._idle_looks = used, self._idle_looks + 1 if used == self._last_use else 0
+            if self._idle_looks * _LOOK_SECONDS > self._config.idle_minutes * 60 and not self._home.pin.exists():
                 # Held to the end, so that a command arriving now starts a new stack and does not join this one.
                 self._changing.acquire(blocking=False)
                 event("stack.idle")

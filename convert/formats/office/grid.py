@@ -89,7 +89,8 @@ class Grid:
         self._loose += cells
         if self._loose > limits.MAX_UNIT_CELLS:
             raise stops.too_large(
-                f"has more than the limit of {limits.MAX_UNIT_CELLS:,} cells outside the plain rows of one long table"
+                f"has more than the limit of {limits.MAX_UNIT_CELLS:,} cells outside the plain rows of one long table. "
+                "Those follow its last row with hidden or struck text, or with a cell that is merged downwards"
             )
 
     def table(self) -> list[Block]:
@@ -206,9 +207,11 @@ class Grid:
 
     def _loose_rows(self, rows: list[int], width: int) -> int:
         """How many come before the packed ones. Hidden text has the whole table laid out anew, so it allows none."""
-        last = max(
-            [rows[0], *(row + height - 1 for (row, _), (height, _) in self.spans.items() if rows[0] <= row <= rows[-1])]
-        )
+        own = [(row, height) for (row, _), (height, _) in self.spans.items() if rows[0] <= row <= rows[-1]]
+        # A merge within a row, such as a total's label, is given up where it could not be held. Its text stays.
+        held = limits.MAX_UNIT_CELLS - self._loose
+        kept = (row + height - 1 for row, height in own if height > 1 or bisect_left(rows, row + 1) * width <= held)
+        last = max([rows[0], *kept])
         for row in rows:
             if marks.has_look(text := "".join(self.rows[row].values())):
                 if any(run.hidden for run in marks.runs_of(text)):
