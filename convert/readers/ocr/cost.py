@@ -16,8 +16,8 @@ SAMPLES = 3
 """How many scanned pages get a glance. They are few, since conversion waits for the estimate."""
 
 # Fitted to the time that reading takes: for a picture, and for each letter's height of its lines.
-_BY_TESSERACT, _BY_BOTH, _FIGURE = (0.1, 0.0008), (1.3, 0.0038), (0.15, 0.0022)
-_FEW_LETTERS = 150
+_BY_TESSERACT, _BY_BOTH, _FIGURE = (0.1, 0.0008), (1.4, 0.0038), (0.15, 0.0022)
+_FEW_LETTERS, _LEAST_SHARE = 200, 0.25
 """With fewer, a picture has less than the whole of the second engine's fixed cost."""
 _PROSE_LINE_LETTERS, _PROSE_SHARE, _MOST_SCRAPS = 30, 0.68, 24
 _EVEN_LETTERS_SHARE = 0.25
@@ -31,12 +31,12 @@ def seconds_for(glance: preprocess.Pixels, reading: Reading, *, figure: bool = F
     page = preprocess.whiten(glance)
     lines = _line_lengths(page, found := measure(page))
     length, long = float(lines.sum()), lines > _PROSE_LINE_LETTERS
-    is_prose = lines[long].sum() >= _PROSE_SHARE * length and np.count_nonzero(~long) <= _MOST_SCRAPS
+    is_prose = lines[long].sum() > _PROSE_SHARE * length and np.count_nonzero(~long) <= _MOST_SCRAPS
     is_clean = found.letters >= _EVEN_LETTERS_SHARE * length
     if figure or (is_prose and is_clean) or not _has_second_engine(reading):
         fixed, each = _FIGURE if figure else _BY_TESSERACT
         return fixed + each * length
-    return _BY_TESSERACT[0] + _BY_BOTH[0] * min(1, length / _FEW_LETTERS) + _BY_BOTH[1] * length
+    return _BY_BOTH[0] * min(1, _LEAST_SHARE + length / _FEW_LETTERS) + _BY_BOTH[1] * length
 
 
 def _has_second_engine(reading: Reading) -> bool:
