@@ -9,13 +9,16 @@ from temporalio.worker import Replayer
 
 from unabridged.worker.failures import DATA_CONVERTER
 from unabridged.worker.serve import WORKFLOW_RUNNER
+from unabridged.workflows.batch import BatchWorkflow
 from unabridged.workflows.document import DocumentWorkflow
+from unabridged.workflows.webhook import WebhookWorkflow
 
 SAVED = sorted((Path(__file__).parent.parent / "saved").glob("*/histories/*.json"))
 
 
 async def replay(history):
-    replayer = Replayer(workflows=[DocumentWorkflow], data_converter=DATA_CONVERTER, workflow_runner=WORKFLOW_RUNNER)
+    workflows = [DocumentWorkflow, BatchWorkflow, WebhookWorkflow]
+    replayer = Replayer(workflows=workflows, data_converter=DATA_CONVERTER, workflow_runner=WORKFLOW_RUNNER)
     return (await replayer.replay_workflow(history, raise_on_replay_failure=False)).replay_failure
 
 
