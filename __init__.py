@@ -8,9 +8,11 @@ if TYPE_CHECKING:
     from .client.blocking import extract
     from .client.client import Client
     from .client.continuation import Resume
+    from .client.forgetting import Forgotten
     from .client.integrations.langchain import UnabridgedLoader as UnabridgedLoader
     from .client.integrations.llama_index import UnabridgedReader as UnabridgedReader
     from .client.job import Job
+    from .client.outputs.changes import Change, changes
     from .client.result import Result
     from .contract.errors import IncompleteResult, JobNotFound, StackError, UnabridgedError
     from .contract.job.state import Start
@@ -32,9 +34,11 @@ __all__ = [
     "About",
     "Batch",
     "BatchReceipt",
+    "Change",
     "Chunk",
     "Client",
     "Explanation",
+    "Forgotten",
     "IncompleteResult",
     "Job",
     "JobNotFound",
@@ -52,6 +56,7 @@ __all__ = [
     "UnabridgedError",
     "Verdict",
     "Webhook",
+    "changes",
     "extract",
     "run_document",
 ]
@@ -63,6 +68,8 @@ _HOMES = {
     "client.client": ("Client",),
     "client.integrations.langchain": ("UnabridgedLoader",),
     "client.integrations.llama_index": ("UnabridgedReader",),
+    "client.forgetting": ("Forgotten",),
+    "client.outputs.changes": ("Change", "changes"),
     "client.job": ("Job",),
     "client.result": ("Result",),
     "client.continuation": ("Resume",),

@@ -2,27 +2,27 @@
 
 import heapq
 from collections.abc import Iterator
+from functools import partial
 
 from ..contract.job.tasks import Assemble
-from ..contract.page import settling
 from ..contract.page.about import About
 from ..contract.page.coverage import Coverage
 from ..contract.page.findings import ATTACHED
 from ..contract.page.ranges import NO_PAGES, PageSet
-from ..contract.page.records import PageRecord, PageState, PageStatus
+from ..contract.page.records import PageRecord
 from ..contract.page.result import Page, ResultHeader
-from ..contract.page.settling import Review, ReviewLine, VisionAnswer
+from ..contract.page.settling import Review, ReviewLine
 from ..contract.receipt.cache import Assembled
 from ..contract.request import identity
 from ..render.structure.pages import render_pages
-from ..store.settlements import Settlements
 from ..store.tenant import Store
+from .settler import Settler
 
 
 def assemble(store: Store, task: Assemble) -> Assembled:
     checkpoints = store.checkpoints(task.request, task.fingerprint, task.epoch)
     found = checkpoints.select(task.requested)
-    settler = _Settler(store.settlements(task.request.source.digest), task.request.profile.vision)
+    settler = Settler(store, task.request)
     coverage = task.gaps.plus(found.coverage).closed(task.requested, "its checkpoint was lost")
     gaps = [
         Page(number=number, state=group.state, reason=group.reason)
@@ -59,11 +59,11 @@ def assemble(store: Store, task: Assemble) -> Assembled:
         if written != task.requested:
             raise RuntimeError("the result does not hold exactly the requested pages")
 
-    digest = store.results.write(lines())
-    used = [each for each in settler.used.values() if each]
+    digest = store.results.write(lines(), partial(store.links.add, task.request.source.digest, "result"))
+    used = [*settler.used.values()]
     return Assembled(
         digest=digest,
-        coverage=coverage.plus(Coverage.of(settler.statuses.values())),
+        coverage=coverage.plus(Coverage.of(settler.statuses)),
         notes=notes,
         duplicates=found.duplicates,
         ocr_asked=ocr_asked,
@@ -71,26 +71,6 @@ def assemble(store: Store, task: Assemble) -> Assembled:
         reviews=tuple(ReviewLine(**each.model_dump()) for each in used if isinstance(each, Review)),
         settled=identity.digest_of([each.markdown for each in used])[:16] if used else None,
     )
-
-
-class _Settler:
-    """It looks a page up once, so that both passes over the records see the same text."""
-
-    def __init__(self, settlements: Settlements, model: str | None) -> None:
-        self._settlements, self._model = settlements, model
-        self.used: dict[int, Review | VisionAnswer | None] = {}
-        self.statuses: dict[int, PageStatus] = {}
-
-    def settled(self, record: PageRecord) -> PageRecord:
-        if record.state is not PageState.DOUBTFUL or record.clock_shaped:
-            return record
-        if (number := record.number) not in self.used:
-            review = self._settlements.review(number, settling.text_id(record))
-            self.used[number] = review or (self._settlements.answer(number, self._model) if self._model else None)
-        if found := self.used[number]:
-            record = settling.reviewed(record, found) if isinstance(found, Review) else settling.answered(record, found)
-            self.statuses[number] = PageStatus(**{name: getattr(record, name) for name in PageStatus.model_fields})
-        return record
 
 
 def _number(page: Page) -> int:

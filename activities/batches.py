@@ -21,6 +21,7 @@ from ..store.blobs import Blobs
 from ..store.tenant import Store
 from ..telemetry.heartbeat import beating
 from ..telemetry.logs import event
+from .full_disk import no_retry_when_full
 
 
 class BatchActivities:
@@ -43,14 +44,16 @@ class BatchActivities:
     @activity.defn(name=names.COLLECT)
     def collect(self, task: Collect) -> Fed:
         batch = Store(self._blobs, task.tenant).batch(task.batch)
-        for ended in task.ended:
-            batch.save_outcome(ended.index, ended.receipt)
+        with no_retry_when_full():
+            for ended in task.ended:
+                batch.save_outcome(ended.index, ended.receipt)
         return Fed(cursor=0, tally=Tally.of(ended.receipt.verdict for ended in task.ended))
 
     @activity.defn(name=names.PUBLISH_BATCH)
     def publish_batch(self, notice: BatchNotice) -> None:
         receipt = notice.receipt
-        Store(self._blobs, notice.tenant).batch(receipt.batch).save_receipt(receipt)
+        with no_retry_when_full():
+            Store(self._blobs, notice.tenant).batch(receipt.batch).save_receipt(receipt)
         event("batch.finished", batch=receipt.batch, total=receipt.total, complete=receipt.whole)
 
     @activity.defn(name=names.ATTEND)

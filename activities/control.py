@@ -1,11 +1,7 @@
 """The activities that parse nothing, and so need no child."""
 
-from collections.abc import Generator
-from contextlib import contextmanager
-
 from temporalio import activity
 from temporalio.client import Client
-from temporalio.exceptions import ApplicationError
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import names
@@ -13,15 +9,16 @@ from ..contract.job.pacing import Pacing
 from ..contract.job.tasks import Asker, Backlog, Lookup, Publish, Setup
 from ..contract.page.ranges import LAST_NUMBER, PageSet
 from ..contract.receipt.cache import may_serve
-from ..contract.receipt.stop import StopReason
 from ..contract.request import identity
 from ..contract.request.plan import Inventory
 from ..contract.request.request import Request
-from ..store.blobs import Blobs, Corrupt, is_full
+from ..store.blobs import Blobs, Corrupt
+from ..store.pins import Pin
 from ..store.tenant import Store
 from ..telemetry import metrics, traces
 from ..telemetry.logs import event
 from .backlog import OpenJobs
+from .full_disk import no_retry_when_full
 
 
 class ControlActivities:
@@ -94,8 +91,11 @@ class ControlActivities:
         store, receipt = Store(self._blobs, task.tenant), task.receipt
         with (
             traces.span(names.PUBLISH, task.trace, job=receipt.ids.job, verdict=receipt.verdict),
-            _no_retry_when_full(),
+            no_retry_when_full(),
         ):
+            if task.served:
+                source, job = identity.digest_in(receipt.ids.source or ""), receipt.ids.job or ""
+                store.release([Pin(task.tenant, source, job, operation) for operation in task.served])
             if task.key and task.entry:
                 store.cache.publish(task.key, task.entry)
             if task.fingerprint and task.lessons and not task.repeated:
@@ -104,13 +104,3 @@ class ControlActivities:
         if not task.repeated:
             metrics.job_finished(task.tenant, receipt)
         event("job.finished", job=receipt.ids.job, verdict=receipt.verdict, cache=receipt.cache.lookup)
-
-
-@contextmanager
-def _no_retry_when_full() -> Generator[None]:
-    try:
-        yield
-    except OSError as error:
-        if is_full(error):
-            raise ApplicationError("the disk is full", type=StopReason.STORAGE_FULL, non_retryable=True) from None
-        raise

@@ -20,6 +20,7 @@ from .pool import Pool
 from .wire import Message, Order
 
 _FAULTS = (Ending.LEASE, Ending.CRASH, Ending.MEMORY, Ending.KILLED)
+_LOCKED = "The file is locked, and no unlocked copy is kept. Give its password again, as with --ask-password."
 
 
 class ChildActivities:
@@ -98,7 +99,7 @@ class ChildActivities:
             return str(await asyncio.to_thread(sources.path, task.request.source.digest))
         except (FileNotFoundError, Corrupt):
             message = "The store no longer has a sound copy of the source. Run `unabridged extract` on the file again."
-            raise Stopped(StopReason.NOT_FOUND, message) from None
+            raise Stopped(StopReason.NOT_FOUND, _LOCKED if task.request.source.locked else message) from None
 
 
 def _described(batch: PageBatch) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import PurePosixPath
 
 from ..contract import limits
@@ -12,7 +13,7 @@ from ..contract.job.tasks import Unpacked, Unpacking
 from ..contract.receipt.stop import Stop, Stopped, StopReason
 from ..contract.request import identity, media
 from ..contract.request.members import MemberNames, Nesting, is_litter
-from ..contract.request.request import Source
+from ..contract.request.request import Request, Source
 from ..convert.interfaces import Enclosure
 from ..store.tenant import Store
 
@@ -34,7 +35,7 @@ def unpack(store: Store, task: Unpacking, enclosures: Sequence[Enclosure]) -> Un
     if len(enclosures) > min(nesting.count, limits.MAX_MEMBERS):
         raise Stopped(StopReason.TOO_LARGE, _TOO_MUCH)
     unpacker, names = (
-        _Unpacker(store, request.profile.plugins, min(nesting.size, limits.MAX_UNPACKED_BYTES)),
+        _Unpacker(store, request, min(nesting.size, limits.MAX_UNPACKED_BYTES)),
         MemberNames(),
     )
     found = [(name := names.of(each.name), unpacker.stored(name, each)) for each in enclosures]
@@ -60,13 +61,16 @@ def unpack(store: Store, task: Unpacking, enclosures: Sequence[Enclosure]) -> Un
                     name=name, stopped=what and stop_receipt(what, operation, request.profile, None, datetime.now(UTC))
                 )
 
+    store.links.add(request.source.digest, "list", task.batch)
     store.batch(task.batch).save_list(entries())
     return Unpacked(documents=documents, skipped=len(found) - documents)
 
 
 class _Unpacker:
-    def __init__(self, store: Store, plugins: Sequence[str], most_bytes: int) -> None:
-        self._store, self._most_bytes, self._suffixes = store, most_bytes, media.document_suffixes(plugins)
+    def __init__(self, store: Store, request: Request, most_bytes: int) -> None:
+        self._store, self._most_bytes = store, most_bytes
+        self._suffixes = media.document_suffixes(request.profile.plugins)
+        self._link = partial(store.links.add, request.source.digest, "member")
         self.size = 0
 
     def stored(self, name: str, enclosure: Enclosure) -> Source | Stop | None:
@@ -92,4 +96,4 @@ class _Unpacker:
                 return TOO_MANY_BYTES if size else _EMPTY if named else None
             file.seek(0)
             media_type = media.sniff(file.read(media.HEAD_BYTES), suffix)
-            return Source(digest=self._store.sources.adopt(copy), media_type=media_type, size=size)
+            return Source(digest=self._store.sources.adopt(copy, self._link), media_type=media_type, size=size)

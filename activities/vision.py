@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -15,7 +16,7 @@ from ..contract.job.tasks import VisionQuestion
 from ..contract.page import answers
 from ..contract.page.settling import VisionAnswer
 from ..contract.request import identity
-from ..store.blobs import Blobs
+from ..store.blobs import Blobs, Corrupt
 from ..store.pictures import page_pictures
 from ..store.tenant import Store
 from ..telemetry.heartbeat import beating
@@ -41,7 +42,10 @@ class VisionActivities:
         settlements = store.settlements(request.source.digest)
         if await asyncio.to_thread(settlements.answer, page, model):
             return None
-        drawn = await asyncio.to_thread(page_pictures, store.sources, identity.source_id(request.source), {page: []})
+        drawn: dict[int, bytes] = {}
+        with suppress(OSError, Corrupt):
+            source = await asyncio.to_thread(store.sources.path, request.source.digest)
+            drawn = await asyncio.to_thread(page_pictures, source, identity.source_id(request.source), {page: []})
         if page not in drawn:
             return "it could not be drawn for the vision model"
         status, body = await self._post(model, drawn[page])

@@ -11,7 +11,7 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.service import RPCError, RPCStatusCode
 
 from ..contract import names
-from ..contract.job.webhook import Delivery, StoredWebhook, Subscription, Webhook, message_of, pause_after
+from ..contract.job.webhook import Delivery, Subscription, Webhook, message_of, pause_after
 from ..contract.receipt.batch import BatchReceipt
 from ..store.blobs import Blobs
 from ..store.tenant import Store
@@ -42,14 +42,14 @@ class WebhookActivities:
     async def deliver(self, task: Delivery) -> str:
         info, store = activity.info(), Store(self._blobs, task.tenant)
         message = info.workflow_id or ""
-        if (stored := await asyncio.to_thread(store.webhook, message)) is None:
+        if (stored := await asyncio.to_thread(store.webhooks.get, message, task.key)) is None:
             return "its record has left the store"
-        outcome, retry_after = await _post(stored, message, task.body.encode())
+        outcome, retry_after = await _post(*stored, message, task.body.encode())
         level = logging.INFO if outcome == _DELIVERED else logging.WARNING
         event("webhook.posted", level, webhook=message, outcome=outcome, attempt=info.attempt)
         if outcome not in (_DELIVERED, _GONE, _PRIVATE) and (pause := pause_after(info.attempt, retry_after)):
             raise _again(outcome, pause)
-        await asyncio.to_thread(store.drop_webhook, message)
+        await asyncio.to_thread(store.webhooks.drop, message)
         return outcome
 
     async def _end_of_batch(self, task: Subscription) -> BatchReceipt:
@@ -64,7 +64,7 @@ class WebhookActivities:
         return (stored or BatchReceipt(batch=task.subject)).once_closed()
 
 
-async def _post(stored: StoredWebhook, message: str, body: bytes) -> tuple[str, str]:
+async def _post(webhook: Webhook, public_only: bool, message: str, body: bytes) -> tuple[str, str]:
     """The outcome, and the answer's `Retry-After`. No redirect is followed, and no answer's body is read."""
     # Most workers never post one, and so are spared these.
     import httpx
@@ -72,12 +72,12 @@ async def _post(stored: StoredWebhook, message: str, body: bytes) -> tuple[str, 
     from ..network.addresses import is_public
     from ..network.pinned import UNREACHABLE, PrivateAddress, session_under
 
-    headers = Webhook(stored.url, stored.secret).headers(message, body, datetime.now(UTC))
+    headers = webhook.headers(message, body, datetime.now(UTC))
     try:
         async with (
             asyncio.timeout(_ANSWER_SECONDS),
-            session_under(is_public if stored.public_only else None, httpx.Timeout(None)) as session,
-            session.stream("POST", stored.url, content=body, headers=headers) as response,
+            session_under(is_public if public_only else None, httpx.Timeout(None)) as session,
+            session.stream("POST", webhook.url, content=body, headers=headers) as response,
         ):
             outcome = _DELIVERED if response.is_success else f"HTTP {response.status_code}"
             return outcome, response.headers.get("Retry-After", "")

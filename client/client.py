@@ -32,13 +32,14 @@ from .continuation import Resume
 from .intake.addresses import rule_for_others
 from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
-from .options import Asked, BudgetOptions, Options, read_budgets, read_options
+from .options import Asked, BudgetOptions, Options, password_or_default, read_budgets, read_options
 from .result import Result
 from .tracing import traced
 
 if TYPE_CHECKING:
     from .batch.batch import Batch
     from .batch.submitting import Sources
+    from .forgetting import Forgotten
 
 _SUBMIT_TIMEOUT = timedelta(seconds=30)
 _CONNECT_SECONDS = 5.0
@@ -147,10 +148,10 @@ class Client:
         try:
             with traces.span("intake"):
                 request = await self._intake.take(source, asked)
-        except Stopped as stopped:
-            raise IncompleteResult(stopped.stop.message, _stopped(stopped.stop, asked)) from None
-        request = traced(request)
-        await asyncio.to_thread(self._store.save_request, request)
+            await asyncio.to_thread(self._store.save_request, request := traced(request))
+        except (Stopped, OSError) as error:
+            stop = error.stop if isinstance(error, Stopped) else storage_stop(full=is_full(error))
+            raise IncompleteResult(stop.message, _stopped(stop, asked)) from None
         return Start(request=request)
 
     async def start(self, staged: Start, *, resume: Resume | None = None) -> Job:
@@ -163,6 +164,8 @@ class Client:
         *,
         output: str | os.PathLike[str] | None = None,
         delete: bool = False,
+        force_delete: bool = False,
+        overwrite: bool = False,
         **options: Unpack[Options],
     ) -> "Batch":
         """Start a batch for a folder, a prefix or a list of sources, or attach to it if it is running.
@@ -170,6 +173,7 @@ class Client:
         With `output` it writes and syncs that folder or prefix, as the command does. Else all is stored first.
         """
         from .batch import submitting
+        from .batch.order import Leave
 
         asked = read_options(options)
         self._connection.require(asked.profile)
@@ -178,7 +182,8 @@ class Client:
                 raise TypeError("a confined client writes no output")
             return await submitting.submit_staged(self, submitting.each_of(sources), options)
         if output is not None:
-            return await submitting.submit_fed(self, sources, os.fspath(output), options, delete=delete)
+            leave = Leave(delete=delete or force_delete, force_delete=force_delete, overwrite=overwrite)
+            return await submitting.submit_fed(self, sources, os.fspath(output), options, leave)
         return await submitting.submit_staged(self, submitting.documents_in(sources, asked.profile.plugins), options)
 
     async def batch(self, batch_id: str) -> "Batch":
@@ -194,12 +199,34 @@ class Client:
         known = bare_receipt(await self._request(job_id))
         return self._job(known.but(ids=known.ids.but(operation=None)))
 
-    async def resume(self, job_id: str, *, resume: Resume | None = None, **options: Unpack[BudgetOptions]) -> Job:
-        """Submit an earlier job again from its stored source, with new budgets. Only what it lacks is converted."""
+    async def resume(
+        self,
+        job_id: str,
+        *,
+        resume: Resume | None = None,
+        password: str | None = None,
+        **options: Unpack[BudgetOptions],
+    ) -> Job:
+        """Submit an earlier job again from its stored source, with new budgets. Only what it lacks is converted.
+
+        A locked file needs its password again, unless its job is open or its text is cached.
+        """
         request = await self._request(job_id)
         if isinstance(request.profile, NewerProfile):
             raise NewerRelease(f"a job with the profile {request.profile.name!r}")
-        return await self._start(request.but(caller=read_budgets(options)), resume or Resume())
+        request = request.but(caller=read_budgets(options))
+        await asyncio.to_thread(self._intake.restore, request, password_or_default(password))
+        return await self._start(request, resume or Resume(), password)
+
+    async def forget(self, *documents: str | os.PathLike[str], password: str | None = None) -> "Forgotten":
+        """Remove these files, URLs, jobs or digests from the store and the home, with their earlier versions."""
+        from .forgetting import forget
+
+        if self._intake.confined:
+            raise TypeError("a confined client names no path")
+        return await forget(
+            self._connection, self._store, [os.fspath(each) for each in documents], password_or_default(password)
+        )
 
     async def estimate(self, source: SourceLike, **options: Unpack[Options]) -> Receipt:
         """Inspect the source and convert nothing. The receipt has a verdict only if the job could not run."""
@@ -220,22 +247,19 @@ class Client:
                 )
         except (*UNREACHABLE, TimeoutError, WorkflowFailureError):
             return unknown(bare_receipt(request), "Temporal or its workers did not answer.")
+        finally:
+            if request.source.locked:
+                await asyncio.to_thread(self._store.release, [self._store.pin_of(request)])
 
     async def open_jobs(self) -> list[str]:
         """The ids of this tenant's jobs that are running."""
-        ids = filter(identity.is_job_id, await self._listed(names.OPEN_JOBS))
+        ids = filter(identity.is_job_id, await self._connection.listed(names.OPEN_JOBS))
         return await asyncio.to_thread(lambda: [job for job in ids if self._store.request(job)])
 
     async def open_batches(self) -> list[str]:
         """The ids of the batches that this tenant submitted and that are running."""
-        ids = filter(identity.is_batch_id, await self._listed(names.OPEN_BATCHES))
+        ids = filter(identity.is_batch_id, await self._connection.listed(names.OPEN_BATCHES))
         return await asyncio.to_thread(lambda: [batch for batch in ids if self._store.batch(batch).receipt()])
-
-    async def _listed(self, query: str) -> list[str]:
-        try:
-            return [execution.id async for execution in self._connection.temporal.list_workflows(query)]
-        except UNREACHABLE:
-            raise StackError("Temporal does not answer. Run `unabridged doctor`.") from None
 
     async def _submit(self, source: SourceLike, asked: Asked, policy: Resume) -> Job:
         try:
@@ -243,14 +267,14 @@ class Client:
                 request = await self._intake.take(source, asked)
         except Stopped as stopped:
             return self._job(_stopped(stopped.stop, asked))
-        return await self._start(request, policy)
+        return await self._start(request, policy, asked.password)
 
-    async def _start(self, request: Request, policy: Resume) -> Job:
+    async def _start(self, request: Request, policy: Resume, password: str | None = None) -> Job:
         with traces.span("submit", job=identity.job_id(request)):
-            return self._job(await self._signal_with_start(traced(request), policy))
+            return self._job(await self._signal_with_start(traced(request), policy), password)
 
-    def _job(self, known: Receipt) -> Job:
-        return Job(self._connection, self._store, known, public_only=self.public_only)
+    def _job(self, known: Receipt, password: str | None = None) -> Job:
+        return Job(self._connection, self._store, known, public_only=self.public_only, password=password)
 
     async def _signal_with_start(self, request: Request, policy: Resume) -> Receipt:
         known = bare_receipt(request)

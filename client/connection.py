@@ -100,8 +100,13 @@ class Connection:
     def is_local(self) -> bool:
         return self._local is not None
 
+    def lack_of_room(self) -> str | None:
+        return self._local and self._local.lack_of_room()
+
     def require(self, profile: Profile) -> None:
-        """A job would otherwise wait out its queue budget for a worker that the local stack does not have."""
+        """A job would otherwise wait for room, or for a worker, that the local stack does not have."""
+        if problem := self.lack_of_room():
+            raise StackError(problem)
         if profile.vision and self._local and (record := self._local.record()) and not record.vision:
             raise UsageError(
                 f"a vision model needs an endpoint: set {VISION_URL_VARIABLE}, as in http://localhost:8000/v1"
@@ -111,6 +116,13 @@ class Connection:
         """A connection that is already made, as a worker needs."""
         settings = {"target_host": self.address} if self._local else configured(self.address) or {}
         return await dial(settings | {"namespace": self.temporal.namespace}, lazy=False)
+
+    async def listed(self, query: str) -> list[str]:
+        """The ids of these workflows. The list lags a little behind them."""
+        try:
+            return [execution.id async for execution in self.temporal.list_workflows(query)]
+        except UNREACHABLE:
+            raise StackError("Temporal does not answer. Run `unabridged doctor`.") from None
 
     async def is_open(self, workflow: str) -> bool:
         return await self.open_run(workflow) is not None

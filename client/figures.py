@@ -2,18 +2,21 @@
 
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ..contract.errors import UnabridgedError
 from ..contract.page.result import Page
+from ..contract.receipt.receipt import Ids
 from ..store import pictures
-from ..store.content import ContentStore
 
 NAME = re.compile(r"\d+-\d+")
 
 
-def write_figures(pages: Iterable[Page], source_id: str, sources: ContentStore | None, folder: Path) -> dict[str, Path]:
+def write_figures(
+    pages: Iterable[Page], ids: Ids, source: Callable[[], AbstractContextManager[Path | None]], folder: Path
+) -> dict[str, Path]:
     wanted = [
         (part.figure, page.number, next(iter(part.boxes), None), part.picture, ())
         for page in pages
@@ -23,7 +26,13 @@ def write_figures(pages: Iterable[Page], source_id: str, sources: ContentStore |
     if not wanted:
         return {}
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unabridged-", dir=folder) as drafts:
-        if (drawn := sources and pictures.draw(sources, source_id, wanted, Path(drafts))) is None:
-            raise UnabridgedError("The figures cannot be drawn, since the source is no longer stored. Submit it again.")
+    with source() as file, tempfile.TemporaryDirectory(prefix=".unabridged-", dir=folder) as drafts:
+        if file is None:
+            why = (
+                "the file is locked. Give its password"
+                if ids.locked
+                else "the source is no longer stored. Submit it again"
+            )
+            raise UnabridgedError(f"The figures cannot be drawn, since {why}.")
+        drawn = pictures.draw(file, ids.source or "", wanted, Path(drafts))
         return {draft.stem: draft.replace(folder / draft.name) for draft in drawn}

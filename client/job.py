@@ -36,8 +36,16 @@ def warn_of_outage(job: str | None, problem: str | None) -> None:
 class Job:
     """From `Client.submit`, `Client.resume` or `Client.job`. Dropping it leaves the job running."""
 
-    def __init__(self, connection: Connection, store: Store, known: Receipt, *, public_only: bool = False) -> None:
-        self._connection, self._store, self._public_only = connection, store, public_only
+    def __init__(
+        self,
+        connection: Connection,
+        store: Store,
+        known: Receipt,
+        *,
+        public_only: bool = False,
+        password: str | None = None,
+    ) -> None:
+        self._connection, self._store, self._public_only, self._password = connection, store, public_only, password
         self._watch = Watch(connection, store, known)
         self._by_id = known.ids.operation is None
         self._settled = known if known.verdict else None
@@ -63,7 +71,9 @@ class Job:
             # The watch stays on through the delay, so that a job which ends early is not kept from its caller.
             receipt = await self._wait(min(delay + _seconds(caller_budget), left), policy, on_progress)
         receipt = after_waiting(receipt, caller_budget, policy, resumes=resumes, waited=time.monotonic() - start)
-        return await asyncio.to_thread(stored_result, self._store, await self._unless_withdrawn(receipt))
+        return await asyncio.to_thread(
+            stored_result, self._store, await self._unless_withdrawn(receipt), self._password
+        )
 
     async def explain(self) -> Explanation:
         """What changed the text and what to do about it, with the times of each batch."""
@@ -114,6 +124,8 @@ class Job:
                 receipt = await self._first_answer(closing)
                 if receipt.continuation.server_state == "closed":
                     return receipt
+                if problem := self._connection.lack_of_room():
+                    return unknown(receipt, problem)
                 if on_progress:
                     on_progress(receipt)
                 answered = receipt.continuation.state != "unknown"

@@ -5,7 +5,7 @@ import json
 import logging
 import sqlite3
 import time
-from collections.abc import Generator
+from collections.abc import Collection, Generator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,9 +46,15 @@ class Journal:
         details = json.dumps([entry.label, entry.form.model_dump()])
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?)", entry.job, place, details, time.time())
 
-    def forget(self, job: str) -> None:
-        self._run("PRAGMA secure_delete = ON")
-        self._run("DELETE FROM entries WHERE job = ?", job)
+    def forget(self, jobs: Collection[str]) -> None:
+        """The file is written anew, since a row that was deleted or replaced stays in its free pages."""
+        if jobs:
+            self._run("DELETE FROM entries WHERE job IN (SELECT value FROM json_each(?))", json.dumps([*jobs]))
+            self._run("VACUUM")
+            self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def all(self) -> list[JournalEntry]:
+        return self._run("SELECT * FROM entries ORDER BY submitted")
 
     def of_job(self, job: str) -> list[JournalEntry]:
         """Latest first. Identical files share a job, so there may be several."""
@@ -60,7 +66,7 @@ class Journal:
     def _run(self, statement: str, *values: str | float) -> list[JournalEntry]:
         try:
             database = self._database = self._database or self._open()
-            return [_entry(*row) for row in database.execute(statement, values) if len(row) > 1]
+            return [_entry(*row) for row in database.execute(statement, values) if statement.startswith("SELECT")]
         except (sqlite3.Error, OSError) as error:
             if not self._warned:
                 self._warned = True

@@ -81,14 +81,17 @@ class Asked:
 
 def read_options(options: Options) -> Asked:
     _refuse_unknown(options, Options)
-    password = options.get("password")
     return Asked(
         pages=_pages(options.get("pages")),
         profile=_build(Profile, _PROFILE, options),
         caller=_caller(options),
-        password=(os.environ.get("UNABRIDGED_PASSWORD") if password is None else password) or None,
+        password=password_or_default(options.get("password")),
         headers=_headers(options.get("headers") or {}),
     )
+
+
+def password_or_default(given: str | None) -> str | None:
+    return (os.environ.get("UNABRIDGED_PASSWORD") if given is None else given) or None
 
 
 def read_budgets(options: BudgetOptions) -> Caller:

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
@@ -22,14 +23,17 @@ from ..store import pictures
 from ..store.blobs import Corrupt
 from ..store.tenant import Store
 from . import about, tokens
+from .intake.unlocking import source_file
 
 Links = Mapping[str, str | os.PathLike[str]]
 """The path or URL by which the Markdown links each figure's picture, by the figure's name."""
 
 
 class Result:
-    def __init__(self, receipt: Receipt, stored: bytes = b"", store: Store | None = None) -> None:
-        self.receipt, self._stored, self._store = receipt, stored, store
+    def __init__(
+        self, receipt: Receipt, stored: bytes = b"", store: Store | None = None, password: str | None = None
+    ) -> None:
+        self.receipt, self._stored, self._store, self._password = receipt, stored, store, password
         self.name: str | None = None
         """For a member, its path inside its container."""
         self.source: str | None = None
@@ -99,12 +103,10 @@ class Result:
     def page_pictures(self, numbers: Sequence[int]) -> dict[int, bytes]:
         """These pages as PNG files, with their material findings framed. A slide or a sheet has none."""
         pages = (page for page in self._pages() if page.number in numbers and page.state is not PageState.MISSING)
-        drawn = self._store and self.receipt.pages.unit == "page"
-        return (
-            pictures.page_pictures(self._store.sources, self.receipt.ids.source or "", pictures.marks_on(pages))
-            if self._store and drawn
-            else {}
-        )
+        if not (marks := pictures.marks_on(pages)) or self.receipt.pages.unit != "page":
+            return {}
+        with self._source() as source:
+            return pictures.page_pictures(source, self.receipt.ids.source or "", marks) if source else {}
 
     def blocks(self, *, partial: bool = False) -> list[PlacedBlock]:
         """The headings, paragraphs, tables, formulas and figures in reading order, each with its places."""
@@ -118,9 +120,7 @@ class Result:
         """Writes each figure as a PNG file, and gives the paths by the figures' names."""
         from .figures import write_figures
 
-        return write_figures(
-            self._pages(), self.receipt.ids.source or "", self._store and self._store.sources, Path(folder)
-        )
+        return write_figures(self._pages(), self.receipt.ids, self._source, Path(folder))
 
     def chunks(
         self,
@@ -149,6 +149,9 @@ class Result:
             return chunk_lines(chunks(pages, self.receipt, limit, source=self.source, title=self._title()))
         return markdown(pages, self.receipt, page_markers=form.page_markers)
 
+    def _source(self) -> AbstractContextManager[Path | None]:
+        return source_file(self._store, self.receipt.ids, self._password) if self._store else nullcontext()
+
     def _title(self) -> str | None:
         return about.title_of(self._header().about, self._pages())
 
@@ -171,13 +174,14 @@ class Result:
             raise IncompleteResult(" ".join([state, *account.faults(self.receipt)[:3], advice]), self.receipt)
 
 
-def stored_result(store: Store, receipt: Receipt) -> Result:
+def stored_result(store: Store, receipt: Receipt, password: str | None = None) -> Result:
+    """The password is for drawing a locked file's figures and pages."""
     if receipt.ids.result is None or receipt.continuation.state != "finished":
         return Result(receipt)
     try:
         if receipt.members and receipt.members.batch:
             next(store.batch(receipt.members.batch).entries(), None)
-        return Result(receipt, store.results.read(receipt.ids.result), store)
+        return Result(receipt, store.results.read(receipt.ids.result), store, password)
     except (OSError, Corrupt):
         return Result(
             unknown(receipt, "The job's result was pruned or quarantined, or the store is failing.", "closed")

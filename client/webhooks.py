@@ -7,7 +7,7 @@ from temporalio.common import Priority, WorkflowIDConflictPolicy
 
 from ..contract import names
 from ..contract.errors import StackError
-from ..contract.job.webhook import StoredWebhook, Subscription, Webhook
+from ..contract.job.webhook import Subscription, Webhook
 from ..contract.request import identity
 from ..store.tenant import Store
 from .connection import UNREACHABLE, Connection
@@ -20,13 +20,13 @@ async def subscribe(
     connection: Connection, store: Store, webhook: Webhook, to: Subscription, occasion: object, *, public_only: bool
 ) -> str:
     """Gives the message's id. All who name one webhook for the same `occasion` share one message."""
-    message = "msg_" + identity.digest_of(to.tenant, to.subject, occasion, webhook.url, webhook.secret)[:24]
-    stored = StoredWebhook(url=webhook.url, secret=webhook.secret, public_only=public_only)
-    await asyncio.to_thread(store.save_webhook, message, stored)
+    named = to.tenant, to.subject, occasion, webhook.url, webhook.secret
+    message, key = "msg_" + identity.digest_of(*named)[:24], identity.digest_of("key", *named)
+    await asyncio.to_thread(store.webhooks.add, message, webhook, key, public_only=public_only)
     try:
         await connection.temporal.start_workflow(
             names.WEBHOOK_WORKFLOW,
-            to,
+            to.but(key=key),
             id=message,
             task_queue=names.BATCH_QUEUE,
             id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,

@@ -1,5 +1,7 @@
 """Every name that Temporal knows. Running workflows depend on them."""
 
+import re
+
 WORKFLOW = "DocumentWorkflow"
 ATTACH = "attach"
 ENGINES_CHANGED = "engines_changed"
@@ -18,6 +20,7 @@ ASK_VISION = "ask_vision"
 BATCH_WORKFLOW = "BatchWorkflow"
 FEED = "feed"
 COLLECT = "collect"
+LOOK_AGAIN = "look_again"
 ATTEND = "attend"
 PUBLISH_BATCH = "publish_batch"
 
@@ -54,9 +57,14 @@ def feeder_queue(batch: str) -> str:
     return f"{CONTROL_QUEUE}-feeder-{batch}"
 
 
-def worker_identity(token: str, children: int) -> str:
-    """Temporal's default names the host. This one says what admission needs: the size of the worker's pool."""
-    return f"unabridged-worker-{token}-{children}"
+def worker_identity(token: str, conversion: int, children: int) -> str:
+    """Temporal's default names the host. This one has what a sync needs to know, and the pool's size for admission."""
+    return f"unabridged-worker-{token}-v{conversion}-{children}"
+
+
+def conversion_of(identity: str) -> int:
+    found = re.search(r"-v(\d+)-\d+$", identity)
+    return int(found[1]) if found else 0
 
 
 def children_of(identity: str) -> int:

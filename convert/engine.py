@@ -5,6 +5,7 @@ from collections import defaultdict
 from importlib.metadata import version
 from pathlib import Path
 
+from ..contract.conversion import CONVERSION_VERSION
 from ..contract.receipt.stop import Stopped, StopReason
 from ..contract.request import identity, media
 from ..contract.request.plan import PLANS, Inventory, plan_of
@@ -12,9 +13,6 @@ from ..contract.request.profile import Reading
 from . import registry
 from .evidence.glyph_naming import draw_models
 from .pipeline import Pipeline
-
-CONVERSION_VERSION = 5
-"""Raise it with any change to `convert/` or `render/` that can change a page's text or state."""
 
 LIBRARIES = (
     *("compressed-rtf", "markdown-it-py"),

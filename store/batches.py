@@ -50,6 +50,9 @@ class StoredBatch:
     def save_outcome(self, index: int, receipt: Receipt) -> None:
         self._blobs.put(f"{self.prefix}/outcome.{index}.json", receipt.model_dump_json().encode())
 
+    def drop_outcome(self, index: int) -> None:
+        self._blobs.delete(f"{self.prefix}/outcome.{index}.json")
+
     def outcome(self, index: int) -> Receipt | None:
         with suppress(FileNotFoundError, ValidationError):
             return Receipt.model_validate_json(self._blobs.get(f"{self.prefix}/outcome.{index}.json"))

@@ -5,7 +5,7 @@ import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
+from typing import BinaryIO
 from urllib.parse import urlsplit
 
 import certifi
@@ -13,6 +13,7 @@ import urllib3
 from minio import Minio
 from minio.credentials.credentials import Credentials
 from minio.credentials.providers import AWSConfigProvider, EnvAWSProvider, IamAwsProvider, Provider
+from minio.datatypes import Object
 from minio.error import MinioException, S3Error
 
 from ..contract.errors import StackError
@@ -90,12 +91,13 @@ class Bucket:
 
     def stat(self, key: str) -> Blob:
         with _as_os_errors():
-            found = self._s3.stat_object(self._name, key)
-        return Blob(key, found.size or 0, found.last_modified.timestamp() if found.last_modified else 0.0)
+            return _blob(self._s3.stat_object(self._name, key))
 
-    def upload(self, key: str, path: Path) -> None:
+    def upload(self, key: str, file: BinaryIO) -> None:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(0)
         with _as_os_errors():
-            stored = self._s3.fput_object(self._name, key, str(path), part_size=_PART_BYTES)
+            stored = self._s3.put_object(self._name, key, file, size, part_size=_PART_BYTES)
         # S3 may send 200 before it has joined the parts, and then an error as the body. The library does not look.
         if not stored.etag:
             raise S3Refusal("an error as it joined the parts")
@@ -119,9 +121,12 @@ class Bucket:
 
     def list(self, prefix: str, *, recursive: bool) -> Iterator[Blob]:
         with _as_os_errors():
-            for found in self._s3.list_objects(self._name, prefix=prefix, recursive=recursive):
-                modified = found.last_modified.timestamp() if found.last_modified else 0.0
-                yield Blob(found.object_name or "", found.size or 0, modified)
+            yield from map(_blob, self._s3.list_objects(self._name, prefix=prefix, recursive=recursive))
+
+
+def _blob(found: Object) -> Blob:
+    modified = found.last_modified.timestamp() if found.last_modified else 0.0
+    return Blob(found.object_name or "", found.size or 0, modified, found.etag or "")
 
 
 class _RoleProvider(IamAwsProvider):

@@ -11,14 +11,14 @@ from .blobs import Blobs, Corrupt
 
 class Cache:
     def __init__(self, blobs: Blobs, prefix: str) -> None:
-        self._blobs, self._prefix = blobs, prefix
+        self._blobs, self.prefix = blobs, prefix
 
     def latest(self, key: str) -> CacheEntry | None:
         return self._read(key, self._generation(key))
 
     def entries(self) -> Iterator[tuple[str, CacheEntry | None]]:
         """Each key, with its latest entry or None if that cannot be read."""
-        latest = {blob.key.split("/")[-2]: blob.key for blob in sorted(self._blobs.walk(self._prefix))}
+        latest = {blob.key.split("/")[-2]: blob.key for blob in sorted(self._blobs.walk(self.prefix))}
         return ((key, self.entry_at(blob)) for key, blob in latest.items())
 
     def entry_at(self, blob: str) -> CacheEntry | None:
@@ -55,7 +55,7 @@ class Cache:
         raise Corrupt(key)
 
     def _folder(self, key: str) -> str:
-        return f"{self._prefix}/{key[:2]}/{key}"
+        return f"{self.prefix}/{key[:2]}/{key}"
 
     def _key(self, key: str, generation: int) -> str:
         return f"{self._folder(key)}/{generation:06}"

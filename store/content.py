@@ -1,7 +1,7 @@
 """Sources and results: immutable bytes, stored by their digest."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 
@@ -22,17 +22,25 @@ class ContentStore:
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, prefix
 
-    def adopt(self, scratch: Path) -> str:
-        """Bytes that are there already are replaced, which mends a rotted copy and tells a prune that it is in use."""
+    def adopt(self, scratch: Path, before: Callable[[str], object] | None = None) -> str:
+        """Bytes that are there already are replaced, which mends a rotted copy and tells a prune that it is in use.
+
+        `before` is given the digest, to note where the bytes came from before they are there.
+        """
         digest = digest_of(scratch)
+        if before:
+            before(digest)
         self._blobs.adopt(self.key(digest), scratch)
         return digest
 
-    def write(self, chunks: Iterable[bytes]) -> str:
+    def write(self, chunks: Iterable[bytes], before: Callable[[str], object] | None = None) -> str:
         with self._blobs.scratch() as scratch:
             with scratch.open("wb") as file:
                 file.writelines(chunks)
-            return self.adopt(scratch)
+            return self.adopt(scratch, before)
+
+    def erase(self, digest: str) -> None:
+        self._blobs.erase(self.key(digest))
 
     def read(self, digest: str) -> bytes:
         data = self._blobs.get(self.key(digest))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from .blobs import SCRATCH, Blob, scratch_in
+from .blobs import Blob, clear_scratch_in, scratch_in
 
 _CHUNK_BYTES = 1 << 20
 _PLACING_TRIES = 5
@@ -48,12 +48,21 @@ class FolderBlobs:
     def delete(self, key: str) -> None:
         (self._root / key).unlink(missing_ok=True)
         with contextlib.suppress(OSError):
-            for folder in Path(key).parents[:-2]:
+            for folder in Path(key).parents[:-1]:
                 (self._root / folder).rmdir()
+
+    def erase(self, key: str) -> None:
+        self.delete(key)
+
+    def clear_copies(self) -> None:
+        """Its files are read where they are."""
+
+    def clear_scratch(self) -> None:
+        clear_scratch_in(self._root)
 
     def names(self, prefix: str) -> list[str]:
         try:
-            return sorted(path.name for path in (self._root / prefix).iterdir() if path.name != SCRATCH)
+            return sorted(path.name for path in (self._root / prefix).iterdir() if path.name[0] != ".")
         except FileNotFoundError:
             return []
 

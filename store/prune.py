@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from .blobs import Blob
-from .pruning import Holding, HoldingKind
+from .lineage import Lineage
+from .pruning import UNSETTLED_SECONDS, Holding, HoldingKind
 from .tenant import Store, StoreArea, is_receipt
 
 _BY_SOURCE: dict[HoldingKind, StoreArea] = {HoldingKind.SOURCES: "sources", HoldingKind.CHECKPOINTS: "pages"}
@@ -90,3 +91,19 @@ class Stock:
                 result = latest.result.digest if latest else key
                 self._entries_of_result[result] += removable
                 self._sources_of_result[result].update([latest.source] if latest else [])
+
+
+def prune_links(store: Store, now: float) -> None:
+    """Those that no longer lead to anything."""
+    links = [*store.links.all()]
+    lineage, alive = Lineage(links), {owner for _, owner, _ in store.prunable()} | store.never_pruned()
+    alive |= {request.source.digest for job in alive if job.startswith("job-") and (request := store.request(job))}
+    fresh = set(alive)
+    while (
+        fresh := {each for kind in ("member", "locked", "result", "list") for each in lineage.holders(fresh, kind)}
+        - alive
+    ):
+        alive |= fresh
+    for link in links:
+        if link.target not in alive and now - link.at > UNSETTLED_SECONDS:
+            store.blobs.delete(store.links.key(link))

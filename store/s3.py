@@ -10,12 +10,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from .blobs import SCRATCH, Blob, scratch_in
+from .blobs import Blob, clear_scratch_in, scratch_in
 from .bucket import Bucket, split_url
 
 # A copy that was asked for this recently may be on its way to a child, which has yet to open it.
 _IN_USE_SECONDS = 10.0
-_ABANDONED_SECONDS = 24 * 3600.0
+_ERASED = ".erased/1"
+"""An empty blob here, under an erased one's key, tells the machines that may have a copy."""
+_UNUSED_SECONDS = 3600.0
+"""A copy goes after this, so a notice need not last much longer to reach a machine that was off."""
 
 
 class S3Blobs:
@@ -46,9 +49,35 @@ class S3Blobs:
     def delete(self, key: str) -> None:
         self._bucket.delete(self._prefix + key)
 
+    def erase(self, key: str) -> None:
+        self.delete(key)
+        self.put(f"{_ERASED}/{key}", b"")
+        self._copy_of(key).unlink(missing_ok=True)
+
+    def clear_copies(self) -> None:
+        now, copies = time.time(), _by_last_use(self._copies)
+        for used, _, path in copies:
+            if now - used > _UNUSED_SECONDS:
+                path.unlink(missing_ok=True)
+        for notice in self.walk(_ERASED) if copies else ():
+            key = notice.key.removeprefix(f"{_ERASED}/")
+            try:
+                # It may have been stored again since.
+                if self._copy_of(key).exists():
+                    self.stat(key)
+            except FileNotFoundError:
+                self._copy_of(key).unlink(missing_ok=True)
+            if now - notice.modified > 2 * _UNUSED_SECONDS:
+                self.delete(notice.key)
+        self.clear_scratch()
+
+    def clear_scratch(self) -> None:
+        clear_scratch_in(self._copies)
+
     def names(self, prefix: str) -> list[str]:
         folder = self._prefix + (prefix and f"{prefix}/")
-        return sorted(blob.key[len(folder) :].rstrip("/") for blob in self._bucket.list(folder, recursive=False))
+        names = (blob.key[len(folder) :].rstrip("/") for blob in self._bucket.list(folder, recursive=False))
+        return sorted(name for name in names if not name.startswith("."))
 
     def walk(self, prefix: str) -> Iterator[Blob]:
         for blob in self._bucket.list(f"{self._prefix}{prefix}/", recursive=True):
@@ -58,13 +87,13 @@ class S3Blobs:
         return scratch_in(self._copies)
 
     def adopt(self, key: str, scratch: Path) -> None:
-        self._bucket.upload(self._prefix + key, scratch)
+        with scratch.open("rb") as file:
+            self._bucket.upload(self._prefix + key, file)
 
     def local_path(self, key: str, *, fresh: bool = False) -> Path:
         """Only for keys whose bytes never change. The workers of one machine share a copy, and fetch it once."""
-        name = hashlib.sha256(f"{self._location}/{key}".encode()).hexdigest()
-        path = self._copies / name
-        with self.scratch() as scratch, FileLock(self._copies / f".{name[:2]}.lock"):
+        path = self._copy_of(key)
+        with self.scratch() as scratch, FileLock(self._copies / f".{path.name[:2]}.lock"):
             if not fresh:
                 with contextlib.suppress(FileNotFoundError):
                     os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
@@ -75,6 +104,9 @@ class S3Blobs:
         self._evict(keep=path)
         return path
 
+    def _copy_of(self, key: str) -> Path:
+        return self._copies / hashlib.sha256(f"{self._location}/{key}".encode()).hexdigest()
+
     def _evict(self, keep: Path) -> None:
         copies, now = _by_last_use(self._copies), time.time()
         excess = sum(size for _, size, _ in copies) - self._copies_bytes
@@ -82,9 +114,6 @@ class S3Blobs:
             if excess > 0 and path != keep and now - used > _IN_USE_SECONDS:
                 path.unlink(missing_ok=True)
                 excess -= size
-        for used, _, path in _by_last_use(self._copies / SCRATCH):
-            if now - used > _ABANDONED_SECONDS:
-                path.unlink(missing_ok=True)
 
 
 def _by_last_use(folder: Path) -> list[tuple[float, int, Path]]:

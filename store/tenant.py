@@ -1,8 +1,8 @@
-"""One tenant's part of the store. Its layout is known only here, and every key starts with the tenant."""
+"""One tenant's part of the store. Its layout is known only here."""
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Literal, TypeVar
@@ -11,19 +11,22 @@ from pydantic import ValidationError
 
 from ..contract.errors import NewerRelease
 from ..contract.job.estimate import Costs
-from ..contract.job.webhook import StoredWebhook
 from ..contract.model import Frozen
 from ..contract.receipt.cache import Quarantine, QuarantineTarget
 from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.request import identity
 from ..contract.request.request import Request
+from . import pins
 from .batches import StoredBatch
 from .blobs import Blob, Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints
 from .content import ContentStore
+from .links import Links
+from .pins import Pin
 from .resumptions import Resumptions
 from .settlements import Settlements
+from .webhooks import Webhooks
 
 _Record = TypeVar("_Record", bound=Frozen)
 _LATEST = "latest"
@@ -63,6 +66,8 @@ class Store:
         self.results = ContentStore(blobs, f"{tenant}/results")
         self.quarantined = ContentStore(blobs, f"{tenant}/quarantine/results")
         self.cache = Cache(blobs, f"{tenant}/cache")
+        self.links = Links(blobs, f"{tenant}/links")
+        self.webhooks = Webhooks(blobs, f"{tenant}/webhooks")
         self.resumptions = Resumptions(blobs, f"{tenant}/resumptions", secret=f"{tenant}/keys/resumptions")
 
     def prunable(self) -> Iterator[tuple[StoreArea, str, Blob]]:
@@ -72,6 +77,11 @@ class Store:
             for blob in self.blobs.walk(f"{self.tenant}/{area}"):
                 if match := ours.fullmatch(blob.key):
                     yield area, match[1], blob
+
+    def never_pruned(self) -> set[str]:
+        """The digests of the sources that have settlements, and of the results that are quarantined."""
+        settled = {blob.key.split("/")[-2] for blob in self.blobs.walk(f"{self.tenant}/settlements")}
+        return settled | {blob.key.split("/")[-1] for blob in self.blobs.walk(f"{self.tenant}/quarantine/results")}
 
     def checkpoints(self, request: Request, fingerprint: str, epoch: str) -> Checkpoints:
         settings = f"{fingerprint}-{identity.checkpoint_key(request, fingerprint)}"
@@ -114,8 +124,22 @@ class Store:
             if identity.is_batch_id(each):
                 found |= self.batch(each).sources()
             elif identity.is_job_id(each) and (request := self.request(each)):
-                found |= {request.source.digest, *self.batch(identity.members_id(each)).sources()}
+                found |= {request.source.digest, *self.batch(identity.members_id(request)).sources()}
         return found
+
+    def pin_of(self, request: Request) -> Pin:
+        return Pin(self.tenant, request.source.digest, identity.job_id(request), request.caller.operation)
+
+    def release(self, held: Sequence[Pin]) -> None:
+        """Take out pins of one source, which goes with its last. They go after it, so a crash leaves it findable."""
+        source = held[0].source
+        if pins.is_pinned(self.blobs, self.tenant, source, but_for=held):
+            pins.unpin(self.blobs, held)
+            # The others may have been taken out meanwhile, by those who saw ours.
+            if pins.is_pinned(self.blobs, self.tenant, source):
+                return
+        self.sources.erase(source)
+        pins.unpin(self.blobs, held)
 
     def save_request(self, request: Request) -> None:
         self._save(f"jobs/{identity.job_id(request)}/request.json", request)
@@ -148,15 +172,6 @@ class Store:
 
     def pause(self, origin: str, until: datetime) -> None:
         self._save(_pause_key(origin), _Pause(until=until))
-
-    def webhook(self, message: str) -> StoredWebhook | None:
-        return self._load(f"webhooks/{message}.json", StoredWebhook)
-
-    def save_webhook(self, message: str, webhook: StoredWebhook) -> None:
-        self._save(f"webhooks/{message}.json", webhook)
-
-    def drop_webhook(self, message: str) -> None:
-        self.blobs.delete(f"{self.tenant}/webhooks/{message}.json")
 
     def _load(self, key: str, kind: type[_Record]) -> _Record | None:
         try:

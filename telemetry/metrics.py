@@ -11,6 +11,7 @@ from opentelemetry.metrics import CallbackOptions, Histogram, Observation
 
 from ..contract.job.tasks import Outcome, PageBatch
 from ..contract.receipt.receipt import Receipt
+from ..contract.request.request import account_of
 
 _LAG_SAMPLE_SECONDS = 0.25
 _SECONDS = (0.001, 0.005, 0.02, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 900)
@@ -36,11 +37,11 @@ _cache = _meter.create_counter("unabridged.cache.decisions", "{job}", "Cache loo
 
 
 def task_claimed(tenant: str, task: str, waited: float) -> None:
-    _queue_age.record(waited, {"tenant": tenant, "task": task})
+    _queue_age.record(waited, {"tenant": account_of(tenant), "task": task})
 
 
 def batch_ended(tenant: str, batch: PageBatch, outcome: Outcome) -> None:
-    of = {"tenant": tenant, "class": batch.page_class.value}
+    of = {"tenant": account_of(tenant), "class": batch.page_class.value}
     _lease_use.record(outcome.seconds / batch.lease_seconds, of | {"ending": outcome.ending.value})
     if done := len(outcome.coverage.pages):
         _page_time.record(outcome.seconds / done, of)
@@ -51,11 +52,11 @@ def batch_ended(tenant: str, batch: PageBatch, outcome: Outcome) -> None:
 
 
 def job_finished(tenant: str, receipt: Receipt) -> None:
-    of, cache = {"tenant": tenant, "class": str(receipt.classification or "none")}, receipt.cache
+    of, cache = {"tenant": account_of(tenant), "class": str(receipt.classification or "none")}, receipt.cache
     source = receipt.timeout.source if receipt.timeout else "none"
     _verdicts.add(1, of | {"verdict": str(receipt.verdict), "timeout_source": source})
     decided = {"lookup": cache.lookup, "admission": cache.admission, "reason": cache.reason}
-    _cache.add(1, {"tenant": tenant} | {name: value or "none" for name, value in decided.items()})
+    _cache.add(1, {"tenant": account_of(tenant)} | {name: value or "none" for name, value in decided.items()})
     estimated, measured = receipt.estimate.seconds, receipt.times.conversion_seconds
     if receipt.complete and estimated and measured:
         _estimate_error.record(abs(measured - estimated) / measured, of)

@@ -25,6 +25,7 @@ from ..activities.endpoint import VisionEndpoint
 from ..activities.pool import Pool, task_group
 from ..activities.webhooks import WebhookActivities
 from ..contract import names
+from ..contract.conversion import version_in
 from ..contract.request import identity
 from ..store.blobs import Blobs
 from ..telemetry import metrics
@@ -33,6 +34,7 @@ from ..telemetry.logs import event
 from ..workflows.batch import BatchWorkflow
 from ..workflows.document import DocumentWorkflow
 from ..workflows.webhook import WebhookWorkflow
+from . import chores
 from .failures import DATA_CONVERTER
 from .settings import WorkerSettings
 
@@ -59,7 +61,6 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
     """
     export_if_asked("unabridged-worker")
     client = Client(**{**client.config(), "data_converter": DATA_CONVERTER})
-    name = names.worker_identity(token or uuid.uuid4().hex[:8], settings.children)
     template = Template(ChildSettings(settings.engine, settings.child_memory_bytes))
     # Two at least, so that a file that hangs as it opens holds up no other.
     inspection = Pool(template, "inspect", max(2, settings.children // 4))
@@ -69,6 +70,7 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
             stack.callback(group.create_task(pool.keep()).cancel)
         inventory = await inspection.inventory()
         fingerprint = identity.fingerprint(inventory.versions)
+        name = names.worker_identity(token or uuid.uuid4().hex[:8], version_in(inventory.versions), settings.children)
         control = ControlActivities(client, blobs, inventory, settings.pacing, settings.children)
         light, heavy = ChildActivities(inspection, blobs), ChildActivities(conversion, blobs)
         batches = BatchActivities(client, blobs, settings.children)
@@ -90,7 +92,7 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
             *([_vision(client, name, blobs, settings.vision)] if settings.vision else []),
         ]
         await control.check_search_attributes()
-        for chore in (metrics.watch_event_loop(), _keep_checking(control)):
+        for chore in (metrics.watch_event_loop(), _keep_checking(control), *chores.of(client, blobs)):
             stack.callback(group.create_task(chore).cancel)
         for worker in workers:
             group.create_task(worker.run())

@@ -15,11 +15,12 @@ from ..contract.job.report import bare_receipt
 from ..contract.job.state import Start
 from ..contract.receipt.batch import BatchReceipt
 from ..contract.receipt.receipt import Receipt
+from ..contract.receipt.stop import StopReason
 from ..contract.request import identity
 from .bugs import bugs_fail_the_run
-from .calls import ask
-from .child import attend, start_child
-from .decisions.window import after_answer, goes_on, room_for, window_of
+from .calls import ask, stop_for
+from .child import attend, own_receipt, start_child
+from .decisions.window import after_answer, after_looking, goes_on, looks_again, room_for, window_of
 from .waiting import Waiter
 
 _FEEDER_SILENCE, _LONGEST_FEEDING = timedelta(seconds=8), timedelta(days=7)
@@ -64,11 +65,12 @@ class BatchWorkflow:
 
     async def _keep_feeding(self) -> None:
         while True:
-            await workflow.wait_condition(lambda: self._room() > 0)
+            await workflow.wait_condition(lambda: self._room() > 0 or (self._is_idle() and looks_again(self._batch)))
             batch, self._feeding = self._batch, True
-            fed = await self._exchange(
-                names.FEED, Feed(tenant=batch.tenant, batch=batch.receipt.batch, cursor=batch.cursor, room=self._room())
-            )
+            task = Feed(tenant=batch.tenant, batch=batch.receipt.batch, cursor=batch.cursor, room=self._room())
+            fed = await self._exchange(names.LOOK_AGAIN if looks_again(batch) else names.FEED, task)
+            if looks_again(batch):
+                self._batch = after_looking(self._batch, fed)
             for ticket in () if self._batch.receipt.cancelled else fed.tickets:
                 self._open(ticket)
             self._feeding = False
@@ -106,8 +108,9 @@ class BatchWorkflow:
             )
         try:
             fed = await answer
-        except ActivityError:
-            fed = Fed(cursor=0, problem=_LIST_FAILED)
+        except ActivityError as error:
+            full = (stop := stop_for(error)).reason == StopReason.STORAGE_FULL
+            fed = Fed(cursor=0, problem=stop.message if full else _LIST_FAILED)
         self._batch = after_answer(self._batch, fed)
         workflow.set_current_details(labels.of_many(self.receipt()))
         return fed
@@ -137,7 +140,7 @@ class BatchWorkflow:
                 self._starting.remove(ticket.index)
             if child:
                 self._running[ticket.index] = ticket.but(run=child.first_execution_run_id)
-                return callers.addressed(await child, ticket.request.caller.operation)
+                return await own_receipt(child, ticket.request)
         return await attend(Attend(request=ticket.request, run=ticket.run))
 
     async def _call_back(self) -> None:
@@ -171,8 +174,11 @@ class BatchWorkflow:
     def _is_quiet(self) -> bool:
         return not (self._feeding or self._collecting or self._ended or self._starting)
 
+    def _is_idle(self) -> bool:
+        return self._is_quiet() and not self._running
+
     def _is_over(self) -> bool:
-        return self._is_quiet() and not self._running and not goes_on(self._batch)
+        return self._is_idle() and not (goes_on(self._batch) or looks_again(self._batch))
 
     def _may_continue(self) -> bool:
         return self._is_quiet() and workflow.info().is_continue_as_new_suggested()

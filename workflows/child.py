@@ -14,6 +14,7 @@ from ..contract.job.state import Start
 from ..contract.receipt.batch import BatchReceipt
 from ..contract.receipt.receipt import Receipt
 from ..contract.request import identity
+from ..contract.request.request import Request
 
 _FIRST_PAUSE = timedelta(seconds=1)
 _LONGEST_PAUSE = timedelta(minutes=1)
@@ -26,7 +27,7 @@ async def run_document(start: Start) -> Receipt:
     pause = _FIRST_PAUSE
     while True:
         try:
-            return addressed(await (await start_child(start, names.CONTROL_QUEUE)), start.request.caller.operation)
+            return await own_receipt(await start_child(start, names.CONTROL_QUEUE), start.request)
         except WorkflowAlreadyStartedError:
             if workflow.patched("unabridged-attach"):
                 return await attend(Attend(request=start.request))
@@ -48,6 +49,14 @@ async def start_child(start: Start, queue: str) -> "workflow.ChildWorkflowHandle
         parent_close_policy=workflow.ParentClosePolicy.ABANDON,
         cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
     )
+
+
+async def own_receipt(child: "workflow.ChildWorkflowHandle[None, Receipt]", request: Request) -> Receipt:
+    """A child's result is that of its last run, which may have been for a caller who attached and was handed on."""
+    receipt, operation = await child, request.caller.operation
+    if receipt.ids.operation != operation and workflow.patched("unabridged-own-run"):
+        return await attend(Attend(request=request, run=child.first_execution_run_id))
+    return addressed(receipt, operation)
 
 
 async def run_members(start: BatchStart) -> BatchReceipt:

@@ -19,7 +19,7 @@ class WebhookWorkflow:
     async def run(self, subscription: Subscription) -> str:
         """Says how the delivery ended."""
         body = await _until_done(names.AWAIT_END, subscription)
-        return await _until_done(names.DELIVER, Delivery(tenant=subscription.tenant, body=body))
+        return await _until_done(names.DELIVER, Delivery(tenant=subscription.tenant, body=body, key=subscription.key))
 
 
 async def _until_done(name: str, task: Subscription | Delivery) -> str:

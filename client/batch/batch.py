@@ -56,6 +56,8 @@ class Batch:
                 left = _LOOK_SECONDS if caller_budget is None else start + caller_budget - clock()
                 if (await asyncio.wait([closing], timeout=max(min(left, _LOOK_SECONDS), 0)))[0]:
                     return closing.result()
+                if problem := self._client.connection.lack_of_room():
+                    return await self._unknown(problem)
                 silence.note(answered=await self._client.connection.answers())
                 if silence.seconds is not None:
                     with contextlib.suppress(StackError):

@@ -12,11 +12,14 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from filelock import Timeout
+from temporalio.api.taskqueue.v1 import TaskQueue
+from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 from temporalio.client import Client as Temporal
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.worker import Worker
 
 from ...contract import names
+from ...contract.conversion import CONVERSION_VERSION
 from ...contract.errors import StackError, UnabridgedError, UsageError
 from ...contract.job.batch import BatchStart
 from ...contract.receipt.batch import BatchReceipt
@@ -25,54 +28,65 @@ from ...store.tenant import Store
 from ...telemetry.logs import log_to_stderr
 from ...worker.failures import DATA_CONVERTER
 from ..client import Client
+from ..connection import UNREACHABLE, configured, dial
 from ..continuation import Resume, Silence
 from ..journal import Journal
 from ..options import read_options
+from ..outputs.manifest import FILE_NAME, NOT_OURS
 from .batch import Batch, start_batch
 from .feeding import Feeding
 from .ledger import Ledger
 from .order import SyncOrder
+from .survey import Survey
 from .sync import Sync
 
 _LOOK_SECONDS, _LOCK_SECONDS = 1.0, 1.0
 _MANIFEST_TIME_SHARE = 0.01
+_ASKING = timedelta(seconds=3)
 _SILENT = "Temporal does not answer."
 _DOWN = "The local stack was stopped."
 
 
 class _Feeder:
-    def __init__(self, order: SyncOrder, ledger: Ledger) -> None:
+    def __init__(self, order: SyncOrder, ledger: Ledger, conversion: int) -> None:
         self._order, self._ledger = order, ledger
         self._store = Store(open_blobs(order.store, patient=True), order.tenant)
-        self.sync = Sync(order, ledger, self._store)
+        self.sync = Sync(order, ledger, self._store, conversion)
         self._manifest_due = 0.0
         self._tasks: list[asyncio.Task[object]] = []
 
     async def run(self) -> None:
-        standing, client = self._ledger.standing(), None
-        if standing and standing.receipt.state != "finished":
+        ledger, standing, client = self._ledger, self._ledger.standing(), None
+        # If another command has written here since, the ledger knows the folder as it no longer is.
+        untouched = ledger.manifest_state() == self.sync.destination.place.state(FILE_NAME)
+        if standing and standing.receipt.state != "finished" and untouched:
             client = await self._connect()
         going_on = client is not None and await client.connection.is_open(self._order.batch)
         if not going_on:
-            receipt, length = await asyncio.to_thread(self.sync.survey)
-            self._ledger.stand(receipt)
-            self._save_manifest()
+            receipt, length = await asyncio.to_thread(self._survey)
             if not length:
                 now = datetime.now(UTC)
                 self._store.batch(receipt.batch).save_receipt(
-                    receipt := receipt.but(state="finished", submitted=now, finished=now)
+                    self._end(receipt.but(state="finished", submitted=now, finished=now))
                 )
-                self._end(receipt)
                 return
+            ledger.stand(receipt)
+            self._save_manifest()
             client = client or await self._connect()
-            start = BatchStart(
-                tenant=client.tenant, receipt=receipt, length=length, feeder=names.feeder_queue(receipt.batch)
-            )
+            feeder = names.feeder_queue(receipt.batch)
+            start = BatchStart(tenant=client.tenant, receipt=receipt, length=length, feeder=feeder, looks_again=True)
             # One that is open now belongs to a ledger that was lost.
             await start_batch(client, start, WorkflowIDConflictPolicy.TERMINATE_EXISTING)
         assert client
         _reply(attached=going_on)
         self._end(await self._serve(client))
+
+    def _survey(self) -> tuple[BatchReceipt, int]:
+        while True:
+            self._ledger.asked_again.unlink(missing_ok=True)
+            receipt, length = Survey(self.sync).take()
+            if length or self._ledger.may_close():
+                return receipt, length
 
     async def _connect(self) -> Client:
         order = self._order
@@ -92,7 +106,7 @@ class _Feeder:
                 Temporal(**{**eager.config(), "data_converter": DATA_CONVERTER}),
                 identity="unabridged-feeder",
                 task_queue=names.feeder_queue(self._order.batch),
-                activities=[feeding.feed, feeding.collect],
+                activities=[feeding.feed, feeding.collect, feeding.look_again],
                 max_heartbeat_throttle_interval=timedelta(seconds=2),
             )
             # The worker is left to end with the process, since its own shutdown waits for a server that may be gone.
@@ -105,6 +119,8 @@ class _Feeder:
         self._tasks.append(closing)
         while not (await asyncio.wait([closing], timeout=_LOOK_SECONDS))[0]:
             receipt = await batch.receipt()
+            if problem := client.connection.lack_of_room():
+                return receipt.but(state="unknown", problem=problem)
             lost = receipt.problem if receipt.state == "unknown" else None
             self._ledger.stand(
                 receipt.but(state="running", problem=None) if lost else receipt.but(state="running"), lost
@@ -123,19 +139,37 @@ class _Feeder:
             await feeding.release_sources()
         return closing.result()
 
-    def _save_manifest(self) -> None:
-        start = time.monotonic()
-        self.sync.destination.save_manifest(self._ledger.lines())
+    def _save_manifest(self) -> bool:
+        start, manifest = time.monotonic(), self.sync.manifest
+        saved = manifest.save(self._ledger.lines())
+        self._ledger.note_manifest(self.sync.destination.place.state(FILE_NAME))
         self._manifest_due = start + (time.monotonic() - start) / _MANIFEST_TIME_SHARE
+        return saved
 
-    def _end(self, receipt: BatchReceipt) -> None:
+    def _end(self, receipt: BatchReceipt) -> BatchReceipt:
+        self._ledger.closing.touch()
         try:
-            self._save_manifest()
+            if not self._save_manifest():
+                receipt = receipt.but(problem=receipt.problem or NOT_OURS)
         except OSError as error:
             receipt = receipt.but(problem=f"The manifest could not be written: {error.strerror}.")
         self._ledger.stand(receipt)
         if receipt.state == "finished":
             self._ledger.forget_list()
+            self._order.home.drop_spools(self._order.sources)
+        return receipt
+
+
+async def _conversion(order: SyncOrder) -> int:
+    """The latest that the workers have. The local stack's are of this very code."""
+    if (settings := configured(order.address)) is None:
+        return CONVERSION_VERSION
+    with contextlib.suppress(*UNREACHABLE):
+        temporal = await dial(settings | ({"namespace": order.namespace} if order.namespace else {}))
+        request = DescribeTaskQueueRequest(namespace=temporal.namespace, task_queue=TaskQueue(name=names.BATCH_QUEUE))
+        described = await temporal.workflow_service.describe_task_queue(request, timeout=_ASKING)
+        return max((names.conversion_of(each.identity) for each in described.pollers), default=0) or CONVERSION_VERSION
+    return CONVERSION_VERSION
 
 
 def _reply(**answer: object) -> None:
@@ -150,8 +184,9 @@ async def main() -> None:
     order = SyncOrder.loads(sys.stdin.buffer.read())
     try:
         with contextlib.closing(Ledger(order.folder)) as ledger, ledger.feeder_lock().acquire(timeout=_LOCK_SECONDS):
-            feeder = _Feeder(order, ledger)
-            with feeder.sync.destination.held(order.batch):
+            ledger.closing.unlink(missing_ok=True)
+            feeder = _Feeder(order, ledger, await _conversion(order))
+            with feeder.sync.destination.place.held(order.batch):
                 await feeder.run()
         _reply(attached=False)
     except Timeout:

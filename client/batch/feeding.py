@@ -1,4 +1,4 @@
-"""A feeder's two activities: store the next files as the window reaches them, and write what has ended."""
+"""A feeder's activities: store the next files as the window reaches them, write what has ended, and list again."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -9,10 +9,10 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from ...contract import names
-from ...contract.errors import IncompleteResult
+from ...contract.errors import IncompleteResult, UnabridgedError
 from ...contract.job.batch import WINDOW_BYTES, Collect, EndedJob, Fed, Feed, Ticket
 from ...contract.receipt.batch import Tally
-from ...contract.receipt.stop import StopReason
+from ...contract.receipt.stop import StopReason, storage_stop
 from ...contract.request import identity
 from ...telemetry.heartbeat import beating
 from ...telemetry.logs import event, place_of
@@ -20,21 +20,24 @@ from ...worker.settings import WorkerSettings
 from ..client import Client
 from ..intake.intake import is_url
 from ..journal import Journal, JournalEntry
+from ..outputs.manifest import NOT_OURS, OUTPUT_KEPT
 from ..result import Result, stored_result
 from ..tracing import submitted
 from .ledger import Ledger
 from .listing import SourceItem
 from .order import SyncOrder
 from .releasing import SourceRelease
+from .survey import Survey
 from .sync import OUTPUT_FAILED, Sync
 
-_DISK_FULL = "The disk is full. Free some space and run the command again; finished pages are kept."
+_NOT_LISTED = "Its sources have changed in a way that needs a look. Run the command again to see how."
 
 
 class Feeding:
     def __init__(self, order: SyncOrder, client: Client, ledger: Ledger, sync: Sync, journal: Journal) -> None:
         self._order, self._client, self._ledger, self._sync, self._journal = order, client, ledger, sync, journal
         self._staged: dict[int, str] = {}
+        self._looks: dict[object, asyncio.Future[Fed]] = {}
         # A fleet's store is shared with others, and its workers tell in their receipts how many they are.
         local = client.connection.is_local and not is_url(order.store)
         self._sources = SourceRelease(client.store) if local else None
@@ -48,9 +51,30 @@ class Feeding:
     async def collect(self, task: Collect) -> Fed:
         return await _once(self._collect(task))
 
+    @activity.defn(name=names.LOOK_AGAIN)
+    async def look_again(self, _: Feed) -> Fed:
+        """A repeated attempt gets the first one's answer, since that has replaced the list."""
+        key = activity.info().workflow_run_id, activity.info().activity_id
+        if key not in self._looks:
+            self._looks[key] = asyncio.ensure_future(asyncio.to_thread(self._look_again))
+        return await _once(asyncio.shield(self._looks[key]))
+
     async def release_sources(self) -> None:
         if self._sources:
             await self._sources.release(self._client.connection, self._staged.values())
+
+    def _look_again(self) -> Fed:
+        if self._ledger.may_close():
+            manifest = self._sync.manifest
+            # So that whoever waits for the batch finds its manifest as it ends.
+            return Fed(cursor=0, problem=None if manifest.save(self._ledger.lines()) else NOT_OURS)
+        self._ledger.asked_again.unlink(missing_ok=True)
+        self._sync.unreported = True
+        try:
+            listed, length = Survey(self._sync, again=True).take()
+        except UnabridgedError:
+            return Fed(cursor=0, problem=_NOT_LISTED)
+        return Fed(cursor=0, listed=listed, length=length)
 
     async def _feed(self, task: Feed) -> Fed:
         items = self._ledger.items(task.cursor, task.room)
@@ -79,7 +103,7 @@ class Feeding:
 
     def _ended(self, ended: EndedJob) -> str:
         (item,) = self._ledger.items(ended.index)
-        outcome = self._deliver(item, stored_result(self._client.store, ended.receipt))
+        outcome = self._deliver(item, stored_result(self._client.store, ended.receipt, self._sync.asked.password))
         self._staged.pop(ended.index, None)
         return outcome
 
@@ -89,10 +113,12 @@ class Feeding:
         for receipt in (each.receipt for each in written if each.receipt and each.receipt.complete):
             if self._sources and receipt.ids.source:
                 self._sources.delivered(identity.digest_in(receipt.ids.source))
+        if any(each.withheld for each in written):
+            return OUTPUT_KEPT
         return str(result.receipt.verdict) if written else OUTPUT_FAILED
 
     def _answer(self, cursor: int, outcomes: list[str]) -> Fed:
-        problem = _DISK_FULL if self._sync.disk_is_full else None
+        problem = storage_stop(full=True).message if self._sync.disk_is_full else None
         return Fed(cursor=cursor, tally=Tally.of(outcomes), children=self._children, problem=problem)
 
 

@@ -16,9 +16,12 @@ _MOST_RESTARTS = 5
 
 
 async def launch(order: SyncOrder, ledger: Ledger) -> bool:
-    """Returns once the batch has begun, and says whether it had before."""
-    if ledger.is_fed():
-        return True
+    """Returns once the batch has begun, and says whether it had before. If so, it will list its sources again."""
+    ledger.asked_again.touch()
+    while ledger.is_fed():
+        if not ledger.closing.exists():
+            return True
+        await asyncio.sleep(_LOOK_SECONDS)
     with (order.folder / "feeder.log").open("wb") as log:
         feeder = subprocess.Popen(
             [sys.executable, "-P", "-m", f"{__package__}.feeder"],
@@ -57,6 +60,8 @@ async def follow(order: SyncOrder, ledger: Ledger) -> AsyncGenerator[FeederStand
             if standing and standing.receipt.state != "running":
                 return
             if (restarts := restarts + 1) > _MOST_RESTARTS:
-                raise StackError(f"The batch's feeder keeps ending. See {order.folder / 'feeder.log'}.")
+                raise StackError(
+                    order.home.lack_of_room() or f"The batch's feeder keeps ending. See {order.folder / 'feeder.log'}."
+                )
             await launch(order, ledger)
         await asyncio.sleep(_LOOK_SECONDS)

@@ -1,28 +1,27 @@
 """From sources to the files that they stand for, each with the name that its outputs take."""
 
 import os
-import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from ...contract.errors import UnabridgedError, UsageError
 from ...contract.receipt.stop import Stopped
+from ...contract.request import identity
 from ...contract.request.media import document_suffixes
 from ...contract.request.members import is_litter
 from ..intake.intake import is_url
-from .manifest import FILE_NAME
-from .outputs import receipt_at
+from ..outputs.folder_place import FolderPlace, state_of
+from ..outputs.manifest import FILE_NAME
+from ..outputs.naming import HIDDEN, RECEIPT, stem_and_ending
+from ..outputs.record import Record, record_at
 
 _LONGEST_URL_NAME = 120
-_OUTPUT = re.compile(
-    r"(.+?)(?:\.md|\.chunks\.jsonl|\.receipt\.json|\.json|\.tables|\.figures)(?:\.partial)?", re.DOTALL
-)
-_RECEIPT = ".receipt.json"
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,8 @@ class SourceItem:
     size: int = 0
     state: str | None = None
     """It changes whenever the bytes do. None where only the bytes can tell."""
+    root: str = ""
+    """The source that was named."""
 
 
 def named_item(source: str) -> SourceItem:
@@ -60,22 +61,45 @@ def is_folder(source: str) -> bool:
     return objects.is_prefix(source)
 
 
+def is_absent(source: str) -> bool:
+    """One that cannot be looked for is not."""
+    if source.startswith("s3://"):
+        from ..intake import objects
+
+        return objects.is_absent(source)
+    return not is_url(source) and has_gone(source)
+
+
+def has_gone(path: str) -> bool:
+    try:
+        Path(path).stat()
+    except (OSError, ValueError) as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
+def prefix_of(source: str, *, several: bool) -> str:
+    """What the names of a folder's files start with."""
+    own = source.removesuffix("/").rpartition("/")[2] if is_url(source) else Path(os.path.realpath(source)).name
+    return f"{own}/" if several else ""
+
+
+def root_of(source: str, *, several: bool) -> str:
+    """For a row of the manifest."""
+    return identity.digest_of(source.removesuffix("/"), several)[:12]
+
+
 def items_of(sources: Sequence[str], output: str | None = None, plugins: Sequence[str] = ()) -> Iterator[SourceItem]:
     """With several sources, each folder goes under its own name. No more than one directory is held at a time."""
     suffixes, several = document_suffixes(plugins), len(sources) > 1
     for source in sources:
         if not is_folder(source):
-            yield named_item(source)
+            yield replace(named_item(source), root=source)
             continue
         walk = _objects if is_url(source) else _files
-        for item in walk(source, several, output):
+        for item in walk(source, prefix_of(source, several=several), output):
             wanted = PurePosixPath(item.source).suffix.lower() in suffixes and not is_litter(item.name)
-            yield item if wanted or item.kind == "denied" else SourceItem(item.source, item.name, item.label, "skipped")
-
-
-def state_of(status: os.stat_result) -> str:
-    """No program can set the time of the last change back, as it can that of the last modification."""
-    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+            yield replace(item, root=source, kind=item.kind if wanted or item.kind == "denied" else "skipped")
 
 
 def _file(path: Path, name: str) -> SourceItem:
@@ -85,9 +109,9 @@ def _file(path: Path, name: str) -> SourceItem:
     return SourceItem(str(path), name, str(path))
 
 
-def _files(source: str, several: bool, output: str | None) -> Iterator[SourceItem]:
+def _files(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
     top, own_output = Path(source).absolute(), Path(output).resolve() if output and not is_url(output) else None
-    waiting = [(top, f"{top.resolve().name}/" if several else "")]
+    waiting = [(top, below)]
     while waiting:
         folder, below = waiting.pop()
         try:
@@ -96,10 +120,13 @@ def _files(source: str, several: bool, output: str | None) -> Iterator[SourceIte
         except OSError:
             yield SourceItem(str(folder), below.rstrip("/") or ".", str(folder), "denied")
             continue
-        has_outputs = any(name.endswith(_RECEIPT) for name in entries) or folder.resolve() == own_output
+        has_outputs = (
+            any(name.endswith(RECEIPT) or name.startswith(HIDDEN) for name in entries) or folder.resolve() == own_output
+        )
+        record_of = lru_cache(1)(partial(record_at, FolderPlace(str(folder))))
         for name in sorted(entries):
             path = folder / name
-            if has_outputs and _is_ours(path):
+            if has_outputs and _is_ours(name, record_of):
                 continue
             if entries[name]:
                 waiting += [(path, f"{below}{name}/")] * (path.resolve() != own_output)
@@ -110,34 +137,34 @@ def _files(source: str, several: bool, output: str | None) -> Iterator[SourceIte
                 yield SourceItem(item.source, item.name, item.label, "skipped")
 
 
-def _is_ours(path: Path) -> bool:
-    """Text is ours if a receipt beside it says that we wrote some."""
-    if path.name == FILE_NAME or path.name.startswith(".unabridged-"):
+def _is_ours(name: str, record_of: Callable[[str], Record]) -> bool:
+    if name == FILE_NAME or name.startswith(HIDDEN):
         return True
-    found = _OUTPUT.fullmatch(path.name)
-    receipt = found and receipt_at(path.with_name(found[1] + _RECEIPT))
-    return bool(receipt and (receipt.output or path.name.endswith(_RECEIPT)))
+    if (found := stem_and_ending(name)) is None:
+        return False
+    record, ending = record_of(found[0]), found[1]
+    if record.receipt and (ending == RECEIPT or (record.receipt.files is None and record.receipt.output)):
+        return True
+    return any(each.partition("/")[0] == ending for each in record.claims)
 
 
-def _objects(source: str, several: bool, output: str | None) -> Iterator[SourceItem]:
+def _objects(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
     from ..intake import objects
 
     prefix, own = source.removesuffix("/"), f"{(output or '').removesuffix('/')}/"
     try:
-        receipts = {key for key, _ in objects.under(source) if key.endswith(_RECEIPT)}
+        receipts = {key for key, _ in objects.under(source) if key.endswith(RECEIPT)}
         for key, blob in objects.under(source):
-            url, found = f"{prefix}/{key}", _OUTPUT.fullmatch(re.sub(r"(\.tables|\.figures)/[^/]+$", r"\1", key))
+            url, found = f"{prefix}/{key}", stem_and_ending(key)
             inside = (
-                output
-                and url.startswith(own)
-                and (own != f"{prefix}/" or key == FILE_NAME or key.startswith(".unabridged-"))
+                output and url.startswith(own) and (own != f"{prefix}/" or key == FILE_NAME or key.startswith(HIDDEN))
             )
-            if not (inside and own.startswith(prefix)) and not (found and found[1] + _RECEIPT in receipts):
+            if not (inside and own.startswith(prefix)) and not (found and found[0] + RECEIPT in receipts):
                 # A key may hold `..` or an empty part, and must not lead out of the output folder.
-                parts = [*[prefix.rpartition("/")[2]] * several, *key.split("/")]
+                parts = (below + key).split("/")
                 name = "/".join(
                     part.replace(".", "%2E") or "%2F" if part in ("", ".", "..") else part for part in parts
                 )
-                yield SourceItem(url, name, url, size=blob.size, state=f"{blob.size}:{blob.modified}")
+                yield SourceItem(url, name, url, size=blob.size, state=f"{blob.size}:{blob.tag}")
     except Stopped as stopped:
         raise UnabridgedError(stopped.stop.message) from None

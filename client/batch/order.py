@@ -2,7 +2,7 @@
 
 import json
 import socket
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,15 @@ from ...contract.request import identity
 from ...render.output.formats import Form
 from ...worker.local.home import Home
 from ..options import Options, read_options
-from .destination import Destination, open_destination
+
+
+@dataclass(frozen=True)
+class Leave:
+    """What the user has allowed."""
+
+    delete: bool = False
+    force_delete: bool = False
+    overwrite: bool = False
 
 
 @dataclass(frozen=True)
@@ -19,7 +27,7 @@ class SyncOrder:
     output: str
     options: Options
     form: Form
-    delete: bool
+    leave: Leave
     tenant: str
     store: str
     address: str | None
@@ -41,15 +49,12 @@ class SyncOrder:
     def batch(self) -> str:
         """The same for the same command on the same machine, whatever its budgets."""
         place = socket.gethostname(), str(self.home.path), self.store, self.tenant, self.address, self.namespace
-        asked = self.sources, self.output, self.settings, self.delete, bool(self.options.get("refresh"))
+        asked = self.sources, self.output, self.settings, astuple(self.leave), bool(self.options.get("refresh"))
         return identity.batch_id(place, asked)
 
     @property
     def folder(self) -> Path:
         return self.home.batches / self.batch
-
-    def destination(self) -> Destination:
-        return open_destination(self.output, read_options(self.options).pages, self.form)
 
     def dumps(self) -> bytes:
         return json.dumps(asdict(self) | {"form": self.form.model_dump()}).encode()
@@ -57,5 +62,5 @@ class SyncOrder:
     @classmethod
     def loads(cls, data: bytes) -> "SyncOrder":
         fields: dict[str, Any] = json.loads(data)
-        fields["form"] = Form(**fields["form"])
+        fields["form"], fields["leave"] = Form(**fields["form"]), Leave(**fields["leave"])
         return cls(**fields)

@@ -7,8 +7,9 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from ...contract import names
+from ...contract.errors import StackError
 from ...store.tenant import Store
-from ..connection import UNREACHABLE, Connection
+from ..connection import Connection
 
 _KEPT_BYTES, _KEPT_COUNT = 64 * 1024**2, 500
 """The latest stay, so a small folder's documents can all be resumed and drawn."""
@@ -30,8 +31,8 @@ class SourceRelease:
         """None goes that an open job needs, or that anyone has stored again since it was delivered."""
         if not self._is_due():
             return
-        with suppress(*UNREACHABLE, OSError):
-            work = [each.id async for each in connection.temporal.list_workflows(names.OPEN_WORK)]
+        with suppress(StackError, OSError):
+            work = await connection.listed(names.OPEN_WORK)
             busy = await asyncio.to_thread(self._store.sources_of, work) | set(staged)
             while self._is_due():
                 digest, size, when = self._delivered.popleft()

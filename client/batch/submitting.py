@@ -18,12 +18,13 @@ from ...render.output.formats import Form
 from ..continuation import Resume
 from ..intake.intake import SourceLike, is_url, label_of
 from ..options import Options, read_options
+from ..outputs.place import open_place
 from ..tracing import submitted
 from .batch import Batch, start_batch
 from .launch import launch
 from .ledger import Ledger
 from .listing import is_folder, items_of
-from .order import SyncOrder
+from .order import Leave, SyncOrder
 
 if TYPE_CHECKING:
     from ..client import Client
@@ -73,7 +74,7 @@ async def submit_staged(client: "Client", sources: Iterable[SourceLike], options
     return batch
 
 
-async def submit_fed(client: "Client", sources: Sources, output: str, options: Options, *, delete: bool) -> Batch:
+async def submit_fed(client: "Client", sources: Sources, output: str, options: Options, leave: Leave) -> Batch:
     """As the command does it."""
     named = [os.fspath(each) for each in each_of(sources) if isinstance(each, str | os.PathLike)]
     if len(named) < len(each_of(sources)):
@@ -84,14 +85,14 @@ async def submit_fed(client: "Client", sources: Sources, output: str, options: O
         absolute([output])[0],
         options | {"pages": pages and str(pages), "headers": dict(options.get("headers") or {})},
         Form(),
-        delete,
+        leave,
         client.tenant,
         client.store.blobs.location,
         None if connection.is_local else connection.address,
         None if connection.is_local else connection.temporal.namespace,
         Resume().outage_seconds,
     )
-    order.destination().check()
+    open_place(order.output).check()
     order.home.create()
     with contextlib.closing(Ledger(order.folder)) as ledger:
         await launch(order, ledger)

@@ -5,25 +5,28 @@ import contextlib
 import hashlib
 import shutil
 import sys
+import tempfile
 from argparse import Namespace
 from collections import Counter
-from pathlib import Path
 
-from ...contract.errors import UsageError
+from ...contract.errors import StackError, UsageError
 from ...contract.job.webhook import Webhook
 from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...worker.local.home import Home
-from ..batch.destination import Destination
 from ..batch.launch import follow, launch
 from ..batch.ledger import Ledger
 from ..batch.listing import is_folder, named_item
-from ..batch.manifest import FILE_NAME, rows_in
-from ..batch.order import SyncOrder
+from ..batch.order import Leave, SyncOrder
 from ..batch.submitting import absolute
 from ..client import Client, tenant_name
-from ..options import Options
+from ..options import Options, read_options
+from ..outputs.folder_place import write_atomically
+from ..outputs.manifest import FILE_NAME, NOT_OURS
+from ..outputs.naming import stem_of
+from ..outputs.place import Place, open_place
+from ..outputs.record import record_at
 from . import summary
 from .deliver import Deadline
 from .progress import Bar
@@ -39,21 +42,23 @@ async def convert(
     if twice := [name for name, count in names.items() if count > 1]:
         raise UsageError(f"two sources would both be written as {twice[0]}; convert them to different folders")
     home, (output,) = Home.from_environment(), absolute([arguments.output])
-    sources = absolute(_spooled(home) if each == "-" else each for each in arguments.sources)
+    sources = absolute(_spooled(home, output) if each == "-" else each for each in arguments.sources)
     order = SyncOrder(
         sources,
         output,
         options,
         form,
-        arguments.delete,
+        Leave(arguments.delete or arguments.force_delete, arguments.force_delete, arguments.overwrite),
         tenant_name(),
         home.store,
         None,
         None,
         deadline.policy.outage_seconds,
     )
-    (destination := order.destination()).check()
+    (place := open_place(output)).check()
     home.create()
+    if problem := home.lack_of_room():
+        raise StackError(problem)
     with contextlib.closing(Ledger(order.folder)) as ledger:
         try:
             if await launch(order, ledger):
@@ -61,7 +66,7 @@ async def convert(
             ledger.unreported.touch()
             if webhook:
                 await (await (await Client.connect()).batch(order.batch)).notify(webhook)
-            receipt = await _follow(order, ledger, deadline, destination if arguments.json else None)
+            receipt = await _follow(order, ledger, deadline, place if arguments.json else None)
         except asyncio.CancelledError:
             say("Interrupted. The batch goes on.", *summary.how_to_return_to_batch(order.batch))
             raise
@@ -69,21 +74,23 @@ async def convert(
         if receipt.state == "running":
             say(*summary.of_batch(receipt))
         else:
-            say(*summary.of_archive(rows_in(ledger.lines()), receipt))
-    say(f"The manifest is {arguments.output.removesuffix('/')}/{FILE_NAME}")
+            say(*summary.of_archive(ledger.own_rows(), receipt))
+    if receipt.problem != NOT_OURS:
+        say(f"The manifest is {arguments.output.removesuffix('/')}/{FILE_NAME}")
     return ExitCode.FAILED if receipt.state == "unknown" else receipt.exit_code
 
 
-async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts: Destination | None) -> BatchReceipt:
+async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts: Place | None) -> BatchReceipt:
     """With `receipts`, each one is printed as its document ends."""
-    receipt, printed = BatchReceipt(batch=order.batch), 0
+    receipt, printed, pages = BatchReceipt(batch=order.batch), 0, read_options(order.options).pages
     with Bar("converting") as bar:
         async with contextlib.aclosing(follow(order, ledger)) as standings:
             async for standing in standings:
                 bar.show_files(receipt := standing.receipt, standing.waiting)
                 while receipts and (ended := ledger.ended_since(printed)):
                     found = (
-                        own or ((kept := receipts.receipt(name)) and kept.model_dump_json()) for _, name, own in ended
+                        own or ((kept := record_at(receipts, stem_of(name, pages)).receipt) and kept.model_dump_json())
+                        for _, name, own in ended
                     )
                     emit(line + "\n" for line in found if line)
                     printed = ended[-1][0]
@@ -92,14 +99,14 @@ async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts
     return receipt
 
 
-def _spooled(home: Home) -> str:
-    """The feeder outlives this command's stdin."""
+def _spooled(home: Home, output: str) -> str:
+    """The feeder outlives this command's stdin, and removes this copy as it ends."""
     home.create()
-    home.batches.mkdir(exist_ok=True)
-    draft = home.batches / f"stdin-{id(home):x}"
-    with draft.open("wb") as file:
+    with tempfile.TemporaryFile(dir=home.path) as file:
         shutil.copyfileobj(sys.stdin.buffer, file)
-    with draft.open("rb") as file:
-        folder = home.batches / f"batch-stdin-{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
-    folder.mkdir(exist_ok=True)
-    return str(Path(draft).replace(folder / "stdin"))
+        file.seek(0)
+        path = home.spool(hashlib.file_digest(file, "sha256").hexdigest(), output)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file.seek(0)
+        write_atomically(path, iter(lambda: file.read(1 << 20), b""), path.with_suffix(".tmp"))
+    return str(path)

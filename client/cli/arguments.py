@@ -3,6 +3,7 @@
 import argparse
 import math
 import re
+from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
@@ -40,6 +41,9 @@ def parser() -> argparse.ArgumentParser:
     _output_flags(extract)
     extract.add_argument("--delete", action="store_true", help="remove the outputs of sources that have gone")
     extract.add_argument(
+        "--force-delete", action="store_true", help="the same, even if a source is absent or has lost most of its files"
+    )
+    extract.add_argument(
         "--webhook", metavar="URL", help="post to it at the end, signed with UNABRIDGED_WEBHOOK_SECRET"
     )
     _reading_flags(extract)
@@ -71,8 +75,15 @@ def parser() -> argparse.ArgumentParser:
         "forget", "forget:forget", "remove a document's source, text and reviews from the store", "what went"
     )
     forget.add_argument(
-        "documents", nargs="+", metavar="DOCUMENT", help="a file, a job's id, or a source's id or SHA-256"
+        "documents", nargs="+", metavar="DOCUMENT", help="a file's path or URL, a job's id, or a SHA-256"
     )
+    for sub in (resume, review, forget):
+        _password_flag(sub.add_argument)
+    changes = command(
+        "changes", "changes:list_changes", "list what has changed in an output folder, as JSON Lines", None
+    )
+    changes.add_argument("output", metavar="OUT", help="what `extract` was given with -o")
+    changes.add_argument("--since", metavar="FILE", help="the lines that this command has given before, in their order")
 
     cache = commands.add_parser("cache", help="list, verify, quarantine or prune what is stored")
     actions = cache.add_subparsers(required=True, metavar="ACTION")
@@ -107,6 +118,7 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help="write DIR/NAME.md and DIR/NAME.receipt.json; DIR may be s3://BUCKET/PREFIX",
     )
+    add("--overwrite", action="store_true", help="also replace files that are not ours, or have been edited")
     add("--format", choices=("markdown", "json", "chunks"), help="default: markdown")
     add("--page-markers", action="store_true", default=None, help="put <!-- page N --> before each page")
     add("--keep-margins", action="store_true", default=None, help="keep running headers and page numbers in the text")
@@ -131,6 +143,10 @@ def _reading_flags(sub: argparse.ArgumentParser) -> None:
     add("--max-fallback", type=float, metavar="SHARE", help="the share of pages that may fall back (default: 0.1)")
     add("--degrade-on-deadline", action="store_true", help="take quicker, worse routes when the budget runs out")
     add("--header", action="append", default=[], metavar="'NAME: VALUE'", help="send this to the URL's own origin")
+    _password_flag(add)
+
+
+def _password_flag(add: Callable[..., object]) -> None:
     add("--ask-password", action="store_true", help="prompt for a password (or set UNABRIDGED_PASSWORD)")
 
 

@@ -6,12 +6,13 @@ from argparse import Namespace
 from datetime import UTC, datetime
 from typing import Any
 
+from ...contract import names
 from ...contract.errors import UsageError
 from ...contract.receipt.cache import CacheEntry, Quarantine, QuarantineTarget, may_serve
 from ...contract.receipt.verdict import ExitCode
 from ...contract.request.profile import Profile
 from ...store.location import open_blobs
-from ...store.prune import Stock
+from ...store.prune import Stock, prune_links
 from ...store.pruning import HoldingKind, to_remove
 from ...store.quarantine import quarantine as withdraw
 from ...store.tenant import Store
@@ -69,12 +70,10 @@ async def prune(arguments: Namespace) -> ExitCode:
         raise UsageError("give --older-than, --max-size or both")
     client = await Client.connect()
     stock = await asyncio.to_thread(Stock, _store())
-    busy, holdings = (
-        stock.store.sources_of([*await client.open_jobs(), *await client.open_batches()]),
-        list(stock.holdings()),
-    )
+    busy, holdings = stock.store.sources_of(await client.connection.listed(names.OPEN_WORK)), list(stock.holdings())
     chosen = to_remove(holdings, busy, time.time(), older_than=arguments.older_than, max_bytes=arguments.max_size)
     freed = stock.remove(chosen)
+    prune_links(stock.store, time.time())
     left = sum(holding.size for holding in holdings) - freed.total()
     if arguments.json:
         emit_json({"freed": {kind.name.lower(): freed[kind] for kind in HoldingKind}, "left": left})

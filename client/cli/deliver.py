@@ -2,18 +2,25 @@
 
 import asyncio
 import time
+import uuid
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...render.output.markdown import member_heading
+from ...store.tenant import Store
 from ...worker.local.home import Home
-from ..batch.destination import Destination, FolderDestination, Written
-from ..batch.outputs import has_text
 from ..continuation import Resume
 from ..intake.intake import label_of
 from ..job import Job, OnProgress
+from ..outputs.destination import Destination, Written
+from ..outputs.folder_place import FolderPlace
+from ..outputs.manifest import FILE_NAME, Manifest
+from ..outputs.place import Occupied, Place
+from ..outputs.rendering import has_text
 from ..result import Result
 from . import summary
 from .progress import Bar
@@ -51,25 +58,52 @@ async def wait_for(job: Job, name: str, deadline: Deadline) -> Result:
 
 
 def deliver(
-    result: Result, names: Sequence[str], destination: Destination | None, form: Form, arguments: Namespace
-) -> list[Written]:
-    receipt, place = result.receipt, destination
-    if not destination and has_text(result) and not (result.complete or arguments.partial):
-        place, names = FolderDestination(str(_keeping_place(receipt.ids.job)), receipt.pages.asked, form), names[:1]
-    written = [each for name in names for each in place.write_all(name, result)] if place else []
+    result: Result,
+    names: Sequence[str],
+    place: Place | None,
+    store: Store,
+    form: Form,
+    arguments: Namespace,
+    origin: str | None = None,
+) -> ExitCode:
+    """`origin` is for a source that has been read anew."""
+    receipt, target = result.receipt, place
+    if not place and has_text(receipt) and not (result.complete or arguments.partial):
+        target, names = FolderPlace(str(_keeping_place(receipt.ids.job))), names[:1]
+    destination = target and Destination(target, store, receipt.pages.asked, form, overwrite=arguments.overwrite)
+    written = [each for name in names for each in destination.write_all(name, result)] if destination else []
     own = [each for each in written if each.name in names]
+    if place:
+        _amend(place, written, origin)
     if arguments.json:
-        emit_receipt(own[-1].receipt or receipt if destination and own else receipt)
-    elif has_text(result) and (not destination if result.complete else arguments.partial):
+        emit_receipt(own[-1].receipt or receipt if place and own else receipt)
+    elif has_text(receipt) and (not place if result.complete else arguments.partial):
         result.source = label_of(names[0])
         _print(result, form)
-    say(*summary.of_receipt(names[0], receipt), *summary.of_members([each for each in written if each not in own]))
-    for each in own:
-        if each.text:
-            say(f"  {'Written to' if result.complete else 'The incomplete text is in'} {each.text}")
-        elif destination and (standing := destination.receipt(each.name)) and standing.output:
-            say(f"  The text of {each.name} that was in {destination.location} before is left as it is.")
-    return written
+    say(
+        *summary.of_receipt(names[0], receipt),
+        *summary.of_members([each for each in written if each.name not in names]),
+    )
+    if destination:
+        say(*summary.of_outputs(own, written, destination.place, _former_members(destination, names, result, written)))
+    return ExitCode.FAILED if any(each.withheld for each in written) else receipt.exit_code
+
+
+def _amend(place: Place, written: Sequence[Written], origin: str | None) -> None:
+    """A batch that is writing there gives the rows itself."""
+    if place.state(FILE_NAME):
+        with suppress(Occupied), place.held(f"command-{uuid.uuid4().hex}"):
+            Manifest(place).amend(written, origin)
+
+
+def _former_members(
+    destination: Destination, names: Sequence[str], result: Result, written: Sequence[Written]
+) -> list[str]:
+    """Those that an earlier version of the container held, and whose outputs are still there."""
+    if not (result.complete or result.receipt.members) or result.receipt.scope == "range":
+        return []
+    present = {destination.stem(each.name) for each in written}
+    return sorted(member for name in names for member in destination.members_here(name) - present)
 
 
 def _print(result: Result, form: Form) -> None:

@@ -6,10 +6,11 @@ from pathlib import Path
 from ...contract.errors import UsageError
 from ...contract.receipt import account
 from ...contract.receipt.verdict import ExitCode
-from ..batch.outputs import write_atomically
 from ..client import Client
 from ..explaining import explanation_page
 from ..journal import open_journal
+from ..outputs.folder_place import write_atomically
+from ..outputs.naming import draft_of, stem_of
 from .terminal import emit, printable, say, show
 
 _MOST_FINDINGS = 10
@@ -25,7 +26,8 @@ async def explain(arguments: Namespace) -> ExitCode:
         with open_journal() as journal:
             name = next((printable(entry.name) for entry in journal.of_job(arguments.job)), None)
         try:
-            write_atomically(Path(arguments.html), explanation_page(explanation, result, name))
+            page = map(str.encode, explanation_page(explanation, result, name))
+            write_atomically(Path(arguments.html), page, Path(draft_of(stem_of(arguments.html, None))))
         except (OSError, ValueError) as error:
             raise UsageError(
                 f"--html: {arguments.html} cannot be written: {getattr(error, 'strerror', error)}"

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
-from ..batch.destination import open_destination
 from ..batch.listing import is_folder, named_item
+from ..batch.submitting import absolute
 from ..client import Client
 from ..intake.intake import SourceLike, is_url
 from ..journal import JournalEntry, open_journal
-from ..options import read_options
+from ..outputs.manifest import origin_of
+from ..outputs.place import open_place
 from . import archive, summary
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of, webhook_of
@@ -22,17 +23,18 @@ async def extract(arguments: Namespace) -> ExitCode:
     deadline, form, output = Deadline(arguments.wait), form_of(arguments), arguments.output
     if "-" in arguments.sources and sys.stdin.isatty():
         raise UsageError("- reads a document from stdin, and nothing is piped in")
-    many = len(set(arguments.sources)) > 1 or is_folder(arguments.sources[0])
+    deleting = arguments.delete or arguments.force_delete
+    many = len(set(arguments.sources)) > 1 or deleting or is_folder(arguments.sources[0])
     if many and not output:
-        raise UsageError("a folder or several sources need an output folder: add -o DIR")
-    if arguments.delete and not many:
-        raise UsageError("--delete is for a folder or several sources")
+        raise UsageError(
+            f"{'--delete needs' if deleting else 'a folder or several sources need'} an output folder: add -o DIR"
+        )
     webhook, options = webhook_of(arguments), options_of(arguments)
     if many:
         return await archive.convert(arguments, options, form, deadline, webhook)
     source, name, label = _one(arguments.sources[0])
-    if destination := output and open_destination(output, read_options(options).pages, form):
-        destination.check()
+    if place := open_place(output) if output else None:
+        place.check()
     client = await Client.connect(lazy=True)
     job = await client.submit(source, resume=deadline.policy, **options)
     if job.id:
@@ -43,8 +45,8 @@ async def extract(arguments: Namespace) -> ExitCode:
     if webhook:
         await job.notify(webhook)
     result = await wait_for(job, name, deadline)
-    deliver(result, [name], destination or None, form, arguments)
-    return result.receipt.exit_code
+    origin = output and origin_of(label, absolute([output])[0])
+    return deliver(result, [name], place, client.store, form, arguments, origin)
 
 
 async def estimate(arguments: Namespace) -> ExitCode:

@@ -32,9 +32,15 @@ def options_of(arguments: Namespace) -> Options:
     except BadOption as error:
         flag = {"headers": "header", "plugins": "plugin"}.get(error.option, error.option.replace("_", "-"))
         raise UsageError(f"--{flag}: {error.problem}") from None
-    if flags.get("ask_password"):
-        options["password"] = _ask_password(stdin_is_taken="-" in flags.get("sources", [flags.get("source")]))
+    if (password := password_of(arguments)) is not None:
+        options["password"] = password
     return options
+
+
+def password_of(arguments: Namespace) -> str | None:
+    flags: dict[str, Any] = vars(arguments)
+    piped = "-" in flags.get("sources", [flags.get("source")])
+    return _ask_password(stdin_is_taken=piped) if arguments.ask_password else None
 
 
 def webhook_of(arguments: Namespace) -> Webhook | None:

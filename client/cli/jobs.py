@@ -1,7 +1,6 @@
 """`status`, `resume`, `cancel` and `jobs`."""
 
 import asyncio
-import contextlib
 from argparse import Namespace
 from datetime import datetime
 from typing import Any, cast
@@ -13,11 +12,12 @@ from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import ExitCode
 from ...contract.request.identity import is_batch_id, is_job_id
 from ..batch.batch import Batch
-from ..batch.destination import Occupied, open_destination
 from ..client import Client
 from ..job import Job
 from ..journal import JournalEntry, open_journal
-from ..options import BudgetOptions
+from ..outputs.naming import stem_of
+from ..outputs.place import open_place
+from ..outputs.record import record_at
 from . import summary
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of
@@ -51,25 +51,19 @@ async def resume(arguments: Namespace) -> ExitCode:
     latest = entries[0] if entries else None
     form, options = form_of(arguments, latest.form if latest else None), options_of(arguments)
     output = arguments.output or (str(latest.folder) if latest and latest.folder else None)
-    if output:
-        open_destination(output, None, form).check()
+    if place := open_place(output) if output else None:
+        place.check()
     names = [entry.name for entry in entries if latest and entry.folder == latest.folder] or [arguments.job]
     client = await Client.connect(lazy=True)
-    job = await client.resume(arguments.job, resume=deadline.policy, **cast(BudgetOptions, options))
+    job = await client.resume(arguments.job, resume=deadline.policy, **cast(Any, options))
     result = await wait_for(job, names[0], deadline)
-    destination = open_destination(output, result.receipt.pages.asked, form) if output else None
-    if destination and not arguments.output:
-        standing = {name: destination.receipt(name) for name in names}
+    if place and not arguments.output:
+        standing = {name: record_at(place, stem_of(name, result.receipt.pages.asked)).receipt for name in names}
         taken = [name for name, receipt in standing.items() if receipt and receipt.ids.job not in (None, job.id)]
         say(*(f"{output}/{name} has since been written by another job, and is left as it is." for name in taken))
         left = [name for name in names if name not in taken]
-        names, destination = (left, destination) if left else (names, None)
-    written = deliver(result, names, destination, form, arguments)
-    if destination:
-        # A batch that is writing there gives the rows itself.
-        with contextlib.suppress(Occupied), destination.held(arguments.job):
-            destination.amend(written)
-    return result.receipt.exit_code
+        names, place = (left, place) if left else (names, None)
+    return deliver(result, names, place, client.store, form, arguments)
 
 
 async def jobs(arguments: Namespace) -> ExitCode:

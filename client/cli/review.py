@@ -17,6 +17,7 @@ from ..client import Client
 from ..intake.intake import is_url
 from ..review.app import application
 from ..review.desk import Desk
+from .flags import password_of
 from .serve import listener_on
 from .summary import count
 from .terminal import say, show
@@ -30,7 +31,8 @@ async def review(arguments: Namespace) -> ExitCode:
         raise UsageError(f"{arguments.output} is not a folder. Give what `extract` was given with -o")
     if not (0 < len(by) <= _LONGEST_NAME and by.isprintable()):
         raise UsageError(f"--by: a name is one line of up to {_LONGEST_NAME} characters")
-    desk = await asyncio.to_thread(Desk, await Client.connect(), arguments.output, by)
+    password = password_of(arguments)
+    desk = await asyncio.to_thread(Desk, await Client.connect(), arguments.output, by, password)
     if not desk.queue:
         say(f"No page in {arguments.output} is in doubt.")
         return ExitCode.COMPLETE

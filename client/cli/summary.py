@@ -8,8 +8,10 @@ from ...contract.receipt import account
 from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import Verdict
-from ..batch.destination import Written
-from ..batch.manifest import ManifestRow
+from ..batch.rows import UNREAD
+from ..outputs.destination import Written
+from ..outputs.manifest import OUTPUT_KEPT, ManifestRow
+from ..outputs.place import Place
 
 _MOST_LINES = 8
 _HEADLINES = {
@@ -88,14 +90,19 @@ def of_batch(receipt: BatchReceipt) -> list[str]:
 def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
     """It holds only the lines that it gives, however long the manifest is."""
     verdicts, changes, members = Counter[str](), Counter[str](), 0
-    faults, skipped = _Excess(), _Excess()
+    faults, skipped, kept, unread = _Excess(), _Excess(), _Excess(), _Excess()
     for row in rows:
         if row.reason == "skipped":
             skipped.add(row.path)
             continue
         changes[row.change or "added"] += 1
+        for path in row.kept if row.reason != OUTPUT_KEPT else ():
+            kept.add(path)
+        if (row.next or "").startswith(UNREAD):
+            unread.add(row.path)
         if row.change != "removed":
-            verdicts[f"{row.verdict or row.reason}{', of a range only' * (row.scope == 'range')}"] += 1
+            outcome = row.reason if row.reason == OUTPUT_KEPT else row.verdict or row.reason
+            verdicts[f"{outcome}{', of a range only' * (row.scope == 'range')}"] += 1
             members += row.container is not None
             if row.reason:
                 faults.add(f"{row.path}: {row.reason}. {row.next}")
@@ -108,7 +115,9 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
             + ", ".join(f"{number:,} {change}" for change, number in sorted(changes.items()))
             + "."
         )
-    lines += faults.under("Not complete:") + skipped.under(f"{count(skipped.count, 'other file')} skipped:")
+    lines += faults.under("Not complete:") + kept.under("Left as they are, being yours or edited:")
+    lines += unread.under("No longer read, being skipped or behind a link to a folder:")
+    lines += skipped.under(f"{count(skipped.count, 'other file')} skipped:")
     return [*lines, *filter(None, [receipt.problem, "The batch was cancelled." * receipt.cancelled])]
 
 
@@ -119,6 +128,24 @@ def of_members(written: Sequence[Written]) -> list[str]:
         if not (each.receipt and each.receipt.complete)
     )
     return [f"  {line}" for line in _capped([*faults], "their receipts")]
+
+
+def of_outputs(own: Sequence[Written], written: Sequence[Written], place: Place, former: Sequence[str]) -> list[str]:
+    """Where one command's text went, and what it left alone."""
+    lines: list[str] = []
+    for each in own:
+        if each.text and each.text not in each.kept and each.receipt:
+            lines.append(
+                f"{'Written to' if each.receipt.complete else 'The incomplete text is in'} {place.shown(each.text)}"
+            )
+        elif each.digest and not (each.stands or each.kept):
+            lines.append(f"The text of {each.name} that was in {place.location} before is left as it is.")
+    for each in written:
+        for path in each.kept:
+            step = " The new text was NOT written: move it away, or add --overwrite." * (path in each.withheld)
+            lines.append(f"{place.shown(path)} is not ours, or has been edited, and is left as it is.{step}")
+    gone = [f"It no longer holds {name}, whose outputs stay. --delete removes them." for name in former]
+    return [f"  {line}" for line in (*lines, *_capped(gone, place.location))]
 
 
 class _Excess:

@@ -42,9 +42,9 @@ def show(*lines: str) -> None:
 
 
 def emit(pieces: Iterable[str]) -> None:
-    """As UTF-8, whatever the locale."""
-    sys.stdout.buffer.writelines(piece.encode() for piece in pieces)
-    sys.stdout.buffer.flush()
+    """As UTF-8, whatever the locale. Python's own stdout may be unbuffered, and then says nothing of a short write."""
+    with open(sys.stdout.fileno(), "wb", closefd=False) as stdout:
+        stdout.writelines(piece.encode() for piece in pieces)
 
 
 def emit_json(value: Any) -> None:

@@ -15,7 +15,7 @@ from starlette.exceptions import HTTPException
 
 from ...contract.receipt.stop import storage_stop
 from ...telemetry.logs import event, place_of
-from . import batches, firecrawl, jobs, resuming, schemas
+from . import batches, firecrawl, jobs, resuming, schemas, unkept
 from .errors import error_response
 from .failures import Failure
 from .gate import DOCS_FILES, Gatekeeper
@@ -102,7 +102,7 @@ async def _upkeep(service: Service) -> None:
             # This also keeps a local stack from exiting as idle under a service that says it is ready.
             await service.connection.revive()
             for client in service.clients.values():
-                await resuming.sweep(client)
+                await unkept.sweep(client, await resuming.sweep(client))
         except Exception as error:
             event("http.upkeep_failed", logging.WARNING, error=place_of(error))
         await asyncio.sleep(_UPKEEP_SECONDS)

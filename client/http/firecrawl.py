@@ -3,7 +3,8 @@
 import asyncio
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
@@ -17,11 +18,13 @@ from ...contract.receipt.receipt import Receipt
 from ...contract.request import media
 from ...render.output import notices
 from ...render.output.markdown import markdown, member_heading, with_margins
+from ..client import Client
+from ..connection import UNREACHABLE
 from ..continuation import Resume, after_waiting
 from ..job import Job
 from ..options import Options, read_options
 from ..result import Result
-from . import firecrawl_options, schemas
+from . import firecrawl_options, schemas, unkept
 from .bodies import checked, json_body, upload
 from .failures import LEAST_DELAY_SECONDS, MOST_DELAY_SECONDS, Failure, firecrawl_failure_of, plain_timeout
 from .firecrawl_options import ParseOptions, ScrapeOptions
@@ -44,41 +47,61 @@ async def scrape(request: Request) -> Response:
         operation = read_options(ours).caller.operation
         budget = options.timeout / 1000 if options.timeout else _SCRAPE_SECONDS
         whole = Scrape(client, options)
-        if (job := await whole.earlier_job()) is None:
-            try:
-                async with asyncio.timeout(budget - (time.monotonic() - start)):
-                    staged = await while_connected(request, client.stage(options.url, **ours))
-            except TimeoutError:
-                raise plain_timeout("The download had not ended, so no job was started.") from None
-            job = await client.start(_whole_unless_pdf(staged), resume=SUBMITTING)
-        result, receipt = await _waited(request, job, budget, start)
-        now = datetime.now(UTC)
-        if whole.resumes:
-            receipt = addressed(receipt, operation)
-            waited = round((now - whole.started).total_seconds(), 3)
-            counted = receipt.continuation.but(resume_ordinal=whole.resumes, cumulative_wait_seconds=waited)
-            receipt = receipt.but(continuation=counted)
-        await whole.note(receipt, now)
-        return await _answer(result, receipt, options, options.url, now)
+        job = await whole.earlier_job()
+        async with _keeping_as_asked(request, options, whole) as own:
+            if job is None:
+                try:
+                    async with asyncio.timeout(budget - (time.monotonic() - start)):
+                        staged = await while_connected(request, own.stage(options.url, **ours))
+                except TimeoutError:
+                    raise plain_timeout("The download had not ended, so no job was started.") from None
+                job = await own.start(_whole_unless_pdf(staged), resume=SUBMITTING)
+            result, receipt = await _waited(request, job, budget, start)
+            now = datetime.now(UTC)
+            if whole.resumes:
+                receipt = addressed(receipt, operation)
+                waited = round((now - whole.started).total_seconds(), 3)
+                counted = receipt.continuation.but(resume_ordinal=whole.resumes, cumulative_wait_seconds=waited)
+                receipt = receipt.but(continuation=counted)
+            await whole.note(receipt, now, None if own is client else own.tenant)
+            return await _answer(result, receipt, options, options.url, now)
 
 
 @router.post("/parse", openapi_extra=schemas.body(form={"options": schemas.reference(ParseOptions)}))
 async def parse(request: Request) -> Response:
     """Convert an upload. With no `timeout`, this waits for as long as the job provably goes on."""
-    client = client_of(request)
-    with service_of(request).place(client):
-        async with upload(request) as sent:
-            options, start = checked(ParseOptions, sent.fields.get("options", ""), "options"), time.monotonic()
-            staged = await client.stage(sent.file, **_translated(options))
-        job = await client.start(_whole_unless_pdf(staged), resume=SUBMITTING)
-        result, receipt = await _waited(request, job, options.timeout and options.timeout / 1000, start)
-        return await _answer(result, receipt, options, sent.name, datetime.now(UTC))
+    with service_of(request).place(client_of(request)):
+        async with AsyncExitStack() as stack:
+            async with upload(request) as sent:
+                options, start = checked(ParseOptions, sent.fields.get("options", ""), "options"), time.monotonic()
+                own = await stack.enter_async_context(_keeping_as_asked(request, options))
+                staged = await own.stage(sent.file, **_translated(options))
+            job = await own.start(_whole_unless_pdf(staged), resume=SUBMITTING)
+            result, receipt = await _waited(request, job, options.timeout and options.timeout / 1000, start)
+            return await _answer(result, receipt, options, sent.name, datetime.now(UTC))
 
 
 @router.get("/parse/formats")
 async def formats() -> dict[str, Any]:
     """The kinds of file that `parse` reads."""
     return {"success": True, "data": {"formats": firecrawl_options.formats()}}
+
+
+@asynccontextmanager
+async def _keeping_as_asked(
+    request: Request, options: ParseOptions, whole: Scrape | None = None
+) -> AsyncGenerator[Client]:
+    """The client to convert with. What cannot be removed now, the service's upkeep removes later."""
+    if options.store_in_cache is not False:
+        yield client_of(request)
+        return
+    own = service_of(request).passing(client_of(request), whole and whole.tenant)
+    try:
+        yield own
+    finally:
+        if not (whole and whole.awaited):
+            with suppress(*UNREACHABLE, OSError):
+                await unkept.discard(own)
 
 
 def _whole_unless_pdf(staged: Start) -> Start:
@@ -114,7 +137,7 @@ def _success(result: Result, receipt: Receipt, options: ParseOptions, source: st
     }
     for member in islice(result.walk(), 1, None):
         data["markdown"] += member_heading(member.source or "") + member.markdown
-    if warning := firecrawl_options.warning(receipt, options):
+    if warning := firecrawl_options.warning(receipt):
         data["warning"] = warning
     if options.pdf.by_page:
         data["pages"] = [

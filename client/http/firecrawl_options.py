@@ -38,7 +38,7 @@ _REFUSED_WHEN_SET = {
     "redactPII": "nothing is redacted",
     "checkPromptInjection": "the text is not screened",
     "threatProtection": "URLs are not screened against threat lists",
-    "zeroDataRetention": "sources and results are kept in the store",
+    "zeroDataRetention": "Temporal keeps each job's history; storeInCache: false keeps no file and no text",
     "useMock": "there are no mocks",
     "domainTools": "there are no domain tools",
 }
@@ -80,7 +80,7 @@ class ParseOptions(_Wire):
     timeout: float | None = Field(default=None, gt=0, le=_LONGEST_MS, description="In milliseconds.")
     max_age: float | None = Field(default=None, ge=0, le=_LONGEST_MS, description="0 converts again.")
     only_main_content: bool | None = Field(default=None, description="False keeps running headers and page numbers.")
-    store_in_cache: bool | None = None
+    store_in_cache: bool | None = Field(default=None, description="False keeps nothing once the answer is given.")
     proxy: str | None = None
 
     @field_validator("parsers", mode="before")
@@ -149,7 +149,7 @@ def metadata(receipt: Receipt, source: str) -> dict[str, Any]:
     }
 
 
-def warning(receipt: Receipt, options: ParseOptions) -> str | None:
+def warning(receipt: Receipt) -> str | None:
     """What a caller who never opens the receipt must still be told of a success."""
     lines: list[str] = []
     if len(receipt.pages.requested) < (receipt.pages.total or 0):
@@ -158,6 +158,4 @@ def warning(receipt: Receipt, options: ParseOptions) -> str | None:
     lines += account.faults(receipt)
     if receipt.media_type == media.HTML:
         lines.append("The HTML was read as a file: no script ran, and the whole page is kept.")
-    if options.store_in_cache is False:
-        lines.append("storeInCache has no effect: the source and the result are kept in the store.")
     return " ".join(lines) or None

@@ -37,6 +37,8 @@ class BudgetBody(BaseModel):
     refresh: bool | None = Field(default=None, description="Convert again, past the cache and the checkpoints.")
     webhook: _Short | None = Field(default=None, description="A URL to post to at the end.")
     webhook_secret: _Short | None = Field(default=None, description="It signs that post: whsec_ and then Base64.")
+    # Empty and not None, which would try the operator's UNABRIDGED_PASSWORD on a caller's file.
+    password: _Short = Field(default="", description="For an encrypted file.")
 
     def options(self) -> Any:
         """As the SDK's keywords."""
@@ -60,8 +62,6 @@ class UploadBody(BudgetBody):
     vision: _Short | None = Field(
         default=None, description="The model to ask about doubtful pages, at the workers' endpoint."
     )
-    # Empty and not None, which would try the operator's UNABRIDGED_PASSWORD on a caller's file.
-    password: _Short = Field(default="", description="For an encrypted file.")
 
 
 class UrlBody(UploadBody):

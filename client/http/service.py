@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import secrets
 from collections import Counter
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable, Iterable
 from typing import Any, TypeVar
@@ -10,6 +11,7 @@ from fastapi import Request
 from starlette.requests import ClientDisconnect
 
 from ...contract.receipt.receipt import Receipt
+from ...contract.request.request import passing_tenants_of
 from ..client import Client
 from ..continuation import Resume
 from ..job import Job
@@ -29,6 +31,7 @@ class Service:
     def __init__(self, client: Client, tenants: Iterable[str], *, private_urls: bool, max_requests: int) -> None:
         self.connection, self._store, self._max_requests = client.connection, client.store, max_requests
         self.clients = {tenant: client.confined(tenant, private_urls=private_urls) for tenant in tenants}
+        self._private_urls = private_urls
         self._submitting: Counter[str] = Counter()
         self._asking: dict[Hashable, asyncio.Task[Any]] = {}
 
@@ -43,6 +46,11 @@ class Service:
             yield
         finally:
             self._submitting[client.tenant] -= 1
+
+    def passing(self, client: Client, tenant: str | None = None) -> Client:
+        """A client for one request of which nothing may be kept."""
+        tenant = tenant or passing_tenants_of(client.tenant) + secrets.token_hex(12)
+        return client.confined(tenant, private_urls=self._private_urls)
 
     async def receipt(self, client: Client, job_id: str) -> Receipt:
         async def ask() -> Receipt:

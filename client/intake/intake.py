@@ -3,25 +3,27 @@
 import asyncio
 import contextlib
 import io
-import json
 import os
 import re
 import shutil
-import sys
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from ...contract.job.admission import TOO_MANY_BYTES
 from ...contract.limits import MAX_SOURCE_BYTES
-from ...contract.receipt.stop import Stop, Stopped, StopReason, storage_stop
+from ...contract.receipt.stop import Stopped, StopReason, storage_stop
 from ...contract.request import media
 from ...contract.request.request import Request, Source
 from ...network.addresses import AddressRule
+from ...store import pins
 from ...store.blobs import is_full
+from ...store.content import digest_of
+from ...store.links import NAMELESS, place_named
 from ...store.tenant import Store
 from ..options import Asked
 from . import responses
+from .unlocking import LOCKABLE, unlock, unlock_again
 
 if TYPE_CHECKING:
     from .fetch import Fetcher
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
 SourceLike = str | os.PathLike[str] | bytes | BinaryIO
 
 _CHUNK_BYTES = 1 << 20
-_UNLOCK_SECONDS = 600
-_LOCKABLE = (media.PDF, media.OLE)
 
 
 def is_url(source: object) -> bool:
@@ -73,17 +73,46 @@ class Intake:
                 media_type = media_type_of(copy, suffix)
                 if media_type == media.HTML and suffix.lower() in media.MAYBE_HTML:
                     await asyncio.to_thread(_check_export, copy, suffix.lower())
-                if asked.password and media_type in _LOCKABLE:
-                    await self._unlock(copy, asked.password)
-                    media_type = media_type_of(copy, suffix)
                 if charset and media_type in (media.CSV, media.HTML, media.TEXT, media.MARKDOWN):
                     await asyncio.to_thread(self._recode, copy, charset)
-                if not (size := copy.stat().st_size):
-                    raise Stopped(StopReason.EMPTY, "The file is empty (0 bytes). Get a new copy of it.")
-                digest = await asyncio.to_thread(self._store.sources.adopt, copy)
+                place = place_named(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else NAMELESS
+                return await asyncio.to_thread(self._unlock_and_keep, copy, suffix, media_type, place, asked)
         except OSError as error:
             raise Stopped.of(storage_stop(full=is_full(error))) from None
-        return asked.request(self._store.tenant, Source(digest=digest, media_type=media_type, size=size))
+
+    def restore(self, request: Request, password: str | None) -> None:
+        """Put back the unlocked copy for a job that is submitted again. Without it, one that needs it says so."""
+        store, source = self._store, request.source
+        if source.locked:
+            pins.pin(store.blobs, store.pin_of(request))
+            with store.blobs.scratch() as copy:
+                if password and unlock_again(store, source.locked, source.digest, copy, password):
+                    store.sources.adopt(copy)
+
+    def _unlock_and_keep(self, copy: Path, suffix: str, media_type: str, place: str, asked: Asked) -> Request:
+        """In one thread, so that the unlocked copy is removed even if the caller has stopped waiting."""
+        if asked.password and media_type in LOCKABLE:
+            with self._store.blobs.scratch() as unlocked:
+                if unlock(copy, unlocked, asked.password):
+                    return self._keep(unlocked, media_type_of(unlocked, suffix), place, asked, copy)
+        return self._keep(copy, media_type, place, asked)
+
+    def _keep(self, copy: Path, media_type: str, place: str, asked: Asked, locked: Path | None = None) -> Request:
+        store = self._store
+        if not (size := copy.stat().st_size):
+            raise Stopped(StopReason.EMPTY, "The file is empty (0 bytes). Get a new copy of it.")
+        original = locked and digest_of(locked)
+
+        def request(digest: str) -> Request:
+            return asked.request(store.tenant, Source(digest=digest, media_type=media_type, size=size, locked=original))
+
+        def note(digest: str) -> None:
+            store.links.add(place, "version", digest)
+            if locked:
+                store.sources.adopt(locked, partial(store.links.add, digest, "locked"))
+                pins.pin(store.blobs, store.pin_of(request(digest)))
+
+        return request(store.sources.adopt(copy, note))
 
     @cached_property
     def _fetcher(self) -> "Fetcher":
@@ -120,33 +149,6 @@ class Intake:
                     shutil.copyfileobj(old, new)
                 recoded.replace(copy)
                 return
-
-    async def _unlock(self, copy: Path, password: str) -> None:
-        """In a process of its own, so that a hostile file cannot take the caller's program down."""
-        module = f"{__name__.partition('.')[0]}.convert.unlock"
-        with self._store.blobs.scratch() as unlocked:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", module, copy, unlocked),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=asyncio.subprocess.DEVNULL,
-            )
-            try:
-                async with asyncio.timeout(_UNLOCK_SECONDS):
-                    output, _ = await process.communicate(password.encode(errors="surrogateescape"))
-            except TimeoutError:
-                output = b""
-            finally:
-                if process.returncode is None:
-                    process.kill()
-                    await process.wait()
-            if process.returncode or not output:
-                raise Stopped(StopReason.MALFORMED, "The file could not be unlocked. Get a new copy of it.")
-            answer = json.loads(output.splitlines()[-1])
-            if "stop" in answer:
-                raise Stopped.of(Stop.model_validate(answer["stop"]))
-            if answer["unlocked"]:
-                unlocked.replace(copy)
 
 
 def media_type_of(path: Path, suffix: str) -> str:

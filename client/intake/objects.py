@@ -61,6 +61,14 @@ def is_prefix(url: str) -> bool:
     return False
 
 
+def is_absent(url: str) -> bool:
+    """Neither an object nor a prefix with any. Not if S3 will not say."""
+    name, key = split_url(url)
+    with suppress(StoreUnavailable):
+        return not (is_prefix(url) or _exists(name, key))
+    return False
+
+
 def under(url: str) -> Iterator[tuple[str, Blob]]:
     """The objects below a prefix, each with its key from there."""
     name, prefix = split_url(url)

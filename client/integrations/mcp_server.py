@@ -19,6 +19,7 @@ from ..client import Client
 from ..continuation import Resume
 from ..job import Job
 from ..options import BadOption, read_options
+from ..outputs.folder_place import state_of
 from ..result import Result
 from .answers import excerpt, progress
 
@@ -98,8 +99,7 @@ class _Tools:
 
     async def _job(self, path: Path, pages: PageSet | None, lang: str | None) -> tuple[Job, tuple[object, ...]]:
         self._client = self._client or await Client.connect()
-        status = path.stat()
-        whole = path, status.st_size, status.st_mtime_ns, lang
+        whole = path, state_of(path.stat()), lang
         if whole in self._jobs and (pages is None or (await self._jobs[whole].receipt()).verdict):
             return self._jobs[whole], whole
         key = whole if pages is None else (*whole, str(pages))
@@ -110,7 +110,8 @@ class _Tools:
     def _allowed(self, path: str) -> Path:
         """Links are followed first. A file outside gets the same answer whether or not it exists."""
         try:
-            real = Path(os.path.realpath(self._folders[0] / path))
+            # Unless it is strict, this gives up at a loop of links, and leaves those after it unfollowed.
+            real = Path(os.path.realpath(self._folders[0] / path, strict=True))
             if any(real.is_relative_to(folder) for folder in self._folders) and real.is_file():
                 return real
         except (OSError, ValueError):

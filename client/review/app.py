@@ -73,7 +73,7 @@ def application(desk: Desk, secret: str) -> FastAPI:
     @router.post("/pages/{place}")
     async def settle(place: int, decision: Decision) -> dict[str, Any]:
         await desk.settle(known(place), decision.text_id, decision.markdown)
-        return {"complete": desk.queue[place][0].receipt.complete}
+        return {"complete": desk.queue[place][0].receipt.complete, "withheld": [*map(label_of, desk.withheld)]}
 
     @router.get("/{name:path}")
     async def own_file(name: str) -> Response:

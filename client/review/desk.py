@@ -15,15 +15,21 @@ from ...contract.receipt import account
 from ...contract.receipt.receipt import Receipt
 from ...contract.request import identity
 from ...render.output.formats import Form
-from ..batch.destination import Destination, open_destination
-from ..batch.manifest import rows_in
 from ..client import Client
+from ..intake.unlocking import source_file
+from ..outputs.destination import Destination
+from ..outputs.manifest import Manifest
+from ..outputs.naming import stem_of
+from ..outputs.place import open_place
+from ..outputs.record import record_at
 from ..result import Result, stored_result
 
 _PARTIAL = re.compile(r"(.+?)\.(?:md|chunks\.jsonl|json)\.partial", re.DOTALL)
 _FEW_MEMBERS = 50
 """A larger container is put together again only after the last of its doubtful pages."""
 _RUN_AGAIN = "Run `unabridged extract` on it again."
+_OUT_OF_DATE = "This page is out of date: its file has changed or gone since. Run `unabridged review` again."
+_LOCKED = "This file is locked. Run `unabridged review` again with --ask-password."
 
 
 @dataclass(eq=False)
@@ -35,10 +41,12 @@ class ReviewedFile:
 
 
 class Desk:
-    def __init__(self, client: Client, output: str, by: str) -> None:
-        self._client, self._output, self.by = client, output, by
+    def __init__(self, client: Client, output: str, by: str, password: str | None = None) -> None:
+        self._client, self._place, self.by, self._password = client, open_place(output), by, password
         self._turn = asyncio.Lock()
         self._held: Result | None = None
+        self.withheld: list[str] = []
+        """The user's own or edited files, which the latest answer's text could not replace."""
         self.queue = [(file, number) for file in self._doubtful() for number in file.receipt.pages.doubtful]
 
     async def page(self, place: int) -> Page:
@@ -52,20 +60,55 @@ class Desk:
     async def settle(self, place: int, text_id: str, markdown: str | None) -> None:
         """Accept the text that was shown, or put `markdown` in its place."""
         async with self._turn:
+            self.withheld = []
             (file, number), page = self.queue[place], await self.page(place)
             if page.text_id != text_id:
                 raise UnabridgedError("This page was settled, or has been read anew. Load it again.")
+            if file.receipt.ids.locked and not await asyncio.to_thread(self._can_unlock, file.receipt):
+                raise UnabridgedError(_LOCKED)
             corrected = markdown if markdown is not None and markdown.strip() != page.markdown.strip() else None
-            action = "accepted" if corrected is None else "corrected"
-            review = Review(page=number, action=action, by=self.by, at=datetime.now(UTC), markdown=corrected)
-            with file.places[0][1].held(f"review-{id(self)}"):
-                settlements = self._client.store.settlements(identity.digest_in(file.receipt.ids.source or ""))
-                await asyncio.to_thread(settlements.add_review, review, text_id)
-                file.receipt = await self._write_again(file.receipt, file.places)
+            review = Review(
+                page=number,
+                action="accepted" if corrected is None else "corrected",
+                by=self.by,
+                at=datetime.now(UTC),
+                markdown=corrected,
+                reading=identity.reading_id(file.receipt.profile.reading),
+            )
+            with self._place.held(f"review-{id(self)}"):
+                if not (places := await asyncio.to_thread(self._still_showing, file)):
+                    raise UnabridgedError(_OUT_OF_DATE)
+                standing = await asyncio.to_thread(self._save, file.receipt, review, text_id)
+                file.places, file.receipt = places, await self._write_again(file.receipt, places)
                 if number in file.receipt.pages.doubtful:
                     raise UnabridgedError("Newer engines have read this page differently. Load it again.")
                 file.settled.add(number)
                 await self._follow_up(file)
+            line = next((each for each in file.receipt.reviews if each.page == number), None)
+            if line and (line.at != standing.at or standing.markdown != corrected):
+                raise UnabridgedError(f"Your answer was not saved: {line.by} had {line.action} this page already.")
+
+    def _can_unlock(self, receipt: Receipt) -> bool:
+        with source_file(self._client.store, receipt.ids, self._password) as source:
+            return source is not None
+
+    def _still_showing(self, file: ReviewedFile) -> list[tuple[str, Destination]]:
+        """The places whose outputs are of the version that was on the screen, and whose sources have not gone."""
+        gone = {row.path for row in Manifest(self._place).rows() if row.change == "removed"}
+        standing = ((name, destination, destination.receipt(name)) for name, destination in file.places)
+        return [
+            (name, own)
+            for name, own, found in standing
+            if found and found.ids.job == file.receipt.ids.job and name not in gone
+        ]
+
+    def _save(self, receipt: Receipt, review: Review, text_id: str) -> Review:
+        """Gives the review that this text has now, which is an earlier one if it had any."""
+        store = self._client.store
+        if store.request(receipt.ids.job or "") is None:
+            raise UnabridgedError(f"This document has left the store. {_RUN_AGAIN}")
+        settlements = store.settlements(identity.digest_in(receipt.ids.source or ""))
+        return review if settlements.add_review(review, text_id) else settlements.review(review.page, text_id) or review
 
     async def _follow_up(self, file: ReviewedFile) -> None:
         """A container is complete only if its members are."""
@@ -77,29 +120,30 @@ class Desk:
                     waiting = (each for each, number in self.queue if number not in each.settled)
                     others = any(each.places[0][0].startswith(f"{folder}/") for each in waiting)
                     if not others or (receipt.members and receipt.members.total <= _FEW_MEMBERS):
-                        await self._write_again(receipt, [(top, destination)])
+                        await self._write_again(receipt, [(top, self._as_written(receipt))])
                     break
 
     async def _write_again(self, receipt: Receipt, places: list[tuple[str, Destination]]) -> Receipt:
         result = await self._converted(receipt)
 
-        def write() -> None:
-            for name, destination in places:
-                destination.amend([*destination.write_all(name, result)])
+        def write() -> list[str]:
+            written = [each for name, destination in places for each in destination.write_all(name, result)]
+            Manifest(self._place).amend(written)
+            return [path for each in written for path in each.withheld]
 
-        await asyncio.to_thread(write)
+        self.withheld += await asyncio.to_thread(write)
         return result.receipt
 
     async def _converted(self, receipt: Receipt) -> Result:
         """From its checkpoints, so no page is read again."""
-        result = await (await self._client.resume(receipt.ids.job or "")).result()
+        result = await (await self._client.resume(receipt.ids.job or "", password=self._password)).result()
         if not result.pages or result.receipt.stop:
             raise UnabridgedError(" ".join([*account.faults(result.receipt)[:1], _RUN_AGAIN]))
         return result
 
     async def _result(self, file: ReviewedFile) -> Result:
         if self._held is None or self._held.receipt.ids.result != file.receipt.ids.result:
-            result = await asyncio.to_thread(stored_result, self._client.store, file.receipt)
+            result = await asyncio.to_thread(stored_result, self._client.store, file.receipt, self._password)
             if not result.pages or any(page.state is PageState.DOUBTFUL and not page.text_id for page in result.pages):
                 # It was pruned, or is from a release that had no reviews.
                 result = await self._converted(file.receipt)
@@ -107,21 +151,27 @@ class Desk:
             self._held = result
         return self._held
 
+    def _as_written(self, receipt: Receipt, *, ranged: bool = True) -> Destination:
+        form = Form.labelled(receipt.output.form) if receipt.output else Form()
+        return Destination(self._place, self._client.store, receipt.pages.asked if ranged else None, form)
+
     def _doubtful(self) -> list[ReviewedFile]:
-        plain = open_destination(self._output, None, Form())
         paths: dict[str | None, list[str]] = defaultdict(list)
-        for row in rows_in(plain.manifest_lines()):
+        gone: set[str] = set()
+        for row in Manifest(self._place).rows():
             if row.reason:
                 paths[row.job].append(row.path)
+            if row.change == "removed":
+                gone.add(row.path)
         files: dict[str | None, ReviewedFile] = {}
-        for stem in (found[1] for path in plain.partial_texts() if (found := _PARTIAL.fullmatch(path))):
-            receipt = plain.receipt(stem)
+        for stem in sorted({found[1] for path in self._place.walk() if (found := _PARTIAL.fullmatch(path))}):
+            receipt = record_at(self._place, stem).receipt
             if receipt and receipt.output and receipt.pages.doubtful:
-                file = files.setdefault(receipt.ids.job, ReviewedFile(receipt))
-                form = Form.labelled(receipt.output.form)
-                own = open_destination(self._output, receipt.pages.asked, form)
                 # A stem has the range in it, and a long name is shortened. The manifest has the file's own name.
-                named = (path for path in paths[receipt.ids.job] if path == stem or own.receipt(path) == receipt)
-                name = next(named, None)
-                file.places.append((name, own) if name else (stem, open_destination(self._output, None, form)))
+                name = next(
+                    (path for path in paths[receipt.ids.job] if stem_of(path, receipt.pages.asked) == stem), None
+                )
+                if name not in gone:
+                    place = name or stem, self._as_written(receipt, ranged=name is not None)
+                    files.setdefault(receipt.ids.job, ReviewedFile(receipt)).places.append(place)
         return [*files.values()]

@@ -41,6 +41,8 @@ class BatchStart(Frozen):
     """Of the list."""
     feeder: str | None = None
     """The task queue of the process that holds the list and writes the outputs. None is a list in the store."""
+    looks_again: bool = False
+    """At the end of the list, the feeder is asked whether a later command wants the sources listed anew."""
     jobs_per_child: int = JOBS_PER_CHILD
     children: int = 1
     cursor: int = 0
@@ -62,6 +64,9 @@ class Fed(Frozen):
     children: int = 1
     problem: str | None = None
     """Why nothing more should be started."""
+    listed: BatchReceipt | None = None
+    """The counts so far of a new list, which takes the place of one that has ended."""
+    length: int = 0
 
 
 class Collect(Frozen):

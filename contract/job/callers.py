@@ -3,16 +3,17 @@
 from ..receipt.receipt import Receipt, ServerState
 from ..receipt.stop import StopReason
 from ..receipt.verdict import Verdict
+from ..request import identity
 from ..request.request import Caller
 from .state import JobState, Start
 
 _CLOCK_SHAPED = (Verdict.PARTIAL_RESUMABLE, Verdict.DEADLINE_DEGRADED, Verdict.REJECTED_LIMIT)
+_LOCKED = (StopReason.ENCRYPTED, StopReason.COPY_RESTRICTED)
 _OF_THE_BYTES = (
     StopReason.EMPTY,
     StopReason.MALFORMED,
     StopReason.TOO_LARGE,
-    StopReason.ENCRYPTED,
-    StopReason.COPY_RESTRICTED,
+    *_LOCKED,
 )
 _OF_THE_STORE = (StopReason.STORAGE_FULL, StopReason.NOT_FOUND)
 _CLOSING = ("assemble", "publish")
@@ -25,12 +26,12 @@ def attach(job: JobState, caller: Caller) -> JobState:
     if job.cancelled or job.stage in _CLOSING:
         return job.but(others=(*job.others, caller), late=(*job.late, caller.operation))
     allowance = job.allowance.raised_by(caller.budgets)
-    differs = caller.refresh or caller.budgets != first.budgets
+    differs = caller.refresh or (caller.budgets, caller.room) != (first.budgets, first.room)
     return job.but(
         allowance=allowance,
         starved=job.starved and allowance.queue_seconds == job.allowance.queue_seconds,
         degrading=job.degrading and allowance == job.allowance,
-        others=(*job.others, caller) if differs else job.others,
+        others=(*job.others, caller) if differs or job.request.source.locked else job.others,
     )
 
 
@@ -38,6 +39,8 @@ def unserved(job: JobState, verdict: Verdict) -> tuple[Caller, ...]:
     """The callers who get a run of their own: this one's end was not their doing, or they asked for a refresh."""
 
     def needs_a_run(caller: Caller) -> bool:
+        if job.holds_members and caller.room != job.request.caller.room and not job.cancelled:
+            return True
         if caller.operation in job.late:
             return caller.refresh or job.cancelled or verdict in _CLOCK_SHAPED
         return not job.cancelled and (caller.refresh or verdict is Verdict.REJECTED_LIMIT)
@@ -82,6 +85,8 @@ def terminated(last: Receipt) -> Receipt:
 
 def supersedes(receipt: Receipt, earlier: Receipt) -> bool:
     """Whether an outcome replaces earlier output. One that says nothing about the document does not."""
+    if receipt.stop and receipt.stop.reason in _LOCKED and _may_have_unlocked(earlier, receipt):
+        return False
     if receipt.ids.job is None:
         return receipt.stop is not None and receipt.stop.reason in _OF_THE_BYTES
     if receipt.ids.job != earlier.ids.job:
@@ -91,9 +96,14 @@ def supersedes(receipt: Receipt, earlier: Receipt) -> bool:
     return receipt.verdict not in _CLOCK_SHAPED or (receipt.stop is None and not earlier.complete)
 
 
-def outdates_every_format(receipt: Receipt, earlier: Receipt) -> bool:
-    """Only an earlier receipt shows that the files beside it are ours to remove.
+def _may_have_unlocked(earlier: Receipt, locked: Receipt) -> bool:
+    """A run that lacks the password learns nothing new. A receipt without `files` did not say what it unlocked."""
+    if earlier.ids.locked is None:
+        return earlier.files is None
+    return locked.ids.source is None or identity.digest_in(locked.ids.source) == earlier.ids.locked
 
-    All formats share one receipt, so the others stay only beside another complete one of the same result.
-    """
-    return earlier.output is not None and not (receipt.complete and earlier.ids.result == receipt.ids.result)
+
+def is_same_version(receipt: Receipt, earlier: Receipt) -> bool:
+    """Whether files that were cut from the earlier one, in other formats, may stay beside this one."""
+    same_text = (receipt.ids.source, receipt.ids.result) == (earlier.ids.source, earlier.ids.result)
+    return same_text and receipt.verdict == earlier.verdict

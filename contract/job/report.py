@@ -54,7 +54,10 @@ def bare_receipt(request: Request) -> Receipt:
     return Receipt(
         scope="document" if request.pages is None else "range",
         ids=Ids(
-            operation=request.caller.operation, job=identity.job_id(request), source=identity.source_id(request.source)
+            operation=request.caller.operation,
+            job=identity.job_id(request),
+            source=identity.source_id(request.source),
+            locked=request.source.locked,
         ),
         media_type=request.source.media_type,
         profile=request.profile,
@@ -152,6 +155,7 @@ def publication(job: JobState, run: str) -> Publish:
         receipt=receipt,
         fingerprint=job.setup.fingerprint if job.setup else None,
         lessons=lessons_of(job.survey, job.measured),
+        served=_served(job, receipt) if job.request.source.locked else (),
     )
     admission = receipt.cache.admission
     if admission not in ("canonical", "fallback") or job.lookup == "hit":
@@ -171,6 +175,11 @@ def publication(job: JobState, run: str) -> Publish:
         result=job.result,
     )
     return publish.but(key=receipt.cache.key, entry=entry)
+
+
+def _served(job: JobState, receipt: Receipt) -> tuple[str, ...]:
+    operations = (caller.operation for caller in (job.request.caller, *job.others))
+    return tuple(each for each in operations if each not in receipt.continuation.handed_on)
 
 
 def _budgets(job: JobState) -> BudgetLines:

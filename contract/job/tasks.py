@@ -122,6 +122,8 @@ class Publish(Frozen):
     entry: CacheEntry | None = None
     fingerprint: str | None = None
     lessons: dict[PageClass, Lesson] = {}
+    served: tuple[str, ...] = ()
+    """For an unlocked source, the operations that no longer need it."""
 
 
 class Ending(StrEnum):

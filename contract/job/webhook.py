@@ -51,18 +51,20 @@ class Webhook:
 
 
 class StoredWebhook(Frozen):
-    """The URL may hold a token too, so both stay in the store and out of Temporal."""
-
-    format: int = 1
-    url: str
-    secret: str
+    format: int = 2
+    sealed: str | None = None
+    """The URL, which may hold a token too, and the secret. Version 1 has them in the two plain fields."""
+    url: str | None = None
+    secret: str | None = None
     public_only: bool
 
 
 class Subscription(Frozen):
     """The input of a webhook's workflow."""
 
-    format: int = 1
+    format: int = 2
+    key: str | None = None
+    """It opens the webhook's record in the store."""
     tenant: str
     subject: str
     """The id of the job or the batch."""
@@ -74,6 +76,7 @@ class Subscription(Frozen):
 class Delivery(Frozen):
     tenant: str
     body: str
+    key: str | None = None
 
 
 def message_of(receipt: Receipt | BatchReceipt, now: datetime) -> str:

@@ -33,6 +33,8 @@ class Review(ReviewLine):
     format: int = 1
     markdown: str | None = None
     """The page's text, if it was corrected."""
+    reading: str | None = None
+    """A digest of the options under which the page was read. Under the same ones, it holds for every later text."""
 
 
 class VisionAnswer(Frozen):
@@ -43,14 +45,14 @@ class VisionAnswer(Frozen):
 
 
 def text_id(record: PageRecord) -> str:
-    """A review holds for this text alone. A later reading that differs in a character or a cell needs another."""
+    """What a review is of. It changes with any character or cell."""
     shown = [(block.text, [(cell.row, cell.column) for cell in block.cells]) for block in record.blocks]
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]
 
 
 def reviewed(record: PageRecord, review: Review) -> PageRecord:
     record = record.but(findings=tuple(each.but(weight=Weight.NOTE) for each in record.findings))
-    record = record if review.markdown is None else _with_text(record, review.markdown)
+    record = record if review.markdown is None else with_text(record, review.markdown)
     return record.but(state=PageState.FALLBACK, fallback=Fallback.REVIEWED, reason=f"a person {review.action} its text")
 
 
@@ -69,7 +71,7 @@ def answered(record: PageRecord, answer: VisionAnswer) -> PageRecord:
     if well_read and their_words.total() < _LEAST_LENGTH_SHARE * words.total():
         return _noting(record, "the vision model's answer was not used, since it leaves out much of the page")
     shared = (words & their_words).total() >= _SHARED_WORDS_SHARE * max(words.total(), their_words.total(), 1)
-    read = _with_text(record, answer.markdown).but(route=VISION)
+    read = with_text(record, answer.markdown).but(route=VISION)
     if shared and numbers == their_numbers and UNREADABLE not in own + theirs:
         return read.but(state=PageState.ACCEPTED, reason=None)
     if UNREADABLE in theirs:
@@ -83,7 +85,7 @@ def _contents(text: str) -> tuple[Counter[str], Counter[str]]:
     return Counter(_NUMBER.findall(plain)), Counter(_WORD.findall(plain))
 
 
-def _with_text(record: PageRecord, markdown: str) -> PageRecord:
+def with_text(record: PageRecord, markdown: str) -> PageRecord:
     block = Block(kind="paragraph", runs=(Run(text=markdown),), verbatim=True)
     return record.but(blocks=(block,), findings=(), figures=(), notes=(), confidence=None)
 

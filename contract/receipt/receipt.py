@@ -29,6 +29,8 @@ class Ids(Frozen):
     job: str | None = None
     run: str | None = None
     source: str | None = None
+    locked: str | None = None
+    """The SHA-256 of the locked file, where the source is its unlocked copy."""
     artifact: str | None = None
     artifact_run: str | None = None
     result: str | None = None
@@ -147,6 +149,19 @@ class Output(Frozen):
     """The figures and tables that it wrote too, from the receipt's folder."""
 
 
+class Files(Frozen):
+    """The record of which files beside a receipt are ours. Each goes by what its name adds to the document's."""
+
+    ours: dict[str, str] = {}
+    """The SHA-256 of what we last wrote there."""
+    current: tuple[str, ...] = ()
+    """Those that were made from this receipt's text, in whatever format."""
+    withheld: tuple[str, ...] = ()
+    """Where the user's file stands, and this receipt's text could not be put."""
+    seal: str | None = None
+    """A digest of the receipt's own file."""
+
+
 class NewerProfile(Profile):
     """A profile that only a newer release has. It can be shown, and never run."""
 
@@ -175,6 +190,7 @@ class Receipt(Frozen):
     members: MemberLines | None = None
     cache: CacheLines = CacheLines()
     output: Output | None = None
+    files: Files | None = None
 
     @property
     def complete(self) -> bool:

@@ -16,6 +16,8 @@ class Resumption(Frozen):
 
     format: int = 1
     job: str
+    tenant: str | None = None
+    """The passing tenant whose job it is, where nothing may be kept."""
     started: datetime
     expected: datetime
     """When the last caller was told to come back."""

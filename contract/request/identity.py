@@ -44,6 +44,10 @@ def _named(request: Request) -> list[Any]:
     return [request.tenant, source_id(request.source), None if pages is None else str(pages), options]
 
 
+def reading_id(reading: Reading) -> str:
+    return digest_of(_options(reading))[:16]
+
+
 def source_id(source: Source) -> str:
     return f"sha256:{source.digest};{source.media_type}"
 
@@ -77,9 +81,9 @@ def batch_id(*parts: Any) -> str:
     return "batch-" + digest_of(*parts)[:24]
 
 
-def members_id(job: str) -> str:
+def members_id(request: Request) -> str:
     """Of the batch of a container's members."""
-    return batch_id(job)
+    return batch_id(job_id(request), *filter(None, [request.caller.room]))
 
 
 def is_batch_id(text: str) -> bool:

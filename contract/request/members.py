@@ -20,12 +20,18 @@ class Nesting(Frozen):
     """The digests of its containers, from the outermost."""
     size: int = limits.MAX_NESTED_BYTES
     count: int = limits.MAX_NESTED_MEMBERS
+    room: str | None = None
+    """Its depth and its share. A container's outcome depends on them, so a caller with others gets its own run."""
 
     def shares(self, container: str, sizes: Sequence[int]) -> list["Nesting"]:
         """For the members that may hold others: half of what is left goes evenly, and half by size."""
         whole, within = sum(sizes) or 1, (*self.within, container)
         parts = ((1 / len(sizes) + size / whole) / 2 for size in sizes)
-        return [Nesting(within=within, size=int(part * self.size), count=int(part * self.count)) for part in parts]
+        shares = ((int(part * self.size), int(part * self.count)) for part in parts)
+        return [
+            Nesting(within=within, size=size, count=count, room=f"{len(within)}:{size}:{count}")
+            for size, count in shares
+        ]
 
 
 def is_litter(path: str) -> bool:

@@ -6,8 +6,10 @@ import json
 import pymupdf
 from support import documents
 from support.containers import mail, zip_of
+from support.waiting import eventually
 
 from unabridged.contract import limits
+from unabridged.contract.request import identity
 from unabridged.contract.request.members import Nesting
 
 
@@ -96,3 +98,32 @@ async def test_nesting_count_and_size_have_limits(rig):
     for nesting in ({"within": ("x",) * (limits.MAX_NESTING - 1)}, {"count": 2}, {"size": 4000}):
         assert await stops(**nesting) == ([None, "too_large"], False)
     assert await stops() == ([None] * 4, True)
+
+
+async def test_a_container_has_the_same_outcome_alone_and_beside_one_that_holds_it(rig):
+    slow = rig.scripted(1, faults={1: "hang"})
+    inner = zip_of({"slow.pdf": slow.data})
+    for _ in range(limits.MAX_NESTING - 2):
+        inner = zip_of({"in.zip": inner})
+    deepest = zip_of({"in.zip": inner, "slow.pdf": slow.data})
+    too_deep = zip_of({"in.zip": deepest})
+    batch = await rig.client.submit_batch([deepest, too_deep])
+
+    async def both_wait_for_one_job():
+        return any(
+            each.HasField("workflow_execution_signaled_event_attributes")
+            for history in await rig.histories(job)
+            for each in history.events
+        )
+
+    job = identity.job_id((await rig.client.stage(deepest)).request)
+    await slow.reached(1)
+    await eventually(both_wait_for_one_job)
+    slow.open_gate()
+    alone, around = [each async for each in batch.results()]
+
+    assert [each.complete for each in alone.walk()] == [True] * (limits.MAX_NESTING + 2)
+    assert (around.complete, [each.receipt.stop.reason for each in around.walk() if each.receipt.stop]) == (
+        False,
+        ["too_large"],
+    )

@@ -12,8 +12,8 @@ from support.containers import zip_of
 from support.waiting import eventually, having
 
 from unabridged.client.batch import releasing
-from unabridged.client.batch.changes import change_of
-from unabridged.client.batch.manifest import ManifestRow
+from unabridged.client.batch.rows import change_of
+from unabridged.client.outputs.manifest import ManifestRow
 
 
 def manifest(rig, field="change", folder="out"):
@@ -63,7 +63,8 @@ async def test_a_second_run_says_what_changed_and_deletes_only_what_we_wrote(rig
 
     shell.write("other/x.txt", b"h")
     await rig.command("extract", "other", "-o", "out", "--delete")
-    assert (manifest(rig), shell.read("out/same.txt.md")) == ({"x.txt": "added"}, "a\n")
+    assert {path: change for path, change in manifest(rig).items() if change != "unchanged"} == {"x.txt": "added"}
+    assert (manifest(rig)["same.txt"], shell.read("out/same.txt.md")) == ("unchanged", "a\n")
 
 
 async def test_outputs_beside_their_sources_are_never_taken_for_sources(rig):
@@ -125,20 +126,6 @@ async def test_delivered_sources_leave_the_store_unless_something_needs_them(rig
 
     assert [rig.store.sources.is_sound(digest) for digest in digests] == [False, True, True, True]
     busy.open_gate()
-
-
-async def test_forget_leaves_nothing_of_a_document_or_its_members_and_all_of_the_others(rig):
-    await rig.client.extract(documents.pdf(1))
-    before = {blob.key for blob in rig.store.blobs.walk(rig.store.tenant)}
-    name = rig.shell.write(
-        "a.zip", zip_of({"secret.txt": "the code is 4711", "b.pdf": rig.scripted(1, faults={1: "doubtful"}).data})
-    )
-    await rig.client.extract(rig.folder / name)
-    await rig.client.extract(rig.folder / name, refresh=True, keep_hidden=True)
-
-    assert (await rig.command("forget", name)).code == 0
-    assert {blob.key for blob in rig.store.blobs.walk(rig.store.tenant)} == before
-    assert (await rig.command("forget", name)).code == 1
 
 
 DONE = ManifestRow(path="a", job="j", text="t", change="unchanged")

@@ -211,3 +211,13 @@ def test_a_lost_record_is_written_again_and_a_damaged_database_is_named(cold_she
     assert (up.code, doctor.code) == (1, 1)
     assert "database is damaged" in up.err
     assert "database is damaged" in doctor.out
+
+
+def test_a_full_disk_under_the_home_is_named_at_once(shell):
+    """No test can fill a disk, so the command's processes are told that there is no room."""
+    lie = b"import shutil; usage = shutil.disk_usage; shutil.disk_usage = lambda path: usage(path)._replace(free=4096)"
+    site = str((shell.folder / shell.write("site/sitecustomize.py", lie)).parent)
+    shell("extract", name := shell.write("in/a.txt", b"words"))
+    for arguments in ([name], ["in", "-o", "out"]):
+        ran = shell("extract", *arguments, PYTHONPATH=site)
+        assert (ran.code, f"The disk that holds {shell.home} is full" in ran.err) == (1, True)

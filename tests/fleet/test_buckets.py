@@ -7,8 +7,7 @@ from support import documents
 from support.rig import receipt_where
 from support.waiting import eventually
 
-from unabridged.client.batch.destination import open_destination
-from unabridged.render.output.formats import Form
+from unabridged.client.outputs.place import open_place
 from unabridged.store.bucket import Bucket
 from unabridged.store.s3 import S3Blobs
 
@@ -105,5 +104,5 @@ async def test_outputs_go_to_a_prefix_which_is_synced_and_never_taken_for_source
     left = [blob.key.removeprefix("in/out/") for blob in bucket.list("in/out/", recursive=True)]
     assert left == ["a.pdf.md", "a.pdf.receipt.json", "manifest.jsonl"]
 
-    with open_destination(f"s3://{name}/in/out", None, Form()).held("another"):
+    with open_place(f"s3://{name}/in/out").held("another"):
         assert "Another command" in (await rig.command("extract", f"s3://{name}/in", "-o", f"s3://{name}/in/out")).err

@@ -9,9 +9,10 @@ sys.path += [str(Path(__file__).parents[1] / folder) for folder in ("", "evidenc
 
 from golden_documents import DOCUMENTS
 
+from unabridged.contract.conversion import CONVERSION_VERSION
 from unabridged.contract.request import media
 from unabridged.contract.request.profile import Reading
-from unabridged.convert.engine import CONVERSION_VERSION, Engine
+from unabridged.convert.engine import Engine
 from unabridged.render.structure.pages import render_pages
 
 RECORDS = Path(__file__).with_name("records.json")
@@ -47,5 +48,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         found = {"conversion": CONVERSION_VERSION, "documents": {n: converted(n, Path(scratch)) for n in DOCUMENTS}}
     if RECORDS.exists() and (changed := changed_under_its_version(recorded(), found)):
-        sys.exit(f"{', '.join(changed)} changed. Raise CONVERSION_VERSION in convert/engine.py first.")
+        sys.exit(f"{', '.join(changed)} changed. Raise CONVERSION_VERSION in contract/conversion.py first.")
     RECORDS.write_text(json.dumps(found, indent=1, ensure_ascii=False) + "\n", "utf-8")

@@ -5,9 +5,9 @@ from golden_documents import DOCUMENTS
 from golden_records import changed_under_its_version, converted, recorded
 
 from unabridged import PageState
-from unabridged.convert.engine import CONVERSION_VERSION
+from unabridged.contract.conversion import CONVERSION_VERSION
 
-ADVICE = "If that is meant, raise CONVERSION_VERSION in convert/engine.py and run tests/golden/golden_records.py."
+ADVICE = "If that is meant, raise CONVERSION_VERSION in contract/conversion.py and run tests/golden/golden_records.py."
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)

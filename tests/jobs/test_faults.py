@@ -198,3 +198,12 @@ async def test_a_full_disk_is_a_clear_stop_and_a_passing_fault_is_ridden_out(bar
             blobs.code, blobs.times = errno.EIO, 2
             assert documents.marker(pages) in (await bare_rig.client.extract(documents.pdf(pages))).markdown
             assert blobs.times == 0
+
+
+async def test_a_batch_names_a_full_disk_without_trying_again(bare_rig):
+    blobs = _Failing(bare_rig.root)
+    blobs.part, blobs.code, blobs.times = "/jobs/batch-", errno.ENOSPC, 99
+    async with bare_rig.worker(blobs=blobs):
+        receipt = await (await bare_rig.client.submit_batch([documents.pdf(1)])).wait()
+
+    assert ("disk is full" in receipt.problem, blobs.times) == (True, 97)

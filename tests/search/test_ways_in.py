@@ -110,20 +110,29 @@ async def agent(folder):
 
 async def test_an_agent_reads_from_its_folder_alone_and_gets_every_notice(rig, shelf):
     (outside := rig.folder / "shelf-private.pdf").write_bytes(documents.pdf(1))
-    (shelf / "link.pdf").symlink_to(outside)
+    for name, target in {"link.pdf": outside, "dir": rig.folder, "loop": "loop"}.items():
+        (shelf / name).symlink_to(target)
+    ways_out = (str(outside), "../shelf-private.pdf", "link.pdf", "no", "loop/../dir/shelf-private.pdf")
     async with agent(shelf) as call:
         second, whole = await call("read_pages", path="a.pdf", pages="2"), await call("extract", path="a.pdf")
         damaged, its_last = await call("extract", path="b.pdf"), await call("read_pages", path="b.pdf", pages="3")
         receipt = json.loads(await call("receipt", path=str(shelf / "b.pdf")))
-        refused = {
-            await call("extract", path=path) for path in (str(outside), "../shelf-private.pdf", "link.pdf", "no")
-        }
+        refused = {await call("extract", path=path) for path in ways_out}
 
     assert [documents.marker(number) in second for number in (1, 2, 3)] == [False, True, False]
     assert all(documents.marker(number) in whole for number in (1, 2, 3)) and "[unabridged]" not in whole
     assert damaged.startswith("> [unabridged] INCOMPLETE TEXT") and its_last.startswith("> [unabridged] INCOMPLETE")
     assert receipt["pages"]["damaged"] == "2"
     assert len(refused) == 1 and "no such file in the allowed folders" in refused.pop()
+
+
+async def test_an_agent_gets_the_new_text_of_a_file_that_has_kept_its_size_and_time(shelf):
+    (path := shelf / "sum.txt").write_text("owes 100")
+    async with agent(shelf) as call:
+        before, times = await call("extract", path="sum.txt"), path.stat()
+        path.write_text("owes 900")
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+        assert ("100" in before, "900" in await call("extract", path="sum.txt")) == (True, True)
 
 
 async def test_a_long_job_answers_with_its_progress_and_a_long_text_comes_in_parts(rig, shelf):

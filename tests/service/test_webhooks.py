@@ -8,6 +8,7 @@ import pytest
 import standardwebhooks
 from service_rig import error_of, served
 from support import documents
+from support.archive import holding
 from support.waiting import eventually
 
 from unabridged import Webhook
@@ -32,7 +33,7 @@ async def test_a_message_is_signed_holds_no_text_and_leaves_no_secret_behind(rig
     jobs = [await rig.client.submit(document.data) for _ in range(2)]
     (message,) = {await job.notify(hook) for job in jobs}
     await document.reached(1)
-    assert site.posted == []
+    assert (site.posted, holding("TOKEN", rig.store), holding(SECRET, rig.store)) == ([], [], [])
     document.open_gate()
     handle = rig.temporal.get_workflow_handle(message)
 

@@ -19,7 +19,8 @@ from pathlib import Path
 
 import pymupdf
 
-from unabridged.contract.page.records import PageState
+from unabridged.contract.conversion import CONVERSION_VERSION
+from unabridged.contract.page.records import PageRecord, PageState
 from unabridged.contract.request.profile import Fallback
 from unabridged.convert import engine
 from unabridged.convert.interfaces import Unavailable
@@ -39,6 +40,24 @@ class Upgraded(Engine):
     def inventory(self):
         inventory = super().inventory()
         return inventory.but(versions=inventory.versions | {"conversion": "next"})
+
+
+class Mended(Engine):
+    """The next conversion version, which reads one word otherwise and has no doubts."""
+
+    def inventory(self):
+        inventory = super().inventory()
+        return inventory.but(versions=inventory.versions | {"conversion": str(CONVERSION_VERSION + 1)})
+
+    def open(self, path, media_type, reading):
+        document = engine.Engine.open(self, path, media_type, reading)
+        read = document.read
+
+        def reworded(number, **how):
+            return PageRecord.model_validate_json(read(number, **how).model_dump_json().replace("leaf", "folio"))
+
+        document.read = reworded
+        return document
 
 
 class _Scripted:

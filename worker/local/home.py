@@ -2,8 +2,11 @@
 
 import hashlib
 import os
+import shutil
 import sys
 import sysconfig
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +20,7 @@ from ...contract.models import VISION_URL_VARIABLE
 
 PACKAGE = Path(__file__).parents[2]
 
+_LEAST_FREE_BYTES = 4 * 1024**2
 _CODE = "activities caches contract convert network render store telemetry worker workflows"
 
 
@@ -60,6 +64,13 @@ class Home:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path.chmod(0o700)
 
+    def lack_of_room(self) -> str | None:
+        """Temporal says nothing of a full disk: its calls fail or hang."""
+        with suppress(OSError):
+            if shutil.disk_usage(self.path).free < _LEAST_FREE_BYTES:
+                return f"The disk that holds {self.path} is full. Free some space, and run the command again."
+        return None
+
     @property
     def database(self) -> Path:
         return self.path / "temporal.db"
@@ -95,6 +106,20 @@ class Home:
     def batches(self) -> Path:
         """A folder for each batch that writes outputs, with its feeder's ledger and log."""
         return self.path / "batches"
+
+    def spool(self, digest: str, output: str) -> Path:
+        """Where stdin's bytes wait for the feeder that writes to this output."""
+        return (
+            self.batches / f"batch-stdin-{digest[:16]}-{hashlib.sha256(os.fsencode(output)).hexdigest()[:8]}" / "stdin"
+        )
+
+    def spools(self, digest: str) -> list[Path]:
+        return [*self.batches.glob(f"batch-stdin-{digest[:16]}*")]
+
+    def drop_spools(self, sources: Iterable[str]) -> None:
+        for folder in (Path(source).parent for source in sources):
+            if folder.parent == self.batches:
+                shutil.rmtree(folder, ignore_errors=True)
 
     @property
     def last_use(self) -> Path:

@@ -17,8 +17,8 @@ from temporalio.service import RPCError
 
 from ...contract import names
 from ...contract.errors import NewerRelease
-from ...store.blobs import SCRATCH, Blobs
-from ...store.prune import Stock
+from ...store.blobs import Blobs
+from ...store.prune import Stock, prune_links
 from ...store.pruning import to_remove
 from ...store.tenant import Store
 from ...telemetry.logs import event, place_of
@@ -57,7 +57,7 @@ async def keep_house(client: Client, blobs: Blobs, home: Home, config: StackConf
             await asyncio.to_thread(_sweep, home.batches, "batch-*", _PARTIAL_TEXT_SECONDS)
             # A bucket is shared with others, and is not the local stack's to prune.
             if "://" not in home.store:
-                await asyncio.to_thread(_sweep, Path(home.store) / SCRATCH, "[0-9a-f]" * 32, _DAY)
+                await asyncio.to_thread(blobs.clear_scratch)
                 await _bound(client, blobs, config.store_gigabytes)
         except (OSError, RPCError, NewerRelease) as error:
             event("prune.failed", logging.WARNING, error=place_of(error))
@@ -95,7 +95,10 @@ async def _bound(client: Client, blobs: Blobs, gigabytes: float | None) -> None:
         busy = {source for stock in stocks for source in stock.store.sources_of(jobs)}
         owners = {holding: stock for stock in stocks for holding in stock.holdings()}
         chosen = to_remove(owners, busy, time.time(), older_than=None, max_bytes=int(gigabytes * 1e9 * _LOW_WATER))
-        return sum(owners[holding].remove([holding]).total() for holding in chosen)
+        freed = sum(owners[holding].remove([holding]).total() for holding in chosen)
+        for stock in stocks:
+            prune_links(stock.store, time.time())
+        return freed
 
     event("store.pruned", bytes=await asyncio.to_thread(prune))
 

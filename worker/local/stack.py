@@ -136,7 +136,9 @@ def _start(home: Home) -> StackRecord:
     if (record := ours()) and record.ready:
         return record
     supervisor.terminate()
-    raise StackError(f"{(record and record.error) or 'The local stack did not start.'} See {home.log}.")
+    raise StackError(
+        home.lack_of_room() or f"{(record and record.error) or 'The local stack did not start.'} See {home.log}."
+    )
 
 
 def _wait(holds: Callable[[], bool], seconds: float) -> bool:

@@ -7,6 +7,7 @@ from ...contract.job.state import JobState, Suspect
 from ...contract.job.tasks import PageBatch
 from ...contract.page.ranges import NO_PAGES, PageSet
 from ...contract.page.records import PageClass
+from ...contract.request.request import account_of
 
 MAX_LOSSES = 30
 
@@ -33,7 +34,8 @@ def fairness(job: JobState) -> tuple[str, float]:
     With equal weights, a short job would stand behind a long one's batch that was already waiting.
     """
     long = (job.estimate or 0.0) > _SHORT_JOB_BATCHES * job.ready.pacing.batch_seconds
-    return (f"{job.request.tenant}:long", 1.0) if long else (f"{job.request.tenant}:short", _SHORT_JOB_WEIGHT)
+    tenant = account_of(job.request.tenant)
+    return (f"{tenant}:long", 1.0) if long else (f"{tenant}:short", _SHORT_JOB_WEIGHT)
 
 
 def pause_after_losses(job: JobState) -> float:

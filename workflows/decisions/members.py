@@ -20,7 +20,7 @@ _JOBS_PER_CHILD = 4
 
 def unpacking_task(job: JobState, failures: int) -> Unpacking:
     lease = job.ready.pacing.lease(job.request.source.size / _UNPACKED_BYTES_A_SECOND) * LEASE_GROWTH**failures
-    return Unpacking(**task_fields(job, lease), batch=identity.members_id(identity.job_id(job.request)))
+    return Unpacking(**task_fields(job, lease), batch=identity.members_id(job.request))
 
 
 def batch_of(job: JobState, batch: str, unpacked: Unpacked) -> BatchStart:

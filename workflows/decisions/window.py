@@ -15,6 +15,17 @@ def goes_on(batch: BatchStart) -> bool:
     return batch.cursor < batch.length and not (batch.receipt.cancelled or batch.receipt.problem)
 
 
+def looks_again(batch: BatchStart) -> bool:
+    return batch.looks_again and not (goes_on(batch) or batch.receipt.cancelled or batch.receipt.problem)
+
+
+def after_looking(batch: BatchStart, fed: Fed) -> BatchStart:
+    if (listed := fed.listed) is None:
+        return batch.but(looks_again=False)
+    receipt = batch.receipt.but(total=listed.total, verdicts=listed.verdicts, unchanged=listed.unchanged)
+    return batch.but(receipt=receipt, cursor=0, length=fed.length)
+
+
 def room_for(batch: BatchStart, running: Collection[Ticket], uncollected: int) -> int:
     """How many to ask for now. It is half the window or nothing, so that one asking serves many documents."""
     window = window_of(batch)

@@ -77,9 +77,10 @@ function following() {
 }
 
 async function settle(markdown) {
-  const page = pages[place], { complete } = await ask(`pages/${place}`, { text_id: shown.text_id, markdown });
+  const page = pages[place], { complete, withheld } = await ask(`pages/${place}`, { text_id: shown.text_id, markdown });
   page.settled = true;
   tell(`${markdown === null ? "Accepted" : "Corrected"}.${complete ? ` ${page.name} is complete.` : ""}`);
+  if (withheld.length) tell(`Saved, but not written: ${withheld.join(", ")} is not ours, or has been edited.`, true);
   await show(following());
 }
 

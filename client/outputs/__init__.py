@@ -1,0 +1,1 @@
+"""An output folder or prefix: what we write there, and how we know it again as ours."""

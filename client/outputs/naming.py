@@ -1,0 +1,59 @@
+"""What a document's files are called: a stem from its name and its range, and an ending for each file."""
+
+import hashlib
+import os
+import posixpath
+import re
+
+from ...contract.page.ranges import PageSet
+
+RECEIPT = ".receipt.json"
+HIDDEN = ".unabridged-"
+"""Every file whose name starts so is ours, and is there only while something is being written."""
+PENDING = ".pending"
+
+_LONGEST_RANGE = 40
+# File systems allow 255 bytes, and the longest ending takes 21.
+_LONGEST_NAME = 234
+_ENDING = r"(?:\.md|\.json|\.chunks\.jsonl|\.tables/\d+\.csv)(?:\.partial)?|\.figures/\d+-\d+\.png"
+_OUTPUT = re.compile(rf"(.+?)(\.receipt\.json|\.tables|\.figures|{_ENDING})", re.DOTALL)
+
+
+def stem_of(name: str, pages: PageSet | None) -> str:
+    folder, own = posixpath.split(name + _range_tag(pages))
+    if len(encoded := os.fsencode(own)) > _LONGEST_NAME:
+        own = f"{encoded[: _LONGEST_NAME - 9].decode(errors='ignore')}~{hashlib.sha256(encoded).hexdigest()[:8]}"
+    return posixpath.join(folder, own)
+
+
+def is_ending(text: str) -> bool:
+    """A receipt is a file that anyone may have written, and must not lead us to any other."""
+    return re.fullmatch(_ENDING, text) is not None
+
+
+def stem_and_ending(path: str) -> tuple[str, str] | None:
+    """If an output, or the folder of some, could have this path."""
+    found = _OUTPUT.fullmatch(path)
+    return (found[1], found[2]) if found else None
+
+
+def pending_of(stem: str) -> str:
+    return _hidden(stem) + PENDING
+
+
+def draft_of(stem: str) -> str:
+    """Always the same, so that the next write clears what a crash has left."""
+    return f"{_hidden(stem)}.tmp"
+
+
+def _hidden(stem: str) -> str:
+    folder, slash, own = stem.rpartition("/")
+    return f"{folder}{slash}{HIDDEN}{own}"
+
+
+def _range_tag(pages: PageSet | None) -> str:
+    if pages is None:
+        return ""
+    if len(text := str(pages)) > _LONGEST_RANGE:
+        text = f"{pages.first}-etc-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+    return f".p{text}"
