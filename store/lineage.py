@@ -71,9 +71,9 @@ class Lineage:
             if (version := waiting.pop()) in found:
                 continue
             holders = self.holders([version], "version") - {NAMELESS}
-            vacated = set(filter(is_vacated, holders - places))
-            living = {each for each in holders - places - vacated if self._latest(each) == version}
-            if living and version not in named:
+            last_with_it = {each for each in holders - places if self._latest(each) == version}
+            vacated = set(filter(is_vacated, last_with_it))
+            if (living := last_with_it - vacated) and version not in named:
                 others |= living
                 continue
             found.add(version)

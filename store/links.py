@@ -35,6 +35,11 @@ def place_named(name: str) -> str:
     return hashlib.sha256(os.fsencode(name)).hexdigest()[:32]
 
 
+def places_of(name: str) -> list[str]:
+    """A file that is reached by a link is known by its own path too."""
+    return [*dict.fromkeys(map(place_named, (name, name if "://" in name else os.path.realpath(name))))]
+
+
 class Links:
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, f"{prefix}/{_FORMAT}"

@@ -23,8 +23,11 @@ class Departures:
         self._denied: list[SourceItem] = []
         self._staying, self._leaving = Counter[str](), Counter[str]()
         self._without_origin = Counter[bool]()
+        self._with_files: set[str] = set()
 
     def listed(self, item: SourceItem, before: ManifestRow | None) -> None:
+        if item.state or item.source != item.root:
+            self._with_files.add(item.root)
         if item.kind == "denied":
             self._denied.append(item)
         elif item.kind == "document" and before:
@@ -50,13 +53,14 @@ class Departures:
         below = row.path.removeprefix(self._prefixes[source])
         return "unread" if not is_url(source) and os.path.lexists(f"{source}/{below}") else "gone", source
 
-    def refusal(self, absent: Sequence[str]) -> str | None:
+    def refusal(self, absent: Sequence[str], *, deleting: bool) -> str | None:
+        """An empty source is refused even without `--delete`, since an index would drop all its documents."""
         if absent:
             return (
                 f"Nothing was done, since {absent[0]} is not there, and --delete would remove its outputs. {_CONFIRM}"
             )
         for source, gone in self._leaving.items():
-            if gone > (left := self._staying[source]):
+            if gone > (left := self._staying[source]) and (deleting or source not in self._with_files):
                 what = f"{gone:,} of its {gone + left:,} files" if left else "all its files"
                 return (
                     f"Nothing was done, since {source} has lost {what}, as a share that is not mounted does. {_CONFIRM}"

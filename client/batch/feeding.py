@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Awaitable
 from itertools import accumulate, takewhile
-from pathlib import Path
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
@@ -19,7 +18,7 @@ from ...telemetry.logs import event, place_of
 from ...worker.settings import WorkerSettings
 from ..client import Client
 from ..intake.intake import is_url
-from ..journal import Journal, JournalEntry
+from ..journal import Journal
 from ..outputs.manifest import NOT_OURS, OUTPUT_KEPT
 from ..result import Result, stored_result
 from ..tracing import submitted
@@ -92,8 +91,7 @@ class Feeding:
             request = (await self._client.stage(item.source, **order.options)).request
         except IncompleteResult as stopped:
             return await asyncio.to_thread(self._deliver, item, Result(stopped.receipt))
-        job, folder = identity.job_id(request), None if is_url(order.output) else Path(order.output)
-        self._journal.record(JournalEntry(job, item.name, item.label, folder, order.form))
+        self._journal.record(order.journal_entry(job := identity.job_id(request), item))
         self._sync.pending(item, job)
         self._staged[index] = request.source.digest
         return Ticket(index=index, request=submitted(request))

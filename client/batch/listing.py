@@ -19,6 +19,7 @@ from ..intake.intake import is_url
 from ..outputs.folder_place import FolderPlace, state_of
 from ..outputs.manifest import FILE_NAME
 from ..outputs.naming import HIDDEN, RECEIPT, stem_and_ending
+from ..outputs.opening import open_place
 from ..outputs.record import Record, record_at
 
 _LONGEST_URL_NAME = 120
@@ -145,7 +146,7 @@ def _is_ours(name: str, record_of: Callable[[str], Record]) -> bool:
     record, ending = record_of(found[0]), found[1]
     if record.receipt and (ending == RECEIPT or (record.receipt.files is None and record.receipt.output)):
         return True
-    return any(each.partition("/")[0] == ending for each in record.claims)
+    return any(ending in (each, each.partition("/")[0]) for each in record.claims)
 
 
 def _objects(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
@@ -154,12 +155,14 @@ def _objects(source: str, below: str, output: str | None) -> Iterator[SourceItem
     prefix, own = source.removesuffix("/"), f"{(output or '').removesuffix('/')}/"
     try:
         receipts = {key for key, _ in objects.under(source) if key.endswith(RECEIPT)}
+        record_of = lru_cache(1)(partial(record_at, open_place(source)))
         for key, blob in objects.under(source):
             url, found = f"{prefix}/{key}", stem_and_ending(key)
             inside = (
                 output and url.startswith(own) and (own != f"{prefix}/" or key == FILE_NAME or key.startswith(HIDDEN))
             )
-            if not (inside and own.startswith(prefix)) and not (found and found[0] + RECEIPT in receipts):
+            ours = found and found[0] + RECEIPT in receipts and _is_ours(key, record_of)
+            if not (inside and own.startswith(prefix)) and not ours:
                 # A key may hold `..` or an empty part, and must not lead out of the output folder.
                 parts = (below + key).split("/")
                 name = "/".join(

@@ -9,7 +9,10 @@ from typing import Any
 from ...contract.request import identity
 from ...render.output.formats import Form
 from ...worker.local.home import Home
+from ..intake.intake import is_url
+from ..journal import JournalEntry
 from ..options import Options, read_options
+from .listing import SourceItem
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ class SyncOrder:
     @property
     def folder(self) -> Path:
         return self.home.batches / self.batch
+
+    def journal_entry(self, job: str, item: SourceItem) -> JournalEntry:
+        return JournalEntry(job, item.name, item.label, None if is_url(self.output) else Path(self.output), self.form)
 
     def dumps(self) -> bytes:
         return json.dumps(asdict(self) | {"form": self.form.model_dump()}).encode()

@@ -18,7 +18,7 @@ from ...render.output.formats import Form
 from ..continuation import Resume
 from ..intake.intake import SourceLike, is_url, label_of
 from ..options import Options, read_options
-from ..outputs.place import open_place
+from ..outputs.opening import open_place
 from ..tracing import submitted
 from .batch import Batch, start_batch
 from .launch import launch

@@ -1,7 +1,7 @@
 """The start of a sync: which files need converting, whose outputs stand, and which have gone."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ...contract.errors import UnabridgedError, UsageError
@@ -9,7 +9,9 @@ from ...contract.receipt.batch import BatchReceipt
 from ...contract.request import identity
 from ...contract.request.request import Source
 from ...store.content import digest_of
+from ...store.links import places_of
 from ..intake.intake import is_url, media_type_of
+from ..journal import Journal
 from ..outputs.destination import Written
 from ..outputs.manifest import OUTPUT_KEPT, ManifestRow
 from . import rows
@@ -27,16 +29,18 @@ class Survey:
         self._sync, self._again = sync, again
         self._order, self._ledger, self._destination = sync.order, sync.ledger, sync.destination
         self._departures = Departures(sync.order.sources, sync.order.output)
+        self._journal = Journal(sync.order.home)
 
     def take(self) -> tuple[BatchReceipt, int]:
         """Gives each file a row. Returns the receipt so far, and how many files are left in the list to convert."""
         order, ledger = self._order, self._ledger
         absent = [source for source in order.sources if order.leave.delete and is_absent(source)]
-        with ledger.together(), self._destination.place.surveyed():
-            ledger.begin_again() if self._again else ledger.begin(self._sync.manifest.rows())
+        with closing(self._journal), ledger.together(), self._destination.place.surveyed():
+            ledger.begin_again() if self._again else ledger.begin(self._sync.earlier_rows())
             tally, length = self._list(absent)
             self._follow_the_unlisted()
-            if order.leave.delete and not order.leave.force_delete and (refusal := self._departures.refusal(absent)):
+            refusal = self._departures.refusal(absent, deleting=order.leave.delete)
+            if refusal and not order.leave.force_delete:
                 raise UnabridgedError(refusal)
             for row in ledger.leaving():
                 self._sync.remove(row)
@@ -79,13 +83,25 @@ class Survey:
                 if row.change == "removed":
                     self._ledger.leave(row)
                 else:
-                    sync.put(row, sync.placed(row, item) if row is own else row, ended=self._is_news(row))
+                    placed = sync.placed(row, item) if row is own else row
+                    if placed is not row:
+                        self._note_path(item, row.job)
+                    sync.put(row, placed, ended=self._is_news(row))
             return OUTPUT_KEPT if any(row.reason == OUTPUT_KEPT for row in current) else str(own.verdict or own.reason)
         if len(before) <= 1 and (written := self._same_bytes(item)):
             row = sync.row(item).with_outcome(written)
+            self._note_path(item, row.job)
             sync.put(own or row, row.but(stamp=sync.stamp(item, row)), ended=self._is_news(row))
             return str(row.verdict)
         return None
+
+    def _note_path(self, item: SourceItem, job: str | None) -> None:
+        """As intake would have, so that `forget` finds the document by the path that it has now."""
+        store, order = self._sync.store, self._order
+        if job and (request := store.request(job)):
+            for place in places_of(item.source):
+                store.links.add(place, "version", request.source.digest)
+            self._journal.record(order.journal_entry(job, item))
 
     def _is_news(self, row: ManifestRow) -> bool:
         return row.reason != "skipped" and not self._again

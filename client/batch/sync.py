@@ -1,6 +1,6 @@
 """A run over an archive as a sync: each file's outputs, and its rows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from ...contract.conversion import version_in
@@ -8,16 +8,19 @@ from ...contract.errors import UnabridgedError
 from ...contract.receipt.receipt import Receipt
 from ...contract.request import identity
 from ...store.blobs import is_full
+from ...store.links import place_named
 from ...store.tenant import Store
 from ...worker.local.home import build_id
 from ..options import read_options
-from ..outputs.destination import Destination, Written
+from ..outputs.destination import Destination, Written, shows_its_members
 from ..outputs.manifest import Manifest, ManifestRow, origin_of
-from ..outputs.place import open_place
+from ..outputs.naming import stem_of
+from ..outputs.opening import open_place
+from ..outputs.record import record_at, stems_under
 from ..result import Result
 from . import rows
 from .ledger import Ledger
-from .listing import SourceItem, root_of
+from .listing import SourceItem, prefix_of, root_of
 from .order import SyncOrder
 
 OUTPUT_FAILED = "output_failed"
@@ -26,7 +29,7 @@ OUTPUT_FAILED = "output_failed"
 class Sync:
     def __init__(self, order: SyncOrder, ledger: Ledger, store: Store, conversion: int) -> None:
         """Outputs of a lower version of `conversion` are made again."""
-        self.order, self.ledger, self._store, self._conversion = order, ledger, store, conversion
+        self.order, self.ledger, self.store, self._conversion = order, ledger, store, conversion
         self.asked, self._settings = read_options(order.options), order.settings
         self._roots = {source: root_of(source, several=len(order.sources) > 1) for source in order.sources}
         place, overwrite = open_place(order.output), order.leave.overwrite
@@ -34,6 +37,20 @@ class Sync:
         self.manifest = Manifest(place, overwrite=overwrite)
         self.unreported = ledger.unreported.exists()
         self.disk_is_full = False
+
+    def earlier_rows(self) -> Iterator[ManifestRow]:
+        """The manifest's, and one for each output that lacks a row and whose receipt names a file of these sources."""
+        known: set[str] = set()
+        for row in self.manifest.rows():
+            known.add(stem_of(row.path, None))
+            yield row
+        prefixes = {source: prefix_of(source, several=len(self._roots) > 1) for source in self._roots}
+        for name in set(stems_under(self.destination.place)) - known:
+            receipt = record_at(self.destination.place, name).receipt
+            for source, prefix in prefixes.items():
+                label = f"{source.removesuffix('/')}/{name.removeprefix(prefix)}"
+                if receipt and receipt.files and name.startswith(prefix) and receipt.files.origin == place_named(label):
+                    yield self.row(SourceItem(label, name, label, root=source)).but(reason="not_started")
 
     def pending(self, item: SourceItem, job: str | None) -> None:
         before = {row.path: row for row in self.ledger.earlier(item.name)}
@@ -51,19 +68,22 @@ class Sync:
         try:
             if result.receipt.members or len(before) > 1:
                 before |= {row.path: row for row in self.strays(item.name, before.values())}
-            for each in self.destination.write_all(item.name, result):
+            for each in self.destination.write_all(item.name, result, item.label):
                 self._record(item, each, before.pop(each.name, None))
                 written.append(each)
-            # A container that could not be opened, as when it is half copied, has not shown that any member has gone.
-            opened = result.receipt.members or result.receipt.complete
             for row in before.values():
-                if opened or row.change == "removed":
+                if shows_its_members(result.receipt) or row.change == "removed":
                     self.remove(row.but(next=None))
                 else:
                     self.put(row, row)
         except (OSError, UnabridgedError) as error:
             self.disk_is_full |= isinstance(error, OSError) and is_full(error)
-            step = f"Its output could not be written: {str(getattr(error, 'strerror', error)).rstrip('.')}."
+            why = (
+                f"{error.filename} is in the way"
+                if isinstance(error, FileExistsError)
+                else getattr(error, "strerror", error)
+            )
+            step = f"Its output could not be written: {str(why).rstrip('.')}."
             row = self.row(item).but(job=result.receipt.ids.job, reason=OUTPUT_FAILED, next=step)
             self.put(before.get(item.name), row)
             return []
@@ -108,10 +128,10 @@ class Sync:
         return not receipt.engines or (version_in(receipt.engines) or self._conversion) >= self._conversion
 
     def stamp(self, item: SourceItem, row: ManifestRow) -> str:
-        """An outcome that is not complete holds only until the code changes, or one of its pages is settled."""
+        """An incomplete outcome holds only until the code changes, a page is settled, or the store drops it."""
         doubted = row.job and row.verdict == "unknown"
-        request = self._store.request(row.job) if row.job and doubted else None
-        settled = self._store.settlements(request.source.digest).count() if request else 0
+        request = self.store.request(row.job) if row.job and doubted else None
+        settled = self.store.settlements(request.source.digest).count() if request else None if doubted else 0
         outputs, code = self.destination.state(row.path, row.endings), self._build if row.reason else None
         return identity.digest_of(item.state, self._settings, outputs, self._conversion, code, settled)[:24]
 

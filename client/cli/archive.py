@@ -25,7 +25,8 @@ from ..options import Options, read_options
 from ..outputs.folder_place import write_atomically
 from ..outputs.manifest import FILE_NAME, NOT_OURS
 from ..outputs.naming import stem_of
-from ..outputs.place import Place, open_place
+from ..outputs.opening import open_place
+from ..outputs.place import Place
 from ..outputs.record import record_at
 from . import summary
 from .deliver import Deadline

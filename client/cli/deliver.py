@@ -13,12 +13,13 @@ from ...render.output.formats import Form
 from ...render.output.markdown import member_heading
 from ...store.tenant import Store
 from ...worker.local.home import Home
+from ..batch.submitting import absolute
 from ..continuation import Resume
 from ..intake.intake import label_of
 from ..job import Job, OnProgress
-from ..outputs.destination import Destination, Written
+from ..outputs.destination import Destination, Written, shows_its_members
 from ..outputs.folder_place import FolderPlace
-from ..outputs.manifest import FILE_NAME, Manifest
+from ..outputs.manifest import FILE_NAME, Manifest, origin_of
 from ..outputs.place import Occupied, Place
 from ..outputs.rendering import has_text
 from ..result import Result
@@ -64,17 +65,17 @@ def deliver(
     store: Store,
     form: Form,
     arguments: Namespace,
-    origin: str | None = None,
+    source: str | None = None,
 ) -> ExitCode:
-    """`origin` is for a source that has been read anew."""
+    """`source` is given if it has been read anew."""
     receipt, target = result.receipt, place
     if not place and has_text(receipt) and not (result.complete or arguments.partial):
         target, names = FolderPlace(str(_keeping_place(receipt.ids.job))), names[:1]
     destination = target and Destination(target, store, receipt.pages.asked, form, overwrite=arguments.overwrite)
-    written = [each for name in names for each in destination.write_all(name, result)] if destination else []
+    written = [each for name in names for each in destination.write_all(name, result, source)] if destination else []
     own = [each for each in written if each.name in names]
     if place:
-        _amend(place, written, origin)
+        _amend(place, written, source and origin_of(source, absolute([place.location])[0]))
     if arguments.json:
         emit_receipt(own[-1].receipt or receipt if place and own else receipt)
     elif has_text(receipt) and (not place if result.complete else arguments.partial):
@@ -100,7 +101,7 @@ def _former_members(
     destination: Destination, names: Sequence[str], result: Result, written: Sequence[Written]
 ) -> list[str]:
     """Those that an earlier version of the container held, and whose outputs are still there."""
-    if not (result.complete or result.receipt.members) or result.receipt.scope == "range":
+    if not shows_its_members(result.receipt):
         return []
     present = {destination.stem(each.name) for each in written}
     return sorted(member for name in names for member in destination.members_here(name) - present)

@@ -7,12 +7,10 @@ from pathlib import Path
 from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
 from ..batch.listing import is_folder, named_item
-from ..batch.submitting import absolute
 from ..client import Client
 from ..intake.intake import SourceLike, is_url
 from ..journal import JournalEntry, open_journal
-from ..outputs.manifest import origin_of
-from ..outputs.place import open_place
+from ..outputs.opening import open_place
 from . import archive, summary
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of, webhook_of
@@ -45,8 +43,7 @@ async def extract(arguments: Namespace) -> ExitCode:
     if webhook:
         await job.notify(webhook)
     result = await wait_for(job, name, deadline)
-    origin = output and origin_of(label, absolute([output])[0])
-    return deliver(result, [name], place, client.store, form, arguments, origin)
+    return deliver(result, [name], place, client.store, form, arguments, label)
 
 
 async def estimate(arguments: Namespace) -> ExitCode:

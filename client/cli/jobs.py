@@ -16,7 +16,7 @@ from ..client import Client
 from ..job import Job
 from ..journal import JournalEntry, open_journal
 from ..outputs.naming import stem_of
-from ..outputs.place import open_place
+from ..outputs.opening import open_place
 from ..outputs.record import record_at
 from . import summary
 from .deliver import Deadline, deliver, wait_for

@@ -19,7 +19,7 @@ from ...network.addresses import AddressRule
 from ...store import pins
 from ...store.blobs import is_full
 from ...store.content import digest_of
-from ...store.links import NAMELESS, place_named
+from ...store.links import NAMELESS, places_of
 from ...store.tenant import Store
 from ..options import Asked
 from . import responses
@@ -75,8 +75,8 @@ class Intake:
                     await asyncio.to_thread(_check_export, copy, suffix.lower())
                 if charset and media_type in (media.CSV, media.HTML, media.TEXT, media.MARKDOWN):
                     await asyncio.to_thread(self._recode, copy, charset)
-                place = place_named(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else NAMELESS
-                return await asyncio.to_thread(self._unlock_and_keep, copy, suffix, media_type, place, asked)
+                places = places_of(os.fsdecode(source)) if isinstance(source, str | os.PathLike) else [NAMELESS]
+                return await asyncio.to_thread(self._unlock_and_keep, copy, suffix, media_type, places, asked)
         except OSError as error:
             raise Stopped.of(storage_stop(full=is_full(error))) from None
 
@@ -89,15 +89,17 @@ class Intake:
                 if password and unlock_again(store, source.locked, source.digest, copy, password):
                     store.sources.adopt(copy)
 
-    def _unlock_and_keep(self, copy: Path, suffix: str, media_type: str, place: str, asked: Asked) -> Request:
+    def _unlock_and_keep(self, copy: Path, suffix: str, media_type: str, places: list[str], asked: Asked) -> Request:
         """In one thread, so that the unlocked copy is removed even if the caller has stopped waiting."""
         if asked.password and media_type in LOCKABLE:
             with self._store.blobs.scratch() as unlocked:
                 if unlock(copy, unlocked, asked.password):
-                    return self._keep(unlocked, media_type_of(unlocked, suffix), place, asked, copy)
-        return self._keep(copy, media_type, place, asked)
+                    return self._keep(unlocked, media_type_of(unlocked, suffix), places, asked, copy)
+        return self._keep(copy, media_type, places, asked)
 
-    def _keep(self, copy: Path, media_type: str, place: str, asked: Asked, locked: Path | None = None) -> Request:
+    def _keep(
+        self, copy: Path, media_type: str, places: list[str], asked: Asked, locked: Path | None = None
+    ) -> Request:
         store = self._store
         if not (size := copy.stat().st_size):
             raise Stopped(StopReason.EMPTY, "The file is empty (0 bytes). Get a new copy of it.")
@@ -107,7 +109,8 @@ class Intake:
             return asked.request(store.tenant, Source(digest=digest, media_type=media_type, size=size, locked=original))
 
         def note(digest: str) -> None:
-            store.links.add(place, "version", digest)
+            for place in places:
+                store.links.add(place, "version", digest)
             if locked:
                 store.sources.adopt(locked, partial(store.links.add, digest, "locked"))
                 pins.pin(store.blobs, store.pin_of(request(digest)))

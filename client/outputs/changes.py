@@ -4,15 +4,18 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Literal
 
 from ...contract.errors import UsageError
 from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.stop import StopReason
 from ...render.output.formats import SUFFIXES, Form
 from ..intake.intake import is_url
 from .manifest import FILE_NAME, Manifest
 from .naming import RECEIPT, stem_of
-from .place import NO_FILE, Place, open_place
+from .opening import open_place
+from .place import NO_FILE, Place
 from .record import record_at, stems_under
 from .rendering import text_ending
 
@@ -30,7 +33,7 @@ class Change:
     """The path of its text below the output folder, if it has any."""
     complete: bool = False
     edited: bool = False
-    """Someone has changed the text since we wrote it."""
+    """Someone has changed the text, or its receipt, since we wrote it."""
     receipt: Receipt | None = field(default=None, repr=False)
     _place: Place | None = field(default=None, repr=False, compare=False)
 
@@ -44,29 +47,37 @@ def changes(output: str | os.PathLike[str], known: Mapping[str, str] | None = No
     if not (is_url(place.location) or os.path.isdir(place.location)):  # noqa: PTH112 - never raises
         raise UsageError(f"{place.location} is not a folder. Give what `extract` was given with -o")
     with place.surveyed():
-        gone = {stem_of(row.path, None) for row in Manifest(place).rows() if row.change == "removed"}
+        removed = [row.path for row in Manifest(place).rows() if row.change == "removed"]
+        gone = cache(lambda pages: {stem_of(name, pages) for name in removed})
         stems = dict.fromkeys(stems_under(place))
-        if unseen and not stems and not place.state(FILE_NAME):
+        if (unseen or is_url(place.location)) and not stems and not place.state(FILE_NAME):
             raise UsageError(f"{place.location} holds no outputs. If it is on a share, check that that is mounted")
         for stem in stems:
             before = unseen.get(stem)
-            if stem in gone:
+            if stem in gone(None):
                 continue
             look = _digest(*(place.state(stem + ending) for ending in _WATCHED))
             if before and before.endswith(look):
                 del unseen[stem]
-            elif (record := record_at(place, stem)).receipt is None:
-                # It is being written, or its receipt is not ours to read. What the index has stands for now.
-                unseen.pop(stem, None)
-            elif record.receipt.pages.asked is None or not _is_range_of(stem, record.receipt, gone):
-                found = _change(place, stem, record.receipt, look, added=unseen.pop(stem, None) is None)
-                if (found.version or "").partition("-")[0] != (before or "").partition("-")[0]:
-                    yield found
+                continue
+            record = record_at(place, stem)
+            if record.receipt and (stem in gone(record.receipt.pages.asked) or _is_of_nothing(record.receipt)):
+                continue
+            unseen.pop(stem, None)
+            if record.receipt:
+                found = _change(place, stem, record.receipt, look, added=before is None)
+            elif record.blocked and (record.claims or before):
+                # Its receipt has been edited, so nothing vouches for the text beside it.
+                found = Change(stem, "changed" if before else "added", f"{_digest(None)}-{look}", edited=True)
+            else:
+                continue  # It is being written, and what the index has stands for now.
+            if (found.version or "").partition("-")[0] != (before or "").partition("-")[0]:
+                yield found
     yield from (Change(path, "removed") for path in unseen)
 
 
-def _is_range_of(stem: str, receipt: Receipt, names: set[str]) -> bool:
-    return (name := stem.rpartition(".p")[0]) in names and stem_of(name, receipt.pages.asked) == stem
+def _is_of_nothing(receipt: Receipt) -> bool:
+    return receipt.stop is not None and receipt.stop.reason == StopReason.NOT_FOUND
 
 
 def _change(place: Place, stem: str, receipt: Receipt, look: str, *, added: bool) -> Change:

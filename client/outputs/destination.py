@@ -1,7 +1,6 @@
 """Every write and every removal of a document's outputs. Each goes through the record of which files are ours."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,17 +9,16 @@ from ...contract.job.callers import is_same_version, supersedes
 from ...contract.page.ranges import PageSet
 from ...contract.receipt.receipt import Files, Receipt
 from ...render.output.formats import Form
+from ...store.links import place_named
 from ...store.tenant import Store
 from ..intake.intake import label_of
 from ..result import Result
 from . import migration, seals
-from .naming import RECEIPT, draft_of, pending_of, stem_of
+from .naming import RECEIPT, draft_of, may_be_a_range, pending_of, start_of_ranges, stem_of
 from .place import Place
 from .plan import Plan, plan
 from .record import Record, announce, record_at, stems_under
 from .rendering import Rendering, has_text, text_ending
-
-_RANGE = re.compile(r"\.p\d[\w,-]*")
 
 
 @dataclass(frozen=True)
@@ -39,6 +37,11 @@ class Written:
     """The paths of the user's files that were left alone."""
     withheld: tuple[str, ...] = ()
     """Those of them for which there was new text."""
+
+
+def shows_its_members(receipt: Receipt) -> bool:
+    """A container that could not be opened, as when it is half copied, has not shown that any member has gone."""
+    return receipt.scope != "range" and bool(receipt.members or receipt.complete)
 
 
 class Destination:
@@ -84,14 +87,14 @@ class Destination:
         """The names of those that have outputs, from whichever version of the container."""
         return set(stems_under(self.place, self.below(name)))
 
-    def write_all(self, name: str, result: Result) -> Iterator[Written]:
-        """A document, after the members that are mirrored under its name."""
+    def write_all(self, name: str, result: Result, source: str | None = None) -> Iterator[Written]:
+        """A document, after the members that are mirrored under its name. `source` is given if it was read anew."""
         for member in result.members():
             yield from self.write_all(f"{self.below(name)}/{member.name}", member)
         yield from (Written(f"{self.below(name)}/{other}", None) for other in result.skipped)
-        yield self.write(name, result)
+        yield self._write(name, result, source and place_named(source))
 
-    def write(self, name: str, result: Result) -> Written:
+    def _write(self, name: str, result: Result, origin: str | None) -> Written:
         stem = self.stem(name)
         with self.place.turn(pending_of(stem)), closing(Rendering()) as rendering:
             record = self._record(stem, name)
@@ -99,7 +102,8 @@ class Destination:
                 return Written(name, result.receipt, digest=earlier.output and earlier.output.sha256)
             result.source = label_of(name)
             output = rendering.render(result, stem, self._form) if has_text(result.receipt) else None
-            written = self._replace(stem, name, record, result.receipt.but(output=output), rendering)
+            files = Files(origin=origin or (earlier and earlier.files and earlier.files.origin) or None)
+            written = self._replace(stem, name, record, result.receipt.but(output=output), files, rendering)
         for other in set(self._stems(name)) - {stem} if written.stands and result.receipt.ids.job else ():
             if (earlier := record_at(self.place, other).receipt) and earlier.ids.source != result.receipt.ids.source:
                 self._remove(other, name)
@@ -117,7 +121,9 @@ class Destination:
             return False
         return any(self.place.state(stem + ending) for ending in record.claims)
 
-    def _replace(self, stem: str, name: str, record: Record, receipt: Receipt, rendering: Rendering) -> Written:
+    def _replace(
+        self, stem: str, name: str, record: Record, receipt: Receipt, files: Files, rendering: Rendering
+    ) -> Written:
         wanted, earlier = rendering.digests, record.receipt
         found = self._found(stem, record.claims.keys() | wanted.keys())
         text = text_ending(receipt, self._form)
@@ -131,7 +137,9 @@ class Destination:
         current = earlier.files.current if same and earlier and earlier.files else [*record.claims] * same
         chosen = plan(record.claims, found, wanted, current=current, overwrite=self._overwrite)
         current = sorted((wanted.keys() | set(current)) & chosen.ours.keys() - set(chosen.withheld))
-        receipt = receipt.but(files=Files(ours=chosen.ours, current=tuple(current), withheld=tuple(chosen.withheld)))
+        receipt = receipt.but(
+            files=files.but(ours=chosen.ours, current=tuple(current), withheld=tuple(chosen.withheld))
+        )
         self._carry_out(stem, record, chosen, rendering)
         data = b"".join(seals.sealed([receipt.model_dump_json(indent=2) + "\n"]))
         self.place.put(stem + RECEIPT, [data], draft_of(stem))
@@ -186,8 +194,8 @@ class Destination:
     def _stems(self, name: str) -> Iterator[str]:
         """Of the whole document, and of each of its ranges."""
         yield from dict.fromkeys([self.stem(name), stem_of(name, None)])
-        for path in self.place.starting_with(f"{name}.p"):
-            if (stem := path.removesuffix(RECEIPT)) != path and _RANGE.fullmatch(stem[len(name) :]):
+        for path in self.place.starting_with(start_of_ranges(name)):
+            if (stem := path.removesuffix(RECEIPT)) != path and may_be_a_range(stem):
                 receipt = record_at(self.place, stem).receipt
-                if receipt and stem_of(name, receipt.pages.asked) == stem:
+                if receipt and receipt.pages.asked and stem_of(name, receipt.pages.asked) == stem:
                     yield stem

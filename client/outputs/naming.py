@@ -15,6 +15,7 @@ PENDING = ".pending"
 _LONGEST_RANGE = 40
 # File systems allow 255 bytes, and the longest ending takes 21.
 _LONGEST_NAME = 234
+_KEPT = _LONGEST_NAME - len("~12345678")
 _ENDING = r"(?:\.md|\.json|\.chunks\.jsonl|\.tables/\d+\.csv)(?:\.partial)?|\.figures/\d+-\d+\.png"
 _OUTPUT = re.compile(rf"(.+?)(\.receipt\.json|\.tables|\.figures|{_ENDING})", re.DOTALL)
 
@@ -22,8 +23,22 @@ _OUTPUT = re.compile(rf"(.+?)(\.receipt\.json|\.tables|\.figures|{_ENDING})", re
 def stem_of(name: str, pages: PageSet | None) -> str:
     folder, own = posixpath.split(name + _range_tag(pages))
     if len(encoded := os.fsencode(own)) > _LONGEST_NAME:
-        own = f"{encoded[: _LONGEST_NAME - 9].decode(errors='ignore')}~{hashlib.sha256(encoded).hexdigest()[:8]}"
+        own = f"{_cut(encoded)}~{hashlib.sha256(encoded).hexdigest()[:8]}"
     return posixpath.join(folder, own)
+
+
+def start_of_ranges(name: str) -> str:
+    """What the stems of all its ranges start with, shortened or not."""
+    folder, own = posixpath.split(f"{name}.p")
+    return posixpath.join(folder, own if len(encoded := os.fsencode(own)) <= _KEPT else _cut(encoded))
+
+
+def may_be_a_range(stem: str) -> bool:
+    return re.search(r"(?:\.p\d[\w,-]*|~[0-9a-f]{8})$", stem) is not None
+
+
+def _cut(name: bytes) -> str:
+    return name[:_KEPT].decode(errors="ignore")
 
 
 def is_ending(text: str) -> bool:

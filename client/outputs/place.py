@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import BinaryIO
 
-from ...contract.errors import UnabridgedError, UsageError
+from ...contract.errors import UnabridgedError
 
 NO_FILE = "a link or a folder"
 """The digest of what is neither absent nor a plain file."""
@@ -82,15 +82,3 @@ class Place(ABC):
 
     def shown(self, path: str) -> str:
         return f"{self.location.removesuffix('/')}/{path}"
-
-
-def open_place(location: str) -> Place:
-    if location.startswith("s3://"):
-        from .bucket_place import BucketPlace
-
-        return BucketPlace(location.removesuffix("/"))
-    if "://" in location:
-        raise UsageError("the output is a folder or s3://bucket/prefix")
-    from .folder_place import FolderPlace
-
-    return FolderPlace(location)

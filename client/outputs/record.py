@@ -41,7 +41,7 @@ def record_at(place: Place, stem: str) -> Record:
     data = place.read(stem + RECEIPT)
     receipt = _receipt_in(data)
     intact = receipt is not None and (receipt.files is None or seals.is_intact([data]))
-    record = Record(receipt if intact else None, blocked=bool(data) and not intact)
+    record = Record(receipt if intact else None, blocked=not intact and bool(data or place.state(stem + RECEIPT)))
     record.claim(receipt.files.ours if receipt and receipt.files else {})
     for intent in _intents(place, pending_of(stem)):
         record.interrupted = True

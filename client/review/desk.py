@@ -20,7 +20,7 @@ from ..intake.unlocking import source_file
 from ..outputs.destination import Destination
 from ..outputs.manifest import Manifest
 from ..outputs.naming import stem_of
-from ..outputs.place import open_place
+from ..outputs.opening import open_place
 from ..outputs.record import record_at
 from ..result import Result, stored_result
 

@@ -158,6 +158,8 @@ class Files(Frozen):
     """Those that were made from this receipt's text, in whatever format."""
     withheld: tuple[str, ...] = ()
     """Where the user's file stands, and this receipt's text could not be put."""
+    origin: str | None = None
+    """A digest of the source's path, by which a sync knows the outputs as that source's without a manifest."""
     seal: str | None = None
     """A digest of the receipt's own file."""
 

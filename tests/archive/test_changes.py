@@ -68,3 +68,13 @@ async def test_a_copy_of_the_outputs_is_no_change_and_an_empty_mount_is_an_error
     local.out.empty()
     with pytest.raises(UnabridgedError, match="mounted"):
         next(changes(local.out.path, known))
+
+
+async def test_an_edited_receipt_vouches_for_no_text(local):
+    local.sources.put("a.txt", "first")
+    await local.sync()
+    known = {each.path: each.version for each in changes(local.out.location)}
+    local.out.put("a.txt.receipt.json", local.out.get("a.txt.receipt.json") + b"\n")
+
+    for asked, news in ((known, "changed"), ({}, "added")):
+        assert [(each.change, each.complete) for each in changes(local.out.location, asked)] == [(news, False)]

@@ -5,8 +5,12 @@ import os
 import shutil
 
 import psutil
+from support import documents
 from support.commands import COMMAND, finish
+from support.containers import zip_of
 from support.waiting import eventually
+
+from unabridged import changes
 
 DENYING = """if True:
     import os
@@ -154,3 +158,46 @@ async def test_text_that_is_cut_short_on_its_way_to_a_file_is_an_error(local):
         _, said = await process.communicate()
 
     assert (process.returncode, said) == (1, b"unabridged: cannot write: File too large.\n")
+
+
+async def test_an_empty_source_is_refused_without_delete_too_so_that_no_index_is_emptied(archive):
+    archive.sources.put("a.txt", "a")
+    await archive.sync()
+    known = {each.path: each.version for each in changes(archive.out.location)}
+    archive.sources.empty()
+
+    assert ((await archive.sync()).code, [*changes(archive.out.location, known)]) == (1, [])
+
+
+async def test_outputs_without_a_row_leave_with_their_own_source_and_no_other(archive):
+    other = archive.place("other")
+    other.put("theirs.txt", "theirs")
+    for name in "abc":
+        archive.sources.put(f"{name}.txt", name)
+    await archive.extract("a.txt")
+    await archive.rig.command("extract", f"{other.location}/theirs.txt", "-o", archive.out.location)
+    archive.sources.delete("a.txt")
+
+    assert (await archive.sync("--force-delete")).code == 0
+    assert texts(archive.out) == ["b.txt.md", "c.txt.md", "theirs.txt.md"]
+
+
+async def test_a_range_says_nothing_of_a_containers_members_and_goes_with_a_file_of_any_name(local):
+    name = f"{'n' * 241}.pdf"
+    local.sources.put("z.zip", zip_of({"m.txt": "member"}))
+    local.sources.put(name, documents.pdf(2))
+    await local.sync()
+    await local.sync("--pages", "1", "--delete")
+    assert len(texts(local.out)) == 4 + ("z.zip.p1.md" in local.out.names())
+
+    local.sources.delete(name)
+    await local.sync("--delete")
+    assert ("z.zip/m.txt.md" in texts(local.out), [each for each in local.out.names() if "nnn" in each]) == (True, [])
+
+
+async def test_a_users_document_beside_a_file_with_a_receipts_name_is_converted(archive):
+    archive.sources.put("notes.md", "my notes")
+    archive.sources.put("notes.receipt.json", "{}")
+    await archive.sync()
+
+    assert texts(archive.out) == ["notes.md.md"]

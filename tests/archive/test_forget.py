@@ -241,3 +241,28 @@ def test_a_version_or_a_member_stays_only_for_another_that_has_it(links, named, 
     scope = Lineage(made).scope([named], place, lambda each: each == "moved")
 
     assert (sorted(scope.sources), sorted(scope.others)) == (gone.split(), others.split())
+
+
+@pytest.mark.parametrize("way", ["moved", "linked"])
+async def test_earlier_versions_go_by_whichever_path_the_file_has_now(rig, way):
+    local, real = Archive(rig), rig.folder / "moved/a.txt"
+    local.sources.put("a.txt", "the code is 4711")
+    if way == "linked":
+        real.parent.mkdir()
+        (local.sources.path / "a.txt").rename(real)
+        (local.sources.path / "a.txt").symlink_to(real)
+    await local.sync()
+    if way == "moved":
+        local.sources.path.rename(real.parent)
+        local.sources = local.place("moved")
+        await local.sync()
+    real.write_text("the code is gone")
+    await local.sync()
+
+    assert ((await rig.command("forget", real)).code, holding("is 4711", rig.store)) == (0, [])
+
+
+def test_a_file_that_has_gone_was_not_renamed_to_this_one_for_having_once_had_its_bytes():
+    made = [Link(place, "version", each, at) for at, (place, each) in enumerate(["b1", "a2", "b2", "a3", "b4"])]
+
+    assert Lineage(made).scope(["3"], "a", lambda place: place == "b").sources == {"2", "3"}

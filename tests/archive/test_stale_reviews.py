@@ -74,3 +74,13 @@ async def test_a_new_conversion_reaches_every_output_but_for_edits_and_reviewed_
     assert (text["corrected"].endswith("Paid 41.50\n"), text["late"].endswith("Paid 9\n")) == (True, True)
     assert [each["by"] for each in json.loads(archive.out.get("accepted.pdf.receipt.json"))["reviews"]] == ["Ada"]
     assert "folio number 2" in other_options.markdown
+
+
+async def test_a_sync_brings_back_a_doubtful_document_that_has_left_the_store(local):
+    local.sources.put("a.pdf", doubtful("pruned"))
+    await local.sync()
+    await local.rig.command("cache", "prune", "--max-size", "0MB")
+    await local.sync()
+
+    async with Reviewer.of(local.rig, "out") as reviewer:
+        assert (await reviewer.settle("a.pdf"))["complete"]

@@ -7,7 +7,7 @@ from support import documents
 from support.rig import receipt_where
 from support.waiting import eventually
 
-from unabridged.client.outputs.place import open_place
+from unabridged.client.outputs.opening import open_place
 from unabridged.store.bucket import Bucket
 from unabridged.store.s3 import S3Blobs
 
