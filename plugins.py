@@ -22,7 +22,7 @@ from .convert.interfaces import (
     SourcePage,
     Unavailable,
 )
-from .convert.layout.page_text import Line, PageText, Span, Word, Zone
+from .convert.page.page_text import Line, PageText, Span, Word, Zone
 
 __all__ = [
     "Block",

@@ -118,7 +118,7 @@ class Result:
 
     def write_figures(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
         """Writes each figure as a PNG file, and gives the paths by the figures' names."""
-        from .figures import write_figures
+        from .figure_pictures import write_figures
 
         return write_figures(self._pages(), self.receipt.ids, self._source, Path(folder))
 

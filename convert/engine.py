@@ -11,7 +11,7 @@ from ..contract.request import identity, media
 from ..contract.request.plan import PLANS, Inventory, plan_of
 from ..contract.request.profile import Reading
 from . import registry
-from .evidence.glyph_naming import draw_models
+from .formats.pdf.glyph_naming import draw_models
 from .pipeline import Pipeline
 
 LIBRARIES = (

@@ -15,10 +15,10 @@ from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Reading
-from .layout.page_text import PageText, Zone
+from .page.page_text import PageText, Zone
 
 if TYPE_CHECKING:
-    from .readers.ocr.preprocess import Pixels
+    from .ocr.preprocess import Pixels
 
 
 class Unavailable(Exception):

@@ -10,13 +10,13 @@ from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Fallback, Reading
-from .evidence.judge import judge, succeeding
-from .evidence.letter_count import LETTERS
 from .formats.picture.document import embedded_page
 from .interfaces import Candidate, Damaged, Document, Enclosure, SourcePage
 from .layout.arrange import plain
-from .layout.page_text import PageText
+from .page.page_text import PageText
 from .placing import placed
+from .proof.judge import judge, succeeding
+from .proof.letter_count import LETTERS
 from .registry import Parts, blaming_plugins
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)

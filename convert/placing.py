@@ -5,9 +5,9 @@ import numpy as np
 
 from ..contract.page.blocks import Box
 from ..contract.page.records import PageRecord
-from .layout.figures import figures_of, labelled
-from .layout.geometry import rounded
-from .layout.page_text import PageText
+from .layout.figure_frames import figures_of, labelled
+from .page.geometry import rounded
+from .page.page_text import PageText
 
 
 def placed(record: PageRecord, text: PageText | None, scale: tuple[float, float]) -> PageRecord:

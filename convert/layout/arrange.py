@@ -6,19 +6,19 @@ from dataclasses import replace
 from itertools import groupby
 
 from ...contract.page.blocks import Block, Box
+from ..page.geometry import holds_centre, union
+from ..page.glyph_order import RIGHT_TO_LEFT, is_right_to_left
+from ..page.page_text import Line, PageText, Zone
+from ..page.pieces import Piece, piece_of
 from .boxes import by_box, from_the_top
 from .compose import Composer, placement
 from .displays import with_displays, with_their_numbers
 from .edges import mark_edges
 from .figure_text import with_figure_text
 from .flow import parted_at_columns, stacks, whole_lines
-from .geometry import holds_centre, union
-from .glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from .inline import runs_of
 from .order import Area, in_reading_order
-from .page_text import Line, PageText, Zone
 from .paragraphs import leading, paragraphs
-from .pieces import Piece, piece_of
 from .side_by_side import addresses_beside_fields, facing_pages
 from .tables.find import Table, find_tables
 from .zones import by_zone

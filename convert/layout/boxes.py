@@ -4,9 +4,9 @@ from dataclasses import replace
 from itertools import chain
 
 from ...contract.page.blocks import Box
-from .geometry import holds_centre
-from .markers import is_value
-from .pieces import Piece, baselines
+from ...text.markers import is_value
+from ..page.geometry import holds_centre
+from ..page.pieces import Piece, baselines
 from .tables.ruling import Ruling
 
 _MAX_BOXES = 40

@@ -9,14 +9,14 @@ from statistics import median
 from typing import TypedDict
 
 from ...contract.page.blocks import Block, Box, Edge, Run
-from ...contract.page.wording import DIVISION_WORDS
-from .geometry import rounded, union
+from ...text.markers import BULLETS
+from ...text.wording import DIVISION_WORDS
+from ..page.geometry import rounded, union
+from ..page.page_text import Span
+from ..page.pieces import Piece
+from ..page.tokens import sliced, tokens
 from .inline import runs_of
-from .markers import BULLETS
-from .page_text import Span
 from .paragraphs import Paragraph
-from .pieces import Piece
-from .tokens import sliced, tokens
 
 _MAX_HEADING_LINES = 4
 _MAX_ADDRESS_LINE_CHARACTERS = 40

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from ...contract.page.blocks import Block, Box, Run
-from ..formulas.latex import as_text
+from ..page.geometry import union
+from ..page.page_text import BuiltFormula
+from ..page.pieces import Piece
 from .compose import placement
-from .geometry import union
-from .page_text import BuiltFormula
-from .pieces import Piece
+from .formulas.latex import as_text
 
 _NUMBER = r"\(((?:[A-Z]\.?)?\d[\w.′'-]{0,8}|[*∗⋆†]{1,3})\)"
 _NUMBER_AFTER, _NUMBER_BEFORE = re.compile(rf"\s{_NUMBER}$"), re.compile(rf"{_NUMBER}\s")

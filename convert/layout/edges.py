@@ -1,9 +1,9 @@
 """Marks the lines that stand apart at a page's edges. Rendering decides which of them are running headers."""
 
+from ...text.markers import is_value
+from ..page.page_text import PageText
+from ..page.pieces import Piece, baselines
 from .line_numbers import line_numbers
-from .markers import is_value
-from .page_text import PageText
-from .pieces import Piece, baselines
 
 _ZONE_SHARE = 0.16
 """The share of the page's height, at top and bottom, in which a header or footer may stand."""

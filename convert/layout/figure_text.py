@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Box
-from ...contract.page.wording import FIGURE_CAPTION
-from .geometry import holds_centre, merged, union
-from .page_text import PageText
+from ...text.wording import FIGURE_CAPTION
+from ..page.geometry import holds_centre, merged, union
+from ..page.page_text import PageText
 
 _MAX_FIGURE_PAGE_SHARE = 0.4
 """A larger picture is the page's background."""

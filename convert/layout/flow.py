@@ -7,9 +7,9 @@ from math import inf
 from statistics import median
 
 from ...contract.page.blocks import Box
-from .geometry import union
-from .markers import LONE_MARKER
-from .pieces import Piece, baselines, joined
+from ...text.markers import LONE_MARKER
+from ..page.geometry import union
+from ..page.pieces import Piece, baselines, joined
 from .side_by_side import block_by_block
 from .stray_values import with_their_labels
 

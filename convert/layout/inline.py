@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Run
-from ...contract.page.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS, cuts_address, space_between
-from .markers import LEADER, has_leader
-from .page_text import BuiltFormula, Span
+from ...text.markers import LEADER, has_leader
+from ...text.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS, cuts_address, space_between
+from ..page.page_text import BuiltFormula, Span
 
 _HYPHENS = "-\u2010\u2011\u00ad"
 _CONJUNCTION = re.compile(rf"(?:{CONJUNCTIONS}|{SHORT_CONJUNCTIONS})\.? ")

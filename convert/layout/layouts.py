@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from ...contract.page.blocks import Block
 from ..interfaces import Layout, SourcePage
+from ..page.page_text import PageText
 from .arrange import arrange
-from .overleaf import with_phrases
-from .page_text import PageText
+from .tables.table_continuation import with_phrases
 
 
 class RuleLayout(Layout):

@@ -5,9 +5,9 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
-from .geometry import merged
-from .page_text import PageText
-from .pieces import Piece, baselines
+from ..page.geometry import merged
+from ..page.page_text import PageText
+from ..page.pieces import Piece, baselines
 
 _MAX_DIGITS, _SCRAP_CHARACTERS, _PROSE_LINE_CHARACTERS = 5, 3, 45
 _COLUMN_LINE_CHARACTERS = 30

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ...contract.page.blocks import Box
-from .geometry import Interval, merged
+from ..page.geometry import Interval, merged
 
 T = TypeVar("T")
 

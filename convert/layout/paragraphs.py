@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...contract.page.wording import SENTENCE_END, UNSPACED_SCRIPT
-from .glyph_order import is_right_to_left
-from .markers import BULLETS, LEADER, MARKER
-from .pieces import Piece
+from ...text.markers import BULLETS, LEADER, MARKER
+from ...text.wording import SENTENCE_END, UNSPACED_SCRIPT
+from ..page.glyph_order import is_right_to_left
+from ..page.pieces import Piece
 
 _USUAL_PITCH_EMS = 1.2
 """The usual distance between baselines, in ems."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .pieces import Piece
+from ..page.pieces import Piece
 
 MAX_PADDED_GAP_EMS = 4.5
 """The most white space between two rows of one table, however evenly they are spaced."""

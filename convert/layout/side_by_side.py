@@ -7,8 +7,8 @@ from itertools import pairwise
 from statistics import median_low
 
 from ...contract.page.blocks import Box
-from .markers import LONE_MARKER, has_leader, is_value
-from .pieces import Piece, baselines
+from ...text.markers import LONE_MARKER, has_leader, is_value
+from ..page.pieces import Piece, baselines
 from .pitch import is_padding
 
 _MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 3.2, 5.0

@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 
-from .markers import LONE_MARKER, is_value
-from .pieces import Piece, joined
+from ...text.markers import LONE_MARKER, is_value
+from ..page.pieces import Piece, joined
 
 _LABEL = re.compile(r"[^\W\d_a-z][^:]{1,30}:")
 _MAX_OFF_LINE_EMS, _MAX_GAP_EMS, _MAX_LEVEL_PIECES = 0.8, 10, 40

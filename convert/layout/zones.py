@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ...contract.page.blocks import Box
-from .page_text import Zone
-from .pieces import Piece
+from ..page.page_text import Zone
+from ..page.pieces import Piece
 from .tables.find import Table
 
 

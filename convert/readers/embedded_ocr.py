@@ -9,10 +9,10 @@ from ...contract.page.findings import Finding, Weight
 from ...contract.request.profile import Fallback
 from ..formats.pdf.page import PdfPage
 from ..interfaces import Candidate, Check, Context, Reader, SourcePage
-from ..layout.page_text import Line
-from .ocr.attempt import SURE, Attempt
-from .ocr.doubt import A_PARAGRAPH
-from .ocr.proposal import MARKED, UNREAD_WRITING, OcrEvidence
+from ..ocr.attempt import SURE, Attempt
+from ..ocr.doubt import A_PARAGRAPH
+from ..ocr.proposal import MARKED, UNREAD_WRITING, OcrEvidence
+from ..page.page_text import Line
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _FEWEST_WORDS = 10

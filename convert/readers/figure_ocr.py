@@ -8,19 +8,19 @@ from rapidfuzz import fuzz
 
 from ...contract.page.blocks import Block, Box
 from ...contract.page.findings import Finding, Weight
-from ..formats.pdf import figures
-from ..formats.pdf.figures import Figure
+from ..formats.pdf import figure_areas
+from ..formats.pdf.figure_areas import Figure
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.paint_log import area
 from ..formats.pdf.raster import Raster, largest_zoom
 from ..interfaces import Candidate, Context, SourcePage
-from ..layout.geometry import Turn, holds_centre, rounded, union
-from ..layout.page_text import Line, PageText
-from .ocr.doubt import A_PARAGRAPH
-from .ocr.placement import placing, to_page_text
-from .ocr.preprocess import Pixels
-from .ocr.proposal import FIGURE, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
-from .ocr.recognise import Recognition, recognise
+from ..ocr.doubt import A_PARAGRAPH
+from ..ocr.placement import placing, to_page_text
+from ..ocr.preprocess import Pixels
+from ..ocr.proposal import FIGURE, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
+from ..ocr.recognise import Recognition, recognise
+from ..page.geometry import Turn, holds_centre, rounded, union
+from ..page.page_text import Line, PageText
 
 STAMP_CHARACTERS = 400
 """A picture that fills a page with no more text than this is a scan, and is judged as one."""
@@ -42,10 +42,10 @@ class FigureOcrReader(TesseractReader):
         raster = Raster(page.page, [text.region_of([line.box]) for line in text.lines])
         pictured = sum(area(each.box) for each in chosen if each.pictured)
         fills_page = known < STAMP_CHARACTERS and pictured > SCAN_SHARE * area(page.box)
-        stamped = fills_page and all(figures.in_margin(line.box, text.width, text.height) for line in text.lines)
+        stamped = fills_page and all(figure_areas.in_margin(line.box, text.width, text.height) for line in text.lines)
         is_scan = bool(page.layer.embedded) or stamped
         if not is_scan:
-            chosen = [each for each in chosen if figures.shows_writing(raster, each)]
+            chosen = [each for each in chosen if figure_areas.shows_writing(raster, each)]
         wordless = [each.box for each in wanted if each.pictured and each not in chosen]
         candidate = earlier.answered(FIGURE).plus(
             Finding(kind=FIGURE, reason=UNREAD_PICTURE, region=box) for box in wordless
@@ -53,10 +53,10 @@ class FigureOcrReader(TesseractReader):
         if not chosen:
             return candidate
 
-        frame, zoom = figures.frame_of(chosen, page.box), figures.zoom_for(chosen)
+        frame, zoom = figure_areas.frame_of(chosen, page.box), figure_areas.zoom_for(chosen)
         allowed = min(zoom, largest_zoom(frame))
         recognition = _recognised(
-            figures.alone(raster, chosen, frame, allowed), context, allowed < zoom, not fills_page
+            figure_areas.alone(raster, chosen, frame, allowed), context, allowed < zoom, not fills_page
         )
         return _FigureText(page, context, candidate, text, chosen, frame, fills_page, is_scan).propose(recognition)
 

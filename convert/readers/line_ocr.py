@@ -10,20 +10,20 @@ from rapidfuzz.distance import Levenshtein
 
 from ...contract.page.blocks import Box
 from ...contract.page.findings import Finding, Weight
-from ..evidence.glyph_check import MANY_SIGNS
-from ..evidence.glyph_naming import is_unmapped
-from ..evidence.unmapped_symbols import UNMAPPED, doubted_signs
+from ..formats.pdf.glyph_check import MANY_SIGNS
+from ..formats.pdf.glyph_naming import is_unmapped
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.raster import Raster
 from ..interfaces import Candidate, Context, SourcePage
-from ..layout.geometry import Turn
-from ..layout.page_text import Line, PageText, Word
-from .ocr import languages, preprocess
-from .ocr.attempt import CREDIBLE
-from .ocr.hocr import SeenWord, confidence_of, join
-from .ocr.proposal import TesseractReader
-from .ocr.strips import read_strips
+from ..ocr import languages, preprocess
+from ..ocr.attempt import CREDIBLE
+from ..ocr.hocr import SeenWord, confidence_of, join
+from ..ocr.proposal import TesseractReader
+from ..ocr.strips import read_strips
+from ..page.geometry import Turn
+from ..page.page_text import Line, PageText, Word
 from .text_layer import SUSPECT_GLYPHS, layer_candidate
+from .unmapped_symbols import UNMAPPED, doubted_signs
 
 _SAMPLE_LINES = 4
 _MOST_FONTS = 12

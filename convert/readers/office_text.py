@@ -13,7 +13,7 @@ from ..formats.office.content import UNREAD_ONLY, Content, EmbeddedPicture, Note
 from ..formats.office.document import OfficePage
 from ..formats.office.pictures import SHORTEST_SIDE_PIXELS, may_hold_text, size_of
 from ..interfaces import Candidate, Context, Reader, SourcePage
-from .ocr.proposal import UNREAD_WRITING
+from ..ocr.proposal import UNREAD_WRITING
 
 _SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
 """Where Office keeps the characters of symbol fonts."""

@@ -11,18 +11,18 @@ from ...contract.page.blocks import Box
 from ...contract.page.findings import FORMULA, UNREAD_FORMULA, Finding, Weight
 from ..formats.pdf.page import PdfPage
 from ..formats.picture.document import PicturePage
-from ..formulas.scanned import without_formulas
 from ..interfaces import Candidate, Context, SourcePage
-from ..layout.geometry import rounded
-from ..layout.page_text import PageText
+from ..layout.formulas.scanned import without_formulas
+from ..ocr import tesseract
+from ..ocr.attempt import CREDIBLE, Attempt
+from ..ocr.doubt import TOO_DARK
+from ..ocr.placement import placing, to_page_text
+from ..ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
+from ..ocr.recognise import Recognition, holds_writing, recognise
+from ..ocr.sheet import Sheet, squared
+from ..page.geometry import rounded
+from ..page.page_text import PageText
 from .line_ocr import LayerFaults
-from .ocr import tesseract
-from .ocr.attempt import CREDIBLE, Attempt
-from .ocr.doubt import TOO_DARK
-from .ocr.placement import placing, to_page_text
-from .ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
-from .ocr.recognise import Recognition, holds_writing, recognise
-from .ocr.sheet import Sheet, squared
 
 _LEAST_ACCOUNTED_SHARE, _LATIN_SHARE = 0.65, 0.95
 _TYPE_POINTS, _USUAL_TYPE_POINTS = (6.5, 14), 10

@@ -2,14 +2,14 @@
 
 from weakref import WeakKeyDictionary
 
-from ..evidence.reading_order import ORDER
 from ..interfaces import Candidate, Context, Reader, SourcePage
-from .ocr import paddle
-from .ocr.attempt import Attempt
-from .ocr.lead import Lead
-from .ocr.proposal import UNCHECKED, OcrEvidence, TesseractReader
-from .ocr.recognise import Recognition
-from .ocr.second_opinion import second_opinion
+from ..ocr import paddle
+from ..ocr.attempt import Attempt
+from ..ocr.lead import Lead
+from ..ocr.proposal import UNCHECKED, OcrEvidence, TesseractReader
+from ..ocr.recognise import Recognition
+from ..ocr.second_opinion import second_opinion
+from ..proof.reading_order import ORDER
 
 _remembered: WeakKeyDictionary[Attempt, dict[tuple[bool, Lead], Recognition]] = WeakKeyDictionary()
 """By a figure's first reading, which for a letterhead is the same on every page."""

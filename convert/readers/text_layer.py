@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...contract.page.findings import FORMULA, Finding, Weight
-from ..evidence.unmapped_symbols import with_placeholders
-from ..formats.pdf import figures
+from ..formats.pdf import figure_areas
 from ..formats.pdf.page import PdfPage
 from ..interfaces import Candidate, Context, Reader, SourcePage
-from .ocr.proposal import FIGURE, UNREAD_PICTURE
+from ..ocr.proposal import FIGURE, UNREAD_PICTURE
+from .unmapped_symbols import with_placeholders
 
 SUSPECT_GLYPHS = "suspect_glyphs"
 """The kind of doubt that it leaves to the OCR of single lines."""
@@ -59,7 +59,9 @@ def layer_candidate(page: PdfPage) -> Candidate:
         if span.formula and not span.formula.latex
     ]
     chosen = (
-        figures.worth_a_look(page.figures, page.box, sum(len(line.text) for line in text.lines)) if page.figures else []
+        figure_areas.worth_a_look(page.figures, page.box, sum(len(line.text) for line in text.lines))
+        if page.figures
+        else []
     )
     for figure in page.figures:
         weight = Weight.MATERIAL if figure in chosen else Weight.NOTE

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Run
-from ...contract.page.wording import CONNECTIVES
+from ...text.wording import CONNECTIVES
 
 SECTION_NUMBER = re.compile(
     r"(?:(?:\d{1,2}|[A-Z]|[IVX]{1,4})(?:\.\d{1,2})+\.?|(?:\d{1,2}|[A-Z]|[IVX]{1,5})\.|\d{1,2}) "

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from ...contract.page.blocks import Block, Run
 from ...contract.page.records import PageRecord
-from ...contract.page.wording import CAPTION_WORDS
+from ...text.wording import CAPTION_WORDS
 from . import heading_cues as cues
 
 MAX_LEVEL = 6

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from ...contract.page.blocks import LINE_END_HYPHEN, Block, Run
-from ...contract.page.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS
+from ...text.wording import CONJUNCTIONS, SHORT_CONJUNCTIONS
 
 _CONTEXT_CHARACTERS = 60
 _MAX_WORDS = 300_000

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Run
-from ...contract.page.wording import CAPTION, CONNECTIVES, SENTENCE_END, cuts_address, space_between
+from ...text.wording import CAPTION, CONNECTIVES, SENTENCE_END, cuts_address, space_between
 from .hyphens import Spelling
 
 _SENTENCE_END = re.compile(f"{SENTENCE_END}$")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ...contract.page.wording import CAPTION_WORDS, DIVISION_WORDS
+from ...text.wording import CAPTION_WORDS, DIVISION_WORDS
 
 _ROMAN = r"(?=[ivxl])l?x{0,3}(?:ix|iv|v?i{0,3})"
 _PAGE_WORD = r"(?:page|pg\.?|p\.|seite|página|pagina|side|sida|strona|стр\.?|страница)"

@@ -9,7 +9,7 @@ from ...contract.page.records import PageRecord, PageState, PageStatus
 from ...contract.page.result import Page, Part
 from ...contract.page.settling import text_id
 from .. import escape
-from .figures import with_figures
+from .figure_blocks import with_figures
 from .headings import Headings
 from .hyphens import Spelling
 from .joins import before_last_sentence, cut_by_page, mend_cut, rejoined

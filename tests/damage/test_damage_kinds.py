@@ -13,7 +13,7 @@ from office_files import SECTOR, Files, compound, saved
 from PIL import Image
 
 from unabridged.convert.formats.picture import integrity
-from unabridged.convert.readers.ocr.doubt import doubt_of
+from unabridged.convert.ocr.doubt import doubt_of
 
 
 @pytest.fixture

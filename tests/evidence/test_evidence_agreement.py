@@ -2,7 +2,7 @@
 
 import pytest
 
-from unabridged.convert.readers.ocr.agreement import WordReading, counterparts, meaning, respelt, settled
+from unabridged.convert.ocr.agreement import WordReading, counterparts, meaning, respelt, settled
 
 
 def readings(spec):

@@ -31,7 +31,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from unabridged.contract import models
 from unabridged.contract.page.findings import Weight
 from unabridged.contract.page.records import PageState
-from unabridged.convert.readers.ocr import paddle
+from unabridged.convert.ocr import paddle
 from unabridged.render.structure.pages import render_pages
 
 FIRMS = ("Quay Bakery", "Heron Garage", "Larch Dairy", "Tolley Books", "Fenwick Oil", "Alder Market", "Bexley Cafe")

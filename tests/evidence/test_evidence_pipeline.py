@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 from evidence_pages import OTHER, PROSE, new_page, paste, read, scan, write
 
-from unabridged.convert.evidence.judge import judge, succeeding
 from unabridged.convert.pipeline import Pipeline
+from unabridged.convert.proof.judge import judge, succeeding
 from unabridged.convert.registry import Parts
 from unabridged.plugins import Block, Candidate, Check, Enricher, Finding, Reader, Reading, Run, SourcePage
 

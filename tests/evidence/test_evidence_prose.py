@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from evidence_pages import OTHER, PROSE, read, says, scan, text_of
 
-from unabridged.convert.readers.ocr import hocr, tesseract
-from unabridged.convert.readers.ocr.components import components_of
-from unabridged.convert.readers.ocr.proofread import proofread
+from unabridged.convert.ocr import hocr, tesseract
+from unabridged.convert.ocr.components import components_of
+from unabridged.convert.ocr.proofread import proofread
 
 PAGE = (*PROSE, *OTHER)
 

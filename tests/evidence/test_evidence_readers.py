@@ -13,7 +13,7 @@ import pytest
 from evidence_pages import FRENCH, OTHER, PROSE, opened, read, says, scan, scribbles
 from support.waiting import alive, until
 
-from unabridged.convert.readers.ocr import processes, tesseract
+from unabridged.convert.ocr import processes, tesseract
 
 PAPER = np.full((60, 60), 255, np.uint8)
 

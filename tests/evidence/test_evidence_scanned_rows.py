@@ -8,18 +8,18 @@ from evidence_pages import new_page, picture_of, read, text_of
 from layout_pages import Pdf, rows_of
 
 from unabridged.contract.page.blocks import Block
-from unabridged.convert.evidence.rows import RowsKept
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange, plain
 from unabridged.convert.layout.layouts import UnruledLayout
-from unabridged.convert.readers.ocr import paddle, search
-from unabridged.convert.readers.ocr.agreement import WordReading, with_small_signs
-from unabridged.convert.readers.ocr.attempt import Attempt
-from unabridged.convert.readers.ocr.hocr import join
-from unabridged.convert.readers.ocr.measure import measure
-from unabridged.convert.readers.ocr.survey import surveyed
-from unabridged.convert.readers.ocr.witness import with_lost_lines
+from unabridged.convert.ocr import paddle, search
+from unabridged.convert.ocr.agreement import WordReading, with_small_signs
+from unabridged.convert.ocr.attempt import Attempt
+from unabridged.convert.ocr.hocr import join
+from unabridged.convert.ocr.measure import measure
+from unabridged.convert.ocr.survey import surveyed
+from unabridged.convert.ocr.witness import with_lost_lines
+from unabridged.convert.proof.rows import RowsKept
 
 XS = [60, 220, 300, 380, 460]
 ROWS = [

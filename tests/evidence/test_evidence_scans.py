@@ -34,7 +34,7 @@ from unabridged.contract.receipt.stop import Stopped, StopReason
 from unabridged.contract.request.profile import Fallback
 from unabridged.convert.formats.picture import document
 from unabridged.convert.formats.picture.document import embedded_page
-from unabridged.convert.readers.ocr import tesseract
+from unabridged.convert.ocr import tesseract
 
 
 def speckled(picture, share):

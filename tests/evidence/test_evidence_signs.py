@@ -6,7 +6,7 @@ from evidence_pages import PROSE, new_page, read, remap, text_of, write
 
 from unabridged.contract.page.findings import Weight
 from unabridged.contract.page.records import PageState
-from unabridged.convert.evidence import glyph_names
+from unabridged.convert.formats.pdf import glyph_names
 from unabridged.render import escape
 
 

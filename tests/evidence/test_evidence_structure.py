@@ -5,15 +5,15 @@ from evidence_pages import read
 from layout_pages import PROSE, Pdf, rows_of, wrapped
 
 from unabridged.contract.page.blocks import Block, Cell, Run
-from unabridged.convert.evidence.columns import ColumnsKept
-from unabridged.convert.evidence.letter_count import LettersKept
-from unabridged.convert.evidence.reading_order import OrderReadable
 from unabridged.convert.formats.pdf.layout_model import zones_of
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange
-from unabridged.convert.layout.geometry import union
 from unabridged.convert.layout.layouts import RuleLayout
+from unabridged.convert.page.geometry import union
+from unabridged.convert.proof.columns import ColumnsKept
+from unabridged.convert.proof.letter_count import LettersKept
+from unabridged.convert.proof.reading_order import OrderReadable
 from unabridged.render.structure.pages import render_pages
 
 XS = [60, 220, 320, 420]

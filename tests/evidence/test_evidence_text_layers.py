@@ -9,16 +9,16 @@ from unabridged import StackError
 from unabridged.contract.page.blocks import Block, Run
 from unabridged.contract.page.records import PageState
 from unabridged.contract.request.profile import Fallback
-from unabridged.convert.evidence import letter_count
-from unabridged.convert.evidence.glyph_check import GlyphExaminer
 from unabridged.convert.formats.pdf import paint_log
 from unabridged.convert.formats.pdf.document import PdfFormat
+from unabridged.convert.formats.pdf.glyph_check import GlyphExaminer
 from unabridged.convert.formats.pdf.paint_log import PaintLog
 from unabridged.convert.formats.pdf.second_parser import SecondParser
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout import layouts
 from unabridged.convert.layout.arrange import plain
+from unabridged.convert.proof import letter_count
 
 NUMBERS = ("1,204 5,678 9,310", "2,457 8,036 7,195", "3,869 4,021 6,543")
 SOUND = {

@@ -12,7 +12,7 @@ from PIL import Image
 from support import documents
 
 from unabridged import IncompleteResult, JobNotFound, PageState, Verdict
-from unabridged.convert.readers.ocr import tesseract
+from unabridged.convert.ocr import tesseract
 from unabridged.render.output.formats import Form
 
 

@@ -7,7 +7,7 @@ from unabridged.convert.formats.pdf.paint_log import PaintLog
 from unabridged.convert.formats.pdf.shown_text import read_as_shown
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
-from unabridged.convert.layout.overleaf import with_phrases
+from unabridged.convert.layout.tables.table_continuation import with_phrases
 from unabridged.render.output.markdown import joined
 from unabridged.render.structure.pages import render_pages
 

@@ -8,7 +8,7 @@ import pytest
 from layout_pages import markdown_of, record_of
 
 from unabridged.convert.layout.arrange import arrange, plain
-from unabridged.convert.layout.page_text import Line, PageText, Span, Word
+from unabridged.convert.page.page_text import Line, PageText, Span, Word
 from unabridged.render.structure.pages import render_pages
 
 SEEDS = range(200)

@@ -1,8 +1,8 @@
 from layout_pages import Pdf, rows_of
 
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
-from unabridged.convert.layout.pieces import piece_of
 from unabridged.convert.layout.tables.find import find_tables
+from unabridged.convert.page.pieces import piece_of
 
 WORDS = [["Blue", "About to sail"], ["Red", "Loading fuel"]]
 FIGURES = [["Port", "Ships", "Dues"], ["Hull", "7", "18.10"], ["Wick", "4", "5.20"], ["Oban", "3", "9.00"]]

@@ -5,8 +5,8 @@ import pytest
 from layout_pages import PROSE, Pdf, rows_of, wrapped
 
 from unabridged.convert.layout.arrange import arrange
-from unabridged.convert.layout.markers import is_value
-from unabridged.convert.layout.page_text import Line, PageText, Span, Word
+from unabridged.convert.page.page_text import Line, PageText, Span, Word
+from unabridged.text.markers import is_value
 
 FONTS = {"sans": ("helv", "hebo"), "serif": ("tiro", "tibo"), "typed": ("cour", "cobo")}
 

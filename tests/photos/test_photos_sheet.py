@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from photo_pages import GROUNDS, KINDS, faults, ground, mapped, page, photo
 
-from unabridged.convert.readers.ocr.sheet import squared
+from unabridged.convert.ocr.sheet import squared
 
 QUARTER_LINE_PIXELS = 5.5
 

@@ -5,7 +5,7 @@ import pytest
 from evidence_pages import new_page, picture_of, read, write
 from search_files import SENTENCE, result_of, typeset
 
-from unabridged.convert.formulas.latex import shows
+from unabridged.convert.layout.formulas.latex import shows
 
 FORMULAS = {
     "x = (-b plus.minus sqrt(b^2 - 4 a c)) / (2 a)": r"x = \frac{-b \pm \sqrt{b^{2} - 4ac}}{2a}",

@@ -21,7 +21,7 @@ from ...contract.models import VISION_URL_VARIABLE
 PACKAGE = Path(__file__).parents[2]
 
 _LEAST_FREE_BYTES = 4 * 1024**2
-_CODE = "activities caches contract convert network render store telemetry worker workflows"
+_CODE = "activities caches contract convert network render store telemetry text worker workflows"
 
 
 class StackRecord(Frozen):

@@ -10,9 +10,9 @@ import pymupdf
 from pymupdf import mupdf
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import Turn, holds_centre
-from ...layout.page_text import Line, Span, Word
-from ...layout.tokens import sliced, tokens
+from ...page.geometry import Turn, holds_centre
+from ...page.page_text import Line, Span, Word
+from ...page.tokens import sliced, tokens
 
 _TICKED, _UNTICKED = "☒", "☐"
 _BUTTONS = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)

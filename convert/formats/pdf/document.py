@@ -12,10 +12,10 @@ from ....contract.page.survey import Shape, Survey
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request import media
 from ....contract.request.profile import Reading
-from ...evidence.glyph_check import GlyphExaminer
 from ...interfaces import Damaged, Enclosure, Format
-from ...readers.ocr import tesseract
+from ...ocr import tesseract
 from . import attachments, damage, properties
+from .glyph_check import GlyphExaminer
 from .inspection import survey
 from .losses import Losses
 from .opening import entry, open_pdf, reopen_pdf, root_of

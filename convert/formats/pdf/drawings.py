@@ -7,7 +7,7 @@ from typing import Any
 import pymupdf
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import Interval, Turn, holds_centre, merged, union
+from ...page.geometry import Interval, Turn, holds_centre, merged, union
 
 Vector = dict[str, Any]
 

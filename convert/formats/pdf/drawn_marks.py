@@ -9,9 +9,9 @@ import pymupdf
 from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from ...evidence.mark_shapes import UNREAD_BOX, Mark
-from ...layout.geometry import Turn, holds_centre
-from ...layout.page_text import Line
+from ...page.geometry import Turn, holds_centre
+from ...page.mark_shapes import UNREAD_BOX, Mark
+from ...page.page_text import Line
 from .drawings import Vector
 from .insertions import Insertion, height_of, inserted, tokens_within
 from .path_clusters import MAX_SIDE_POINTS, MIN_SIDE_POINTS, bounds_of, mark_of, may_hold_marks, path_clusters, sides_of

@@ -10,11 +10,11 @@ import pymupdf
 from pymupdf import mupdf
 
 from ....contract.page.blocks import Box
-from ...formulas.find import FoundFormula, find
-from ...formulas.node import AXIS_EMS, Node, Variable
-from ...formulas.symbols import Role
-from ...layout.geometry import Turn, merged, union
-from ...layout.page_text import Line, Span, Word
+from ...layout.formulas.find import FoundFormula, find
+from ...layout.formulas.node import AXIS_EMS, Node, Variable
+from ...layout.formulas.symbols import Role
+from ...page.geometry import Turn, merged, union
+from ...page.page_text import Line, Span, Word
 from .math_fonts import Typeface, Use, is_styled_letter, meaning_of, typeface_of
 from .paint_log import PaintLog
 from .repaint import FIRST_STAND_IN, STAND_IN_END, Glyphs, StandIn

@@ -9,10 +9,10 @@ from pymupdf import mupdf
 
 from ....contract.page.blocks import Block, Run
 from ....contract.page.findings import Finding
-from ...layout.geometry import Turn, holds_centre
-from ...layout.page_text import Line, PageText
+from ...page.geometry import Turn, holds_centre
+from ...page.page_text import Line, PageText
 from .annotations import ByHeight
-from .figures import Figure
+from .figure_areas import Figure
 from .paint_log import PaintLog
 
 _MOST_REGIONS = 20

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import union
-from ...layout.glyph_order import is_right_to_left
-from ...layout.page_text import Line, Span, Word
-from ...layout.tokens import Token, sliced, tokens
+from ...page.geometry import union
+from ...page.glyph_order import is_right_to_left
+from ...page.page_text import Line, Span, Word
+from ...page.tokens import Token, sliced, tokens
 
 _OVERLAP_POINTS, _EDGE_POINTS = 0.7, 0.8
 _SAME_LINE_EMS, _JOINED_GAP_EMS, _SPACE_EMS = 0.3, 1.6, 0.25

@@ -9,9 +9,9 @@ from ....contract.page.ranges import PageSet
 from ....contract.page.records import PageClass
 from ....contract.page.survey import Survey
 from ....contract.request.profile import Reading
+from ...ocr import cost
 from ...readers.figure_ocr import SCAN_SHARE, STAMP_CHARACTERS
-from ...readers.ocr import cost
-from . import damage, figures
+from . import damage, figure_areas
 from .formulas import glyphs_to_search
 from .opening import entry
 from .page import PaintedPage
@@ -48,7 +48,7 @@ def _class_of(pdf: pymupdf.Document, number: int) -> PageClass:
     except damage.Unparsable:
         return PageClass.DIGITAL
     shown = int((~page.paint.hidden).sum())
-    found = figures.worth_a_look(page.figures, page.box, shown)
+    found = figure_areas.worth_a_look(page.figures, page.box, shown)
     share = sum(area(figure.box) for figure in found if figure.pictured or not shown) / area(page.box)
     if (share and not shown) or (share > SCAN_SHARE and shown < STAMP_CHARACTERS):
         return PageClass.SCANNED
@@ -91,11 +91,11 @@ def _seconds(page: PaintedPage, page_class: PageClass, reading: Reading) -> floa
     glance = (cost.GLANCE_PIXELS / area(box)) ** 0.5
     if page_class is PageClass.SCANNED:
         return seconds + cost.seconds_for(Raster(page.page).draw(box, glance), reading)
-    if not (found := figures.worth_a_look(page.figures, box, len(paint.glyph))):
+    if not (found := figure_areas.worth_a_look(page.figures, box, len(paint.glyph))):
         return seconds
     raster = Raster(page.page, [box])
-    seconds += sum(_FIGURE + _FIGURE_PIXEL * area(each.box) * figures.zoom_to_look(each) ** 2 for each in found)
-    if found := [figure for figure in found if figures.shows_writing(raster, figure)]:
-        drawn = figures.alone(raster, found, figures.frame_of(found, box), glance)
+    seconds += sum(_FIGURE + _FIGURE_PIXEL * area(each.box) * figure_areas.zoom_to_look(each) ** 2 for each in found)
+    if found := [figure for figure in found if figure_areas.shows_writing(raster, figure)]:
+        drawn = figure_areas.alone(raster, found, figure_areas.frame_of(found, box), glance)
         seconds += cost.seconds_for(drawn, reading, figure=True)
     return seconds

@@ -5,7 +5,7 @@ from typing import Any
 
 import pymupdf
 
-from ...layout.page_text import Zone
+from ...page.page_text import Zone
 
 _MAX_SIDE_POINTS = 3000
 """The model draws the page at one pixel a point, and was not trained on posters or plans."""

@@ -6,10 +6,10 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...evidence.glyph_naming import is_unmapped
-from ...formulas.node import Variable
-from ...formulas.symbols import PLAIN_FORMS, ROLES, UNKNOWN, Role
+from ...layout.formulas.node import Variable
+from ...layout.formulas.symbols import PLAIN_FORMS, ROLES, UNKNOWN, Role
 from .font_styles import style_of
+from .glyph_naming import is_unmapped
 
 
 class Use(Enum):

@@ -10,15 +10,15 @@ from pymupdf import mupdf
 from ....contract.limits import MAX_PICTURE_PIXELS
 from ....contract.page.blocks import Block, Box
 from ....contract.page.findings import ATTACHED, Finding, Weight
-from ...evidence.glyph_check import GlyphExaminer, GlyphSuspicion
 from ...interfaces import PagePicture, SourcePage
-from ...layout.geometry import Turn
-from ...layout.page_text import Line, PageText, Zone
+from ...page.geometry import Turn
+from ...page.page_text import Line, PageText, Zone
 from ..office import listing
 from ..picture.frames import too_many_pixels
 from . import attachments, damage
 from .annotations import annotations_of
-from .figures import DRAWING_ZOOM, find_figures, zoom_for
+from .figure_areas import DRAWING_ZOOM, find_figures, zoom_for
+from .glyph_check import GlyphExaminer, GlyphSuspicion
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
 from .layout_model import zones_of
 from .losses import Losses

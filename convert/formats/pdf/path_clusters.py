@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 from ....contract.page.blocks import Box
-from ...evidence.mark_shapes import Mark, mark_in
-from ...layout.geometry import Turn, union
-from ...readers.ocr import preprocess
+from ...ocr import preprocess
+from ...page.geometry import Turn, union
+from ...page.mark_shapes import Mark, mark_in
 from .drawings import MAX_RULE_THICKNESS, Vector
 from .raster import Raster
 

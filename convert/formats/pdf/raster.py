@@ -8,8 +8,8 @@ from pymupdf import mupdf
 
 from ....contract.limits import MAX_OCR_PIXELS
 from ....contract.page.blocks import Box
-from ...readers.ocr import tesseract
-from ...readers.ocr.preprocess import WHITE, Pixels
+from ...ocr import tesseract
+from ...ocr.preprocess import WHITE, Pixels
 
 
 class Raster:

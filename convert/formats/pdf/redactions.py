@@ -2,9 +2,9 @@
 
 from ....contract.page.blocks import Box
 from ....contract.page.findings import REDACTED
-from ...layout.geometry import Turn, holds_centre
-from ...layout.page_text import Line
-from ...layout.tokens import tokens
+from ...page.geometry import Turn, holds_centre
+from ...page.page_text import Line
+from ...page.tokens import tokens
 from .annotations import ByHeight
 from .insertions import Insertion, height_of, inserted, tokens_within
 from .paint_log import PaintLog

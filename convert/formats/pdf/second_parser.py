@@ -10,9 +10,9 @@ import pypdfium2 as pdfium
 from pymupdf import mupdf
 
 from ....contract.page.blocks import Box
-from ...evidence.letter_count import letters
-from ...layout.geometry import Turn
-from ...layout.page_text import Line, PageText, Span, Word
+from ...page.geometry import Turn
+from ...page.page_text import Line, PageText, Span, Word
+from ...proof.letter_count import letters
 
 _DIFFERENT_LETTERS = 3
 """The parsers name a few symbols differently on many pages."""

@@ -8,9 +8,9 @@ import pymupdf
 from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import Turn, union
-from ...layout.page_text import Line, PageText, Word
-from .figures import Figure
+from ...page.geometry import Turn, union
+from ...page.page_text import Line, PageText, Word
+from .figure_areas import Figure
 from .formulas import PageFormulas
 from .opening import entry, root_of
 from .overprints import find_invisible_copies, find_overlays, find_repeats

@@ -5,9 +5,9 @@ from bisect import bisect_left, bisect_right
 from dataclasses import replace
 
 from ....contract.page.blocks import Box
-from ...layout.geometry import union
-from ...layout.page_text import Line, Word
-from ...layout.tokens import sliced, tokens
+from ...page.geometry import union
+from ...page.page_text import Line, Word
+from ...page.tokens import sliced, tokens
 
 _LINE_FONT = re.compile(r"l(?:circle|ine)w?10|xy(?:dash|[a-z]tip|cm|line|circ|qc|bsql)", re.I)
 _UNDERSCORE_POINTS, _UNDERSCORE_EMS, _THICKEST_POINTS = (1.5, 12), (0.25, 0.65), 1.2

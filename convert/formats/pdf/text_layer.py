@@ -10,11 +10,11 @@ from typing import Any
 
 import pymupdf
 
-from ...layout import glyph_order
-from ...layout.fractions import bars_among, with_fractions
-from ...layout.geometry import Turn, union
-from ...layout.page_text import LazyWords, Line, PageText, Span, Word
-from ...layout.pieces import is_subscript
+from ...page import glyph_order
+from ...page.fractions import bars_among, with_fractions
+from ...page.geometry import Turn, union
+from ...page.page_text import LazyWords, Line, PageText, Span, Word
+from ...page.pieces import is_subscript
 from . import annotations, drawings
 from .drawn_marks import with_drawn_marks
 from .font_styles import style_of

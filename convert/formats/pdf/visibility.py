@@ -8,7 +8,7 @@ import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 
-from .figures import Figure
+from .figure_areas import Figure
 from .paint_log import PaintLog, area, inside
 from .repaint import Canvas, Glyphs, Mask
 

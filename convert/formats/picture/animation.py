@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ....contract.page.findings import Finding, Weight
-from ...readers.ocr.preprocess import Pixels, square
+from ...ocr.preprocess import Pixels, square
 
 MOST_STILLS = 20
 _CHANGE_GREYS = 32

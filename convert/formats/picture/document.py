@@ -17,7 +17,7 @@ from ....contract.page.survey import Shape, Survey
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request.profile import Reading
 from ...interfaces import Damaged, Format, PagePicture, SourcePage
-from ...readers.ocr import cost, tesseract
+from ...ocr import cost, tesseract
 from .frames import ANIMATED, FORMATS, CorruptPicture, decoding, grey_of, opened, pages_of
 
 _SHORTEST_SIDE_PIXELS, _SHORTEST_WORD_PIXELS = 10, 24

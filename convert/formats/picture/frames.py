@@ -17,7 +17,7 @@ from ....contract.limits import MAX_PAGES, MAX_PICTURE_PIXELS
 from ....contract.receipt.stop import Stopped, StopReason
 from ....contract.request import media
 from ...interfaces import PagePicture
-from ...readers.ocr import preprocess
+from ...ocr import preprocess
 from . import containers, integrity
 from .animation import FRAMES_UNREAD, Stills, stills_of
 

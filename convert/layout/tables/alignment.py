@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ....contract.page.wording import CAPTION
-from ..geometry import merged
-from ..markers import LEADER, is_value
-from ..pieces import Piece, baselines
+from ....text.markers import LEADER, is_value
+from ....text.wording import CAPTION
+from ...page.geometry import merged
+from ...page.pieces import Piece, baselines
 from ..pitch import is_padding
 from .phrases import is_typed_rule, phrase_lines
 from .unclaimed_text import Lines, UnclaimedText

@@ -4,8 +4,8 @@ from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ..markers import is_value
-from ..pieces import Piece, joined
+from ....text.markers import is_value
+from ...page.pieces import Piece, joined
 from .headings import headings_of
 from .ruling import Rule, Ruling
 

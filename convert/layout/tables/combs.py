@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ..pieces import Piece, baselines, joined
+from ...page.pieces import Piece, baselines, joined
 from .phrases import words_of
 from .ruling import Rule, Ruling
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..markers import is_value
-from ..pieces import Piece
+from ....text.markers import is_value
+from ...page.pieces import Piece
 
 
 @dataclass(slots=True, eq=False)

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Box, Cell
-from ..geometry import holds_centre, union
-from ..pieces import Piece
+from ...page.geometry import holds_centre, union
+from ...page.pieces import Piece
 from .alignment import aligned
 from .combs import without_combs
 from .frames import framed
 from .grid import cells_of, entries_by_line, entries_of
-from .headed import headed
+from .header_rows import headed
 from .labelled import labelled, labelled_at_the_side
-from .mending import whole_area
-from .overruling import overruling, without_small_print
+from .partial_rules import overruling, without_small_print
 from .phrases import is_typed_rule
 from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
+from .torn_tables import whole_area
 from .turned import feet_of
 from .unclaimed_text import Lines, UnclaimedText, words_in
 

@@ -5,13 +5,13 @@ from itertools import pairwise
 from statistics import median
 
 from ....contract.page.blocks import Box
-from ....contract.page.wording import CAPTION
-from ..geometry import merged, union
-from ..markers import is_caption, is_value
-from ..pieces import Piece
-from .headed import is_head
+from ....text.markers import is_caption, is_value
+from ....text.wording import CAPTION
+from ...page.geometry import merged, union
+from ...page.pieces import Piece
+from .header_rows import is_head
 from .headings import headings_of
-from .overruling import cut_at_heads
+from .partial_rules import cut_at_heads
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 

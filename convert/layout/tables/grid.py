@@ -5,11 +5,11 @@ from collections import defaultdict
 from itertools import pairwise
 
 from ....contract.page.blocks import Cell
-from ..geometry import rounded, union
-from ..glyph_order import is_right_to_left
+from ....text.markers import has_leader
+from ...page.geometry import rounded, union
+from ...page.glyph_order import is_right_to_left
+from ...page.pieces import Piece, baselines, joined
 from ..inline import runs_of
-from ..markers import has_leader
-from ..pieces import Piece, baselines, joined
 from .columns import MAX_COLUMNS, Columns
 from .entries import Entry, Row
 from .head import head_cells, head_length

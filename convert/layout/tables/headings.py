@@ -3,8 +3,8 @@
 from collections import defaultdict
 from itertools import pairwise, takewhile
 
-from ..markers import is_value, values_in
-from ..pieces import Piece, joined
+from ....text.markers import is_value, values_in
+from ...page.pieces import Piece, joined
 
 _MAX_HEAD_LINES = 4
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ....contract.page.wording import CAPTION
-from ..markers import LONE_MARKER, has_leader, is_value
-from ..pieces import Piece
+from ....text.markers import LONE_MARKER, has_leader, is_value
+from ....text.wording import CAPTION
+from ...page.pieces import Piece
 from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_LABEL_CHARACTERS, _MAX_VALUE_CHARACTERS, _SMALL_LABEL_RATIO = 32, 45, 0.93

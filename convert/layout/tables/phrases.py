@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from ..geometry import merged
-from ..glyph_order import RIGHT_TO_LEFT
-from ..markers import BULLETS, LEADER, LONE_MARKER, is_value
-from ..pieces import Piece, baselines, joined
-from ..tokens import Token, sliced, tokens
+from ....text.markers import BULLETS, LEADER, LONE_MARKER, is_value
+from ...page.geometry import merged
+from ...page.glyph_order import RIGHT_TO_LEFT
+from ...page.pieces import Piece, baselines, joined
+from ...page.tokens import Token, sliced, tokens
 from .ruling import Ruling, between
 
 _CELL_GAP_EMS = 0.7

@@ -6,8 +6,8 @@ from itertools import pairwise
 from statistics import median
 from typing import Literal
 
-from ..markers import LEADER, LONE_MARKER
-from ..pieces import Piece
+from ....text.markers import LEADER, LONE_MARKER
+from ...page.pieces import Piece
 from .entries import Entry
 from .prose import is_running_text
 

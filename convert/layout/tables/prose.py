@@ -3,9 +3,9 @@
 import re
 from bisect import bisect_left
 
-from ....contract.page.wording import UNSPACED_SCRIPT
-from ..markers import has_leader
-from ..pieces import Piece
+from ....text.markers import has_leader
+from ....text.wording import UNSPACED_SCRIPT
+from ...page.pieces import Piece
 
 _LONG_LINE_CHARACTERS = 26
 _TABULAR = re.compile(r" (?<=\S ) {2,}\S|\d[%)]? +[-$(]?[\d.,]+[%)]? +[-$(]?\d")

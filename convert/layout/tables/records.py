@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from statistics import median
 
-from ..glyph_order import is_right_to_left
+from ...page.glyph_order import is_right_to_left
 from .entries import Row
 
 _FIGURE_COLUMN_SHARE = 0.7

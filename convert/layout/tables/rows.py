@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from ....contract.page.wording import CONNECTIVES
-from ..markers import LONE_MARKER, MARKER, is_value
-from ..pieces import Piece
+from ....text.markers import LONE_MARKER, MARKER, is_value
+from ....text.wording import CONNECTIVES
+from ...page.pieces import Piece
 from .columns import Columns
 from .entries import Row
 from .records import amount_columns, joins

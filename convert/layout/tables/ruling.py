@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ....contract.page.blocks import Box
-from ..geometry import merged
+from ...page.geometry import merged
 
 _SAME_LINE_POINTS = 1.6
 _TOUCH_POINTS = 3.0

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from ..pieces import Piece
+from ...page.pieces import Piece
 
 _MIN_HEADINGS, _SAME_FOOT_EMS, _MAX_PITCH_EMS = 2, 0.5, 10
 _FOOT_START_EMS, _FOOT_END_EMS = 0.3, 1.0

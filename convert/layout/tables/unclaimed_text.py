@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ....contract.page.blocks import Box
-from ..pieces import Piece, baselines, joined
+from ...page.pieces import Piece, baselines, joined
 from .phrases import phrase_lines, words_of
 from .prose import prose_of
 from .ruling import Ruling

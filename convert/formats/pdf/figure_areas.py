@@ -1,0 +1,114 @@
+"""The parts of a page that can hold text outside its text layer: pictures, and letters drawn as shapes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ....contract.page.blocks import Box
+from ...ocr import preprocess
+from ...ocr.recognise import holds_writing
+from ...page.geometry import union
+from .paint_log import PaintLog, area
+from .raster import Raster, largest_zoom
+
+DRAWING_ZOOM = 300 / 72
+_GRID_CELLS = 200
+_MIN_FIGURE_POINTS = (4, 12)
+"""The short and the long side of a small word."""
+_MARGIN_SHARE = 0.13
+_LOGO_SHARE = 0.06
+"""A picture in a margin is a logo if it covers less of the page than this."""
+_FEW_CHARACTERS = 200
+_PAD_POINTS = 3
+_FEWEST_OUTLINES = 3
+_MOST_FIGURES = 40
+_GLANCE_PIXELS = 2_500_000
+_MIN_PICTURE_PIXELS, _MINOR_AREA_SHARE = 16, 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    box: Box
+    zoom: float
+    """Pixels for each point at which it shows all its detail."""
+    pictured: bool
+
+
+def find_figures(paint: PaintLog, page: Box) -> list[Figure]:
+    """The page's figures. Neighbours make one, since scans come in strips, and outlined text a letter at a time."""
+    outlines = paint.outlines if paint.letters_drawn >= _FEWEST_OUTLINES else []
+    pictures = [picture for picture in paint.pictures if picture.pixels >= _MIN_PICTURE_PIXELS]
+    boxes = [*(picture.box for picture in pictures), *outlines]
+    if not boxes:
+        return []
+    cell = max(page[2], page[3]) / _GRID_CELLS
+    cells = (np.array(boxes) / cell).astype(int)
+    grid = np.zeros((_GRID_CELLS + 3, _GRID_CELLS + 3), np.uint8)
+    for left, top, right, bottom in np.unique(cells, axis=0).tolist():
+        grid[top : bottom + 2, left : right + 3] = 1
+    members: dict[int, list[int]] = {}
+    for index, label in enumerate(cv2.connectedComponents(grid)[1][cells[:, 1], cells[:, 0]].tolist()):
+        members.setdefault(label, []).append(index)
+    groups = list(members.values()) if len(members) <= _MOST_FIGURES else [list(range(len(boxes)))]
+    figures: list[Figure] = []
+    for group in groups:
+        box = union(boxes[index] for index in group)
+        own = [pictures[index] for index in group if index < len(pictures)]
+        largest = max((area(picture.box) for picture in own), default=0)
+        zooms = [picture.dpi / 72 for picture in own if area(picture.box) >= _MINOR_AREA_SHARE * largest]
+        drawn = len(group) - len(own) >= _FEWEST_OUTLINES or not own
+        short, long = sorted((box[2] - box[0], box[3] - box[1]))
+        if short >= _MIN_FIGURE_POINTS[0] and long >= _MIN_FIGURE_POINTS[1]:
+            figures.append(Figure(box, max([*zooms, DRAWING_ZOOM] if drawn else zooms), bool(own)))
+    return figures
+
+
+def worth_a_look(figures: Sequence[Figure], page: Box, characters: int) -> list[Figure]:
+    """All but the logos in the margins of a page that has this many characters of its own."""
+    return [figure for figure in figures if characters < _FEW_CHARACTERS or not _is_logo(figure, page)]
+
+
+def in_margin(box: Box, width: float, height: float) -> bool:
+    across, down = _MARGIN_SHARE * width, _MARGIN_SHARE * height
+    return box[3] < down or box[1] > height - down or box[2] < across or box[0] > width - across
+
+
+def _is_logo(figure: Figure, page: Box) -> bool:
+    return figure.pictured and area(figure.box) < _LOGO_SHARE * area(page) and in_margin(figure.box, page[2], page[3])
+
+
+def shows_writing(raster: Raster, figure: Figure) -> bool:
+    return holds_writing(raster.draw(figure.box, zoom_to_look(figure)))
+
+
+def zoom_to_look(figure: Figure) -> float:
+    enough = max(DRAWING_ZOOM, (_GLANCE_PIXELS / area(figure.box)) ** 0.5)
+    return min(figure.zoom, enough, largest_zoom(figure.box))
+
+
+def zoom_for(figures: Sequence[Figure]) -> float:
+    """One zoom for all the figures: that of the finest one that is not much smaller than the rest."""
+    largest = max(area(figure.box) for figure in figures)
+    return max(f.zoom if area(f.box) >= _MINOR_AREA_SHARE * largest else min(f.zoom, DRAWING_ZOOM) for f in figures)
+
+
+def frame_of(figures: Sequence[Figure], page: Box) -> Box:
+    left, top, right, bottom = union(figure.box for figure in figures)
+    pad = 0 if all(figure.pictured for figure in figures) else _PAD_POINTS
+    return max(left - pad, 0), max(top - pad, 0), min(right + pad, page[2]), min(bottom + pad, page[3])
+
+
+def alone(raster: Raster, figures: Sequence[Figure], frame: Box, zoom: float) -> preprocess.Pixels:
+    """The figures in their places in the frame, each on white paper, and nothing else."""
+    if len(figures) == 1:
+        return raster.draw(frame, zoom)
+    left, top, right, bottom = (round(side * zoom) for side in frame)
+    canvas = np.full((bottom - top + 1, right - left + 1), preprocess.WHITE, np.uint8)
+    for figure in figures:
+        box = frame_of([figure], frame)
+        drawn = preprocess.whiten(raster.draw(box, zoom))
+        x, y = round(box[0] * zoom) - left, round(box[1] * zoom) - top
+        canvas[y : y + len(drawn), x : x + drawn.shape[1]] = drawn
+    return canvas

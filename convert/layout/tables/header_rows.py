@@ -1,0 +1,279 @@
+"""Places where a row of short headings sets the columns for the lines below it, however sparse those are."""
+
+from bisect import insort
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice, pairwise
+from math import inf
+
+from ....text.markers import has_leader, is_caption, is_value, values_in
+from ...page.geometry import Interval, merged
+from ...page.pieces import Piece
+from ..pitch import MAX_PADDED_GAP_EMS, is_padding
+from .labelled import is_flush, labels_above
+from .phrases import is_typed_rule
+from .ruling import between
+from .unclaimed_text import Lines, UnclaimedText
+
+_MAX_HEADING_CHARACTERS, _MIN_HEADINGS, _MIN_HEADING_GAP_EMS = 32, 3, 2
+_SECOND_PAIR_LINES = 3
+"""A head is only the first line of labels if values, labels and values follow it."""
+
+
+def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
+    """Each head with the lines that keep to its columns, if figures stand under some of its headings."""
+    rows = unclaimed.rows
+    done = 0
+    for index, row in enumerate(rows):
+        if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
+            continue
+        zones = _zones(row, unclaimed) or _twin_zones(row, rows[index + 1 : index + MAX_UNSURE_LINES])
+        for zone in zones or [(-inf, inf)]:
+            above = _clipped(reversed(rows[max(done, index - MAX_UNSURE_LINES) : index]), zone)
+            if lines := _table(above, _clipped((rows[i] for i in range(index, len(rows))), zone), unclaimed):
+                yield lines
+                if not zones:
+                    done = next((i for i in range(index, len(rows)) if rows[i][0].middle > lines[-1][0].y1), len(rows))
+
+
+_ZONE_REACH_EMS, _OUT_OF_STEP_EMS = 6, 0.4
+
+
+def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
+    """The widths of tables that stand side by side, as the rules under their heads show them. For one table, none."""
+    size = row[0].size
+    rules = between(unclaimed.ruling.across, row[0].middle, row[0].y1 + _ZONE_REACH_EMS * size)
+    zones = merged(((rule.start, rule.end) for rule in rules), size / 2)
+    counts = [sum(start < piece.centre < end for piece in row) for start, end in zones]
+    return zones if len(zones) > 1 and min(counts) > 1 and sum(counts) == len(row) else []
+
+
+def _twin_zones(row: list[Piece], below: Lines) -> list[Interval]:
+    """The widths of two tables side by side that have the same headings over figures, and start out of step."""
+    half = len(row) // 2
+    if half < 2 or len(row) % 2 or row[0].text == row[half].text:
+        return []
+    twins = zip(row[1:half], row[half + 1 :], strict=True)
+    # A heading may wrap in one table and not in the other.
+    if not all(set(one.text.split()) & set(other.text.split()) for one, other in twins):
+        return []
+    at = row[half].x0 - row[half].size
+    zones = [(-inf, at), (at, inf)]
+    left, right = (next((r for r in _clipped(iter(below), zone) if _is_figure(r[-1])), None) for zone in zones)
+    if not (left and right) or _is_figure(right[0]) or not is_flush(right[0], row[half]):
+        return []
+    return zones if abs(left[-1].middle - right[-1].middle) > _OUT_OF_STEP_EMS * row[0].size else []
+
+
+def _clipped(rows: Iterator[list[Piece]], zone: Interval) -> Iterator[list[Piece]]:
+    return filter(None, ([piece for piece in row if zone[0] < piece.centre < zone[1]] for row in rows))
+
+
+def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed: UnclaimedText) -> Lines:
+    """The table whose head is on the first of the rows, if there is one. `above` gives the rows over it, upwards."""
+    line = next(unclaimed.lines_of([next(rows)]), [])
+    if not is_head(line) or (line[0].text[0].isdecimal() and not line[0].bold):
+        return []
+    marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
+    # OCR gives no weights, and takes the edges of a chart for rules.
+    marked = marked and bool(line[0].main.font)
+    if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
+        return []
+    near = list(islice(rows, _SECOND_PAIR_LINES))
+    following = list(unclaimed.lines_of(near))
+    if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
+        return []
+    upper, lower = _upper_head(line, unclaimed.lines_of(above), following), _lower_head(line, following)
+    marked = marked or bool(lower and line[0].main.font and _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS))
+    head = list(line)
+    for phrase in chain(*lower, *upper):
+        if not any(map(phrase.overlaps, head)):
+            insort(head, phrase, key=lambda heading: heading.x0)
+    foot = (lower[-1] if lower else line)[0].y1
+    below = (row for row in chain(near, rows) if not lower or row[0].middle > foot)
+    padded = not lower and bool(following) and ((marked and not upper) or is_padding([line, *following], 1))
+    lines = unclaimed.lines_of(_within_reach(below, head, unclaimed), head)
+    body = _body(head, foot, lines, marked=marked, padded=padded)
+    return [*upper, line, *lower, *body] if body else []
+
+
+def _may_be_head(row: list[Piece]) -> bool:
+    """A quick test on whole pieces. Monospaced text that is padded with spaces is a listing."""
+    if len(row) == 1:
+        return "  " in row[0].text and not row[0].main.mono
+    short = [piece for piece in row if len(piece.text) <= _MAX_HEADING_CHARACTERS]
+    return len(short) > 1 and _are_headings(short) and not any(p.main.mono and "  " in p.text for p in short)
+
+
+def _figures_follow(rows: Lines) -> bool:
+    return any(_is_figure(piece) or is_value(piece.text.rpartition("  ")[2]) for row in rows for piece in row)
+
+
+_BESIDE_EMS = 2
+
+
+def _within_reach(rows: Iterator[list[Piece]], head: list[Piece], unclaimed: UnclaimedText) -> Iterator[list[Piece]]:
+    """The rows without what stands beside the table: beyond a rule after the last heading, or words far beyond it."""
+    last = head[-1]
+    wall = next((post.at for post in between(unclaimed.ruling.down, last.x1, inf) if post.covers(last.middle)), inf)
+    far = last.x1 + _BESIDE_EMS * last.size
+    for row in rows:
+        near = [piece for piece in row if piece.x0 < wall and (piece.x0 < far or _is_figure(piece))]
+        # The head of a wider table is kept whole, so that it is known for one.
+        wider = len(row) > len(head) if len(near) > 1 else bool(near) and row[0].bold
+        yield row if wider and wall == inf and is_head(row) else near
+
+
+def is_head(line: list[Piece]) -> bool:
+    """Whether the line is short words in one weight, set well apart."""
+    if len(line) < 2 or len({phrase.bold for phrase in line if any(map(str.isalpha, phrase.text))}) != 1:
+        return False
+    widest = max(left.gap_to(right) for left, right in pairwise(line))
+    return widest > _MIN_HEADING_GAP_EMS * line[0].size and _are_headings(line)
+
+
+def _are_headings(line: list[Piece]) -> bool:
+    texts = [phrase.text for phrase in line if phrase.text != "#"]
+    short = all(len(text) <= _MAX_HEADING_CHARACTERS and ":" not in text for text in texts)
+    return short and not values_in(texts) and not any(map(has_leader, texts))
+
+
+_UNDERLINE_REACH_EMS, _NEAR_RULE_EMS = 1.6, 3.5
+
+
+def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float) -> bool:
+    first = head[0]
+    rules = between(unclaimed.ruling.across, first.middle, first.y1 + reach_ems * first.size)
+    return all(any(rule.covers(phrase.centre) for rule in rules) for phrase in head)
+
+
+MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
+_MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
+_SAME_GAP_RATIO = 1.1
+
+
+def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marked: bool, padded: bool) -> Lines:
+    """The lines down to the last with a figure in a column of figures, and those that finish its entry.
+
+    A head that is `marked`, by bold type or a rule, needs only one row. If it is `padded`, the first row may stand
+    far below it, and that gap sets the reach for the others.
+    """
+    body: Lines = []
+    figures, words = Counter[int](), Counter[int]()
+    size = head[0].size
+    sure = rows = notes = 0
+    widest_gap = 0.0
+    for line in lines:
+        gap = line[0].y0 - (body[-1][0].y1 if body else foot)
+        reach = max(
+            _USUAL_GAP_EMS * size, min(_MAX_GAP_EMS * size, _GAP_RATIO * widest_gap), _SAME_GAP_RATIO * widest_gap
+        )
+        reach = MAX_PADDED_GAP_EMS * size if padded and not body else min(reach, MAX_PADDED_GAP_EMS * size)
+        if gap > reach or len(body) - sure > MAX_UNSURE_LINES or is_caption(line[0].text):
+            break
+        if is_typed_rule(line):
+            marked = marked or not body
+            body.append(line)
+            continue
+        places = [heading_of(phrase, head) for phrase in line]
+        values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
+        texts = [place for place, phrase in zip(places, line, strict=True) if not _opens_with_figure(phrase)]
+        # A unit whose figure is left out stands alone in the column of figures with their units.
+        with_units = {place for place, p in zip(places, line, strict=True) if _is_figure(p) and p.text[-1].isalpha()}
+        amounts = [p for p in values if p and (figures[p] >= words[p] or (figures[p] and p in with_units))]
+        if len(set(amounts)) < len(amounts):
+            return []
+        if amounts:
+            sure, rows, notes = len(body) + 1, rows + 1, 0
+        else:
+            notes += None in places
+            strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
+            anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
+            after_values = bool(body) and line[0].bold > body[-1][0].bold
+            anew = anew or (not rows and (len(line) > len(head) or after_values) and is_head(line))
+            if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
+                break
+        figures.update(place for place in values if place is not None)
+        if len(line) > 2 or not rows or not amounts:
+            words.update(place for place in texts if place is not None)
+        widest_gap = max(widest_gap, gap)
+        body.append(line)
+    count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
+    flush = len(head) > _MIN_HEADINGS and all(any(is_flush(h, p) for h in head) for line in body[:sure] for p in line)
+    plain = 2 if flush else _MIN_PLAIN_ROWS
+    if not rows or count < (plain if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
+        return []
+    if not marked and (len(head) < _MIN_HEADINGS or (rows < _MIN_PLAIN_ROWS and len(head) == _MIN_HEADINGS)):
+        return []
+    while sure < len(body) and finishes(body[sure], body[max(sure - 2, 0) : sure], head):
+        sure += 1
+    return body[:sure]
+
+
+_MAX_UNIT_CHARACTERS, _WIDE_SPACE_EMS = 6, 0.4
+
+
+def _is_figure(phrase: Piece) -> bool:
+    """Whether the phrase is a value, with or without a short word for its unit."""
+    number, _, unit = phrase.text.rpartition(" ")
+    return is_value(phrase.text) or (len(unit) <= _MAX_UNIT_CHARACTERS and not unit.istitle() and is_value(number))
+
+
+def _opens_with_figure(phrase: Piece) -> bool:
+    """Whether the phrase is a figure, or one that stands close before the next column's words."""
+    first, *rest = phrase.parts or (phrase,)
+    apart = bool(rest) and not first.main.mono and first.gap_to(rest[0]) > _WIDE_SPACE_EMS * first.size
+    return _is_figure(phrase) or (apart and is_value(first.text))
+
+
+def heading_of(phrase: Piece, head: list[Piece]) -> int | None:
+    """The number of the heading that the phrase belongs to, or None if it runs under several."""
+    over = [index for index, heading in enumerate(head) if heading.overlaps(phrase)]
+    if over:
+        return over[0] if len(over) == 1 else None
+    return max(sum(heading.x0 < phrase.x0 for heading in head) - 1, 0)
+
+
+_WRAP_GAP_EMS = 0.65
+
+
+def finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
+    """Whether the line is set close under the text of the lines above, in the same columns."""
+    close = line[0].y0 - above[-1][0].y1 < _WRAP_GAP_EMS * line[0].size
+    texts = [phrase for each in above for phrase in each]
+    return close and all(heading_of(phrase, head) is not None and any(map(phrase.overlaps, texts)) for phrase in line)
+
+
+_MAX_UPPER_LINES, _HEAD_GAP_EMS = 3, 0.9
+
+
+def _lower_head(head: list[Piece], lines: Lines) -> Lines:
+    """The lines that hold the rest of headings that wrap, or headings that are set half a line lower."""
+    lower: Lines = [head]
+    for line in lines:
+        first = line[0]
+        gap = first.y0 - lower[-1][0].y1
+        runs_on = first.bold or all(phrase.text[0].islower() for phrase in line) or gap < 0
+        group = first.overlaps(head[0]) and len(line) == 1 and gap >= 0
+        if group or not runs_on or gap > _WRAP_GAP_EMS * first.size or first.bold != head[0].bold:
+            break
+        if not _are_headings(line):
+            break
+        lower.append(line)
+    return lower[1:]
+
+
+def _upper_head(head: list[Piece], lines: Iterator[list[Piece]], below: Lines) -> Lines:
+    """The lines, given upwards, that hold the first words of the headings or headings over several of them."""
+    upper: Lines = [head]
+    for line in islice(lines, _MAX_UPPER_LINES):
+        first = line[0]
+        title = first.x0 < head[0].x1 and (len(line) == 1 or heading_of(first, head) is None)
+        near = upper[0][0].y0 - first.y1 <= _HEAD_GAP_EMS * first.size
+        is_tier = 1 < len(line) < len(head) and bool(below) and first.x0 > below[0][0].x1 and _are_headings(line)
+        if title or first.bold != head[0].bold or not (near or (is_tier and is_padding([line, *upper, *below], 1))):
+            break
+        if any(":" in phrase.text for phrase in line) or (first.x0 < head[0].x1 and not _are_headings(line)):
+            break
+        upper.insert(0, line)
+    return upper[:-1]

@@ -1,0 +1,180 @@
+"""Read again each number, and each word of which the leading engine is unsure, until two readings agree."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from ...contract.page.blocks import Box
+from ...contract.page.findings import UNREADABLE
+from ..page.geometry import holds_centre
+from . import agreement
+from .agreement import WordReading, has_number, meaning
+from .attempt import Attempt
+from .cuttings import Preparation, cut_out
+from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
+from .fractions import set_out
+from .hocr import SeenLine, SeenWord, join, letters_in
+from .paddle import Paddle
+from .preprocess import Pixels, resized
+from .strips import read_strips
+from .transcribe import words_in
+
+_SURE_OF_A_WORD, _DISPUTING_CONFIDENCE = 0.9, 0.8
+_SURE_OF_TESSERACTS_WORD, GUESS_CONFIDENCE = 0.8, 0.55
+_TESSERACT = Preparation(True, height=44), Preparation(True, plain=True, height=36, stretch=1.25, blur=1.2)
+_PADDLE = Preparation(False, plain=True, neighbours=1), Preparation(False, True, stretch=1.35, blur=1.2, neighbours=1)
+_WIDE = Preparation(False, stretch=1.15, blur=0.7, neighbours=3)
+_AFTER_PADDLE = _TESSERACT[0], *_PADDLE, _TESSERACT[1], _WIDE
+_AFTER_TESSERACT = Preparation(False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1], _WIDE
+_LIKELY_CONFIDENCE, _READINGS_OF_A_WORD = 0.8, 3
+_CELL_WORDS, _SAMPLED_WORDS, _BORNE_OUT_SHARE, _ALIKE_PERCENT = 3, 24, 0.3, 75
+_FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
+_SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
+_NO_PLAIN_WORD = re.compile(r"[\d%¥/¼-¾]")
+_FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
+
+
+@dataclass(slots=True, eq=False)
+class Claim:
+    line: SeenLine
+    index: int
+    word: SeenWord
+    readings: list[WordReading]
+    """The first is the leading engine's."""
+
+
+def confirm(
+    attempt: Attempt, engine: Paddle | None, witness: Sequence[SeenLine] | None = None, *, figure: bool
+) -> list[Claim]:
+    """Corrects the attempt's words in place, and gives those that stay unconfirmed.
+
+    `witness` is Tesseract's reading of the page, where PP-OCR has led.
+    """
+    join_parted_amounts(attempt.lines, attempt.ink.letter)
+    point = usual_point(word.text for word in attempt.words)
+    claims = [
+        claim
+        for line in attempt.lines
+        for claim in _claims(line, witness)
+        if not line.overlay or has_number(claim.word.text)
+    ]
+    fractions = _read_fractions(attempt, claims, engine)
+    claims = [
+        each for each in claims if each not in fractions and _is_open(each, figure=figure, two_engines=bool(engine))
+    ]
+    for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
+        left = [claim for claim in claims if _is_worth_reading(claim, how)]
+        cuttings = [cut_out(attempt, claim.line, claim.index, how) for claim in left]
+        seen = _read([picture for picture, _ in cuttings], None if how.by_tesseract else engine, attempt)
+        for claim, (_, shown), words in zip(left, cuttings, seen, strict=True):
+            claim.readings.append(_readings(shown, words, how.by_tesseract)[shown.index(claim.word)])
+    unconfirmed = [claim for claim, confirmed in fractions.items() if not confirmed]
+    for claim in claims:
+        text, confirmed = agreement.settled(claim.readings)
+        if LOST_POINT in claim.word.text and not usual_point([text]):
+            text, confirmed = claim.word.text, False
+        text = with_point(text, point, (each.text for each in claim.readings))
+        claim.word.text = text.replace(LOST_POINT, " ") or UNREADABLE
+        if confirmed:
+            claim.word.confidence = max(claim.word.confidence, _SURE_OF_A_WORD)
+        else:
+            unconfirmed.append(claim)
+    return unconfirmed
+
+
+def is_borne_out(attempt: Attempt) -> bool:
+    """Whether Tesseract reads a fair part of PP-OCR's words alike. That engine makes sure words of any scribble."""
+    places = [
+        (line, index) for line in attempt.lines for index, word in enumerate(line.words) if letters_in([word]) > 1
+    ]
+    sample = places[:: len(places) // _SAMPLED_WORDS + 1]
+    seen = _read([cut_out(attempt, *place, _TESSERACT[0])[0] for place in sample], None, attempt)
+    pairs = ((line.words[index].text, join(words)) for (line, index), words in zip(sample, seen, strict=True))
+    return sum(fuzz.ratio(*pair) >= _ALIKE_PERCENT for pair in pairs) >= _BORNE_OUT_SHARE * max(len(sample), 1)
+
+
+def _claims(line: SeenLine, witness: Sequence[SeenLine] | None) -> list[Claim]:
+    theirs = _readings(line.words, _words_in(line.box, witness), True) if witness else []
+    claims = []
+    for index, word in enumerate(line.words):
+        others = theirs[index : index + 1]
+        opening = not index and len(line.words) <= _CELL_WORDS
+        for other in others:
+            own = WordReading(agreement.respelt(word.text, other, opening=opening), word.confidence, False)
+            word.text = agreement.with_small_signs(own, other, in_prose=not opening or word.text[-1] == ",")
+        lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
+        claims.append(Claim(line, index, word, [lead, *others]))
+    return claims
+
+
+def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
+    lead, *others = claim.readings
+    if not lead.text or has_number(lead.text):
+        return True
+    unsure = lead.confidence < (_SURE_OF_TESSERACTS_WORD if lead.by_tesseract else _SURE_OF_A_WORD)
+    disputed = any(
+        each.confidence >= _DISPUTING_CONFIDENCE and meaning(each.text) != meaning(lead.text) for each in others
+    )
+    doubted = unsure or disputed if two_engines else lead.confidence < GUESS_CONFIDENCE
+    return doubted and not figure and any(map(str.isalpha, lead.text))
+
+
+def _is_worth_reading(claim: Claim, how: Preparation) -> bool:
+    lead, *others = claim.readings
+    if agreement.agreed(claim.readings):
+        return False
+    if lead.text and not has_number(lead.text):
+        # A word of Tesseract's is worth more time only while PP-OCR has a likely one to put in its place.
+        hopeful = all(each.confidence >= _LIKELY_CONFIDENCE for each in others if not each.by_tesseract)
+        return how is not _WIDE and (not lead.by_tesseract or (hopeful and len(others) < _READINGS_OF_A_WORD))
+    return how is not _WIDE or not agreement.settled(claim.readings)[1]
+
+
+def _read_fractions(attempt: Attempt, claims: list[Claim], engine: Paddle | None) -> dict[Claim, bool]:
+    """Corrects the words that are fractions. Gives them, each with whether two readings agree."""
+    short = (each for each in claims if len(each.readings[0].text) <= _FRACTION_CHARACTERS and each.line.upright)
+    odd = (
+        each
+        for each in short
+        if _NO_PLAIN_WORD.search(each.word.text) or each.word.confidence < _SURE_OF_TESSERACTS_WORD
+    )
+    laid = ((each, set_out(cut_out(attempt, each.line, each.index, _FOR_FRACTIONS)[0])) for each in odd)
+    found = {claim: picture for claim, picture in laid if picture is not None}
+    sizes = [[resized(picture, how.height / len(picture)) for picture in found.values()] for how in _TESSERACT]
+    seen = [_read(sizes[0], engine, attempt), *(_read(pictures, None, attempt) for pictures in sizes[not engine :])]
+    fractions: dict[Claim, bool] = {}
+    for claim, *readings in zip(found, *seen, strict=True):
+        texts = [_SLASH.sub("/", join(words)).translate(_OLD_STYLE_ONES) for words in readings]
+        if valid := [text for text in texts if (match := _FRACTION.fullmatch(text)) and int(match[1]) < int(match[2])]:
+            fractions[claim] = sum(meaning(text) == meaning(valid[0]) for text in valid) > 1
+            claim.word.text, claim.word.confidence = valid[0], _SURE_OF_A_WORD
+            claim.readings[0] = WordReading(valid[0], _SURE_OF_A_WORD, not engine)
+    return fractions
+
+
+def _read(pictures: list[Pixels], engine: Paddle | None, attempt: Attempt) -> list[list[SeenWord]]:
+    return [words_in(engine, each) for each in pictures] if engine else read_strips(pictures, attempt.setting.lang)
+
+
+def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -> list[WordReading]:
+    """What another reading of the same stretch has for each of these words."""
+    if len(words) == 1:
+        text = "".join(word.text for word in seen) if has_number(words[0].text) else join(seen)
+        return [WordReading(text, min((word.confidence for word in seen), default=0), by_tesseract)]
+    text = " ".join(word.text for word in seen)
+    sureness = [word.confidence for word in seen for _ in f"{word.text} "]
+    return [
+        WordReading(
+            text[own[0] : own[-1] + 1] if own else "", min((sureness[at] for at in own), default=0), by_tesseract
+        )
+        for own in agreement.counterparts([word.text for word in words], text)
+    ]
+
+
+def _words_in(box: Box, lines: Sequence[SeenLine]) -> list[SeenWord]:
+    near = (word for line in lines if line.box[1] < box[3] and box[1] < line.box[3] for word in line.words)
+    band = (-1e9, box[1], 1e9, box[3])
+    inside = (word for word in near if word.box[0] < box[2] and box[0] < word.box[2] and holds_centre(band, word.box))
+    return sorted(inside, key=lambda word: word.box[0])

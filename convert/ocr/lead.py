@@ -1,0 +1,98 @@
+"""Which engine leads on a picture, by what Tesseract's first reading shows of it."""
+
+import re
+from enum import Enum, auto
+from itertools import pairwise
+from math import inf
+
+import numpy as np
+
+from ...contract.page.blocks import Box
+from ..page.geometry import holds_centre, merged
+from .attempt import Attempt
+from .hocr import SeenLine
+from .ink import Ink
+from .paddle import Paddle
+from .recognise import Recognition
+
+_PROSE_CONFIDENCE, _PROSE_SHARE, _PROSE_LINE_WORDS = 0.85, 0.7, 5
+_LONE_AMOUNTS, _CAPTION_LINES, _CELL_GAP_LETTERS, _MAX_SPACE_LETTERS = 4, 6, 3, 4
+_SIDE_PERCENTILE, _GUTTER_SHARE = 20, 0.3
+_LABEL_LETTERS = 2.5
+_KNOWN_LETTERS_SHARE = 0.98
+_AMOUNT = re.compile(r"\d[\d.,]\d[)%]?$")
+_FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
+
+
+class Lead(Enum):
+    EITHER = auto()
+    TESSERACT = auto()
+    PADDLE = auto()
+
+
+def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle, wanted: Lead) -> bool:
+    """It is the better on all but clean prose, where it knows the script."""
+    if wanted is Lead.TESSERACT or first.language or any(name in attempt.setting.lang for name in _FOR_TESSERACT_ALONE):
+        return False
+    letters = [each for word in attempt.words for each in word.text if each.isalpha() and not each.isascii()]
+    if sum(each not in engine.letters for each in letters) > (1 - _KNOWN_LETTERS_SHARE) * attempt.read:
+        return False
+    if wanted is Lead.PADDLE or first.doubt or _has_amounts(attempt):
+        return True
+    if first.figure:
+        return False
+    if attempt.confidence < _PROSE_CONFIDENCE or attempt.setting.lang.startswith(("chi", "jpn")):
+        return True
+    if not (long := _prose_of(attempt)):
+        return not attempt.art or len(attempt.lines) > _CAPTION_LINES
+    return _has_gutter(long, attempt.ink)
+
+
+def _prose_of(attempt: Attempt) -> list[SeenLine]:
+    """Its lines of prose, if they are most of it."""
+    long = [line for line in attempt.lines if _is_prose(line, attempt.ink.letter)]
+    return long if sum(len(line.words) for line in long) >= _PROSE_SHARE * len(attempt.words) else []
+
+
+def drawings_among_prose(attempt: Attempt) -> list[Box]:
+    """Each group of lines and outlines on a page of prose, with its labels' room, unless it holds prose or amounts."""
+    ink, prose = attempt.ink, _prose_of(attempt)
+    strokes = np.array([*ink.rules, *ink.drawings]).reshape(-1, 4) + _LABEL_LETTERS * ink.letter * np.array(
+        (-1, -1, 1, 1)
+    )
+    if not prose or not len(strokes) or _has_amounts(attempt):
+        return []
+    areas = []
+    for top, bottom in merged(strokes[:, 1::2].tolist()):
+        own = strokes[(strokes[:, 1] >= top) & (strokes[:, 3] <= bottom)]
+        area = (own[:, 0].min(), top, own[:, 2].max(), bottom)
+        if len(own) > 1 and sum(holds_centre(area, line.box) for line in prose) <= _CAPTION_LINES:
+            areas.append(area)
+    return areas
+
+
+def _has_amounts(attempt: Attempt) -> bool:
+    return sum(_lone_amounts(line, attempt.ink.letter) for line in attempt.lines) >= _LONE_AMOUNTS
+
+
+def _is_prose(line: SeenLine, letter: float) -> bool:
+    gaps = (after.box[0] - before.box[2] for before, after in pairwise(line.words))
+    return len(line.words) >= _PROSE_LINE_WORDS and max(gaps) < _MAX_SPACE_LETTERS * letter
+
+
+def _has_gutter(lines: list[SeenLine], ink: Ink) -> bool:
+    """Whether the writing stands in columns, which Tesseract may read across."""
+    boxes = ink.boxes[ink.writing & (ink.owners(line.box for line in lines) >= 0)]
+    if len(lines) <= _CAPTION_LINES or not len(boxes):
+        return False
+    starts, ends = (np.bincount(boxes[:, side], minlength=ink.grey.shape[1] + 1) for side in (0, 2))
+    left, right = np.percentile(boxes[:, 0], (_SIDE_PERCENTILE, 100 - _SIDE_PERCENTILE)).astype(int)
+    crossed = np.convolve(np.cumsum(starts - ends), np.ones(int(ink.letter) | 1), "same")[left : right + 1]
+    return bool(crossed.min() < _GUTTER_SHARE * np.median(crossed))
+
+
+def _lone_amounts(line: SeenLine, letter: float) -> int:
+    """How many numbers of several figures stand as a table's do: at the end of a line, or before a wide gap."""
+    starts = [*(word.box[0] for word in line.words[1:]), inf]
+    amounts = ((word, start) for word, start in zip(line.words, starts, strict=True) if _AMOUNT.search(word.text))
+    return sum(start - word.box[2] > _CELL_GAP_LETTERS * letter for word, start in amounts)

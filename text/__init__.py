@@ -1,0 +1,1 @@
+"""What the wording of a text shows, for conversion and rendering alike."""
