@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .client.job import Job
     from .client.outputs.changes import Change, changes
     from .client.result import Result
-    from .contract.errors import IncompleteResult, JobNotFound, StackError, UnabridgedError
+    from .contract.errors import JobNotFound, StackError, UnabridgedError
     from .contract.job.state import Start
     from .contract.job.webhook import Webhook
     from .contract.page.about import About
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .contract.page.result import Page
     from .contract.receipt.batch import BatchReceipt
     from .contract.receipt.explain import Explanation
+    from .contract.receipt.incomplete import IncompleteResult
     from .contract.receipt.receipt import Receipt
     from .contract.receipt.stop import StopReason
     from .contract.receipt.verdict import Verdict
@@ -73,7 +74,8 @@ _HOMES = {
     "client.job": ("Job",),
     "client.result": ("Result",),
     "client.continuation": ("Resume",),
-    "contract.errors": ("IncompleteResult", "JobNotFound", "StackError", "UnabridgedError"),
+    "contract.receipt.incomplete": ("IncompleteResult",),
+    "contract.errors": ("JobNotFound", "StackError", "UnabridgedError"),
     "contract.receipt.explain": ("Explanation",),
     "contract.job.state": ("Start",),
     "contract.job.webhook": ("Webhook",),

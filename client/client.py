@@ -13,11 +13,12 @@ from temporalio.common import Priority
 from temporalio.exceptions import WorkflowAlreadyStartedError
 
 from ..contract import names
-from ..contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError
+from ..contract.errors import JobNotFound, NewerRelease, StackError
 from ..contract.job import labels
 from ..contract.job.callers import unknown
 from ..contract.job.report import bare_receipt, stop_receipt
 from ..contract.job.state import Start
+from ..contract.receipt.incomplete import IncompleteResult
 from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.receipt.stop import Stop, Stopped, storage_stop
 from ..contract.request import identity
@@ -297,18 +298,18 @@ class Client:
 
     async def _run_for(self, request: Request) -> str | None:
         """A new run, or the open one, which the caller joins by a signal."""
-        brief = self._connection.is_local
+        short_path = self._connection.is_local
         start = partial(
             self._connection.temporal.start_workflow,
             names.WORKFLOW,
-            Start(request=request, brief=brief),
+            Start(request=request, short_path=short_path),
             id=identity.job_id(request),
             task_queue=names.CONTROL_QUEUE,
             static_summary=labels.of_request(request),
             priority=Priority(fairness_key=request.tenant),
             rpc_timeout=_SUBMIT_TIMEOUT,
         )
-        if brief:
+        if short_path:
             with suppress(WorkflowAlreadyStartedError):
                 return (await start()).result_run_id
         return (await start(start_signal=names.ATTACH, start_signal_args=[request.caller])).result_run_id

@@ -7,13 +7,13 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
 
-from ..contract.errors import IncompleteResult
 from ..contract.job.callers import unknown
 from ..contract.job.report import bare_receipt
 from ..contract.page.about import About
 from ..contract.page.records import PageState
 from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
+from ..contract.receipt.incomplete import IncompleteResult
 from ..contract.receipt.receipt import Receipt
 from ..render.output.blocks import PlacedBlock, with_blocks, with_figures
 from ..render.output.chunks import DEFAULT_SIZE, Chunk, Limit, chunks

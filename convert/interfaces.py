@@ -18,7 +18,7 @@ from ..contract.request.profile import Reading
 from .page.page_text import PageText, Zone
 
 if TYPE_CHECKING:
-    from .ocr.preprocess import Pixels
+    from .page.pixels import Pixels
 
 
 class Unavailable(Exception):

@@ -48,7 +48,7 @@ class DocumentWorkflow:
         self._delivering = False
         self._standing_at: float | None = None
         self._known_backlog: Backlog | None = None
-        self._brief = start.brief
+        self._short_path = start.short_path
         self._until = Waiter(self._note_cancel).until
         for caller in start.attached:
             self.attach(caller)
@@ -114,7 +114,7 @@ class DocumentWorkflow:
             if lease is None:
                 break
             task = Inspect(**task_fields(job, lease), surveyed=job.survey.pages, count=pacing.inspection_pages)
-            if finishing := self._brief and may_finish(job):
+            if finishing := self._short_path and may_finish(job):
                 whole = task.but(finishing=job.ready.but(engines={}))
                 sent = send(job, names.INSPECT, whole, "and convert, if short", heavy=True, leases=SHORT_JOB_LEASES)
             else:
@@ -280,7 +280,7 @@ class DocumentWorkflow:
         return await self._ask(names.MEASURE_BACKLOG, asker, Backlog) or Backlog()
 
     async def _ask(self, name: str, argument: Any, result_type: type | None) -> Any:
-        if self._brief and name != names.MEASURE_BACKLOG:
+        if self._short_path and name != names.MEASURE_BACKLOG:
             handle = ask_here(name, argument, result_type)
             await self._until(handle.done)
             if not handle.exception():

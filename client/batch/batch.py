@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from temporalio.client import WorkflowFailureError, WorkflowHandle, WorkflowQueryFailedError
 from temporalio.common import Priority, WorkflowIDConflictPolicy
@@ -18,9 +17,7 @@ from ..connection import UNREACHABLE, receipt_by_query
 from ..continuation import Resume, Silence
 from ..result import Result, results_of
 from ..webhooks import NOT_SUBSCRIBED, subscribe
-
-if TYPE_CHECKING:
-    from ..client import Client
+from .submitter import Submitter
 
 _QUERY_TIMEOUT, _SERVER_TIMEOUT = timedelta(seconds=8), timedelta(seconds=10)
 _LOOK_SECONDS, _CANCEL_SECONDS = 2.0, 40.0
@@ -29,7 +26,7 @@ _LOOK_SECONDS, _CANCEL_SECONDS = 2.0, 40.0
 class Batch:
     """From `Client.submit_batch` or `Client.batch`. Dropping it leaves the batch running."""
 
-    def __init__(self, client: "Client", batch: str) -> None:
+    def __init__(self, client: Submitter, batch: str) -> None:
         self._client, self._stored, self.id = client, client.store.batch(batch), batch
         self._last: BatchReceipt | None = None
 
@@ -124,7 +121,7 @@ class Batch:
         return (await self._last_known()).but(state="unknown", problem=problem)
 
 
-async def start_batch(client: "Client", start: BatchStart, if_open: WorkflowIDConflictPolicy) -> None:
+async def start_batch(client: Submitter, start: BatchStart, if_open: WorkflowIDConflictPolicy) -> None:
     receipt = start.receipt
     await asyncio.to_thread(client.store.batch(receipt.batch).save_receipt, receipt)
     await client.connection.revive(even_if_stopped=True)

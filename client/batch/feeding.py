@@ -8,9 +8,10 @@ from temporalio import activity
 from temporalio.exceptions import ApplicationError
 
 from ...contract import names
-from ...contract.errors import IncompleteResult, UnabridgedError
+from ...contract.errors import UnabridgedError
 from ...contract.job.batch import WINDOW_BYTES, Collect, EndedJob, Fed, Feed, Ticket
 from ...contract.receipt.batch import Tally
+from ...contract.receipt.incomplete import IncompleteResult
 from ...contract.receipt.stop import StopReason, storage_stop
 from ...contract.request import identity
 from ...telemetry.heartbeat import beating

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from temporalio.common import WorkflowIDConflictPolicy
 
-from ...contract.errors import IncompleteResult
 from ...contract.job.batch import BatchStart, ListEntry
 from ...contract.receipt.batch import BatchReceipt
+from ...contract.receipt.incomplete import IncompleteResult
 from ...contract.request import identity
 from ...render.output.formats import Form
 from ..continuation import Resume
@@ -25,9 +25,7 @@ from .launch import launch
 from .ledger import Ledger
 from .listing import is_folder, items_of
 from .order import Leave, SyncOrder
-
-if TYPE_CHECKING:
-    from ..client import Client
+from .submitter import Submitter
 
 Sources = SourceLike | Iterable[SourceLike]
 
@@ -50,7 +48,7 @@ def documents_in(sources: Sources, plugins: Iterable[str] = ()) -> Iterator[Sour
             yield source
 
 
-async def submit_staged(client: "Client", sources: Iterable[SourceLike], options: Options) -> Batch:
+async def submit_staged(client: Submitter, sources: Iterable[SourceLike], options: Options) -> Batch:
     """Every source is stored first, so the batch needs nothing of this process or this machine."""
 
     async def entry(index: int, source: SourceLike) -> ListEntry:
@@ -74,7 +72,7 @@ async def submit_staged(client: "Client", sources: Iterable[SourceLike], options
     return batch
 
 
-async def submit_fed(client: "Client", sources: Sources, output: str, options: Options, leave: Leave) -> Batch:
+async def submit_fed(client: Submitter, sources: Sources, output: str, options: Options, leave: Leave) -> Batch:
     """As the command does it."""
     named = [os.fspath(each) for each in each_of(sources) if isinstance(each, str | os.PathLike)]
     if len(named) < len(each_of(sources)):

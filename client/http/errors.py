@@ -11,7 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from ...contract.errors import IncompleteResult, JobNotFound, NewerRelease, StackError, UsageError
+from ...contract.errors import JobNotFound, NewerRelease, StackError, UsageError
+from ...contract.receipt.incomplete import IncompleteResult
 from ...contract.receipt.stop import storage_stop
 from ...store.blobs import is_full
 from ...telemetry.logs import event, place_of

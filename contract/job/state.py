@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from datetime import datetime
 
+from pydantic import ConfigDict, Field
+
 from ..model import Frozen
 from ..page.coverage import Coverage
 from ..page.ranges import LAST_NUMBER, NO_PAGES, PageSet
@@ -136,12 +138,14 @@ class JobState(Frozen):
 class Start(Frozen):
     """The workflow's input. A caller gives only the request."""
 
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
     request: Request
     attached: tuple[Caller, ...] = ()
     carried: JobState | None = None
     estimate_only: bool = False
-    brief: bool = False
-    """It may take the short ways. Only where no worker of release 0.1.0 polls: a local stack, or the batches' queue."""
+    short_path: bool = Field(default=False, validation_alias="brief", serialization_alias="brief")
+    """Only where no worker of release 0.1.0 polls: a local stack, or the batches' queue. Histories hold the alias."""
 
 
 def requested_pages(request: Request, shape: Shape) -> PageSet:

@@ -9,10 +9,11 @@ import numpy as np
 
 from ...contract.page.blocks import Box
 from ..page.geometry import holds_centre
+from ..page.pixels import Pixels
 from . import hocr, preprocess, prose, tesseract
 from .hocr import SeenLine, SeenPage, SeenWord, confidence_of, letters_in
 from .ink import Chosen, Ink
-from .preprocess import WHITE, Pixels
+from .preprocess import WHITE
 
 CREDIBLE = 0.6
 """The confidence below which a line, or a word in a poor line, counts as not read."""

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .preprocess import Pixels
+from ..page.pixels import Pixels
 
 
 def components_of(ink: Pixels) -> tuple[Pixels, NDArray[np.int32]]:

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz
 from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
 from ..page.geometry import holds_centre
+from ..page.pixels import Pixels
 from . import agreement
 from .agreement import WordReading, has_number, meaning
 from .attempt import Attempt
@@ -17,7 +18,7 @@ from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
 from .hocr import SeenLine, SeenWord, join, letters_in
 from .paddle import Paddle
-from .preprocess import Pixels, resized
+from .preprocess import resized
 from .strips import read_strips
 from .transcribe import words_in
 

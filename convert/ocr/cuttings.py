@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from ..page.geometry import union
+from ..page.pixels import Pixels
 from .attempt import Attempt
 from .hocr import SeenLine, SeenWord
-from .preprocess import Pixels, stretched
+from .preprocess import stretched
 from .spotting import Spot
 
 _SHORT_CHARACTERS, _WIDEST_PIXELS = 2, 6000

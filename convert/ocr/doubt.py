@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
+from ..page.pixels import Pixels
 from . import preprocess
 from .attempt import Attempt
-from .preprocess import Pixels
 
 LEAST_CONFIDENCE = 0.75
 A_FEW = 12

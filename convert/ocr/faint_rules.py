@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ...contract.page.blocks import Box
-from .preprocess import Pixels
+from ..page.pixels import Pixels
 
 # `_LETTERS` are lengths in heights of a letter.
 _ACROSS_LETTERS, _DOWN_LETTERS, _LONE_DOWN_LETTERS, _SHADE_LETTERS = 4, 2.1, 6, 7

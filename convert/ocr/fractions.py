@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from .preprocess import WHITE, Pixels
+from ..page.pixels import Pixels
+from .preprocess import WHITE
 
 # `_SHARE` is of the height of the fraction, which its slash spans.
 _SLANT_SHARES = np.arange(0.35, 1.05, 0.05)

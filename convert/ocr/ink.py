@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...contract.page.blocks import Box
+from ..page.pixels import Pixels
 from .components import components_of
-from .preprocess import WHITE, Pixels, deepened, ink_of, square
+from .preprocess import WHITE, deepened, ink_of, square
 from .rules import lift_leaders, lift_panels, lift_rules
 
 Chosen = NDArray[np.bool_]

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from ...text.wording import UNSPACED_SCRIPT
+from ..page.pixels import Pixels
 from .paddle import Character
-from .preprocess import WHITE, Pixels, stretched
+from .preprocess import WHITE, stretched
 
 CAPITAL_EMS, _SMALL_EMS = 0.71, 0.51
 _SMALL, _DESCENDING, _MIDDLING, _ONE_SHAPE = "acegmnopqrsuvwxyzµ", "gjpqyQJµ", "ijt", "cosvwxz"

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ...contract.page.blocks import Box
 from ..page.mark_shapes import Mark, mark_in
+from ..page.pixels import Pixels
 from .components import components_of
-from .preprocess import WHITE, Pixels, ink_of
+from .preprocess import WHITE, ink_of
 from .spotting import Spot
 
 # `_LETTERS` are lengths in heights of a letter.

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..page.pixels import Pixels
 from .components import components_of
-from .preprocess import Pixels, ink_of, resized
+from .preprocess import ink_of, resized
 
 _MEASURED_PIXELS = 2_500_000
 _SKEW_SAMPLE_COMPONENTS = 4000

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...contract import models
 from ...text.wording import UNSPACED_SCRIPT
-from .preprocess import Pixels
+from ..page.pixels import Pixels
 
 LINE_PIXELS = 48
 _STEP_PIXELS = 8

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[Any]
-"""Rows of bytes. OpenCV's stubs do not keep the type of an array's elements."""
+from ..page.pixels import Pixels
 
 WHITE = 255
 FAINTEST_INK = 215

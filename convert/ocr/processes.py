@@ -13,7 +13,7 @@ import tempfile
 
 from PIL import Image
 
-from .preprocess import Pixels
+from ..page.pixels import Pixels
 
 MOST_ALIVE = 4
 """How many processes are kept: for a page and its cuttings, in the language asked for and in the one found."""

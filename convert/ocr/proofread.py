@@ -8,8 +8,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from ..page.pixels import Pixels
 from .hocr import SeenLine, SeenWord, confidence_of
-from .preprocess import WHITE, Pixels
+from .preprocess import WHITE
 from .strips import read_strips
 
 _SURE_CONFIDENCE, _GAPPED_CONFIDENCE = 0.8, 0.93

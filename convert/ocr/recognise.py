@@ -7,6 +7,7 @@ from itertools import chain
 import cv2
 import numpy as np
 
+from ..page.pixels import Pixels
 from . import languages, preprocess, search
 from .attempt import Attempt
 from .doubt import A_FEW, A_PARAGRAPH, ILLUSTRATION_CHARACTERS, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
@@ -14,7 +15,6 @@ from .gaps import Gaps
 from .hocr import SeenLine, letters_in
 from .ink import Ink
 from .measure import TypeMeasure, measure
-from .preprocess import Pixels
 
 _SPECKLED_SHARE = 0.01
 """The share of the pixels that a median filter turns from black to white, or back."""

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from ...contract.page.blocks import Box
-from .preprocess import WHITE, Pixels, ink_of, square
+from ..page.pixels import Pixels
+from .preprocess import WHITE, ink_of, square
 
 # `_LETTERS` are lengths in heights of a letter.
 _MIN_RULE_LETTERS = 2.5

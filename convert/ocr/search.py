@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ...contract.limits import MAX_OCR_PIXELS
+from ..page.pixels import Pixels
 from . import languages, tesseract
 from .attempt import CREDIBLE, SURE, Attempt, Setting
 from .doubt import A_FEW, A_PARAGRAPH, LEAST_CONFIDENCE, doubt_of
 from .measure import TypeMeasure
-from .preprocess import Pixels
 from .second_pass import read_the_rest
 
 # Heights of a letter, in pixels.

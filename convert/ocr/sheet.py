@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from ...contract.page.blocks import Box
-from .preprocess import Pixels, square
+from ..page.pixels import Pixels
+from .preprocess import square
 from .sheet_edges import SheetEdge, marks_of, outline, straight_edges
 from .text_rows import TextRows, bunching, margins_of, rows_of, sharpened, turning
 from .vanishing import Fan, Floats, fan_of, view_of

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .preprocess import Pixels, square
+from ..page.pixels import Pixels
+from .preprocess import square
 from .vanishing import Floats
 
 _GREYS_PER_LOG, _BLACK_GREYS = 80, 12

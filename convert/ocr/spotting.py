@@ -7,8 +7,9 @@ import numpy as np
 
 from ...contract.page.blocks import Box
 from ..page.geometry import union
+from ..page.pixels import Pixels
 from .paddle import Paddle
-from .preprocess import Pixels, resized
+from .preprocess import resized
 
 _LETTER_PIXELS, _AMPLE_LETTER_PIXELS = 9, 14
 """The height of a letter at which the detector looks. A small picture affords the larger, which parts close lines."""

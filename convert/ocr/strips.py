@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..page.pixels import Pixels
 from . import hocr, tesseract
 from .hocr import SeenWord
-from .preprocess import WHITE, Pixels
+from .preprocess import WHITE
 
 _GAP_PIXELS = 24
 _MAX_STACK_PIXELS = tesseract.LONGEST_SIDE // 4

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...contract.page.blocks import Box
 from ...text.wording import UNSPACED_SCRIPT
+from ..page.pixels import Pixels
 from . import loose_ink
 from .attempt import Attempt
 from .components import components_of
@@ -11,7 +12,7 @@ from .faint_rules import find_rules
 from .hocr import SeenLine, SeenWord, letters_in
 from .ink import Ink
 from .paddle import Paddle
-from .preprocess import WHITE, Pixels, deepened, ink_of
+from .preprocess import WHITE, deepened, ink_of
 from .rules import lift_leaders, lift_panels
 from .spotting import Spot, spot_lines, with_short_ones_joined
 from .transcribe import transcribe

@@ -12,8 +12,8 @@ import pytesseract
 from PIL import Image
 
 from ...contract.receipt.stop import Stopped, StopReason
+from ..page.pixels import Pixels
 from . import processes
-from .preprocess import Pixels
 
 ORIENTATION_DATA = "osd"
 LONGEST_SIDE = 32_000

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from .preprocess import Pixels
+from ..page.pixels import Pixels
 from .vanishing import Fan, Floats
 
 _MIN_INK_PIXELS, _MIN_LETTER_PIXELS, _MIN_BLOB_PIXELS = 60, 3.0, 6

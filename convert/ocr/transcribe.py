@@ -7,10 +7,11 @@ import numpy as np
 from ...contract.page.blocks import Box
 from ...text.wording import UNSPACED_SCRIPT
 from ..page.geometry import union
+from ..page.pixels import Pixels
 from .hocr import DESCENT_EMS, SeenLine, SeenWord
 from .line_ink import CAPITAL_EMS, LineInk
 from .paddle import Character, Paddle
-from .preprocess import FAINTEST_INK, Pixels, stretched
+from .preprocess import FAINTEST_INK, stretched
 from .spotting import Spot
 from .word_gaps import words_of
 

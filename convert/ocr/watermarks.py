@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from ..page.geometry import holds_centre
+from ..page.pixels import Pixels
 from .hocr import SeenLine, letters_in
 from .paddle import Paddle
-from .preprocess import WHITE, Pixels, square, stretched
+from .preprocess import WHITE, square, stretched
 from .spotting import spot_lines
 from .transcribe import transcribe
 

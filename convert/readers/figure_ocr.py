@@ -9,22 +9,19 @@ from rapidfuzz import fuzz
 from ...contract.page.blocks import Block, Box
 from ...contract.page.findings import Finding, Weight
 from ..formats.pdf import figure_areas
-from ..formats.pdf.figure_areas import Figure
+from ..formats.pdf.figure_areas import SCAN_SHARE, STAMP_CHARACTERS, Figure
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.paint_log import area
 from ..formats.pdf.raster import Raster, largest_zoom
 from ..interfaces import Candidate, Context, SourcePage
 from ..ocr.doubt import A_PARAGRAPH
 from ..ocr.placement import placing, to_page_text
-from ..ocr.preprocess import Pixels
 from ..ocr.proposal import FIGURE, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
 from ..ocr.recognise import Recognition, recognise
 from ..page.geometry import Turn, holds_centre, rounded, union
 from ..page.page_text import Line, PageText
+from ..page.pixels import Pixels
 
-STAMP_CHARACTERS = 400
-"""A picture that fills a page with no more text than this is a scan, and is judged as one."""
-SCAN_SHARE = 0.6
 _OUTLINED_TITLE_POINTS = 80
 _SAME_WORDS_PERCENT, _SAME_LENGTH_SHARE = 70, 0.7
 _MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 12_000_000

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from ....contract.page.blocks import Block
-from ..office.content import Item
-from ..office.grid import Placed, arranged
+from ..office.content import Item, Placed
+from ..office.grid import arranged
 from ..office.package import whole_number
 
 _MAX_SPAN_CELLS = 1000

@@ -4,20 +4,17 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from ....contract.page.blocks import Block
+from .content import Placed
 from .runs import tidy
-
-if TYPE_CHECKING:
-    from .grid import Placed
 
 _BEFORE = re.compile(r"\(? ?[A-Z]{0,3}[$€£¥₹₩₽₪₺] ?\(?|\(")
 _AFTER = re.compile(r"\) ?%?|% ?\)?|\)? ?[€£¥₽]")
 _AMOUNT = re.compile(r"\W{0,3}\d[\d\W]*|[-–—−]+")
 
 
-def rejoined(cells: Sequence["Placed"]) -> Sequence["Placed"]:
+def rejoined(cells: Sequence[Placed]) -> Sequence[Placed]:
     """The cells of a table, with each column that holds only such signs merged into the amounts beside it."""
     blocks = {
         (cell.row, cell.column): cell.items[0]

@@ -7,8 +7,8 @@ import anydoc
 
 from ....contract.page.blocks import Block, BlockKind, Run
 from . import marks, stops
-from .content import BULLET, Content, EmbeddedPicture, Item, Noted, descriptions, paragraphs, plain
-from .grid import Placed, arranged
+from .content import BULLET, Content, EmbeddedPicture, Item, Noted, Placed, descriptions, paragraphs, plain
+from .grid import arranged
 from .marks import Look
 from .numbering import ordinal
 from .runs import cell_runs, cell_text, tidy

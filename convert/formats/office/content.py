@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ....contract import limits
 from ....contract.page.blocks import Block, BlockKind, Run
@@ -120,3 +120,13 @@ def comment(texts: Iterable[str], about: str | None = None) -> list[Block]:
 
 def text_of(items: Iterable[Item]) -> str:
     return "\n".join(item.text for item in items if isinstance(item, Block) and item.kind != "margin")
+
+
+class Placed(NamedTuple):
+    """A table's cell that holds blocks."""
+
+    row: int
+    column: int
+    rows: int
+    columns: int
+    items: list[Item]

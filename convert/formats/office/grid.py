@@ -4,12 +4,11 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from ....contract import limits
 from ....contract.page.blocks import Block, Cell, Run, packed
 from . import amounts, marks, stops
-from .content import Item, paragraphs, plain
+from .content import Item, Placed, paragraphs, plain
 from .runs import cell_runs, cell_text
 from .sheet_rows import SheetRow, SheetRows
 
@@ -19,16 +18,6 @@ _SMALL_TABLE_POSITIONS = 100_000
 """A table that passes both bounds, and so is large and nearly empty, is given row by row."""
 _LOOSE_CELLS = _PACK_CELLS = 20_000
 _MAX_PACKED_POSITIONS_PER_CELL = 10
-
-
-class Placed(NamedTuple):
-    """A cell that holds blocks."""
-
-    row: int
-    column: int
-    rows: int
-    columns: int
-    items: list[Item]
 
 
 def arranged(cells: Sequence[Placed], *, layout: bool) -> list[Item]:

@@ -26,6 +26,9 @@ _FEWEST_OUTLINES = 3
 _MOST_FIGURES = 40
 _GLANCE_PIXELS = 2_500_000
 _MIN_PICTURE_PIXELS, _MINOR_AREA_SHARE = 16, 0.1
+STAMP_CHARACTERS = 400
+"""A picture that fills a page with no more text than this is a scan, and is judged as one."""
+SCAN_SHARE = 0.6
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,8 @@ from ....contract.page.records import PageClass
 from ....contract.page.survey import Survey
 from ....contract.request.profile import Reading
 from ...ocr import cost
-from ...readers.figure_ocr import SCAN_SHARE, STAMP_CHARACTERS
 from . import damage, figure_areas
+from .figure_areas import SCAN_SHARE, STAMP_CHARACTERS
 from .formulas import glyphs_to_search
 from .opening import entry
 from .page import PaintedPage

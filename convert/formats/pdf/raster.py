@@ -9,7 +9,8 @@ from pymupdf import mupdf
 from ....contract.limits import MAX_OCR_PIXELS
 from ....contract.page.blocks import Box
 from ...ocr import tesseract
-from ...ocr.preprocess import WHITE, Pixels
+from ...ocr.preprocess import WHITE
+from ...page.pixels import Pixels
 
 
 class Raster:

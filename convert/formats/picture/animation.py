@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 
 from ....contract.page.findings import Finding, Weight
-from ...ocr.preprocess import Pixels, square
+from ...ocr.preprocess import square
+from ...page.pixels import Pixels
 
 MOST_STILLS = 20
 _CHANGE_GREYS = 32
