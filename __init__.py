@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from .contract.receipt.receipt import Receipt
     from .contract.receipt.stop import StopReason
     from .contract.receipt.verdict import Verdict
-    from .render.output.blocks import PlacedBlock, Region
+    from .render.output.blocks import Field, PlacedBlock, Region
     from .render.output.chunks import Chunk
     from .workflows.child import run_document
 
@@ -39,6 +39,7 @@ __all__ = [
     "Chunk",
     "Client",
     "Explanation",
+    "Field",
     "Forgotten",
     "IncompleteResult",
     "Job",
@@ -86,7 +87,7 @@ _HOMES = {
     "contract.receipt.stop": ("StopReason",),
     "contract.receipt.verdict": ("Verdict",),
     "contract.page.about": ("About",),
-    "render.output.blocks": ("PlacedBlock", "Region"),
+    "render.output.blocks": ("Field", "PlacedBlock", "Region"),
     "render.output.chunks": ("Chunk",),
     "workflows.child": ("run_document",),
 }

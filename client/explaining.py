@@ -1,7 +1,9 @@
-"""An explanation's page, with the pictures of the pages at fault."""
+"""An explanation's page, with the pictures of the pages that need a look."""
 
 from collections.abc import Iterator
+from itertools import chain
 
+from ..contract.page.ranges import NO_PAGES, PageSet
 from ..contract.receipt.explain import Explanation
 from ..render.output.explanation import explanation_html
 from .result import Result
@@ -9,7 +11,13 @@ from .result import Result
 _MOST_PICTURES = 12
 
 
-def explanation_page(explanation: Explanation, result: Result | None, name: str | None = None) -> Iterator[str]:
-    at_fault = (explanation.receipt.pages.doubtful | explanation.receipt.pages.damaged).take(_MOST_PICTURES)
-    pages, pictures = (result.pages, result.page_pictures([*at_fault])) if result else ((), {})
+def explanation_page(
+    explanation: Explanation, result: Result | None, name: str | None = None, asked: PageSet = NO_PAGES
+) -> Iterator[str]:
+    """The pages that were `asked` for are drawn first, then those at fault, then those with a preserved region."""
+    lines = explanation.receipt.pages
+    wanted = [*dict.fromkeys(chain(asked & lines.requested, lines.doubtful | lines.damaged, lines.preserved))]
+    pages, pictures = (
+        (result.pages, result.page_pictures(wanted[:_MOST_PICTURES], regions=True)) if result else ((), {})
+    )
     return explanation_html(explanation, pages, pictures, name)

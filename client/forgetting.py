@@ -17,7 +17,7 @@ from ..contract.request import identity
 from ..store.blobs import COPIES_CHECKED_SECONDS
 from ..store.content import digest_of
 from ..store.forget import Census, Traces, remove
-from ..store.lineage import Lineage, Scope
+from ..store.lineage import ForgetScope, Lineage
 from ..store.links import NAMELESS, Link, place_named
 from ..store.tenant import Store
 from ..worker.local.home import Home
@@ -90,7 +90,7 @@ class _Search:
         self.lineage = Lineage(links)
         self.known = {*self._names, *(each for link in links for each in (link.holder, link.target))}
 
-    def scope(self, named: str, password: str | None) -> Scope:
+    def scope(self, named: str, password: str | None) -> ForgetScope:
         if identity.is_job_id(named):
             request = self.census.requests.get(named)
             return self.lineage.scope([request.source.digest] if request else [], None, self._is_vacated)

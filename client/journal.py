@@ -12,7 +12,8 @@ from pathlib import Path
 from ..render.output.formats import Form
 from ..worker.local.home import Home
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2
+"""In format 1 a place lacked its source's path, so a file that had moved lost its earlier one."""
 
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
@@ -42,7 +43,7 @@ class Journal:
 
     def record(self, entry: JournalEntry) -> None:
         # As JSON, which can hold a name that is not valid UTF-8.
-        place = json.dumps([entry.folder and str(entry.folder.absolute()), entry.name])
+        place = json.dumps([entry.folder and str(entry.folder.absolute()), entry.name, entry.label])
         details = json.dumps([entry.label, entry.form.model_dump()])
         self._run("REPLACE INTO entries VALUES (?, ?, ?, ?)", entry.job, place, details, time.time())
 
@@ -102,5 +103,5 @@ def open_journal() -> Generator[Journal]:
 
 
 def _entry(job: str, place: str, details: str, submitted: float) -> JournalEntry:
-    (folder, name), (label, form) = json.loads(place), json.loads(details)
+    (folder, name, *_), (label, form) = json.loads(place), json.loads(details)
     return JournalEntry(job, name, label, Path(folder) if folder else None, Form(**form), submitted)

@@ -15,7 +15,7 @@ from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
 from ..contract.receipt.incomplete import IncompleteResult
 from ..contract.receipt.receipt import Receipt
-from ..render.output.blocks import PlacedBlock, with_blocks, with_figures
+from ..render.output.blocks import Field, PlacedBlock, with_blocks, with_figures
 from ..render.output.chunks import DEFAULT_SIZE, Chunk, Limit, chunks
 from ..render.output.formats import Form, chunk_lines, json_of, shaped
 from ..render.output.markdown import markdown
@@ -100,10 +100,13 @@ class Result:
         )
         return [entry.name for _, entry in entries if not (entry.request or entry.stopped)]
 
-    def page_pictures(self, numbers: Sequence[int]) -> dict[int, bytes]:
-        """These pages as PNG files, with their material findings framed. A slide or a sheet has none."""
+    def page_pictures(self, numbers: Sequence[int], *, regions: bool = False) -> dict[int, bytes]:
+        """These pages as PNG files, with their material findings framed. A slide or a sheet has none.
+
+        With `regions`, each block is framed and named too.
+        """
         pages = (page for page in self._pages() if page.number in numbers and page.state is not PageState.MISSING)
-        if not (marks := pictures.marks_on(pages)) or self.receipt.pages.unit != "page":
+        if not (marks := pictures.marks_on(pages, regions=regions)) or self.receipt.pages.unit != "page":
             return {}
         with self._source() as source:
             return pictures.page_pictures(source, self.receipt.ids.source or "", marks) if source else {}
@@ -115,6 +118,10 @@ class Result:
 
     def tables(self, *, partial: bool = False) -> list[PlacedBlock]:
         return [block for block in self.blocks(partial=partial) if block.cells]
+
+    def fields(self, *, partial: bool = False) -> list[Field]:
+        """Each label with its value, whether it is a block by itself, or in a table or a preserved region."""
+        return [field for block in self.blocks(partial=partial) for field in block.fields or ()]
 
     def write_figures(self, folder: str | os.PathLike[str]) -> dict[str, Path]:
         """Writes each figure as a PNG file, and gives the paths by the figures' names."""

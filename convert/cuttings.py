@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pymupdf
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ..contract.page.blocks import Box
 from ..contract.request import media
@@ -23,7 +23,9 @@ from .formats.pdf.opening import open_pdf
 from .formats.picture.frames import FORMATS, CorruptPicture, decoding, opened, pages_of
 
 _ZOOM, _MOST_PIXELS, _PAD_POINTS = 200 / 72, 16_000_000, 2
-_PAGE_PIXELS, _MARK_PIXELS, _MARK_COLOUR = 2000, 4, (230, 20, 90)
+_PAGE_PIXELS, _MARK_PIXELS, _NAME_PIXELS = 2000, 4, 20
+_COLOURS = {"": (230, 20, 90), "layout": (200, 110, 0), "table": (30, 90, 200)}
+_PROVED_COLOUR = (20, 130, 70)
 
 
 class Wanted(NamedTuple):
@@ -32,8 +34,8 @@ class Wanted(NamedTuple):
     box: Box | None
     digest: str | None
     """Of a picture inside an office file. With neither this nor a box, the whole page is wanted."""
-    marks: Sequence[Box] = ()
-    """The regions to frame on a whole page."""
+    marks: Sequence[tuple[Box, str]] = ()
+    """The regions to frame on a whole page, each with its name. One without a name is a doubt."""
 
 
 def _of_pdf(source: Path, wanted: list[Wanted]) -> Iterator[tuple[str, Image.Image]]:
@@ -56,16 +58,21 @@ def _of_picture(source: Path, wanted: list[Wanted], kind: str) -> Iterator[tuple
             yield name, picture.crop(box) if box else _as_a_page(picture, picture.width, marks)
 
 
-def _as_a_page(picture: Image.Image, width: float, marks: Sequence[Box]) -> Image.Image:
+def _as_a_page(picture: Image.Image, width: float, marks: Sequence[tuple[Box, str]]) -> Image.Image:
     """On white, at a size for a screen or a model. `width` is the page's, in the unit of the marks."""
     deep = picture.mode.startswith("I")
     shown = (picture.convert("I").point(lambda value: value / 256) if deep else picture).convert("RGBA")
     shown.thumbnail((_PAGE_PIXELS, _PAGE_PIXELS))
     page = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB")
-    pen, scale, pad = ImageDraw.Draw(page), page.width / width, 2 * _MARK_PIXELS
-    for left, top, right, bottom in marks:
-        frame = left * scale - pad, top * scale - pad, right * scale + pad, bottom * scale + pad
-        pen.rectangle(frame, outline=_MARK_COLOUR, width=_MARK_PIXELS)
+    pen, scale, font = ImageDraw.Draw(page), page.width / width, ImageFont.load_default(_NAME_PIXELS)
+    for box, name in marks:
+        colour = _COLOURS.get(name.partition(":")[0], _PROVED_COLOUR)
+        pad, line = (2, 2) if name else (2 * _MARK_PIXELS, _MARK_PIXELS)
+        left, top, right, bottom = (each * scale for each in box)
+        pen.rectangle(
+            (left - pad, top - pad, max(left, right) + pad, max(top, bottom) + pad), outline=colour, width=line
+        )
+        pen.text((right, top - pad), name, fill=colour, font=font, anchor="rb", stroke_width=2, stroke_fill="white")
     return page
 
 

@@ -2,21 +2,26 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from ..contract.page.about import About
+from ..contract.page.blocks import Block
 from ..contract.page.findings import Finding, Weight
 from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Fallback, Reading
 from .formats.picture.document import embedded_page
-from .interfaces import Candidate, Damaged, Document, Enclosure, SourcePage
+from .interfaces import Candidate, Damaged, Document, Enclosure, Layout, SourcePage
 from .layout.arrange import plain
+from .layout.tables.table_continuation import with_phrases
 from .page.page_text import PageText
 from .placing import placed
 from .proof.judge import judge, succeeding
-from .proof.letter_count import LETTERS
+from .proof.letter_count import LETTERS, fault_in
+from .proving import OVERPRINTED, proved
 from .registry import Parts, blaming_plugins
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)
@@ -102,7 +107,7 @@ class _PageWay:
             return _in_order(candidate, text, hurried, "the deadline left time only for a quick reading")
         best, fault = None, "its layout could not be worked out"
         for laid in self._layouts(page, candidate.but(findings=()), text):
-            if not laid.doubts():
+            if laid.doubts() == laid.doubts(OVERPRINTED):
                 best = laid
                 break
             if spoilt := laid.doubts(LETTERS):
@@ -113,14 +118,25 @@ class _PageWay:
             return _in_order(candidate, text, Fallback.PLAIN_TEXT, f"{fault}, so its words are given in order")
         return candidate.but(blocks=best.blocks).plus(best.findings)
 
+    def _proposal(self, layout: Layout, page: SourcePage, text: PageText) -> tuple[Block, ...] | None:
+        with suppress(*_LAYOUT_ERRORS):
+            blocks = layout.arrange(page, text)
+            return blocks if blocks and all(block.box for block in blocks) and not fault_in(blocks, text) else None
+        return None
+
     def _layouts(self, page: SourcePage, candidate: Candidate, text: PageText) -> Iterator[Candidate]:
-        for layout in self.parts.layouts:
+        """A digital page's blocks are proved, and the layouts after the first are asked about what fails."""
+        for at, layout in enumerate(self.parts.layouts):
             try:
-                blocks = layout.arrange(page, text)
+                blocks, doubts = layout.arrange(page, text), []
+                if blocks is not None and not text.scanned:
+                    proposers = [partial(self._proposal, each, page) for each in self.parts.layouts[at:]]
+                    blocks, doubts = proved(text, blocks, proposers)
             except _LAYOUT_ERRORS:
                 continue
             if blocks is not None:
-                yield self._checked(page, candidate.but(blocks=blocks), of_layout=True)
+                laid = candidate.but(blocks=with_phrases(blocks, text)).plus(doubts)
+                yield self._checked(page, laid, of_layout=True)
 
     def _enriched(self, page: SourcePage, candidate: Candidate) -> Candidate:
         for enricher in self.parts.enrichers:

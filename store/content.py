@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -47,6 +48,11 @@ class ContentStore:
         if hashlib.sha256(data).hexdigest() != digest:
             raise Corrupt(digest)
         return data
+
+    def has(self, digest: str) -> bool:
+        with suppress(FileNotFoundError):
+            return bool(self._blobs.stat(self.key(digest)))
+        return False
 
     def is_sound(self, digest: str) -> bool:
         found = hashlib.sha256()

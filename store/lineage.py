@@ -8,7 +8,7 @@ from .links import NAMELESS, Link, LinkKind
 
 
 @dataclass(frozen=True)
-class Scope:
+class ForgetScope:
     versions: set[str]
     sources: set[str]
     """The documents, their earlier versions, their locked originals, and their members that nobody else has."""
@@ -34,7 +34,7 @@ class Lineage:
     def holders(self, targets: Iterable[str], kind: LinkKind) -> set[str]:
         return {holder for target in targets for holder in self._to.get((target, kind), ())}
 
-    def scope(self, sources: Collection[str], place: str | None, is_vacated: Callable[[str], bool]) -> Scope:
+    def scope(self, sources: Collection[str], place: str | None, is_vacated: Callable[[str], bool]) -> ForgetScope:
         """For the file at `place`, which has one of these digests now; or with no place, for a digest wherever it was.
 
         A vacated place is one whose file has gone, as it does when it is renamed.
@@ -44,16 +44,16 @@ class Lineage:
         versions, others = self._versions(named, place, places, is_vacated)
         return self._around(versions, places, others)
 
-    def together(self, scopes: Collection[Scope]) -> Scope:
+    def together(self, scopes: Collection[ForgetScope]) -> ForgetScope:
         """What each leaves for another's sake goes too, if that other is among them."""
         versions = {each for scope in scopes for each in scope.versions}
         places = {each for scope in scopes for each in scope.places}
         return self._around(versions, places, {each for scope in scopes for each in scope.others} - places)
 
-    def _around(self, versions: set[str], places: set[str], others: set[str]) -> Scope:
+    def _around(self, versions: set[str], places: set[str], others: set[str]) -> ForgetScope:
         members, holding = self._members(versions, places)
         gone = versions | members
-        return Scope(
+        return ForgetScope(
             versions,
             gone | self.targets(gone, "locked"),
             places,

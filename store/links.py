@@ -28,7 +28,7 @@ class Link(NamedTuple):
 
 
 def place_named(name: str) -> str:
-    """For a URL or a path. Links among a path's folders are followed, so that each file has one place."""
+    """For a URL or a path. LinkStore among a path's folders are followed, so that each file has one place."""
     if "://" not in name:
         folder, own = os.path.split(os.path.abspath(name))  # noqa: PTH100 - the file itself may be a link
         name = f"{os.path.realpath(folder)}/{own}"
@@ -40,7 +40,7 @@ def places_of(name: str) -> list[str]:
     return [*dict.fromkeys(map(place_named, (name, name if "://" in name else os.path.realpath(name))))]
 
 
-class Links:
+class LinkStore:
     def __init__(self, blobs: Blobs, prefix: str) -> None:
         self._blobs, self._prefix = blobs, f"{prefix}/{_FORMAT}"
 

@@ -12,7 +12,9 @@ from ..contract.page.blocks import Box
 from ..contract.page.findings import Weight
 from ..contract.page.result import Page
 
-WantedPicture = tuple[str, int, Box | None, str | None, Sequence[Box]]
+PageMark = tuple[Box, str]
+"""A frame and its name. One without a name is a doubt."""
+WantedPicture = tuple[str, int, Box | None, str | None, Sequence[PageMark]]
 """As `convert.cuttings.Wanted`."""
 
 _START_SECONDS, _SECONDS_A_PICTURE = 120, 5
@@ -28,15 +30,18 @@ def draw(source: Path, source_id: str, wanted: Sequence[WantedPicture], folder: 
     return sorted(folder.glob("*.png"))
 
 
-def page_pictures(source: Path, source_id: str, marks: dict[int, list[Box]]) -> dict[int, bytes]:
+def page_pictures(source: Path, source_id: str, marks: dict[int, list[PageMark]]) -> dict[int, bytes]:
     """Each of these pages that can be drawn, with a frame around each of its marks."""
     with tempfile.TemporaryDirectory(prefix="unabridged-") as folder:
         wanted = [(str(number), number, None, None, own) for number, own in marks.items()]
         return {int(path.stem): path.read_bytes() for path in draw(source, source_id, wanted, Path(folder))}
 
 
-def marks_on(pages: Iterable[Page]) -> dict[int, list[Box]]:
+def marks_on(pages: Iterable[Page], *, regions: bool = False) -> dict[int, list[PageMark]]:
     return {
-        page.number: [each.region for each in page.findings if each.region and each.weight is not Weight.NOTE]
+        page.number: [
+            *((box, part.form) for part in page.parts if regions for box in part.boxes),
+            *((each.region, "") for each in page.findings if each.region and each.weight is not Weight.NOTE),
+        ]
         for page in pages
     }

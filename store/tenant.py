@@ -22,7 +22,7 @@ from .blobs import Blob, Blobs
 from .cache import Cache
 from .checkpoints import Checkpoints
 from .content import ContentStore
-from .links import Links
+from .links import LinkStore
 from .pins import Pin
 from .resumptions import Resumptions
 from .settlements import Settlements
@@ -66,7 +66,7 @@ class Store:
         self.results = ContentStore(blobs, f"{tenant}/results")
         self.quarantined = ContentStore(blobs, f"{tenant}/quarantine/results")
         self.cache = Cache(blobs, f"{tenant}/cache")
-        self.links = Links(blobs, f"{tenant}/links")
+        self.links = LinkStore(blobs, f"{tenant}/links")
         self.webhooks = Webhooks(blobs, f"{tenant}/webhooks")
         self.resumptions = Resumptions(blobs, f"{tenant}/resumptions", secret=f"{tenant}/keys/resumptions")
 

@@ -41,24 +41,28 @@ def pytest_configure():
 
 _CONVERTING = {"bench", "contract", "damage", "evidence", "golden", "layout", "office", "photos", "render", "search"}
 _WITHOUT_LEASES = {"test_models.py", "test_programs.py", "test_ways_in.py"}
-_YIELDING = 19
+_SYNCING = {"test_changes.py", "test_departures.py", "test_forget.py", "test_own_files.py", "test_sync_machine.py"}
+_SYNCING |= {"test_saved_archives.py", "test_stale_reviews.py"}
+_NICENESS = {"serving": 0, "syncing": 5, "computing": 19}
 
 
-def _can_yield(item):
+def _group_of(item):
     serverless = item.path.parent.name in _CONVERTING and "server" not in item.fixturenames
-    return serverless or item.path.name in _WITHOUT_LEASES
+    if serverless or item.path.name in _WITHOUT_LEASES:
+        return "computing"
+    return "syncing" if item.path.name in _SYNCING else "serving"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that depend on leases and timing run one at a time. The others take the time that these leave."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("computing" if _can_yield(item) else "serving"))
+        item.add_marker(pytest.mark.xdist_group(_group_of(item)))
 
 
 def pytest_runtest_setup(item):
-    if _can_yield(item) and "PYTEST_XDIST_WORKER" in os.environ:
-        os.setpriority(os.PRIO_PROCESS, 0, _YIELDING)
+    if (niceness := _NICENESS[_group_of(item)]) and "PYTEST_XDIST_WORKER" in os.environ:
+        os.setpriority(os.PRIO_PROCESS, 0, max(niceness, os.getpriority(os.PRIO_PROCESS, 0)))
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ _NEGATIVE = r"[-–]\s+(?:[$€£¥]|[A-Z]{3})? ?[.,]?\d[\d.,' ]*(?:[%$€£¥]|
 
 MARKER = re.compile(rf"(?!{_NEGATIVE})(?:([{BULLETS}✗✘])\s*|([-–*·]|{_ENUMERATOR})\s+)(?=\S)")
 LONE_MARKER = re.compile(rf"[{BULLETS}]|{_ENUMERATOR}")
+_LONE_BULLET = re.compile(f"[{BULLETS}o·]")
 LEADER = re.compile(r"(?: ?[.·…]){4,} ?|…{2,}| \. \.(?: \.)? (?=\d+$)")
 _MAY_LEAD = re.compile(r"[.·…] ?[.·…]")
 CURRENCY_SIGNS = "$¢£¥\u20a0-\u20bf"
@@ -24,12 +25,28 @@ VALUE = re.compile(
     r"|[-–—−*†‡#.…]{1,3}|\(?(?i:n[./]?a\.?|x)\)?|[✓✔✗✘☐☑☒]"
 )
 """A figure with its sign, currency, unit or footnote letter, a tick, or what stands for a missing figure."""
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-–/](?:19|20)?\d\d)?\W*\w?\W?|\(?[$£€¥%]?['’]?0{3}s?\)?|\(\d\d?\)")
+_CURRENCY_SIGN = re.compile(rf"\(?(?:[{CURRENCY_SIGNS}]|{_CURRENCY})\(?")
 _MAX_VALUE_CHARACTERS = 40
 _NOT_APPLICABLE, _MIN_CHOICES = re.compile(r"(?i)n[./]?a\.?"), 2
 
 
 def is_value(text: str) -> bool:
     return len(text) < _MAX_VALUE_CHARACTERS and VALUE.fullmatch(text) is not None
+
+
+def is_figure(text: str) -> bool:
+    """A value that can only be data. A year may be a column's head."""
+    return is_value(text) and not _YEAR.fullmatch(text)
+
+
+def is_bullet(text: str) -> bool:
+    return _LONE_BULLET.fullmatch(text) is not None
+
+
+def is_sign(text: str) -> bool:
+    """A currency's, which is often set well apart from its amount."""
+    return _CURRENCY_SIGN.fullmatch(text) is not None
 
 
 def values_in(texts: Sequence[str]) -> list[str]:

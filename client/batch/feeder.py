@@ -37,7 +37,7 @@ from .batch import Batch, start_batch
 from .feeding import Feeding
 from .ledger import Ledger
 from .order import SyncOrder
-from .survey import Survey
+from .survey import SyncSurvey
 from .sync import Sync
 
 _LOOK_SECONDS, _LOCK_SECONDS = 1.0, 1.0
@@ -84,7 +84,7 @@ class _Feeder:
     def _survey(self) -> tuple[BatchReceipt, int]:
         while True:
             self._ledger.asked_again.unlink(missing_ok=True)
-            receipt, length = Survey(self.sync).take()
+            receipt, length = SyncSurvey(self.sync).take()
             if length or self._ledger.may_close():
                 return receipt, length
 

@@ -27,7 +27,7 @@ from .ledger import Ledger
 from .listing import SourceItem
 from .order import SyncOrder
 from .releasing import SourceRelease
-from .survey import Survey
+from .survey import SyncSurvey
 from .sync import OUTPUT_FAILED, Sync
 
 _NOT_LISTED = "Its sources have changed in a way that needs a look. Run the command again to see how."
@@ -71,7 +71,7 @@ class Feeding:
         self._ledger.asked_again.unlink(missing_ok=True)
         self._sync.unreported = True
         try:
-            listed, length = Survey(self._sync, again=True).take()
+            listed, length = SyncSurvey(self._sync, again=True).take()
         except UnabridgedError:
             return Fed(cursor=0, problem=_NOT_LISTED)
         return Fed(cursor=0, listed=listed, length=length)

@@ -20,7 +20,7 @@ from ..outputs.folder_place import FolderPlace, state_of
 from ..outputs.manifest import FILE_NAME
 from ..outputs.naming import HIDDEN, RECEIPT, stem_and_ending
 from ..outputs.opening import open_place
-from ..outputs.record import Record, record_at
+from ..outputs.record import OutputRecord, record_at
 
 _LONGEST_URL_NAME = 120
 
@@ -138,7 +138,7 @@ def _files(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
                 yield SourceItem(item.source, item.name, item.label, "skipped")
 
 
-def _is_ours(name: str, record_of: Callable[[str], Record]) -> bool:
+def _is_ours(name: str, record_of: Callable[[str], OutputRecord]) -> bool:
     if name == FILE_NAME or name.startswith(HIDDEN):
         return True
     if (found := stem_and_ending(name)) is None:

@@ -22,7 +22,7 @@ from .sync import Sync
 _DENIED = "You may not list this folder. Check its mode."
 
 
-class Survey:
+class SyncSurvey:
     """With `again`, the run has been through its list once, and this one holds what has changed meanwhile."""
 
     def __init__(self, sync: Sync, *, again: bool = False) -> None:

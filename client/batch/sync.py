@@ -129,11 +129,15 @@ class Sync:
 
     def stamp(self, item: SourceItem, row: ManifestRow) -> str:
         """An incomplete outcome holds only until the code changes, a page is settled, or the store drops it."""
-        doubted = row.job and row.verdict == "unknown"
-        request = self.store.request(row.job) if row.job and doubted else None
-        settled = self.store.settlements(request.source.digest).count() if request else None if doubted else 0
+        settled = self._settled(row.job) if row.job and row.verdict == "unknown" else 0
         outputs, code = self.destination.state(row.path, row.endings), self._build if row.reason else None
         return identity.digest_of(item.state, self._settings, outputs, self._conversion, code, settled)[:24]
+
+    def _settled(self, job: str) -> int | None:
+        """How many of its pages are settled. None if no more can be, since the store has lost its source."""
+        source = (request := self.store.request(job)) and request.source
+        held = source and self.store.sources.has(source.locked or source.digest)
+        return self.store.settlements(source.digest).count() if source and held else None
 
     def _record(self, item: SourceItem, written: Written, before: ManifestRow | None) -> None:
         own = written.name == item.name

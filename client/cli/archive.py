@@ -26,7 +26,7 @@ from ..outputs.folder_place import write_atomically
 from ..outputs.manifest import FILE_NAME, NOT_OURS
 from ..outputs.naming import stem_of
 from ..outputs.opening import open_place
-from ..outputs.place import Place
+from ..outputs.place import OutputPlace
 from ..outputs.record import record_at
 from . import summary
 from .deliver import Deadline
@@ -81,7 +81,7 @@ async def convert(
     return ExitCode.FAILED if receipt.state == "unknown" else receipt.exit_code
 
 
-async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts: Place | None) -> BatchReceipt:
+async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts: OutputPlace | None) -> BatchReceipt:
     """With `receipts`, each one is printed as its document ends."""
     receipt, printed, pages = BatchReceipt(batch=order.batch), 0, read_options(order.options).pages
     with Bar("converting") as bar:

@@ -59,6 +59,7 @@ def parser() -> argparse.ArgumentParser:
     cancel = command("cancel", "jobs:cancel", "cancel a job or a batch, and keep its finished pages", "the receipt")
     explain = command("explain", "explain:explain", "say what changed a job's text, and what to do", "the findings")
     explain.add_argument("--html", metavar="FILE", help="also write a page with the timeline and the pages at fault")
+    explain.add_argument("--pages", metavar="RANGE", help="with --html, draw these pages' regions too")
     for sub in (status, resume, cancel, explain):
         sub.add_argument("job", metavar="JOB")
     _output_flags(resume)

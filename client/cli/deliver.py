@@ -20,7 +20,7 @@ from ..job import Job, OnProgress
 from ..outputs.destination import Destination, Written, shows_its_members
 from ..outputs.folder_place import FolderPlace
 from ..outputs.manifest import FILE_NAME, Manifest, origin_of
-from ..outputs.place import Occupied, Place
+from ..outputs.place import Occupied, OutputPlace
 from ..outputs.rendering import has_text
 from ..result import Result
 from . import summary
@@ -61,7 +61,7 @@ async def wait_for(job: Job, name: str, deadline: Deadline) -> Result:
 def deliver(
     result: Result,
     names: Sequence[str],
-    place: Place | None,
+    place: OutputPlace | None,
     store: Store,
     form: Form,
     arguments: Namespace,
@@ -90,7 +90,7 @@ def deliver(
     return ExitCode.FAILED if any(each.withheld for each in written) else receipt.exit_code
 
 
-def _amend(place: Place, written: Sequence[Written], origin: str | None) -> None:
+def _amend(place: OutputPlace, written: Sequence[Written], origin: str | None) -> None:
     """A batch that is writing there gives the rows itself."""
     if place.state(FILE_NAME):
         with suppress(Occupied), place.held(f"command-{uuid.uuid4().hex}"):

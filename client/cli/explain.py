@@ -4,11 +4,13 @@ from argparse import Namespace
 from pathlib import Path
 
 from ...contract.errors import UsageError
+from ...contract.page.ranges import NO_PAGES
 from ...contract.receipt import account
 from ...contract.receipt.verdict import ExitCode
 from ..client import Client
 from ..explaining import explanation_page
 from ..journal import open_journal
+from ..options import read_options
 from ..outputs.folder_place import write_atomically
 from ..outputs.naming import draft_of, stem_of
 from .terminal import emit, printable, say, show
@@ -17,6 +19,8 @@ _MOST_FINDINGS = 10
 
 
 async def explain(arguments: Namespace) -> ExitCode:
+    if (asked := read_options({"pages": arguments.pages}).pages) and not arguments.html:
+        raise UsageError("--pages says which pages --html draws: add --html FILE")
     job = await (await Client.connect(lazy=True)).job(arguments.job)
     explanation = await job.explain()
     receipt, (first, *later) = explanation.receipt, explanation.findings
@@ -26,7 +30,7 @@ async def explain(arguments: Namespace) -> ExitCode:
         with open_journal() as journal:
             name = next((printable(entry.name) for entry in journal.of_job(arguments.job)), None)
         try:
-            page = map(str.encode, explanation_page(explanation, result, name))
+            page = map(str.encode, explanation_page(explanation, result, name, asked or NO_PAGES))
             write_atomically(Path(arguments.html), page, Path(draft_of(stem_of(arguments.html, None))))
         except (OSError, ValueError) as error:
             raise UsageError(

@@ -53,7 +53,9 @@ async def resume(arguments: Namespace) -> ExitCode:
     output = arguments.output or (str(latest.folder) if latest and latest.folder else None)
     if place := open_place(output) if output else None:
         place.check()
-    names = [entry.name for entry in entries if latest and entry.folder == latest.folder] or [arguments.job]
+    names = [*dict.fromkeys(each.name for each in entries if latest and each.folder == latest.folder)] or [
+        arguments.job
+    ]
     client = await Client.connect(lazy=True)
     job = await client.resume(arguments.job, resume=deadline.policy, **cast(Any, options))
     result = await wait_for(job, names[0], deadline)

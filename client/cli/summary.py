@@ -11,7 +11,7 @@ from ...contract.receipt.verdict import Verdict
 from ..batch.rows import UNREAD
 from ..outputs.destination import Written
 from ..outputs.manifest import OUTPUT_KEPT, ManifestRow
-from ..outputs.place import Place
+from ..outputs.place import OutputPlace
 
 _MOST_LINES = 8
 _HEADLINES = {
@@ -130,7 +130,9 @@ def of_members(written: Sequence[Written]) -> list[str]:
     return [f"  {line}" for line in _capped([*faults], "their receipts")]
 
 
-def of_outputs(own: Sequence[Written], written: Sequence[Written], place: Place, former: Sequence[str]) -> list[str]:
+def of_outputs(
+    own: Sequence[Written], written: Sequence[Written], place: OutputPlace, former: Sequence[str]
+) -> list[str]:
     """Where one command's text went, and what it left alone."""
     lines: list[str] = []
     for each in own:

@@ -12,14 +12,14 @@ from typing import BinaryIO, cast
 from ...contract.errors import UsageError
 from ...store.bucket import Bucket, split_url
 from .naming import HIDDEN
-from .place import Occupied, Place
+from .place import Occupied, OutputPlace
 
 _LOCK = f"{HIDDEN}lock"
 _RENEW_SECONDS, _LAPSE_SECONDS = 20, 180
 _HELD_IN_MEMORY_BYTES = 16 * 1024**2
 
 
-class BucketPlace(Place):
+class BucketPlace(OutputPlace):
     def __init__(self, location: str) -> None:
         super().__init__(location)
         name, prefix = split_url(location)

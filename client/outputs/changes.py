@@ -15,7 +15,7 @@ from ..intake.intake import is_url
 from .manifest import FILE_NAME, Manifest
 from .naming import RECEIPT, stem_of
 from .opening import open_place
-from .place import NO_FILE, Place
+from .place import NO_FILE, OutputPlace
 from .record import record_at, stems_under
 from .rendering import text_ending
 
@@ -35,7 +35,7 @@ class Change:
     edited: bool = False
     """Someone has changed the text, or its receipt, since we wrote it."""
     receipt: Receipt | None = field(default=None, repr=False)
-    _place: Place | None = field(default=None, repr=False, compare=False)
+    _place: OutputPlace | None = field(default=None, repr=False, compare=False)
 
     def read(self) -> str:
         return self._place.read(self.file).decode(errors="replace") if self._place and self.file else ""
@@ -80,7 +80,7 @@ def _is_of_nothing(receipt: Receipt) -> bool:
     return receipt.stop is not None and receipt.stop.reason == StopReason.NOT_FOUND
 
 
-def _change(place: Place, stem: str, receipt: Receipt, look: str, *, added: bool) -> Change:
+def _change(place: OutputPlace, stem: str, receipt: Receipt, look: str, *, added: bool) -> Change:
     """A version is what the text is, and then the times by which it can be known again unread."""
     ending = receipt.output and text_ending(receipt, Form.labelled(receipt.output.form))
     withheld = receipt.files is not None and ending in receipt.files.withheld

@@ -15,9 +15,9 @@ from ..intake.intake import label_of
 from ..result import Result
 from . import migration, seals
 from .naming import RECEIPT, draft_of, may_be_a_range, pending_of, start_of_ranges, stem_of
-from .place import Place
-from .plan import Plan, plan
-from .record import Record, announce, record_at, stems_under
+from .place import OutputPlace
+from .plan import WritePlan, plan
+from .record import OutputRecord, announce, record_at, stems_under
 from .rendering import Rendering, has_text, text_ending
 
 
@@ -46,7 +46,7 @@ def shows_its_members(receipt: Receipt) -> bool:
 
 class Destination:
     def __init__(
-        self, place: Place, store: Store, pages: PageSet | None, form: Form, *, overwrite: bool = False
+        self, place: OutputPlace, store: Store, pages: PageSet | None, form: Form, *, overwrite: bool = False
     ) -> None:
         self.place, self._store, self._pages, self._form, self._overwrite = place, store, pages, form, overwrite
 
@@ -115,14 +115,14 @@ class Destination:
         self.place.tidy(posixpath.dirname(name))
         return kept
 
-    def _stays(self, stem: str, record: Record, outcome: Receipt) -> bool:
+    def _stays(self, stem: str, record: OutputRecord, outcome: Receipt) -> bool:
         earlier = record.receipt
         if record.interrupted or not (earlier and earlier.output) or supersedes(outcome, earlier):
             return False
         return any(self.place.state(stem + ending) for ending in record.claims)
 
     def _replace(
-        self, stem: str, name: str, record: Record, receipt: Receipt, files: Files, rendering: Rendering
+        self, stem: str, name: str, record: OutputRecord, receipt: Receipt, files: Files, rendering: Rendering
     ) -> Written:
         wanted, earlier = rendering.digests, record.receipt
         found = self._found(stem, record.claims.keys() | wanted.keys())
@@ -169,7 +169,7 @@ class Destination:
                 self.place.delete(stem + RECEIPT)
         return [stem + ending for ending in chosen.kept]
 
-    def _carry_out(self, stem: str, record: Record, chosen: Plan, rendering: Rendering) -> None:
+    def _carry_out(self, stem: str, record: OutputRecord, chosen: WritePlan, rendering: Rendering) -> None:
         if not (chosen.write or chosen.remove):
             return
         new = {ending: [*record.claims.get(ending, ()), chosen.ours[ending]] for ending in chosen.write}
@@ -182,7 +182,7 @@ class Destination:
         for folder in {posixpath.dirname(ending) for ending in chosen.remove} - {""}:
             self.place.tidy(stem + folder)
 
-    def _record(self, stem: str, name: str) -> Record:
+    def _record(self, stem: str, name: str) -> OutputRecord:
         record = record_at(self.place, stem)
         if record.receipt and record.receipt.files is None:
             record.claim(migration.files_of(self.place, stem, name, record.receipt, self._store))

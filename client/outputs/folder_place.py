@@ -15,7 +15,7 @@ from typing import BinaryIO
 
 from ...contract.errors import UsageError
 from ...store.content import digest_of
-from .place import NO_FILE, Occupied, Place
+from .place import NO_FILE, Occupied, OutputPlace
 
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 _LISTINGS_KEPT = 16
@@ -38,7 +38,7 @@ def write_atomically(path: Path, chunks: Iterable[bytes], draft: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-class FolderPlace(Place):
+class FolderPlace(OutputPlace):
     def __init__(self, location: str) -> None:
         super().__init__(location)
         self._root = Path(location)

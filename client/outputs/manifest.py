@@ -16,7 +16,7 @@ from ..intake.intake import is_url
 from . import seals
 from .destination import Written
 from .naming import draft_of
-from .place import Place
+from .place import OutputPlace
 
 FILE_NAME = "manifest.jsonl"
 OUTPUT_KEPT = "output_kept"
@@ -95,7 +95,7 @@ _relative = lru_cache(64)(os.path.relpath)
 
 
 class Manifest:
-    def __init__(self, place: Place, *, overwrite: bool = False) -> None:
+    def __init__(self, place: OutputPlace, *, overwrite: bool = False) -> None:
         self._place, self._overwrite = place, overwrite
         self._saved: str | None = None
         self._turn = threading.Lock()

@@ -11,7 +11,7 @@ from ...store.tenant import Store
 from ..intake.intake import label_of
 from ..result import Result, stored_result
 from .naming import RECEIPT
-from .place import Place
+from .place import OutputPlace
 from .rendering import links_to, tables_of, text_ending
 
 _BESIDE = re.compile(r"\.(?:figures|tables)/[^/]+$")
@@ -19,7 +19,7 @@ _EDITED = ""
 """The digest of a file that we wrote and cannot know again. No file has it."""
 
 
-def files_of(place: Place, stem: str, name: str, receipt: Receipt, store: Store) -> dict[str, str]:
+def files_of(place: OutputPlace, stem: str, name: str, receipt: Receipt, store: Store) -> dict[str, str]:
     """A file is ours if the stored result gives its bytes, or if it is tied to the receipt and no newer than that."""
     if receipt.output is None:
         return {}
@@ -50,7 +50,7 @@ def files_of(place: Place, stem: str, name: str, receipt: Receipt, store: Store)
     return files | own
 
 
-def _names_artifact(place: Place, path: str, receipt: Receipt) -> bool:
+def _names_artifact(place: OutputPlace, path: str, receipt: Receipt) -> bool:
     """As JSON and chunks do in their first line."""
     with place.opened(path) as file:
         return f'"{receipt.ids.artifact}"'.encode() in file.readline(1 << 20)

@@ -2,10 +2,10 @@
 
 from ...contract.errors import UsageError
 from .folder_place import FolderPlace
-from .place import Place
+from .place import OutputPlace
 
 
-def open_place(location: str) -> Place:
+def open_place(location: str) -> OutputPlace:
     if location.startswith("s3://"):
         from .bucket_place import BucketPlace
 

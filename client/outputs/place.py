@@ -18,7 +18,7 @@ class Occupied(UnabridgedError):
         )
 
 
-class Place(ABC):
+class OutputPlace(ABC):
     def __init__(self, location: str) -> None:
         self.location = location
 

@@ -7,7 +7,7 @@ from .record import Claims
 
 
 @dataclass
-class Plan:
+class WritePlan:
     """Each file goes by its ending."""
 
     write: list[str] = field(default_factory=list[str])
@@ -27,9 +27,9 @@ def plan(
     *,
     current: Collection[str] = (),
     overwrite: bool = False,
-) -> Plan:
+) -> WritePlan:
     """`current` are files of the same version in other formats, which stay although they are not asked for now."""
-    chosen = Plan()
+    chosen = WritePlan()
     for ending in sorted(claims.keys() | wanted.keys()):
         has, want, known = found.get(ending), wanted.get(ending), claims.get(ending, [])
         untouched = has is None or has in known or (bool(known) and has == want)

@@ -10,7 +10,7 @@ from ...contract.model import Frozen
 from ...contract.receipt.receipt import Receipt
 from . import seals
 from .naming import HIDDEN, PENDING, RECEIPT, is_ending, pending_of
-from .place import Place
+from .place import OutputPlace
 
 Claims = dict[str, list[str]]
 """For each ending, the digests of what we may have left there, the latest first."""
@@ -22,7 +22,7 @@ class _Intent(Frozen):
 
 
 @dataclass
-class Record:
+class OutputRecord:
     receipt: Receipt | None = None
     """Ours, as we wrote it."""
     blocked: bool = False
@@ -37,11 +37,11 @@ class Record:
                 self.claims[ending].append(digest)
 
 
-def record_at(place: Place, stem: str) -> Record:
+def record_at(place: OutputPlace, stem: str) -> OutputRecord:
     data = place.read(stem + RECEIPT)
     receipt = _receipt_in(data)
     intact = receipt is not None and (receipt.files is None or seals.is_intact([data]))
-    record = Record(receipt if intact else None, blocked=not intact and bool(data or place.state(stem + RECEIPT)))
+    record = OutputRecord(receipt if intact else None, blocked=not intact and bool(data or place.state(stem + RECEIPT)))
     record.claim(receipt.files.ours if receipt and receipt.files else {})
     for intent in _intents(place, pending_of(stem)):
         record.interrupted = True
@@ -51,13 +51,13 @@ def record_at(place: Place, stem: str) -> Record:
     return record
 
 
-def announce(place: Place, stem: str, claims: Claims) -> None:
+def announce(place: OutputPlace, stem: str, claims: Claims) -> None:
     """Before any file is touched, so that a crash leaves none of ours unclaimed."""
     # On a line of its own, even if the last was cut short.
     place.append(pending_of(stem), f"\n{_Intent(claims=claims).model_dump_json()}\n".encode())
 
 
-def stems_under(place: Place, folder: str = "") -> Iterator[str]:
+def stems_under(place: OutputPlace, folder: str = "") -> Iterator[str]:
     """Of all that may have a record, each perhaps twice."""
     for path in place.walk(folder):
         parent, name = posixpath.split(path)
@@ -75,7 +75,7 @@ def _receipt_in(data: bytes) -> Receipt | None:
     return None
 
 
-def _intents(place: Place, log: str) -> Iterator[_Intent]:
+def _intents(place: OutputPlace, log: str) -> Iterator[_Intent]:
     for line in place.read(log).splitlines():
         with suppress(ValueError):
             yield _Intent.model_validate_json(line)

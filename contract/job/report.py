@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from ..page.coverage import Coverage
+from ..page.findings import PRESERVED_NOTE
 from ..page.ranges import NO_PAGES, PageSet
 from ..page.records import PageClass, PageState
 from ..receipt.batch import MemberLines
@@ -257,6 +258,7 @@ def _pages(job: JobState, coverage: Coverage) -> PageLines:
         reused=len(job.reused & coverage.read),
         duplicates=job.result.duplicates if job.result and job.lookup != "hit" else 0,
         blank=coverage.having(PageState.BLANK),
+        preserved=job.result.notes.get(PRESERVED_NOTE, NO_PAGES) if job.result else NO_PAGES,
         missing=coverage.having(PageState.MISSING),
         doubtful=coverage.having(PageState.DOUBTFUL),
         damaged=coverage.having(PageState.DAMAGED),

@@ -2,16 +2,31 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
 from typing import Literal
 
-from ..model import Frozen
+from ..model import Frozen, Open
 
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the upright page."""
 
 BlockKind = Literal[
-    "paragraph", "heading", "list_item", "code", "quote", "formula", "table", "footnote", "margin", "figure", "caption"
+    "paragraph",
+    "heading",
+    "list_item",
+    "code",
+    "quote",
+    "formula",
+    "table",
+    "footnote",
+    "margin",
+    "figure",
+    "caption",
+    "layout",
 ]
+Question = Literal["explained", "neighbours", "paragraph", "table", "ambiguous"]
+"""The questions of the proof, as `docs/evidence.md` puts them."""
 Edge = Literal["top", "bottom", "side"]
 
 LINE_END_HYPHEN = "\u00ad"
@@ -36,7 +51,7 @@ class Run(Frozen):
     """The text is LaTeX."""
     link: str | None = None
     printed: str = ""
-    """The characters on the page from which that LaTeX was built."""
+    """The characters on the page from which that LaTeX, or a preserved region's lines, were built."""
     unbuilt: bool = False
     """The text is the characters of a formula whose structure could not be worked out."""
 
@@ -44,6 +59,23 @@ class Run(Frozen):
     def changes_meaning(self) -> bool:
         """Whether its plain text would say something else, or less."""
         return bool(self.raised or self.lowered or self.link or self.struck or self.math or self.unbuilt)
+
+
+def plain_text(runs: Iterable[Run]) -> str:
+    """With marks where the bare text would mislead: 10 cubed is not 103."""
+    alike = groupby(runs, key=attrgetter("math", "unbuilt", "raised", "lowered", "struck", "hidden"))
+    return "".join([_marked([*group]) for _, group in alike])
+
+
+def _marked(runs: list[Run]) -> str:
+    run, whole = runs[0], "".join([each.text for each in runs])
+    if not (text := whole.strip()):
+        return whole
+    marked = f"${text}$" if run.math else f"[formula: {text}]" if run.unbuilt else text
+    if run.raised or run.lowered:
+        marked = "_^"[run.raised] + (marked if len(marked) == 1 else f"({marked})")
+    marked = f"~~{marked}~~" if run.struck else marked
+    return whole.replace(text, f"[hidden: {marked}]" if run.hidden else marked, 1)
 
 
 class Cell(Frozen):
@@ -65,6 +97,12 @@ def packed(rows: list[list[str]]) -> str:
 
 def unpacked(packs: Iterable[str]) -> Iterator[list[list[str]]]:
     return map(json.loads, packs)
+
+
+class LabelledValue(Frozen):
+    label: str
+    value: str
+    box: Box | None = None
 
 
 class FigureFrame(Frozen):
@@ -113,6 +151,9 @@ class Block(Frozen):
     picture: str | None = None
     """The SHA-256 of a figure's picture inside an office file."""
     caption: str = ""
+    fields: tuple[LabelledValue, ...] = ()
+    unproved: Open[Question] | None = None
+    """For a block of the kind `layout`, the question of the proof that its region failed."""
     verbatim: bool = False
     """Its text is Markdown already, and may be many blocks of it."""
 

@@ -5,7 +5,7 @@ from typing import Literal
 from ..model import Frozen, Open
 from ..request.profile import Fallback
 from .about import About
-from .blocks import Box
+from .blocks import Box, LabelledValue
 from .findings import Finding
 from .ranges import PageSet
 from .records import PageState, PageStatus, Unit
@@ -36,6 +36,10 @@ class Part(Frozen):
     """On the page as a viewer shows it."""
     range: str | None = None
     cells: tuple[PlainCell, ...] = ()
+    cell_boxes: tuple[Box | None, ...] = ()
+    """In the order of `cells`, if they have any."""
+    fields: tuple[LabelledValue, ...] = ()
+    unproved: str | None = None
     more_rows: tuple[str, ...] = ()
     """As in a `Block`."""
     head_rows: int = 0
@@ -45,6 +49,11 @@ class Part(Frozen):
     caption: str | None = None
     picture: str | None = None
     """The SHA-256 of a figure's picture inside an office file."""
+
+    @property
+    def form(self) -> str:
+        """How it was written, and for a preserved region the question that it failed."""
+        return f"layout: {self.unproved}" if self.unproved else self.kind or "text"
 
 
 class Page(PageStatus):

@@ -115,6 +115,7 @@ class PageLines(Frozen):
     reused: int = 0
     duplicates: int = 0
     blank: PageSet = NO_PAGES
+    preserved: PageSet = NO_PAGES
     missing: PageSet = NO_PAGES
     doubtful: PageSet = NO_PAGES
     damaged: PageSet = NO_PAGES

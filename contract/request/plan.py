@@ -11,7 +11,7 @@ class Plan(Frozen):
     readers: tuple[str, ...] = ("blank_page", "text_layer", "office_text")
     ocr_readers: tuple[str, ...] = ("line_ocr", "page_ocr", "figure_ocr", "pp_ocr", "rereading", "embedded_ocr")
     """Asked after the others. A text for which none was asked does not depend on their versions."""
-    layouts: tuple[str, ...] = ("rules", "layout_model", "unruled")
+    layouts: tuple[str, ...] = ("rules", "tab_stops", "projection", "layout_model", "unruled")
     enrichers: tuple[str, ...] = ()
     checks: tuple[str, ...] = (
         "letters_kept",
@@ -32,7 +32,7 @@ class Plan(Frozen):
 _WITHOUT_MODELS = tuple(name for name in Plan().ocr_readers if name != "pp_ocr")
 PLANS = {
     "standard": Plan(),
-    "fast": Plan(ocr_readers=_WITHOUT_MODELS, layouts=("rules", "unruled"), enrichers=()),
+    "fast": Plan(ocr_readers=_WITHOUT_MODELS, layouts=("rules", "tab_stops", "projection", "unruled"), enrichers=()),
     "ocr": Plan(readers=("blank_page", "office_text")),
 }
 

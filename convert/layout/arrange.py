@@ -43,12 +43,13 @@ def arrange(
     pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
-    mark_edges(pieces, page_text)
+    if not page_text.is_part:
+        mark_edges(pieces, page_text)
     framed = [zone.box for zone in zones if zone.is_table] if zones else None
     aside = [piece for piece in pieces if piece.edge == "side"]
     inner = [piece for piece in pieces if piece.edge != "side"]
     parts: list[tuple[list[Piece], list[Table]]] = []
-    for page in [inner] if zones else facing_pages(inner, page_text.width, page_text.height):
+    for page in [inner] if zones or page_text.is_part else facing_pages(inner, page_text.width, page_text.height):
         addresses = addresses_beside_fields(page)
         others = [piece for piece in page if piece not in addresses]
         tables, rest = find_tables(others, page_text.rules, framed, scanned=page_text.scanned)

@@ -18,8 +18,18 @@ def rounded(box: Box) -> Box:
     return round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1)
 
 
+def area(box: Box) -> float:
+    return (box[2] - box[0]) * (box[3] - box[1])
+
+
 def holds_centre(outer: Box, inner: Box) -> bool:
     return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
+
+
+def is_flush(one: Box, other: Box, slack: float) -> bool:
+    """Whether they share their left edge, their right edge or their centre."""
+    left, right = one[0] - other[0], one[2] - other[2]
+    return min(abs(left), abs(right), abs(left + right) / 2) < slack
 
 
 def merged(intervals: Iterable[Interval], slack: float = 0.0) -> list[Interval]:

@@ -103,6 +103,8 @@ class Zone:
 
     box: Box
     is_table: bool
+    rules: tuple[Box, ...] = ()
+    """Where it would part a table's rows and columns."""
 
 
 @dataclass(slots=True)
@@ -129,6 +131,9 @@ class PageText:
     """For a scan whose lines were made level: from a box to the box around that before they were."""
     art: Sequence[Box] = ()
     """The illustrations that OCR found on a scan, or the strokes that a font drew."""
+
+    is_part: bool = False
+    """The lines are those of one region, and so say nothing of what stands at the page's edges."""
 
     def region_of(self, boxes: Iterable[Box]) -> Box:
         """The box around these, on the page as a viewer shows it."""

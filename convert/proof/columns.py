@@ -1,4 +1,4 @@
-"""The check that values which stand in a column on the page stand in one in the blocks."""
+"""The check that values which stand in a column on a scan stand in one in the blocks."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -20,7 +20,7 @@ _AMOUNT = re.compile(
     r"(?:\d{1,3}(?:[,.' \u00a0\u202f]\d{3})+|\d+)[.,]\d+ ?[$€£%]?\)?(?:-| ?[CD][Rr])?"
 )
 """A number with a fraction or with thousands. Whole numbers also count pages, lines, items and equations."""
-_ALIGNED_POINTS, _SCANNED_ALIGNED_POINTS = 0.75, 1.5
+_ALIGNED_POINTS = 1.5
 _MAX_AMOUNT_CHARACTERS, _MOST_COLUMNS, _LABEL_LETTERS = 24, 40, 3
 _MAX_ROW_GAP_EMS = 12
 """Down one column, which may be empty in most rows."""
@@ -47,7 +47,7 @@ class ColumnsKept(Check):
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
         text, blocks = candidate.text, candidate.blocks or ()
-        if text is None:
+        if text is None or not text.scanned:
             return
         if marks := loose_marks(text, blocks):
             yield structure_finding("columns", _NO_TABLE, text, marks)
@@ -56,11 +56,7 @@ class ColumnsKept(Check):
             return
         _place(values, blocks)
         placed = [value for value in values if value.block >= 0]
-        columns = [
-            kept
-            for column in _columns(placed, _SCANNED_ALIGNED_POINTS if text.scanned else _ALIGNED_POINTS)
-            if (kept := _without_axes(column))
-        ]
+        columns = [kept for column in _columns(placed) if (kept := _without_axes(column))]
         for fault, what in (
             (_parted(columns), "the values of one column stand in several"),
             (_merged(columns), "values from two columns share one"),
@@ -98,13 +94,13 @@ def _place(values: list[_Amount], blocks: Sequence[Block]) -> None:
                 value.block, value.cell = index, cell
 
 
-def _columns(values: list[_Amount], aligned: float) -> list[list[_Amount]]:
+def _columns(values: list[_Amount]) -> list[list[_Amount]]:
     """Values that end at one place, each not far below the last. A sign after the number hangs past that place."""
     columns: list[list[_Amount]] = []
     open_at: dict[int, list[_Amount]] = {}
     for value in values:
         _, top, right, bottom = value.box
-        step = round(right / aligned)
+        step = round(right / _ALIGNED_POINTS)
         near = (open_at.get(step + offset) for offset in (0, -1, 1))
         column = next((c for c in near if c and 0 <= top - c[-1].box[3] + 2 < _MAX_ROW_GAP_EMS * (bottom - top)), None)
         if column is None:

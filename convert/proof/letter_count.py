@@ -4,12 +4,14 @@ import re
 import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from ...contract.page.blocks import Block
 from ...contract.page.findings import Finding, Weight
 from ..interfaces import Candidate, Check, SourcePage
+from ..page.page_text import PageText
 
 LETTERS = "letters"
 """The kind of finding against a layout whose blocks cannot be used at all."""
@@ -38,12 +40,12 @@ class LettersKept(Check):
     of_layout = True
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
-        given = "\n".join([line.text for line in candidate.text.lines]) if candidate.text else ""
-        if fault := _fault_in(" ".join([block.text for block in candidate.blocks or ()]), given):
+        if candidate.text and (fault := fault_in(candidate.blocks or (), candidate.text)):
             yield Finding(kind=LETTERS, reason=f"its layout {fault}", weight=Weight.MATERIAL)
 
 
-def _fault_in(laid: str, given: str) -> str | None:
+def fault_in(blocks: Sequence[Block], text: PageText) -> str | None:
+    laid, given = " ".join([block.text for block in blocks]), "\n".join([line.text for line in text.lines])
     had, has = letters([given]), letters([laid])
     if had.items() != has.items():
         if had - has:

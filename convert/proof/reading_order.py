@@ -1,4 +1,4 @@
-"""The check that the order of the blocks is one in which the page can be read.
+"""The check that the order of a scan's blocks is one in which the page can be read.
 
 It does not lay the page out again. It takes the places where the print itself shows what comes next, a sentence that
 runs on into the line below, and looks for each in the text.
@@ -37,7 +37,7 @@ class OrderReadable(Check):
     of_layout = True
 
     def examine(self, page: SourcePage, candidate: Candidate) -> Iterator[Finding]:
-        if (text := candidate.text) is None:
+        if (text := candidate.text) is None or not text.scanned:
             return
         written = _letters(" ".join([block.text for block in candidate.blocks or ()]))
         broken = [

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, repeat
 from urllib.parse import quote
 
 from ...contract.model import Frozen
@@ -34,6 +34,14 @@ class TableCell(Frozen):
     rows: int
     columns: int
     text: str
+    regions: tuple[Region, ...] = ()
+    """Where its text stands. In a file without such places, where its table does."""
+
+
+class Field(Frozen):
+    label: str
+    value: str
+    regions: tuple[Region, ...]
 
 
 class PlacedBlock(Frozen):
@@ -44,6 +52,10 @@ class PlacedBlock(Frozen):
     """A heading's level."""
     cells: tuple[TableCell, ...] | None = None
     """A table's cells, without the empty ones."""
+    fields: tuple[Field, ...] | None = None
+    """Its labels with their values. A block of the kind `field` holds nothing else."""
+    unproved: str | None = None
+    """For a block of the kind `layout`, the question of the proof that it failed."""
     figure: str | None = None
     """A figure's name, which its picture file takes."""
     caption: str | None = None
@@ -117,20 +129,37 @@ def _block(pieces: list[tuple[Page, Part]]) -> PlacedBlock:
         markdown="".join(joined(parts)).removesuffix("\n"),
         regions=tuple(region for page, part in pieces for region in regions_of(page, part)),
         level=first.level,
-        cells=tuple(_cells(parts)) if first.kind == "table" else None,
+        cells=tuple(_cells(pieces)) if first.kind == "table" else None,
+        fields=tuple(
+            Field(label=each.label, value=each.value, regions=_at(page, part, each.box))
+            for page, part in pieces
+            for each in part.fields
+        )
+        or None,
+        unproved=first.unproved,
         figure=first.figure,
         caption=first.caption,
     )
 
 
-def _cells(parts: list[Part]) -> Iterator[TableCell]:
+def _at(page: Page, part: Part, box: Box | None) -> tuple[Region, ...]:
+    return (Region(page=page.number, box=box),) if box else regions_of(page, part)
+
+
+def _cells(pieces: list[tuple[Page, Part]]) -> Iterator[TableCell]:
     above = 0
-    for index, part in enumerate(parts):
-        head = part.head_rows if index else 0
-        for row, column, rows, columns, text in part.cells:
+    for index, (page, part) in enumerate(pieces):
+        head, whole = part.head_rows if index else 0, regions_of(page, part)
+        for (row, column, rows, columns, text), box in zip(part.cells, part.cell_boxes or repeat(None), strict=False):
             if row >= head:
-                yield TableCell(row=above + row - head, column=column, rows=rows, columns=columns, text=text)
+                regions = _at(page, part, box) if box else whole
+                yield TableCell(
+                    row=above + row - head, column=column, rows=rows, columns=columns, text=text, regions=regions
+                )
         above += max((cell[0] + 1 - head for cell in part.cells), default=0)
         for row, texts in enumerate(chain.from_iterable(unpacked(part.more_rows)), above):
             filled = ((column, escape.clean(text).strip()) for column, text in enumerate(texts) if text)
-            yield from (TableCell(row=row, column=column, rows=1, columns=1, text=text) for column, text in filled)
+            yield from (
+                TableCell(row=row, column=column, rows=1, columns=1, text=text, regions=whole)
+                for column, text in filled
+            )

@@ -30,6 +30,13 @@ _HEAD = """<!doctype html>
   .track { position: relative; } .track i { position: absolute; top: 3px; bottom: 3px; min-width: 1px; }
 </style>
 """
+_QUESTIONS = {
+    "explained": "Not every word had a place in one block or cell.",
+    "neighbours": "Words that stand in one row would have been parted.",
+    "paragraph": "A gap between columns, or other text, runs through what would have been a paragraph.",
+    "table": "What would have been a table is not all of one, or its cells do not keep to their columns and rows.",
+    "ambiguous": "A line may belong to either of two rows.",
+}
 _ACCEPTED = (PageState.ACCEPTED, PageState.BLANK)
 
 
@@ -100,11 +107,13 @@ def _strip(receipt: Receipt) -> Iterator[str]:
 def _faults(receipt: Receipt, pages: Iterable[Page], pictures: Mapping[int, bytes]) -> Iterator[str]:
     """A missing page has no text, and its reason is among the findings."""
     for page in pages:
-        if page.state not in (*_ACCEPTED, PageState.MISSING):
+        if page.number in pictures or page.state not in (*_ACCEPTED, PageState.MISSING):
             title = f"{receipt.pages.unit.capitalize()} {page.number}: {page.state}"
             yield f'<section id="page-{page.number}"><h3>{title}</h3><p class="quiet">{escape(page.reason or "")}</p>'
+            for question in dict.fromkeys(part.unproved for part in page.parts if part.unproved):
+                yield f'<p class="quiet"><b>layout: {escape(question)}.</b> {_QUESTIONS.get(question, "")}</p>'
             yield '<div class="beside">'
             if picture := pictures.get(page.number):
                 source = f"data:image/png;base64,{b64encode(picture).decode()}"
-                yield f'<img alt="The page, with what is in doubt framed" src="{source}">'
+                yield f'<img alt="The page, with its regions and its doubts framed" src="{source}">'
             yield f"<pre>{escape(page.markdown or '(no text)')}</pre></div></section>\n"

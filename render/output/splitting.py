@@ -4,9 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
+from ...text.markers import is_figure
+
 Fits = Callable[[str], bool]
 
 _FENCE = re.compile(r"(`{3,}|~{3,}).*\n")
+_PRESERVED = re.compile(r"`{3,}layout\n")
+_MOST_HEAD_LINES = 6
 _TABLE_HEAD = re.compile(r"\|.*\n\|[-:| ]+\n")
 _HTML_HEAD = re.compile(r"<table>\n(?:<tr><th.*\n)*")
 _FORMULA = re.compile(r"\$\$(?:\\.|[^$\\])+\$\$|(?<!\\)\$(?!\s)(?:\\.|[^$\n\\])+(?<!\s)\$(?!\d)|!\[.*\]\(\S+\)")
@@ -16,12 +20,12 @@ _FIRST_TRY_CHARACTERS = 256
 
 
 class Cutter:
-    """Each piece of a table repeats its head, and each piece of code its fences, where there is room for them."""
+    """Each piece of a table or a preserved region repeats its head, and code its fences, where there is room."""
 
     def __init__(self, block: str) -> None:
         self._head, self._tail = _frame(block)
         self._body = block[len(self._head) : len(block) - len(self._tail)]
-        self._is_table = self._head.startswith(("|", "<table>"))
+        self._is_table = self._head.startswith(("|", "<table>")) or _PRESERVED.match(block) is not None
         self._whole = [] if self._head else [match.span() for match in _FORMULA.finditer(block)]
         self._start = 0
         self.forced = False
@@ -118,9 +122,21 @@ def is_framed(block: str) -> bool:
     return bool(_frame(block)[0])
 
 
+def _heads(lines: str) -> str:
+    """The lines of a preserved region above its first figures, down to the last that names several columns."""
+    top, count = lines.split("\n", _MOST_HEAD_LINES)[:-1], 0
+    for number, line in enumerate(top, 1):
+        phrases = re.split(" {2,}", line.strip())
+        if any(map(is_figure, phrases)):
+            return "".join(f"{each}\n" for each in top[:count])
+        count = number if len(phrases) > 1 else count
+    return f"{top[0]}\n" if len(top) > 1 and "  " in top[0].strip() else ""
+
+
 def _frame(block: str) -> tuple[str, str]:
     if (fence := _FENCE.match(block)) and block.endswith("\n" + fence[1]):
-        return fence[0], "\n" + fence[1]
+        heads = _heads(block[fence.end() : -len(fence[1])]) if _PRESERVED.match(block) else ""
+        return fence[0] + heads, "\n" + fence[1]
     if table := _TABLE_HEAD.match(block):
         return table[0], ""
     if (table := _HTML_HEAD.match(block)) and block.endswith("\n</table>"):

@@ -45,7 +45,7 @@ class Headings:
         self._first_page = self._first_page or record.number
         bylines = cues.bylines(record.blocks) if record.number == self._first_page else ()
         for index, block in enumerate(record.blocks):
-            if block.box and block.kind not in ("table", "code") and not block.in_figure:
+            if block.box and block.kind not in ("table", "code", "layout") and not block.in_figure:
                 self._sizes[bool(block.font)][block.size] += sum([len(run.text) for run in block.runs])
                 if block.kind == "heading" and block.level and block.font:
                     self._declared[_style(block)][block.level] += 1
@@ -58,7 +58,7 @@ class Headings:
         """The size of the body text: the document's, unless this page has a good deal of text in a larger one."""
         sizes: Counter[float] = Counter()
         for block in record.blocks:
-            if block.lines > _SHORT_BLOCK_LINES and block.kind != "code" and not block.in_figure:
+            if block.lines > _SHORT_BLOCK_LINES and block.kind not in ("code", "layout") and not block.in_figure:
                 sizes[block.size] += sum([len(run.text) for run in block.runs])
         own = _median(sizes) if sizes.total() > _OWN_BODY_CHARACTERS else 0.0
         return max(own, self._body[any(block.font for block in record.blocks)])

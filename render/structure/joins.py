@@ -79,7 +79,9 @@ def _is_caption(block: Block) -> bool:
 def _is_note(block: Block, size: float) -> bool:
     """Whether the block is a footnote, a stamp or small print, beside text of this size."""
     small = block.size < (_SMALL_PRINT_RATIO if block.font else _OCR_SMALL_PRINT_RATIO) * size
-    return block.kind == "footnote" or block.edge == "side" or (small and block.kind not in ("table", "heading"))
+    return (
+        block.kind == "footnote" or block.edge == "side" or (small and block.kind not in ("table", "layout", "heading"))
+    )
 
 
 _MID_SENTENCE_START = re.compile(r"[a-z]+[,;]?(?: [^\W\d_]+[,;]?){3}")
@@ -93,7 +95,9 @@ def _starts_mid_sentence(block: Block) -> bool:
 def _is_aside(block: Block, size: float) -> bool:
     """Whether the block may stand in the middle of a paragraph of this size without being part of it."""
     at_edge = block.edge is not None and block.kind != "heading" and not _starts_mid_sentence(block)
-    return block.in_figure or block.kind == "table" or at_edge or _is_note(block, size) or _is_caption(block)
+    return (
+        block.in_figure or block.kind in ("table", "layout") or at_edge or _is_note(block, size) or _is_caption(block)
+    )
 
 
 def _bridges(before: Block, between: Sequence[Block], after: Block) -> bool:
@@ -107,7 +111,7 @@ def _bridges(before: Block, between: Sequence[Block], after: Block) -> bool:
     if not after.font and any(map(_is_caption, between)):
         return False
     # A table without a caption is where its author put it, and may be part of the sentence.
-    if any(block.kind == "table" for block in others) and not any(map(_is_caption, between)):
+    if any(block.kind in ("table", "layout") for block in others) and not any(map(_is_caption, between)):
         return False
     return not others or before.full or (after.text[0].islower() and before.lines > 1)
 

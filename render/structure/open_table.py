@@ -115,6 +115,23 @@ class OpenTable:
         )
         return fitting >= _MIN_FITTING_SHARE * len(row)
 
+    def proves(self, row: CellRow, shift: Offset) -> bool:
+        """Whether each figure of a placed row stands under its own column alone, and is alone in its cell."""
+        for cell in (
+            cell
+            for cell in row
+            if kind_of(cell.text.partition(" ")[0]) == "number" and "number" in self._columns[cell.column].kinds
+        ):
+            left, right = shift.ends(cell)
+            others = (
+                column.extent
+                for number, column in self._columns.items()
+                if number != cell.column and "number" in column.kinds
+            )
+            if any(min(right, end) - max(left, start) > _ALIGNED_POINTS for start, end in others):
+                return False
+        return True
+
     def is_filled_by(self, rows: list[CellRow], shift: Offset) -> bool:
         """Whether placed rows use most of the columns, and nearly all their cells line up with those above."""
         cells = [cell for row in rows for cell in row]

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from itertools import count
 
 from ...contract.page.blocks import Block
+from ...contract.page.findings import PRESERVED, PRESERVED_NOTE, Finding
 from ...contract.page.records import PageRecord, PageState, PageStatus
 from ...contract.page.result import Page, Part
 from ...contract.page.settling import text_id
 from .. import escape
+from .fields import fields_of, is_all_fields
 from .figure_blocks import with_figures
 from .headings import Headings
 from .hyphens import Spelling
@@ -17,7 +19,7 @@ from .margins import Margins
 from .notes import beside_their_marks
 from .open_table import OpenTable
 from .parts import Writer
-from .places import boxes_of, plain_cells
+from .places import boxes_of, cell_boxes, plain_cells, shown_box
 from .table_joins import is_aside, last_table, run_on
 from .verbatim import parts_of
 
@@ -148,10 +150,20 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
             part = writer.part(block)
         if block.cells:
             place |= {"cells": plain_cells(block.cells), "more_rows": block.more_rows}
+            place["cell_boxes"] = cell_boxes(block, record.to_shown)
+        elif block.kind == "layout":
+            place["unproved"] = block.unproved
         elif block.kind == "figure":
             place |= {"figure": next(names), "caption": escape.clean(block.caption) or None, "picture": block.picture}
             wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]
+        if fields := () if place.get("continues") else fields_of(block):
+            place["fields"] = tuple(each.but(box=shown_box(each.box, record.to_shown)) for each in fields)
+            place["kind"] = "field" if is_all_fields(block, fields) else block.kind
         parts += [part.but(**place)] if part else []
     status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet")}
+    if kept := [
+        Finding(kind=PRESERVED, reason=PRESERVED_NOTE, region=each.boxes[0]) for each in parts if each.unproved
+    ]:
+        status |= {"notes": (*record.notes, PRESERVED_NOTE), "findings": (*record.findings, *kept)}
     status["text_id"] = text_id(record) if record.state is PageState.DOUBTFUL else None
     return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)

@@ -72,6 +72,8 @@ class Writer:
                 return tables.table(block.cells, self._notes) if block.cells else ""
             case "code":
                 return _fenced("".join([run.text for run in block.runs]))
+            case "layout":
+                return _fenced(block.runs[0].text, "layout")
             case "formula":
                 latex = escape.formula("".join([run.text for run in block.runs]))
                 return latex and f"$${latex}$$"
@@ -137,12 +139,12 @@ def _cited(blocks: Sequence[Block]) -> set[str]:
     return {run.text.strip() for run in runs if run.raised and not (run.link and escape.link_target(run.link))}
 
 
-def _fenced(code: str) -> str:
+def _fenced(code: str, info: str = "") -> str:
     code = escape.verbatim(escape.clean(code)).strip("\n")
     if not code.strip():
         return ""
     fence = escape.fence_for(code, _MIN_FENCE_BACKTICKS)
-    lines = [fence, *code.split("\n"), fence]
+    lines = [fence + info, *code.split("\n"), fence]
     # Readers take an indented fence's indent off its lines again, so the code is unchanged and no line opens a comment.
     indent = " " if any(line.startswith("<!--") for line in lines) else ""
     return "\n".join(indent + line for line in lines)

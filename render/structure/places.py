@@ -1,16 +1,25 @@
 """Where a block stands on the page as a viewer shows it, and a table's cells as plain text."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
-from operator import attrgetter
+from collections.abc import Sequence
 
-from ...contract.page.blocks import Block, Box, Cell, Run
+from ...contract.page.blocks import Block, Box, Cell, plain_text
 from ...contract.page.result import PlainCell
 from .. import escape
 
 
 def boxes_of(block: Block, to_shown: Sequence[float]) -> tuple[Box, ...]:
     return tuple(_shown(box, to_shown) for box in block.places) if to_shown else block.places
+
+
+def shown_box(box: Box | None, to_shown: Sequence[float]) -> Box | None:
+    return _shown(box, to_shown) if box and to_shown else box
+
+
+def cell_boxes(block: Block, to_shown: Sequence[float]) -> tuple[Box | None, ...]:
+    """A table that was read at another turn than its page has only its own place."""
+    moved = block.boxes and block.box and block.boxes[0] != block.box and not block.font
+    boxes = [shown_box(cell.box, to_shown) for cell in block.cells if cell.text or cell.runs]
+    return tuple(boxes) if any(boxes) and not moved else ()
 
 
 def _shown(box: Box, matrix: Sequence[float]) -> Box:
@@ -31,25 +40,8 @@ def plain_cells(cells: Sequence[Cell]) -> tuple[PlainCell, ...]:
             cell.column,
             cell.rows if cell.rows == 1 else sum(cell.row + down in rows for down in range(cell.rows)),
             cell.columns,
-            escape.clean("".join(_plain(*each) for each in _alike(cell.runs)) if cell.runs else cell.text).strip(),
+            escape.clean(plain_text(cell.runs) if cell.runs else cell.text).strip(),
         )
         for cell in cells
         if cell.text or cell.runs
     )
-
-
-def _alike(runs: Sequence[Run]) -> Iterator[tuple[Run, str]]:
-    for _, group in groupby(runs, key=attrgetter("math", "unbuilt", "raised", "lowered", "struck", "hidden")):
-        own = list(group)
-        yield own[0], "".join([run.text for run in own])
-
-
-def _plain(run: Run, whole: str) -> str:
-    """With marks where the bare text would mislead: 10 cubed is not 103."""
-    if not (text := whole.strip()):
-        return whole
-    marked = f"${text}$" if run.math else f"[formula: {text}]" if run.unbuilt else text
-    if run.raised or run.lowered:
-        marked = "_^"[run.raised] + (marked if len(marked) == 1 else f"({marked})")
-    marked = f"~~{marked}~~" if run.struck else marked
-    return whole.replace(text, f"[hidden: {marked}]" if run.hidden else marked, 1)

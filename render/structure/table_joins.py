@@ -136,6 +136,8 @@ def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block],
         # A pipe table, once begun, has no way to span.
         rows = rows if keeps_grid and table.html else unspanned(rows)
         placed = rows if keeps_grid else _fitting(table, rows, found.shift, sure=under_head)
+        if not (scanned or keeps_grid or all(table.proves(row, found.shift) for row in placed)):
+            break
         if len(placed) < len(rows) and not (cells and placed):
             break
         waiting.rows += placed

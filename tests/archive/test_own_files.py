@@ -146,12 +146,11 @@ async def test_after_a_crash_at_any_step_the_next_write_or_removal_leaves_nothin
         for removing in (False, True):
             folder = rig.folder / f"{steps}-{removing}"
             sound = Destination(FolderPlace(str(folder)), rig.store, None, Form(tables=True))
-            sound.write("a", first)
+            [*sound.write_all("a", first)]
+            dying = Destination(_Dying(str(folder), steps - 1), rig.store, None, Form(format="json", tables=True))
             with pytest.raises(InterruptedError):
-                Destination(_Dying(str(folder), steps - 1), rig.store, None, Form(format="json", tables=True)).write(
-                    "a", second
-                )
-            kept = sound.remove("a") if removing else sound.write("a", third).kept
+                next(dying.write_all("a", second))
+            kept = sound.remove("a") if removing else next(sound.write_all("a", third)).kept
             left = sorted(path.name for path in folder.rglob("*"))
             assert (list(kept), left) == ([], [] if removing else ["a.md", "a.receipt.json"])
 

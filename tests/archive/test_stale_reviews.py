@@ -83,4 +83,5 @@ async def test_a_sync_brings_back_a_doubtful_document_that_has_left_the_store(lo
     await local.sync()
 
     async with Reviewer.of(local.rig, "out") as reviewer:
-        assert (await reviewer.settle("a.pdf"))["complete"]
+        answer = await reviewer.settle("a.pdf")
+    assert answer.get("complete"), answer

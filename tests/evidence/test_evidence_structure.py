@@ -1,4 +1,7 @@
-"""The checks on a layout: its letters and numbers, its order, and its columns."""
+"""The checks on a layout: its letters and numbers, and a scan's order and columns."""
+
+from dataclasses import replace
+from functools import partial
 
 import pytest
 from evidence_pages import read
@@ -9,7 +12,7 @@ from unabridged.convert.formats.pdf.layout_model import zones_of
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange
-from unabridged.convert.layout.layouts import RuleLayout
+from unabridged.convert.layout.layouts import ProjectionLayout, RuleLayout, TabStopLayout
 from unabridged.convert.page.geometry import union
 from unabridged.convert.proof.columns import ColumnsKept
 from unabridged.convert.proof.letter_count import LettersKept
@@ -25,10 +28,11 @@ ROWS = [
     ["Dues", "", "48.10"],
     ["Oars", "52.90", ""],
 ]
+LONG = ROWS + ROWS[1:]
 
 
 def text_of(pdf):
-    return read_text_layer(pdf.reopened()[0])
+    return replace(read_text_layer(pdf.reopened()[0]), scanned=True)
 
 
 def found(check, text, blocks):
@@ -134,31 +138,33 @@ def test_entries_in_lower_case_are_no_sentence():
 
 
 def read_across(monkeypatch):
-    """Our own rules then give a line of text for each row."""
+    """Our own rules then give a line of text for each row, and only the model is left to ask."""
+    for layout in (TabStopLayout, ProjectionLayout):
+        monkeypatch.setattr(layout, "arrange", lambda *_: None)
     monkeypatch.setattr(RuleLayout, "arrange", lambda self, page, text: tuple(map(paragraph, row_by_row(text))))
 
 
 def statement(rotation=0):
     pdf = Pdf()
     pdf.text(60, 70, "Cash book", 16, "hebo")
-    pdf.table(XS, 100, ROWS, across=range(7), down=True)
+    pdf.table(XS, 100, LONG, across=range(len(LONG) + 1), down=True)
     pdf.page.set_rotation(rotation)
     return pdf.document
 
 
 @pytest.mark.parametrize("rotation", [0, 90])
-def test_where_the_rules_fail_a_check_the_model_lays_the_page_out(tmp_path, monkeypatch, rotation):
+def test_the_model_lays_out_a_region_that_the_others_leave_unproved(tmp_path, monkeypatch, rotation):
     read_across(monkeypatch)
     record = read(tmp_path, statement(rotation))
-    assert (record.state, [rows_of(block) for block in record.blocks if block.cells]) == ("accepted", [ROWS])
+    assert (record.state, [rows_of(block) for block in record.blocks if block.cells]) == ("accepted", [LONG])
 
 
-def test_where_no_layout_holds_the_page_is_doubtful_and_keeps_its_text(tmp_path, monkeypatch):
+def test_where_no_layout_holds_the_region_keeps_its_positions(tmp_path, monkeypatch):
     read_across(monkeypatch)
-    record = read(tmp_path, statement(), name="fast")
+    (page,) = render_pages(partial(list, [read(tmp_path, statement(), name="fast")]))
 
-    assert (record.state, record.findings[0].kind, record.blocks[2].text) == ("doubtful", "columns", "Rope 11.50")
-    assert next(render_pages(lambda: [record])).findings == record.findings
+    assert (page.state, [each.kind for each in page.findings]) == ("accepted", ["preserved"])
+    assert "Item  Out    In\nRope  11.50\nFees         27.75\n" in page.markdown.replace("\n\n", "\n")
 
 
 def test_the_model_changes_no_later_pages_picture():

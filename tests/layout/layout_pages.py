@@ -1,5 +1,7 @@
 """Draws PDF pages for the layout tests, in the fonts that come with PyMuPDF."""
 
+from functools import partial
+
 import pymupdf
 
 from unabridged.contract.page.records import PageRecord, PageState
@@ -7,7 +9,9 @@ from unabridged.convert.formats.pdf.paint_log import PaintLog
 from unabridged.convert.formats.pdf.shown_text import read_as_shown
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
+from unabridged.convert.layout.layouts import ProjectionLayout, RuleLayout, TabStopLayout
 from unabridged.convert.layout.tables.table_continuation import with_phrases
+from unabridged.convert.proving import proved
 from unabridged.render.output.markdown import joined
 from unabridged.render.structure.pages import render_pages
 
@@ -69,13 +73,22 @@ class Pdf:
     def markdown(self):
         return markdown_of(self.pages())
 
-    def tables(self):
+    def tables(self, *, proof=True):
         """Each table as rows of cell texts."""
-        return [rows_of(block) for block in arrange(read_text_layer(self.reopened()[0])) if block.kind == "table"]
+        text = read_text_layer(self.reopened()[0])
+        return [rows_of(block) for block in (laid_out(text) if proof else arrange(text)) if block.kind == "table"]
+
+
+def laid_out(text, first=None):
+    """As the `fast` profile does it. `first` takes the place of what the rules propose for the whole page."""
+    proposers = [partial(each().arrange, None) for each in (RuleLayout, TabStopLayout, ProjectionLayout)]
+    blocks = proposers[0](text) if first is None else first
+    return blocks if text.scanned else proved(text, blocks, proposers)[0]
 
 
 def record_of(page_text, number=1, outline=()):
-    blocks = with_phrases(arrange(page_text, outline=outline), page_text)
+    page_text.outline = outline
+    blocks = with_phrases(laid_out(page_text), page_text)
     return PageRecord(
         number=number, state=PageState.ACCEPTED, width=page_text.width, height=page_text.height, blocks=blocks
     )

@@ -61,7 +61,7 @@ def test_an_entry_of_several_lines_is_one_row(place, rules, font):
 
 @pytest.mark.parametrize("place", [0, 1])
 def test_evenly_spaced_entries_part_where_their_columns_show(place):
-    assert ledger(place, padding=0).tables() == [flat(LEDGER)]
+    assert ledger(place, padding=0).tables(proof=False) == [flat(LEDGER)]
 
 
 def test_a_column_with_a_heading_stays_though_it_is_empty():

@@ -77,7 +77,7 @@ async def test_gone_is_final_and_a_redirect_is_a_failure(rig, site, hasty, statu
 
     assert await rig.temporal.get_workflow_handle(message).result() == f"HTTP {status}"
     assert [path for path, *_ in site.posted] == ["/hook"] * attempts
-    assert rig.store.webhook(message) is None
+    assert [*rig.store.blobs.walk(f"{rig.store.tenant}/webhooks")] == []
 
 
 async def test_the_service_and_the_command_tell_of_a_batch(rig, http, site):

@@ -1,6 +1,7 @@
 """Answers of AWS that MinIO never gives, from a loopback server that gives them as AWS documents them."""
 
 import gzip
+import io
 import json
 
 import pytest
@@ -70,10 +71,10 @@ def test_a_compressed_object_is_read_whole_or_not_at_all(s3, tmp_path):
 
 def test_an_upload_in_parts_is_begun_again_and_its_late_error_is_seen(s3, tmp_path, monkeypatch):
     monkeypatch.setattr(bucket, "_PART_BYTES", 5 << 20)
-    (path := tmp_path / "large").write_bytes(bytes(6 << 20))
+    large = io.BytesIO(bytes(6 << 20))
     s3.serve("/box/a?uploads=", error("SlowDown"), 503, **XML)
     with pytest.raises(StoreUnavailable):
-        bucket.Bucket("box").upload("a", path)
+        bucket.Bucket("box").upload("a", large)
     assert len(s3.posted) == 2
 
     s3.serve(
@@ -82,10 +83,10 @@ def test_an_upload_in_parts_is_begun_again_and_its_late_error_is_seen(s3, tmp_pa
     for part in (1, 2):
         s3.serve(f"/box/a?partNumber={part}&uploadId=u", ETag='"e"')
     s3.serve("/box/a?uploadId=u", b'<CompleteMultipartUploadResult><ETag>"e-2"</ETag></CompleteMultipartUploadResult>')
-    bucket.Bucket("box").upload("a", path)
+    bucket.Bucket("box").upload("a", large)
     s3.serve("/box/a?uploadId=u", error("InternalError"), **XML)
     with pytest.raises(StoreUnavailable):
-        bucket.Bucket("box").upload("a", path)
+        bucket.Bucket("box").upload("a", large)
 
 
 def test_a_role_is_asked_for_only_on_request(s3, tmp_path, monkeypatch):

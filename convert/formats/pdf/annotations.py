@@ -1,4 +1,4 @@
-"""What a PDF says of its text beside the text itself: links, form values, heading tags, bullets and strokes."""
+"""What a PDF says of its text beside the text itself: links, form values, heading tags and bullets."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -19,10 +19,6 @@ _BUTTONS = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _FIELDS = (mupdf.PDF_WIDGET_TYPE_TEXT, mupdf.PDF_WIDGET_TYPE_COMBOBOX, mupdf.PDF_WIDGET_TYPE_LISTBOX)
 _UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
 _VALUE_POINTS = 9.0
-_MIN_STRIKE_POINTS = 4.0
-_MAX_STRIKES = 5_000
-_STRIKE_REACH_POINTS, _STRIKE_TOP_SHARE, _STRIKE_BOTTOM_SHARE = 4, 0.35, 0.68
-_FULL_SIZE_SHARE = 0.9
 _LEVEL_POINTS, _BULLET_CLEAR_POINTS, _MAX_BULLET_GAP_EMS = 2, 10, 1.2
 _MIN_BULLET_GAP_POINTS = 2
 _HEADING_GAP_LINES = 0.5
@@ -75,37 +71,6 @@ def _link(line: Line, box: Box, target: str) -> None:
         end = start + (len(text[start:end].rstrip(".,;:")) or end - start)
         linked = [span if span.raised else replace(span, link=target) for span in sliced(line.spans, start, end)]
         line.spans = [*sliced(line.spans, 0, start), *linked, *sliced(line.spans, end, len(text))]
-
-
-def add_strikes(lines: list[Line], rules: list[Box]) -> None:
-    """Marks as struck the words that a rule runs through, from end to end. A StrikeOut annotation draws one too."""
-    across = [rule for rule in rules if rule[2] - rule[0] > _MIN_STRIKE_POINTS][:_MAX_STRIKES]
-    if not across:
-        return
-    index = ByHeight(lines)
-    for x0, y0, x1, y1 in across:
-        y = (y0 + y1) / 2
-        for line in index.level_with((x0, y - _STRIKE_REACH_POINTS, x1, y + _STRIKE_REACH_POINTS)):
-            left, top, right, bottom = line.box
-            height = bottom - top
-            through = _STRIKE_TOP_SHARE * height < y - top < _STRIKE_BOTTOM_SHARE * height
-            if through and left - height < x0 < right and left < x1 < right + height:
-                _strike(line, x0, x1)
-
-
-def _strike(line: Line, x0: float, x1: float) -> None:
-    inside = [token for token in tokens(line) if x0 <= (token.x0 + token.x1) / 2 <= x1]
-    size = max(span.size for span in line.spans)
-    if not inside or abs(inside[0].x0 - x0) > size or abs(inside[-1].x1 - x1) > size:
-        return
-    start, end = inside[0].start, inside[-1].end
-    crossed = sliced(line.spans, start, end)
-    # A fraction's bar stands at the same height, between figures that are smaller or off the line.
-    levels = [span.baseline for span in crossed if span.baseline and span.size > _FULL_SIZE_SHARE * size] or [0]
-    on_line = crossed[0].size > _FULL_SIZE_SHARE * size and max(levels) - min(levels) < size / 2
-    if on_line and any(map(str.isalnum, line.text[start:end])):
-        struck = [replace(span, struck=True) for span in crossed]
-        line.spans = [*sliced(line.spans, 0, start), *struck, *sliced(line.spans, end, len(line.text))]
 
 
 def add_bullets(lines: list[Line], dots: list[Box]) -> None:

@@ -23,14 +23,19 @@ def zones_of(page: pymupdf.Page, turn: int) -> list[Zone]:
         copy[0].set_rotation((page.rotation + turn) % 360)
         copy[0].remove_rotation()
         try:
-            found = _model().predict(copy[0])
+            found = _model().predict(copy[0], return_raw=True)
         finally:
             # The model turns this off for the whole process, which would change what OCR sees of every later page.
             pymupdf.TOOLS.set_aa_level(_ANTI_ALIASING_BITS)
-    return [
-        Zone((float(left), float(top), float(right), float(bottom)), kind == "table")
-        for left, top, right, bottom, kind in found
-    ]
+    return [_zone(group) for group in found]
+
+
+def _zone(group: dict[str, Any]) -> Zone:
+    left, top, right, bottom = map(float, group["group_bbox"][:4])
+    grid = group.get("table_grid")
+    across = ((left, top + float(y), right, top + float(y)) for y in (grid.h_lines if grid else ()))
+    down = ((left + float(x), top, left + float(x), bottom) for x in (grid.v_lines if grid else ()))
+    return Zone((left, top, right, bottom), group["class_name"] == "table", (*across, *down))
 
 
 @cache
@@ -54,5 +59,4 @@ def _model() -> Any:
         model = BoxRFDGNN(use_sort=True, enable_inference_cache=False)
     finally:
         onnxruntime.SessionOptions, pymupdf._get_layout = usual, None
-    model.table_grid_extractor = None
     return model

@@ -84,7 +84,7 @@ class PdfPage(PaintedPage):
     ) -> None:
         super().__init__(page)
         self.outline, self._examiner, self._second = outline, examiner, second
-        self._losses = losses
+        self._losses, self._zones = losses, dict[int, list[Zone]]()
         self.warnings = ""
         """What MuPDF warned of while the page was read."""
         self.damaged = False
@@ -113,7 +113,9 @@ class PdfPage(PaintedPage):
 
     def zones(self, text: PageText) -> Sequence[Zone]:
         """The model reads the text layer, and so has nothing to say of a scan."""
-        return () if text.scanned else zones_of(self.page, text.turn)
+        if not text.scanned and text.turn not in self._zones:
+            self._zones[text.turn] = zones_of(self.page, text.turn)
+        return () if text.scanned else self._zones[text.turn]
 
     def findings(self) -> Iterator[Finding]:
         yield from findings_of(self.layer.hidden, self.layer.shown)

@@ -3,13 +3,14 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 import pymupdf
 
+from ....contract.page.blocks import Box
 from ...page import glyph_order
 from ...page.fractions import bars_among, with_fractions
 from ...page.geometry import Turn, union
@@ -19,6 +20,7 @@ from . import annotations, drawings
 from .drawn_marks import with_drawn_marks
 from .font_styles import style_of
 from .formulas import PageFormulas
+from .strikes import add_strikes
 from .tex_drawing import with_underscores
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
@@ -70,11 +72,16 @@ def read_text_layer(
     lines, rules = with_fractions(lines, rules)
     rules = with_underscores(lines, rules)
     lines, rules = with_drawn_marks(page, lines, rules, vectors, turn, overlaid=bool(overlays))
-    annotations.add_strikes(lines, rules)
+    add_strikes(lines, rules, cache(lambda: _characters(body or textpage, turn)))
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
         text.lines += [replace(line, overlay=True) for line in lines_beside(text, overlays, rotation)]
     return text
+
+
+def _characters(textpage: pymupdf.TextPage, turn: Turn) -> list[Box]:
+    spans = (span for _, line in _lines_of(textpage.extractRAWDICT()["blocks"]) for span in line["spans"])
+    return [turn(each["bbox"]) for span in spans for each in span["chars"] if not each["c"].isspace()]
 
 
 def lines_beside(text: PageText, textpage: pymupdf.TextPage, rotation: int) -> list[Line]:

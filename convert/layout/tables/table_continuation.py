@@ -27,7 +27,9 @@ def with_phrases(blocks: Sequence[Block], text: PageText) -> tuple[Block, ...]:
         if block.cells or block.box is None:
             in_rows = True
             continue
-        if block.lines > _MOST_LINES or (not in_rows and len(found) > _MOST_BLOCKS_BEFORE_A_ROW):
+        if (block.lines > _MOST_LINES and block.kind != "layout") or (
+            not in_rows and len(found) > _MOST_BLOCKS_BEFORE_A_ROW
+        ):
             break
         box = block.box
         own = [line for line in text.lines if holds_centre(box, line.box) and line.upright and not line.overlay]

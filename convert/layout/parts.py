@@ -1,0 +1,84 @@
+"""A region cut into the parts that a gutter or a frame shows to be apart, in reading order."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import median
+
+from ...contract.page.blocks import Block
+from ..page.channels import Channel, Geometry
+from ..page.geometry import Interval, merged
+from ..page.pieces import Piece
+
+_BAND_EMS = 1.5
+_TITLE_RATIO = 1.3
+
+
+def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool) -> list[list[Piece]]:
+    """Cut at the tallest gutter, or with `across` also at white space. No cut goes through a table's columns."""
+    own = set(phrases)
+    inner = {each: pairs for each in page.channels if (pairs := [a for a, b in each.pairs if a in own and b in own])}
+    columns = [
+        (min(a.y0 for a in lefts), max(a.y1 for a in lefts)) for each, lefts in inner.items() if not each.is_gutter
+    ]
+
+    def is_clear(y: float) -> bool:
+        return sum(top < y < bottom for top, bottom in columns) < 2
+
+    # The tops of stacks are one line only by chance.
+    gutters = (each for each in inner if each.is_gutter or (each.parts == "stacks" and len(inner[each]) == 1))
+    tallest = sorted(gutters, key=lambda each: -len(inner[each]))
+    for parts in (_around(each, phrases) for each in tallest):
+        above, left, right, beneath = parts
+        edges = [max(each.y1 for each in above)] if above else []
+        edges += [min(each.y0 for each in beneath)] if beneath else []
+        if left and right and all(map(is_clear, edges)):
+            return [each for part in parts if part for each in parts_of(part, page, across=across)]
+    size, bands = median(each.size for each in phrases), merged((each.y0, each.y1) for each in phrases)
+    for gap, y in sorted(((below[0] - above[1], below[0]) for above, below in pairwise(bands)), reverse=True):
+        if across and gap > _BAND_EMS * size and not any(top < y - gap / 2 < bottom for top, bottom in columns):
+            halves = [[each for each in phrases if (each.y0 >= y) == lower] for lower in (False, True)]
+            return [part for half in halves for part in parts_of(half, page, across=True)]
+    return [[*phrases]]
+
+
+def _around(gutter: Channel, phrases: Sequence[Piece]) -> list[list[Piece]]:
+    """What is above it, on its left, on its right and beneath it. It reaches as far as nothing crosses it."""
+    crossing = [each.middle for each in phrases if each.x0 < gutter.x < each.x1]
+    y = gutter.pairs[0][0].middle
+    top, bottom = (
+        max((each for each in crossing if each < y), default=-1e9),
+        min((each for each in crossing if each > y), default=1e9),
+    )
+    parts: list[list[Piece]] = [[], [], [], []]
+    for phrase in phrases:
+        parts[0 if phrase.y0 <= top else 3 if phrase.y1 >= bottom else 1 + (phrase.centre > gutter.x)].append(phrase)
+    if parts[1] and parts[2]:
+        start, size = min(each.y0 for each in parts[1]), median(each.size for each in parts[2])
+        titles = [each for each in parts[2] if each.y1 < start and each.size > _TITLE_RATIO * size]
+        parts[0], parts[2] = parts[0] + titles, [each for each in parts[2] if each not in titles]
+    # A heading over the text beneath may be too short to cross the gutter.
+    if parts[1] and parts[2] and parts[3]:
+        last, floor = max(parts[1], key=lambda each: each.y1), min(each.y0 for each in parts[3])
+        above = max((each.y1 for each in (*parts[1], *parts[2]) if each is not last), default=0)
+        if last.y0 - above > floor - last.y1 and (last.bold or last.size > parts[3][0].size):
+            parts[1].remove(last)
+            parts[3].insert(0, last)
+    return parts
+
+
+def by_gutters(
+    blocks: Sequence[Block], phrases: Sequence[Sequence[Piece]], spans: Sequence[Interval], page: Geometry
+) -> list[Block]:
+    """Within each span of their places, the blocks go part by part, and from the top within a part."""
+    order = [*range(len(blocks))]
+    for first, last in spans:
+        own = [at for at in range(int(first), int(last) + 1) if phrases[at] and not blocks[at].edge]
+        parts = parts_of([each for at in own for each in phrases[at]], page, across=False)
+        part_of = {each: number for number, part in enumerate(parts) for each in part}
+        for place, at in zip(
+            own,
+            sorted(own, key=lambda at: (part_of[phrases[at][0]], round(min(each.y1 for each in phrases[at]) / 4), at)),
+            strict=True,
+        ):
+            order[place] = at
+    return [blocks[at] for at in order]

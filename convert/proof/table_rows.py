@@ -1,0 +1,81 @@
+"""Objections to a table's rows. Each gives the cells that it holds against."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ...text.markers import is_value
+from ..page.neighbours import Reach, words_in
+from ..page.pieces import Piece
+from .grid import Limits, PlacedCell, PlacedTable
+
+
+def parts_a_row(table: PlacedTable) -> Iterator[PlacedCell]:
+    """Two phrases on one baseline are in different rows."""
+    for left, own, right, other in table.level_cells():
+        one, two = own.cell, other.cell
+        if one.row >= table.body_from and abs(right.y1 - left.y1) < Reach.exactly_level * left.size:
+            yield from [own] * (one.row + one.rows <= two.row or two.row + two.rows <= one.row)
+
+
+def cuts_prose(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A sentence runs on out of the table, or sentences do so from row to row."""
+    cuts = 0
+    for own in table.cells:
+        last = own.lines[-1][-1]
+        after = table.near.next(last, 1) if " " in last.text and last.text[-1] not in ".:;)" else None
+        if after and after.text[0].islower() and words_in(after.text) > 1 and table.near.wraps_to(last) is after:
+            cuts += words_in(last.text) >= Reach.line_words and last.x1 + Limits.word * last.size > after.x1
+            if cuts > 1 or (own.cell.column and after not in table.cell_of):
+                yield own
+
+
+def joins_rows(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A rule runs through a cell, or the lines of one row are each a label with its value."""
+    near = table.near
+    for row in table.rows.values():
+        stacked = [each for each in row if len(each.lines) > 1 and each.cell.rows == 1]
+        for own in stacked:
+            ends = (line[-1] for line in own.lines if near.passage(line[-1]).lines[-1] is line[-1])
+            pairs = ((a, b) for a in ends if (b := near.right.get(a)) and table.cell_of.get(b) in stacked)
+            labelled = sum(
+                a.text.endswith(":") or (own.cell.row >= table.body_from and _labels(a, b, first=own is row[0]))
+                for a, b in pairs
+            )
+            ruled = own.cell.row >= table.body_from and any(
+                near.is_ruled_off(a[0], b[0]) for a, b in pairwise(own.lines)
+            )
+            if labelled > 1 or ruled:
+                yield own
+
+
+def takes_a_row_into_its_head(table: PlacedTable) -> Iterator[PlacedCell]:
+    """Under bold heads, the first column's own goes on in plain type, and so does another."""
+    head = (each for each in table.cells if each.cell.row < table.body_from and len(each.lines) > 1)
+    mixed = [each for each in head if each.lines[0][0].bold and not each.lines[-1][0].bold]
+    mixed = [each for each in mixed if not each.lines[-1][0].text.startswith("(")]
+    if len(mixed) > 1 and not mixed[0].cell.column:
+        yield from mixed
+
+
+def _labels(left: Piece, right: Piece, *, first: bool) -> bool:
+    """A figure in brackets under another is a part of it, such as its error."""
+    is_own_figure = is_value(right.text) and right.text[0] not in "(["
+    return is_own_figure and (first or not is_value(left.text))
+
+
+def is_ambiguous(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A label's first line is no nearer to its row than to the one above, and neither words nor a rule decide."""
+    near = table.near
+    for row in (row for row in table.body if len(row) > 1):
+        for own in (each for each in row if len(each.lines) > 1 and each.cell.rows == 1):
+            first, second = own.lines[0][0], own.lines[1][0]
+            others = [each.box for each in row if each is not own]
+            if first.middle > min(box[1] for box in others) or own.lines[-1][0].middle > max(box[3] for box in others):
+                continue  # The others start level with it, or are centred on it.
+            rival = near.next(first, -1)
+            if rival is None or rival not in table.cell_of or table.cell_of[rival].cell.row < table.body_from:
+                continue
+            ruled = near.floors(rival.middle, first.middle, first.x0 + 1, first.x0 + 2)
+            closer = (first.y1 - rival.y1) - (second.y1 - first.y1) > Limits.closer * first.size
+            if not (ruled or closer or second.x0 > first.x0 + 1 or near.wraps_to(first) is second):
+                yield own

@@ -1,0 +1,29 @@
+"""The questions about what is inside a table: is it one table, and could it be read another way?"""
+
+from collections.abc import Callable, Iterator
+
+from ...contract.page.blocks import Question
+from . import table_cells, table_columns, table_rows
+from .grid import PlacedCell, PlacedTable
+
+OBJECTIONS: tuple[tuple[Callable[[PlacedTable], Iterator[PlacedCell]], Question], ...] = (
+    (table_rows.parts_a_row, "neighbours"),
+    (table_cells.cuts_a_phrase, "neighbours"),
+    (table_columns.has_no_columns, "table"),
+    (table_columns.spans_a_gutter, "table"),
+    (table_rows.cuts_prose, "table"),
+    (table_cells.holds_a_gap, "table"),
+    (table_rows.joins_rows, "table"),
+    (table_rows.takes_a_row_into_its_head, "table"),
+    (table_columns.strays_from_its_column, "table"),
+    (table_columns.joins_columns, "table"),
+    (table_columns.misses_its_column, "table"),
+    (table_columns.spans_too_little, "table"),
+    (table_rows.is_ambiguous, "ambiguous"),
+)
+
+
+def failed(table: PlacedTable) -> Question | None:
+    if table.loose or not table.cells:
+        return "explained"
+    return next((question for objection, question in OBJECTIONS if any(objection(table))), None)

@@ -1,0 +1,114 @@
+"""Prove it, or preserve it: a region that fails the proof goes to the next proposer, and then keeps its positions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from ..contract.page.blocks import Block
+from ..contract.page.findings import Finding
+from .layout.fields import with_fields
+from .layout.figure_frames import figures_of, labelled
+from .layout.parts import by_gutters, parts_of
+from .layout.preserved import preserved, unplaceable
+from .layout.threads import threaded
+from .page.channels import Geometry
+from .page.geometry import merged
+from .page.page_text import PageText
+from .page.phrases import Walls, phrases_of
+from .page.pieces import Piece, baselines
+from .proof.order import out_of_order
+from .proof.proposal import Proposal
+from .proof.regions import Unproved, unproved
+from .proof.structure import structure_finding
+
+OVERPRINTED = "overprinted"
+"""The kind of doubt that no other layout can answer."""
+_CANNOT_BE_KEPT = "print stands over print or at a slant, so that not even its positions can be kept"
+
+Proposer = Callable[[PageText], Sequence[Block] | None]
+"""It gives None rather than lose a letter."""
+_Offers = Mapping[Unproved, Sequence[Block]]
+
+
+def proved(text: PageText, blocks: Sequence[Block], proposers: Sequence[Proposer]) -> tuple[list[Block], list[Finding]]:
+    """The first of the proposers has made these blocks."""
+    page = _Proving(text, labelled(blocks, figures_of(blocks, text)))
+    page.ask_by_parts(proposers[0])
+    for proposer in proposers[1:]:
+        page.ask(proposer)
+    doubts = page.preserve()
+    page.put_in_order()
+    return page.blocks(), doubts
+
+
+class _Proving:
+    """A page's blocks as they stand, and the regions among them that are still unproved."""
+
+    def __init__(self, text: PageText, blocks: Sequence[Block]) -> None:
+        walls, listings = Walls(text.rules), [block.box for block in blocks if block.box and block.kind == "code"]
+        self._text, self._phrases = text, phrases_of(text, walls, listings)
+        self._near = Geometry(self._phrases, text.rules, walls)
+        self._proposal = Proposal(blocks, self._phrases, self._near)
+        self._regions = unproved(self._proposal)
+
+    def ask_by_parts(self, proposer: Proposer) -> None:
+        """A part may be plain by itself. Whatever of it is not makes a smaller region."""
+        offers: dict[Unproved, list[Block]] = {}
+        for region in self._regions:
+            parts = parts_of(region.phrases, self._near, across=True)
+            if len(parts) > 1 or not any(self._proposal.blocks[at].cells for at in region.blocks):
+                laid = [proposer(self._only(sorted(part, key=self._by_passage))) or () for part in parts]
+                offers |= {region: [block for part in laid for block in part]} if all(laid) else {}
+        if offers:
+            self._regions = unproved(proposal := self._with(offers))
+            self._proposal = proposal
+
+    def ask(self, proposer: Proposer) -> None:
+        """Its blocks are taken where they prove the whole of a region."""
+        asked = ((each, self._only(sorted(each.phrases, key=lambda p: (p.order, p.x0)))) for each in self._regions)
+        offers = {region: found for region, text in asked if (found := proposer(text))}
+        while offers:
+            regions = unproved(proposal := self._with(offers))
+            failed = {phrase for region in regions for phrase in region.phrases}
+            sound = {region: found for region, found in offers.items() if failed.isdisjoint(region.phrases)}
+            if len(sound) == len(offers):
+                self._proposal, self._regions = proposal, regions
+                return
+            offers = sound
+
+    def preserve(self) -> list[Finding]:
+        """One line by itself has no positions to keep."""
+        near, regions = self._near, [r for r in self._regions if len(r.blocks) > 1 or len(baselines(r.phrases)) > 1]
+        if regions:
+            parts = {region: parts_of(region.phrases, near, across=False) for region in regions}
+            self._proposal = self._with({r: [preserved(each, near, r.question) for each in parts[r]] for r in regions})
+        lost = (unplaceable(region.phrases, near) for region in regions)
+        return [structure_finding(OVERPRINTED, _CANNOT_BE_KEPT, self._text, boxes) for boxes in lost if boxes]
+
+    def put_in_order(self) -> None:
+        """Blocks that are sound by themselves need no other form. As few move as will do, or else all."""
+        blocks, phrases = self._proposal.blocks, self._proposal.phrases
+        misplaced = [*out_of_order(self._proposal)]
+        for spans in (merged((min(pair), max(pair)) for pair in misplaced), [(0, len(blocks) - 1)]):
+            if misplaced:
+                other = Proposal(by_gutters(blocks, phrases, spans, self._near), self._phrases, self._near)
+                if len(left := [*out_of_order(other)]) < len(misplaced):
+                    self._proposal, misplaced = other, left
+
+    def blocks(self) -> list[Block]:
+        blocks, phrases = self._proposal.blocks, self._proposal.phrases
+        order = threaded(blocks, phrases)
+        return with_fields([blocks[at] for at in order], [phrases[at] for at in order], self._near)
+
+    def _by_passage(self, phrase: Piece) -> tuple[float, ...]:
+        """The file's own order, but with the lines of each wrapped text together."""
+        return self._near.passage(phrase).lines[0].order, phrase.y1 // 2, phrase.x0
+
+    def _only(self, phrases: Sequence[Piece]) -> PageText:
+        return replace(self._text, lines=[each.line for each in phrases], is_part=True)
+
+    def _with(self, offers: _Offers) -> Proposal:
+        """Each region's new blocks stand where its first one stood."""
+        new: dict[int, Sequence[Block]] = {at: () for region in offers for at in region.blocks}
+        new |= {min(region.blocks): found for region, found in offers.items()}
+        blocks = [each for at, block in enumerate(self._proposal.blocks) for each in new.get(at, (block,))]
+        return Proposal(blocks, self._phrases, self._near)
