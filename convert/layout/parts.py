@@ -13,8 +13,11 @@ _BAND_EMS = 1.5
 _TITLE_RATIO = 1.3
 
 
-def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool) -> list[list[Piece]]:
-    """Cut at the tallest gutter, or with `across` also at white space. No cut goes through a table's columns."""
+def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool, stacks: bool = False) -> list[list[Piece]]:
+    """Cut at the tallest gutter, and if asked also `across` at white space, or between `stacks` of any height.
+
+    No cut goes through a table's columns.
+    """
     own = set(phrases)
     inner = {each: pairs for each in page.channels if (pairs := [a for a, b in each.pairs if a in own and b in own])}
     columns = [
@@ -25,14 +28,16 @@ def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool) -> list[
         return sum(top < y < bottom for top, bottom in columns) < 2
 
     # The tops of stacks are one line only by chance.
-    gutters = (each for each in inner if each.is_gutter or (each.parts == "stacks" and len(inner[each]) == 1))
+    gutters = (
+        each for each in inner if each.is_gutter or (each.parts == "stacks" and (stacks or len(inner[each]) == 1))
+    )
     tallest = sorted(gutters, key=lambda each: -len(inner[each]))
     for parts in (_around(each, phrases) for each in tallest):
         above, left, right, beneath = parts
         edges = [max(each.y1 for each in above)] if above else []
         edges += [min(each.y0 for each in beneath)] if beneath else []
         if left and right and all(map(is_clear, edges)):
-            return [each for part in parts if part for each in parts_of(part, page, across=across)]
+            return [each for part in parts if part for each in parts_of(part, page, across=across, stacks=stacks)]
     size, bands = median(each.size for each in phrases), merged((each.y0, each.y1) for each in phrases)
     for gap, y in sorted(((below[0] - above[1], below[0]) for above, below in pairwise(bands)), reverse=True):
         if across and gap > _BAND_EMS * size and not any(top < y - gap / 2 < bottom for top, bottom in columns):
@@ -73,7 +78,7 @@ def by_gutters(
     order = [*range(len(blocks))]
     for first, last in spans:
         own = [at for at in range(int(first), int(last) + 1) if phrases[at] and not blocks[at].edge]
-        parts = parts_of([each for at in own for each in phrases[at]], page, across=False)
+        parts = parts_of([each for at in own for each in phrases[at]], page, across=False, stacks=True)
         part_of = {each: number for number, part in enumerate(parts) for each in part}
         for place, at in zip(
             own,
