@@ -57,14 +57,18 @@ class Template:
         with theirs, reporting, suppress(ConnectionError):
             request = json.dumps([role, scratch]).encode().ljust(REQUEST_BYTES)
             socket.send_fds(self._requests(), [request], [theirs.fileno(), reporting.fileno()])
-        streams = [await asyncio.open_unix_connection(sock=each, limit=1 << 20) for each in (channel, report)]
+        streams: list[_Streams] = []
         try:
+            for each in (channel, report):
+                streams += [await asyncio.open_unix_connection(sock=each, limit=1 << 20)]
             if pid := await streams[1][0].readline():
                 return Child(int(pid), streams[0], streams[1], Guard(int(pid), scratch))
             raise StackError(_NO_START)
         except BaseException:
             for _, writer in streams:
                 writer.close()
+            for each in (channel, report)[len(streams) :]:
+                each.close()
             shutil.rmtree(scratch, ignore_errors=True)
             raise
 
@@ -149,7 +153,8 @@ class Child:
         await asyncio.shield(self._exit)
 
     async def close(self) -> None:
+        """A worker that shuts down may cancel this while it waits."""
         self.kill()
-        await asyncio.to_thread(self._guard.close)
-        await self._exit
-        self._orders.close()
+        with closing(self._orders):
+            await asyncio.to_thread(self._guard.close)
+            await self._exit
