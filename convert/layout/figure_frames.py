@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...contract.page.blocks import Block, Box, FigureFrame
 from ...text.wording import FIGURE_CAPTION
-from ..page.geometry import holds_centre, rounded, union
+from ..page.geometry import area, holds_centre, rounded, union
 from ..page.page_text import PageText
 from .figure_text import drawing_above, is_prose, sentences_of
 
@@ -42,7 +42,7 @@ def _without_captions(
         if any(holds_centre(each.box, shape) for each in captioned) or _is_in_margin(shape, text):
             continue
         held = [block for block, box in placed if holds_centre(shape, box)]
-        share = (shape[2] - shape[0]) * (shape[3] - shape[1]) / (text.width * text.height)
+        share = area(shape) / (text.width * text.height)
         if not (any(is_prose(block) or block.cells for block in held) or (held and share > _BACKGROUND_SHARE)):
             yield FigureFrame(box=_with_labels(shape, placed))
 

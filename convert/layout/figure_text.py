@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Box
 from ...text.wording import FIGURE_CAPTION
-from ..page.geometry import holds_centre, merged, union
+from ..page.geometry import area, holds_centre, merged, union
 from ..page.page_text import PageText
 
 _MAX_FIGURE_PAGE_SHARE = 0.4
@@ -20,7 +20,7 @@ _MAX_LABEL_POINTS = 16
 def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Block, ...]:
     """The blocks, with those marked that stand in a figure."""
     most = _MAX_FIGURE_PAGE_SHARE * page_text.width * page_text.height
-    figures = [box for box in page_text.figures if (box[2] - box[0]) * (box[3] - box[1]) < most]
+    figures = [box for box in page_text.figures if area(box) < most]
     captions = [block.box for block in blocks if block.box and block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
     if not (figures or captions):
         return tuple(blocks)

@@ -1,7 +1,7 @@
 """Cut out and read the writing that Tesseract's page layout passed over or garbled, such as lone table cells."""
 
 from ...contract.page.blocks import Box
-from ..page.geometry import holds_centre, union
+from ..page.geometry import area, holds_centre, union
 from . import preprocess
 from .attempt import A_LINE, CREDIBLE, SURE, WORD_CHARACTERS, Attempt
 from .hocr import SeenLine, SeenWord, confidence_of, letters_in
@@ -66,7 +66,7 @@ def _is_poor(line: SeenLine, ink: Ink) -> bool:
 
 
 def _in_any(box: Box, areas: list[Box]) -> bool:
-    return any(holds_centre(area, box) for area in areas)
+    return any(holds_centre(each, box) for each in areas)
 
 
 def _cut(box: Box, ink: Ink) -> tuple[preprocess.Pixels, float, int, int]:
@@ -117,5 +117,5 @@ def place(lines: list[SeenLine], letter: float, words: list[SeenWord], *, uprigh
 def _overlap(one: Box, other: Box) -> float:
     """The share of the smaller box that the other covers."""
     width, height = min(one[2], other[2]) - max(one[0], other[0]), min(one[3], other[3]) - max(one[1], other[1])
-    smaller = min((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
+    smaller = min(area(one), area(other))
     return max(width, 0) * max(height, 0) / max(smaller, 1)

@@ -11,14 +11,13 @@ from ...contract.page.findings import Finding, Weight
 from ..formats.pdf import figure_areas
 from ..formats.pdf.figure_areas import SCAN_SHARE, STAMP_CHARACTERS, Figure
 from ..formats.pdf.page import PdfPage
-from ..formats.pdf.paint_log import area
 from ..formats.pdf.raster import Raster, largest_zoom
 from ..interfaces import Candidate, Context, SourcePage
 from ..ocr.doubt import A_PARAGRAPH
 from ..ocr.placement import placing, to_page_text
 from ..ocr.proposal import FIGURE, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
 from ..ocr.recognise import Recognition, recognise
-from ..page.geometry import Turn, holds_centre, rounded, union
+from ..page.geometry import Turn, area, holds_centre, rounded, union
 from ..page.page_text import Line, PageText
 from ..page.pixels import Pixels
 

@@ -9,8 +9,8 @@ import numpy as np
 from ....contract.page.blocks import Box
 from ...ocr import preprocess
 from ...ocr.recognise import holds_writing
-from ...page.geometry import union
-from .paint_log import PaintLog, area
+from ...page.geometry import area, union
+from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 
 DRAWING_ZOOM = 300 / 72

@@ -10,12 +10,12 @@ from ....contract.page.records import PageClass
 from ....contract.page.survey import Survey
 from ....contract.request.profile import Reading
 from ...ocr import cost
+from ...page.geometry import area
 from . import damage, figure_areas
 from .figure_areas import SCAN_SHARE, STAMP_CHARACTERS
 from .formulas import glyphs_to_search
 from .opening import entry
 from .page import PaintedPage
-from .paint_log import area
 from .raster import Raster
 
 _SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: cost.SAMPLES, PageClass.SCANNED: cost.SAMPLES}

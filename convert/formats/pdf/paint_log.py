@@ -12,6 +12,7 @@ from pymupdf import mupdf
 
 from ....contract.errors import StackError
 from ....contract.page.blocks import Box
+from ...page.geometry import area
 from .paint_recorder import GLYPH_ITEM, PaintRecorder
 
 _MIDDLE_OF_A_LETTER = 0.3
@@ -133,10 +134,6 @@ def check_bindings() -> None:
 def _is_of_sound_height(font: mupdf.FzFont) -> bool:
     ascent = mupdf.fz_font_ascender(font)
     return ascent > _LEAST_ASCENT and ascent - mupdf.fz_font_descender(font) > _LEAST_HEIGHT
-
-
-def area(box: Box) -> float:
-    return (box[2] - box[0]) * (box[3] - box[1])
 
 
 def inside(points: NDArray[np.float64], box: Box) -> NDArray[np.bool_]:

@@ -8,8 +8,9 @@ import numpy as np
 import pymupdf
 from numpy.typing import NDArray
 
+from ...page.geometry import area
 from .figure_areas import Figure
-from .paint_log import PaintLog, area, inside
+from .paint_log import PaintLog, inside
 from .repaint import Canvas, Glyphs, Mask
 
 _ALIKE_COLOUR_SHARE = 0.06
