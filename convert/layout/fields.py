@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from ...contract.page.blocks import Block, LabelledValue, Run, plain_text
-from ...text.fields import field_in, label_in
-from ...text.markers import has_leader, is_value
+from ...text.fields import field_in, is_answer, label_in
+from ...text.markers import has_leader, is_sign, is_value
 from ..page.channels import Geometry
 from ..page.geometry import rounded, union
+from ..page.neighbours import Reach
 from ..page.pieces import Piece
 from .inline import runs_of
 
@@ -39,12 +40,16 @@ def with_fields(blocks: Sequence[Block], phrases: Sequence[Sequence[Piece]], nea
 
 
 def _answers(label: Piece, value: Piece, near: Geometry) -> bool:
-    return (
-        near.right.get(label) is value
-        and bool(label_in(label.text))
-        and value.text[-1] != ":"
-        and near.are_bound(label, value)
-    )
+    if near.right.get(label) is not value or not label_in(label.text) or not near.are_bound(label, value):
+        return False
+    under = near.next(label, 1) if label.gap_to(value) > Reach.far_answer * label.size else None
+    has_its_own = under and under.y0 - label.y1 < label.size and ":" not in under.text and under not in near.right
+    return not has_its_own and is_answer(_with_its_amount(value, near)[-1].text)
+
+
+def _with_its_amount(value: Piece, near: Geometry) -> list[Piece]:
+    amount = near.right.get(value)
+    return [value, amount] if amount and is_sign(value.text) and is_value(amount.text) else [value]
 
 
 def _fields(phrases: Sequence[Piece], near: Geometry, block: Block) -> Iterator[LabelledValue]:
@@ -56,7 +61,7 @@ def _fields(phrases: Sequence[Piece], near: Geometry, block: Block) -> Iterator[
             later = takewhile(
                 lambda each: each in own and not _has_a_label(each, near), wrapped[wrapped.index(beside) + 1 :]
             )
-            lines = [beside, *later]
+            lines = [*_with_its_amount(beside, near), *later]
             yield _field(label_in(phrase.text) or phrase.text, _text(lines).lstrip(": "), [phrase, *lines])
         elif ":" in phrase.text and near.passage(phrase).lines == [phrase] and (found := field_in(_text([phrase]))):
             yield _field(*found, [phrase])

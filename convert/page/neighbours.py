@@ -31,6 +31,8 @@ class Reach:
     level = 0.35
     answer = 0.7
     """A figure that is typed into a form misses its label's baseline by as much."""
+    far_answer = 8.0
+    """Past this, what stands under a label is likelier its answer than what stands beside it."""
     tab = 2.0
     """A gap that no justified line is stretched to."""
     exactly_level = 0.12
@@ -122,14 +124,17 @@ class Neighbours:
 
     def floors(self, top: float, bottom: float, left: float, right: float) -> list[float]:
         """The level rules in that band that reach from `left` to `right`."""
-        near = self._floors[bisect_left(self._floors, (top,)) : bisect_left(self._floors, (bottom,))]
-        return [y for y, start, end in near if start <= left and right <= end]
+        return [y for y, start, end in self._band(top, bottom) if start <= left and right <= end]
+
+    def floors_within(self, top: float, bottom: float) -> list[Interval]:
+        return [rule[1:] for rule in self._band(top, bottom)]
+
+    def _band(self, top: float, bottom: float) -> list[tuple[int, float, float]]:
+        return self._floors[bisect_left(self._floors, (top,)) : bisect_left(self._floors, (bottom,))]
 
     def underlines(self, piece: Piece) -> list[Interval]:
         """The stretch of each rule just beneath it."""
-        near = self._floors[
-            bisect_left(self._floors, (piece.middle,)) : bisect_left(self._floors, (piece.y1 + piece.size,))
-        ]
+        near = self._band(piece.middle, piece.y1 + piece.size)
         level = (rule[1:] for rule in near if rule[0] < near[0][0] + 1)
         return [(start, end) for start, end in merged(level, 1) if start < piece.centre < end]
 

@@ -10,7 +10,6 @@ from .proposal import Proposal
 from .prose import is_labelled
 
 _LARGER_RATIO = 1.15
-_ANSWER_EMS = 8
 _SET_IN_EMS = 4
 """An address is often set in under its label, to show in an envelope's window."""
 
@@ -64,7 +63,7 @@ def _must_follow(proposal: Proposal, last: Piece, after: Piece) -> bool:
 def _under_a_label(label: Piece, near: Geometry) -> Piece | None:
     beside = near.right.get(label)
     if label.text[-1] != ":" or (
-        beside and near.are_bound(label, beside) and label.gap_to(beside) < _ANSWER_EMS * label.size
+        beside and near.are_bound(label, beside) and label.gap_to(beside) < Reach.far_answer * label.size
     ):
         return None
     under = near.outward(label, 1, Reach.below)

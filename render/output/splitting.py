@@ -4,12 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable
 
+from ...text.fields import field_in, label_in
 from ...text.markers import is_figure
 
 Fits = Callable[[str], bool]
 
-_FENCE = re.compile(r"(`{3,}|~{3,}).*\n")
-_PRESERVED = re.compile(r"`{3,}layout\n")
+_FENCE = re.compile(r"( ?(?:`{3,}|~{3,})).*\n")
+_PRESERVED = re.compile(r" ?`{3,}layout\n")
 _MOST_HEAD_LINES = 6
 _TABLE_HEAD = re.compile(r"\|.*\n\|[-:| ]+\n")
 _HTML_HEAD = re.compile(r"<table>\n(?:<tr><th.*\n)*")
@@ -123,14 +124,17 @@ def is_framed(block: str) -> bool:
 
 
 def _heads(lines: str) -> str:
-    """The lines of a preserved region above its first figures, down to the last that names several columns."""
-    top, count = lines.split("\n", _MOST_HEAD_LINES)[:-1], 0
+    """The lines of a preserved region above its first figures, down to the last that names several columns.
+
+    With no figures near, it is down to the first such line. A form, whose labels have values, has no heads.
+    """
+    top, named = lines.split("\n", _MOST_HEAD_LINES)[:-1], list[int]()
     for number, line in enumerate(top, 1):
         phrases = re.split(" {2,}", line.strip())
-        if any(map(is_figure, phrases)):
-            return "".join(f"{each}\n" for each in top[:count])
-        count = number if len(phrases) > 1 else count
-    return f"{top[0]}\n" if len(top) > 1 and "  " in top[0].strip() else ""
+        if any(map(is_figure, phrases)) or any(map(field_in, phrases)) or any(map(label_in, phrases[:-1])):
+            return "".join(f"{each}\n" for each in top[: max(named, default=0)])
+        named += [number] * (len(phrases) > 1)
+    return "".join(f"{each}\n" for each in top[: min(named, default=0)]) if len(top) > 1 else ""
 
 
 def _frame(block: str) -> tuple[str, str]:

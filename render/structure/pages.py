@@ -156,7 +156,7 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
         elif block.kind == "figure":
             place |= {"figure": next(names), "caption": escape.clean(block.caption) or None, "picture": block.picture}
             wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]
-        if fields := () if place.get("continues") else fields_of(block):
+        if fields := () if place.get("continues") and not block.cells else fields_of(block):
             place["fields"] = tuple(each.but(box=shown_box(each.box, record.to_shown)) for each in fields)
             place["kind"] = "field" if is_all_fields(block, fields) else block.kind
         parts += [part.but(**place)] if part else []

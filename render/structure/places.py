@@ -30,6 +30,10 @@ def _shown(box: Box, matrix: Sequence[float]) -> Box:
     return min(across), min(down), max(across), max(down)
 
 
+def cell_text(cell: Cell) -> str:
+    return escape.clean(plain_text(cell.runs) if cell.runs else cell.text).strip()
+
+
 def plain_cells(cells: Sequence[Cell]) -> tuple[PlainCell, ...]:
     """Counted by the rows that are written, as in the Markdown."""
     numbers = sorted({cell.row for cell in cells})
@@ -40,7 +44,7 @@ def plain_cells(cells: Sequence[Cell]) -> tuple[PlainCell, ...]:
             cell.column,
             cell.rows if cell.rows == 1 else sum(cell.row + down in rows for down in range(cell.rows)),
             cell.columns,
-            escape.clean(plain_text(cell.runs) if cell.runs else cell.text).strip(),
+            cell_text(cell),
         )
         for cell in cells
         if cell.text or cell.runs
