@@ -7,10 +7,11 @@ from statistics import median
 from ...contract.page.blocks import Block
 from ..page.channels import Channel, Geometry
 from ..page.geometry import Interval, merged
-from ..page.pieces import Piece
+from ..page.pieces import Piece, baselines
 
 _BAND_EMS = 1.5
 _TITLE_RATIO = 1.3
+_HEADING_RATIO = 1.1
 
 
 def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool, stacks: bool = False) -> list[list[Piece]]:
@@ -43,6 +44,9 @@ def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool, stacks: 
         if across and gap > _BAND_EMS * size and not any(top < y - gap / 2 < bottom for top, bottom in columns):
             halves = [[each for each in phrases if (each.y0 >= y) == lower] for lower in (False, True)]
             return [part for half in halves for part in parts_of(half, page, across=True)]
+    first, *rest = baselines(phrases)
+    if across and rest and len(first) == 1 and first[0].size > _HEADING_RATIO * size:
+        return [first, *parts_of([each for line in rest for each in line], page, across=True)]
     return [[*phrases]]
 
 
@@ -78,10 +82,11 @@ def by_gutters(
     order = [*range(len(blocks))]
     for first, last in spans:
         own = [at for at in range(int(first), int(last) + 1) if phrases[at] and not blocks[at].edge]
+        own += [at for at in range(min(own, default=0), int(last)) if phrases[at] and blocks[at].edge == "top"]
         parts = parts_of([each for at in own for each in phrases[at]], page, across=False, stacks=True)
         part_of = {each: number for number, part in enumerate(parts) for each in part}
         for place, at in zip(
-            own,
+            sorted(own),
             sorted(own, key=lambda at: (part_of[phrases[at][0]], round(min(each.y1 for each in phrases[at]) / 4), at)),
             strict=True,
         ):

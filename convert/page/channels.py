@@ -71,7 +71,7 @@ class Geometry(Neighbours):
                 channel.pairs.append((left, right))
         found = [stretch for channel in found for stretch in self._stretches(channel)]
         for each in found:
-            each.parts = parting(each.pairs, each.x, each.top, each.bottom, self)
+            each.parts = parting(each.pairs, each.top, each.bottom, self)
         return found
 
     @cached_property

@@ -52,6 +52,8 @@ class _Features:
     """Rules that run from one side into the other."""
     walled: bool
     gridded: bool
+    ruled_apart: bool
+    """Each side has rules under several columns, and they end at the channel."""
     answers: bool
     """Most rows look like a label and its value."""
     addresses: bool
@@ -59,13 +61,13 @@ class _Features:
     one_list: bool
 
 
-def parting(pairs: Sequence[Pair], x: float, top: float, bottom: float, near: Neighbours) -> Parting:
+def parting(pairs: Sequence[Pair], top: float, bottom: float, near: Neighbours) -> Parting:
     size = pairs[0][0].size
     if all(a.gap_to(b) < Evidence.narrow * size for a, b in pairs):
         prose = len(pairs) >= Evidence.rows and all(map(_flows, _sides(pairs, near)))
         return "gutter" if prose else "columns"
-    seen = _features(pairs, x, top, bottom, near)
-    if seen.listed == 2:
+    seen = _features(pairs, top, bottom, near)
+    if seen.listed == 2 or (seen.ruled_apart and not seen.floors):
         return "gutter"
     ruled = seen.floors >= max(Evidence.rows, seen.fewer / 3)
     if (ruled and 2 * seen.rows >= seen.fewer) or ((ruled or seen.gridded) and seen.flowing < 2):
@@ -91,15 +93,16 @@ def _is_gutter(seen: _Features) -> bool:
     return staggered or (seen.one_list and not seen.floors)
 
 
-def _features(pairs: Sequence[Pair], x: float, top: float, bottom: float, near: Neighbours) -> _Features:
+def _features(pairs: Sequence[Pair], top: float, bottom: float, near: Neighbours) -> _Features:
     size, sides = pairs[0][0].size, _sides(pairs, near)
     fewer, reach = min(map(len, sides)), Evidence.longest_blank * size
     met = [*dict.fromkeys((near.passage(a), near.passage(b)) for a, b in pairs)]
     level = [(a, b) for a, b in met if start_a_row(a, b, near)]
     rows = min(len({a for a, _ in level}), len({b for _, b in level}))
-    walled = 2 * sum(near.is_walled_off(a, b) for a, b in pairs) > len(pairs)
+    walls = [own[0] for a, b in pairs if (own := near.walls.between(a.x1, b.x0, a.middle))]
+    walled = 2 * len(walls) > len(pairs)
     beside_rows = (near.floors(a.y0 - 2 * size, a.y1 + 2 * size, a.x1 - size, b.x0 + size) for a, b in pairs)
-    through_wall = near.floors(top - reach, bottom + reach, x - 2 * size, x + 2 * size) if walled else ()
+    through_wall = near.floors(top - reach, bottom + reach, min(walls) - size, min(walls) + size) if walled else ()
     stacks = [[line for each in side for line in each.lines] for side in sides]
     by_columns = max(line.order for line in stacks[0]) < min(line.order for line in stacks[1])
     return _Features(
@@ -113,11 +116,21 @@ def _features(pairs: Sequence[Pair], x: float, top: float, bottom: float, near: 
         floors=len({round(y / size) for own in beside_rows for y in own}),
         walled=walled,
         gridded=len({round(y / size) for y in through_wall}) >= Evidence.rows,
+        ruled_apart=_are_ruled_apart(pairs, near),
         answers=2 * sum(_answers(a, b, by_type=not walled) for a, b in level) >= max(len(level), 1),
         addresses=by_columns and all(map(_is_an_address, stacks)) and not any(is_value(p.text) for p in stacks[1]),
         stacks=_are_stacks(stacks[0], stacks[1], near),
         one_list=by_columns and fewer >= Evidence.long_list,
     )
+
+
+def _are_ruled_apart(pairs: Sequence[Pair], near: Neighbours) -> bool:
+    def is_ruled_with(one: Piece, other: Piece | None) -> bool:
+        ends = sorted((one.centre, other.centre)) if other else None
+        return bool(ends and near.floors(one.middle, one.y1 + one.size, *ends))
+
+    ruled = (is_ruled_with(a, near.left.get(a)) and is_ruled_with(b, near.right.get(b)) for a, b in pairs)
+    return sum(ruled) >= Evidence.rows
 
 
 def start_a_row(left: Passage, right: Passage, near: Neighbours) -> bool:

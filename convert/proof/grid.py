@@ -26,6 +26,10 @@ class Limits:
     closer = 0.15
     """By how much a line must be nearer to one row than to another."""
     most = 0.75
+    other_size = 1.35
+    """By this ratio print is of another kind."""
+    blank_line = 1.0
+    break_between_rows = 0.7
 
 
 @dataclass(eq=False, slots=True)
@@ -91,8 +95,12 @@ class PlacedTable:
 
     def is_walled_in(self, own: PlacedCell) -> bool:
         """Rules part all the cells of its row, so what they leave together is one cell."""
-        row, y = self.rows[own.cell.row], own.phrases[0].middle
-        return len(row) > 2 and all(self.near.walls.between(a.box[2] - 1, b.box[0] + 1, y) for a, b in pairwise(row))
+        row = self.rows[own.cell.row]
+        return len(row) > 2 and self.is_parted_by_walls(row, own)
+
+    def is_parted_by_walls(self, row: Sequence[PlacedCell], at: PlacedCell | None = None) -> bool:
+        y, walls = (at or row[0]).phrases[0].middle, self.near.walls
+        return len(row) > 1 and all(walls.between(a.box[2] - 1, b.box[0] + 1, y) for a, b in pairwise(row))
 
     def _place(self, phrase: Piece, over: list[PlacedCell]) -> None:
         whole = [each for each in over if each.box[0] <= phrase.x0 + 1 and phrase.x1 - 1 <= each.box[2]]

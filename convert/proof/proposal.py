@@ -1,9 +1,11 @@
 """A proposal as the proof sees it: which phrases of the page each block has, and nothing of how it was made."""
 
 from collections.abc import Iterable, Sequence
+from heapq import nsmallest
 from typing import NamedTuple
 
 from ...contract.page.blocks import Block, Box, Question
+from ...text.markers import has_leader
 from ..page.channels import Geometry
 from ..page.geometry import area
 from ..page.pieces import Piece, baselines
@@ -35,6 +37,7 @@ class Proposal:
         self.strays: list[Objection] = []
         """For each phrase that no one block has."""
         self._solid: dict[int, str] = {}
+        self._led: dict[int, bool] = {}
         self._rows: dict[int, list[list[Piece]]] = {}
         boxes = [(at, *block.box) for at, block in enumerate(blocks) if block.box]
         for phrase in phrases:
@@ -48,7 +51,7 @@ class Proposal:
         """The smallest that has its words. A superscript or a drop capital may stand just outside its block."""
         words = solid(phrase.text)
         if not over:
-            nearest = sorted(range(len(self.blocks)), key=lambda at: _distance(self.box(at), phrase))[:3]
+            nearest = nsmallest(3, range(len(self.blocks)), key=lambda at: _distance(self.box(at), phrase))
             return next((at for at in nearest if words in solid(self.blocks[at].text)), None)
         having = [at for at in over if self._has(at, words, phrase)] or [at for at in over if self.blocks[at].cells]
         if not having:
@@ -82,6 +85,11 @@ class Proposal:
         if at not in self._rows:
             self._rows[at] = baselines(each for each in self.phrases[at] if each.line.upright)
         return self._rows[at]
+
+    def has_leaders(self, at: int) -> bool:
+        if at not in self._led:
+            self._led[at] = any(has_leader(each.text) for each in self.phrases[at])
+        return self._led[at]
 
     def claims(self, at: int) -> bool:
         """Whether the block says more than its words: a listing keeps its places, and a figure's labels have none."""

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from ...text.markers import LONE_MARKER, has_leader, is_value
+from ...text.markers import LONE_MARKER, has_leader, is_figure, is_value
 from ..page.channels import Geometry
 from ..page.geometry import holds_centre, is_flush
 from ..page.gutters import Evidence
 from ..page.neighbours import Reach, words_in
-from ..page.phrases import WIDE_GAP_EMS
+from ..page.phrases import WIDE_GAP_EMS, close_columns
 from ..page.pieces import Piece
 from .proposal import Objection, Proposal
 
 _OPENS_A_LINE = re.compile(r"[\dA-Z]{1,3}(?:[.-]\d{1,3})*[.):]?|[^\w\s]{1,3}|\(?\w{1,4}\)|\[\w{1,12}\]|o")
 """A bullet, a tick box, or the number of an item, a note or a section."""
+_ENDS_A_FIGURE = "0123456789%)"
 _PAGE_NUMERAL = re.compile("[ivxl]{1,6}")
 
 
@@ -29,6 +30,19 @@ def failures(proposal: Proposal) -> Iterator[Objection]:
     for at, block in enumerate(proposal.blocks):
         if len(proposal.phrases[at]) > 1 and proposal.claims(at) and not block.cells:
             yield from (Objection("paragraph", (at, other)) for other in _intruders(proposal, at))
+    for phrase, at in proposal.owner.items():
+        if phrase.text[-1] in _ENDS_A_FIGURE and not proposal.blocks[at].cells and proposal.claims(at):
+            beneath = proposal.near.next(phrase, 1)
+            if beneath in proposal.owner and _are_rows_of_figures(phrase, beneath):
+                yield Objection("paragraph", (at, proposal.owner[beneath]))
+
+
+def _are_rows_of_figures(*lines: Piece) -> bool:
+    """Columns that stand close come as one phrase. Its figures end where those of the next do."""
+    if not all(sum(map(is_figure, line.text.split()[-2:])) == 2 for line in lines):
+        return False
+    upper, lower = ([each.x1 for each in close_columns(line)][-2:] for line in lines)
+    return len(upper) == len(lower) == 2 and all(abs(a - b) < 1 for a, b in zip(upper, lower, strict=True))
 
 
 def _holds_a_gap(proposal: Proposal, at: int, left: Piece, right: Piece) -> bool:
@@ -92,7 +106,7 @@ def _is_column_gap(left: Piece, right: Piece, near: Geometry, *, sure: bool) -> 
 def _has_one_label(proposal: Proposal, at: int, left: Piece, right: Piece) -> bool:
     """Several labels may share a block only where colons or leaders show which value is whose."""
     own, label = proposal.phrases[at], proposal.near.passage(left).lines
-    if left.text.endswith(":") or right.text[0] == ":" or any(has_leader(each.text) for each in own):
+    if left.text.endswith(":") or right.text[0] == ":" or proposal.has_leaders(at):
         return True
     return all(each in label or each.x1 > right.x0 for each in own if each.overlaps(left))
 

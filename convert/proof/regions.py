@@ -1,6 +1,6 @@
 """The proof of a page's blocks, and the regions that fail it. Each is as small as it can be and still be whole."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -61,15 +61,18 @@ def failures(proposal: Proposal) -> Iterator[Objection]:
 def _grown(failure: Objection, others: Sequence[Unproved], proposal: Proposal, tied: dict[int, set[int]]) -> Unproved:
     """With all that stands within its bounds, in its rows or in its columns."""
     region, more = Unproved(failure.question, set(), [], proposal.box(failure.blocks[0])), set(failure.blocks)
+    asked: set[int] = set()
     while more:
         while fresh := {other for at in more for other in tied[at]} - more - region.blocks:
             more |= fresh
         region.blocks |= more
+        new = [phrase for at in sorted(more - asked) for phrase in proposal.phrases[at]]
         region.phrases = [phrase for at in sorted(region.blocks) for phrase in proposal.phrases[at]]
         region.box = union(map(proposal.box, region.blocks))
         met = [each for each in others if each.blocks & region.blocks or _adjoin(region, each.box)]
         region.question = met[0].question if met else region.question
-        more = {*_attached(proposal, region), *(at for each in met for at in each.blocks)} - region.blocks
+        asked.update(*(each.blocks for each in met))
+        more = {*_attached(proposal, region, new), *asked} - region.blocks
         if not (more or proposal.is_exact(region.blocks)):
             # Where print runs into print, a phrase may have been counted to the wrong block.
             placed = (at for at, block in enumerate(proposal.blocks) if block.edge != "side" or proposal.phrases[at])
@@ -85,17 +88,20 @@ def _adjoin(region: Unproved, other: Box) -> bool:
     return near and 2 * (min(one[2], other[2]) - max(one[0], other[0])) > max(one[2] - one[0], other[2] - other[0])
 
 
-def _attached(proposal: Proposal, region: Unproved) -> Iterator[int]:
+def _attached(proposal: Proposal, region: Unproved, new: Sequence[Piece]) -> Iterator[int]:
+    """Its other phrases have been asked for their neighbours already."""
     near, box, owner, blocks = proposal.near, region.box, proposal.owner, proposal.blocks
 
     def counts(piece: Piece) -> bool:
         return piece in owner and blocks[owner[piece]].edge != "side"
 
     yield from (owner[each] for each in near.between(box[1], box[3]) if holds_centre(box, each.box) and counts(each))
-    pairs = [(own, other) for own in region.phrases for other in near.bound_to(own) if counts(other)]
+    pairs = [(own, other) for own in new for other in near.bound_to(own) if counts(other)]
     # A table has been asked about what stands beside it as a whole, and one row may be level by chance.
     yield from (owner[other] for own, other in pairs if not (blocks[owner[own]].cells or blocks[owner[other]].cells))
-    for own in region.phrases if pairs else ():
+    level = Counter(owner[other] for own, other in pairs if is_figure(own.text) and is_figure(other.text))
+    yield from (at for at, rows in level.items() if rows >= max(Evidence.rows, len(proposal.rows(at)) / 2))
+    for own in new if any(any(near.bound_to(each)) for each in region.phrases) else ():
         for other in filter(None, (near.next(own, -1), near.next(own, 1))):
             if counts(other) and not holds_centre(box, other.box):
                 joins = _shares_its_columns if blocks[owner[other]].cells else _is_one_of_its_rows
@@ -106,7 +112,7 @@ def _shares_its_columns(proposal: Proposal, region: Unproved, piece: Piece, own:
     """Whether the region has further rows of a table above it, or the heads of one beneath it."""
     if piece.y0 >= region.box[1]:
         heads = not any(is_figure(each.text) for each in proposal.phrases[proposal.owner[own]])
-        return heads and piece.y1 > region.box[3] and piece.y0 - own.y1 < piece.size
+        return heads and piece.y1 > region.box[3] and (piece.y0 - own.y1 < piece.size or _is_one_line(region))
     if region.box[1] - piece.y1 >= _JOINING_EMS * piece.size:
         return False
     cells = [cell.box for cell in proposal.blocks[proposal.owner[piece]].cells[-_LAST_CELLS:] if cell.box]
@@ -128,4 +134,9 @@ def _is_one_of_its_rows(proposal: Proposal, region: Unproved, piece: Piece, own:
         return under and near.has_bound_left(own) and is_flush(own.box, piece.box, own.size / 2)
     in_a_later_column = own in near.left and piece.x0 > region.box[0] + Reach.tab * piece.size
     gapped = any(piece.gap_to(each) > 2 * WIDE_GAP_EMS * piece.size for each in near.bound_to(piece))
-    return gapped or (in_a_later_column and piece.size <= 1.2 * own.size)
+    return gapped or (in_a_later_column and (piece.size <= 1.2 * own.size or _is_one_line(region)))
+
+
+def _is_one_line(region: Unproved) -> bool:
+    """Such a line is often the heads of what is beneath it."""
+    return region.box[3] - region.box[1] < _JOINING_EMS * region.phrases[0].size

@@ -18,8 +18,24 @@ _HEAD_EMS = 12
 
 def left_outside(proposal: Proposal, at: int, table: PlacedTable) -> list[int]:
     """The blocks that stand in line with its rows or its columns."""
-    found = (*_beside(proposal, at, table), *_above(proposal, at, table), *_beneath(proposal, at, table))
+    found = (each for side in (_beside, _above, _beneath, _rest_of_a_cell) for each in side(proposal, at, table))
     return [*dict.fromkeys(proposal.owner[each] for each in found)]
+
+
+def _rest_of_a_cell(proposal: Proposal, at: int, table: PlacedTable) -> Iterator[Piece]:
+    """A line straight under its last row or over its first, in the type and at the edge of a cell."""
+    near, rows = table.near, [*table.rows.values()]
+    for own, step in (*((each, -1) for each in rows[0]), *((each, 1) for each in rows[-1])):
+        line = own.lines[-1 if step > 0 else 0][0]
+        other = near.next(line, step)
+        if other is None or (owner := proposal.owner.get(other, at)) == at or is_caption(other.text):
+            continue
+        upper, lower = (line, other)[::step]
+        alike = abs(other.size - line.size) < line.size / 8 and abs(other.x0 - line.x0) < 1
+        close = lower.y0 - upper.y1 < line.size / 2 and not near.is_ruled_off(upper, lower)
+        in_its_column = other.x0 > table.box[0] + 2 * line.size or near.wraps_to(upper) is lower
+        if alike and close and in_its_column and not (proposal.blocks[owner].edge or proposal.blocks[owner].cells):
+            yield other
 
 
 def _lines(proposal: Proposal, at: int, table: PlacedTable, top: float, bottom: float) -> list[list[Piece]]:

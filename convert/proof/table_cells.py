@@ -50,6 +50,19 @@ def holds_a_gap(table: PlacedTable) -> Iterator[PlacedCell]:
                 yield from [own] * (sum(abs(end - after.x0) < 1 for end in ends[-_RECENT_ROWS:]) >= least)
 
 
+def holds_two_texts(table: PlacedTable) -> Iterator[PlacedCell]:
+    """Unless rules close it in, a cell is one text: no blank line, no heading and no row of bullets is in it."""
+    for own in (each for each in table.cells if len(each.lines) > 1 and not table.is_walled_in(each)):
+        in_the_body = own.cell.row >= table.body_from
+        for above, line in pairwise(own.lines):
+            sizes = [max(each.size for each in one) for one in (above, line)]
+            blank = min(each.y0 for each in line) - max(each.y1 for each in above) > Limits.blank_line * min(sizes)
+            heads = sizes[0] > Limits.other_size * sizes[1] and not is_value(above[0].text)
+            starts_afresh = line[0].bold and not above[0].main.bold and line[0].x0 < above[0].x0 - own.size / 2
+            if blank or (in_the_body and (heads or starts_afresh)) or is_bullet(line[-1].text):
+                yield own
+
+
 def _gaps(own: PlacedCell) -> Iterator[tuple[list[Piece], Piece, Piece]]:
     """But for those beside a sign, a leader, a bullet or a row's number."""
     for line in own.lines:

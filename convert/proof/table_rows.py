@@ -13,7 +13,9 @@ def parts_a_row(table: PlacedTable) -> Iterator[PlacedCell]:
     """Two phrases on one baseline are in different rows."""
     for left, own, right, other in table.level_cells():
         one, two = own.cell, other.cell
-        if one.row >= table.body_from and abs(right.y1 - left.y1) < Reach.exactly_level * left.size:
+        # A head that spans no columns may stand at any height among the others.
+        counts = one.row >= table.body_from or (one.columns > 1 and two.column < one.column + one.columns)
+        if counts and abs(right.y1 - left.y1) < Reach.exactly_level * left.size:
             yield from [own] * (one.row + one.rows <= two.row or two.row + two.rows <= one.row)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ...contract.page.blocks import Question
-from . import table_cells, table_columns, table_rows
+from . import table_cells, table_columns, table_rows, table_shape
 from .grid import PlacedCell, PlacedTable
 
 OBJECTIONS: tuple[tuple[Callable[[PlacedTable], Iterator[PlacedCell]], Question], ...] = (
@@ -19,6 +19,14 @@ OBJECTIONS: tuple[tuple[Callable[[PlacedTable], Iterator[PlacedCell]], Question]
     (table_columns.joins_columns, "table"),
     (table_columns.misses_its_column, "table"),
     (table_columns.spans_too_little, "table"),
+    (table_cells.holds_two_texts, "table"),
+    (table_shape.has_too_few_rows, "table"),
+    (table_shape.is_a_form, "table"),
+    (table_shape.has_rows_that_overlap, "table"),
+    (table_shape.reaches_past_its_rules, "table"),
+    (table_shape.has_a_head_like_its_rows, "table"),
+    (table_shape.is_two_side_by_side, "table"),
+    (table_shape.is_two_in_turn, "table"),
     (table_rows.is_ambiguous, "ambiguous"),
 )
 
