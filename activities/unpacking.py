@@ -11,21 +11,17 @@ from ..contract.job.batch import ListEntry
 from ..contract.job.report import stop_receipt
 from ..contract.job.tasks import Unpacked, Unpacking
 from ..contract.receipt.stop import Stop, Stopped, StopReason
-from ..contract.request import identity, media
-from ..contract.request.members import MemberNames, Nesting, is_litter
+from ..contract.request import identity, media, textless
+from ..contract.request.members import MemberNames, Nesting
 from ..contract.request.request import Request, Source
 from ..convert.interfaces import Enclosure
 from ..store.tenant import Store
 
 _EMPTY = Stop(reason=StopReason.EMPTY, message="The file is empty (0 bytes). Get a new copy of it.")
 _UNPACK_IT = "Unpack it, and convert the folder."
-_NOT_OPENED = Stop(
-    reason=StopReason.UNSUPPORTED,
-    message=f"It is an archive of a kind that is not opened, such as 7z, RAR, tar or winmail.dat. {_UNPACK_IT}",
-)
 _TOO_DEEP = f"It is a container inside more than {limits.MAX_NESTING - 1} others, or inside itself. {_UNPACK_IT}"
 _TOO_MUCH = f"It holds more files or bytes than the limits leave for it. {_UNPACK_IT}"
-_NO_DOCUMENT = "The archive holds no file of a kind that is read. Check that it is the right one."
+_NO_DOCUMENT = "The archive holds no file with any text. Check that it is the right one."
 
 
 def unpack(store: Store, task: Unpacking, enclosures: Sequence[Enclosure]) -> Unpacked:
@@ -74,26 +70,26 @@ class _Unpacker:
         self.size = 0
 
     def stored(self, name: str, enclosure: Enclosure) -> Source | Stop | None:
-        """None for a file that is no document, and can hold none."""
+        """None for a file that is known to hold no text."""
         suffix = PurePosixPath(name).suffix.lower()
         named = suffix in self._suffixes
-        if is_litter(name):
+        if textless.is_litter(name):
             return None
         with self._store.blobs.scratch() as copy, copy.open("w+b") as file:
             try:
                 for chunk in enclosure.load():
-                    if not (named or file.tell() or media.is_document_by_its_bytes(chunk, suffix)):
-                        return _NOT_OPENED if media.is_closed_archive(chunk) else None
+                    if not (named or file.tell()) and textless.holds_no_text(chunk, suffix):
+                        return None
                     self.size += len(chunk)
                     if self.size > self._most_bytes:
                         break
                     file.write(chunk)
             except Stopped as stopped:
-                return stopped.stop if named or file.tell() else None
+                return None if textless.is_named_as_textless(suffix) else stopped.stop
             if self.size > self._most_bytes:
                 raise Stopped(StopReason.TOO_LARGE, _TOO_MUCH)
             if not 0 < (size := file.tell()) <= limits.MAX_SOURCE_BYTES:
                 return TOO_MANY_BYTES if size else _EMPTY if named else None
             file.seek(0)
-            media_type = media.sniff(file.read(media.HEAD_BYTES), suffix)
+            media_type = media.sniff(file.read(media.HEAD_BYTES), suffix, named=True)
             return Source(digest=self._store.sources.adopt(copy, self._link), media_type=media_type, size=size)

@@ -2,7 +2,7 @@
 
 import platform
 from collections import defaultdict
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 
 from ..contract.conversion import CONVERSION_VERSION
@@ -15,7 +15,7 @@ from .formats.pdf.glyph_naming import draw_models
 from .pipeline import Pipeline
 
 LIBRARIES = (
-    *("compressed-rtf", "markdown-it-py"),
+    *("compressed-rtf", "markdown-it-py", "extract-msg", "py7zr", "python-calamine", "tnefparse"),
     *("firecrawl-anydoc", "lxml", "msoffcrypto-tool", "numpy", "olefile", "opencv-python-headless", "pillow"),
     *(
         "py3langid",
@@ -31,7 +31,8 @@ LIBRARIES = (
         "xlrd",
     ),
 )
-"""All that `convert/` and `render/` import. A test keeps the list whole."""
+EXTRAS = ("libpff-python",)
+"""These two are all that `convert/` and `render/` import. A test keeps the list whole."""
 
 
 class Engine:
@@ -51,6 +52,7 @@ class Engine:
             # Its Unicode tables, codecs and parsers change from one minor version to the next.
             "python": ".".join(platform.python_version_tuple()[:2]),
             **{name: version(name) for name in LIBRARIES},
+            **{name: each.version for name in EXTRAS for each in distributions(name=name)},
         }
         of_parts = {name: part.versions() for name, part in self._ours.items()}
         of_parts |= {name: {f"plugin:{name}": package} for name, package in registry.plugins().items()}
@@ -73,6 +75,6 @@ class Engine:
                     return Pipeline(format_.open(path, media_type, reading), parts, reading)
         raise Stopped(
             StopReason.UNSUPPORTED,
-            "The content is not a PDF, a picture, an office file, a mail or a zip, whatever its name says. Check "
-            "that it is the document itself. Text is known by its file's suffix, such as .txt, .md or .csv.",
+            "The content is not of a kind that is read, whatever its name says. Check that it is the document itself, "
+            "or save it as a PDF. Text from a pipe or a server is known by a suffix, such as .txt, .md or .csv.",
         )

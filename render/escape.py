@@ -17,7 +17,7 @@ _MAY_BE_UNCLEAN = re.compile("[^\n -~\xa0-\u2027]")
 
 _INLINE = re.compile(
     r"""
-      (\[(?:unreadable|redacted|formula\ not\ read)\])(?![(:]|\[(?!(?:unreadable|redacted)\]))
+      (\[(?:unreadable|redacted|[a-z]+\ not\ read)\])(?![(:]|\[(?!(?:unreadable|redacted|[a-z]+\ not\ read)\]))
     | [`*\[\]]
     | \\(?![^\W_])
     | (?<![^\W_])_ | _(?![^\W_])

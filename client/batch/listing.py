@@ -12,9 +12,8 @@ from urllib.parse import unquote, urlsplit
 
 from ...contract.errors import UnabridgedError, UsageError
 from ...contract.receipt.stop import Stopped
-from ...contract.request import identity
-from ...contract.request.media import document_suffixes
-from ...contract.request.members import is_litter
+from ...contract.request import identity, textless
+from ...contract.request.media import HEAD_BYTES, document_suffixes
 from ..intake.intake import is_url
 from ..outputs.folder_place import FolderPlace, state_of
 from ..outputs.manifest import FILE_NAME
@@ -23,6 +22,7 @@ from ..outputs.opening import open_place
 from ..outputs.record import OutputRecord, record_at
 
 _LONGEST_URL_NAME = 120
+_OF_OUR_HOME = {"temporal.db", "stack.log", "store"}
 
 
 @dataclass(frozen=True)
@@ -99,8 +99,23 @@ def items_of(sources: Sequence[str], output: str | None = None, plugins: Sequenc
             continue
         walk = _objects if is_url(source) else _files
         for item in walk(source, prefix_of(source, several=several), output):
-            wanted = PurePosixPath(item.source).suffix.lower() in suffixes and not is_litter(item.name)
-            yield replace(item, root=source, kind=item.kind if wanted or item.kind == "denied" else "skipped")
+            skipped = item.kind == "document" and _holds_no_text(item, suffixes)
+            yield replace(item, root=source, kind="skipped" if skipped else item.kind)
+
+
+def _holds_no_text(item: SourceItem, suffixes: frozenset[str]) -> bool:
+    """One that cannot be looked at gets a receipt that says why. In a bucket, a sound is taken at its name."""
+    suffix = PurePosixPath(item.source).suffix.lower()
+    if textless.is_litter(item.name) or suffix in suffixes:
+        return textless.is_litter(item.name)
+    if is_url(item.source):
+        from ..intake import objects
+
+        head = b"" if not item.size or textless.is_named_as_textless(suffix) else objects.head_of(item.source)
+        return head is not None and textless.holds_no_text(head, suffix)
+    with suppress(OSError), Path(item.source).open("rb") as file:
+        return textless.holds_no_text(file.read(HEAD_BYTES), suffix)
+    return textless.is_named_as_textless(suffix)
 
 
 def _file(path: Path, name: str) -> SourceItem:
@@ -120,6 +135,8 @@ def _files(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
                 entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in found}
         except OSError:
             yield SourceItem(str(folder), below.rstrip("/") or ".", str(folder), "denied")
+            continue
+        if entries.keys() >= _OF_OUR_HOME:
             continue
         has_outputs = (
             any(name.endswith(RECEIPT) or name.startswith(HIDDEN) for name in entries) or folder.resolve() == own_output

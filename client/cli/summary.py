@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import PurePosixPath
 
 from ...contract.page.ranges import PageSet
 from ...contract.receipt import account
@@ -91,9 +92,11 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
     """It holds only the lines that it gives, however long the manifest is."""
     verdicts, changes, members = Counter[str](), Counter[str](), 0
     faults, skipped, kept, unread = _Excess(), _Excess(), _Excess(), _Excess()
+    textless, unknown = Counter[str](), Counter[str]()
     for row in rows:
         if row.reason == "skipped":
             skipped.add(row.path)
+            textless[_kind_of(row.path)] += 1
             continue
         changes[row.change or "added"] += 1
         for path in row.kept if row.reason != OUTPUT_KEPT else ():
@@ -104,6 +107,7 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
             outcome = row.reason if row.reason == OUTPUT_KEPT else row.verdict or row.reason
             verdicts[f"{outcome}{', of a range only' * (row.scope == 'range')}"] += 1
             members += row.container is not None
+            unknown[_kind_of(row.path)] += row.reason == "unsupported"
             if row.reason:
                 faults.add(f"{row.path}: {row.reason}. {row.next}")
     inside = f" ({members:,} inside others)" if members else ""
@@ -118,7 +122,21 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
     lines += faults.under("Not complete:") + kept.under("Left as they are, being yours or edited:")
     lines += unread.under("No longer read, being skipped or behind a link to a folder:")
     lines += skipped.under(f"{count(skipped.count, 'other file')} skipped:")
+    lines += _by_kind("Skipped, as holding no text", textless) + _by_kind(
+        "Left unread, being of kinds that are not read", +unknown
+    )
     return [*lines, *filter(None, [receipt.problem, "The batch was cancelled." * receipt.cancelled])]
+
+
+def _kind_of(path: str) -> str:
+    return PurePosixPath(path).suffix.lower() or "with no suffix"
+
+
+def _by_kind(title: str, kinds: Counter[str]) -> list[str]:
+    most = kinds.most_common(_MOST_LINES)
+    rest = kinds.total() - sum(number for _, number in most)
+    counts = [f"{number:,} {kind}" for kind, number in most] + [f"{rest:,} of other kinds"] * bool(rest)
+    return [f"{title}: {', '.join(counts)}."] * bool(kinds)
 
 
 def of_members(written: Sequence[Written]) -> list[str]:

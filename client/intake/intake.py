@@ -70,7 +70,8 @@ class Intake:
                     suffix, charset = await self._download(str(source), asked, copy)
                 else:
                     suffix, charset = await asyncio.to_thread(_copy, source, copy), None
-                media_type = media_type_of(copy, suffix)
+                named = not _is_web_url(source) and (isinstance(source, str | os.PathLike) or bool(suffix))
+                media_type = media_type_of(copy, suffix, named=named)
                 if media_type == media.HTML and suffix.lower() in media.MAYBE_HTML:
                     await asyncio.to_thread(_check_export, copy, suffix.lower())
                 if charset and media_type in (media.CSV, media.HTML, media.TEXT, media.MARKDOWN):
@@ -154,9 +155,9 @@ class Intake:
                 return
 
 
-def media_type_of(path: Path, suffix: str) -> str:
+def media_type_of(path: Path, suffix: str, *, named: bool = False) -> str:
     with path.open("rb") as file:
-        return media.sniff(file.read(media.HEAD_BYTES), suffix)
+        return media.sniff(file.read(media.HEAD_BYTES), suffix, named=named)
 
 
 def _check_export(path: Path, suffix: str) -> None:

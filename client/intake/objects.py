@@ -51,6 +51,13 @@ def download(url: str, into: Path) -> str:
     return PurePosixPath(key).suffix
 
 
+def head_of(url: str) -> bytes | None:
+    name, key = split_url(url)
+    with suppress(FileNotFoundError, StoreUnavailable), _bucket(name).opened(key) as (headers, chunks):
+        return None if headers.get("Content-Encoding") else next(chunks, b"")
+    return None
+
+
 def is_prefix(url: str) -> bool:
     """False if the URL names one object, or nothing."""
     name, prefix = split_url(url)

@@ -122,7 +122,7 @@ class Block(Frozen):
     more_rows: tuple[str, ...] = ()
     """The rest of a long sheet's table, for `unpacked`. A `Cell` takes fifty times the memory of its text."""
     level: int | None = None
-    """A heading's level where the document declares it, or a list item's depth from 0."""
+    """A heading's level where the document declares it, or the depth of a list item or a quote, from 0."""
     marker: str | None = None
     """A list item's bullet or number, or a footnote's label. An item without one continues the item before."""
     box: Box | None = None

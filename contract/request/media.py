@@ -21,6 +21,16 @@ TEXT = "text/plain"
 MARKDOWN = "text/markdown"
 MAIL = "message/rfc822"
 MBOX = "application/mbox"
+XML = "application/xml"
+TNEF = "application/vnd.ms-tnef"
+PST = "application/vnd.ms-outlook-pst"
+TAR = "application/x-tar"
+GZIP = "application/gzip"
+BZIP2 = "application/x-bzip2"
+XZ = "application/x-xz"
+SEVEN_ZIP = "application/x-7z-compressed"
+RAR = "application/vnd.rar"
+EARLY_EXCEL = "application/x-excel-biff"
 UNKNOWN = "application/octet-stream"
 
 HEAD_BYTES = 4096
@@ -35,11 +45,20 @@ _SIGNATURES = {
     b"PK\x03\x04": ZIP,
     b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1": OLE,
     b"{\\rtf": RTF,
+    b'x\x9f>"': TNEF,
+    b"\x1f\x8b\x08": GZIP,
+    b"\xfd7zXZ\0": XZ,
+    b"7z\xbc\xaf\x27\x1c": SEVEN_ZIP,
+    b"Rar!\x1a\x07": RAR,
 }
 _HEADERS = {
     re.compile(rb"GIF8[79]a.*\0", re.DOTALL): GIF,
     re.compile(rb"BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0", re.DOTALL): BMP,
     re.compile(rb"RIFF.{4}WEBPVP8", re.DOTALL): WEBP,
+    re.compile(rb"!BDN.{4}S[MO].\0", re.DOTALL): PST,
+    re.compile(rb"BZh\d1AY&SY"): BZIP2,
+    re.compile(rb".{257}ustar(?:\0|  \0)", re.DOTALL): TAR,
+    re.compile(rb"\x09(?:\0\x04|[\x02\x04]\x06)\0..[\x10\0][\0\x01]", re.DOTALL): EARLY_EXCEL,
 }
 """Their signatures are letters, with which a text may start too, so each takes in bytes that no text has."""
 _BRANDS = {
@@ -56,18 +75,21 @@ _UNSIGNED = {
     ".md": MARKDOWN,
     ".markdown": MARKDOWN,
     ".eml": MAIL,
+    ".xml": XML,
+    ".mht": MAIL,
+    ".mhtml": MAIL,
     ".mbox": MBOX,
 }
 _MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}")
 _MAIL_ONLY = re.compile(rb"^(?:from|received|message-id|mime-version):", re.IGNORECASE | re.MULTILINE)
-_CLOSED_ARCHIVE = re.compile(
-    rb"x\x9f>\"|7z\xbc\xaf|Rar!\x1a|\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ|!BDN|.{257}ustar[\0 ]", re.DOTALL
-)
-"""Outlook's winmail.dat, 7z, RAR, gzip, bzip2, xz, Outlook's PST and tar."""
+_SEPARATOR = re.compile(rb"From\b(?!:).*\n(?:>From .*\n)*")
+_XML = re.compile(rb"<\?xml\s|<[\w:]+\s[^<>]*xmlns")
+_NO_TEXT = re.compile(rb"[\0-\x07\x0e-\x19\x1c-\x1f]|\A%!PS")
 _MIN_CSV_ROWS = 2
 _SIGNED = """
     .pdf .png .jpg .jpeg .tif .tiff .rtf .epub .odt .ods .odp
     .doc .docx .docm .xls .xlsx .xlsm .ppt .pptx .pptm .pps .ppsx .zip .msg
+    .dotx .dotm .xlsb .xltx .xltm .potx .potm .ppsm .ott .ots .otp .pst .ost .tar .tgz .gz .bz2 .xz .7z .rar
 """
 _LATER_SIGNED = frozenset([".gif", ".bmp", ".webp", ".avif", ".heic", ".heif", ".hif"])
 PLAIN_SUFFIXES = frozenset(suffix for suffix, media_type in _UNSIGNED.items() if media_type in (TEXT, MARKDOWN))
@@ -80,46 +102,50 @@ def document_suffixes(plugins: Iterable[str] = ()) -> frozenset[str]:
     return DOCUMENT_SUFFIXES | {f".{name.lower()}" for name in plugins}
 
 
-def sniff(head: bytes, suffix: str = "") -> str:
-    """The suffix decides only for the text formats, which have no signature."""
+def sniff(head: bytes, suffix: str = "", *, named: bool = False) -> str:
+    """The suffix decides only for the text formats, which have no signature.
+
+    A `named` file is someone's own, so any text in it is a document. From a pipe or a server it is likelier an error.
+    """
     for signature, media_type in _SIGNATURES.items():
         if head.startswith(signature):
             return media_type
     unsigned = _UNSIGNED.get(suffix.lower())
     # PDF readers accept junk before the header, but a web page may also just mention one.
-    if head.startswith(b"%PDF-") or (b"%PDF-" in head and not unsigned):
+    if head.startswith(b"%PDF-") or (b"%PDF-" in head and not unsigned and not _by_header(head) and not _as_mail(head)):
         return PDF
-    if picture := _picture(head):
-        return picture
-    if looks_like_html(head) and (unsigned == TEXT or suffix.lower() not in _NEVER_HTML):
+    if found := _by_header(head):
+        return found
+    if looks_like_html(head) and (unsigned in (TEXT, XML) or suffix.lower() not in _NEVER_HTML):
         return HTML
-    return unsigned or (UNKNOWN if suffix else _nameless(head))
+    if found := unsigned or _as_mail(head):
+        return found
+    if suffix.lower() in DOCUMENT_SUFFIXES:
+        return XML if suffix.lower() in EXPORTED_AS_HTML and _XML.match(_start(head)) else UNKNOWN
+    if named and _XML.match(_start(head)):
+        return XML
+    if not suffix and _has_even_rows(head):
+        return CSV
+    is_text = (head.startswith((b"\xff\xfe", b"\xfe\xff")) and b"\0" in head) or not _NO_TEXT.search(head)
+    return TEXT if named and is_text else UNKNOWN
 
 
-def is_document_by_its_bytes(head: bytes, suffix: str) -> bool:
-    """Mailers give PDFs any name, and mail programs give their mailboxes and messages no suffix."""
-    return head.startswith(b"%PDF-") or sniff(head[:HEAD_BYTES], suffix) in (MAIL, MBOX)
+def _as_mail(head: bytes) -> str | None:
+    """Mailboxes and the messages of a maildir have no suffix, and wikis save pages as mail under that of Word."""
+    if not _MAIL_ONLY.search(head := head.removeprefix(b"\xef\xbb\xbf")):
+        return None
+    separator = _SEPARATOR.match(head)
+    return (MBOX if separator else MAIL) if _MAIL_HEADERS.match(head, separator.end() if separator else 0) else None
 
 
-def is_closed_archive(head: bytes) -> bool:
-    """Whether it can hold documents, in a form that is not read."""
-    return _CLOSED_ARCHIVE.match(head) is not None
-
-
-def _nameless(head: bytes) -> str:
-    """What comes through a pipe has no suffix, and neither have many mailboxes and the messages of a maildir."""
-    if _MAIL_ONLY.search(head):
-        if _MAIL_HEADERS.match(head):
-            return MAIL
-        if head.startswith(b"From ") and _MAIL_HEADERS.match(head.partition(b"\n")[2]):
-            return MBOX
+def _has_even_rows(head: bytes) -> bool:
     rows = re.sub(rb'"[^"]*(?:"|$)', b"", head).splitlines()[: -1 if len(head) == HEAD_BYTES else None]
     counts = ({row.count(mark) for row in rows if row.strip()} for mark in (b",", b";", b"\t"))
     even = len(rows) >= _MIN_CSV_ROWS and any(len(found) == 1 and 0 not in found for found in counts)
-    return CSV if even and b"\0" not in head else UNKNOWN
+    return even and b"\0" not in head
 
 
-def _picture(head: bytes) -> str | None:
+def _by_header(head: bytes) -> str | None:
     if head[4:8] == b"ftyp" and head.startswith(b"\0\0"):
         brands = (head[at : at + 4] for at in range(8, min(int.from_bytes(head[:4]), len(head)), 4))
         return next((_BRANDS[brand] for brand in brands if brand in _BRANDS), None)
@@ -133,6 +159,12 @@ MAYBE_HTML = EXPORTED_AS_HTML | _LATER_SIGNED
 _NEVER_HTML = DOCUMENT_SUFFIXES - MAYBE_HTML
 
 
+def _start(head: bytes) -> bytes:
+    return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
 def looks_like_html(head: bytes) -> bool:
-    start = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower()
+    start = _start(head).lower()
+    if start.startswith(b"<?xml") and not re.search(rb"<(?:!doctype )?html", start):
+        return False
     return start.startswith(b"<") and any(tag in start for tag in (b"<!doctype html", b"<html", b"<body", b"<table"))

@@ -7,7 +7,6 @@ from .. import limits
 from ..model import Frozen
 from .media import DOCUMENT_SUFFIXES
 
-_LITTER = re.compile(r"(?:^|/)(?:~\$|\._|\.~lock\.|__MACOSX/|\.AppleDouble/)")
 _UNSAFE = re.compile('[\x00-\x1f\x7f<>:"|?*\u202a-\u202e\u2066-\u2069\ud800-\udfff]')
 _TAKEN_SUFFIXES = DOCUMENT_SUFFIXES | {".json", ".jsonl", ".partial"}
 _LONGEST_PART_BYTES, _MOST_PARTS, _LONGEST_SUFFIX = 180, 16, 12
@@ -32,11 +31,6 @@ class Nesting(Frozen):
             Nesting(within=within, size=size, count=count, room=f"{len(within)}:{size}:{count}")
             for size, count in shares
         ]
-
-
-def is_litter(path: str) -> bool:
-    """Whether it is an office program's lock file or a Mac's resource fork, which take a document's suffix."""
-    return _LITTER.search(path) is not None
 
 
 class MemberNames:

@@ -2,22 +2,22 @@
 
 import hashlib
 import io
-import re
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ...contract.page.blocks import Block
 from ...contract.page.findings import Finding, Weight
 from ...contract.page.records import PageRecord
 from ...contract.request.profile import Fallback
-from ..formats.office import hidden, metafile
-from ..formats.office.content import UNREAD_ONLY, Content, EmbeddedPicture, Noted, paragraphs, text_of
+from ...text import symbols
+from ..formats.office import drawings, hidden
+from ..formats.office.content import MATERIAL, UNREAD_ONLY, Content, EmbeddedPicture, Item, Noted, text_of
 from ..formats.office.document import OfficePage
 from ..formats.office.pictures import SHORTEST_SIDE_PIXELS, may_hold_text, size_of
+from ..formats.office.runs import rewritten
 from ..interfaces import Candidate, Context, Reader, SourcePage
 from ..ocr.proposal import UNREAD_WRITING
 
-_SYMBOL_CODE = re.compile("[\uf021-\uf0ff]")
-"""Where Office keeps the characters of symbol fonts."""
-_UNREAD = (Noted.OBJECT, Noted.DRAWING, Noted.OUTSIDE)
 _FIGURE_PIXELS = 48
 """A smaller picture is an icon or a bullet."""
 _PAGE_OF_WORDS = 100
@@ -40,9 +40,9 @@ class OfficeTextReader(Reader):
             else:
                 blocks, content.seen[Noted.UNSHOWN] = tuple(hidden.shown(blocks)), passages
                 content.doubt = content.doubt or content.hidden_doubt
-        content.seen[Noted.SYMBOL] += sum(len(_SYMBOL_CODE.findall(block.text)) for block in blocks)
+        blocks = tuple(_with_unknown_symbols_marked(block, content) for block in blocks)
         if all(block.kind in ("margin", "figure") for block in blocks):
-            if any(content.seen[what] for what in _UNREAD) and not hurried:
+            if content.seen[Noted.OUTSIDE] and not hurried:
                 content.doubt = content.doubt or UNREAD_ONLY
             if page.unit == "file":
                 # Margins leave the Markdown, which would then be complete and empty.
@@ -51,7 +51,7 @@ class OfficeTextReader(Reader):
         lesser = "one of its pictures was read by a lesser route"
         findings = (
             *(Finding(kind="office", reason=reason, weight=weight) for weight, reason in faults.items() if reason),
-            *(Finding(kind=what.name.lower(), reason=f"{what}: {n}") for what in Noted if (n := content.seen[what])),
+            *(_finding(what, count) for what in Noted if (count := content.seen[what])),
             *(Finding(kind="picture", reason=lesser, fallback=each.fallback) for each in pictured if each.fallback),
             *[_HURRIED] * hurried,
         )
@@ -64,47 +64,63 @@ class OfficeTextReader(Reader):
         )
 
 
+def _finding(what: Noted, count: int) -> Finding:
+    weight = Weight.MATERIAL if what in MATERIAL else Weight.NOTE
+    return Finding(kind=what.name.lower(), reason=f"{what}: {count}", weight=weight)
+
+
+def _with_unknown_symbols_marked(block: Block, content: Content) -> Block:
+    if not (count := len(symbols.UNKNOWN.findall(block.text))):
+        return block
+    content.seen[Noted.SYMBOL] += count * (block.kind != "margin")
+    return rewritten(block, partial(symbols.UNKNOWN.sub, "\N{REPLACEMENT CHARACTER}"))
+
+
 def _replace_pictures(page: OfficePage, context: Context) -> tuple[list[PageRecord], bool]:
     """Put each picture's text in its place. Gives the records that had text, and whether the deadline skipped any."""
     content = page.content
-    if not (content.seen[Noted.OBJECT] or any(isinstance(item, EmbeddedPicture) for item in content.items)):
+    if not any(isinstance(item, EmbeddedPicture) for item in content.items):
         return [], False
     own_words = len(text_of(content.items).split(maxsplit=_PAGE_OF_WORDS))
-    if content.seen[Noted.OBJECT] and not own_words:
-        # Its picture may show only an icon, or the first of many pages.
-        content.doubt = content.doubt or UNREAD_ONLY
     items, content.items = content.items, []
-    digests: set[bytes] = set()
     records, hurried = [], False
-    for item in items:
-        if not isinstance(item, EmbeddedPicture):
+    for item in _opened(items, content, set()):
+        if isinstance(item, Block):
             content.items.append(item)
+        elif (size := size_of(io.BytesIO(item))) is None:
+            content.items.append(content.unread(Noted.DRAWING))
+        else:
+            content.items += [Block(kind="figure", picture=hashlib.sha256(item).hexdigest())] * (
+                min(size) >= _FIGURE_PIXELS
+            )
+            if not may_hold_text(size) and (own_words or min(size) < SHORTEST_SIDE_PIXELS):
+                content.seen[Noted.PICTURE] += 1
+            elif context.quick:
+                hurried = True
+            else:
+                with content.part():
+                    records += _admit(context.read_picture(item), content, own_words)
+    return records, hurried
+
+
+def _opened(items: Sequence[Item], content: Content, digests: set[bytes]) -> Iterator[Block | bytes]:
+    """With each drawing as its text and its bitmaps. A picture that comes twice is given once."""
+    for item in items:
+        if isinstance(item, Block):
+            yield item
             continue
         with content.part():
-            data = item.load()
-            if (digest := hashlib.sha256(data).digest()) in digests:
-                continue
-            digests.add(digest)
-            if (lines := metafile.lines(data)) is not None:
-                content.items += (drawn := paragraphs(["\n".join(filter(None, lines))]))
-                content.seen[Noted.PICTURE] += not drawn
-            elif (size := size_of(io.BytesIO(data))) is None:
-                content.seen[Noted.DRAWING] += 1
-            else:
-                content.items += [Block(kind="figure", picture=digest.hex())] * (min(size) >= _FIGURE_PIXELS)
-                if not may_hold_text(size) and (own_words or min(size) < SHORTEST_SIDE_PIXELS):
-                    content.seen[Noted.PICTURE] += 1
-                elif context.quick:
-                    hurried = True
-                else:
-                    records += _admit(context.read_picture(data), content, own_words)
-    return records, hurried
+            if (digest := hashlib.sha256(data := item.load()).digest()) not in digests:
+                digests.add(digest)
+                drawn = drawings.items_of(data, content)
+                content.seen[Noted.PICTURE] += drawn == []
+                yield from [data] if drawn is None else _opened(drawn, content, digests)
 
 
 def _admit(record: PageRecord | None, content: Content, own_words: int) -> list[PageRecord]:
     """An unclear illustration is left out and noted. An unclear picture that carries the unit puts it in doubt."""
     if record is None:
-        content.seen[Noted.DRAWING] += 1
+        content.items.append(content.unread(Noted.DRAWING))
         return []
     words = sum(len(block.text.split()) for block in record.blocks)
     if any(finding.weight is Weight.MATERIAL for finding in record.findings):

@@ -81,8 +81,8 @@ class Writer:
                 labels = spans.markdown(block.runs, self._notes).strip()
                 return labels and f"[figure: {labels}]"
             case "quote":
-                text = self._lines(block.runs, "> ")
-                return text and f"> {text}"
+                text = self._lines(block.runs, opening := "> " * (1 + (block.level or 0)))
+                return text and opening + text
             case "footnote" if block.marker in self._unwritten:
                 self._unwritten.remove(block.marker)
                 return f"[^{self._notes[block.marker]}]: {self._lines(block.runs, '    ')}"

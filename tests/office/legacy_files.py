@@ -20,7 +20,7 @@ def doc(body, *, margins="", comments="", boxes="", marked=None, version=0xC1, f
         pack_into("<2I", stream, 0xFA, len(table), 12)
         table += pack("<3I", start, end, 3)
         pack_into("<2IB", stream, 3 * SECTOR, start, end, 100)
-        pack_into("<B3s", stream, 3 * SECTOR + 200, 3, marked[1])
+        pack_into(f"{1 + len(marked[1])}p", stream, 3 * SECTOR + 200, marked[1])
         stream[4 * SECTOR - 1] = 1
     return compound({"WordDocument": bytes(stream) + text.encode("utf-16-le"), "0Table": table})
 

@@ -27,7 +27,9 @@ class Files:
     def open(self, data, suffix="", **reading):
         path = self.folder / "source"
         path.write_bytes(data.encode() if isinstance(data, str) else data)
-        return ENGINE.open(path, media.sniff(path.read_bytes()[: media.HEAD_BYTES], suffix), Reading(**reading))
+        return ENGINE.open(
+            path, media.sniff(path.read_bytes()[: media.HEAD_BYTES], suffix, named=bool(suffix)), Reading(**reading)
+        )
 
     def records(self, data, suffix="", **reading):
         document = self.open(data, suffix, **reading)
@@ -45,6 +47,14 @@ class Files:
         with pytest.raises(Stopped) as stopped:
             self.records(data, suffix, **reading)
         return stopped.value.stop
+
+
+def members(files, data, suffix="", **reading):
+    document = files.open(data, suffix, **reading)
+    try:
+        return {each.name: b"".join(each.load()) for each in document.members()}
+    finally:
+        document.close()
 
 
 def texts(record, kind=None):

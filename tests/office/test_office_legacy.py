@@ -35,9 +35,8 @@ def test_a_wild_size_or_sector_number_in_the_container_is_malformed(files, offse
     assert files.stop(bytes(data)).reason == "malformed"
 
 
-def test_encrypted_and_older_word_documents_are_named(files):
+def test_an_encrypted_word_document_is_named(files):
     assert files.stop(doc("Words\r", flags=0x100)).reason == "encrypted"
-    assert files.stop(doc("Words\r", version=0x68)).reason == "unsupported"
 
 
 def test_a_powerpoint_97_presentation_is_cut_into_its_slides(files):

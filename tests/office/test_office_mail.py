@@ -2,11 +2,9 @@
 
 import base64
 import re
-import struct
 
-import compressed_rtf
 import pytest
-from office_files import compound, tables, texts
+from office_files import members, tables, texts
 from support.containers import mail, zip_of
 
 from unabridged.contract.request import media
@@ -16,14 +14,6 @@ from unabridged.render.output.markdown import joined
 from unabridged.render.structure.pages import render_pages
 
 HEADERS = "From: Ana Lüth <ana@example.org>\nTo: office@example.org\nDate: Tue, 04 Mar 2025 09:30:00 +0100"
-
-
-def members(files, data, suffix=""):
-    document = files.open(data, suffix)
-    try:
-        return {each.name: b"".join(each.load()) for each in document.members()}
-    finally:
-        document.close()
 
 
 def page_of(record):
@@ -147,47 +137,6 @@ def test_a_mailbox_is_parted_at_its_separators_and_not_at_a_sentence(files):
 
     assert [*found] == ["000001.eml", "000002.eml"]
     assert texts(files.record(found["000001.eml"], ".eml"))[-1] == "From here on it rains.\nFrom the start."
-
-
-def outlook(path="", header=32, numbers=(), **streams):
-    entries = b"".join(struct.pack("<HH4xQ", 3, *each) for each in dict(numbers).items())
-    own = {
-        f"__substg1.0_{name[1:]}{'001F' if isinstance(data, str) else '0102'}": data for name, data in streams.items()
-    }
-    own = {name: data.encode("utf-16-le") if isinstance(data, str) else data for name, data in own.items()}
-    return {path + name: data for name, data in (own | {"__properties_version1.0": bytes(header) + entries}).items()}
-
-
-def test_an_outlook_message_gives_what_its_mime_twin_does(files):
-    attach = "__attach_version1.0_#0000000"
-    data = compound(
-        outlook(
-            numbers={0x39: 133855506000000000},
-            _0037="Roof repair",
-            _0C1A="Ana Lüth",
-            _5D01="ana@example.org",
-            _1000="Slates.",
-        )
-        | outlook("__recip_version1.0_#00000000/", 8, {0x0C15: 1}, _3001="office@example.org")
-        | outlook(f"{attach}0/", 8, _3707="bill.pdf", _3701=b"%PDF-1".ljust(5000))
-        | outlook(f"{attach}1/", 8, _3001="Earlier")
-        | outlook(
-            f"{attach}1/__substg1.0_3701000D/",
-            24,
-            _0037="Earlier",
-            _1009=compressed_rtf.compress(rb"{\rtf1 Only rich text.}"),
-        )
-    )
-    found = members(files, data, ".msg")
-
-    assert texts(files.record(data, ".msg"))[:3] == [
-        "Roof repair",
-        HEADERS.replace("09:30:00 +0100", "08:30:00 +0000"),
-        "Slates.",
-    ]
-    assert ([*found], found["bill.pdf"]) == (["bill.pdf", "Earlier.eml"], b"%PDF-1".ljust(5000))
-    assert texts(files.record(found["Earlier.eml"], ".eml")) == ["Earlier", "Only rich text."]
-    assert files.stop(compound(outlook(_001A="IPM.Contact")), ".msg").reason == "unsupported"
 
 
 def test_a_zips_own_text_is_its_names_without_litter(files):

@@ -111,7 +111,7 @@ def test_hidden_rows_and_sheets_are_included(files):
 
 def test_a_formula_without_a_saved_value_is_given_as_written(files):
     record = files.record(saved(workbook([1, "=A1*2"])))
-    assert (tables(record), len(record.notes)) == ([[["1", "=A1*2"]]], 1)
+    assert (tables(record), record.state) == ([[["1", "=A1*2"]]], "doubtful")
 
 
 def test_comments_text_boxes_and_headers_are_read(files):

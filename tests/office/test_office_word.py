@@ -71,11 +71,11 @@ def test_characters_stored_as_markup_are_spelled_out(files, markup, expected):
     assert (texts(record), record.notes) == ([expected], ())
 
 
-def test_a_paragraph_that_the_parser_passes_over_is_recovered_in_its_place(files):
+def test_a_paragraph_in_an_unknown_element_is_read_in_its_place(files):
     lost = f"<w:unknown>{paragraph('Yes')}</w:unknown>"
     record = files.record(word(paragraph("Yes") + paragraph("Before") + lost + paragraph("After")))
     assert texts(record) == ["Yes", "Before", "Yes", "After"]
-    assert record.notes == ("passages recovered without their formatting: 1",)
+    assert (record.state, record.notes) == ("accepted", ())
 
 
 def test_rows_inside_a_content_control_stay_in_their_table(files):
@@ -136,7 +136,10 @@ def annotated():
 
 def test_comments_follow_the_text_and_page_numbers_are_margins(files):
     record = files.record(annotated())
-    assert (texts(record), texts(record, "margin")) == (["Body", "Comment (Audit): Check this"], ["Page 1 of 3"])
+    assert (texts(record), texts(record, "margin")) == (
+        ["Body", 'Comment (Audit) on "Body": Check this'],
+        ["Page 1 of 3"],
+    )
 
 
 @pytest.mark.parametrize("changes", [{"word/header1.xml": None}, {"word/comments.xml": "<cut"}, {RELATIONS: None}])
@@ -202,7 +205,7 @@ def test_a_table_pasted_as_a_metafile_gives_its_words(files):
 
 def test_a_metafile_that_numbers_its_glyphs_is_not_taken_for_text(files):
     record = files.record(metafile((0, 0, "Lwhp"), options=0x10))
-    assert (record.state, record.blocks) == ("doubtful", ())
+    assert (record.state, texts(record)) == ("doubtful", ["[drawing not read]"])
 
 
 def test_a_quick_read_that_skips_a_picture_says_so(files):
@@ -215,7 +218,7 @@ def test_a_quick_read_that_skips_a_picture_says_so(files):
 def test_only_a_document_that_holds_nothing_is_blank(files):
     changes = {RELATIONS: relating("oleObject", "object.bin"), "word/object.bin": b"?"}
     record = files.record(word('<w:p><w:r><w:object><w:ole r:id="added"/></w:object></w:r></w:p>', changes))
-    assert (record.state, record.notes) == ("doubtful", ("embedded objects not read: 1",))
+    assert (record.state, texts(record)) == ("doubtful", ["[object not read]"])
     assert files.record(word("<w:p/>")).state == "blank"
 
 

@@ -24,7 +24,7 @@ from shown import markdown
         ("", "<span style=visibility:hidden>4<span style=visibility:visible>5</span></span>", "a5z"),
         ("", "<font color=white>5</font>", "az"),
         ("p{background:navy}", "<font color=white>5</font>", "a5z"),
-        ("@import 'site.css';", "<font color=white>5</font>", "a5z"),
+        ("@import 'site.css';", "<font color=white class=button>5</font>", "a5z"),
         ("p::before{background:navy}", "<font color=white>5</font>", "a5z"),
         ("", "<span style=font-size:0>4<span style='font:12px serif'>5</span></span>", "a5z"),
         (r".n{display:none}@media (min-width:48em){.md\:on{display:inline}}", "<i class='n md:on'>5</i>", "a*5*z"),

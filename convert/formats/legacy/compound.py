@@ -4,6 +4,7 @@ import io
 import mmap
 import re
 import struct
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any, cast
@@ -15,8 +16,12 @@ from ..office import stops
 from ..office.content import EmbeddedPicture
 from ..picture import integrity
 
+SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
 _BITMAP = re.compile(rb".[\x46\x6e][\x1d\x1e]\xf0(.{4}).{17}(?:.{16})?(?=\xff\xd8\xff|\x89PNG)", re.DOTALL)
 """An OfficeArt record's header and one or two digests, in front of a JPEG or a PNG."""
+_METAFILE = re.compile(rb"(?:[\x40\x50]\x3d\x1a|[\x60\x70]\x21\x1b)\xf0(.{4})", re.DOTALL)
+_METAFILE_HEADER_BYTES, _DIGEST_BYTES = 34, 16
 _RECORD_HEADER_BYTES = 8
 _HEADER = "<30x2H10xI16xI4xI"
 """The sizes of a sector and a short sector, as powers of two, and the sectors in each of three allocation tables."""
@@ -76,12 +81,27 @@ class Compound:
 
     def storages(self, path: str) -> list[str]:
         """Those directly under a path, which is empty or ends with a slash."""
-        parent = self._ole.direntries[self._ole._find(path.rstrip("/"))] if path else self._ole.root
-        return sorted(entry.name for entry in parent.kids if entry.entry_type == olefile.STGTY_STORAGE)
+        return self._under(path, olefile.STGTY_STORAGE)
 
-    def objects(self) -> int:
-        """How many files Word has embedded."""
-        return len({path[1] for path in self._ole.listdir() if len(path) > 2 and path[0] == "ObjectPool"})
+    def streams(self, path: str) -> list[str]:
+        return self._under(path, olefile.STGTY_STREAM)
+
+    def _under(self, path: str, kind: int) -> list[str]:
+        if path and not self._ole.exists(path[:-1]):
+            return []
+        parent = self._ole.direntries[self._ole._find(path[:-1])] if path else self._ole.root
+        return sorted(entry.name for entry in parent.kids if entry.entry_type == kind)
+
+    def as_file(self, path: str) -> bytes:
+        """A storage as a compound file of its own."""
+        from extract_msg import OleWriter
+
+        writer, file = OleWriter(), io.BytesIO()
+        with strictly():
+            for name in self.streams(path):
+                writer.addEntry([name], self.stream(path + name))
+            writer.write(file)
+        return file.getvalue()
 
     def whole(self, changed: Mapping[str, bytes] = {}) -> bytes:
         """The file's bytes, with some streams replaced by others of the same length."""
@@ -116,12 +136,27 @@ def picture(bitmap: memoryview | None) -> EmbeddedPicture:
 
 
 def bitmaps(data: bytes) -> dict[int, memoryview]:
-    """The JPEG and PNG pictures in a stream, by the offset of their record."""
+    """The JPEG and PNG pictures and the metafiles in a stream, by the offset of their record."""
     found, position = {}, 0
     while match := _BITMAP.search(data, position):
         position = max(match.end(), match.start() + _RECORD_HEADER_BYTES + int.from_bytes(match[1], "little"))
         found[match.start()] = memoryview(data)[match.end() : position]
-    return found
+    for match in _METAFILE.finditer(data):
+        start = match.end() + _DIGEST_BYTES * (1 + (match[0][0] >> 4 & 1)) + _METAFILE_HEADER_BYTES
+        body = memoryview(data)[start : match.end() + int.from_bytes(match[1], "little")]
+        if data[start - 2 : start] == b"\xfe\xfe":
+            found[match.start()] = body
+        elif data[start - 2 : start] == b"\0\xfe":
+            found[match.start()] = memoryview(inflated(body))
+    return dict(sorted(found.items()))
+
+
+def inflated(data: memoryview) -> bytes:
+    """Nothing, if it is damaged."""
+    try:
+        return zlib.decompressobj().decompress(data, limits.MAX_PART_BYTES)
+    except zlib.error:
+        return b""
 
 
 @contextmanager

@@ -1,15 +1,16 @@
 """PowerPoint 97-2003 presentations (.ppt). anydoc gives their text in one run; the records say whose slide it is."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from struct import iter_unpack, unpack_from
 from typing import NamedTuple
 
 from ....contract.page.records import Unit
-from ..office import cost, stops, witness
+from ...interfaces import Enclosure
+from ..office import cost, objects, stops, witness
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, Noted, comment, paragraphs, text_of
 from ..ooxml.slides import title_first
@@ -32,6 +33,7 @@ class _SlideRecordType(IntEnum):
     NOTES_ATOM = 0x03F1
     SLIDE_PERSIST = 0x03F3
     OBJECT_REFERENCE = 0x0BC1
+    OBJECT = 0x0FC3
     PLACEHOLDER = 0x0BC3
     WIDE_TEXT = 0x0FA0
     NARROW_TEXT = 0x0FA8
@@ -63,7 +65,7 @@ class LegacySlides:
             token, edit = unpack_from("<2I", file.stream("Current User"), 12)
             if token == _ENCRYPTED_TOKEN:
                 raise stops.encrypted()
-            offsets = _directory(data, edit)
+            self._data, self._offsets = data, (offsets := _directory(data, edit))
             self._document = _record(data, offsets[unpack_from("<I", _record(data, edit).body, 16)[0]])
             self._slides = self._pages(_SLIDE_LIST, data, offsets)
             for notes in self._pages(_NOTES_LIST, data, offsets).values():
@@ -77,6 +79,18 @@ class LegacySlides:
 
     def read(self, number: int) -> Content:
         return self._contents[number - 1]
+
+    def members(self) -> list[Enclosure]:
+        return objects.members((f"object{key}", load) for key, load in self._objects.items())
+
+    @cached_property
+    def _objects(self) -> dict[int, Callable[[], bytes]]:
+        with compound.strictly():
+            atoms = (record for record in _descendants([self._document]) if record.type == _SlideRecordType.OBJECT)
+            keys = (unpack_from("<8xI4xI", atom.body) for atom in atoms)
+            return {
+                key: partial(_stored, _record(self._data, self._offsets[at])) for key, at in keys if at in self._offsets
+            }
 
     @cached_property
     def _work(self) -> float:
@@ -122,16 +136,22 @@ class LegacySlides:
                 title_first(content)
                 _move_placeholders(records, content)
                 _add_attachments(records, pictures, content)
+                for atom in (record for record in records if record.type == _SlideRecordType.OBJECT_REFERENCE):
+                    load = self._objects.get(unpack_from("<I", atom.body)[0])
+                    content.items += objects.shown(load(), content, has_face=True) if load else []
+                    content.seen[Noted.MEDIA] += not load
                 content.add_margins(_margins(records) or margins)
                 contents.append(content)
         return contents
 
 
+def _stored(storage: _Record) -> bytes:
+    return compound.inflated(storage.body[4:]) if storage.instance else bytes(storage.body)
+
+
 def _add_attachments(records: list[_Record], pictures: list[memoryview | None], content: Content) -> None:
     for record in records:
-        if record.type == _SlideRecordType.OBJECT_REFERENCE:
-            content.seen[Noted.OBJECT] += 1
-        elif record.type == _SlideRecordType.COMMENT:
+        if record.type == _SlideRecordType.COMMENT:
             strings = _strings(record)
             content.items += comment([strings.get(1, "")], strings.get(0))
         elif record.type == _SlideRecordType.SHAPE_PROPERTIES:

@@ -1,21 +1,29 @@
 """Word 97-2003 documents (.doc). The witness is the piece table, which holds the text of every story."""
 
 import re
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import accumulate, pairwise
+from operator import methodcaller
 from struct import unpack_from
 
+from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
-from ..office import cost, stops, witness
+from ...interfaces import Enclosure
+from ..office import cost, objects, stops, witness
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, Noted, comment, paragraphs
 from ..office.letterhead import PageEdge, add_page_edges
 from ..office.marks import Look, marked
+from ..office.runs import rewritten
 from . import compound
 from .compound import Compound
+from .stand_ins import StandIns
 from .word_properties import WordProperties
 
 STREAM = "WordDocument"
 
+_OBJECTS = "ObjectPool/"
 _WORD_97 = 0xC0
 _ENCRYPTED, _SECOND_TABLE = 0x100, 0x200
 _STORY_LENGTHS, _PIECE_TABLE = 0x4C, 0x1A2
@@ -46,10 +54,8 @@ class LegacyWord:
         self._file, self._text = file, file.stream(STREAM)
         with compound.strictly():
             _, version, _, _, _, self._flags = unpack_from("<6H", self._text)
-        if not version:
-            raise stops.Unreadable
         if version < _WORD_97:
-            raise stops.unsupported("a document of Word 95 or earlier")
+            raise stops.Unreadable
         if self._flags & _ENCRYPTED:
             raise stops.encrypted()
 
@@ -62,9 +68,13 @@ class LegacyWord:
         with compound.strictly():
             self._check_formatting(table)
             marks = WordProperties(self._text, table)
-            stories = self._stories(text, table, marks)
+            pieces = [*self._pieces(table)]
+            stand_ins = StandIns(_units(text, pieces).decode("utf-16-le", "replace"), content)
+            for piece in pieces:
+                marks.spell_out(text, *piece, stand_ins)
+                marks.erase_deleted(text, *piece)
+            stories = self._stories(_units(text, pieces), table)
         content.seen[Noted.DELETION] += len(marks.deleted)
-        content.seen[Noted.SYMBOL] += marks.symbols
         if marks.struck:
             content.seen[Noted.LOWERED] += len(marks.raised)
         else:
@@ -76,13 +86,24 @@ class LegacyWord:
         # anydoc places only the pictures that stand in the text. A picture that comes twice is read once.
         content.items += [compound.picture(bitmap) for bitmap in self._bitmaps()]
         content.items += [block for text in stories["comments"] for block in comment([text])]
-        content.items += paragraphs(marked(text, Look.HIDDEN) for text in _paragraphs("".join(marks.hidden_text)))
+        content.items += paragraphs(marked(text, Look.HIDDEN) for text in paragraphs_of("".join(marks.hidden_text)))
         edges = [PageEdge(paragraphs(stories[f"edge {index}"]), top) for index, top in _FIRST_EDGES.items()]
         add_page_edges(content, edges)
         placed = {block.text for edge in edges for block in edge.blocks}
         content.add_margins(text for text in stories["margins"] + stories["margin boxes"] if text not in placed)
-        content.seen[Noted.OBJECT] = self._file.objects()
+        for _, load in self._objects():
+            content.items += objects.shown(load(), content, has_face=True)
+        if letters := stand_ins.table():
+            spelled = methodcaller("translate", letters)
+            content.items = [rewritten(item, spelled) if isinstance(item, Block) else item for item in content.items]
         return content
+
+    def members(self) -> list[Enclosure]:
+        return objects.members(self._objects())
+
+    def _objects(self) -> list[tuple[str, Callable[[], bytes]]]:
+        names = self._file.storages(_OBJECTS)
+        return [(f"object{at}", partial(self._file.as_file, f"{_OBJECTS}{name}/")) for at, name in enumerate(names, 1)]
 
     def _check_formatting(self, table: bytes) -> None:
         """Raises if the formatting is zeroed, since it holds the clause numbers, the tables and the deletions."""
@@ -111,8 +132,8 @@ class LegacyWord:
         streams = [self._text, self._file.stream("Data") if "Data" in self._file else b""]
         return [bitmap for stream in streams for bitmap in compound.bitmaps(stream).values()]
 
-    def _stories(self, text: bytearray, table: bytes, marks: WordProperties) -> dict[str, list[str]]:
-        """The paragraphs of each story, once the deletions are erased from `text`."""
+    def _pieces(self, table: bytes) -> Iterator[tuple[int, int, int]]:
+        """Where each starts and ends, and the bytes that its characters take."""
         (position,) = unpack_from("<I", self._text, _PIECE_TABLE)
         while table[position] == 1:
             position += 3 + unpack_from("<H", table, position + 1)[0]
@@ -120,19 +141,18 @@ class LegacyWord:
         starts = unpack_from(f"<{count + 1}I", table, position + 5)
         if list(starts) != sorted(starts) or starts[-1] > len(self._text):
             raise stops.Unreadable
-        # Positions count UTF-16 units, so the text stays in that form until it is cut.
-        units = bytearray()
         for index, (start, end) in enumerate(pairwise(starts)):
             (offset,) = unpack_from("<I", table, position + 5 + 4 * len(starts) + 8 * index + 2)
             offset, width = ((offset - _ONE_BYTE_CHARACTERS) // 2, 1) if offset & _ONE_BYTE_CHARACTERS else (offset, 2)
-            marks.erase_deleted(text, offset, last := offset + width * (end - start), width)
-            piece = text[offset:last]
-            units += piece if width == 2 else piece.decode("cp1252", "replace").encode("utf-16-le")
+            yield offset, offset + width * (end - start), width
+
+    def _stories(self, units: bytes, table: bytes) -> dict[str, list[str]]:
+        """The paragraphs of each story."""
         bounds = [0, *accumulate(2 * length for length in unpack_from("<8I", self._text, _STORY_LENGTHS))]
         if len(units) < bounds[-1] or stops.ZEROED in units[: bounds[-1]]:
             raise stops.Unreadable
         texts = (units[start:end].decode("utf-16-le", "replace") for start, end in pairwise(bounds))
-        stories: dict[str, list[str]] = dict(zip(_STORIES, map(_paragraphs, texts), strict=True))
+        stories: dict[str, list[str]] = dict(zip(_STORIES, map(paragraphs_of, texts), strict=True))
         position, length = unpack_from("<2I", self._text, _MARGIN_BOUNDS)
         limits, margins = (
             unpack_from(f"<{length // 4}I", table, position if length else 0),
@@ -140,11 +160,19 @@ class LegacyWord:
         )
         for index in _FIRST_EDGES:
             start, end = limits[index : index + 2] if index + 1 < len(limits) else (0, 0)
-            stories[f"edge {index}"] = _paragraphs(margins[2 * start : 2 * end].decode("utf-16-le", "replace"))
+            stories[f"edge {index}"] = paragraphs_of(margins[2 * start : 2 * end].decode("utf-16-le", "replace"))
         return stories
 
 
-def _paragraphs(story: str) -> list[str]:
+def _units(text: bytearray, pieces: list[tuple[int, int, int]]) -> bytes:
+    """Positions count UTF-16 units, so the text stays in that form until it is cut."""
+    parts = ((text[start:end], width) for start, end, width in pieces)
+    return b"".join(
+        part if width == 2 else part.decode("cp1252", "replace").encode("utf-16-le") for part, width in parts
+    )
+
+
+def paragraphs_of(story: str) -> list[str]:
     """A story's paragraphs, with each field's result and without its instruction."""
     shown: list[str] = []
     instructions: list[bool] = []

@@ -3,20 +3,23 @@
 import io
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from struct import unpack_from
 
 import xlrd
 from xlrd.biffh import XLRDError, unpack_unicode
 from xlrd.formatting import Font
+from xlrd.sheet import Sheet
 
 from ....contract.page.records import Unit
-from ..office import cost, marks, number_formats, stops
-from ..office.content import Content, comment, paragraphs
+from ....text import symbols
+from ...interfaces import Enclosure
+from ..office import cost, marks, number_formats, objects, sheet_looks, stops
+from ..office.content import Content, Noted, comment, paragraphs
 from ..office.grid import Grid
 from ..office.marks import Look
 from ..ooxml.workbook import margin_texts, named
@@ -40,6 +43,7 @@ class _SheetRecordType(IntEnum):
     CONTINUE = 0x003C
     OBJECT = 0x005D
     SHEET = 0x0085
+    FILTERED = 0x009B
     NUMBERS = 0x00BD
     DRAWING_GROUP = 0x00EB
     DRAWING = 0x00EC
@@ -65,6 +69,7 @@ class LegacyWorkbook:
 
     def __init__(self, file: Compound, encoding: str | None) -> None:
         self._data, self._encoding = file.stream(next(name for name in STREAMS if name in file)), encoding
+        self._file = file
         self._sheets: list[tuple[int, int, int]] = []
         """Each sheet's offset, whether it is hidden, and its kind."""
         self._drawings: list[bytes] = []
@@ -87,10 +92,19 @@ class LegacyWorkbook:
         content, name = Content(), ""
         if kind == _WORKSHEET:
             with content.part():
-                name = self._cells(sum(sheet[2] == _WORKSHEET for sheet in self._sheets[: number - 1]), content)
+                name = self._cells(sum(sheet[2] == _WORKSHEET for sheet in self._sheets[: number - 1]), offset, content)
         with content.part(), compound.strictly():
             self._beside_cells(offset, content)
+        for _, load in self._objects() if number == 1 else ():
+            content.items += objects.shown(load(), content, has_face=True)
         return named(content, name, alone=self.total == 1, hidden=bool(hidden & 3))
+
+    def members(self) -> list[Enclosure]:
+        return objects.members(self._objects())
+
+    def _objects(self) -> list[tuple[str, Callable[[], bytes]]]:
+        names = (name for name in self._file.storages("") if name.startswith("MBD"))
+        return [(f"object{at}", partial(self._file.as_file, f"{name}/")) for at, name in enumerate(names, 1)]
 
     @cached_property
     def _work(self) -> float:
@@ -115,35 +129,16 @@ class LegacyWorkbook:
                 ragged_rows=True,
             )
 
-    def _cells(self, index: int, content: Content) -> str:
+    def _cells(self, index: int, offset: int, content: Content) -> str:
         """Add a worksheet's tables, and give its name."""
-        book, grid, numbers = self._book, Grid(), {}
-        fonts = dict(enumerate(map(_look, book.font_list)))
-        struck = {key for key, style in enumerate(book.xf_list) if fonts.get(style.font_index, 0) & Look.STRUCK}
-        looks: dict[tuple[int, int], Look] = {}
         with _xlrd_errors():
-            sheet = book.sheet_by_index(index)
-            book.unload_sheet(index)
-            for row in range(sheet.nrows):
-                for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
-                    look = Look.PLAIN
-                    if struck and sheet.cell_xf_index(row, column) in struck:
-                        look = Look.STRUCK
-                    if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
-                        numbers[row, column] = (book.xf_list[sheet.cell_xf_index(row, column)].format_key, repr(value))
-                        if look:
-                            looks[row, column] = look
-                    elif kind == xlrd.XL_CELL_BOOLEAN:
-                        grid.put(row, column, marks.marked("TRUE" if value else "FALSE", look))
-                    elif changes := sheet.rich_text_runlist_map.get((row, column)):
-                        grid.put(row, column, _in_fonts(str(value), look, changes, fonts))
-                    else:
-                        text = xlrd.error_text_from_code[int(value)] if kind == xlrd.XL_CELL_ERROR else str(value)
-                        grid.put(row, column, marks.marked(text, look))
-                grid.make_room(len(numbers))
-        grid.spans = {(top, left): (bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells}
-        codes = {entry.format_key: entry.format_str for entry in book.format_list}
-        number_formats.fill(grid, numbers, codes, from_1904=bool(book.datemode), looks=looks)
+            sheet = self._book.sheet_by_index(index)
+            self._book.unload_sheet(index)
+            grid = _grid_of(self._book, sheet)
+            hidden = [row for row, own in sheet.rowinfo_map.items() if own.hidden]
+            content.seen[Noted.FOLDED] += len(hidden)
+            if hidden and any(kind == _SheetRecordType.FILTERED for kind, _ in self._records(offset)):
+                sheet_looks.show_filter(grid, hidden)
         content.items += grid.sheet()
         return sheet.name
 
@@ -186,19 +181,79 @@ class LegacyWorkbook:
                 return
 
 
+class EarlyWorkbook:
+    """Excel 4 and earlier saved the bare records, with no container."""
+
+    media_type = LegacyWorkbook.media_type
+    unit: Unit = "sheet"
+
+    def __init__(self, data: bytes, encoding: str | None) -> None:
+        with _xlrd_errors():
+            self._book = xlrd.open_workbook(
+                file_contents=data,
+                logfile=io.StringIO(),
+                encoding_override=encoding,
+                formatting_info=True,
+                ragged_rows=True,
+            )
+        self.total, self._bytes = self._book.nsheets, len(data)
+
+    def work(self, number: int) -> float:
+        return self._bytes * cost.LEGACY_SHEET / self.total
+
+    def read(self, number: int) -> Content:
+        with _xlrd_errors():
+            content = Content([*_grid_of(self._book, sheet := self._book.sheet_by_index(number - 1)).sheet()])
+        return named(content, sheet.name, alone=self.total == 1, hidden=False)
+
+
+def _grid_of(book: xlrd.Book, sheet: Sheet) -> Grid:
+    grid, numbers, indents = Grid(), {}, {}
+    looks: dict[tuple[int, int], Look] = {}
+    in_symbols: dict[tuple[int, int], str] = {}
+    fonts = dict(enumerate(book.font_list))
+    for row in range(sheet.nrows):
+        for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
+            if kind in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
+                continue
+            style = book.xf_list[sheet.cell_xf_index(row, column)]
+            font = fonts.get(style.font_index)
+            look = Look.STRUCK if font and font.struck_out else Look.PLAIN
+            if changes := sheet.rich_text_runlist_map.get((row, column)):
+                grid.put(row, column, _in_fonts(str(value), [(0, style.font_index), *changes], fonts))
+                continue
+            if font and symbols.table_of(font.name):
+                in_symbols[row, column] = font.name
+            if kind in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
+                numbers[row, column] = (style.format_key, repr(value))
+                if look:
+                    looks[row, column] = look
+            elif kind == xlrd.XL_CELL_BOOLEAN:
+                grid.put(row, column, marks.marked("TRUE" if value else "FALSE", look))
+            else:
+                text = xlrd.error_text_from_code[int(value)] if kind == xlrd.XL_CELL_ERROR else str(value)
+                grid.put(row, column, marks.marked(text, look))
+                if style.alignment and style.alignment.indent_level:
+                    indents[row, column] = style.alignment.indent_level
+        grid.make_room(len(numbers))
+    grid.spans = {(top, left): (bottom - top, right - left) for top, bottom, left, right in sheet.merged_cells}
+    codes = {entry.format_key: entry.format_str for entry in book.format_list}
+    number_formats.fill(grid, numbers, codes, from_1904=bool(book.datemode), looks=looks)
+    sheet_looks.spell_symbols(grid, in_symbols)
+    sheet_looks.show_indents(grid, indents)
+    return grid
+
+
 def _look(font: Font) -> Look:
     shift = {1: Look.RAISED, 2: Look.LOWERED}.get(font.escapement, Look.PLAIN)
     return shift | Look.STRUCK if font.struck_out else shift
 
 
-def _in_fonts(text: str, first: Look, changes: list[tuple[int, int]], fonts: dict[int, Look]) -> str:
+def _in_fonts(text: str, changes: list[tuple[int, int]], fonts: dict[int, Font]) -> str:
     """`changes` are the offsets at which the font changes, each with the number of the new one."""
-    starts = sorted(
-        [(0, first), *((at, fonts.get(font, Look.PLAIN)) for at, font in changes)], key=lambda each: each[0]
-    )
-    return "".join(
-        marks.marked(text[start:end], look) for (start, look), (end, _) in pairwise([*starts, (None, first)])
-    )
+    starts = sorted(changes, key=lambda each: each[0])
+    pieces = ((text[start:end], fonts.get(font)) for (start, font), (end, _) in pairwise([*starts, (None, 0)]))
+    return "".join(marks.marked(symbols.spelled(own, font.name), _look(font)) if font else own for own, font in pieces)
 
 
 def _object_text(length: int, pieces: list[bytes]) -> str:

@@ -2,13 +2,17 @@
 
 import re
 from collections import Counter
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from ....contract.page.blocks import Block
-from ..office import marks, stops
+from ...interfaces import Enclosure
+from ..office import marks, objects, stops
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, Noted, comment, text_of
 from ..office.letterhead import PageEdge, add_page_edges
+from ..ooxml.word_fields import Fields
 from . import rtf_marks
 
 _BRACES = re.compile(rb"\{\s*(\\\*\s*)?(?:\\(?!bin\d)([a-z]+))?|\}|\\bin(\d{1,10}) ?|\\[\\{}]")
@@ -16,7 +20,8 @@ _SPACED_WORD = re.compile(rb"(?<=[a-z,.] )[a-z]{4,}(?= )")
 _MARGINS = re.compile(rb"(header|footer)[lrf]?")
 _DEFINITIONS = (b"fonttbl", b"stylesheet", b"info", b"pict", b"listtable", b"revtbl", b"upr", b"xe", b"tc", b"sp")
 _TITLE_PAGE = re.compile(rb"\\titlepg(?![a-z0])")
-_SYMBOL_FIELD = re.compile(rb"SYMBOL \d+ \\\\f")
+_DATA = re.compile(rb"\\objdata\b.*?(d0cf11e0a1b11ae1[\s0-9a-f]*)", re.DOTALL | re.IGNORECASE)
+_FIELD = re.compile(rb"\\fldinst\b(.*?)(?:\\fldrslt\b(.*)|\Z)", re.DOTALL)
 _MAX_GROUP_DEPTH = 1000
 
 
@@ -32,7 +37,8 @@ def read(data: bytes) -> Content:
     stack: list[_RtfGroup] = []
     apart: list[tuple[bytes, bytes]] = []
     expected: Counter[bytes] = Counter()
-    fonts, position = b"", 0
+    additions: list[tuple[int, bytes]] = []
+    fonts, position, fields, unread = b"", 0, Fields(), list[Block]()
     while token := _BRACES.search(data, position):
         if stack and stack[-1].body:
             expected.update(_SPACED_WORD.findall(data, position, token.start()))
@@ -43,20 +49,31 @@ def read(data: bytes) -> Content:
             name = token[2] or b""
             aside = token[1] or name in _DEFINITIONS or name == b"object" or _MARGINS.fullmatch(name)
             stack.append(_RtfGroup(name, position, name == b"shptxt" or (not aside and (not stack or stack[-1].body))))
-            content.seen[Noted.OBJECT] += name == b"object"
             if len(stack) > _MAX_GROUP_DEPTH:
                 raise stops.too_large(f"nests its groups deeper than the limit of {_MAX_GROUP_DEPTH:,}")
         elif token[0] == b"}" and stack:
             group = stack.pop()
             if group.name == b"fonttbl":
                 fonts = data[:position]
+            elif group.name == b"object":
+                own = data[group.start : position]
+                unread += objects.shown(_object_in(own), content, has_face=b"\\result" in own)
+            elif (
+                group.name == b"field"
+                and group.body
+                and (shown := _unsaved(data[group.start : position], fields, content))
+            ):
+                additions.append((position, rtf_marks.literal(shown)))
             elif group.name == b"annotation" or _MARGINS.fullmatch(group.name):
                 apart.append((group.name, data[group.start : token.start()]))
     if stack:
         raise stops.malformed()
 
-    Builder(content).add(parse(rtf_marks.marked(data), "rtf"))
-    content.seen[Noted.SYMBOL] += len(_SYMBOL_FIELD.findall(data))
+    pieces = (
+        data[start:end] + added for (start, _), (end, added) in pairwise([(0, b""), *additions, (len(data), b"")])
+    )
+    Builder(content).add(parse(rtf_marks.marked(b"".join(pieces)), "rtf"))
+    content.items += unread
     given = text_of(content.items).lower()
     if any(word not in given for word in {word.decode() for word in expected} - set(re.findall("[a-z]+", given))):
         content.doubt = "some words in the file are not in its text, so save it as .docx or as a PDF"
@@ -76,3 +93,30 @@ def read(data: bytes) -> Content:
     add_page_edges(content, edges)
     content.items += comments
     return content
+
+
+def members(data: bytes) -> list[Enclosure]:
+    found = enumerate(data.split(b"\\object")[1:], 1)
+    return objects.members((f"object{at}", partial(_object_in, own)) for at, own in found)
+
+
+def _object_in(group: bytes) -> bytes:
+    """The compound file in an object's data, if it has one."""
+    found = _DATA.search(group.translate(None, b"\r\n"))
+    digits = b"".join(found[1].split()) if found else b""
+    return bytes.fromhex(digits[: len(digits) // 2 * 2].decode())
+
+
+def _unsaved(group: bytes, fields: Fields, content: Content) -> str:
+    """What a field shows that has no text for its result."""
+    found = _FIELD.search(group)
+    if not found or rtf_marks.text_of(found[2] or b"") or b"\\pict" in group or b"\\field" in group:
+        return ""
+    shown = fields.shown(rtf_marks.text_of(found[1]).replace(b"\\\\", b"\\").decode("cp1252", "replace"))
+    return (
+        shown
+        if shown is not None
+        else ""
+        if found[2] is not None and b"EQ" not in found[1]
+        else content.mark(Noted.FIELD)
+    )

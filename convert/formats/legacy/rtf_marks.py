@@ -1,15 +1,17 @@
 """An RTF file with marks planted in it, for the looks and the list markers that anydoc would lose or miscount."""
 
 import re
+from struct import iter_unpack
 from typing import NamedTuple
 
+from ....text import symbols
 from ..office import marks
 from ..office.marks import Look
 
 _NEEDED = re.compile(rb"\\(?:super|sub|up[1-9]\d*|dn[1-9]\d*|v|deleted|listtext|red255\\green255\\blue255)(?![a-z])")
 _TOKEN = re.compile(
     rb"\{\s*(?P<aside>\\\*\s*)?(?=\\(?P<group>[a-z]+)|)|\}|\\[\\{}]|\\bin(?P<bytes>\d{1,10}) ?"
-    rb"|\\(?P<word>super|sub|nosupersub|up|dn|v|deleted|cf|plain|pard|ilvl|ls|par|cell|nestcell)"
+    rb"|\\(?P<word>super|sub|nosupersub|up|dn|v|deleted|cf|f|plain|pard|ilvl|ls|par|cell|nestcell)"
     rb"(?![a-z])(?P<number>\d{0,9}) ?"
 )
 _TEXT = re.compile(
@@ -17,7 +19,10 @@ _TEXT = re.compile(
     rb"|\\[a-zA-Z]+-?\d* ?|\\.",
     re.DOTALL,
 )
+_FONT = re.compile(rb"\\f(\d+)(?!\d)(?:\\[a-z]+\d* ?|\{\\\*[^{}]*\}|\s)*+([A-Za-z][\w ]*+)(?:\{[^{}]*\})?;")
+_CHARACTER = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|\\'(..)|\\?([^\r\n])", re.DOTALL)
 _COLOURS = re.compile(rb"\\colortbl([^{}]*)")
+_FONT_TABLE_BYTES = 1 << 16
 _WHITE = rb"\red255\green255\blue255"
 _GROUND = re.compile(rb"\\(?:(?:cl|ch|tr)?(?:cbpat(?:raw)?|shdng|shading)|highlight|cb)[1-9]|\\(?:shp|background|do)\b")
 _STORIES = (b"footnote", b"shptxt", b"annotation", b"nesttableprops")
@@ -34,6 +39,8 @@ class _RtfStyle(NamedTuple):
     hidden: bool = False
     white: bool = False
     deleted: bool = False
+    font: str = ""
+    """Only a font of symbols is named."""
 
     def look(self, text: bytes) -> Look:
         look = self.shift or marks.shifted(self.points, text.decode("latin-1"))
@@ -42,7 +49,9 @@ class _RtfStyle(NamedTuple):
 
 def marked(data: bytes) -> bytes:
     """`data` has balanced groups. A list item's marker is the one that its program wrote out beside it."""
-    if not _NEEDED.search(data):
+    table = data[data.find(b"\\fonttbl") :][:_FONT_TABLE_BYTES]
+    fonts = {int(key): font for key, name in _FONT.findall(table)[::-1] if symbols.table_of(font := name.decode())}
+    if not (_NEEDED.search(data) or any(len(re.findall(rb"\\f%d(?!\d)" % key, data)) > 1 for key in fonts)):
         return data
     whites, spelled = _whites(data), b"\\listtext" in data
     pieces: list[bytes] = []
@@ -72,8 +81,10 @@ def marked(data: bytes) -> bytes:
         elif word in (b"par", b"cell", b"nestcell"):
             if marker and marker[1].strip():
                 before, after = marks.label("\0", depth).split("\0")
-                pieces[marker[0]] = b"{\\plain " + _literal(before) + marker[1] + _literal(after) + b"}"
+                pieces[marker[0]] = b"{\\plain " + literal(before) + marker[1] + literal(after) + b"}"
             marker = None
+        elif word == b"f":
+            stack[-1] = now._replace(font=fonts.get(int(token["number"] or 0), ""))
         else:
             stack[-1] = _applied(now, word, number, whites)
     return b"".join([*pieces, data[position:]])
@@ -104,21 +115,35 @@ def _styled(source: bytes, now: _RtfStyle) -> bytes:
         return source
 
     def enclosed(found: re.Match[bytes]) -> bytes:
-        if not (found[1] or b"").strip(b"\r\n") or not (look := now.look(found[1])):
+        if not (found[1] or b"").strip(b"\r\n"):
             return found[0]
-        before, after = marks.marked("\0", look).split("\0")
-        return _literal(before) + found[0] + _literal(after)
+        text = literal(_in_font(found[1], now.font)) if now.font else found[0]
+        before, after = marks.marked("\0", now.look(found[1])).split("\0")
+        return literal(before) + text + literal(after) if before else text
 
     return _TEXT.sub(enclosed, source)
 
 
+def _in_font(text: bytes, font: str) -> str:
+    codes = (
+        int(wide) & 0xFFFF if wide else int(code, 16) if code else own[0]
+        for wide, code, own in _CHARACTER.findall(text)
+    )
+    return "".join(symbols.inserted(code, font) for code in codes)
+
+
+def text_of(group: bytes) -> bytes:
+    """Without its formatting."""
+    return b"".join(_TEXT.findall(re.sub(rb"(?<!\\)[{}]", rb"\\x ", group))).translate(None, b"\r\n").strip()
+
+
 def _marker(group: bytes) -> bytes:
     """The text of a marker, without its formatting. A lone character of a symbol font, or a lone sign, is a bullet."""
-    text = b"".join(_TEXT.findall(re.sub(rb"(?<!\\)[{}]", rb"\\x ", group))).translate(None, b"\r\n").strip()
+    text = text_of(group)
     lone = re.fullmatch(rb"[^0-9A-Z]|\\'..|\\u(?:-[34]\d{3}|6[12]\d{3}|8\d{3}|9[6-9]\d\d|10\d{3}) ?(?:\\'..|.)?", text)
-    return _literal("•") if lone or b"\\bullet" in group else text
+    return literal("•") if lone or b"\\bullet" in group else text
 
 
-def _literal(text: str) -> bytes:
-    codes = (ord(character) - 0x10000 * (ord(character) > 0x7FFF) for character in text)
+def literal(text: str) -> bytes:
+    codes = (code for (code,) in iter_unpack("<h", text.encode("utf-16-le")))
     return b"{\\uc0" + b"".join(b"\\u%d" % code for code in codes) + b" }"

@@ -10,11 +10,14 @@ from itertools import pairwise
 from struct import pack, unpack_from
 from typing import NamedTuple
 
+from ....text import symbols
+from .stand_ins import StandIns
+
 _PAGE_BYTES = 512
-_DELETED, _HIDDEN, _STRUCK, _POSITION, _SYMBOL = 0x0800, 0x083C, 0x0837, 0x2A48, 0x6A09
+_DELETED, _HIDDEN, _STRUCK, _POSITION, _SYMBOL, _FONT = 0x0800, 0x083C, 0x0837, 0x2A48, 0x6A09, 0x4A4F
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, None, 3)
 """By the top three bits of a property's code. The seventh kind starts with its own length."""
-_FORMAT_PAGES = 0xFA
+_FORMAT_PAGES, _FONT_TABLE, _FONT_NAME = 0xFA, 0x112, 40
 
 
 class TextRange(NamedTuple):
@@ -28,19 +31,34 @@ class TextRange(NamedTuple):
 class WordProperties:
     def __init__(self, text: bytes, table: bytes) -> None:
         found: dict[int, list[TextRange]] = {_DELETED: [], _HIDDEN: [], _STRUCK: [], _POSITION: []}
-        self.symbols = 0
+        fonts, self._symbols = dict(enumerate(_fonts(text, table))), dict[TextRange, tuple[str, int | None]]()
         for code, span in _properties(text, table):
-            self.symbols += code == _SYMBOL
+            if code in (_SYMBOL, _FONT):
+                font, sign = unpack_from("<2H", text, span.code + 2)
+                if code == _SYMBOL or symbols.table_of(fonts.get(font, "")):
+                    self._symbols[span._replace(code=0)] = fonts.get(font, ""), sign if code == _SYMBOL else None
             if code in found and text[span.code + 2] & 1:
                 found[code].append(span)
         self.deleted, self.struck, self.raised = sorted(found[_DELETED]), found[_STRUCK], found[_POSITION]
-        self._hidden = sorted(found[_HIDDEN])
+        self._hidden, self._in_symbols = sorted(found[_HIDDEN]), sorted(self._symbols)
         self.hidden_text: list[str] = []
         """What was erased as hidden, with a paragraph mark wherever shown text came between."""
 
     def strike_raised(self, text: bytearray) -> None:
         for span in self.raised:
             text[span.code : span.code + 2] = pack("<H", _STRUCK)
+
+    def spell_out(self, text: bytearray, start: int, end: int, width: int, stand_ins: StandIns) -> None:
+        """Writes stand-ins for the symbols and the fields in a piece."""
+        codec = "utf-16-le" if width == 2 else "latin-1"
+        for first, last in _within(self._in_symbols, start, min(end, len(text))):
+            font, sign = self._symbols[self._in_symbols[bisect(self._in_symbols, first, key=lambda span: span.end)]]
+            codes = (int.from_bytes(text[at : at + width], "little") for at in range(first, last - width + 1, width))
+            for at, code in enumerate([*codes]):
+                if code > ord(" ") and (glyph := symbols.inserted(sign or code, font)) != chr(code):
+                    text[first + at * width : first + (at + 1) * width] = stand_ins.of(glyph).encode(codec)
+        if b"\x13" in (piece := text[start:end]):
+            text[start:end] = stand_ins.for_fields(piece.decode(codec, "surrogatepass")).encode(codec, "surrogatepass")
 
     def erase_deleted(self, text: bytearray, start: int, end: int, width: int) -> None:
         """Erases the deleted and the hidden text in a piece whose characters take `width` bytes.
@@ -54,6 +72,14 @@ class WordProperties:
             words = text[first:last].decode("utf-16-le" if width == 2 else "cp1252", "replace")
             self.hidden_text.append(words if first == reached else f"\r{words}")
             _erase(text, first, reached := last, width)
+
+
+def _fonts(text: bytes, table: bytes) -> Iterator[str]:
+    start, length = unpack_from("<2I", text, _FONT_TABLE)
+    position = start + 4
+    while position < min(start + length, len(table)):
+        entry = table[position : (position := position + 1 + table[position])]
+        yield entry[_FONT_NAME:].decode("utf-16-le", "replace").partition("\0")[0]
 
 
 def _within(spans: list[TextRange], start: int, end: int) -> Iterator[tuple[int, int]]:

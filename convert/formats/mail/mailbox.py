@@ -11,8 +11,12 @@ from ....contract import limits
 from ...interfaces import Enclosure
 from ..office import stops
 
-_SEPARATOR = re.compile(rb"^(?:\xef\xbb\xbf)?From \S.*\d:\d\d.*\n(?=[!-9;-~]+:)", re.MULTILINE)
-"""With its time, and a header after it: not every mailer escapes a line of the body that starts with the word."""
+_SEPARATOR = re.compile(
+    rb"^(?:\xef\xbb\xbf)?From(?: \S.*\d:\d\d.*\n(?:>From .*\n)*(?=[!-9;-~]+:)"
+    rb"|(?: .*|\r)?\n(?:>From .*\n)*(?=(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}))",
+    re.MULTILINE,
+)
+"""With its time and a header after it, or else with two: not every mailer escapes a line that starts with the word."""
 _ESCAPED = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 
 

@@ -3,20 +3,20 @@
 import re
 from email.message import MIMEPart
 
-from w3lib.encoding import html_body_declared_encoding, resolve_encoding
+from w3lib.encoding import html_body_declared_encoding
 
 from ....contract.receipt.stop import Stopped, StopReason
 from ..markup import decoding
 
 _FLOWED_LINE = re.compile(r"(>*) ?(.*)", re.DOTALL)
-_NOT_DECLARED = "its text is in an encoding that it does not name, so name it with --encoding"
+NOT_DECLARED = "its text is in an encoding that it does not name, so name it with --encoding"
 _NOT_AS_DECLARED = "some of its bytes are not in the encoding that it names"
 
 
 def charset_of(part: MIMEPart) -> str | None:
     """Mailers name ASCII by default, whatever the text."""
     declared = part.get_content_charset()
-    return resolve_encoding(declared) if declared and declared != "us-ascii" else None
+    return decoding.codec_of(declared) if declared and declared != "us-ascii" else None
 
 
 def text_of(part: MIMEPart, data: bytes, asked: str | None) -> tuple[str, str | None]:
@@ -28,7 +28,7 @@ def text_of(part: MIMEPart, data: bytes, asked: str | None) -> tuple[str, str | 
         if stopped.stop.reason != StopReason.UNKNOWN_ENCODING:
             raise
         declared = declared or (html_body_declared_encoding(data) if is_page else None)
-        text, doubt = data.decode(declared or "utf-8", "replace"), _NOT_AS_DECLARED if declared else _NOT_DECLARED
+        text, doubt = data.decode(declared or "utf-8", "replace"), _NOT_AS_DECLARED if declared else NOT_DECLARED
     if str(part.get_param("format")).lower() == "flowed":
         text = _unflowed(text, delete_space=str(part.get_param("delsp")).lower() == "yes")
     return text, doubt

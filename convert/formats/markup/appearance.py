@@ -1,16 +1,17 @@
 """What an HTML element's tag and CSS make of its text: whether it is shown, how, and whether it stands apart."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import lru_cache
 
+from ....text import symbols
 from ..office import marks
 from ..office.marks import Look
 from . import css
 
 _TAG_LOOKS = {**dict.fromkeys(("s", "strike", "del"), Look.STRUCK), "sup": Look.RAISED, "sub": Look.LOWERED}
-_TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background"])
+_TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background", "face"])
 _READ = _TELLING | {"style", "class", "id", "role"}
 _REMEMBERED_APPEARANCES = 2048
 _SELF_COLOURED = ("a", "button", "input", "select", "textarea", "mark", "dialog", "svg")
@@ -50,44 +51,76 @@ class Appearance:
     folded: bool = False
     """It is not shown at first, but the page's own controls open it."""
     shift_points: float = 0.0
+    font: str = ""
+    """Only a font of symbols is named."""
+    unsure: bool = False
+    """A rule that is not in the file, or is not understood, may colour its ground."""
+    spared: bool = False
+    """Such a rule is likely enough to keep its text, though that has the colour of the ground that is known."""
+    style: css.Declarations = field(default_factory=dict)
+    before: css.Declarations = field(default_factory=dict)
+    after: css.Declarations = field(default_factory=dict)
 
-    def passed_to(self, child: css.CssNode, *, recoloured: bool, inline: bool) -> "Appearance":
+    def passed_to(self, child: css.CssNode, *, recoloured: bool, inline: bool, sure: bool) -> "Appearance":
         """That of a child with no style of its own, as most elements are."""
         colour, points = None if recoloured else self.colour, self.shift_points if inline else 0.0
         return Appearance(
             child,
             self.inherited,
             self.invisible,
-            self.tiny,
+            self.tiny and sure,
             colour,
             self.ground,
             apart=self.lays_out,
             shift_points=points,
+            font=self.font,
+            unsure=self.unsure,
+            spared=self.spared,
         )
 
     def look(self, text: str) -> Look:
         look = self.inherited | marks.shifted(self.shift_points, text) if self.shift_points else self.inherited
-        unseen = self.invisible or self.tiny or (self.colour is not None and self.colour == self.ground)
+        unseen = self.invisible or self.tiny or (self.blends and not (self.unsure and self.spared))
         return look | Look.HIDDEN if unseen and text.strip() else look
+
+    @property
+    def blends(self) -> bool:
+        return self.colour is not None and self.colour == self.ground
 
 
 class Appearances:
-    def __init__(self, page: str) -> None:
-        self._sheet = css.StyleSheet(page)
+    def __init__(self, page: str, linked: Callable[[str], str | None]) -> None:
+        self._sheet = css.StyleSheet(page, linked)
+        self._read = _READ | self._sheet.attributes
         self._controlled = {name for names in _CONTROL.findall(page) for name in names.split()}
-        self.root = Appearance(ground=_WHITE if self._sheet.knows_colours else None)
-        self._remembered = lru_cache(_REMEMBERED_APPEARANCES)(self._resolve)
+        sure = self._sheet.knows_colours
+        self.root = Appearance(
+            colour="#000000" if sure else None, ground=None if self._sheet.is_dark else _WHITE, unsure=not sure
+        )
+        self._remembered = lru_cache(_REMEMBERED_APPEARANCES)(self._with_generated)
 
     def of(self, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool) -> Appearance:
-        pairs = tuple(pair for pair in attributes.items() if pair[0] in _READ) if attributes else ()
+        pairs = tuple(pair for pair in attributes.items() if pair[0] in self._read) if attributes else ()
         return self._remembered(tag, pairs, parent, inline)
 
-    def _resolve(self, tag: str, pairs: tuple[tuple[str, str], ...], parent: Appearance, inline: bool) -> Appearance:
-        attributes = dict(pairs)
-        node = css.node(tag, attributes, parent.node)
-        style = self._sheet.style(node, attributes.get("style", ""))
+    def _with_generated(
+        self, tag: str, pairs: tuple[tuple[str, str], ...], parent: Appearance, inline: bool
+    ) -> Appearance:
+        node = self._sheet.node(tag, attributes := dict(pairs), parent.node)
+        seen = self._resolve(tag, attributes, node, parent, inline)
+        seen.before, seen.after = (self._sheet.generated(node, side) for side in ("before", "after"))
+        return seen
+
+    def _resolve(
+        self, tag: str, attributes: Mapping[str, str], node: css.CssNode, parent: Appearance, inline: bool
+    ) -> Appearance:
+        style, sure = self._sheet.style(node, attributes.get("style", "")), self._sheet.knows_colours
         if not style and _TELLING.isdisjoint(attributes) and tag not in _TAG_LOOKS:
-            return parent.passed_to(node, recoloured=tag in _SELF_COLOURED, inline=inline)
+            return parent.passed_to(node, recoloured=tag in _SELF_COLOURED, inline=inline, sure=sure)
+        # What a sheet outside the file may overrule hides nothing.
+        own = style if sure else css.declarations(attributes.get("style", ""))
+        colour = own.get("color") or attributes.get("color") or attributes.get("text")
+        font = (style.get("font-family") or attributes.get("face") or parent.font).partition(",")[0]
         display = style.get("display", "none" if "hidden" in attributes else "")
         visibility = style.get("visibility", "")
         concealed = display == "none" or visibility in ("hidden", "collapse")
@@ -104,12 +137,13 @@ class Appearances:
             node,
             look,
             invisible=visibility != "visible" and (parent.invisible or (concealed and display != "none" and not opens)),
-            tiny=_is_zero(style["font-size"]) and self._sheet.knows_colours if "font-size" in style else parent.tiny,
-            colour=_colour(
-                style.get("color") or attributes.get("color") or attributes.get("text"),
-                None if tag in _SELF_COLOURED else parent.colour,
-            ),
-            ground=_ground(style, attributes, parent.ground) if self._sheet.knows_colours else None,
+            tiny=_is_zero(own["font-size"]) if "font-size" in own else parent.tiny and sure,
+            colour=_colour(colour, None if tag in _SELF_COLOURED or ("color" in style and not sure) else parent.colour),
+            ground=_ground(style, attributes, parent.ground),
+            font=font if symbols.table_of(font) else "",
+            unsure=parent.unsure and not ({"background", "background-color"} & own.keys() or "bgcolor" in attributes),
+            spared=(not self._sheet.lacks_a_sheet or "class" in attributes) if colour else parent.spared,
+            style=style,
             lays_out=display.endswith(("flex", "grid")),
             block=display in _BLOCK_DISPLAYS and not parent.lays_out,
             apart=opens or parent.lays_out or display == "table-cell" or _has_gap(style),

@@ -1,13 +1,14 @@
 """As much of CSS as changes what a page says, as a desktop browser would apply it.
 
-It knows `style` attributes, and the rules of `<style>` elements that select by tag, class, id and ancestry.
+It knows `style` attributes, and the rules in the file that select by tag, class, id, attribute and ancestry.
 """
 
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 Declarations = Mapping[str, str]
@@ -16,19 +17,28 @@ _SCREEN_PIXELS = 1280
 _PROPERTY = re.compile(
     r"display|visibility|text-decoration(-line)?|vertical-align|position|top|bottom|float|font(-size)?|color"
     r"|background(-color|-image)?|(margin|padding)(-left|-right)?|(text|box)-shadow|-webkit-text-stroke(-width)?"
+    r"|font-family|list-style(-type)?|content|counter-(reset|increment)"
 )
 _COLOURS = ("font-size", "color", "background", "background-color", "background-image", "text-shadow", "box-shadow")
-_SYNONYMS = {"text-decoration-line": "text-decoration", "font": "font-size"}
+_SYNONYMS = {"text-decoration-line": "text-decoration", "font": "font-size", "list-style": "list-style-type"}
 _SYNONYMS |= dict.fromkeys(("-webkit-text-stroke", "-webkit-text-stroke-width"), "text-shadow")
 _SHEET = re.compile(
     r"<!--(?:-?>|.*?(?:-->|\Z))"
-    r"|<(?:(style)|script|noscript|template|textarea)(?![\w-])([^<>]*)(?<!/)>"
-    r"((?:[^<]++|<(?!/(?:(?(1)style|(?:script|noscript|template|textarea)))))*+)",
+    r"|<link\b(?=[^<>]*stylesheet)(?P<link>[^<>]*)"
+    r"|<(?:(?P<style>style)|script|noscript|template|textarea)(?![\w-])(?P<own>[^<>]*)(?<!/)>"
+    r"(?P<text>(?:[^<]++|<(?!/(?:(?(style)style|(?:script|noscript|template|textarea)))))*+)",
     re.IGNORECASE | re.DOTALL,
 )
-"""A `<style>` element, or a stretch of the page in which a browser would not obey one."""
+"""A sheet or a link to one, or a stretch of the page in which a browser would not obey either."""
+_HREF = re.compile(r"""\bhref\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE)
+_IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)["']?\s*\)?([^;{]*)""", re.IGNORECASE)
+_GENERATED = re.compile(r"::?(before|after)$", re.IGNORECASE)
+_BY_ATTRIBUTE = re.compile(r"""\[\s*([\w|:\U000f003a-]+)\s*(?:~?=\s*["']?([\w-]+)["']?\s*)?\]""")
+_DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;])+""")
+_MAX_SHEETS = 256
 _MEDIA = re.compile(r"""\bmedia\s*=\s*["']?([^"']*)""", re.IGNORECASE)
-_RESTYLED = re.compile(r"<(?:link\b[^<>]*stylesheet|script\b[^<>]*\bsrc\b|meta\b[^<>]*color-scheme)", re.IGNORECASE)
+_RESTYLED = re.compile(r"<script\b[^<>]*\bsrc\b", re.IGNORECASE)
+_SCHEME = re.compile(r"<meta\b[^<>]*color-scheme", re.IGNORECASE)
 _DARK_SCHEME = re.compile(r"(?<!-)color-scheme\s*:\s*(?:only )?dark")
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|<!\[CDATA\[|\]\]>", re.DOTALL)
 _WIDTH = re.compile(r"\(\s*(min|max)-width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
@@ -68,34 +78,74 @@ class _CssRule(NamedTuple):
     declarations: Declarations
 
 
-def node(tag: str, attributes: Mapping[str, str], parent: CssNode | None) -> CssNode:
-    classes = (f".{name}" for name in attributes.get("class", "").split())
-    return CssNode(frozenset(["*", tag, *classes, *([f"#{attributes['id']}"] if "id" in attributes else ())]), parent)
+def unescaped(text: str) -> str:
+    return (
+        _ESCAPE.sub(lambda code: chr(min(int(code[1], 16), sys.maxunicode)) if code[1] else code[2], text)
+        .encode(errors="replace")
+        .decode()
+    )
 
 
 class StyleSheet:
-    def __init__(self, page: str) -> None:
+    def __init__(self, page: str, linked: Callable[[str], str | None]) -> None:
+        """`linked` gives the text of a sheet that is in the file."""
         self._rules: defaultdict[str, list[_CssRule]] = defaultdict(list)
         self._showing: defaultdict[str, list[_CssRule | None]] = defaultdict(list)
         """By each key of the element, the rules that show it. None is one whose selector is not understood."""
-        sheets = [(found[3], _MEDIA.findall(found[2])) for found in _SHEET.finditer(page) if found[1]]
-        self.knows_colours = not (
-            _RESTYLED.search(page) or any("@import" in text or _DARK_SCHEME.search(text) for text, _ in sheets)
-        )
+        self.attributes: set[str] = set()
+        """Those by which any rule selects."""
+        self._generated: defaultdict[tuple[str, str], list[_CssRule]] = defaultdict(list)
+        self.knows_colours = not _RESTYLED.search(page)
         """No rule that it lacks or cannot apply may colour or size the text."""
-        rules = (rule for text, media in sheets for rule in _rules(text, _applies(",".join(media) or "all")))
-        for order, (selectors, bodies, applies) in enumerate(rules):
-            if applies and (declarations := _declarations(";".join(bodies))):
-                for selector in selectors:
-                    self._add(selector.strip(), declarations, order, sure=applies is _Applies.SURELY)
+        self._linked, self._links, self.lacks_a_sheet = linked, set[str](), False
+        sheets = [sheet for found in _SHEET.finditer(page) for sheet in self._sheets_at(found)]
+        self.is_dark = any(_DARK_SCHEME.search(text) for text, _ in sheets) or bool(_SCHEME.search(page))
+        self.knows_colours &= not (self.is_dark or self.lacks_a_sheet)
+        for order, (selectors, own, applies) in enumerate(rule for sheet in sheets for rule in _telling(*sheet)):
+            for selector in selectors:
+                self._add(selector.strip(), own, order, sure=applies is _Applies.SURELY)
+
+    def _sheets_at(self, found: re.Match[str]) -> Iterator[tuple[str, _Applies]]:
+        applies = _applies(",".join(_MEDIA.findall(found["link"] or found["own"] or "")) or "all")
+        if found["style"]:
+            yield from self._with_imports(found["text"], applies)
+        elif found["link"] and "alternate" not in found["link"].lower():
+            yield from self._at_link("".join(next(iter(_HREF.findall(found["link"])), "")), applies)
+
+    def _at_link(self, link: str, applies: _Applies) -> Iterator[tuple[str, _Applies]]:
+        if applies and link not in self._links:
+            self._links.add(link)
+            text = self._linked(link) if len(self._links) <= _MAX_SHEETS else None
+            self.lacks_a_sheet |= text is None and "//fonts." not in link
+            yield from self._with_imports(text or "", applies)
+
+    def _with_imports(self, text: str, applies: _Applies) -> Iterator[tuple[str, _Applies]]:
+        for link, media in _IMPORT.findall(text):
+            yield from self._at_link(link, min(applies, _applies(media.strip() or "all")))
+        yield text, applies
+
+    def node(self, tag: str, attributes: Mapping[str, str], parent: CssNode | None) -> CssNode:
+        keys = ["*", tag, *(f".{name}" for name in attributes.get("class", "").split())]
+        keys += [f"#{attributes['id']}"] if "id" in attributes else ()
+        for name in self.attributes.intersection(attributes):
+            keys += (_as_class(name, word).translate(_UNESCAPED) for word in ("", *attributes[name].split()))
+        return CssNode(frozenset(keys), parent)
+
+    def generated(self, element: CssNode, side: str) -> Declarations:
+        """The style of what is set `before` or `after` it."""
+        rules = [
+            rule for key in element.keys for rule in self._generated.get((side, key), ()) if _matches(rule, element)
+        ]
+        return _cascaded(rules, "")
+
+    def _add_generated(self, selector: str, side: str, declarations: Declarations, order: int) -> None:
+        if (rule := _rule(selector.replace(">", " > ").split(), declarations, order)) and rule.steps:
+            rules = self._generated[side, _rarest(rule.steps[0][0])]
+            rules += [rule] * (len(rules) < _MAX_RULES_PER_KEY)
 
     def style(self, element: CssNode, inline: str) -> Declarations:
         rules = [rule for key in element.keys for rule in self._rules.get(key, ()) if _matches(rule, element)]
-        if not rules and not inline:
-            return {}
-        layers = [*(rule.declarations for rule in sorted(rules, key=lambda rule: rule.rank)), _declarations(inline)]
-        merged = {name: value for layer in layers for name, value in layer.items()}
-        return merged | {name[1:]: value for name, value in merged.items() if name[0] == "!"}
+        return _cascaded(rules, inline)
 
     def may_show(self, element: CssNode) -> bool:
         """Whether a rule would show it in another state: hovered over, say, or with a class that a script adds."""
@@ -104,19 +154,21 @@ class StyleSheet:
         )
 
     def _add(self, selector: str, declarations: Declarations, order: int, *, sure: bool) -> None:
-        parts = selector.replace(">", " > ").split()
-        if not parts or "::" in selector or selector.endswith((":before", ":after")):
+        self.attributes.update(
+            name.translate(_UNESCAPED).replace("|", ":") for name, _ in _BY_ATTRIBUTE.findall(selector)
+        )
+        selector = _BY_ATTRIBUTE.sub(lambda each: _as_class(each[1], each[2] or ""), selector)
+        side = _GENERATED.search(selector)
+        if side or not selector or "::" in selector:
             self.knows_colours &= not any("background" in name for name in declarations)
+            if side and sure:
+                owner = selector[: side.start()]
+                self._add_generated(owner + "*" * (owner[-1:] in " >"), side[1].lower(), declarations, order)
             return
-        rule = None
-        if sure and all(part == ">" or _COMPOUND.fullmatch(part) for part in parts):
-            steps = [
-                (_keys(part), parts[index + 1 : index + 2] == [">"]) for index, part in enumerate(parts) if part != ">"
-            ]
-            kinds = [key[0] for keys, _ in steps for key in keys if key != "*"]
-            rule = _CssRule((kinds.count("#"), kinds.count("."), len(kinds), order), tuple(steps[::-1]), declarations)
+        parts = selector.replace(">", " > ").split()
+        rule = _rule(parts, declarations, order) if sure else None
         own = _keys(re.split(r"[:\[]", re.split("[+~]", parts[-1])[-1])[0])
-        rules = self._rules[min(own, key=lambda key: (key[0] not in "#.", key))]
+        rules = self._rules[_rarest(own)]
         if rule and rule.steps and len(rules) < _MAX_RULES_PER_KEY:
             rules.append(rule)
         else:
@@ -127,6 +179,39 @@ class StyleSheet:
             for key in [key for key in own if key[0] in "#."] or (own if rule is None else ()):
                 if len(self._showing[key]) < _MAX_RULES_PER_KEY:
                     self._showing[key].append(rule)
+
+
+def _cascaded(rules: list[_CssRule], inline: str) -> Declarations:
+    if not rules and not inline:
+        return {}
+    layers = [*(rule.declarations for rule in sorted(rules, key=lambda rule: rule.rank)), declarations(inline)]
+    merged = {name: value for layer in layers for name, value in layer.items()}
+    return merged | {name[1:]: value for name, value in merged.items() if name[0] == "!"}
+
+
+def _rarest(keys: frozenset[str]) -> str:
+    return min(keys, key=lambda key: (key[0] not in "#.", key))
+
+
+def _rule(parts: list[str], declarations: Declarations, order: int) -> _CssRule | None:
+    if not all(part == ">" or _COMPOUND.fullmatch(part) for part in parts):
+        return None
+    steps = [(_keys(part), parts[index + 1 : index + 2] == [">"]) for index, part in enumerate(parts) if part != ">"]
+    kinds = [key[0] for keys, _ in steps for key in keys if key != "*"]
+    return _CssRule((kinds.count("#"), kinds.count("."), len(kinds), order), tuple(steps[::-1]), declarations)
+
+
+def _as_class(attribute: str, word: str) -> str:
+    """A test of an attribute, as one of a class that no page has."""
+    name = attribute.replace("|", ":").replace(":", chr(_ESCAPED + ord(":")))
+    return f".{name}{chr(_ESCAPED + ord('='))}{word}"
+
+
+@lru_cache(maxsize=16)
+def _telling(sheet: str, applies: _Applies) -> list[tuple[list[str], Declarations, _Applies]]:
+    """The rules that say anything of the text. A book's chapters share their sheets."""
+    rules = ((names, declarations(";".join(bodies)), own) for names, bodies, own in _rules(sheet, applies) if own)
+    return [rule for rule in rules if rule[1]]
 
 
 def _keys(compound: str) -> frozenset[str]:
@@ -195,12 +280,12 @@ def _applies(queries: str) -> _Applies:
     return found
 
 
-def _declarations(body: str) -> dict[str, str]:
+def declarations(body: str) -> dict[str, str]:
     """The properties that matter here. The name of an `!important` one starts with `!`."""
     found: dict[str, str] = {}
-    for declaration in body.lower().split(";"):
+    for declaration in _DECLARATION.findall(body):
         name, _, value = declaration.partition(":")
-        if _PROPERTY.fullmatch(name := name.strip()):
-            value, important, _ = value.partition("!")
-            found[important + _SYNONYMS.get(name, name)] = value.strip()
+        if _PROPERTY.fullmatch(name := name.strip().lower()):
+            value, important, _ = value.partition("!important" if name == "content" else "!")
+            found[important[:1] + _SYNONYMS.get(name, name)] = (value if name == "content" else value.lower()).strip()
     return found

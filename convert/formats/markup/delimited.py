@@ -35,6 +35,8 @@ def read(text: str) -> Content:
     if delimiter == "\t" and _has_stray_quotes(text):
         rows = ([*map(_unquoted, line.rstrip("\n").split("\t"))] for line in lines)
     else:
+        if '"' in text:
+            lines = chain(_lines(_with_quotes_as_text(text, delimiter)), [_LAST_LINE])
         rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     for row, fields in enumerate(rows):
         closed = fields == [_LAST_LINE]
@@ -42,6 +44,15 @@ def read(text: str) -> Content:
             grid.put(row, column, field.removesuffix(_LAST_LINE))
     doubt = None if closed else "a quoted field is never closed, so the file is cut short or its rows have run together"
     return Content([*grid.sheet()], doubt=doubt)
+
+
+def _with_quotes_as_text(text: str, delimiter: str) -> str:
+    """A field that goes on after its closing quote was never quoted, so it is quoted here with its marks inside."""
+    edge = rf"[^{re.escape(delimiter)}\r\n]"
+    field = re.compile(
+        rf'(?<!{edge}) *(?:("[^"{re.escape(delimiter)}\r\n]*+"(?!")(?= *+{edge}){edge}*+)|"(?:[^"]++|"")*+")'
+    )
+    return field.sub(lambda own: '"{}"'.format(own[1].replace('"', '""')) if own[1] else own[0], text)
 
 
 def _lines(text: str) -> Iterator[str]:

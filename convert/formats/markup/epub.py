@@ -1,5 +1,6 @@
 """EPUB books: the HTML of the spine, in order."""
 
+from collections.abc import Callable
 from functools import partial
 
 from ....contract.page.blocks import Block
@@ -49,14 +50,11 @@ class Book:
                 if name in self._pictures and not name.lower().endswith(".svg"):
                     content.items.append(EmbeddedPicture(partial(self._package.read, name)))
                     continue
-                chapter = html.read(decoding.decode_page(data, self._encoding), partial(self._picture, name))
-                content.items += [
-                    item for item in chapter.items if not isinstance(item, Block) or item.kind != "margin"
-                ]
-                content.seen += chapter.seen
-                content.charge(chapter.pieces)
+                chapter = html.read(decoding.decode_page(data, self._encoding), html.Files(partial(self._file, name)))
+                items = content.absorb(chapter)
+                content.items += [item for item in items if not isinstance(item, Block) or item.kind != "margin"]
         return content
 
-    def _picture(self, chapter: str, source: str) -> EmbeddedPicture | None:
-        name = resolve(chapter, source)
-        return EmbeddedPicture(partial(self._package.read, name)) if name in self._package else None
+    def _file(self, chapter: str, link: str) -> Callable[[], bytes] | None:
+        name = resolve(chapter, link)
+        return partial(self._package.read, name) if name in self._package else None

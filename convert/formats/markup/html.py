@@ -3,7 +3,7 @@
 import re
 from base64 import b64decode
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -11,14 +11,15 @@ from lxml import etree
 from ....contract import limits
 from ....contract.page.blocks import Block, BlockKind, Run
 from ....contract.request import media
+from ....text import symbols
 from ..office import marks, stops
-from ..office.content import BULLET, Content, EmbeddedPicture, Item, Noted, plain
+from ..office.content import Content, EmbeddedPicture, Noted, plain
 from ..office.marks import Look
-from ..office.numbering import ordinal
-from ..office.package import whole_number
 from ..office.runs import tidy
 from .appearance import Appearance, Appearances
-from .html_table import HtmlTable
+from .generated import Generator
+from .html_lists import HtmlList, Menu
+from .html_table import Entry, HtmlTable, with_rows_joined
 from .mathml import Formula
 
 _BLOCKS = frozenset(
@@ -26,56 +27,49 @@ _BLOCKS = frozenset(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre section summary
     table tbody td text textarea tfoot th thead title tr ul""")
 )  # fmt: skip
-_UNSHOWN = frozenset(["script", "style", "template", "iframe", "xml", "metadata"])
+_UNSHOWN = frozenset(["script", "style", "template", "iframe", "xml", "metadata", "rp", "desc"])
 _STYLES = {
     **dict.fromkeys(("b", "strong"), "bold"),
     **dict.fromkeys(("i", "em", "cite", "var", "dfn"), "italic"),
     **dict.fromkeys(("code", "tt", "kbd", "samp"), "code"),
 }
-_KINDS: dict[str, BlockKind] = {"blockquote": "quote", "pre": "code", "li": "list_item", "title": "margin"}
+_KINDS: dict[str, BlockKind] = {"pre": "code", "title": "margin"}
 _EMBEDDED = {
-    **dict.fromkeys(("iframe", "frame"), Noted.OUTSIDE),
-    **dict.fromkeys(("object", "embed"), Noted.OBJECT),
+    **dict.fromkeys(("iframe", "frame", "object", "embed"), Noted.OUTSIDE),
     **dict.fromkeys(("video", "audio"), Noted.MEDIA),
 }
-_NUMBERINGS = {"a": "lower_alpha", "A": "upper_alpha", "i": "lower_roman", "I": "upper_roman"}
+_ICON = re.compile(r"(?<![a-z])(?:fa|bi|mdi|icon|glyphicon)-")
+_UNSURE = "some of its text is white, on a ground that its styles leave unknown, so print it to a PDF from a browser"
 _HEADING = re.compile("h[1-6]")
 _SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
 _INLINE_PICTURE = re.compile(r"data:[^,]*;base64,", re.IGNORECASE)
 _XML_WORKBOOK = re.compile(r"<Workbook\s[^<]*schemas-microsoft-com:office:spreadsheet")
 """Its `HtmlTable` element makes it pass for HTML, whose parser would run its cells together."""
 _SHIFTED = Look.RAISED | Look.LOWERED
+_DEEPEST_QUOTE = 40
 _MOST_HIDDEN_SHARE = 0.5
 _SHELL_CHARACTERS = 40
 """A page with scripts or frames and less text than this is only the shell of what a browser would show."""
 
 
-@dataclass
-class _List:
-    depth: int
-    numbering: str | None = None
-    number: int = 1
-    marker: str | None = None
-    """The marker of the item in hand, until one of its paragraphs takes it."""
+class Files(NamedTuple):
+    """What comes with a page in its book, its mail or its archive."""
+
+    find: Callable[[str], Callable[[], bytes] | None] = lambda link: None
+    is_web_page: bool = False
+    """It has a site's menus and links, and may be only a shell."""
+
+    def sheet(self, link: str) -> str | None:
+        with suppress(stops.Unreadable):
+            return load().decode("utf-8-sig", "replace") if (load := self.find(link)) else None
 
 
-@dataclass
-class _Menu:
-    """A `<select>`, which shows only what is chosen."""
-
-    multiple: bool
-    options: list[tuple[bool, list[str]]] = field(default_factory=list)
-
-    def value(self) -> str:
-        chosen = [text for selected, text in self.options if selected]
-        if not self.multiple:
-            chosen = chosen[-1:] or [text for _, text in self.options[:1]]
-        return ", ".join("".join(text).strip() for text in chosen)
+_ALONE = Files(is_web_page=True)
 
 
 class _Place(NamedTuple):
-    items: list[Item]
-    entries: _List
+    items: list[Entry]
+    entries: HtmlList
     seen: Appearance
     style: Mapping[str, Any] = {}
     kind: BlockKind = "paragraph"
@@ -84,29 +78,35 @@ class _Place(NamedTuple):
     own: bool = True
     """False inside what is shown only where scripts or frames are not."""
     table: HtmlTable | None = None
-    menu: _Menu | None = None
+    menu: Menu | None = None
     option: list[str] | None = None
     """Takes the text of the option in hand."""
+    quotes: int = 0
+    in_drawing: bool = False
 
 
-def read(page: str, pictures: Callable[[str], EmbeddedPicture | None] | None = None) -> Content:
-    """A page's blocks. `pictures` finds those of a book's chapter; a lone page has only those written into it."""
+def read(page: str, files: Files = _ALONE) -> Content:
     if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
         raise stops.unsupported("an XML Spreadsheet 2003 workbook")
-    events = _Events(Appearances(page), pictures)
+    events = _Events(Appearances(page, files.sheet), files)
     parser = etree.HTMLParser(target=events, encoding="utf-8", huge_tree=True)  # pyright: ignore
     etree.fromstring(page.encode() or b" ", parser)
     return events.content
 
 
 class _Events:
-    def __init__(self, appearances: Appearances, pictures: Callable[[str], EmbeddedPicture | None] | None) -> None:
+    def __init__(self, appearances: Appearances, files: Files) -> None:
         self.content = Content()
-        self._pictures = pictures
-        self._appearances = appearances
-        self._places = [_Place(self.content.items, _List(-1), appearances.root)]
+        self._files, self._appearances, self._generator = files, appearances, Generator(self.content)
+        self._places = [_Place([], HtmlList(-1), appearances.root)]
+        self._opened: list[tuple[Mapping[str, str], int]] = []
+        """The attributes of each open element, and how many pieces there were at its start."""
         self._runs: list[Run] = []
-        self._after: list[Item] = []
+        self._after: list[Entry] = []
+        self._twin = range(0)
+        """The last runs that screen readers pass over. If a formula follows them, they are its picture."""
+        self._icon = False
+        """The cell in hand has one that says nothing of itself."""
         self._formula: Formula | None = None
         self._characters = self._hidden_characters = 0
         self._active = False
@@ -122,19 +122,60 @@ class _Events:
             self._part(tag, place)
         if self._formula is None and place.shown and tag.rpartition(":")[2] == "math":
             self._formula = Formula()
+            if self._twin and self._twin.stop == len(self._runs):
+                del self._runs[self._twin.start :]
         if self._formula is not None:
             self._formula.start(tag, attributes)
         elif place.menu and tag == "option":
             place.menu.options.append(("selected" in attributes, text := []))
             place = place._replace(option=text)
         elif place.shown and tag == "select":
-            place = place._replace(menu=_Menu("multiple" in attributes))
+            place = place._replace(menu=Menu("multiple" in attributes))
         elif place.shown:
-            if tag in _BLOCKS:
-                self._flush()
-                place = self._open_block(tag, attributes, place)
-            place = self._open_inline(tag, attributes, place)
+            place = self._open(tag, attributes, place)
         self._places.append(place)
+        self._opened.append((attributes, len(self._runs)))
+
+    def _open(self, tag: str, attributes: Mapping[str, str], place: _Place) -> _Place:
+        seen, before = place.seen, ""
+        if (seen.style or seen.before) and Look.HIDDEN not in seen.inherited:
+            self._generator.count(seen.style, len(self._places))
+            before = self._generator.text(seen.before, attributes, len(self._places))
+        if _is_block(tag, place):
+            self._flush()
+            place = self._open_block(tag, attributes, place, before.strip())
+        place = self._open_inline(tag, attributes, place)
+        if before and tag != "li":
+            self._say(before, place)
+        return place
+
+    def _close(self, tag: str, attributes: Mapping[str, str], start: int) -> None:
+        place = self._places[-1]
+        if place.seen.after and Look.HIDDEN not in place.seen.inherited:
+            self.data(self._generator.text(place.seen.after, attributes, len(self._places) - 1))
+        if not _is_block(tag, place):
+            self._close_inline(tag, attributes, start)
+            return
+        if tag == "td" and self._icon and not (self._runs or place.items) and place.table and place.table.headed:
+            self.data(self.content.mark(Noted.DRAWING))
+        self._flush()
+        if tag == "table" and place.table:
+            self._places[-2].items.extend(place.table.items())
+        elif tag == "ol":
+            place.entries.end()
+
+    def _close_inline(self, tag: str, attributes: Mapping[str, str], start: int) -> None:
+        if tag == "rt":
+            self.data(")")
+        elif tag == "svg" or attributes:
+            is_icon = tag == "svg" or attributes.get("role") == "img" or _ICON.search(attributes.get("class", ""))
+            if is_icon and not any(run.text.strip() for run in self._runs[start:]):
+                label = attributes.get("aria-label") or attributes.get("title")
+                self._icon |= not label
+                self.data(f" {label} " if label else "")
+            elif attributes.get("aria-hidden") == "true":
+                self._twin = range(start, len(self._runs))
+        self._part(tag, self._places[-1])
 
     def end(self, tag: str) -> None:
         if self._formula is not None:
@@ -143,14 +184,12 @@ class _Events:
                 self._formula = None
         elif tag == "select" and (menu := self._places[-1].menu):
             self.data(f" {menu.value()} ")
-        elif tag in _BLOCKS and self._places[-1].shown and self._places[-1].option is None:
-            self._flush()
-            if tag == "table" and (table := self._places[-1].table):
-                self._places[-2].items.extend(table.items())
-        elif self._places[-1].shown and self._places[-1].option is None:
-            self._part(tag, self._places[-1])
-        if len(self._places) > 1:
+        elif self._opened and self._places[-1].shown and self._places[-1].option is None:
+            self._close(tag, *self._opened[-1])
+        if self._opened:
             self._places.pop()
+            self._opened.pop()
+            self._generator.leave(len(self._places))
 
     def data(self, text: str) -> None:
         place = self._places[-1]
@@ -166,6 +205,9 @@ class _Events:
                     text = text.lstrip(" ")
             if text := text.replace("\xad", ""):
                 look = place.seen.look(text)
+                text = symbols.spelled(text, place.seen.font) if place.seen.font else text
+                if place.seen.unsure and place.seen.blends and text.strip() and Look.HIDDEN not in place.seen.inherited:
+                    self.content.doubt = _UNSURE
                 self._runs.append(Run(text=text, **place.style, **marks.fields(look)))
                 self.content.charge(1)
                 length = len(text) if place.own and place.kind != "margin" else 0
@@ -174,7 +216,8 @@ class _Events:
 
     def close(self) -> None:
         self._flush()
-        if self._active and self._characters < _SHELL_CHARACTERS and self._pictures is None:
+        self.content.items += with_rows_joined(self._places[0].items)
+        if self._active and self._characters < _SHELL_CHARACTERS and self._files.is_web_page:
             self.content.doubt = "its text is loaded by scripts or frames, so print it to a PDF from a browser"
         elif self._active and self._hidden_characters > _MOST_HIDDEN_SHARE * self._characters:
             self.content.hidden_doubt = "most of its text is hidden and its scripts may show it, so try --keep-hidden"
@@ -188,13 +231,14 @@ class _Events:
         elif place.seen.apart and self._runs[-1].text[-1] != " " and not place.seen.look("0") & _SHIFTED:
             self._runs.append(Run(text=" "))
 
-    def _open_block(self, tag: str, attributes: Mapping[str, str], place: _Place) -> _Place:
+    def _open_block(self, tag: str, attributes: Mapping[str, str], place: _Place, before: str) -> _Place:
         if tag == "table":
             return place._replace(table=HtmlTable(layout=attributes.get("role") == "presentation"))
         if tag == "tr" and place.table:
             place.table.start_row()
         elif tag in ("td", "th") and place.table:
             self.content.charge(1)
+            self._icon = False
             kind = "margin" if place.kind == "margin" else "paragraph"
             unseen = Look.HIDDEN in place.seen.inherited & ~self._places[-1].seen.inherited
             items = place.table.last_cell(place.items) if unseen else place.table.start_cell(tag, attributes)
@@ -202,26 +246,23 @@ class _Events:
         elif tag in ("main", "article") and place.kind == "margin":
             return place._replace(kind="paragraph")
         elif place.kind == "margin" or (
-            self._pictures is None and (tag == "nav" or attributes.get("role") == "navigation")
+            self._files.is_web_page and (tag == "nav" or attributes.get("role") == "navigation")
         ):
             return place._replace(kind="margin", level=None)
         elif tag in ("ul", "ol", "menu", "dir"):
-            numbering = _NUMBERINGS.get(attributes.get("type", ""), "decimal") if tag == "ol" else None
-            return place._replace(
-                entries=_List(place.entries.depth + 1, numbering, whole_number(attributes.get("start")))
-            )
+            style = place.seen.style.get("list-style-type", "")
+            return place._replace(entries=HtmlList(place.entries.depth + 1, tag, attributes, style))
         elif _HEADING.fullmatch(tag):
             return place._replace(kind="heading", level=int(tag[1]))
         elif tag == "li" and Look.HIDDEN in place.seen.inherited:
             return place._replace(kind="list_item", level=max(0, place.entries.depth))
         elif tag == "li":
-            entries = place.entries
-            number = whole_number(attributes.get("value"), entries.number)
-            entries.marker, entries.number = (
-                ordinal(number, entries.numbering) if entries.numbering else BULLET,
-                number + 1,
+            place.entries.start_item(attributes, place.seen.style.get("list-style-type", ""), before)
+            return place._replace(kind="list_item", level=max(0, place.entries.depth))
+        elif tag == "blockquote":
+            return place._replace(
+                kind="quote", level=min(place.quotes, _DEEPEST_QUOTE) or None, quotes=place.quotes + 1
             )
-            return place._replace(kind="list_item", level=max(0, entries.depth))
         elif tag in _KINDS:
             return place._replace(kind=_KINDS[tag], level=None)
         elif place.kind == "heading" and tag in ("p", "section"):
@@ -233,8 +274,13 @@ class _Events:
             return place._replace(style={**place.style, _STYLES[tag]: True})
         if tag == "a":
             link = attributes.get("href", "").strip()
-            inside = link.startswith("#") or (self._pictures is not None and ":" not in link)
+            inside = link.startswith("#") or (not self._files.is_web_page and ":" not in link)
             return place._replace(style={**place.style, "link": None if inside else link or None})
+        follows_a_formula = bool(self._runs) and self._runs[-1].math
+        if tag == "script" and attributes.get("type", "").startswith("math/tex"):
+            return place._replace(style={"math": True}, shown=not follows_a_formula)
+        if follows_a_formula and attributes.get("aria-hidden") == "true":
+            return place._replace(shown=False)
         self._active |= tag in ("script", "iframe", "frame")
         if tag == "br":
             self._runs.append(Run(text="\n"))
@@ -245,17 +291,28 @@ class _Events:
             box = "☒" if "checked" in attributes else "☐"
             self._stand_in(box if kind in ("checkbox", "radio") else attributes.get("value", ""), place)
         elif tag in ("button", "rt"):
-            self.data(" ")
+            self.data("(" if tag == "rt" else " ")
+        elif tag == "svg":
+            return place._replace(in_drawing=True)
         elif tag in _EMBEDDED:
-            self.content.seen[_EMBEDDED[tag]] += 1
+            held = "srcdoc" in attributes or any(
+                attributes.get(name, "").startswith("data:") for name in ("data", "src")
+            )
+            if held and _EMBEDDED[tag] is Noted.OUTSIDE:
+                self._stand_in(self.content.mark(Noted.OBJECT), place)
+            else:
+                self.content.seen[_EMBEDDED[tag]] += 1
         elif tag in ("noscript", "noframes"):
             return place._replace(own=False)
         return place._replace(shown=False) if tag in _UNSHOWN else place
 
     def _stand_in(self, text: str, place: _Place) -> None:
         """Text that an element's attributes give."""
+        self._say(f" {text} ", place)
+
+    def _say(self, text: str, place: _Place) -> None:
         self._places.append(place)
-        self.data(f" {text} ")
+        self.data(text)
         self._places.pop()
 
     def _picture(self, attributes: Mapping[str, str], place: _Place) -> None:
@@ -266,8 +323,8 @@ class _Events:
             return
         if header := _INLINE_PICTURE.match(source):
             self._after.append(EmbeddedPicture(lambda: _decoded(source[header.end() :])))
-        elif self._pictures and (picture := self._pictures(source)):
-            self._after.append(picture)
+        elif load := self._files.find(source):
+            self._after.append(EmbeddedPicture(load))
         else:
             self.content.seen[Noted.OUTSIDE] += 1
 
@@ -279,12 +336,15 @@ class _Events:
             place.items.append(Block(kind="code", runs=tidy(runs)) if hidden else plain("code", code))
         elif runs := tidy(self._runs):
             self.content.charge(1)
-            marker = None
-            if place.kind == "list_item":
-                marker, place.entries.marker = place.entries.marker, None
+            marker = place.entries.take_marker(place.items) if place.kind == "list_item" else None
             place.items.append(Block(kind=place.kind, runs=runs, level=place.level, marker=marker))
         place.items.extend(self._after)
-        self._runs, self._after = [], []
+        self._runs, self._after, self._twin = [], [], range(0)
+
+
+def _is_block(tag: str, place: _Place) -> bool:
+    """A drawing's title is its name, and not the page's."""
+    return tag in _BLOCKS and not (tag == "title" and place.in_drawing)
 
 
 def _decoded(text: str) -> bytes:

@@ -5,15 +5,19 @@ from bisect import bisect
 from functools import cached_property
 
 from ....contract.page.records import Unit
+from ...interfaces import Enclosure
+from ..office import sheet_looks
 from ..office.content import Content, Noted, paragraphs
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
 from ..ooxml.workbook import named
-from . import opendocument
+from . import open_objects, opendocument
 from .open_styles import OpenStyle, OpenStyles
 from .opendocument import CONTENT, passages
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+_STREAMED = ("table", "table-row", "table-column", "shapes", "automatic-styles", "font-face-decls")
+_UNSHOWN = ("content-validations", "tracked-changes", "scripts")
 _VALUES = ("string-value", "value", "date-value", "time-value", "boolean-value")
 _NONZERO = re.compile("[1-9]")
 _SIGN = re.compile(r"[-−–(<▲△▼]|\b[CD]R\b", re.IGNORECASE)
@@ -33,6 +37,9 @@ class Spreadsheet:
     def work(self, number: int) -> float:
         return self._work / self.total
 
+    def members(self) -> list[Enclosure]:
+        return open_objects.members(self._package)
+
     def read(self, number: int) -> Content:
         return self._sheets[number - 1]
 
@@ -49,18 +56,25 @@ class Spreadsheet:
         opendocument.check_manifest(self._package, shared)
         styles = opendocument.styles_of(*opendocument.style_sheets(self._package, shared))
         columns: _ColumnStyles = []
-        for element in self._package.stream(
-            CONTENT, "table", "table-row", "table-column", "shapes", "automatic-styles"
-        ):
+        filtered: list[int] = []
+
+        def account_for(element: Element) -> None:
+            if local(element) not in _UNSHOWN:
+                content.items += [*open_objects.unknown_parts(element, content), *paragraphs(passages(element))]
+
+        for element in self._package.stream(CONTENT, *_STREAMED, rest=account_for):
             content.seen[Noted.FOLDED] += element.get(_TABLE + "visibility", "visible") != "visible"
             if _is_sheet(element):
+                account_for(element)
+                sheet_looks.show_filter(grid, filtered)
+                filtered.clear()
                 content.items[:0] = grid.sheet()
                 content.add_margins(margins if content.items else ())
                 content.damage = content.damage or shared.damage
                 hidden = styles.of("table", attribute(element, "style-name")).get("display") == "false"
                 sheets.append(named(content, attribute(element, "name"), alone=self.total == 1, hidden=hidden))
                 grid, content, row, columns = grid.successor(), Content(), 0, []
-            elif local(element) == "automatic-styles":
+            elif local(element) in ("automatic-styles", "font-face-decls"):
                 styles.add(element)
                 # Rules that come after a sheet's rows may colour them.
                 styles.on_white = False
@@ -72,7 +86,14 @@ class Spreadsheet:
             elif local(element) == "table-row":
                 repeats = whole_number(element.get(_TABLE + "number-rows-repeated"))
                 self._row(element, range(row, row + repeats), grid, content, styles, columns)
+                filtered += (
+                    range(row, row + min(repeats, len(grid.rows)))
+                    if attribute(element, "visibility") == "filter"
+                    else ()
+                )
                 row += repeats
+        for last in sheets[-1:]:
+            last.items += last.absorb(content)
         return sheets
 
     def _row(
@@ -88,6 +109,7 @@ class Spreadsheet:
             if len(cell) == 1 and not len(cell[0]) and local(cell[0]) == "p":
                 text = styles.spelled(_signed(cell[0].text or "", cell, style, styles), style)
             else:
+                content.items += open_objects.unknown_parts(cell, content) if len(cell) or cell.text else ()
                 styles.spell_out(cell, style)
                 content.items += opendocument.take_comments(cell)
                 self._drawings(cell, content)
@@ -112,7 +134,10 @@ class Spreadsheet:
                 if (items := opendocument.framed(self._package, frame, content)) is not None:
                     content.items += items
                     frame.clear()
-            content.items += paragraphs(passages(shape))
+            content.items += [
+                *paragraphs(passages(shape)),
+                *(content.unread(Noted.OBJECT) for _ in shape.iter("{*}control")),
+            ]
             parent.remove(shape)
 
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from ....text import symbols
 from ..office import marks
 from ..office.marks import Look
 from ..office.package import Element, attribute, local
-from ..ooxml import symbols
 
 OpenStyle = Mapping[str, str]
 
@@ -28,12 +28,16 @@ class OpenStyles:
     def __init__(self) -> None:
         self._declared: dict[tuple[str, str], tuple[str, OpenStyle]] = {}
         self._resolved: dict[tuple[str, str], OpenStyle] = {}
+        self._families: dict[str, str] = {}
         self.coloured_numbers: set[str] = set()
         """The number formats that give negative amounts a colour."""
         self.on_white = True
         """Nothing but the styles of its own paragraph and table lies behind any text."""
 
     def add(self, root: Element) -> None:
+        self._families |= {
+            attribute(face, "name"): attribute(face, "font-family") for face in root.iter("{*}font-face")
+        }
         for style in root.iter("{*}style"):
             pairs = ((key.rpartition("}")[2], value) for part in (style, *style) for key, value in part.items())
             own = {key: value for key, value in pairs if key in _KEPT}
@@ -90,8 +94,8 @@ class OpenStyles:
     def spelled(self, text: str, style: OpenStyle) -> str:
         if not style:
             return text
-        table = symbols.FONTS.get(style.get("font-name", "").rstrip("0123456789"))
-        return marks.marked(text.translate(table) if table else text, self._look(style, text))
+        font = style.get("font-name", "")
+        return marks.marked(symbols.spelled(text, self._families.get(font, font)), self._look(style, text))
 
     def _look(self, style: OpenStyle, text: str) -> Look:
         look = _shift(style["text-position"], text) if "text-position" in style else Look.PLAIN

@@ -1,6 +1,8 @@
 """OpenDocument texts and presentations (.odt, .odp), and what all OpenDocument files share."""
 
 import re
+from base64 import b64decode
+from copy import deepcopy
 from functools import cache, cached_property, partial
 from itertools import takewhile
 
@@ -8,13 +10,14 @@ import anydoc
 from lxml import etree
 
 from ....contract.page.records import Unit
-from ..office import cost, witness
+from ...interfaces import Enclosure
+from ..office import cost, objects, witness
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import PART_LOST, Content, EmbeddedPicture, Item, Noted, comment, descriptions, paragraphs
 from ..office.grid import Grid
 from ..office.letterhead import PageEdge, add_page_edges
 from ..office.package import Element, Package, attribute, local, pack, resolve, whole_number
-from . import open_numbering, open_shapes
+from . import open_numbering, open_objects, open_shapes
 from .open_styles import OpenStyles
 
 MEDIA_TYPE = "application/vnd.oasis.opendocument."
@@ -25,6 +28,7 @@ _DRAW = "{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}"
 _SHAPES = tuple(_DRAW + name for name in ("custom-shape", "rect", "ellipse", "polygon", "path", "line", "connector"))
 _INDEXES = tuple(_TEXT + name for name in ("table-index", "object-index", "user-index", "numbered-paragraph"))
 _MARGINS = ("page-number", "date-time", "footer", "header")
+_OF_A_DECK = ("presentation", "page", "settings", "header-decl", "footer-decl", "date-time-decl")
 _SLIDE_END = "\ufdd4"
 
 
@@ -35,10 +39,24 @@ def passages(root: Element) -> list[str]:
 def take_comments(root: Element, about: str | None = None) -> list[Item]:
     """Remove the annotations under an element, and give them as comments."""
     notes = list(root.iter("{*}annotation"))
-    items = [block for note in notes for block in comment(passages(note), about or note.findtext("{*}creator"))]
+    items = [
+        block
+        for note in notes
+        for block in comment(passages(note), about or note.findtext("{*}creator"), "" if about else _marked_by(note))
+    ]
     if notes:
         etree.strip_elements(root, "{*}annotation", with_tail=False)
     return [*items]
+
+
+def _marked_by(note: Element) -> str:
+    """The words up to its end, or to that of its paragraph."""
+    words = [note.tail or ""]
+    for each in note.itersiblings():
+        if local(each) == "annotation-end":
+            break
+        words += [*([] if local(each) == "annotation" else map(str, each.itertext())), each.tail or ""]
+    return "".join(words) if attribute(note, "name") else ""
 
 
 def framed(package: Package, frame: Element, content: Content) -> list[Item] | None:
@@ -48,12 +66,12 @@ def framed(package: Package, frame: Element, content: Content) -> list[Item] | N
         return None
     name = resolve("", link := attribute(shown, "href"))
     items: list[Item] = [*descriptions(frame.findtext(f"{{*}}{tag}", "") for tag in ("title", "desc"))]
-    items += paragraphs(passages(frame))
+    items += paragraphs(passages(frame) if frame.find(".//{*}chart") is None else [])
     if local(shown) == "image":
         if ":" in link or link.startswith(("..", "/")):
             content.seen[Noted.OUTSIDE] += 1
         else:
-            items.append(EmbeddedPicture(partial(package.read, name) if link else bytes))
+            items.append(EmbeddedPicture(partial(package.read, name) if link else partial(_decoded, shown)))
         return items
     if f"{name}/{CONTENT}" in package:
         with content.part():
@@ -63,8 +81,34 @@ def framed(package: Package, frame: Element, content: Content) -> list[Item] | N
                 return None
             if (chart := root.find("{*}body/{*}chart")) is not None:
                 return items + _chart(chart)
-    content.seen[Noted.OBJECT] += 1
-    return items
+            if open_objects.kind_in(package, name):
+                content.seen[Noted.ATTACHED] += 1
+                return items
+    elif (chart := shown.find(".//{*}body/{*}chart")) is not None:
+        return items + _chart(chart)
+    elif local(shown) in ("plugin", "floating-frame"):
+        content.seen[Noted.MEDIA if local(shown) == "plugin" else Noted.OUTSIDE] += 1
+        return items
+    elif name in package:
+        return [*items, *objects.shown(package.read(name), content, has_face=False)]
+    return [*items, content.unread(Noted.OBJECT)]
+
+
+def _decoded(picture: Element) -> bytes:
+    try:
+        return b64decode(picture.findtext("{*}binary-data", ""))
+    except ValueError:
+        return b""
+
+
+def packed(flat: Element, media_type: str) -> bytes:
+    """A document that was saved as one XML file, as the package that it otherwise is."""
+    prefix = str(flat.tag).removesuffix("document")
+    styles = flat.makeelement(f"{prefix}document-styles")
+    styles.extend(map(deepcopy, (each for each in flat if local(each) != "body")))
+    etree.strip_elements(flat, *(prefix + name for name in ("meta", "settings", "scripts", "styles", "master-styles")))
+    flat.tag = f"{prefix}document-content"
+    return pack({"mimetype": media_type, CONTENT: flat, STYLES: styles})
 
 
 def _chart(chart: Element) -> list[Item]:
@@ -101,6 +145,8 @@ def check_manifest(package: Package, content: Content) -> None:
 
 def _prepare(package: Package, body: Element, builder: Builder) -> None:
     """Rewrite a text or a slide into the markup that anydoc reads in full."""
+    for part in body.findall("{*}body") or [body]:
+        builder.slot(open_objects.unknown_parts(part, builder.content))
     for index in body.iter(*_INDEXES):
         index.tag = _TEXT + "section"
     for frame in reversed(list(body.iter(_DRAW + "frame"))):
@@ -159,11 +205,15 @@ class Text:
     def work(self, number: int) -> float:
         return open_document_work(self._package)
 
+    def members(self) -> list[Enclosure]:
+        return open_objects.members(self._package)
+
     def read(self, number: int) -> Content:
         root, builder = self._package.xml(CONTENT), Builder(content := Content())
         content.seen[Noted.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
         etree.strip_elements(root, _TEXT + "tracked-changes")
         comments = take_comments(root)
+        open_objects.spell_out_controls(root)
         sheets = style_sheets(self._package, content)
         styles = styles_of(*sheets, root)
         shapes = (shape for part in (root, *sheets) for shape in part.iter(_DRAW + "*"))
@@ -202,6 +252,9 @@ class Presentation:
     def work(self, number: int) -> float:
         return self._work / self.total
 
+    def members(self) -> list[Enclosure]:
+        return open_objects.members(self._package)
+
     def read(self, number: int) -> Content:
         return self._slides[number - 1]
 
@@ -213,6 +266,7 @@ class Presentation:
     def _slides(self) -> list[Content]:
         """All the slides. They share one part, so anydoc reads them at once, with a marker slide after each."""
         root = self._package.xml(CONTENT)
+        open_objects.spell_out_controls(root)
         sheets = style_sheets(self._package, shared := Content())
         styles, pages = styles_of(*sheets, root), list(root.iter("{*}page"))
         builders, tails = [Builder(Content()) for _ in pages], []
@@ -229,6 +283,10 @@ class Presentation:
             _prepare(self._package, page, builder)
             page.addnext(marker := page.makeelement(_DRAW + "page"))
             etree.SubElement(etree.SubElement(marker, _DRAW + "rect"), _TEXT + "p").text = _SLIDE_END
+        for page, builder in zip(pages[-1:], builders[-1:], strict=True):
+            rest = (each for owner in page.iterancestors("{*}presentation", "{*}body") for each in owner)
+            for each in (each for each in rest if local(each) not in _OF_A_DECK):
+                builder.slot([*open_objects.unknown_parts(each, builder.content), *paragraphs(passages(each))])
         document = _parse(self._package, root, sheets, "odp", shared)
         blocks = iter(document.blocks)
         fixed = cache(partial(margin_texts, self._package, shared))

@@ -11,7 +11,7 @@ from .content import BULLET, Content, EmbeddedPicture, Item, Noted, Placed, desc
 from .grid import arranged
 from .marks import Look
 from .numbering import ordinal
-from .runs import cell_runs, cell_text, tidy
+from .runs import as_footnote, tidy
 
 _OBJECT_TYPE = "application/vnd.ms-ole-object"
 _TITLE_LEVEL = 2
@@ -60,7 +60,7 @@ class Builder:
         for block in _drained(document.blocks) if blocks is None else blocks:
             self._keep(self._block(block, 0))
         for note in document.notes if blocks is None else ():
-            self._keep(self._note(note))
+            self._keep(as_footnote(self._labels[note.id], self._blocks(note.blocks, 0), self._cited))
         # anydoc passed over the marks that are left, and their items must not be lost with them.
         self._keep(item for items in self._slots.values() for item in items)
         self._slots.clear()
@@ -69,21 +69,6 @@ class Builder:
         self.content.items += items
         self.heard += [(text, len(self.content.items)) for text in self._pending]
         self._pending.clear()
-
-    def _note(self, note: anydoc.Note) -> list[Item]:
-        runs: list[Run] = []
-        rest: list[Item] = []
-        for item in self._blocks(note.blocks, 0):
-            if isinstance(item, Block):
-                flat = (cell_runs([item]) or [Run(text=cell_text([item]))]) if item.cells or item.marker else item.runs
-                runs += [Run(text="\n"), *flat]
-            else:
-                rest.append(item)
-        return (
-            [Block(kind="footnote", marker=self._labels[note.id], runs=tidy(runs, self._cited)), *rest]
-            if runs
-            else rest
-        )
 
     def _blocks(self, blocks: Iterable[anydoc.Block], depth: int) -> list[Item]:
         return [item for block in blocks for item in self._block(block, depth)]
@@ -169,12 +154,14 @@ class Builder:
 
     def _picture(self, source: anydoc.ImageSource, description: str) -> list[Item]:
         if source.asset_id is None:
-            self.content.seen[Noted.OUTSIDE if source.kind == "external" else Noted.DRAWING] += 1
-            return [*descriptions([description])]
+            self.content.seen[Noted.OUTSIDE] += source.kind == "external"
+            return [
+                *descriptions([description]),
+                *([] if source.kind == "external" else [self.content.unread(Noted.DRAWING)]),
+            ]
         asset = self._assets[source.asset_id]
         if asset.media_type == _OBJECT_TYPE:
-            self.content.seen[Noted.OBJECT] += 1
-            return []
+            return [self.content.unread(Noted.OBJECT)]
         return [*descriptions([description]), EmbeddedPicture(lambda: asset.data)]
 
     def _list(self, entries: anydoc.List, depth: int) -> Iterator[Item]:

@@ -16,8 +16,10 @@ from .runs import tidy
 from .stops import Unreadable, too_large
 
 BULLET = "•"
+QUOTED_CHARACTERS = 120
+"""A comment quotes only the two ends of a longer passage."""
 PART_LOST = "a part of it is missing from the file, or damaged"
-UNREAD_ONLY = "it holds only objects or drawings that cannot be read, so save it as a PDF"
+UNREAD_ONLY = "it holds only links to pictures or frames, so save it as a PDF"
 
 _PICTURE_FILE = re.compile(r"\.(png|jpe?g|gif|bmp|webp|avif|hei[cf]|tiff?|emf|wmf|svg)$", re.IGNORECASE)
 
@@ -41,7 +43,21 @@ class Noted(StrEnum):
     MARKED = "hidden text passages kept and marked"
     DELETION = "tracked deletions left out"
     LOWERED = "superscripts given as ordinary text"
-    FORMULA = "cells with no saved value, given as their formula"
+    FORMULA = "cells whose value was never calculated, given as their formula"
+    FIELD = "fields with no saved value"
+    PART = "parts of a kind that is not known"
+    UNCLOSED = "mails whose last part is whole but has no closing line"
+    UNFORMATTED = "sheets whose numbers are given as stored, without their formats"
+
+
+MARKS = {
+    Noted.OBJECT: "[object not read]",
+    Noted.DRAWING: "[drawing not read]",
+    Noted.FIELD: "[field not read]",
+    Noted.PART: "[part not read]",
+}
+"""What stands in the text for something that the file shows."""
+MATERIAL = frozenset([*MARKS, Noted.SYMBOL, Noted.FORMULA])
 
 
 @dataclass(frozen=True)
@@ -69,6 +85,22 @@ class Content:
         self.pieces += pieces
         if self.pieces > limits.MAX_UNIT_PIECES:
             raise too_large(f"has more than the limit of {limits.MAX_UNIT_PIECES:,} paragraphs, runs and cells")
+
+    def mark(self, what: Noted) -> str:
+        """Count something that is shown and not read, and give the words for its place."""
+        self.seen[what] += 1
+        return MARKS[what]
+
+    def unread(self, what: Noted) -> Block:
+        return Block(kind="paragraph", runs=(Run(text=self.mark(what)),))
+
+    def absorb(self, inner: "Content") -> list[Item]:
+        """Take on what was found in a file within this one, and give its items."""
+        self.seen += inner.seen
+        self.charge(inner.pieces)
+        self.damage, self.doubt = self.damage or inner.damage, self.doubt or inner.doubt
+        self.hidden_doubt = self.hidden_doubt or inner.hidden_doubt
+        return inner.items
 
     @contextmanager
     def part(self) -> Iterator[None]:
@@ -112,10 +144,13 @@ def descriptions(texts: Iterable[str]) -> list[Block]:
     return paragraphs(text for text in texts if not _PICTURE_FILE.search(text))
 
 
-def comment(texts: Iterable[str], about: str | None = None) -> list[Block]:
-    """`about` is the comment's author or its cell."""
-    text = "\n".join(filter(None, map(str.strip, texts)))
-    return [plain("quote", f"Comment ({about}): {text}" if about else f"Comment: {text}")] if text else []
+def comment(texts: Iterable[str], about: str | None = None, on: str = "") -> list[Block]:
+    """`about` is the comment's author or its cell, and `on` the words that it marks."""
+    text, on = "\n".join(filter(None, map(str.strip, texts))), " ".join(on.split())
+    if len(on) > QUOTED_CHARACTERS:
+        on = f"{on[: QUOTED_CHARACTERS // 2]} … {on[-QUOTED_CHARACTERS // 2 :]}"
+    opening = "Comment" + f" ({about})" * bool(about) + f' on "{on}"' * bool(on)
+    return [plain("quote", f"{opening}: {text}")] if text else []
 
 
 def text_of(items: Iterable[Item]) -> str:

@@ -9,29 +9,16 @@ from pathlib import Path
 from ....contract.page.ranges import PageSet
 from ....contract.page.records import PageClass, Unit
 from ....contract.page.survey import Shape, Survey
-from ....contract.request import media
 from ....contract.request.profile import Reading
 from ...interfaces import Enclosure, Format, SourcePage
 from . import cost, properties, stops
 from .content import Content
-from .detection import open_reader
-
-_MEDIA_TYPES = (
-    media.ZIP,
-    media.OLE,
-    media.RTF,
-    media.HTML,
-    media.CSV,
-    media.TEXT,
-    media.MARKDOWN,
-    media.MAIL,
-    media.MBOX,
-)
+from .detection import MEDIA_TYPES, open_reader
 
 
 class OfficeFormat(Format):
     def recognises(self, media_type: str, head: bytes) -> bool:
-        return media_type in _MEDIA_TYPES
+        return media_type in MEDIA_TYPES
 
     def open(self, path: Path, media_type: str, reading: Reading) -> "OfficeDocument":
         return OfficeDocument(path, media_type, reading)

@@ -18,6 +18,8 @@ _SMALL_TABLE_POSITIONS = 100_000
 """A table that passes both bounds, and so is large and nearly empty, is given row by row."""
 _LOOSE_CELLS = _PACK_CELLS = 20_000
 _MAX_PACKED_POSITIONS_PER_CELL = 10
+_MOST_GAPS, _SAMPLE_ROWS = 16, 100
+"""These bound the search for tables that stand side by side."""
 
 
 def arranged(cells: Sequence[Placed], *, layout: bool) -> list[Item]:
@@ -130,20 +132,28 @@ class Grid:
         return len(row) <= max(len(last), len(self.rows[table[0]])) + 1 and (len(table) == 1 or not over_numbers)
 
     def _tables(self, rows: list[int]) -> list[Block]:
-        """The rows as tables. Past an empty column stands another, if its header is level with this one's numbers."""
+        """The rows as tables. Past an empty column may stand another."""
         tops: dict[int, int] = {}
         for row in reversed(rows):
             tops |= dict.fromkeys(self.rows[row], row)
-        edge = next((column for column in sorted(tops)[2:-1] if column - 1 not in tops), None)
-        if edge is not None and (top := min(row for column, row in tops.items() if column >= edge)) > rows[0] + 1:
-            sides = [[text for column, text in self.rows[top].items() if (column >= edge) == side] for side in (0, 1)]
-            if (
-                any(map(_NUMBER.fullmatch, sides[0]))
-                and len(sides[1]) > 1
-                and not any(map(_NUMBER.fullmatch, sides[1]))
-            ):
-                return self._part(rows, range(edge)).table() + self._part(rows, range(edge, max(tops) + 1)).table()
+        edges = [column for column in sorted(tops)[2:-1] if column - 1 not in tops]
+        if edge := next((each for each in edges[:_MOST_GAPS] if self._starts_a_table(rows, each, tops)), None):
+            left, right = self._part(rows, range(edge)), self._part(rows, range(edge, max(tops) + 1))
+            return left.table() + (right._tables(sorted(right.rows)) if len(edges) < _MOST_GAPS else right.table())
         return self._table(rows)
+
+    def _starts_a_table(self, rows: list[int], edge: int, tops: dict[int, int]) -> bool:
+        """Its head is level with the numbers on its left. Or it has labels of its own, and is longer or far off."""
+        top = min(row for column, row in tops.items() if column >= edge)
+        sides = [[text for column, text in self.rows[top].items() if (column >= edge) == side] for side in (0, 1)]
+        if len(sides[1]) < 2 or any(map(_NUMBER.fullmatch, sides[1])):
+            return False
+        if top > rows[0] + 1:
+            return any(map(_NUMBER.fullmatch, sides[0]))
+        labels = [text for row in rows[:_SAMPLE_ROWS] if row > top and (text := self.rows[row].get(edge))]
+        merged = any(left < edge - 1 < left + width for (_, left), (_, width) in self.spans.items())
+        apart = edge - 2 not in tops or min(self.rows[rows[-1]]) >= edge
+        return apart and not merged and 2 * sum(not _NUMBER.fullmatch(text) for text in labels) > len(labels)
 
     def _part(self, rows: list[int], columns: range) -> "Grid":
         part = Grid(long=self._long)

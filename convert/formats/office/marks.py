@@ -70,13 +70,16 @@ def unmarked(text: str) -> str:
 def runs_of(text: str, **style: Any) -> Iterator[Run]:
     """Marked text as runs, each with this style and its own look. A label becomes the text of its marker."""
     for piece, look in _pieces(PLANTED.sub("", LABEL.sub(r"\2 ", text)) if "\ufdd5" in text else text):
-        if not look:
-            yield Run(text=piece, **style)
-            continue
-        if Look.RAISED in look and (exponent := superscript(piece)) != piece:
-            # Left as a raised run, it would cite the footnote of that number.
-            piece, look = exponent, look & ~Look.RAISED
-        yield Run(text=piece, **style | fields(look))
+        yield run_of(piece, look, **style)
+
+
+def run_of(text: str, look: Look, **style: Any) -> Run:
+    if not look:
+        return Run(text=text, **style)
+    if Look.RAISED in look and (exponent := superscript(text)) != text:
+        # Left as a raised run, it would cite the footnote of that number.
+        text, look = exponent, look & ~Look.RAISED
+    return Run(text=text, **style | fields(look))
 
 
 @cache

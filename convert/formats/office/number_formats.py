@@ -128,7 +128,9 @@ def _formatted(numbers: Sequence[Number], codes: Mapping[int, str], from_1904: b
 def _workbook(numbers: Sequence[Number], codes: Mapping[int, str], from_1904: bool) -> bytes:
     styles = {key: index for index, key in enumerate(dict.fromkeys(key for key, _ in numbers))}
     formats = "".join(
-        f'<numFmt numFmtId="{key}" formatCode={quoteattr(codes[key])}/>' for key in styles if key in codes
+        f'<numFmt numFmtId="{key}" formatCode={quoteattr(times.in_western_terms(codes[key]))}/>'
+        for key in styles
+        if key in codes
     )
     uses = "".join(f'<xf numFmtId="{key if key in codes else _TWINS.get(key, key)}"/>' for key in styles)
     rows = "".join(f'<row><c s="{styles[key]}"><v>{escape(value)}</v></c></row>' for key, value in numbers)

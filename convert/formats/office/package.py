@@ -2,11 +2,10 @@
 
 import io
 import posixpath
-import stat
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import IO, NamedTuple
 from urllib.parse import unquote
@@ -15,7 +14,6 @@ from xml.sax.saxutils import quoteattr
 from lxml import etree
 
 from ....contract import limits
-from ...interfaces import Enclosure
 from . import stops
 from .stops import Unreadable
 
@@ -24,7 +22,7 @@ Element = etree._Element
 RELATIONSHIPS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
 _CHUNK_BYTES = 1 << 16
-_ENCRYPTED_FLAG, _UTF8_FLAG = 1, 0x800
+_ENCRYPTED_FLAG = 1
 _BOMBS = (etree.ErrorTypes.ERR_RESOURCE_LIMIT, etree.ErrorTypes.ERR_ENTITY_LOOP)
 _TOO_MANY_DIGITS = 10
 
@@ -36,18 +34,11 @@ class Relation(NamedTuple):
     external: bool
 
 
-def _name_of(member: zipfile.ZipInfo) -> str:
-    """A Mac writes names in UTF-8 without saying so."""
-    with suppress(UnicodeError):
-        return member.filename if member.flag_bits & _UTF8_FLAG else member.filename.encode("cp437").decode()
-    return member.filename
-
-
 class Package:
     def __init__(self, file: IO[bytes]) -> None:
         with _strictly():
             self._zip = zipfile.ZipFile(file)
-        members = self._zip.infolist()
+        members = self.entries = self._zip.infolist()
         if len(members) > limits.MAX_PACKAGE_MEMBERS:
             raise stops.too_large(f"has more than the limit of {limits.MAX_PACKAGE_MEMBERS:,} parts")
         if sum(member.file_size for member in members) > limits.MAX_UNPACKED_BYTES:
@@ -63,12 +54,7 @@ class Package:
     def __iter__(self) -> Iterator[str]:
         return (member.filename for member in self._members.values())
 
-    def enclosures(self) -> list[Enclosure]:
-        """Every file, also those that share a name. A link is none."""
-        files = (each for each in self._zip.infolist() if not (each.is_dir() or stat.S_ISLNK(each.external_attr >> 16)))
-        return [Enclosure(_name_of(each), partial(self._chunks, each)) for each in files]
-
-    def _chunks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
+    def chunks(self, member: zipfile.ZipInfo) -> Iterator[bytes]:
         try:
             if member.header_offset < 0:
                 raise Unreadable
@@ -95,18 +81,15 @@ class Package:
             return stream.read(self.size(name) + 1)
 
     def xml(self, name: str) -> Element:
-        data = self.read(name)
-        _check_tags(data.count(b"<"))
-        with _strictly():
-            return etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True))
+        return parsed(self.read(name))
 
     def root_name(self, name: str) -> str:
         """The local name of a part's root element, from its first bytes."""
         with self.open(name) as stream:
             return local(next(etree.iterparse(stream, events=["start"]))[1])
 
-    def stream(self, name: str, *tags: str) -> Iterator[Element]:
-        """The elements with these local names, each dropped once the next is asked for."""
+    def stream(self, name: str, *tags: str, rest: Callable[[Element], None] = lambda _: None) -> Iterator[Element]:
+        """The elements with these local names, each dropped once the next is asked for. `rest` is shown all others."""
         parser = etree.XMLPullParser(tag=[f"{{*}}{tag}" for tag in tags], remove_comments=True, remove_pis=True)
         held = 0
         with self.open(name) as stream:
@@ -119,8 +102,10 @@ class Package:
                     held = 0
                     element.clear(keep_tail=True)
                     while element.getprevious() is not None and (parent := element.getparent()) is not None:
+                        if parent[0].tag != element.tag or (parent[0].tail or "").strip():
+                            rest(parent[0])
                         del parent[0]
-            parser.close()
+            rest(parser.close())
 
     def relations(self, part: str) -> dict[str, Relation]:
         """An Office Open XML part's relationships by id. The package's own are those of the part ``""``."""
@@ -142,6 +127,13 @@ class Package:
         return link.target if link else "?"
 
 
+def parsed(data: bytes, *, huge: bool = False) -> Element:
+    """A `huge` one may have texts of over 10 MB."""
+    _check_tags(data.count(b"<"))
+    with _strictly():
+        return etree.fromstring(data, etree.XMLParser(remove_comments=True, remove_pis=True, huge_tree=huge))
+
+
 def references(element: Element) -> Iterator[str]:
     return (value for name, value in element.items() if "relationships}" in name and value)
 
@@ -149,6 +141,12 @@ def references(element: Element) -> Iterator[str]:
 def relations_of(part: str) -> str:
     folder, name = posixpath.split(part)
     return posixpath.join(folder, "_rels", f"{name}.rels")
+
+
+def owner_of(name: str) -> str | None:
+    """The part whose relationships these are, if they are any."""
+    folder, _, file = name.rpartition("_rels/")
+    return folder + file.removesuffix(".rels") if file.endswith(".rels") else None
 
 
 def resolve(base: str, target: str) -> str:
@@ -175,7 +173,7 @@ def pack(parts: Mapping[str, bytes | str | Element]) -> bytes:
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, part in parts.items():
             data = part if isinstance(part, bytes | str) else etree.tostring(part, encoding="utf-8")
-            archive.writestr(unquote(name), data)
+            archive.writestr(zipfile.ZipInfo(unquote(name)), data)
     return buffer.getvalue()
 
 

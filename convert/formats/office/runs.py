@@ -1,10 +1,13 @@
 """Runs of styled text: tidied for a paragraph, or flattened for a cell."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import groupby
+from typing import TypeVar
 
 from ....contract.page.blocks import Block, Run
 from .marks import superscript
+
+T = TypeVar("T")
 
 
 def tidy(runs: Iterable[Run], labels: Container[str] = ()) -> tuple[Run, ...]:
@@ -25,6 +28,16 @@ def tidy(runs: Iterable[Run], labels: Container[str] = ()) -> tuple[Run, ...]:
     if merged[-1].text[-1].isspace():
         merged[-1] = merged[-1].but(text=merged[-1].text.rstrip())
     return tuple(merged)
+
+
+def as_footnote(label: str, items: Sequence[T], labels: Container[str]) -> list[T | Block]:
+    """Its blocks as one, and then its pictures."""
+    runs: list[Run] = []
+    for block in (item for item in items if isinstance(item, Block)):
+        flat = (cell_runs([block]) or [Run(text=cell_text([block]))]) if block.cells or block.marker else block.runs
+        runs += [Run(text="\n"), *(run.but(math=True) if block.kind == "formula" else run for run in flat)]
+    note = [Block(kind="footnote", marker=label, runs=tidy(runs, labels))] if runs else []
+    return [*note, *(item for item in items if not isinstance(item, Block))]
 
 
 def cell_text(blocks: Iterable[Block]) -> str:
@@ -75,3 +88,13 @@ def _flat(block: Block) -> str:
 
 def _plain(run: Run) -> str:
     return superscript(run.text) if run.raised else run.text
+
+
+def rewritten(block: Block, change: Callable[[str], str]) -> Block:
+    """With that change to all its text."""
+
+    def runs(own: Sequence[Run]) -> tuple[Run, ...]:
+        return tuple(run.but(text=change(run.text)) for run in own)
+
+    cells = tuple(cell.but(text=change(cell.text), runs=runs(cell.runs)) for cell in block.cells)
+    return block.but(runs=runs(block.runs), cells=cells, more_rows=tuple(map(change, block.more_rows)))

@@ -1,5 +1,8 @@
 """The ways in which a file without fixed pages is refused, each with what to do next."""
 
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
 from ....contract.receipt.stop import Stopped, StopReason
 
 ZEROED = bytes(64)
@@ -10,6 +13,19 @@ _MIB = 1024**2
 
 class Unreadable(Exception):
     """A part of the file is missing, cut short or not well formed."""
+
+
+@contextmanager
+def by_a_library(known: Mapping[type[Exception], Callable[[], Stopped]] = {}) -> Iterator[None]:
+    """For a parser that raises errors of any kind on a damaged file."""
+    try:
+        yield
+    except (Stopped, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise known.get(type(error), malformed)() from None
 
 
 def encrypted() -> Stopped:

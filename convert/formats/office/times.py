@@ -7,7 +7,16 @@ _UNIT_SECONDS = {"h": 3600, "m": 60, "s": 1}
 _ASIDE = re.compile(r'"[^"]*"|\\.|[_*].|\[(?![hms]+\])[^\[\]]*\]', re.IGNORECASE)
 _FRACTION = re.compile(r"s\]?\.(0{1,6})", re.IGNORECASE)
 _CLOCK = re.compile(r"\[?[hms]{1,2}\]?(?::[ms]{1,2}){0,2}(?:\.0{1,6})?")
+_DATE = re.compile(r"(?:[gebraymdhs]|am/pm|b[12]|[^a-z\d#?@])+")
+_EASTERN = re.compile("[gebr]|aaa")
 _LATEST_DAY = 2958466
+
+
+def in_western_terms(code: str) -> str:
+    """A date by an era or another calendar, or with Asian names or numerals, as one that anydoc knows."""
+    first = _bare(code).partition(";")[0]
+    is_date = _DATE.fullmatch(first) and (_EASTERN.search(first) or ("[" in code and re.search("[yd]", first)))
+    return "yyyy-mm-dd" + " hh:mm:ss" * ("h" in first) if is_date else code
 
 
 def fraction_digits(code: str) -> int:

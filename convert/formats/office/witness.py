@@ -59,7 +59,8 @@ def passages(root: Element, dialect: Dialect = OFFICE_XML) -> list[str]:
             if child.tail and mixed:
                 pieces.append(child.tail)
 
-    gather(root, [])
+    gather(root, outside := [])
+    found += [] if dialect.texts is None else ["".join(outside).strip()]
     return [text for text in found if marks.unmarked(text).strip()]
 
 

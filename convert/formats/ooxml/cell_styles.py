@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ....text import symbols
 from ..office.marks import Look
 from ..office.number_formats import COLOUR
 from ..office.package import Element, attribute, whole_number
@@ -19,6 +20,9 @@ class CellStyles:
         """The codes of the formats that are not built in."""
         self.telling: dict[str, Look] = {}
         """The looks of the styles that have one, with white on white as hidden."""
+        self.fonts: dict[str, str] = {}
+        """Only those of symbols."""
+        self.indents: dict[str, int] = {}
         for root in roots:
             for entry in root.iterfind("{*}numFmts/{*}numFmt"):
                 self.codes[whole_number(entry.get("numFmtId"), 0)] = entry.get("formatCode", "")
@@ -32,7 +36,11 @@ class CellStyles:
                 look = font_look(font) & Look.STRUCK
                 if _is_white(font, "color") and _is_unfilled(fill) and not COLOUR.search(self.codes.get(key, "")):
                     look |= Look.HIDDEN
-                if look:
+                if symbols.table_of(name := value(font, "name")):
+                    self.fonts[str(index)] = name
+                if (alignment := style.find("{*}alignment")) is not None and alignment.get("horizontal") != "right":
+                    self.indents |= {str(index): steps} if (steps := whole_number(alignment.get("indent"), 0)) else {}
+                if look or str(index) in self.fonts:
                     self.telling[str(index)] = look
 
     def look(self, style: str, *, on_white: bool) -> Look:

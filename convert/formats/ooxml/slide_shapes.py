@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from ....contract.page.blocks import Box
+from ....text import symbols
 from ..office import marks
 from ..office.marks import Look
 from ..office.package import Element, attribute, local, references, whole_number
 from ..office.slide_order import USUAL_SIZE_POINTS, SlideShape, in_order, title_of
 from ..office.witness import passages
-from . import slide_colours, symbols
+from . import slide_colours
 
 MARGINS = ("sldNum", "dt", "ftr", "hdr")
 """The types of placeholder that are furniture."""
@@ -27,9 +28,10 @@ def spell_out(root: Element) -> None:
         baseline = style.get("baseline", "0")[:1]
         look = Look.LOWERED if baseline == "-" else Look.PLAIN if baseline == "0" else Look.RAISED
         look |= Look.STRUCK if style.get("strike", "noStrike") != "noStrike" else Look.PLAIN
-        table = symbols.FONTS.get(attribute(style.find("{*}latin"), "typeface"), {})
+        font, inserted = (attribute(style.find(f"{{*}}{name}"), "typeface") for name in ("latin", "sym"))
         for piece in style.itersiblings(str(style.tag).removesuffix("rPr") + "t"):
-            piece.text = marks.marked((piece.text or "").translate(table), look)
+            text = symbols.spelled(symbols.with_inserted(piece.text or "", inserted), font)
+            piece.text = marks.marked(text, look)
 
 
 def arrange(slide: Element, templates: Sequence[Element], size: tuple[float, float] | None) -> None:

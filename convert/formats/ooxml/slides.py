@@ -8,9 +8,10 @@ from lxml import etree
 
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
+from ...interfaces import Enclosure
 from ..office import cost, stops, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, EmbeddedPicture, Noted
+from ..office.content import Content, EmbeddedPicture, Noted, paragraphs
 from ..office.package import (
     RELATIONSHIPS,
     Element,
@@ -47,6 +48,9 @@ class Slides:
 
     def work(self, number: int) -> float:
         return cost.SLIDE + cost.of_part(self._package, self._slides[number - 1], cost.SLIDES)
+
+    def members(self) -> list[Enclosure]:
+        return graphics.embedded(self._package)
 
     def read(self, number: int) -> Content:
         package, slide, content = self._package, self._slides[number - 1], Content()
@@ -85,6 +89,7 @@ class Slides:
         """A slide with its layout and master, or a page of notes."""
         root = graphics.load(self._package, part)
         slide_shapes.spell_out(root)
+        builder.slot([*graphics.unknown_parts(root, builder.content)])
         if templates is not None:
             if slide_colours.may_have_white_text(root):
                 # The theme holds no text, so its loss is no damage.
@@ -99,7 +104,10 @@ class Slides:
             margin = attribute(shape.find(".//{*}ph"), "type") in slide_shapes.MARGINS
             if margin:
                 margins += witness.passages(shape)
-            elif items := graphics.attachments(self._package, part, shape, builder.content):
+            elif items := [
+                *paragraphs([] if written else witness.passages(shape)),
+                *graphics.attachments(self._package, part, shape, builder.content),
+            ]:
                 shape.addnext(_text_box(builder.slot(items)))
             if margin or not written:
                 shape.clear()

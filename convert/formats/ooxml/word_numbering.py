@@ -3,14 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from lxml import etree
-
-from ..office import marks
+from ....text import symbols
 from ..office.content import BULLET
 from ..office.numbering import Counters, Level
 from ..office.package import Element, attribute, whole_number
-from .word_styles import WordStyles, is_on, own_runs, value
+from .word_styles import WordStyles, is_on, value
 
+TICKED_BOXES = ("☑", "☒")
 _DEEPEST_LEVEL = 8
 _CUSTOM_FORMATS = {"α": "greekLower", "Α": "greekUpper", "01": "decimalZero", "001": "decimalZero"}
 """By the first number of the sample that names each."""
@@ -36,30 +35,15 @@ class WordNumbering:
         self._lists: dict[str, _WordList | None] = {}
         self._inherited: dict[str, tuple[str, str]] = {}
 
-    def label(self, story: Element) -> None:
-        """Plant each numbered paragraph's marker in its text."""
-        tallies: defaultdict[str, Counters] = defaultdict(Counters)
-        for paragraph in story.iter("{*}p"):
-            own = paragraph.find("{*}pPr/{*}numPr")
-            name, level = self._of_style(self._styles.name_of(paragraph))
-            if (found := self._list(value(own, "numId", name))) is None:
-                continue
-            pieces = [piece for run in own_runs(paragraph) for piece in run.iterfind("{*}t") if piece.text]
-            # Word counts neither a paragraph that it hides nor a bare section break.
-            if self._styles.mark_is_hidden(paragraph):
-                if all(run.hidden for piece in pieces for run in marks.runs_of(piece.text or "")):
-                    continue
-            elif not pieces and paragraph.find("{*}pPr/{*}sectPr") is not None:
-                continue
-            depth = min(whole_number(value(own, "ilvl", level), 0), _DEEPEST_LEVEL)
-            marker = tallies[found.series].count(found.levels, depth, found.restarts.pop(depth, None))
-            if marker and pieces:
-                pieces[0].text = f"{marks.label(marker, depth)}{pieces[0].text}"
-            elif marker:
-                prefix = str(paragraph.tag).removesuffix("p")
-                run = etree.SubElement(paragraph, f"{prefix}r")
-                etree.SubElement(run, f"{prefix}t").text = marks.label(marker, depth)
-        etree.strip_elements(story, "{*}numPr")
+    def count(self, paragraph: Element, style: str, tallies: defaultdict[str, Counters]) -> tuple[str, int] | None:
+        """A numbered paragraph's marker and depth. Each story has its own `tallies`."""
+        own = paragraph.find("{*}pPr/{*}numPr")
+        name, level = self._of_style(style)
+        if (own is None and not name) or (found := self._list(value(own, "numId", name))) is None:
+            return None
+        depth = min(whole_number(value(own, "ilvl", level), 0), _DEEPEST_LEVEL)
+        marker = tallies[found.series].count(found.levels, depth, found.restarts.pop(depth, None))
+        return (marker, depth) if marker else None
 
     def _of_style(self, name: str) -> tuple[str, str]:
         """The list and the level that a paragraph style gives."""
@@ -103,8 +87,14 @@ def _level(entry: Element) -> Level:
     restart = value(entry, "lvlRestart")
     return Level(
         written,
-        BULLET if written == "bullet" else value(entry, "lvlText"),
+        _bullet(entry) if written == "bullet" else value(entry, "lvlText"),
         whole_number(value(entry, "start"), 0),
         is_on(entry.find("{*}isLgl")),
         whole_number(restart) if restart else None,
     )
+
+
+def _bullet(entry: Element) -> str:
+    """A box is an answer, and no ornament."""
+    sign = symbols.spelled(value(entry, "lvlText"), attribute(entry.find("{*}rPr/{*}rFonts"), "ascii"))
+    return sign if sign in TICKED_BOXES else BULLET

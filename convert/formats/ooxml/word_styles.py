@@ -1,13 +1,13 @@
 """How the text of a Word document looks once its styles are applied."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
+from typing import NamedTuple
 
-from ..office import marks
+from ....contract.page.blocks import BlockKind
 from ..office.marks import Look
-from ..office.package import Element, attribute, local
-from . import symbols
+from ..office.package import Element, attribute, local, whole_number
 
 Properties = Mapping[str, Element]
 """The children of a `pPr` or an `rPr`, by their local names."""
@@ -15,12 +15,30 @@ Properties = Mapping[str, Element]
 _OFF = ("0", "false", "off")
 _SWITCHES = {"strike": Look.STRUCK, "dstrike": Look.STRUCK, "vanish": Look.HIDDEN}
 _ALIGNMENTS = {"superscript": Look.RAISED, "subscript": Look.LOWERED}
-_TELLING = frozenset([*_SWITCHES, "vertAlign", "position", "color"])
+_HEADING = re.compile("heading ([1-9])")
+_KINDS: dict[str, BlockKind] = {
+    **dict.fromkeys(("quote", "intense quote", "block text", "quotations"), "quote"),
+    **dict.fromkeys(("html preformatted", "source code", "preformatted text"), "code"),
+}
+_CODE = ("html code", "verbatim char", "source text")
+_BODY_LEVEL = 9
 _SHOWING = frozenset(["highlight", "outline", "shadow", "emboss", "imprint", "glow", "textOutline", "textFill"])
 """Effects that let white text be read on white."""
 _POINTS = re.compile(r"(-?\d{1,5}(?:\.\d{1,5})?)(pt)?")
 _WHITE = "FFFFFF"
 _MAX_STYLE_ANCESTORS = 32
+
+
+class RunStyle(NamedTuple):
+    bold: bool = False
+    italic: bool = False
+    code: bool = False
+    look: Look = Look.PLAIN
+    font: str = ""
+    points: float = 0.0
+    """How far it stands above the line."""
+    white: bool = False
+    """It is white, with no effect or shading that would show it."""
 
 
 def is_on(switch: Element | None) -> bool:
@@ -30,15 +48,6 @@ def is_on(switch: Element | None) -> bool:
 def value(parent: Element | None, name: str, default: str = "") -> str:
     """The `val` of a child."""
     return attribute(None if parent is None else parent.find(f"{{*}}{name}"), "val", default)
-
-
-def own_runs(paragraph: Element) -> Iterator[Element]:
-    """A paragraph's runs, without those of its text boxes, equations and deletions."""
-    for child in paragraph:
-        if (name := local(child)) == "r":
-            yield child
-        elif name not in ("pPr", "del", "moveFrom", "oMath", "oMathPara"):
-            yield from own_runs(child)
 
 
 def has_backdrop(root: Element) -> bool:
@@ -62,6 +71,8 @@ class WordStyles:
             "",
         )
         self._resolved: dict[tuple[str, str], Properties] = {}
+        self._runs: dict[tuple[object, ...], RunStyle] = {}
+        self._kinds: dict[str, tuple[BlockKind, int | None]] = {}
 
     def lineage(self, name: str) -> list[Element]:
         """A style, and then those that it is based on."""
@@ -78,30 +89,46 @@ class WordStyles:
         own = _properties(paragraph.find("{*}pPr/{*}rPr"))
         return is_on({**self._of_style(self.name_of(paragraph), "rPr"), **own}.get("vanish"))
 
-    def spell_out(self, root: Element, *, on_white: bool) -> None:
-        """Mark how each run looks, and translate symbol fonts. `on_white` says that the pages are plain."""
-        for paragraph in root.iter("{*}p"):
-            inherited = self._of_style(self.name_of(paragraph), "rPr")
-            runs = [(run, self._of_run(run, inherited)) for run in own_runs(paragraph)]
-            level = any(not _points(style) and run.findtext("{*}t", "").strip() for run, style in runs)
-            for run, style in runs:
-                table = symbols.FONTS.get(attribute(style.get("rFonts"), "ascii"), {})
-                if not table and _TELLING.isdisjoint(style):
-                    continue
-                look = _ALIGNMENTS.get(attribute(style.get("vertAlign"), "val"), Look.PLAIN)
-                if not look and level and (points := _points(style)):
-                    look = marks.shifted(points, run.findtext("{*}t", ""))
-                for name, switched in _SWITCHES.items():
-                    look |= switched if is_on(style.get(name)) else Look.PLAIN
-                if on_white and self._is_white_on_white(paragraph, style):
-                    look |= Look.HIDDEN
-                for piece in run.iterfind("{*}t"):
-                    piece.text = marks.marked((piece.text or "").translate(table), look)
+    def kind_of(self, paragraph: Element, name: str) -> tuple[BlockKind, int | None]:
+        """With its level, if it is a heading."""
+        if name not in self._kinds:
+            self._kinds[name] = self._kind_of_style(name)
+        if (own := paragraph.find("{*}pPr/{*}outlineLvl")) is not None:
+            return _outlined(own)
+        return self._kinds[name]
 
-    def _of_run(self, run: Element, inherited: Properties) -> Properties:
-        if not (own := _properties(run.find("{*}rPr"))):
-            return inherited
-        return {**inherited, **self._of_style(attribute(own.get("rStyle"), "val"), "rPr"), **own}
+    def _kind_of_style(self, name: str) -> tuple[BlockKind, int | None]:
+        for style in self.lineage(name):
+            title = value(style, "name").lower()
+            if (heading := _HEADING.fullmatch(title)) or title == "title":
+                return "heading", int(heading[1]) if heading else 1
+            if title in _KINDS:
+                return _KINDS[title], None
+            if (level := style.find("{*}pPr/{*}outlineLvl")) is not None:
+                return _outlined(level)
+        return "paragraph", None
+
+    def of_run(self, own: Element | None, paragraph: str) -> RunStyle:
+        """By a run's own properties, and the name of its paragraph's style."""
+        key = (paragraph,) if own is None else (paragraph, *[(each.tag, *each.items()) for each in own])
+        if key not in self._runs:
+            direct = _properties(own)
+            named = attribute(direct.get("rStyle"), "val")
+            style = {**self._of_style(paragraph, "rPr"), **self._of_style(named, "rPr"), **direct}
+            look = _ALIGNMENTS.get(attribute(style.get("vertAlign"), "val"), Look.PLAIN)
+            for name, switched in _SWITCHES.items():
+                look |= switched if is_on(style.get(name)) else Look.PLAIN
+            white = attribute(style.get("color"), "val").upper() == _WHITE and _SHOWING.isdisjoint(style)
+            self._runs[key] = RunStyle(
+                is_on(style.get("b")),
+                is_on(style.get("i")),
+                any(value(each, "name").lower() in _CODE for each in self.lineage(named)),
+                look,
+                attribute(style.get("rFonts"), "ascii"),
+                _points(style),
+                white and _are_clear([style.get("shd")]),
+            )
+        return self._runs[key]
 
     def _of_style(self, name: str, group: str) -> Properties:
         if (name, group) not in self._resolved:
@@ -109,12 +136,10 @@ class WordStyles:
             self._resolved[name, group] = {key: entry for layer in layers for key, entry in layer.items()}
         return self._resolved[name, group]
 
-    def _is_white_on_white(self, paragraph: Element, style: Properties) -> bool:
-        if attribute(style.get("color"), "val").upper() != _WHITE or not _SHOWING.isdisjoint(style):
-            return False
+    def is_on_white(self, paragraph: Element) -> bool:
         if next(paragraph.iterancestors("{*}txbxContent"), None) is not None:
             return False
-        shades = [style.get("shd"), paragraph.find("{*}pPr/{*}shd")]
+        shades = [paragraph.find("{*}pPr/{*}shd")]
         shades.append(self._of_style(self.name_of(paragraph), "pPr").get("shd"))
         for holder in paragraph.iterancestors("{*}tc", "{*}tr", "{*}tbl"):
             # A table's own properties come first. A search of all its children would pass every row.
@@ -123,11 +148,20 @@ class WordStyles:
                 shades += [
                     shade for each in self.lineage(value(properties, "tblStyle")) for shade in each.iter("{*}shd")
                 ]
-        return all(
-            attribute(shade, "fill", "auto").upper() in ("AUTO", _WHITE)
-            and attribute(shade, "val", "clear") in ("clear", "nil")
-            for shade in shades
-        )
+        return _are_clear(shades)
+
+
+def _are_clear(shades: Iterable[Element | None]) -> bool:
+    return all(
+        attribute(shade, "fill", "auto").upper() in ("AUTO", _WHITE)
+        and attribute(shade, "val", "clear") in ("clear", "nil")
+        for shade in shades
+    )
+
+
+def _outlined(level: Element) -> tuple[BlockKind, int | None]:
+    depth = whole_number(attribute(level, "val"), _BODY_LEVEL)
+    return ("heading", depth + 1) if depth < _BODY_LEVEL else ("paragraph", None)
 
 
 def _properties(group: Element | None) -> Properties:

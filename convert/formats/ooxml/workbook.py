@@ -1,16 +1,18 @@
 """Excel workbooks (.xlsx). Sheets are streamed, and only filled cells are kept, however far the used range runs."""
 
 import re
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from ....contract import limits
 from ....contract.page.blocks import Block
 from ....contract.page.records import Unit
-from ..office import cost, marks, number_formats, stops, witness
-from ..office.content import PART_LOST, Content, Noted, comment, paragraphs, plain
+from ...interfaces import Enclosure
+from ..office import cost, marks, number_formats, sheet_looks, stops
+from ..office.content import MARKS, PART_LOST, Content, Noted, comment, plain
 from ..office.grid import Grid
 from ..office.package import Element, Package, attribute, local, whole_number
-from . import graphics, slide_shapes
+from . import graphics, sheet_drawings
 from .cell_styles import CellStyles, marks_negatives
 from .cell_text import RichText, string, unescaped
 
@@ -25,11 +27,33 @@ _SHEET_ELEMENTS = (
     "conditionalFormatting",
     "tablePart",
     "picture",
+    "filterColumn",
 )
 _ON = ("1", "true")
 _DIGITS = "0123456789"
 
 _LEAST_CELL_BYTES = len("<c><v>1</v></c>")
+
+
+@dataclass
+class _Sheet:
+    """What is gathered while its rows go by."""
+
+    content: Content = field(default_factory=Content)
+    grid: Grid = field(default_factory=lambda: Grid(long=True))
+    numbers: number_formats.NumberCells = field(default_factory=number_formats.NumberCells)
+    uses: dict[tuple[int, int], tuple[str, RichText | None]] = field(default_factory=dict)
+    """The style of each cell that may be struck, hidden or in symbols, and its text if that is rich."""
+    indents: dict[tuple[int, int], float] = field(default_factory=dict)
+    hidden_rows: list[int] = field(default_factory=list)
+    margins: list[str] = field(default_factory=list)
+    unknown: list[Block] = field(default_factory=list)
+    on_white: bool = True
+    reddened: bool = False
+    filtered: bool = False
+
+    def account_for(self, element: Element) -> None:
+        self.unknown += graphics.unknown_parts(element, self.content)
 
 
 class Workbook:
@@ -41,7 +65,14 @@ class Workbook:
         root = package.xml(main)
         self._sheets = root.findall("{*}sheets/{*}sheet")
         self._from_1904 = attribute(root.find("{*}workbookPr"), "date1904") in _ON
+        self._uncalculated = attribute(root.find("{*}calcPr"), "fullCalcOnLoad") in _ON
+        """Its program may have saved 0 for each formula, and left the work to Excel."""
         self.total = len(self._sheets)
+        self._strays = _Sheet()
+        """What the table of strings holds beside them."""
+
+    def members(self) -> list[Enclosure]:
+        return graphics.embedded(self._package)
 
     def work(self, number: int) -> float:
         part = self._package.target(self._main, self._sheets[number - 1])
@@ -57,105 +88,121 @@ class Workbook:
             return sum(chunk.count(b"</v>") - chunk.count(b"<v></v>") + chunk.count(b"</is>") for chunk in chunks)
 
     def read(self, number: int) -> Content:
-        sheet, content = self._sheets[number - 1], Content()
-        part = self._package.target(self._main, sheet)
-        grid, numbers, margins, row = Grid(long=True), number_formats.NumberCells(), [], 0
-        uses: dict[tuple[int, int], tuple[str, RichText | None]] = {}
-        on_white, reddened = True, False
+        entry, sheet, package = self._sheets[number - 1], _Sheet(), self._package
+        part, content, grid = package.target(self._main, entry), sheet.content, sheet.grid
         with content.part():
-            for element in self._package.stream(part, *_SHEET_ELEMENTS):
-                match local(element):
-                    case "row":
-                        row = whole_number(element.get("r"), row + 1)
-                        self._row(element, row, grid, numbers, uses, content)
-                        content.seen[Noted.FOLDED] += element.get("hidden") in _ON and element.find("*/*") is not None
-                    case "col":
-                        content.seen[Noted.FOLDED] += element.get("hidden") in _ON
-                    case "conditionalFormatting" | "tablePart" | "picture":
-                        on_white = False
-                        reddened = reddened or any(map(marks_negatives, element.iterfind("{*}cfRule")))
-                    case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
-                        (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
-                        grid.spans[top, left] = (bottom - top + 1, right - left + 1)
-                        if len(grid.spans) > limits.MAX_UNIT_CELLS:
-                            grid.hold(len(grid.spans))
-                    case "drawing" if self._package.target(part, element) not in self._package:
-                        content.damage = PART_LOST
-                    case "headerFooter":
-                        margins += [text for child in element for text in margin_texts(child.text or "")]
+            self._gather(part, sheet)
         with content.part():
-            looks = {place: self._styles.look(style, on_white=on_white) for place, (style, _) in uses.items()}
-            for (row, column), (_, rich) in uses.items():
-                if text := grid.rows.get(row, {}).get(column):
-                    look = looks[row, column]
-                    grid.rows.opened(row)[column] = rich.in_font(look) if rich else marks.marked(text, look)
-            codes = number_formats.reddened(self._styles.codes) if reddened else self._styles.codes
-            for batch in numbers.batches():
-                number_formats.fill(grid, batch, codes, from_1904=self._from_1904, looks=looks)
+            self._apply_styles(sheet)
+        with content.part():
+            tables = (package.xml(name) for name in package.related(part, "table") if sheet.hidden_rows)
+            if sheet.filtered or any(table.find(".//{*}filterColumn/*") is not None for table in tables):
+                sheet_looks.show_filter(grid, sheet.hidden_rows)
+            for row, column, text in sheet_drawings.controls(package, part, content):
+                grid.put(row, column, f"{grid.rows.get(row, {}).get(column, '')} {text}")
         if self._styles.lost:
             content.damage = PART_LOST
-        del numbers
         grid.spans = {(top, left): span for (top, left), span in grid.spans.items() if left in grid.rows.get(top, ())}
-        content.items += grid.sheet(first=1)
-        content.seen[Noted.OBJECT] += len(self._package.related(part, "oleObject", "package", "control"))
-        self._drawings(part, content)
+        content.items += [*grid.sheet(first=1), *sheet.unknown, *sheet_drawings.items(package, part, content)]
         self._comments(part, content)
-        content.add_margins(margins)
+        if self._strings and self._strays.unknown:
+            content.items.append(content.unread(Noted.PART))
+        content.add_margins(sheet.margins)
         return named(
-            content, sheet.get("name", ""), alone=self.total == 1, hidden=sheet.get("state", "visible") != "visible"
+            content, entry.get("name", ""), alone=self.total == 1, hidden=entry.get("state", "visible") != "visible"
         )
 
-    def _row(
-        self,
-        cells: Element,
-        row: int,
-        grid: Grid,
-        numbers: number_formats.NumberCells,
-        uses: dict[tuple[int, int], tuple[str, RichText | None]],
-        content: Content,
-    ) -> None:
-        """`uses` takes the style of each cell that may be struck or hidden, and its text if that is rich."""
-        column, styles = 0, self._styles
+    def _gather(self, part: str, sheet: _Sheet) -> None:
+        row, content, grid = 0, sheet.content, sheet.grid
+        for element in self._package.stream(part, *_SHEET_ELEMENTS, rest=sheet.account_for):
+            if (name := local(element)) == "row":
+                row = whole_number(element.get("r"), row + 1)
+                self._row(element, row, sheet)
+                if element.get("hidden") in _ON and element.find("*/*") is not None:
+                    content.seen[Noted.FOLDED] += 1
+                    sheet.hidden_rows.append(row)
+                continue
+            sheet.account_for(element)
+            match name:
+                case "col":
+                    content.seen[Noted.FOLDED] += element.get("hidden") in _ON
+                case "conditionalFormatting" | "tablePart" | "picture":
+                    sheet.on_white = False
+                    sheet.reddened |= any(map(marks_negatives, element.iterfind("{*}cfRule")))
+                case "mergeCell" if len(corners := _REFERENCE.findall(element.get("ref", ""))) == 2:
+                    (top, left), (bottom, right) = ((int(digits), _column(name)) for name, digits in corners)
+                    grid.spans[top, left] = (bottom - top + 1, right - left + 1)
+                    if len(grid.spans) > limits.MAX_UNIT_CELLS:
+                        grid.hold(len(grid.spans))
+                case "drawing" if self._package.target(part, element) not in self._package:
+                    content.damage = PART_LOST
+                case "headerFooter":
+                    sheet.margins += [text for child in element for text in margin_texts(child.text or "")]
+                case "filterColumn":
+                    sheet.filtered |= len(element) > 0
+
+    def _apply_styles(self, sheet: _Sheet) -> None:
+        grid, styles = sheet.grid, self._styles
+        looks = {place: styles.look(style, on_white=sheet.on_white) for place, (style, _) in sheet.uses.items()}
+        for (row, column), (style, rich) in sheet.uses.items():
+            if text := grid.rows.get(row, {}).get(column):
+                look, font = looks[row, column], styles.fonts.get(style, "")
+                grid.rows.opened(row)[column] = rich.in_font(look, font) if rich else marks.marked(text, look)
+        codes = number_formats.reddened(styles.codes) if sheet.reddened else styles.codes
+        for batch in sheet.numbers.batches():
+            number_formats.fill(grid, batch, codes, from_1904=self._from_1904, looks=looks)
+        sheet.numbers = number_formats.NumberCells()
+        plain = ((place, style) for place, (style, rich) in sheet.uses.items() if style in styles.fonts and not rich)
+        sheet_looks.spell_symbols(grid, {place: styles.fonts[style] for place, style in plain})
+        sheet_looks.show_indents(grid, sheet.indents)
+
+    def _row(self, cells: Element, row: int, sheet: _Sheet) -> None:
+        column, styles, grid, content = 0, self._styles, sheet.grid, sheet.content
         for cell in cells:
             name = cell.get("r")
-            column = _column(name.rstrip(_DIGITS)) if name else column + 1
-            if not len(cell):
+            if not name and local(cell) != "c":
+                sheet.account_for(cell)
                 continue
-            style, text = cell.get("s", "0"), ""
-            kind, value = cell.get("t", "n"), cell[0].text if local(cell[0]) == "v" else cell.findtext("{*}v")
-            if kind == "inlineStr":
+            column = _column(name.rstrip(_DIGITS)) if name else column + 1
+            if not (size := len(cell)):
+                continue
+            style, text, kind, formula = cell.get("s", "0"), "", cell.get("t", "n"), None
+            if size == 1 and local(first := cell[0]) == "v" and not len(first):
+                value = first.text
+            else:
+                value, formula = cell.findtext("{*}v"), cell.findtext("{*}f")
+                for each in cell:
+                    for other in () if (own := local(each)) == "is" else each if own in ("v", "f") else [each]:
+                        sheet.account_for(other)
+            if formula is not None and (value == "0" if self._uncalculated and value else not value and kind != "str"):
+                grid.put(row, column, f"={formula}")
+                content.seen[Noted.FORMULA] += 1
+            elif kind == "inlineStr":
                 grid.put(row, column, text := next(map(string, cell.iterfind("{*}is")), "") or value or "")
             elif not value:
-                if kind != "str" and (formula := cell.findtext("{*}f")) is not None:
-                    grid.put(row, column, f"={formula}")
-                    content.seen[Noted.FORMULA] += 1
+                continue
             elif kind == "s":
                 if (index := whole_number(value.strip(), len(self._strings))) < len(self._strings):
                     grid.put(row, column, text := self._strings[index])
                 else:
                     content.damage = "the text of some of its cells is missing from the file"
             elif kind == "n":
-                numbers.latest[row, column] = (styles.formats.get(style, 0), value)
+                sheet.numbers.latest[row, column] = (styles.formats.get(style, 0), value)
             elif kind == "e" and cell.get("vm"):
-                content.seen[Noted.DRAWING] += 1
+                grid.put(row, column, content.mark(Noted.DRAWING))
             else:
                 grid.put(
                     row, column, {"0": "FALSE", "1": "TRUE"}.get(value, value) if kind == "b" else unescaped(value)
                 )
+            if isinstance(text, RichText):
+                content.seen[Noted.PART] += text.count(MARKS[Noted.PART])
             if style in styles.telling:
-                uses[row, column] = style, text if isinstance(text, RichText) else None
-        grid.make_room(numbers.end_row())
-        if len(uses) > limits.MAX_UNIT_CELLS:
-            grid.hold(len(uses))
-
-    def _drawings(self, part: str, content: Content) -> None:
-        # Some programs list a drawing for every sheet, and write only those that are used.
-        for name in filter(self._package.__contains__, self._package.related(part, "drawing")):
-            with content.part():
-                slide_shapes.spell_out(root := graphics.load(self._package, name))
-                for anchor in root:
-                    content.items += paragraphs(witness.passages(anchor))
-                    content.items += graphics.attachments(self._package, name, anchor, content)
+                sheet.uses[row, column] = style, text if isinstance(text, RichText) else None
+            if style in styles.indents and kind != "n" and len(sheet.indents) < limits.MAX_UNIT_CELLS:
+                sheet.indents[row, column] = styles.indents[style]
+        grid.make_room(sheet.numbers.end_row())
+        if len(sheet.uses) > limits.MAX_UNIT_CELLS:
+            grid.hold(len(sheet.uses))
 
     def _comments(self, part: str, content: Content) -> None:
         """Adds a sheet's comments, each once: a threaded one also has a plain stand-in, for older programs."""
@@ -177,9 +224,17 @@ class Workbook:
         if sum(map(self._package.size, names)) > limits.MAX_PART_BYTES:
             raise stops.too_many_bytes("has a part that unpacks to", limits.MAX_PART_BYTES)
         try:
-            return [string(entry) for name in names for entry in self._package.stream(name, "si")]
+            entries = (
+                entry for name in names for entry in self._package.stream(name, "si", rest=self._strays.account_for)
+            )
+            return [*map(self._string, entries)]
         except stops.Unreadable:
             return []
+
+    def _string(self, entry: Element) -> str:
+        if (parent := entry.getparent()) is not None and parent.getparent() is not None:
+            self._strays.unknown.append(self._strays.content.unread(Noted.PART))
+        return string(entry)
 
     @cached_property
     def _styles(self) -> CellStyles:

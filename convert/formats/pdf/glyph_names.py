@@ -7,7 +7,7 @@ from functools import cache
 
 from pymupdf import mupdf
 
-from ..ooxml.symbols import FONTS
+from ....text import symbols
 
 _SIZED = re.compile(r"(?:[bB]igg?|display|text|wide(?:r|st)?|low)\d*$")
 _TEX = {
@@ -76,9 +76,9 @@ def proposals(font: mupdf.FzFont, glyph: int, given: str) -> list[str]:
     # A glyph with no better name is often called by its code, as in `C223` or `G6D`.
     numbered = re.fullmatch(r"[Cca](\d{2,3})|G([0-9A-F]{2})", name)
     codes = [ord(given), *([int(numbered[1]) if numbered[1] else int(numbered[2], 16)] if numbered else [])]
-    for encoding, characters in FONTS.items():
-        if encoding.lower() in family or ord(given) & ~0xFF == _FONT_PAGE:
-            found += [characters.get(code) for code in codes]
+    for encoding in ("symbol", "wingdings"):
+        if encoding in family or ord(given) & ~0xFF == _FONT_PAGE:
+            found += [symbols.table_of(encoding).get(code) for code in codes]
     return [each for each in found if each and len(each) == 1 and each != given and each.isprintable() and each != " "]
 
 

@@ -13,7 +13,7 @@ from ....contract.page.findings import ATTACHED, Finding, Weight
 from ...interfaces import PagePicture, SourcePage
 from ...page.geometry import Turn
 from ...page.page_text import Line, PageText, Zone
-from ..office import listing
+from ..archive import listing
 from ..picture.frames import too_many_pixels
 from . import attachments, damage
 from .annotations import annotations_of

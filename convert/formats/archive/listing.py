@@ -8,24 +8,30 @@ from ....contract import limits
 from ....contract.page.blocks import Block, Run
 from ....contract.page.records import Unit
 from ....contract.receipt.stop import Stopped, StopReason
-from ....contract.request.members import is_litter
+from ....contract.request.textless import is_litter
 from ...interfaces import Enclosure
-from . import stops
-from .content import BULLET, Content, Noted
+from ..office import stops
+from ..office.content import BULLET, Content, Noted
 
+CHUNK_BYTES = 1 << 16
 _NAME_SECONDS = 2e-5
+
+
+def too_many() -> Stopped:
+    return stops.too_large(f"holds more than the limit of {limits.MAX_MEMBERS:,} files")
 
 
 @dataclass
 class MemberListing:
     media_type: str
     enclosures: Sequence[Enclosure]
+    doubt: str | None = None
     unit: Unit = "file"
     total: int = 1
 
     def __post_init__(self) -> None:
         if len(self.enclosures) > limits.MAX_MEMBERS:
-            raise stops.too_large(f"holds more than the limit of {limits.MAX_MEMBERS:,} files")
+            raise too_many()
         if not self.enclosures:
             raise Stopped(StopReason.EMPTY, "The archive holds no file. Check that it is the right one.")
 
@@ -33,7 +39,9 @@ class MemberListing:
         return _NAME_SECONDS * len(self.enclosures)
 
     def read(self, number: int) -> Content:
-        return Content([*with_introduction(self.enclosures)], Counter({Noted.ATTACHED: len(self.enclosures)}))
+        return Content(
+            [*with_introduction(self.enclosures)], Counter({Noted.ATTACHED: len(self.enclosures)}), doubt=self.doubt
+        )
 
     def members(self) -> Sequence[Enclosure]:
         return self.enclosures

@@ -1,0 +1,1 @@
+"""Archives, whose only text is the names of their members."""
