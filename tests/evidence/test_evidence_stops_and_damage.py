@@ -8,7 +8,7 @@ import zlib
 
 import pymupdf
 import pytest
-from evidence_pages import OTHER, PROSE, encoded, new_page, opened, paste, read, read_all, says, scan, write
+from evidence_pages import OTHER, PROSE, encoded, new_page, opened, paste, read, read_all, says, scan, text_of, write
 
 from unabridged.contract.page.ranges import PageSet
 from unabridged.contract.page.records import PageState
@@ -24,8 +24,8 @@ def book(pages=3):
     return pdf
 
 
-def with_keys(**keys):
-    pdf = book(1)
+def with_keys(lines=PROSE, **keys):
+    pdf = write(new_page(), lines).parent
     pdf.embfile_add("inner.pdf", book(1).tobytes())
     for key, value in keys.items():
         pdf.xref_set_key(pdf.pdf_catalog(), key, value)
@@ -57,6 +57,10 @@ def pdf_declaring(side):
 
 
 XFA = "<</Fields[]/XFA[(template) null]>>"
+NOTICE = (
+    "Si ce message ne fait pas place au contenu du document, votre logiciel",
+    "ne sait pas afficher ce type de fichier. Installez Adobe Reader.",
+)
 STOPS = {
     "a password": (lambda: locked("secret"), StopReason.ENCRYPTED, "--ask-password or in UNABRIDGED_PASSWORD"),
     "no copying": (lambda: locked("", pymupdf.PDF_PERM_PRINT), StopReason.COPY_RESTRICTED, "owner"),
@@ -71,7 +75,8 @@ STOPS = {
         "rights",
     ),
     "dynamic XFA": (lambda: with_keys(AcroForm=XFA, NeedsRendering="true"), StopReason.UNSUPPORTED, "XFA"),
-    "dynamic XFA that does not say so": (lambda: with_keys(AcroForm=XFA), StopReason.UNSUPPORTED, "XFA"),
+    "dynamic XFA that does not say so": (lambda: with_keys(NOTICE, AcroForm=XFA), StopReason.UNSUPPORTED, "XFA"),
+    "dynamic XFA with a bare cover": (lambda: with_keys(["Laden"], AcroForm=XFA), StopReason.UNSUPPORTED, "XFA"),
     "only a header": (lambda: b"%PDF-1.7\n%%EOF\n", StopReason.MALFORMED, "again"),
     "too low a count": (lambda: counted(2), StopReason.PAGE_COUNT_UNKNOWN, "3-3"),
     "too high a count": (lambda: counted(7), StopReason.PAGE_COUNT_UNKNOWN, "4-7"),
@@ -86,6 +91,26 @@ def test_a_file_that_cannot_be_converted_stops_with_what_to_do(tmp_path, kind):
     with pytest.raises(Stopped, match=advice) as raised:
         opened(tmp_path, source())
     assert raised.value.stop.reason is reason
+
+
+def test_a_page_of_text_cut_from_an_xfa_form_is_read(tmp_path):
+    record = read(tmp_path, with_keys(AcroForm=XFA))
+    assert (record.state, text_of(record)) == (PageState.ACCEPTED, " ".join(PROSE))
+
+
+@pytest.mark.parametrize(
+    ("map_lacks", "content_lacks", "state"),
+    [(1, 0, "accepted"), (4, 4, "accepted"), (60, 0, "damaged"), (60, 4, "damaged"), (4, 30, "damaged")],
+)
+def test_a_checksum_may_be_short_in_any_stream_and_the_data_in_none(tmp_path, map_lacks, content_lacks, state):
+    page = write(new_page(), PROSE)
+    pdf = page.parent
+    character_map = int(pdf.xref_get_key(page.get_fonts()[0][0], "ToUnicode")[1].split()[0])
+    for xref, lacks in ((character_map, map_lacks), (page.get_contents()[0], content_lacks)):
+        data = zlib.compress(pdf.xref_stream(xref))
+        pdf.update_stream(xref, data[: len(data) - lacks], compress=False)
+        pdf.xref_set_key(xref, "Filter", "/FlateDecode")
+    assert read(tmp_path, pdf.tobytes()).state == state
 
 
 @pytest.mark.parametrize("declaring", [png_declaring, pdf_declaring])

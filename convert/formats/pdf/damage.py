@@ -10,6 +10,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from ..picture.integrity import WIPED
+from .losses import parts_of
 
 _BROKEN_DATA = re.compile(
     r"zlib error|premature end|read error|truncated|unknown filter|bad data in|in faxd|lzw decode|not a stream"
@@ -23,7 +24,9 @@ _UNKNOWN_STATE = re.compile(r"syntax error: cannot find ExtGState resource '[!-~
 _NO_MEMORY = re.compile(r"\b(m|re|c)alloc (of array )?\(.*\) failed|out of memory|failed to allocate")
 _CUT_FLATE = "premature end of data in flate filter"
 _FLUSHED = b"\0\0\xff\xff"
-_MAX_CONTENT_BYTES = 50_000_000
+_CHECKSUM_BYTES = 4
+_PIECE_BYTES = 1 << 14
+"""A piece of this size inflates to 17 MB at most."""
 _REPAIR = "repairing PDF document"
 _MOST_STRAY_KEYWORDS = 3
 
@@ -109,19 +112,30 @@ def reported(page: pymupdf.Page, warnings: str) -> str | None:
 
 
 def _lacks_only_checksums(page: pymupdf.Page) -> bool:
-    """Whether the page's compressed streams have all their data and only lack a checksum, as some programs write."""
+    """Whether all that the page's words depend on is whole, and some of it lacks a checksum, as some programs write."""
     unchecked = False
-    for stream in _streams(page):
-        if stream.pdf_is_stream() and stream.pdf_dict_gets("Filter").pdf_to_name() == "FlateDecode":
-            inflater, stored = zlib.decompressobj(-zlib.MAX_WBITS), _stored(stream)
-            try:
-                inflater.decompress(stored[2:], _MAX_CONTENT_BYTES)
-            except zlib.error:
+    for part in parts_of(mupdf.pdf_page_from_fz_page(page.this).obj()):
+        coding = part.pdf_dict_gets("Filter")
+        names = [coding.pdf_array_get(at).pdf_to_name() for at in range(coding.pdf_array_len())] or [
+            coding.pdf_to_name()
+        ]
+        if part.pdf_is_stream() and "FlateDecode" in names:
+            checksum = _checksum_bytes(_stored(part)) if names[0] == "FlateDecode" else None
+            if checksum is None:
                 return False
-            if not inflater.eof and not stored.endswith(_FLUSHED):
-                return False
-            unchecked |= len(inflater.unused_data) < 4
+            unchecked |= checksum < _CHECKSUM_BYTES
     return unchecked
+
+
+def _checksum_bytes(stored: bytes) -> int | None:
+    """How many bytes follow zlib's data. None if the data itself breaks off."""
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    try:
+        for start in range(2, len(stored), _PIECE_BYTES):
+            inflater.decompress(stored[start : start + _PIECE_BYTES])
+    except zlib.error:
+        return None
+    return len(inflater.unused_data) if inflater.eof or stored.endswith(_FLUSHED) else None
 
 
 def _only_unknown_states(warnings: str) -> bool:

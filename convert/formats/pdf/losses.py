@@ -71,7 +71,7 @@ class Losses:
         unsound = self._unfinished or self._has_gaps or pdf.is_repaired
         if not (unsound or self._pictures):
             return None
-        for part in _parts(mupdf.pdf_page_from_fz_page(page.this).obj()):
+        for part in parts_of(mupdf.pdf_page_from_fz_page(page.this).obj()):
             if self._is_wiped(part.pdf_to_num()) or self._is_wiped(_container(pdf, part.pdf_to_num())):
                 return "part of its data has been overwritten with zeros"
             if unsound and part.pdf_resolve_indirect().pdf_is_null():
@@ -178,7 +178,7 @@ def _container(pdf: pymupdf.Document, number: int) -> int:
     return entry.ofs if entry.type == "o" else 0
 
 
-def _parts(page: mupdf.PdfObj) -> Iterator[mupdf.PdfObj]:
+def parts_of(page: mupdf.PdfObj) -> Iterator[mupdf.PdfObj]:
     """A reference to the page, and one to each object that its words depend on."""
     seen, waiting = set[int](), [(page, False)]
     while waiting:

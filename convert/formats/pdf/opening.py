@@ -1,5 +1,6 @@
 """Open a PDF, or stop with the reason why its pages are not the document."""
 
+import re
 from pathlib import Path
 
 import pymupdf
@@ -15,6 +16,10 @@ _RIGHTS_MANAGED = (
     "The PDF is locked by a certificate or by rights management. "
     "Open it in a reader that has your rights, and save an unprotected copy."
 )
+_ASKS_FOR_VIEWER = re.compile(r"adobe|acrobat|\b(?:pdf|xfa|reader|viewer)\b|please wait", re.IGNORECASE)
+"""In any language, the notice in the place of a dynamic form names the program that would show it."""
+_NOTICE_WORDS = range(20, 250)
+"""Adobe's own has about 100. Fewer words than these are no form's page whatever they say, and more are no notice."""
 
 
 def open_pdf(path: Path) -> pymupdf.Document:
@@ -79,7 +84,7 @@ def _check_wrappers(pdf: pymupdf.Document) -> None:
     ):
         raise Stopped(StopReason.ENCRYPTED, _RIGHTS_MANAGED)
     xfa = entry(root, "AcroForm/XFA")
-    if (xfa.pdf_is_array() or xfa.pdf_is_stream()) and (entry(root, "NeedsRendering").pdf_to_bool() or _is_bare(pdf)):
+    if (xfa.pdf_is_array() or xfa.pdf_is_stream()) and (entry(root, "NeedsRendering").pdf_to_bool() or _is_cover(pdf)):
         raise Stopped(
             StopReason.UNSUPPORTED,
             "The PDF is a dynamic XFA form: its pages hold only a notice, and Adobe Reader draws the form itself. "
@@ -87,10 +92,14 @@ def _check_wrappers(pdf: pymupdf.Document) -> None:
         )
 
 
-def _is_bare(pdf: pymupdf.Document) -> bool:
-    """Whether the PDF has one page and no ordinary fields, as a dynamic XFA form does. A static one repeats its own."""
+def _is_cover(pdf: pymupdf.Document) -> bool:
+    """Whether the PDF is one notice with no fields. A page cut from a static form may have none either."""
     root = root_of(pdf)
-    return entry(root, "Pages/Count").pdf_to_int() == 1 and not entry(root, "AcroForm/Fields").pdf_array_len()
+    if entry(root, "Pages/Count").pdf_to_int() != 1 or entry(root, "AcroForm/Fields").pdf_array_len():
+        return False
+    text = pdf[0].get_textpage().extractText()
+    words = len(text.split())
+    return words < _NOTICE_WORDS.start or (words in _NOTICE_WORDS and bool(_ASKS_FOR_VIEWER.search(text)))
 
 
 def _check_page_tree(pdf: pymupdf.Document) -> None:
