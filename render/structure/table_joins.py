@@ -30,11 +30,9 @@ def last_table(blocks: Sequence[Block]) -> int | None:
 
 
 def is_aside(block: Block) -> bool:
-    """Whether it is a footnote, a line at the edge, hidden text, or a notice that the table goes on."""
-    hidden = all(run.hidden for run in block.runs)
-    return bool(
-        block.kind == "footnote" or block.edge or hidden or (_is_short(block) and _CONTINUED.search(block.text))
-    )
+    """Whether it is a footnote, a line at the edge, hidden text, a comment, or a notice that the table goes on."""
+    added = all(run.hidden for run in block.runs) or (block.kind == "quote" and not block.box)
+    return bool(block.kind == "footnote" or block.edge or added or (_is_short(block) and _CONTINUED.search(block.text)))
 
 
 def _is_short(block: Block) -> bool:

@@ -171,17 +171,15 @@ def test_form_values_are_kept(tmp_path):
     assert text_of(read(tmp_path, page)).count("Kittiwake") == 1
 
 
-def test_attachments_and_sticky_notes_are_noted(tmp_path):
+def test_attachments_are_noted(tmp_path):
     page = write(new_page(), PROSE)
     page.parent.embfile_add("tides.txt", b"high water")
     page.add_file_annot((380, 180), b"low water", "ebb.txt")
-    page.add_text_annot((340, 180), "check this")
     record = read(tmp_path, page)
     assert record.state is PageState.ACCEPTED
     assert [each.reason for each in record.findings if each.kind.startswith("attach")] == [
         "the text of the 1 file(s) attached to it is given apart",
         "the text of an attached file is given apart",
-        "a comment in a sticky note was not read",
     ]
 
 

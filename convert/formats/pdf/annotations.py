@@ -17,7 +17,8 @@ from ...page.tokens import sliced, tokens
 _TICKED, _UNTICKED = "☒", "☐"
 _BUTTONS = (mupdf.PDF_WIDGET_TYPE_CHECKBOX, mupdf.PDF_WIDGET_TYPE_RADIOBUTTON)
 _FIELDS = (mupdf.PDF_WIDGET_TYPE_TEXT, mupdf.PDF_WIDGET_TYPE_COMBOBOX, mupdf.PDF_WIDGET_TYPE_LISTBOX)
-_UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
+UNSEEN = mupdf.PDF_ANNOT_IS_HIDDEN | mupdf.PDF_ANNOT_IS_NO_VIEW
+_SHOWS_TEXT = re.compile(rb"\bT[jJ]\b")
 _VALUE_POINTS = 9.0
 _LEVEL_POINTS, _BULLET_CLEAR_POINTS, _MAX_BULLET_GAP_EMS = 2, 10, 1.2
 _MIN_BULLET_GAP_POINTS = 2
@@ -44,6 +45,23 @@ def annotations_of(page: pymupdf.Page) -> Iterator[mupdf.PdfAnnot]:
     while annotation.m_internal:
         yield annotation
         annotation = mupdf.pdf_next_annot(annotation)
+
+
+def undrawn_appearances(page: pymupdf.Page) -> Iterator[Box]:
+    """Where a link, or a field of no kind, has an appearance with text in it. Viewers draw that, and MuPDF does not."""
+    own = mupdf.pdf_page_from_fz_page(page.this)
+    listed = own.obj().pdf_dict_gets("Annots")
+    for annotation in map(listed.pdf_array_get, range(listed.pdf_array_len())):
+        if not (appearance := mupdf.pdf_dict_getp(annotation, "AP/N")).m_internal or not appearance.pdf_is_stream():
+            continue
+        kind = annotation.pdf_dict_gets("Subtype").pdf_to_name()
+        undrawn = kind == "Link" or (kind == "Widget" and annotation.pdf_dict_gets_inheritable("FT").pdf_is_null())
+        shown = not annotation.pdf_dict_gets("F").pdf_to_int() & UNSEEN
+        if undrawn and shown and _SHOWS_TEXT.search(mupdf.pdf_load_stream(appearance).fz_buffer_extract_copy()):
+            to_shown = mupdf.FzMatrix()
+            mupdf.pdf_page_transform(own, mupdf.FzRect(), to_shown)
+            box = mupdf.fz_transform_rect(annotation.pdf_dict_gets("Rect").pdf_to_rect(), to_shown)
+            yield box.x0, box.y0, box.x1, box.y1
 
 
 def add_links(page: pymupdf.Page, lines: list[Line], shown: Turn) -> None:
@@ -187,7 +205,7 @@ def _value_line(value: str, box: Box) -> Line:
 
 def _is_unseen(page: pymupdf.Page, xref: int) -> bool:
     kind, flags = page.parent.xref_get_key(xref, "F") if page.parent else ("null", "")
-    return kind == "int" and bool(int(flags) & _UNSEEN)
+    return kind == "int" and bool(int(flags) & UNSEEN)
 
 
 def _squashed(text: str) -> str:

@@ -16,7 +16,8 @@ from ...page.page_text import Line, PageText, Zone
 from ..archive import listing
 from ..picture.frames import too_many_pixels
 from . import attachments, damage
-from .annotations import annotations_of
+from .annotations import annotations_of, undrawn_appearances
+from .comments import comments_of
 from .figure_areas import DRAWING_ZOOM, find_figures, zoom_for
 from .glyph_check import GlyphExaminer, GlyphSuspicion
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
@@ -29,11 +30,7 @@ from .shown_text import read_as_shown
 from .tex_drawing import without_strokes
 
 _SHORTEST_DRAWN_PAGE_PIXELS = 1500
-_UNSHOWN = {
-    mupdf.PDF_ANNOT_FILE_ATTACHMENT: Finding(kind=ATTACHED, reason="the text of an attached file is given apart"),
-    mupdf.PDF_ANNOT_TEXT: Finding(kind="attachment", reason="a comment in a sticky note was not read"),
-}
-_ICONS = {*_UNSHOWN, mupdf.PDF_ANNOT_SOUND}
+_ICONS = (mupdf.PDF_ANNOT_FILE_ATTACHMENT, mupdf.PDF_ANNOT_TEXT, mupdf.PDF_ANNOT_SOUND)
 """A viewer draws an icon of its own for each. It is no part of the page, and takes back none of the words under it."""
 
 
@@ -106,10 +103,11 @@ class PdfPage(PaintedPage):
         return blocks_of(self.layer.hidden)
 
     def closing_blocks(self) -> tuple[Block, ...]:
-        """A portfolio's own page is only a cover."""
+        """Its comments, and the list of a portfolio's files: that one's own page is only a cover."""
         pdf = self.page.parent
         members = attachments.of_document(pdf) if self.number == 1 and pdf and attachments.is_portfolio(pdf) else []
-        return tuple(listing.with_introduction(members)) if members else ()
+        comments = comments_of(self.page, self.layer.shown, self.layer.embedded)
+        return (*comments, *(listing.with_introduction(members) if members else ()))
 
     def zones(self, text: PageText) -> Sequence[Zone]:
         """The model reads the text layer, and so has nothing to say of a scan."""
@@ -122,9 +120,13 @@ class PdfPage(PaintedPage):
         if self.number == 1 and self.page.parent and (count := len(attachments.of_document(self.page.parent))):
             yield Finding(kind=ATTACHED, reason=f"the text of the {count} file(s) attached to it is given apart")
         for annotation in annotations_of(self.page):
-            if finding := _UNSHOWN.get(mupdf.pdf_annot_type(annotation)):
+            if mupdf.pdf_annot_type(annotation) == mupdf.PDF_ANNOT_FILE_ATTACHMENT:
                 box = mupdf.pdf_bound_annot(annotation)
-                yield finding.but(region=(box.x0, box.y0, box.x1, box.y1))
+                reason = "the text of an attached file is given apart"
+                yield Finding(kind=ATTACHED, reason=reason, region=(box.x0, box.y0, box.x1, box.y1))
+        for box in undrawn_appearances(self.page):
+            reason = "an annotation shows text that could not be read"
+            yield Finding(kind="annotation", reason=reason, weight=Weight.MATERIAL, region=box)
         self.warnings = damage.take_warnings()
         if (
             loss := damage.lost_parts(self.page)
