@@ -70,6 +70,8 @@ HIDDEN = {
         secret(page, render_mode=3),
     ),
     "transparent": lambda page: secret(page, fill_opacity=0),
+    "of half a point": lambda page: secret(page, size=0.5),
+    "of one point": lambda page: secret(page, size=1),
     "clipped": lambda page: clipped(page, "0 0 20 20 re", lambda: secret(page)),
     "clipped by a shape": lambda page: clipped(page, "0 20 m 300 20 l 300 90 l h", lambda: secret(page)),
     "in a layer that is off": lambda page: secret(page, oc=page.parent.add_ocg("Notes", on=False)),
@@ -82,6 +84,7 @@ SHOWN = {
     "highlighted": lambda page: (secret(page), page.add_highlight_annot(SPOT)),
     "under a veil": lambda page: (secret(page), fill(page, BLACK, fill_opacity=0.5)),
     "in a thick frame": lambda page: (secret(page), page.draw_rect(SPOT + (-4, -4, 4, 4), width=4)),  # noqa: RUF005
+    "in small print": lambda page: secret(page, size=3),
     "pale": lambda page: secret(page, color=(0.85, 0.85, 0.85)),
     "white with an outline": lambda page: secret(page, fill=WHITE, color=BLACK, render_mode=2),
     "covered and written again": lambda page: (secret(page), fill(page, WHITE), secret(page)),
@@ -90,7 +93,7 @@ SHOWN = {
         secret(page, render_mode=3),
         secret(page, fill=WHITE, color=BLACK, render_mode=2),
     ),
-    "under a sticky note": lambda page: (secret(page), page.add_text_annot((60, 148), "Is it?")),
+    "under a sticky note": lambda page: (secret(page), page.add_text_annot((60, 148), "")),
     "in a layer that is on": lambda page: secret(page, oc=page.parent.add_ocg("Notes")),
 }
 
@@ -114,6 +117,10 @@ def test_text_that_shows_stays_once_and_has_no_note(tmp_path, way):
     SHOWN[way](page)
     record = read(tmp_path, page, keep_hidden=True)
     assert (text_of(record), notes(record)) == (f"{BODY} {SECRET}", [])
+
+
+def test_a_page_that_was_shrunk_as_a_whole_keeps_its_text(tmp_path):
+    assert text_of(read(tmp_path, write(new_page(), PROSE[:1], size=0.8))) == PROSE[0]
 
 
 def test_a_hidden_space_draws_no_word_out_of_its_sentence(tmp_path):

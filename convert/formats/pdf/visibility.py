@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pymupdf
 from numpy.typing import NDArray
+from pymupdf import mupdf
 
 from ...page.geometry import area
 from .figure_areas import Figure
@@ -27,6 +28,8 @@ _SHOWN_INK_SHARE, _SHOWN_CLIPPED_INK_SHARE = 0.4, 0.75
 _PAD_POINTS = 4
 _CORE_WIDTH_SHARE, _HALF_HEIGHT_EMS = 0.8, 0.45
 _HIDDEN_RUN_SHARE = 0.9
+_TINY_POINTS = 1.1
+"""Programs hide their own markers in type of one point or less, which shows as a speck or a hairline."""
 _MOST_FILLS = 5_000
 """Of a map's or a chart's many shapes, only this many of the largest are held against the text."""
 
@@ -51,10 +54,12 @@ def find_unseen(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) 
         if candidates.any() and len(glyphs := np.flatnonzero(candidates & ~(paint.hidden | off_page | paint.blank))):
             least = np.where(clipped[glyphs], _SHOWN_CLIPPED_INK_SHARE, _SHOWN_INK_SHARE)
             unseen[glyphs] = _change_nothing(page, paint, glyphs, least)
-    if not unseen.any():
+    tiny = _too_small(paint, figures)
+    if not (unseen.any() or tiny.any()):
         return Unseen(unseen, clipped)
     # Letters that fade into a picture here and there still make a word.
     unseen &= ~on_picture | likely | paint.hidden | (_share_of_run(paint, unseen) >= _HIDDEN_RUN_SHARE)
+    unseen |= tiny
     unseen[paint.first_of_fields :] = False
     return Unseen(unseen, clipped)
 
@@ -63,6 +68,27 @@ def _share_of_run(paint: PaintLog, chosen: Mask) -> NDArray[np.float64]:
     """For each glyph, the share of its run's inked glyphs that are chosen."""
     inked = ~paint.blank
     return (np.bincount(paint.run, chosen & inked) / np.maximum(np.bincount(paint.run, inked), 1))[paint.run]
+
+
+def _too_small(paint: PaintLog, figures: Sequence[Figure]) -> Mask:
+    """A shrunken drawing is there to be enlarged, so its labels show, and so does a page that has no larger type."""
+    sizes = np.hypot(*paint.axes[:, 1].T)
+    if sizes.min() >= _TINY_POINTS:
+        return np.zeros(len(paint.run), bool)
+    inked = ~paint.blank & ~paint.hidden
+    # A Type 3 font's size is in units of its own, and only its glyphs' outlines tell how large they are.
+    heights = np.ones(len(paint.faces))
+    small = inked & (sizes < _TINY_POINTS)[paint.run]
+    for face, glyph in set(zip(paint.face[small].tolist(), paint.glyph[small].tolist(), strict=True)):
+        if mupdf.ll_fz_font_t3_procs((font := paint.faces[face].font).m_internal):
+            outline = mupdf.fz_bound_glyph(font, glyph, mupdf.FzMatrix())
+            heights[face] = max(heights[face], outline.y1 - outline.y0)
+    tiny = inked & (sizes[paint.run] * heights[paint.face] < _TINY_POINTS)
+    if not (inked & ~tiny).any():
+        return np.zeros_like(tiny)
+    for figure in figures:
+        tiny[paint.within(figure.box)] &= area(figure.box) >= _BACKGROUND_PAGE_SHARE * area(paint.box)
+    return tiny
 
 
 def _clipped(paint: PaintLog) -> Mask:
