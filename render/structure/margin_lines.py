@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
 from . import margin_text
-from .margin_text import IMPRINT, NAMES_PAGE, PAGE_NUMBER
+from .margin_text import BARE_LABEL, IMPRINT, NAMES_PAGE, OPEN_LABEL, PAGE_NUMBER
 
 MAX_CHARACTERS = 200
 _BOOK_PAGE_LINES = 20
@@ -49,6 +49,24 @@ def has_digits(line: EdgeLine) -> bool:
 def labels(line: EdgeLine, values: list[Block]) -> bool:
     """Whether the line labels a figure that stays in the body. It then stays too, however often it is repeated."""
     return not IMPRINT.search(line.text) and any(precedes(line.block, value) for value in values)
+
+
+def asks(block: Block) -> bool:
+    """Whether it ends in a label that awaits its value."""
+    return bool(block.runs) and bool(OPEN_LABEL.search(block.runs[-1].text[-MAX_CHARACTERS:].rstrip()))
+
+
+def answers(line: EdgeLine, asked_overleaf: bool) -> bool:
+    """Whether the line is the value of what comes before it: a label, or a few bare words just above it."""
+    left, top, right, _ = line.block.box or (0, 0, 0, 0)
+    above = [(box, block) for block in line.record.blocks if (box := block.box) and box[1] + box[3] < 2 * top]
+    if not above:
+        return asked_overleaf
+    box, last = max(above, key=lambda each: each[0][3])
+    is_close = top - box[3] < _MAX_HEAD_GAP_EMS * line.block.size
+    is_bare = last.lines == 1 and bool(BARE_LABEL.fullmatch(last.text)) and not IMPRINT.search(last.text)
+    is_flush = min(abs(box[0] - left), abs(box[2] - right)) < _OVERLAP_POINTS
+    return asks(last) or (is_close and is_bare and is_flush)
 
 
 def counts_lines(block: Block) -> bool:

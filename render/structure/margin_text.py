@@ -29,6 +29,10 @@ LABEL = re.compile(
     re.IGNORECASE,
 )
 """The number after it counts something other than pages."""
+OPEN_LABEL = re.compile(r"[:：=]$|^[^\d.]{0,30}\b(?:total|balance|amount|due)\b[^\d.]{0,30}$", re.IGNORECASE)
+"""What follows it is its value."""
+BARE_LABEL = re.compile(r"[^\W\d_]{2}[^\d.@=]{0,40}")
+"""A few words with no figure, which end no sentence."""
 IMPRINT = re.compile(
     r"downloaded (?:from|by|on)|download date|published by|all rights reserved|©|\bcopyright \(?c?\)? ?\d{4}|\bdoi\b"
     r"|^arxiv:\d|\bissn\b|\bvol(?:ume|\.)\s*\d+\W+(?:issue|no|number|pp)\b|^rev(?:ision|\.):? ?[\d.]+$|\bet al\."

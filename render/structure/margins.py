@@ -11,6 +11,8 @@ from .margin_lines import (
     MAX_CHARACTERS,
     MAX_TITLE_LINES,
     EdgeLine,
+    answers,
+    asks,
     counts_lines,
     has_digits,
     heads_table,
@@ -72,6 +74,8 @@ class Margins:
         """Up to two of the values that follow each label at an edge."""
         self._fresh_starts: set[int] = set()
         """The pages that open a letter, or say that they are a page 1."""
+        self._open_ended: set[int] = set()
+        """The pages whose text ends in a label that awaits its value."""
 
     def learn(self, record: PageRecord) -> None:
         page = record.number
@@ -90,6 +94,8 @@ class Margins:
                 self._values[field[1]].add(field[2])
         if _is_letter(record) or any(m[1] == "1" for _, text in blocks for m in NAMES_PAGE.finditer(text)):
             self._fresh_starts.add(page)
+        if (last := next((block for block in reversed(record.blocks) if not block.edge), None)) and asks(last):
+            self._open_ended.add(page)
         before = self._openings
         self._openings = [block.text[:MAX_CHARACTERS].casefold() for block in record.blocks if not block.edge]
         for block, text in blocks:
@@ -166,6 +172,8 @@ class Margins:
             return False
         if any(self._keeps_step(value, line.page) for value in values):
             return True
+        if line.page not in values and answers(line, line.page - 1 in self._open_ended):
+            return False
         if beside:
             front_matter = not values and text.islower() and self._pages > _SHORT_DOCUMENT_PAGES
             published = any(IMPRINT.search(other.text) or is_scanned_book_title(other) for other in beside)

@@ -179,3 +179,29 @@ def test_a_topic_that_opens_an_entry_leaves_from_its_first_page_on():
             pdf.text(72, 170, "anchors and their chains" if number < 3 else "berths and their dues")
 
     assert [page.margins[0] for page in document(4, decorate)] == ["anchors", "anchors", "berths", "berths"]
+
+
+@pytest.mark.parametrize(("label", "y"), [("Amount due in euros:", 735), ("Total in euros", 500), ("Crates", 735)])
+def test_a_bare_number_at_the_foot_stays_if_it_is_the_value_of_a_label(label, y):
+    pdf = Pdf()
+    pdf.paragraph(72, 200)
+    pdf.text(72, y, label)
+    pdf.text(72, 760, "480")
+    assert pdf.markdown().endswith("480")
+
+
+def test_a_bare_number_at_the_top_stays_if_the_page_before_ends_in_its_label():
+    pdf = Pdf()
+    pdf.text(72, pdf.paragraph(72, 500), "Amount due in euros:")
+    pdf.new_page().text(72, 50, "480")
+    pdf.paragraph(72, 200)
+    assert "480" in pdf.markdown()
+
+
+def test_page_numbers_leave_though_each_page_ends_in_a_colon():
+    pdf = Pdf()
+    for number in (480, 481):
+        pdf.text(72, pdf.paragraph(72, 500), "It runs as follows:")
+        pdf.text(300, 760, str(number))
+        pdf.new_page()
+    assert "48" not in pdf.markdown()
