@@ -1,13 +1,46 @@
-"""Where a page's footnotes go: after the paragraph that cites them, so that they stay with it in any excerpt."""
+"""A page's footnotes: what cites them, and their place after that paragraph, so that an excerpt keeps both."""
 
 import re
 
-from ...contract.page.blocks import Block
+from ...contract.page.blocks import Block, Run
 
 _SMALLER_RATIO = 0.97
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SENTENCE_END = re.compile(r"[.!?。][\d*†‡\"”’) ]*$")
 _END_CHARACTERS = 12
+_UNIT = r"(?:[kdcmµμn]?m|[кдсм]?м|ft|yd|mi|s)"
+_SQUARED = re.compile(rf"(?:(?<![^\W\d])(?<!['’])(?:{_UNIT}|[a-zα-ωR])|[\d/] ?(?:in|sec))$")
+"""A unit or a lone variable. After either, a raised 2 or 3 is its power."""
+_TIMES_TEN = re.compile(r"[×x·⋅] ?10$")
+_POWERS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def with_powers(blocks: list[Block]) -> list[Block]:
+    """The blocks, with each power that has a footnote's number written as a raised character, which cites nothing."""
+    labels = {block.marker for block in blocks if block.kind == "footnote" and block.box and block.marker}
+    if not labels:
+        return blocks
+
+    def written(runs: tuple[Run, ...]) -> tuple[Run, ...]:
+        return tuple(
+            run.but(text=run.text.translate(_POWERS), raised=False)
+            if run.raised and run.text.strip() in labels and _is_power(runs[max(at - 2, 0) : at], run.text.rstrip())
+            else run
+            for at, run in enumerate(runs)
+        )
+
+    return [
+        block.but(
+            runs=written(block.runs),
+            cells=tuple(cell.but(runs=written(cell.runs)) if cell.runs else cell for cell in block.cells),
+        )
+        for block in blocks
+    ]
+
+
+def _is_power(before: tuple[Run, ...], raised: str) -> bool:
+    base = "".join([run.text for run in before])[-_END_CHARACTERS:]
+    return raised.isdecimal() and bool(_TIMES_TEN.search(base) or (raised in ("2", "3") and _SQUARED.search(base)))
 
 
 def beside_their_marks(blocks: list[Block], body_size: float) -> list[Block]:

@@ -16,7 +16,7 @@ from .headings import Headings
 from .hyphens import Spelling
 from .joins import before_last_sentence, cut_by_page, mend_cut, rejoined
 from .margins import Margins
-from .notes import beside_their_marks
+from .notes import beside_their_marks, with_powers
 from .open_table import OpenTable
 from .parts import Writer
 from .places import boxes_of, cell_boxes, plain_cells, shown_box
@@ -82,7 +82,8 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
             (above if block.edge == "top" or not blocks else below).append(escape.clean(block.text))
         else:
             blocks.append(block)
-    blocks = beside_their_marks(rejoined(headings.marked(blocks, record, body_size), spelling), body_size)
+    blocks = rejoined(headings.marked(blocks, record, body_size), spelling)
+    blocks = beside_their_marks(with_powers(blocks), body_size)
     return _PageDraft(record, blocks, (*above, *below), len(above), body_size)
 
 

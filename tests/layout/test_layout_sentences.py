@@ -176,3 +176,23 @@ def test_a_last_line_that_stands_apart_at_the_foot_keeps_its_place_in_the_senten
     pdf.text(72, 750, third)
     pdf.new_page().lines(72, 100, rest)
     assert pdf.markdown() == PROSE
+
+
+@pytest.mark.parametrize(
+    ("base", "written"),
+    [
+        *((base, "²") for base in ("300 m", "12km", "9 kg/cm", "4 in", "an area in m", "5 × 10", "x")),
+        *((base, "[^2]") for base in ("the firm", "4,200", "what came in", "the firm's")),
+    ],
+)
+def test_a_power_cites_no_footnote(base, written):
+    pdf = Pdf()
+    y = pdf.paragraph(72, 200)
+    for text in ("The dues rose last year", f"The survey gives {base}"):
+        x = pdf.text(72, y, text)
+        pdf.text(pdf.text(x, y - 4, "2", 6), y, " in all.")
+        y += 24
+    pdf.text(pdf.text(72, 697, "2", 5), 700, " The last full year.", 8)
+    markdown = pdf.markdown()
+    assert "year[^2] in all." in markdown
+    assert f"{base}{written} in all." in markdown
