@@ -236,6 +236,8 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
 _MIN_RUN_ON_RATIO, _MAX_RUN_ON_RATIO = 0.75, 1.33
 _SAME_STEP_EMS, _EDGE_SLACK_EMS, _EDGE_INDENT_EMS = 0.1, 0.25, 4
 _STEP_SLACK_EMS, _OCR_STEP_SLACK_EMS, _RUN_ON_STEP_SLACK_EMS = 0.22, 0.4, 0.55
+_FURIGANA_STEP_EMS = 1.0
+"""A line that has furigana may stand this much further from the one above."""
 
 
 def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
@@ -259,6 +261,8 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
     )
     if last.edge != line.edge and apart:
         return False
+    if mid_sentence and UNSPACED_SCRIPT.match(line.text) and last.bold == line.bold:
+        return seam.step <= usual + _FURIGANA_STEP_EMS
     slack = _RUN_ON_STEP_SLACK_EMS if seam.runs_on else _STEP_SLACK_EMS if line.main.font else _OCR_STEP_SLACK_EMS
     return seam.step <= usual + slack
 

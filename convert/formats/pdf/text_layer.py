@@ -15,13 +15,16 @@ from ...page import glyph_order
 from ...page.fractions import bars_among, with_fractions
 from ...page.geometry import Turn, union
 from ...page.page_text import LazyWords, Line, PageText, Span, Word
+from ...page.phrases import Walls
 from ...page.pieces import is_subscript
 from . import annotations, drawings
 from .drawn_marks import with_drawn_marks
 from .font_styles import style_of
 from .formulas import PageFormulas
+from .ruby import with_ruby
 from .strikes import add_strikes
 from .tex_drawing import with_underscores
+from .vertical_text import with_columns
 
 _FLAGS = pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_COLLECT_VECTORS
 _TEXT, _VECTOR = 0, 3
@@ -60,7 +63,7 @@ def read_text_layer(
     rules = drawings.rules(page, vectors, turn)
     rules = formulas.without_bars(rules) if formulas else rules
     uneven = bool(bars_among(rules)) and any(map(_is_uneven, (line for _, line in found)))
-    lines = _lines(body or textpage, found, turn, sound_heights, by_glyph=uneven)
+    lines = _lines(body or textpage, found, turn, sound_heights, rules, by_glyph=uneven)
     if formulas:
         formulas.put_into(lines)
 
@@ -72,7 +75,9 @@ def read_text_layer(
     lines, rules = with_fractions(lines, rules)
     rules = with_underscores(lines, rules)
     lines, rules = with_drawn_marks(page, lines, rules, vectors, turn, overlaid=bool(overlays))
-    add_strikes(lines, rules, cache(lambda: _characters(body or textpage, turn)))
+    characters = cache(lambda: _characters(body or textpage, turn))
+    add_strikes(lines, rules, characters)
+    lines = with_ruby(lines, characters)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
         text.lines += [replace(line, overlay=True) for line in lines_beside(text, overlays, rotation)]
@@ -88,7 +93,7 @@ def lines_beside(text: PageText, textpage: pymupdf.TextPage, rotation: int) -> l
     """More lines of a page that has this rotation, turned as its text is."""
     degrees = (text.turn + rotation) % 360
     turn = Turn(degrees, *Turn(degrees, text.width, text.height).size)
-    return _lines(textpage, _lines_of(textpage.extractDICT()["blocks"]), turn, False)
+    return _lines(textpage, _lines_of(textpage.extractDICT()["blocks"]), turn, False, text.rules)
 
 
 def _lines(
@@ -96,19 +101,22 @@ def _lines(
     found: list[tuple[int, _Found]],
     turn: Turn,
     sound_heights: bool,
+    rules: list[Box],
     *,
     by_glyph: bool = False,
 ) -> list[Line]:
     texts = ["".join([span["text"] for span in line["spans"]]) for _, line in found]
     if by_glyph or glyph_order.are_needed("\n".join(texts)):
-        lines = glyph_order.mend([_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])])
-        return [line for line in lines if line.text.strip()]
+        lines = [_with_glyphs(*each, turn) for each in _lines_of(textpage.extractRAWDICT()["blocks"])]
+        return [line for line in glyph_order.mend(lines, Walls(rules).between) if line.text.strip()]
     words = _PageWords(textpage, texts, turn, sound_heights).of_line
     return [_line(*found[i], turn, LazyWords(words, i)) for i, text in enumerate(texts) if text.strip()]
 
 
 def _lines_of(blocks: list[_Found]) -> list[tuple[int, _Found]]:
-    return [(b["number"], line) for b in blocks if b["type"] == _TEXT for line in b["lines"] if line["spans"]]
+    return with_columns(
+        [(b["number"], line) for b in blocks if b["type"] == _TEXT for line in b["lines"] if line["spans"]]
+    )
 
 
 def _turn_of(line: _Found) -> int | None:
