@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..contract.page.blocks import Block
 from ..contract.page.findings import Finding
+from .layout.charts import charts_of, with_charts, without_charts
 from .layout.fields import with_fields
 from .layout.figure_frames import figures_of, labelled
 from .layout.parts import by_gutters, parts_of
@@ -31,13 +32,20 @@ _Offers = Mapping[Unproved, Sequence[Block]]
 
 def proved(text: PageText, blocks: Sequence[Block], proposers: Sequence[Proposer]) -> tuple[list[Block], list[Finding]]:
     """The first of the proposers has made these blocks."""
-    page = _Proving(text, labelled(blocks, figures_of(blocks, text)))
+    figures = figures_of(blocks, text)
+    page = _Proving(text, labelled(blocks, figures))
+    if charts := charts_of(page.phrases, blocks, figures):
+        rest = without_charts(text, charts)
+        if (others := proposers[0](rest) if rest.lines else ()) is None:
+            charts = []
+        else:
+            page = _Proving(rest, labelled(others, figures))
     page.ask_by_parts(proposers[0])
     for proposer in proposers[1:]:
         page.ask(proposer)
     doubts = page.preserve()
     page.put_in_order()
-    return page.blocks(), doubts
+    return with_charts(page.blocks(), charts), doubts
 
 
 class _Proving:
@@ -45,9 +53,9 @@ class _Proving:
 
     def __init__(self, text: PageText, blocks: Sequence[Block]) -> None:
         walls, listings = Walls(text.rules), [block.box for block in blocks if block.box and block.kind == "code"]
-        self._text, self._phrases = text, phrases_of(text, walls, listings)
-        self._near = Geometry(self._phrases, text.rules, walls)
-        self._proposal = Proposal(blocks, self._phrases, self._near)
+        self._text, self.phrases = text, phrases_of(text, walls, listings)
+        self._near = Geometry(self.phrases, text.rules, walls)
+        self._proposal = Proposal(blocks, self.phrases, self._near)
         self._regions = unproved(self._proposal)
 
     def ask_by_parts(self, proposer: Proposer) -> None:
@@ -90,7 +98,7 @@ class _Proving:
         misplaced = [*out_of_order(self._proposal)]
         for spans in (merged((min(pair), max(pair)) for pair in misplaced), [(0, len(blocks) - 1)]):
             if misplaced:
-                other = Proposal(by_gutters(blocks, phrases, spans, self._near), self._phrases, self._near)
+                other = Proposal(by_gutters(blocks, phrases, spans, self._near), self.phrases, self._near)
                 if len(left := [*out_of_order(other)]) < len(misplaced):
                     self._proposal, misplaced = other, left
 
@@ -111,4 +119,4 @@ class _Proving:
         new: dict[int, Sequence[Block]] = {at: () for region in offers for at in region.blocks}
         new |= {min(region.blocks): found for region, found in offers.items()}
         blocks = [each for at, block in enumerate(self._proposal.blocks) for each in new.get(at, (block,))]
-        return Proposal(blocks, self._phrases, self._near)
+        return Proposal(blocks, self.phrases, self._near)

@@ -13,7 +13,7 @@ def with_figures(blocks: list[Block], figures: Sequence[FigureFrame], *, first: 
     inner = blocks[first:last]
     for figure in figures:
         labels = [block for block in inner if _is_label(block, figure)]
-        if not figure.caption and len(labels) < _LEAST_LABELS:
+        if not figure.caption and len(labels) < _LEAST_LABELS and all(each.kind != "figure" for each in labels):
             labels = []
         at = next((at for at, block in enumerate(inner) if labels and block is labels[0]), None)
         taken = set(map(id, labels))
@@ -28,7 +28,7 @@ def with_figures(blocks: list[Block], figures: Sequence[FigureFrame], *, first: 
 
 
 def _is_label(block: Block, figure: FigureFrame) -> bool:
-    if not (block.in_figure and block.box) or block.kind not in ("paragraph", "list_item", "heading"):
+    if not (block.in_figure and block.box) or block.kind not in ("paragraph", "list_item", "heading", "figure"):
         return False
     (left, top, right, bottom), box = figure.box, block.box
     return box != figure.caption and left <= (box[0] + box[2]) / 2 <= right and top <= (box[1] + box[3]) / 2 <= bottom
