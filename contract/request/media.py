@@ -122,7 +122,7 @@ def sniff(head: bytes, suffix: str = "", *, named: bool = False) -> str:
         return found
     if suffix.lower() in DOCUMENT_SUFFIXES:
         return XML if suffix.lower() in EXPORTED_AS_HTML and _XML.match(_start(head)) else UNKNOWN
-    if named and _XML.match(_start(head)):
+    if _XML.match(_start(head)) and (named or b"<Error" not in head[:200]):
         return XML
     if not suffix and _has_even_rows(head):
         return CSV

@@ -13,7 +13,7 @@ from ..page.gutters import Evidence
 from ..page.neighbours import Reach
 from .grid import Limits, PlacedCell, PlacedTable
 
-_Row = Sequence[PlacedCell]
+_Cells = Sequence[PlacedCell]
 
 
 def has_too_few_rows(table: PlacedTable) -> Iterator[PlacedCell]:
@@ -27,7 +27,7 @@ def has_too_few_rows(table: PlacedTable) -> Iterator[PlacedCell]:
             yield table.cells[0]
 
 
-def _is_even(row: _Row) -> bool:
+def _is_even(row: _Cells) -> bool:
     sizes = [each.size for each in row]
     return len(row) > 1 and max(sizes) < Limits.other_size * min(sizes) and all(map(_are_level, row, row[1:]))
 

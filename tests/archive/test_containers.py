@@ -82,9 +82,19 @@ async def test_a_members_bytes_say_whether_it_may_hold_text(rig):
         [None, "Inbox", "Inbox/000001.eml", "tools.zip"],
     )
 
-    packed = {"winmail.dat": b"\x78\x9f\x3e\x22\x01\x00", "bill.pdf.gz": gzip.compress(documents.pdf(1))}
+    packed = {
+        "bill.pdf.gz": gzip.compress(documents.pdf(1)),
+        "SCAN0001": documents.pdf(1, title="scan"),
+        "notes.log": b"High water",
+        "song.mp3": b"ID3\x04" + bytes(40),
+        "letter.wpd": b"\xffWPC\x10\0\0\0",
+    }
     closed = await rig.client.extract(mail(attached=packed).as_bytes())
-    assert (closed.complete, [each.receipt.stop.reason for each in closed.members()]) == (False, ["unsupported"] * 2)
+    assert (closed.complete, closed.skipped) == (False, ["song.mp3"])
+    assert {each.source: each.complete for each in closed.members()} == {
+        **dict.fromkeys(("bill.pdf.gz", "SCAN0001", "notes.log"), True),
+        "letter.wpd": False,
+    }
 
 
 async def test_nesting_count_and_size_have_limits(rig):

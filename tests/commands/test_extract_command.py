@@ -75,6 +75,17 @@ def test_incomplete_text_never_reaches_stdout_or_a_md_file_unasked(shell):
     assert shell.files("out") == ["a.pdf.md", "a.pdf.receipt.json"]
 
 
+def test_in_a_folder_the_content_decides_and_what_is_left_unread_counts(shell):
+    files = {"SCAN0001": documents.pdf(1), "a.txt": "Müller".encode(), "b.txt": "Gebühr".encode("cp1252")}
+    for name, data in (files | {"old.wpd": b"\xffWPC\x10\0\0\0", ".git/index": b"DIRC\0"}).items():
+        shell.write(f"in/{name}", data)
+    ran = shell("extract", "in", "-o", "out", "--encoding", "cp1252")
+
+    assert (ran.code, "Left unread, being of kinds that are not read: 1 .wpd." in ran.err) == (1, True)
+    assert [shell.read(f"out/{name}.txt.md").strip() for name in "ab"] == ["Müller", "Gebühr"]
+    assert documents.marker(1) in shell.read("out/SCAN0001.md")
+
+
 def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
     odd = os.fsdecode(b"caf\xe9 \x1b[31m[bold].PDF") if sys.platform == "linux" else "caf \x1b[31m[bold].PDF"
     files = {
@@ -82,7 +93,7 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
         f"deep/er/{odd}": documents.pdf(2, title="odd"),
         "locked.pdf": documents.locked(),
         "empty.pdf": b"",
-        "notes.ini": b"not a document",
+        "song.mp3": b"ID3\x04" + bytes(40),
     }
     for name, data in files.items():
         shell.write(f"in/{name}", data)
@@ -94,11 +105,11 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
         f"deep/er/{odd}": None,
         "locked.pdf": "encrypted",
         "empty.pdf": "empty",
-        "notes.ini": "skipped",
+        "song.mp3": "skipped",
     }
     assert sum(name.endswith(".receipt.json") for name in shell.files("in/out")) == 4
     assert documents.marker(2) in shell.read(f"in/out/deep/er/{odd}.md")
-    assert "notes.ini" in ran.err
+    assert "Skipped, as holding no text: 1 .mp3." in ran.err
     assert "\x1b" not in ran.err + shell("jobs").out
 
     untouched = shell.read("in/out/good.pdf.receipt.json")

@@ -7,7 +7,7 @@ from collections import defaultdict
 from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 
-from unabridged.convert.engine import LIBRARIES, Engine
+from unabridged.convert.engine import EXTRAS, LIBRARIES, Engine
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
@@ -49,7 +49,7 @@ def test_the_fingerprint_holds_every_library_that_conversion_imports():
         {name.partition(".")[0] for name in imported} - sys.stdlib_module_names,
         packages_distributions(),
     )
-    held = {distribution(name).name for name in Engine().inventory().versions.keys() & set(LIBRARIES)}
+    held = {distribution(name).name for name in Engine().inventory().versions.keys() & {*LIBRARIES, *EXTRAS}}
 
     assert {"numpy", "rapidfuzz"} <= packages
     assert [name for name in packages if held.isdisjoint(given_by[name])] == []

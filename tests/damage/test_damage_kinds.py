@@ -109,7 +109,7 @@ def test_a_zeroed_legacy_file_is_never_called_another_kind_of_file(files, name):
 def test_a_zeroed_header_is_not_word_95_and_a_sound_message_is_not_damaged(files):
     assert files.stop(legacy_files.doc("Words\r", version=0)).reason == "malformed"
     properties = {"__properties_version1.0": b"x"}
-    assert files.stop(compound(properties | {"__substg1.0_001A001E": b"IPM.Contact"})).reason == "unsupported"
+    assert files.record(compound(properties | {"__substg1.0_0037001E": b"Roof"})).state == "accepted"
     assert files.stop(compound(properties)).reason == "malformed"
 
 

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import random
 import tarfile
 import zipfile
 import zlib
@@ -65,8 +66,8 @@ def test_a_tar_that_is_cut_between_two_files_is_cut(files):
 
 def test_a_compressed_file_is_one_member(files):
     with gzip.GzipFile("dues.csv", "w", fileobj=(buffer := io.BytesIO())) as file:
-        file.write(b"a,b")
-    assert members(files, buffer.getvalue()) == {"dues.csv": b"a,b"}
+        file.write(data := random.Random(1).randbytes(300_000))
+    assert members(files, buffer.getvalue()) == {"dues.csv": data}
     assert members(files, bz2.compress(b"a,b")) == members(files, lzma.compress(b"a,b")) == {"contents": b"a,b"}
 
 

@@ -13,7 +13,7 @@ _SIGNS |= {b"rdblquote": "”", b"bullet": "•", b"endash": "–", b"emdash": "
 _ASIDE = (b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"pntext", b"listtext")
 
 
-class _Group(NamedTuple):
+class _HtmlGroup(NamedTuple):
     codec: str
     aside: bool = False
     only_rtf: bool = False
@@ -25,7 +25,7 @@ def html_in(rtf: bytes) -> str | None:
         return None
     usual = codec_of_page(int(page[1]) if (page := _PAGE.search(rtf, 0, 1024)) else 0) or "cp1252"
     fonts = {int(font): codec_of_page(OF_CHARSETS.get(int(charset), 0)) for font, charset in _FONT.findall(rtf)}
-    groups, texts, waiting, skip, starred = [_Group(usual)], list[str](), bytearray(), 0, False
+    groups, texts, waiting, skip, starred = [_HtmlGroup(usual)], list[str](), bytearray(), 0, False
     for token in _TOKEN.finditer(rtf):
         word, number, code, sign, brace, text = token.groups()
         now, shown = groups[-1], not (groups[-1].aside or groups[-1].only_rtf)
@@ -51,7 +51,7 @@ def html_in(rtf: bytes) -> str | None:
     return "".join(texts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _applied(now: _Group, word: bytes | None, number: int, fonts: dict[int, str | None], usual: str) -> _Group:
+def _applied(now: _HtmlGroup, word: bytes | None, number: int, fonts: dict[int, str | None], usual: str) -> _HtmlGroup:
     if word == b"f":
         return now._replace(codec=fonts.get(number) or usual)
     if word == b"uc":

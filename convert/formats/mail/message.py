@@ -34,7 +34,7 @@ class Mail:
 
     def __init__(self, message: EmailMessage, media_type: str, encoding: str | None) -> None:
         self._message, self.media_type, self._encoding = message, media_type, encoding
-        self._parts = parts.Parts(message)
+        self._parts = parts.MailParts(message)
         located = any("Content-Location" in part for part in self._parts.bodies)
         self._is_web_page = located and "To" not in message
 
@@ -90,7 +90,7 @@ class Mail:
             return rtf.read(data)
         text, doubt = text_of(part, data, self._charset or self._encoding)
         # Only a saved page's first part is the page. A frame may well be empty.
-        files = html.Files(partial(self._parts.find, part), self._is_web_page and len(self._parts.bodies) == 1)
+        files = html.PageFiles(partial(self._parts.find, part), self._is_web_page and len(self._parts.bodies) == 1)
         content = html.read(text, files) if kind == "text/html" else plain_text.read(text)
         content.doubt = content.doubt or doubt
         return content

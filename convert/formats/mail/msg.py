@@ -13,7 +13,7 @@ from extract_msg.properties import FixedLengthProp, PropertiesStore
 from ..legacy.compound import Compound
 from ..office import stops
 from . import outlook
-from .outlook import Item
+from .outlook import OutlookItem
 
 MEDIA_TYPE = "application/vnd.ms-outlook"
 PROPERTIES = "__properties_version1.0"
@@ -29,7 +29,7 @@ def message_of(file: Compound, encoding: str | None) -> EmailMessage:
     with stops.by_a_library():
         stored = MSGFile(io.BytesIO(file.whole()), delayAttachments=True, errorBehavior=ErrorBehavior.SUPPRESS_ALL)
         with stored:
-            item = _Reader(file, dict(_named(stored))).item("", PropertiesType.MESSAGE)
+            item = _MsgFile(file, dict(_named(stored))).item("", PropertiesType.MESSAGE)
     if item.first(outlook.CLASS, outlook.SUBJECT, outlook.BODY) is None:
         raise stops.Unreadable
     return outlook.message_of(item, encoding)
@@ -44,13 +44,13 @@ def _named(stored: MSGFile) -> Iterator[tuple[int, int]]:
                 yield int(each.propertyStreamID, 16), number
 
 
-class _Reader:
+class _MsgFile:
     """The streams come through `Compound`, which knows a damaged one."""
 
     def __init__(self, file: Compound, named: dict[int, int]) -> None:
         self._file, self._named = file, named
 
-    def item(self, path: str, kind: PropertiesType) -> Item:
+    def item(self, path: str, kind: PropertiesType) -> OutlookItem:
         file = self._file
         if path.count("/") > 2 * outlook.MOST_DEPTH + 2:
             raise stops.too_large(f"nests its messages deeper than the limit of {outlook.MOST_DEPTH}")
@@ -66,7 +66,7 @@ class _Reader:
         elif _HELD[:-1] in inner:
             contents = f"{path}{_HELD}CONTENTS"
             by_id[outlook.DATA] = file.stream(contents) if contents in file else file.as_file(path + _HELD)
-        return Item(
+        return OutlookItem(
             by_id,
             [self.item(f"{path}{name}/", PropertiesType.RECIPIENT) for name in inner if name.startswith("__recip_")],
             [self.item(f"{path}{name}/", PropertiesType.ATTACHMENT) for name in inner if name.startswith("__attach_")],

@@ -74,13 +74,13 @@ _NEVER_YEAR = 4500
 
 
 @dataclass
-class Item:
+class OutlookItem:
     """A message, a recipient or an attachment. A string that is not in Unicode is still bytes."""
 
     values: Mapping[int, object]
-    recipients: Iterable["Item"] = ()
-    attachments: Iterable["Item"] = ()
-    embedded: "Item | None" = field(default=None, kw_only=True)
+    recipients: Iterable["OutlookItem"] = ()
+    attachments: Iterable["OutlookItem"] = ()
+    embedded: "OutlookItem | None" = field(default=None, kw_only=True)
 
     def first(self, *ids: int) -> object:
         return next((value for each in ids if (value := self.values.get(each)) not in (None, "", b"")), None)
@@ -92,12 +92,12 @@ class Item:
         return value if isinstance(value := self.first(id_), bytes) else b""
 
 
-def message_of(item: Item, asked: str | None, depth: int = 0, outer: str | None = None) -> EmailMessage:
+def message_of(item: OutlookItem, asked: str | None, depth: int = 0, outer: str | None = None) -> EmailMessage:
     if depth > MOST_DEPTH:
         raise stops.too_large(f"nests its messages deeper than the limit of {MOST_DEPTH}")
     declared = codec_of_page(item.number(CODE_PAGE) & 0xFFFF) or codec_of_language(item.number(_LOCALE)) or outer
     usual = asked or ("cp1252" if item.number(_LOCALE) else codec_of_page(item.number(_HTML_CODE_PAGE)) or "cp1252")
-    text, message = _Text(declared or usual, asked), EmailMessage(POLICY)
+    text, message = _Strings(declared or usual, asked), EmailMessage(POLICY)
     kind = text.line(item, CLASS).lower() or "ipm.note"
     for name, value in _headers(item, text):
         message.set_raw(name, value.encode().decode("ascii", "surrogateescape"))
@@ -135,11 +135,11 @@ def message_of(item: Item, asked: str | None, depth: int = 0, outer: str | None 
 
 
 @dataclass
-class _Text:
+class _Strings:
     declared: str
     asked: str | None
 
-    def of(self, item: Item, *ids: int) -> str:
+    def of(self, item: OutlookItem, *ids: int) -> str:
         value = item.first(*ids)
         if isinstance(value, bytes):
             return decoding.decode(value.rstrip(b"\0"), self.asked, self.declared)
@@ -147,11 +147,11 @@ class _Text:
             raise stops.malformed()
         return value.rstrip("\0") if isinstance(value, str) else ""
 
-    def line(self, item: Item, *ids: int) -> str:
+    def line(self, item: OutlookItem, *ids: int) -> str:
         return " ".join(self.of(item, *ids).split())
 
 
-def _headers(item: Item, text: _Text) -> Iterator[tuple[str, str]]:
+def _headers(item: OutlookItem, text: _Strings) -> Iterator[tuple[str, str]]:
     subject = text.of(item, SUBJECT)
     # A PST starts it with the length of its prefix.
     yield "Subject", " ".join(subject[2 * subject.startswith("\x01") :].split())
@@ -169,7 +169,7 @@ def _in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-def _detail(label: str, item: Item, ids: tuple[int, ...], text: _Text) -> str:
+def _detail(label: str, item: OutlookItem, ids: tuple[int, ...], text: _Strings) -> str:
     value = item.first(*ids)
     if isinstance(value, datetime):
         moment = f"{_in_utc(value):%Y-%m-%d %H:%M} UTC"
@@ -190,7 +190,7 @@ def _address(name: str, address: str) -> str:
     return f"{name} <{address}>" if name and "@" in address and address != name else name or address
 
 
-def _add_body(message: EmailMessage, item: Item, text: _Text) -> None:
+def _add_body(message: EmailMessage, item: OutlookItem, text: _Strings) -> None:
     utf8, rich = {"charset": "utf-8"}, b""
     if packed := item.first(HTML) is None and item.data(RTF):
         with stops.by_a_library():

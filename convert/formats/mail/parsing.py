@@ -9,6 +9,7 @@ import quopri
 import re
 from email.headerregistry import HeaderRegistry
 from email.message import EmailMessage, MIMEPart
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -22,17 +23,26 @@ SHOWN_HEADERS = ("From", "To", "Cc", "Bcc", "Date")
 
 _WORD = re.compile(rb"=\?([\w-]+)(?:\*[\w-]+)?\?([BbQq])\?([^?]*)\?=(?:\s+(?==\?[\w*-]+\?[BbQq]\?))?")
 _CHARSET_OF_A_WORD = re.compile(r"(?<==\?)[\w-]+(?=\?[BbQq]\?)")
+_REMEMBERED_HEADERS = 64
 _LONGEST_PARSED_CHARACTERS = 8192
 """The library's parser of a header takes time and memory by the square of its length."""
 
 
 class _Headers(HeaderRegistry):
+    def __init__(self) -> None:
+        """The library parses a header anew each time that it is asked for, which is most of what a mail costs."""
+        super().__init__()
+        self._parsed = lru_cache(_REMEMBERED_HEADERS)(self._parse)
+
     def __call__(self, name: str, value: Any) -> Any:
-        if isinstance(value, str):
-            value = _CHARSET_OF_A_WORD.sub(
-                lambda own: decoding.codec_of(own[0]) or own[0], value[:_LONGEST_PARSED_CHARACTERS]
-            )
-        return super().__call__(name, value)
+        return (
+            self._parsed(name, value[:_LONGEST_PARSED_CHARACTERS])
+            if isinstance(value, str)
+            else super().__call__(name, value)
+        )
+
+    def _parse(self, name: str, value: str) -> Any:
+        return super().__call__(name, _CHARSET_OF_A_WORD.sub(lambda own: decoding.codec_of(own[0]) or own[0], value))
 
 
 def _policy() -> "email.policy.EmailPolicy[Any]":

@@ -30,7 +30,7 @@ _TYPES = mimetypes.MimeTypes()
 _SUFFIXES = {media.MAIL: ".eml", media.MARKDOWN: ".md"}
 
 
-class Parts:
+class MailParts:
     def __init__(self, message: MIMEPart) -> None:
         self.bodies: list[MIMEPart] = []
         self.attached: list[MIMEPart] = []

@@ -12,7 +12,7 @@ from ....contract import limits
 from ...interfaces import Enclosure
 from ..office import stops
 from . import outlook
-from .outlook import Item
+from .outlook import OutlookItem
 
 _NAME_ENTRIES, _METHOD, _EMBEDDED, _MOST_FOLDERS_DEEP = 0x0003, 0x3705, 5, 64
 _READERS = {0x02: "integer", 0x03: "integer", 0x05: "floating_point", 0x40: "datetime"}
@@ -44,17 +44,17 @@ def _message(store: Any, folder: Any, at: int, named: dict[int, int], encoding: 
     yield outlook.message_of(item, encoding).as_bytes()
 
 
-def _item(message: Any, named: dict[int, int]) -> Item:
+def _item(message: Any, named: dict[int, int]) -> OutlookItem:
     rows = message.recipients.record_sets if message.recipients else ()
     attachments = [_attachment(each, named) for each in message.attachments]
-    return Item(_values(message, named), [Item(_of_record(row, named)) for row in rows], attachments)
+    return OutlookItem(_values(message, named), [OutlookItem(_of_record(row, named)) for row in rows], attachments)
 
 
-def _attachment(stored: Any, named: dict[int, int]) -> Item:
+def _attachment(stored: Any, named: dict[int, int]) -> OutlookItem:
     values = _values(stored, named)
     if values.get(_METHOD) == _EMBEDDED:
-        return Item(values, embedded=_item(stored.get_sub_item(0), named))
-    return Item(values | {outlook.DATA: stored.read_buffer(stored.size)} if outlook.DATA in values else values)
+        return OutlookItem(values, embedded=_item(stored.get_sub_item(0), named))
+    return OutlookItem(values | {outlook.DATA: stored.read_buffer(stored.size)} if outlook.DATA in values else values)
 
 
 def _values(item: Any, named: dict[int, int]) -> dict[int, object]:

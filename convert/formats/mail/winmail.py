@@ -1,65 +1,74 @@
 """Outlook's winmail.dat, which packs a message's rich body and its attachments."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from email.message import EmailMessage
 from typing import Any
 
-from tnefparse import TNEF
+from tnefparse import TNEF, TNEFObject
 from tnefparse.mapi import decode_mapi
 
 from ....contract.request import media
+from ..markup.code_pages import codec_of_page
 from ..office import stops
 from . import outlook
-from .outlook import Item
+from .outlook import OutlookItem
 
-_ATTRIBUTES = {TNEF.ATTSUBJECT: outlook.SUBJECT, TNEF.ATTMESSAGECLASS: outlook.CLASS, TNEF.ATTDATESENT: outlook.SENT}
-_OF_AN_ATTACHMENT = {TNEF.ATTATTACHDATA: outlook.DATA, TNEF.ATTATTACHTITLE: outlook.SHORT_FILE_NAME}
+_ATTRIBUTES = {
+    TNEF.ATTSUBJECT: outlook.SUBJECT,
+    TNEF.ATTMESSAGECLASS: outlook.CLASS,
+    TNEF.ATTBODY: outlook.BODY,
+    TNEF.ATTATTACHDATA: outlook.DATA,
+    TNEF.ATTATTACHTITLE: outlook.SHORT_FILE_NAME,
+}
+_LEVELS = (b"\x01", b"\x02")
 _HEADER_BYTES, _LEAST_ATTRIBUTE_BYTES, _INTERFACE_BYTES = 6, 11, 16
 _BINARY = (0x000D, 0x0102)
 _OF_AN_OBJECT = bytes.fromhex("00000000c000000000000046")
 """How the id of an interface ends, which stands before an attached message or storage."""
 
-logging.getLogger(TNEF.__module__.partition(".")[0]).disabled = True
+logging.getLogger("tnefparse").propagate = False
 
 
 def message_of(data: bytes, encoding: str | None) -> EmailMessage:
-    # The library takes a cut attribute for a short one.
-    end = _HEADER_BYTES
-    while end + _LEAST_ATTRIBUTE_BYTES <= len(data):
-        end += _LEAST_ATTRIBUTE_BYTES + int.from_bytes(data[end + 5 : end + 9], "little")
-    if end > len(data) or data[end : end + 1] in (b"\x01", b"\x02"):
-        raise stops.malformed()
     with stops.by_a_library():
-        item = _item(TNEF(data, do_checksum=False))
+        item = _item(data)
     return outlook.message_of(item, encoding)
 
 
-def _item(packed: Any) -> Item:
-    values = {_ATTRIBUTES[each.name]: each.data for each in packed.msgprops if each.name in _ATTRIBUTES}
-    values |= {outlook.BODY: packed.body}
-    if (page := (packed.codepage or "").removeprefix("cp")).isdecimal():
-        values[outlook.CODE_PAGE] = int(page)
+def _attributes(data: bytes) -> Iterator[TNEFObject]:
+    """The library's own loop takes a cut one for a short one, and copies the rest of the file for each."""
+    start = _HEADER_BYTES
+    while data[start : start + 1] in _LEVELS:
+        end = start + _LEAST_ATTRIBUTE_BYTES + int.from_bytes(data[start + 5 : start + 9], "little")
+        if end > len(data):
+            raise stops.malformed()
+        yield TNEFObject(data[start : (start := end)])
+    if data[start:].strip(b"\0\r\n")[_LEAST_ATTRIBUTE_BYTES:]:
+        raise stops.malformed()
+
+
+def _item(data: bytes) -> OutlookItem:
+    values: dict[int, object] = {}
     attachments: list[dict[int, object]] = []
-    for each in packed.objects:
+    for each in _attributes(data):
         attachments += [{}] * (each.name == TNEF.ATTATTACHRENDDATA)
-        if each.name in (TNEF.ATTMAPIPROPS, TNEF.ATTATTACHMENT):
-            own = values if each.name == TNEF.ATTMAPIPROPS else attachments[-1]
-            own |= _values(decode_mapi(each.data, packed.codepage))
-        elif each.name in _OF_AN_ATTACHMENT:
-            attachments[-1].setdefault(_OF_AN_ATTACHMENT[each.name], each.data)
-    rows = (row for each in packed.msgprops if each.name == TNEF.ATTRECIPTABLE for row in each.data)
-    return Item(values, [Item(_values(row)) for row in rows], [*map(_attachment, attachments)])
+        own = attachments[-1] if each.level == TNEF.LVL_ATTACHMENT else values
+        if each.name == TNEF.ATTOEMCODEPAGE:
+            own[outlook.CODE_PAGE] = int.from_bytes(each.data[:4], "little")
+        elif each.name in (TNEF.ATTMAPIPROPS, TNEF.ATTATTACHMENT):
+            own |= _values(decode_mapi(each.data, codec_of_page(OutlookItem(values).number(outlook.CODE_PAGE))))
+        elif each.name in _ATTRIBUTES:
+            own.setdefault(_ATTRIBUTES[each.name], each.data)
+    return OutlookItem(values, attachments=[*map(_attachment, attachments)])
 
 
-def _attachment(values: dict[int, object]) -> Item:
-    data = Item(values).data(outlook.DATA)
+def _attachment(values: dict[int, object]) -> OutlookItem:
+    data = OutlookItem(values).data(outlook.DATA)
     if data.startswith(_OF_AN_OBJECT, 4):
         values[outlook.DATA] = data = data[_INTERFACE_BYTES:]
-        return Item(
-            values, embedded=_item(TNEF(data, do_checksum=False)) if media.sniff(data[:4]) == media.TNEF else None
-        )
-    return Item(values)
+        return OutlookItem(values, embedded=_item(data) if media.sniff(data[:4]) == media.TNEF else None)
+    return OutlookItem(values)
 
 
 def _values(properties: Iterable[Any]) -> dict[int, object]:

@@ -50,7 +50,9 @@ class Book:
                 if name in self._pictures and not name.lower().endswith(".svg"):
                     content.items.append(EmbeddedPicture(partial(self._package.read, name)))
                     continue
-                chapter = html.read(decoding.decode_page(data, self._encoding), html.Files(partial(self._file, name)))
+                chapter = html.read(
+                    decoding.decode_page(data, self._encoding), html.PageFiles(partial(self._file, name))
+                )
                 items = content.absorb(chapter)
                 content.items += [item for item in items if not isinstance(item, Block) or item.kind != "margin"]
         return content

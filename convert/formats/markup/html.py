@@ -19,7 +19,7 @@ from ..office.runs import tidy
 from .appearance import Appearance, Appearances
 from .generated import Generator
 from .html_lists import HtmlList, Menu
-from .html_table import Entry, HtmlTable, with_rows_joined
+from .html_table import HtmlItem, HtmlTable, with_rows_joined
 from .mathml import Formula
 
 _BLOCKS = frozenset(
@@ -52,7 +52,7 @@ _SHELL_CHARACTERS = 40
 """A page with scripts or frames and less text than this is only the shell of what a browser would show."""
 
 
-class Files(NamedTuple):
+class PageFiles(NamedTuple):
     """What comes with a page in its book, its mail or its archive."""
 
     find: Callable[[str], Callable[[], bytes] | None] = lambda link: None
@@ -64,11 +64,11 @@ class Files(NamedTuple):
             return load().decode("utf-8-sig", "replace") if (load := self.find(link)) else None
 
 
-_ALONE = Files(is_web_page=True)
+_ALONE = PageFiles(is_web_page=True)
 
 
 class _Place(NamedTuple):
-    items: list[Entry]
+    items: list[HtmlItem]
     entries: HtmlList
     seen: Appearance
     style: Mapping[str, Any] = {}
@@ -85,7 +85,7 @@ class _Place(NamedTuple):
     in_drawing: bool = False
 
 
-def read(page: str, files: Files = _ALONE) -> Content:
+def read(page: str, files: PageFiles = _ALONE) -> Content:
     if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
         raise stops.unsupported("an XML Spreadsheet 2003 workbook")
     events = _Events(Appearances(page, files.sheet), files)
@@ -95,14 +95,14 @@ def read(page: str, files: Files = _ALONE) -> Content:
 
 
 class _Events:
-    def __init__(self, appearances: Appearances, files: Files) -> None:
+    def __init__(self, appearances: Appearances, files: PageFiles) -> None:
         self.content = Content()
         self._files, self._appearances, self._generator = files, appearances, Generator(self.content)
         self._places = [_Place([], HtmlList(-1), appearances.root)]
         self._opened: list[tuple[Mapping[str, str], int]] = []
         """The attributes of each open element, and how many pieces there were at its start."""
         self._runs: list[Run] = []
-        self._after: list[Entry] = []
+        self._after: list[HtmlItem] = []
         self._twin = range(0)
         """The last runs that screen readers pass over. If a formula follows them, they are its picture."""
         self._icon = False

@@ -8,7 +8,7 @@ from ..office.content import BULLET
 from ..office.numbering import written
 from ..office.package import whole_number
 from .generated import NUMBERINGS
-from .html_table import Entry
+from .html_table import HtmlItem
 
 
 class HtmlList:
@@ -17,7 +17,7 @@ class HtmlList:
         self._format = _format(style, attributes, "decimal" if tag == "ol" else "bullet")
         self._number = whole_number(attributes.get("start"))
         self._counts_down_to_one = self._step < 0 and "start" not in attributes
-        self._places: list[tuple[list[Entry], int, int]] = []
+        self._places: list[tuple[list[HtmlItem], int, int]] = []
         self._marker: str | None = None
 
     def start_item(self, attributes: Mapping[str, str], style: str, generated: str) -> None:
@@ -27,7 +27,7 @@ class HtmlList:
         self._number = number + self._step
         self._marker = generated or _marker(number, _format(style, attributes, self._format))
 
-    def take_marker(self, items: list[Entry]) -> str | None:
+    def take_marker(self, items: list[HtmlItem]) -> str | None:
         """For the block that is added to these next, if it is the item's first."""
         marker, self._marker = self._marker, None
         if marker and self._counts_down_to_one:

@@ -21,10 +21,10 @@ class LoneRow(NamedTuple):
     cells: list[Placed]
 
 
-Entry = Item | LoneRow
+HtmlItem = Item | LoneRow
 
 
-def with_rows_joined(entries: Sequence[Entry]) -> Iterator[Item]:
+def with_rows_joined(entries: Sequence[HtmlItem]) -> Iterator[Item]:
     for width, group in groupby(entries, lambda each: len(each.cells) if isinstance(each, LoneRow) else 0):
         own: list[Any] = [*group]
         rows = enumerate(own if width else ())
@@ -55,12 +55,12 @@ class HtmlTable:
         self.headed |= tag == "th"
         return cell.items
 
-    def last_cell(self, otherwise: list[Entry]) -> list[Any]:
+    def last_cell(self, otherwise: list[HtmlItem]) -> list[Any]:
         """The list that takes the content of a hidden cell, which has no column of its own."""
         return self._cells[-1].items if self._cells else otherwise
 
-    def items(self) -> Sequence[Entry]:
-        inside: list[Entry] = [item for cell in self._cells for item in cell.items]
+    def items(self) -> Sequence[HtmlItem]:
+        inside: list[HtmlItem] = [item for cell in self._cells for item in cell.items]
         framing = (isinstance(each, LoneRow) or (isinstance(each, Block) and each.kind in _FRAMED) for each in inside)
         if self._layout or (not self.headed and any(framing)):
             return inside

@@ -13,7 +13,7 @@ _SVG = re.compile(rb"[^<]{0,8}(?:<[?!][^>]*>\s*)*<svg\b")
 def items_of(data: bytes, content: Content) -> list[Item] | None:
     """None for a picture of another kind."""
     if _SVG.match(data):
-        return content.absorb(html.read(decoding.decode_page(data, None), html.Files()))
+        return content.absorb(html.read(decoding.decode_page(data, None), html.PageFiles()))
     if not metafiles.is_metafile(data):
         return None
     if (found := metafiles.contents(data)) is None:

@@ -20,6 +20,8 @@ _HEAD_BYTES = 1 << 18
 
 def about(file: IO[bytes], media_type: str, encoding: str | None) -> About:
     """Damaged properties are no loss to the text, so they count as none."""
+    if media_type not in (media.ZIP, media.HTML, media.OLE):
+        return About()  # An archive's stream may be reading the file.
     file.seek(0)
     with suppress(Unreadable, Stopped, etree.LxmlError, ValueError, LookupError):
         if media_type == media.ZIP:
@@ -27,8 +29,7 @@ def about(file: IO[bytes], media_type: str, encoding: str | None) -> About:
         if media_type == media.HTML:
             head = file.read(_HEAD_BYTES)
             return _of_page(decoding.decode_page(head[: head.rfind(b">") + 1] if file.read(1) else head, encoding))
-        if media_type == media.OLE:
-            return _of_compound(file)
+        return _of_compound(file)
     return About()
 
 

@@ -8,12 +8,12 @@ from ....text import symbols
 from ....text.markers import is_value
 from .grid import Grid
 
-Place = tuple[int, int]
+_RowAndColumn = tuple[int, int]
 
 _INDENT, _FILTERED = "› ", "[hidden by a filter]"
 
 
-def show_indents(grid: Grid, indents: Mapping[Place, float]) -> None:
+def show_indents(grid: Grid, indents: Mapping[_RowAndColumn, float]) -> None:
     """Only where a column's words step in and out again, as items do under their subtotals. Elsewhere it is padding."""
     columns: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
     wanted = {column for _, column in indents}
@@ -37,7 +37,7 @@ def show_filter(grid: Grid, hidden: Iterable[int]) -> None:
             grid.put(row, column, _FILTERED)
 
 
-def spell_symbols(grid: Grid, fonts: Mapping[Place, str]) -> None:
+def spell_symbols(grid: Grid, fonts: Mapping[_RowAndColumn, str]) -> None:
     for (row, column), font in fonts.items():
         if text := grid.rows.get(row, {}).get(column):
             grid.rows.opened(row)[column] = symbols.spelled(text, font)

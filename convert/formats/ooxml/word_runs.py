@@ -13,7 +13,7 @@ from ..office.content import QUOTED_CHARACTERS, Content, Item, Noted
 from ..office.marks import Look
 from ..office.package import Element, Relation, attribute, local, references, whole_number
 from . import equations, word_fields
-from .word_styles import RunStyle, WordStyles, is_on
+from .word_styles import WordRunStyle, WordStyles, is_on
 
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OF_BLOCKS = frozenset(["p", "tbl", "altChunk", "drawing", "pict", "object", "contentPart", "subDoc", "control"])
@@ -42,28 +42,28 @@ class Shared:
 
 
 @dataclass
-class _Field:
-    style: RunStyle
+class _OpenField:
+    style: WordRunStyle
     instruction: str = ""
     has_result: bool = False
     link: str | None = None
 
 
-class Lines:
+class ParagraphReader:
     """Reads a story's paragraphs in turn, since a field or a comment may run over several."""
 
     def __init__(self, shared: Shared, links: Mapping[str, Relation], blocks: Callable[[Element], list[Item]]) -> None:
         self._shared, self._links, self._blocks = shared, links, blocks
-        self._fields: list[_Field] = []
+        self._fields: list[_OpenField] = []
         self._comments: dict[str, None] = {}
-        self._pieces: list[tuple[str | Run, RunStyle, str | None]] = []
+        self._pieces: list[tuple[str | Run, WordRunStyle, str | None]] = []
         self._after: list[Item] = []
         self._style = ""
 
     def read(self, paragraph: Element, style: str) -> tuple[list[Run], list[Item]]:
         """Its runs, and the items that hang on it."""
         self._pieces, self._after, self._style = [], [], style
-        self._inline(paragraph, RunStyle(), None)
+        self._inline(paragraph, WordRunStyle(), None)
         shared, runs = self._shared, []
         level = any(not own.points and isinstance(text, str) and text.strip() for text, own, _ in self._pieces)
         for (own, link), group in groupby(self._pieces, itemgetter(1, 2)):
@@ -79,7 +79,7 @@ class Lines:
                     runs += [run.but(hidden=Look.HIDDEN in look) for run in alike if isinstance(run, Run)]
         return runs, self._after
 
-    def _add(self, text: str | Run, style: RunStyle, link: str | None) -> None:
+    def _add(self, text: str | Run, style: WordRunStyle, link: str | None) -> None:
         if waiting := next((each for each in self._fields[::-1] if not each.has_result), None):
             waiting.instruction += text if isinstance(text, str) else ""
         elif text:
@@ -88,7 +88,7 @@ class Lines:
                 said = self._shared.commented.get(key, "") + str(text)
                 self._shared.commented[key] = said[:QUOTED_CHARACTERS] + said[QUOTED_CHARACTERS:][-QUOTED_CHARACTERS:]
 
-    def _inline(self, parent: Element, style: RunStyle, link: str | None) -> None:
+    def _inline(self, parent: Element, style: WordRunStyle, link: str | None) -> None:
         for child in parent:
             name = local(child)
             if name == "t":
@@ -104,7 +104,7 @@ class Lines:
             elif not name.endswith("Pr"):
                 self._other(name, child, style, link)
 
-    def _other(self, name: str, element: Element, style: RunStyle, link: str | None) -> None:
+    def _other(self, name: str, element: Element, style: WordRunStyle, link: str | None) -> None:
         """An element that is not known is entered, so that any text in it is read."""
         match name:
             case "hyperlink":
@@ -142,11 +142,11 @@ class Lines:
             case _:
                 self._inline(element, style, link)
 
-    def _field_mark(self, mark: Element, style: RunStyle, link: str | None) -> None:
+    def _field_mark(self, mark: Element, style: WordRunStyle, link: str | None) -> None:
         kind = attribute(mark, "fldCharType")
         if kind == "begin":
             self._add(_form_value(mark), style, link)
-            self._fields.append(_Field(style))
+            self._fields.append(_OpenField(style))
         elif kind == "separate" and self._fields:
             self._fields[-1].has_result, self._fields[-1].link = True, word_fields.link_of(self._fields[-1].instruction)
         elif self._fields and not (ended := self._fields.pop()).has_result:

@@ -13,7 +13,7 @@ from ..office.runs import tidy
 from ..office.witness import passages
 from . import graphics
 from .word_numbering import TICKED_BOXES, WordNumbering
-from .word_runs import Lines, Shared
+from .word_runs import ParagraphReader, Shared
 from .word_styles import value
 
 _SHAPES = ("drawing", "pict", "object")
@@ -38,10 +38,10 @@ class Story:
         """The declared depths of the list items that are open. A file may skip some, and Markdown cannot."""
 
     def read(self, root: Element) -> list[Item]:
-        lines = Lines(self._shared, self._package.relations(self._part), self._hanging)
+        lines = ParagraphReader(self._shared, self._package.relations(self._part), self._hanging)
         return [*self._items(root, lines), *lines.unclosed()]
 
-    def _items(self, parent: Element, lines: Lines) -> list[Item]:
+    def _items(self, parent: Element, lines: ParagraphReader) -> list[Item]:
         items: list[Item] = []
         for is_code, group in groupby((item for child in parent for item in self._of(child, lines)), _is_code):
             own = [*group]
@@ -51,7 +51,7 @@ class Story:
             items += [Block(kind="code", runs=tuple(listing[1:]))] if is_code else own
         return items
 
-    def _of(self, element: Element, lines: Lines) -> list[Item]:
+    def _of(self, element: Element, lines: ParagraphReader) -> list[Item]:
         """An element that is not known is entered, so that any text in it is read."""
         name, content = local(element), self._shared.content
         if name == "p":
@@ -73,7 +73,7 @@ class Story:
         return [] if name.endswith("Pr") else self._items(element, lines)
 
     def _hanging(self, element: Element) -> list[Item]:
-        depths, lines = self._depths, Lines(self._shared, self._package.relations(self._part), self._hanging)
+        depths, lines = self._depths, ParagraphReader(self._shared, self._package.relations(self._part), self._hanging)
         items, self._depths = self._of(element, lines), depths
         return items
 
@@ -90,7 +90,7 @@ class Story:
         attached = graphics.attachments(self._package, self._part, shape, self._shared.content)
         return [*items, *paragraphs(passages(shape)), *attached]
 
-    def _paragraph(self, paragraph: Element, lines: Lines) -> list[Item]:
+    def _paragraph(self, paragraph: Element, lines: ParagraphReader) -> list[Item]:
         styles, name = self._shared.styles, self._shared.styles.name_of(paragraph)
         pieces, after = lines.read(paragraph, name)
         kind, level = styles.kind_of(paragraph, name)
@@ -113,7 +113,7 @@ class Story:
             return [*(Block(kind="formula", runs=(run.but(math=False),)) for run in runs), *after]
         return [Block(kind=kind, runs=tuple(pieces) if kind == "code" else runs, level=level), *after]
 
-    def _table(self, table: Element, lines: Lines) -> list[Item]:
+    def _table(self, table: Element, lines: ParagraphReader) -> list[Item]:
         cells: list[Placed] = []
         above: dict[int, int] = {}
         for row, element in enumerate(_within(table, "tr")):

@@ -29,7 +29,7 @@ _WHITE = "FFFFFF"
 _MAX_STYLE_ANCESTORS = 32
 
 
-class RunStyle(NamedTuple):
+class WordRunStyle(NamedTuple):
     bold: bool = False
     italic: bool = False
     code: bool = False
@@ -71,7 +71,7 @@ class WordStyles:
             "",
         )
         self._resolved: dict[tuple[str, str], Properties] = {}
-        self._runs: dict[tuple[object, ...], RunStyle] = {}
+        self._runs: dict[tuple[object, ...], WordRunStyle] = {}
         self._kinds: dict[str, tuple[BlockKind, int | None]] = {}
 
     def lineage(self, name: str) -> list[Element]:
@@ -108,7 +108,7 @@ class WordStyles:
                 return _outlined(level)
         return "paragraph", None
 
-    def of_run(self, own: Element | None, paragraph: str) -> RunStyle:
+    def of_run(self, own: Element | None, paragraph: str) -> WordRunStyle:
         """By a run's own properties, and the name of its paragraph's style."""
         key = (paragraph,) if own is None else (paragraph, *[(each.tag, *each.items()) for each in own])
         if key not in self._runs:
@@ -119,7 +119,7 @@ class WordStyles:
             for name, switched in _SWITCHES.items():
                 look |= switched if is_on(style.get(name)) else Look.PLAIN
             white = attribute(style.get("color"), "val").upper() == _WHITE and _SHOWING.isdisjoint(style)
-            self._runs[key] = RunStyle(
+            self._runs[key] = WordRunStyle(
                 is_on(style.get("b")),
                 is_on(style.get("i")),
                 any(value(each, "name").lower() in _CODE for each in self.lineage(named)),

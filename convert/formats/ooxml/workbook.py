@@ -36,7 +36,7 @@ _LEAST_CELL_BYTES = len("<c><v>1</v></c>")
 
 
 @dataclass
-class _Sheet:
+class _Gathered:
     """What is gathered while its rows go by."""
 
     content: Content = field(default_factory=Content)
@@ -68,7 +68,7 @@ class Workbook:
         self._uncalculated = attribute(root.find("{*}calcPr"), "fullCalcOnLoad") in _ON
         """Its program may have saved 0 for each formula, and left the work to Excel."""
         self.total = len(self._sheets)
-        self._strays = _Sheet()
+        self._strays = _Gathered()
         """What the table of strings holds beside them."""
 
     def members(self) -> list[Enclosure]:
@@ -88,7 +88,7 @@ class Workbook:
             return sum(chunk.count(b"</v>") - chunk.count(b"<v></v>") + chunk.count(b"</is>") for chunk in chunks)
 
     def read(self, number: int) -> Content:
-        entry, sheet, package = self._sheets[number - 1], _Sheet(), self._package
+        entry, sheet, package = self._sheets[number - 1], _Gathered(), self._package
         part, content, grid = package.target(self._main, entry), sheet.content, sheet.grid
         with content.part():
             self._gather(part, sheet)
@@ -112,7 +112,7 @@ class Workbook:
             content, entry.get("name", ""), alone=self.total == 1, hidden=entry.get("state", "visible") != "visible"
         )
 
-    def _gather(self, part: str, sheet: _Sheet) -> None:
+    def _gather(self, part: str, sheet: _Gathered) -> None:
         row, content, grid = 0, sheet.content, sheet.grid
         for element in self._package.stream(part, *_SHEET_ELEMENTS, rest=sheet.account_for):
             if (name := local(element)) == "row":
@@ -141,7 +141,7 @@ class Workbook:
                 case "filterColumn":
                     sheet.filtered |= len(element) > 0
 
-    def _apply_styles(self, sheet: _Sheet) -> None:
+    def _apply_styles(self, sheet: _Gathered) -> None:
         grid, styles = sheet.grid, self._styles
         looks = {place: styles.look(style, on_white=sheet.on_white) for place, (style, _) in sheet.uses.items()}
         for (row, column), (style, rich) in sheet.uses.items():
@@ -156,7 +156,7 @@ class Workbook:
         sheet_looks.spell_symbols(grid, {place: styles.fonts[style] for place, style in plain})
         sheet_looks.show_indents(grid, sheet.indents)
 
-    def _row(self, cells: Element, row: int, sheet: _Sheet) -> None:
+    def _row(self, cells: Element, row: int, sheet: _Gathered) -> None:
         column, styles, grid, content = 0, self._styles, sheet.grid, sheet.content
         for cell in cells:
             name = cell.get("r")

@@ -9,9 +9,9 @@ from typing import Any
 from ....text.wording import UNSPACED_SCRIPT
 from ...page.geometry import union
 
-_Found = dict[str, Any]
+_MupdfLine = dict[str, Any]
 """One of MuPDF's lines."""
-_Numbered = tuple[int, _Found]
+_Numbered = tuple[int, _MupdfLine]
 
 _DOWN = (0.0, 1.0)
 _CELL_EMS = 1.6
@@ -63,7 +63,7 @@ def with_columns(found: list[_Numbered]) -> list[_Numbered]:
     return result
 
 
-def _without_ruby(line: _Found) -> list[_Found]:
+def _without_ruby(line: _MupdfLine) -> list[_MupdfLine]:
     """A character and the small kana at its right may come as one line."""
     spans = line["spans"]
     if len(spans) != 2 or spans[0]["size"] == spans[1]["size"] or not all(map(UNSPACED_SCRIPT.match, _text(line))):
@@ -72,13 +72,13 @@ def _without_ruby(line: _Found) -> list[_Found]:
     return parts if all(map(_is_cell, parts)) else [line]
 
 
-def _ends_prose(before: _Found, line: _Found) -> bool:
+def _ends_prose(before: _MupdfLine, line: _MupdfLine) -> bool:
     """Whether the line stands at the left of a column of prose, as its short last column would."""
     near = abs(before["bbox"][0] - line["bbox"][0]) < _SPACED_EMS * _size(line)
     return before["dir"] == _DOWN and near and (len(_text(before)) == 1 or not _PROSE_SIGNS.isdisjoint(_text(before)))
 
 
-def _column(lines: list[_Found]) -> _Found:
+def _column(lines: list[_MupdfLine]) -> _MupdfLine:
     spans = [_joined([*same]) for _, same in groupby((span for line in lines for span in line["spans"]), _STYLE)]
     left, top, right, bottom = union(line["bbox"] for line in lines)
     # A font may declare more than an em of height, and the columns of one line would then overlap.
@@ -86,7 +86,7 @@ def _column(lines: list[_Found]) -> _Found:
     return {"spans": spans, "bbox": (left, top + spare, right, bottom - spare), "dir": _DOWN, "wmode": 1}
 
 
-def _joined(spans: list[_Found]) -> _Found:
+def _joined(spans: list[_MupdfLine]) -> _MupdfLine:
     """Spans of one style as one. MuPDF gives either their text or their characters."""
     whole = spans[0] | {"bbox": union(span["bbox"] for span in spans)}
     if "chars" in whole:
@@ -94,11 +94,11 @@ def _joined(spans: list[_Found]) -> _Found:
     return whole | {"text": "".join([span["text"] for span in spans]).translate(_PLAIN_FORMS)}
 
 
-def _size(line: _Found) -> float:
+def _size(line: _MupdfLine) -> float:
     return line["spans"][0]["size"]
 
 
-def _text(line: _Found) -> str:
+def _text(line: _MupdfLine) -> str:
     texts = (span.get("text") or "".join([each["c"] for each in span.get("chars", ())]) for span in line["spans"])
     return "".join(texts).translate(_PLAIN_FORMS)
 
@@ -107,11 +107,11 @@ def _runs_down(stack: list[_Numbered]) -> bool:
     return stack[0][1]["dir"][1] == 1
 
 
-def _is_cell(line: _Found) -> bool:
+def _is_cell(line: _MupdfLine) -> bool:
     return line["bbox"][2] - line["bbox"][0] < _CELL_EMS * line["spans"][0]["size"] and line["dir"][0] == 1
 
 
-def _is_next(above: _Found, below: _Found) -> bool:
+def _is_next(above: _MupdfLine, below: _MupdfLine) -> bool:
     """A comma or a small kana may be moved to the upper right of its place."""
     one, other, size = above["bbox"], below["bbox"], _size(above)
     return (
