@@ -10,6 +10,8 @@ import psutil
 
 from unabridged.tests.support.waiting import PATIENCE, having, until, warm_converters
 
+from . import forked
+
 # A shell's background job inherits an ignored Ctrl-C, which a user's terminal does not.
 _PROGRAM = """if True:
     import signal
@@ -39,13 +41,22 @@ class Shell:
 
     def start(self, *arguments, terminal=None, **settings):
         """With `terminal`, that is its stdin. It never has the terminal of whoever runs the tests."""
-        environment = os.environ | {"UNABRIDGED_HOME": str(self.home), "UNABRIDGED_CHILDREN": "2", **settings}
+        environment = self._environment(settings)
         pipes = {"stdin": terminal or subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         command = [*COMMAND, *arguments]
         return subprocess.Popen(command, cwd=self.folder, env=environment, start_new_session=True, **pipes)
 
     def __call__(self, *arguments, stdin=b"", **settings):
         return finish(self.start(*arguments, **settings), stdin)
+
+    def quickly(self, *arguments, **settings):
+        """For what does not depend on how Python starts, or on stdin."""
+        if not all(name.startswith(("UNABRIDGED_", "TEMPORAL_", "AWS_")) for name in settings):
+            return self(*arguments, **settings)
+        return _checked(Ran(*forked.run(arguments, self.folder, self._environment(settings), 2 * PATIENCE)))
+
+    def _environment(self, settings):
+        return os.environ | {"UNABRIDGED_HOME": str(self.home), "UNABRIDGED_CHILDREN": "2", **settings}
 
     def write(self, name, data):
         path = self.folder / name
@@ -77,6 +88,9 @@ def finish(process, stdin=b""):
         out, err = process.communicate(stdin, timeout=2 * PATIENCE)
     finally:
         process.kill()
-    ran = Ran(process.returncode, out.decode(), err.decode())
+    return _checked(Ran(process.returncode, out.decode(), err.decode()))
+
+
+def _checked(ran):
     assert "Traceback" not in ran.err, ran.err
     return ran

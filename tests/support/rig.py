@@ -146,7 +146,7 @@ class Rig:
         }
 
     async def command(self, *arguments, **settings):
-        return await asyncio.to_thread(self.shell, *arguments, **self.environment | settings)
+        return await asyncio.to_thread(self.shell.quickly, *arguments, **self.environment | settings)
 
     @property
     def shell(self):
