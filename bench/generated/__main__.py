@@ -28,7 +28,6 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("out", nargs="?", type=Path, metavar="OUT", help="the extractions, laid out as DIR is")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=500)
-    parser.add_argument("--scanned", action="store_true", help="print the documents, and scan or photograph them")
     parser.add_argument("--maker", action="append", choices=list(MAKERS), help="only this maker; may be repeated")
     parser.add_argument("-o", "--output", type=Path, help="with no step: keep the documents and extractions here")
     parser.add_argument("--only", default="", metavar="TEXT", help="score only documents with this in their name")
@@ -40,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
 def _make(folder: Path, arguments: argparse.Namespace) -> None:
     if any((folder / DOCUMENTS_FOLDER).glob("*")):
         raise SystemExit(f"{folder} already holds documents. Name a new folder.")
-    truths = make(folder, arguments.seed, arguments.count, arguments.maker or list(MAKERS), scanned=arguments.scanned)
+    truths = make(folder, arguments.seed, arguments.count, arguments.maker or list(MAKERS))
     print(f"Made {len(truths)} documents with {sum(len(t.values) for t in truths)} values in {folder}", file=sys.stderr)
 
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -10,7 +10,6 @@ from random import Random
 import pymupdf
 
 from . import truth
-from .degrade import degrade
 from .kinds import BUILT_IN_FACES, FACES, KINDS, build
 from .makers import chromium, drawn, libreoffice
 from .makers.programs import find
@@ -56,7 +55,7 @@ def absent(path: Path, values: list[Value]) -> list[str]:
     return [text for text in wanted if not all(part in shown for part in _squeezed(text).partition("−"))]
 
 
-def make(folder: Path, seed: int, count: int, makers: list[str], *, scanned: bool = False) -> list[Truth]:
+def make(folder: Path, seed: int, count: int, makers: list[str]) -> list[Truth]:
     """Kinds and makers take turns. A document depends on the seed, its number and the makers, not on the count."""
     for name in makers:
         if MAKERS[name].programs:
@@ -76,8 +75,5 @@ def make(folder: Path, seed: int, count: int, makers: list[str], *, scanned: boo
     for known in truths:
         if missing := absent(folder / known.path, known.values):
             raise SystemExit(f"{known.path} was made without {missing[:5]}. Are its fonts installed?")
-    for index, known in enumerate(truths if scanned else ()):
-        file, traits = degrade(folder / known.path, Random(f"{seed}/{index}/scanned"))
-        truths[index] = replace(known, path=file.relative_to(folder).as_posix(), traits=[*known.traits, *traits])
     truth.save(folder, truths)
     return truths

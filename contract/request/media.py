@@ -84,6 +84,7 @@ _MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}")
 _MAIL_ONLY = re.compile(rb"^(?:from|received|message-id|mime-version):", re.IGNORECASE | re.MULTILINE)
 _SEPARATOR = re.compile(rb"From\b(?!:).*\n(?:>From .*\n)*")
 _XML = re.compile(rb"<\?xml\s|<[\w:]+\s[^<>]*xmlns")
+_XHTML = re.compile(rb"(?is)(?>(?:<\?.*?\?>|<!--.*?-->)\s*)*+<(?:!doctype\s+)?html\b")
 _NO_TEXT = re.compile(rb"[\0-\x07\x0e-\x19\x1c-\x1f]|\A%!PS")
 _MIN_CSV_ROWS = 2
 _SIGNED = """
@@ -112,11 +113,17 @@ def sniff(head: bytes, suffix: str = "", *, named: bool = False) -> str:
             return media_type
     unsigned = _UNSIGNED.get(suffix.lower())
     # PDF readers accept junk before the header, but a web page may also just mention one.
-    if head.startswith(b"%PDF-") or (b"%PDF-" in head and not unsigned and not _by_header(head) and not _as_mail(head)):
+    if head.startswith(b"%PDF-") or (
+        b"%PDF-" in head
+        and not unsigned
+        and (suffix.lower() in (".pdf", "") or b" obj" in head)
+        and not _by_header(head)
+        and not _as_mail(head)
+    ):
         return PDF
     if found := _by_header(head):
         return found
-    if looks_like_html(head) and (unsigned in (TEXT, XML) or suffix.lower() not in _NEVER_HTML):
+    if _is_html(head, unsigned) and (unsigned in (TEXT, XML) or suffix.lower() not in _NEVER_HTML):
         return HTML
     if found := unsigned or _as_mail(head):
         return found
@@ -163,8 +170,13 @@ def _start(head: bytes) -> bytes:
     return head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
 
 
+def _is_html(head: bytes, by_name: str | None) -> bool:
+    """XML may have tables and bodies of its own, so there the root decides."""
+    if by_name == XML or _start(head).startswith(b"<?xml"):
+        return _XHTML.match(_start(head)) is not None
+    return looks_like_html(head)
+
+
 def looks_like_html(head: bytes) -> bool:
     start = _start(head).lower()
-    if start.startswith(b"<?xml") and not re.search(rb"<(?:!doctype )?html", start):
-        return False
     return start.startswith(b"<") and any(tag in start for tag in (b"<!doctype html", b"<html", b"<body", b"<table"))

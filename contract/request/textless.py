@@ -32,5 +32,10 @@ def holds_no_text(head: bytes, suffix: str) -> bool:
     found = media.sniff(head[: media.HEAD_BYTES], suffix, named=True)
     kind = str(filetype.guess_mime(head))  # pyright: ignore
     by_name, by_bytes = is_named_as_textless(suffix), _KINDS.match(kind) is not None
-    known = {media.UNKNOWN: by_name or by_bytes, media.TEXT: by_name and by_bytes, media.ZIP: by_name}
+    known = {
+        media.UNKNOWN: by_name or by_bytes,
+        media.TEXT: by_name and by_bytes,
+        media.ZIP: by_name,
+        media.OLE: by_name,
+    }
     return not head or known.get(found, False)

@@ -156,3 +156,18 @@ def test_rows_that_are_each_a_table_are_one_table(files, around):
     page = "".join(around.format(f"<table><tr><td>{'<td>'.join(row)}</table>") for row in rows)
     page = page if around == "{}" else f"<table>{page}</table>"
     assert tables(files.record(HEAD + part(b"text/html", page.encode()))) == [rows]
+
+
+@pytest.mark.parametrize(
+    ("page", "header"), [(b"<a href=cid:s>scan</a>", b"Content-ID: <s>"), (b"See", b"Content-Location: s")]
+)
+def test_a_picture_that_the_body_does_not_show_is_a_member(files, page, header):
+    data = multipart(b"related", part(b"text/html", page), part(b"image/png; name=scan.png", b"x", header))
+    assert [*members(files, HEAD + data)] == ["scan.png"]
+
+
+@pytest.mark.parametrize(
+    "header", [b"Content-Disposition: inline; filename*", b"Content-Disposition: inline " + b"(" * 2000]
+)
+def test_a_header_that_the_library_cannot_parse_stops_nothing(files, header):
+    assert body_of(files, part(b"text/plain", b"Hello", header)) == ("accepted", ["Hello"])

@@ -100,7 +100,7 @@ def test_a_winmail_dat_gives_its_body_and_its_attachments_to_the_last_zero(files
     attached = {"terms.zip": b"PK\x05\x06" + bytes(20), "März.txt": b"Dues"}
     data = winmail({0x1009: compressed_rtf.compress(rb"{\rtf1 See the terms.}")}, attached)
     assert (texts(files.record(data, ".dat"))[0], members(files, data, ".dat")) == ("See the terms.", attached)
-    assert files.stop(data[:-30], ".dat").reason == "malformed"
+    assert {files.stop(each, ".dat").reason for each in (data[:-30], data.replace(b"Dues", b"Fees"))} == {"malformed"}
 
 
 def test_a_psts_members_are_its_items_by_their_folders(files):

@@ -174,3 +174,8 @@ def test_an_electronic_invoice_gives_each_value_with_its_names_and_its_attachmen
         "• Legal Monetary Total / Payable Amount (currencyID: EUR): 480.00",
     ]
     assert members(files, data, ".xml") == {"hours.csv": b"a,b"}
+
+
+def test_xml_is_never_taken_for_a_page_and_its_values_stay_apart(files):
+    record = files.record("<table><line>Bolts<qty>12</qty><price cur='EUR'>34</price></line></table>", ".xml")
+    assert texts(record) == ["• table / line: Bolts [qty: 12] [price (cur: EUR): 34]"]

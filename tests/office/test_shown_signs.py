@@ -89,6 +89,9 @@ def with_field(kind, instruction):
     [
         (r"EQ \f(x+1,4)", "(x+1)/4"),
         (r'SYMBOL 177 \f "Symbol" \s 12', "±"),
+        (r"EQ \f(1,2)3", "1/2 3"),
+        (r'QUOTE "x" \* MERGEFORMAT', "x"),
+        (r"SEQ Table \c", "[field not read]"),
         ("AUTONUM", "1."),
         (r"SEQ Table \* ROMAN", "I"),
         ('XE "tides"', ""),
@@ -177,11 +180,19 @@ COUNTED = "body{counter-reset:n}h2{counter-increment:n}h2::before{content:'Art. 
         (r'.neg:before{content:"\2212"}', "<p>By <span class=neg>4</span>", ["By −4"]),
         ("[data-unit]::after{content:' ' attr(data-unit)}", "<p data-unit=kg>4", ["4 kg"]),
         ("p::after{content:'.';visibility:hidden}a::after{content:' › '}", "<p><a>4</a>", ["4"]),
-        (COUNTED, "<h2>Dues</h2><h2>Berths</h2>", ["## Art. I Dues", "## Art. II Berths"]),
-        ("", f"<p>Of <span>{FORMULA}</span><span aria-hidden=true>10<span>4</span></span> l", ["Of ${10}^{4}$ l"]),
+        ("ol{list-style:none}li::before{content:counter(list-item) ')'}", "<ol><li>a<li>b</ol>", ["1) a", "2) b"]),
+        ("p::after{content:'{'}i{display:none}", "<p>4<i>7</i>", ["4{"]),
+        ("", "<p><img alt=yes src=i/yes.png> <img alt=a.png src=a.png>", ["yes"]),
         (
             "",
-            f"<p>Of <span aria-hidden=true>104</span>{FORMULA}<script type=math/tex>10^4</script> l",
+            "<svg><text><tspan y=1>12</tspan><tspan y=9>34</tspan></text><text display=none>5</text></svg>",
+            ["12 34"],
+        ),
+        (COUNTED, "<h2>Dues</h2><h2>Berths</h2>", ["## Art. I Dues", "## Art. II Berths"]),
+        ("", f"<p>Of <span>{FORMULA}</span><span class=katex-html aria-hidden=true>104</span> l", ["Of ${10}^{4}$ l"]),
+        (
+            "",
+            f"<p>Of <mjx-math aria-hidden=true>104</mjx-math>{FORMULA}<script type=math/tex>10^4</script> l",
             ["Of ${10}^{4}$ l"],
         ),
         ("", r"<p>At a rate of <script type='math/tex'>\frac{3}{7}</script> l", [r"At a rate of $\frac{3}{7}$ l"]),
@@ -216,3 +227,9 @@ def test_a_books_own_sheets_are_applied(files):
     page = "<link rel='stylesheet' href='css/a.css'/><p>12<i epub:type='pagebreak'>47</i> of 10<u class='up'>4</u>"
     sheets = {"book/css/a.css": ".up{vertical-align:super}[epub|type~=pagebreak]{display:none}"}
     assert markdown(files, book(**sheets, **{"book/b.xhtml": page}))[0] == "12 of 10<sup>4</sup>"
+
+
+@pytest.mark.parametrize("rule", ["b:last-child::before{content:'not '}", "b::after{content:var(--unit)}"])
+def test_text_that_a_rule_may_set_which_is_not_understood_is_in_doubt(files, rule):
+    states = [files.record(f"<style>{rule}</style><p>It is <{tag}>7", ".html").state for tag in "bi"]
+    assert states == ["doubtful", "accepted"]

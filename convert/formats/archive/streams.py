@@ -5,9 +5,7 @@ import gzip
 import lzma
 import re
 import tarfile
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any
 
@@ -24,13 +22,24 @@ _OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
     media.BZIP2: bz2.open,
     media.XZ: lzma.open,
 }
+_EXTENDING, _LONGEST_HEADER_BYTES = (b"L", b"K", b"x", b"g", b"X"), 1 << 20
 _GZIP_NAME = re.compile(rb"\x1f\x8b\x08[\x08-\x0b\x18-\x1b].{6}([^\0]+)\0", re.DOTALL)
+
+
+class _Header(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_Header":
+        """The library reads a long name or an extended header whole."""
+        header = super().frombuf(buf, encoding, errors)
+        if header.type in _EXTENDING and header.size > _LONGEST_HEADER_BYTES:
+            raise stops.malformed()
+        return header
 
 
 def listing(file: IO[bytes], media_type: str, encoding: str | None) -> MemberListing:
     names, named = Names(encoding, "latin-1"), _GZIP_NAME.match(file.read(media.HEAD_BYTES))
     file.seek(0)
-    with _strictly():
+    with stops.by_a_library():
         stream: IO[bytes] = _OPENERS[media_type](file)
         is_tar = media.sniff(stream.read(media.HEAD_BYTES)) == media.TAR
         stream.seek(0)
@@ -43,7 +52,7 @@ def listing(file: IO[bytes], media_type: str, encoding: str | None) -> MemberLis
 
 def _in_tar(stream: IO[bytes], names: Names) -> Iterator[Enclosure]:
     """A link is no member. The others are loaded in this order, so the stream is unpacked only once more."""
-    archive = tarfile.open(fileobj=stream, mode="r:", encoding="utf-8")  # noqa: SIM115 - it closes nothing
+    archive = tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", tarinfo=_Header)  # noqa: SIM115 - it closes nothing
     for count, member in enumerate(archive):
         if count >= 2 * limits.MAX_MEMBERS:
             raise too_many()
@@ -58,14 +67,6 @@ def _in_tar(stream: IO[bytes], names: Names) -> Iterator[Enclosure]:
 
 
 def _chunks(opened: Callable[[], Any]) -> Iterator[bytes]:
-    with _strictly():
+    with stops.by_a_library():
         (stream := opened()).seek(0)
         yield from iter(partial(stream.read, CHUNK_BYTES), b"")
-
-
-@contextmanager
-def _strictly() -> Iterator[None]:
-    try:
-        yield
-    except (tarfile.TarError, lzma.LZMAError, zlib.error, EOFError, OSError):
-        raise stops.malformed() from None

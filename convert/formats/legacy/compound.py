@@ -141,6 +141,7 @@ def bitmaps(data: bytes) -> dict[int, memoryview]:
     while match := _BITMAP.search(data, position):
         position = max(match.end(), match.start() + _RECORD_HEADER_BYTES + int.from_bytes(match[1], "little"))
         found[match.start()] = memoryview(data)[match.end() : position]
+    room = _MAX_FILE_PARTS * limits.MAX_PART_BYTES
     for match in _METAFILE.finditer(data):
         start = match.end() + _DIGEST_BYTES * (1 + (match[0][0] >> 4 & 1)) + _METAFILE_HEADER_BYTES
         body = memoryview(data)[start : match.end() + int.from_bytes(match[1], "little")]
@@ -148,6 +149,8 @@ def bitmaps(data: bytes) -> dict[int, memoryview]:
             found[match.start()] = body
         elif data[start - 2 : start] == b"\0\xfe":
             found[match.start()] = memoryview(inflated(body))
+            if (room := room - len(found[match.start()])) < 0:
+                raise stops.too_many_bytes("has drawings that unpack to", _MAX_FILE_PARTS * limits.MAX_PART_BYTES)
     return dict(sorted(found.items()))
 
 

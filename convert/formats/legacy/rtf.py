@@ -20,7 +20,7 @@ _SPACED_WORD = re.compile(rb"(?<=[a-z,.] )[a-z]{4,}(?= )")
 _MARGINS = re.compile(rb"(header|footer)[lrf]?")
 _DEFINITIONS = (b"fonttbl", b"stylesheet", b"info", b"pict", b"listtable", b"revtbl", b"upr", b"xe", b"tc", b"sp")
 _TITLE_PAGE = re.compile(rb"\\titlepg(?![a-z0])")
-_DATA = re.compile(rb"\\objdata\b.*?(d0cf11e0a1b11ae1[\s0-9a-f]*)", re.DOTALL | re.IGNORECASE)
+_DATA = re.compile(rb"d0cf11e0a1b11ae1[\s0-9a-f]*", re.IGNORECASE)
 _FIELD = re.compile(rb"\\fldinst\b(.*?)(?:\\fldrslt\b(.*)|\Z)", re.DOTALL)
 _MAX_GROUP_DEPTH = 1000
 
@@ -102,8 +102,8 @@ def members(data: bytes) -> list[Enclosure]:
 
 def _object_in(group: bytes) -> bytes:
     """The compound file in an object's data, if it has one."""
-    found = _DATA.search(group.translate(None, b"\r\n"))
-    digits = b"".join(found[1].split()) if found else b""
+    found = _DATA.search(group.partition(b"\\objdata")[2].translate(None, b"\r\n"))
+    digits = b"".join(found[0].split()) if found else b""
     return bytes.fromhex(digits[: len(digits) // 2 * 2].decode())
 
 

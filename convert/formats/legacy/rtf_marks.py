@@ -19,7 +19,7 @@ _TEXT = re.compile(
     rb"|\\[a-zA-Z]+-?\d* ?|\\.",
     re.DOTALL,
 )
-_FONT = re.compile(rb"\\f(\d+)(?!\d)(?:\\[a-z]+\d* ?|\{\\\*[^{}]*\}|\s)*+([A-Za-z][\w ]*+)(?:\{[^{}]*\})?;")
+_FONT = re.compile(rb"\\f(\d{1,9})(?!\d)(?:\\[a-z]+\d* ?|\{\\\*[^{}]*\}|\s)*+([A-Za-z][\w ]*+)(?:\{[^{}]*\})?;")
 _CHARACTER = re.compile(rb"\\u(-?\d+) ?(?:\\'..|[^\\])?|\\'(..)|\\?([^\r\n])", re.DOTALL)
 _COLOURS = re.compile(rb"\\colortbl([^{}]*)")
 _FONT_TABLE_BYTES = 1 << 16

@@ -4,10 +4,11 @@ import re
 from typing import NamedTuple
 
 from ..markup.code_pages import OF_CHARSETS, codec_of_page
+from ..office import stops
 
 _TOKEN = re.compile(rb"\\([a-z]+)(-?\d{1,9})? ?|\\'([0-9a-fA-F]{2})|\\(.)|([{}])|([^\\{}\r\n]+)", re.DOTALL)
-_FONT = re.compile(rb"\\f(\d+)[^;{}]{0,40}?\\fcharset(\d+)")
-_PAGE = re.compile(rb"\\ansicpg(\d+)")
+_FONT = re.compile(rb"\\f(\d{1,9})[^;{}]{0,40}?\\fcharset(\d{1,9})")
+_PAGE = re.compile(rb"\\ansicpg(\d{1,9})")
 _SIGNS = {b"par": "\n", b"line": "\n", b"tab": "\t", b"lquote": "‘", b"rquote": "’", b"ldblquote": "“"}
 _SIGNS |= {b"rdblquote": "”", b"bullet": "•", b"endash": "–", b"emdash": "—", b"~": "\xa0", b"_": "-"}
 _ASIDE = (b"fonttbl", b"colortbl", b"stylesheet", b"info", b"pict", b"pntext", b"listtext")
@@ -48,6 +49,8 @@ def html_in(rtf: bytes) -> str | None:
         else:
             texts.append(_SIGNS.get(word or sign, "") * shown)
             groups[-1] = _applied(now, word, int(number or 1), fonts, usual)
+    if len(groups) > 1:
+        raise stops.malformed()
     return "".join(texts).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 

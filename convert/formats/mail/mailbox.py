@@ -12,7 +12,7 @@ from ...interfaces import Enclosure
 from ..office import stops
 
 _SEPARATOR = re.compile(
-    rb"^(?:\xef\xbb\xbf)?From(?: \S.*\d:\d\d.*\n(?:>From .*\n)*(?=[!-9;-~]+:)"
+    rb"^(?:\xef\xbb\xbf)?From(?: (?=\S)(?=.*\d:\d\d).*+\n(?:>From .*\n)*(?=[!-9;-~]+:)"
     rb"|(?: .*|\r)?\n(?:>From .*\n)*(?=(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}))",
     re.MULTILINE,
 )

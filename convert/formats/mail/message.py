@@ -35,8 +35,7 @@ class Mail:
     def __init__(self, message: EmailMessage, media_type: str, encoding: str | None) -> None:
         self._message, self.media_type, self._encoding = message, media_type, encoding
         self._parts = parts.MailParts(message)
-        located = any("Content-Location" in part for part in self._parts.bodies)
-        self._is_web_page = located and "To" not in message
+        self._is_web_page = self._parts.is_web_page
 
     @property
     def about(self) -> About:
@@ -58,7 +57,9 @@ class Mail:
             content.items += content.absorb(self._body(part))
         # A list's footer may follow the last part, and so may a whole mail that a mailbox did not part from it.
         for rest in filter(None, ((part.epilogue or "").strip() for part in parts.within(self._message))):
-            content.items += plain_text.read(rest.encode(errors="surrogateescape").decode(errors="replace")).items
+            text, doubt = text_of(MIMEPart(), rest.encode(errors="surrogateescape"), self._charset or self._encoding)
+            content.items += plain_text.read(text).items
+            content.doubt = content.doubt or doubt
         content.items += [content.unread(Noted.PART)] if UNREAD_HEADER in self._message else []
         if members := self.members():
             content.items += [plain("heading", "Attachments", level=2), *listing.items(members)]
@@ -87,7 +88,7 @@ class Mail:
     def _body(self, part: MIMEPart) -> Content:
         data, kind = _contents(part), part.get_content_type()
         if kind == "text/rtf":
-            return rtf.read(data)
+            return rtf.read(data).without_members()
         text, doubt = text_of(part, data, self._charset or self._encoding)
         # Only a saved page's first part is the page. A frame may well be empty.
         files = html.PageFiles(partial(self._parts.find, part), self._is_web_page and len(self._parts.bodies) == 1)

@@ -69,7 +69,7 @@ _DETAILS: dict[tuple[str, ...], Mapping[str, tuple[int, ...]]] = {
     ("ipm.note", "ipm.post", "ipm.stickynote", "ipm.document", "ipm.microsoft mail", "report."): {},
 }
 """What each class of item shows beside its subject and its body."""
-_STATUSES = {0: "not started", 1: "in progress", 2: "complete", 3: "waiting", 4: "deferred"}
+_STATUSES: dict[float, str] = {0: "not started", 1: "in progress", 2: "complete", 3: "waiting", 4: "deferred"}
 _NEVER_YEAR = 4500
 
 
@@ -127,7 +127,7 @@ def message_of(item: OutlookItem, asked: str | None, depth: int = 0, outer: str 
         _add(
             message,
             data,
-            f"{'image' if cid else 'application'}/octet-stream",
+            "application/octet-stream",
             filename=name,
             cid=(cid and f"<{cid}>") or None,
         )
@@ -181,7 +181,7 @@ def _detail(label: str, item: OutlookItem, ids: tuple[int, ...], text: _Strings)
             else moment.removesuffix(" 00:00 UTC")
         )
     if isinstance(value, int | float):
-        return _STATUSES.get(int(value), "") if label == "Status" else f"{value:.0%}"
+        return _STATUSES.get(value, "") if label == "Status" else f"{value:.0%}"
     return ", ".join(filter(None, map(str.strip, text.of(item, *ids).splitlines())))
 
 

@@ -42,7 +42,14 @@ class _Headers(HeaderRegistry):
         )
 
     def _parse(self, name: str, value: str) -> Any:
-        return super().__call__(name, _CHARSET_OF_A_WORD.sub(lambda own: decoding.codec_of(own[0]) or own[0], value))
+        value = _CHARSET_OF_A_WORD.sub(lambda own: decoding.codec_of(own[0]) or own[0], value)
+        try:
+            return super().__call__(name, value)
+        except (
+            IndexError,
+            RecursionError,
+        ):  # It fails so on a parameter that is cut short, and on brackets in brackets.
+            return super().__call__(name, re.split(r"[(]|;[^;=]*$", value)[0])
 
 
 def _policy() -> "email.policy.EmailPolicy[Any]":
@@ -65,10 +72,14 @@ def parsed(data: bytes) -> EmailMessage:
     try:
         message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=POLICY)
     except RecursionError:
-        raise stops.too_large("nests its parts past the parser's limit") from None
+        raise _too_deep() from None
     if not any(name in message for name in (*SHOWN_HEADERS, "Subject", "Content-Type")):
         raise stops.unsupported("text without the headers of a mail")
     return message
+
+
+def _too_deep() -> Stopped:
+    return stops.too_large("nests its parts past the parser's limit")
 
 
 def header_of(part: MIMEPart, name: str, charset: str | None = None) -> str:
@@ -102,7 +113,10 @@ def bytes_of(part: MIMEPart) -> bytes:
     if not part.is_multipart():
         return part.get_payload(decode=True) or b""  # pyright: ignore[reportReturnType]
     inner: Any = part.get_payload()
-    data = b"".join(each.as_bytes() for each in inner)
+    try:
+        data = b"".join(each.as_bytes() for each in inner)
+    except RecursionError:
+        raise _too_deep() from None
     # The standard allows an attached message no encoding, so the library undoes none.
     way = str(part["Content-Transfer-Encoding"]).strip().lower()
     return (

@@ -23,7 +23,7 @@ _REPORTS = ("message/delivery-status", "message/disposition-notification")
 _SEALED = ("multipart/encrypted", "pgp-encrypted", "pkcs7-mime")
 _FURNITURE = re.compile("text/css|.*(?:java|ecma)script|font/.*|.*font-.*")
 _NO_TEXT = re.compile(rb"(?is)<(head|style|script)\b.*?(?:</\1|\Z)[^<>]*>?|<(?!img)[^<>]*>|&nbsp;|&#160;|\s")
-_CITED = re.compile(rb"""cid:([^"'\s>)]+)""")
+_LOADED = re.compile(rb"""(?i)(?:\b(?:src|background)\s*=|url\()\s*["']?([^"'\s>)]+)""")
 _WHOLE_TEXT = re.compile(rb"(?i)(?:</html>\s*|(?:\n.{0,50}|[.!?]\r?)\n)\Z")
 _TYPES = mimetypes.MimeTypes()
 """Python's own table, without the machine's."""
@@ -34,22 +34,33 @@ class MailParts:
     def __init__(self, message: MIMEPart) -> None:
         self.bodies: list[MIMEPart] = []
         self.attached: list[MIMEPart] = []
+        self.is_web_page = "To" not in message and any(
+            "Content-Location" in each and each.get_content_type() == "text/html" for each in within(message)
+        )
         self._sort(message)
         self._named = {name: part for part in self.attached for name in _names(part)}
-        pages = b"".join(bytes_of(part) for part in self.bodies if part.get_content_type() == "text/html")
-        cited = {f"cid:{unquote(name.decode('latin-1'))}" for name in _CITED.findall(pages)}
-        self.pictures = [part for part in self.attached if _is_shown(part, cited)]
+        pages = (part for part in self.bodies if part.get_content_type() == "text/html")
+        loaded = (
+            self._part_at(page, link.decode("latin-1")) for page in pages for link in _LOADED.findall(bytes_of(page))
+        )
+        self.pictures = [*{id(part): part for part in loaded if part is not None and _is_picture(part)}.values()]
         shown = set(map(id, self.pictures))
-        self.attached = [part for part in self.attached if id(part) not in shown and not _is_furniture(part)]
+        self.attached = [part for part in self.attached if id(part) not in shown and not self._is_of_the_page(part)]
+
+    def _is_of_the_page(self, part: MIMEPart) -> bool:
+        """A saved page comes with all that its styles and its program may need."""
+        kind = part.get_content_type()
+        needed = "Content-Location" in part and (_is_picture(part) or kind.endswith(("xml", "officetheme", "x-mso")))
+        return _is_furniture(part) or (self.is_web_page and needed)
 
     def find(self, page: MIMEPart, link: str) -> Callable[[], bytes] | None:
+        return None if (part := self._part_at(page, link)) is None else partial(bytes_of, part)
+
+    def _part_at(self, page: MIMEPart, link: str) -> MIMEPart | None:
+        names = [link]
         with suppress(ValueError):
-            names = (link, urljoin(header_of(page, "Content-Location").replace(" ", ""), link))
-            if (
-                part := next((self._named[name] for name in map(unquote, names) if name in self._named), None)
-            ) is not None:
-                return partial(bytes_of, part)
-        return None
+            names.append(urljoin(header_of(page, "Content-Location").replace(" ", ""), link))
+        return next((self._named[name] for name in map(unquote, names) if name in self._named), None)
 
     def _sort(self, part: MIMEPart) -> None:
         kind, inner = part.get_content_type(), list(part.iter_parts())
@@ -99,23 +110,21 @@ def _names(part: MIMEPart) -> list[str]:
     return [f"cid:{key}"] * bool(key) + [unquote(place)] * bool(place)
 
 
-def _is_shown(part: MIMEPart, cited: set[str]) -> bool:
-    """Only a saved page's parts say where they came from."""
-    is_saved = "Content-Location" in part and not part.is_attachment()
-    return part.get_content_maintype() == "image" and (is_saved or not cited.isdisjoint(_names(part)))
+def _is_picture(part: MIMEPart) -> bool:
+    return part.get_content_maintype() == "image" or media.sniff(bytes_of(part)[: media.HEAD_BYTES]).startswith(
+        "image/"
+    )
 
 
 def _is_furniture(part: MIMEPart) -> bool:
-    kind = part.get_content_type()
-    of_a_page = "Content-Location" in part and kind.endswith(("xml", "officetheme", "x-mso"))
-    return not part.is_attachment() and (of_a_page or _FURNITURE.fullmatch(kind) is not None)
+    return not part.is_attachment() and _FURNITURE.fullmatch(part.get_content_type()) is not None
 
 
 def _is_body(part: MIMEPart) -> bool:
     kind = part.get_content_type()
     return (
         is_text(kind)
-        and kind != INVITATION
+        and kind not in (INVITATION, "text/xml")
         and not (part.is_attachment() or part.get_filename() or _is_furniture(part))
     )
 

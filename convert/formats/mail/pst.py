@@ -17,10 +17,12 @@ from .outlook import OutlookItem
 _NAME_ENTRIES, _METHOD, _EMBEDDED, _MOST_FOLDERS_DEEP = 0x0003, 0x3705, 5, 64
 _READERS = {0x02: "integer", 0x03: "integer", 0x05: "floating_point", 0x40: "datetime"}
 _UNICODE = 0x1F
+_DAMAGE: dict[type[Exception], Any] = {MemoryError: stops.malformed}
+"""The library says so of an item that it cannot make sense of."""
 
 
 def messages(file: IO[bytes], encoding: str | None) -> list[Enclosure]:
-    with stops.by_a_library():
+    with stops.by_a_library(_DAMAGE):
         (store := pypff.file()).open_file_object(file)
         entries = _values(store.name_to_id_map, {}).get(_NAME_ENTRIES) if store.name_to_id_map else None
         rows = iter_unpack("<IHH", entries) if isinstance(entries, bytes) else ()
@@ -39,7 +41,7 @@ def _in_folder(folder: Any, path: str) -> Iterator[tuple[str, Any, int]]:
 
 def _message(store: Any, folder: Any, at: int, named: dict[int, int], encoding: str | None) -> Iterator[bytes]:
     """It is given the store to keep that open."""
-    with stops.by_a_library():
+    with stops.by_a_library(_DAMAGE):
         item = _item(folder.get_sub_message(at), named)
     yield outlook.message_of(item, encoding).as_bytes()
 

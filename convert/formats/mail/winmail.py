@@ -43,7 +43,11 @@ def _attributes(data: bytes) -> Iterator[TNEFObject]:
         end = start + _LEAST_ATTRIBUTE_BYTES + int.from_bytes(data[start + 5 : start + 9], "little")
         if end > len(data):
             raise stops.malformed()
-        yield TNEFObject(data[start : (start := end)])
+        found = TNEFObject(data[start : (start := end)], do_checksum=True)
+        # Old versions of Outlook get the sum of a message's class wrong.
+        if not found.good_checksum and found.name not in (TNEF.ATTMESSAGECLASS, TNEF.ATTORIGINALMESSAGECLASS):
+            raise stops.malformed()
+        yield found
     if data[start:].strip(b"\0\r\n")[_LEAST_ATTRIBUTE_BYTES:]:
         raise stops.malformed()
 

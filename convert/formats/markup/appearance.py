@@ -11,10 +11,11 @@ from ..office.marks import Look
 from . import css
 
 _TAG_LOOKS = {**dict.fromkeys(("s", "strike", "del"), Look.STRUCK), "sup": Look.RAISED, "sub": Look.LOWERED}
-_TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background", "face"])
+_TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background", "face", "display", "visibility"])
 _READ = _TELLING | {"style", "class", "id", "role"}
 _REMEMBERED_APPEARANCES = 2048
 _SELF_COLOURED = ("a", "button", "input", "select", "textarea", "mark", "dialog", "svg")
+_OF_DRAWINGS = ("svg", "g", "text", "tspan")
 _ALIGNMENTS = {"super": Look.RAISED, "sub": Look.LOWERED}
 _BLOCK_DISPLAYS = ("block", "flex", "grid", "list-item", "table", "table-row", "flow-root")
 _LENGTH = re.compile(r"(-?\d{0,5}\.?\d{1,9})(px|pt|r?em|ex|%|in|cm|mm)?")
@@ -60,6 +61,7 @@ class Appearance:
     style: css.Declarations = field(default_factory=dict)
     before: css.Declarations = field(default_factory=dict)
     after: css.Declarations = field(default_factory=dict)
+    may_say_more: bool = False
 
     def passed_to(self, child: css.CssNode, *, recoloured: bool, inline: bool, sure: bool) -> "Appearance":
         """That of a child with no style of its own, as most elements are."""
@@ -109,6 +111,8 @@ class Appearances:
         node = self._sheet.node(tag, attributes := dict(pairs), parent.node)
         seen = self._resolve(tag, attributes, node, parent, inline)
         seen.before, seen.after = (self._sheet.generated(node, side) for side in ("before", "after"))
+        says = any(css.says_something(each.get("content", "")) for each in (seen.before, seen.after))
+        seen.may_say_more = self._sheet.may_say_more(node, has_text=says)
         return seen
 
     def _resolve(
@@ -121,8 +125,9 @@ class Appearances:
         own = style if sure else css.declarations(attributes.get("style", ""))
         colour = own.get("color") or attributes.get("color") or attributes.get("text")
         font = (style.get("font-family") or attributes.get("face") or parent.font).partition(",")[0]
-        display = style.get("display", "none" if "hidden" in attributes else "")
-        visibility = style.get("visibility", "")
+        drawn = attributes if tag in _OF_DRAWINGS else {}
+        display = style.get("display", "none" if "hidden" in attributes else drawn.get("display", ""))
+        visibility = style.get("visibility", drawn.get("visibility", ""))
         concealed = display == "none" or visibility in ("hidden", "collapse")
         # A page that hides its whole body shows it once its scripts have run.
         opens = concealed and (tag in ("html", "body") or self._opens(node, attributes))

@@ -17,7 +17,7 @@ _SCREEN_PIXELS = 1280
 _PROPERTY = re.compile(
     r"display|visibility|text-decoration(-line)?|vertical-align|position|top|bottom|float|font(-size)?|color"
     r"|background(-color|-image)?|(margin|padding)(-left|-right)?|(text|box)-shadow|-webkit-text-stroke(-width)?"
-    r"|font-family|list-style(-type)?|content|counter-(reset|increment)"
+    r"|font-family|list-style(-type)?|content|counter-(reset|increment|set)"
 )
 _COLOURS = ("font-size", "color", "background", "background-color", "background-image", "text-shadow", "box-shadow")
 _SYNONYMS = {"text-decoration-line": "text-decoration", "font": "font-size", "list-style": "list-style-type"}
@@ -32,7 +32,11 @@ _SHEET = re.compile(
 """A sheet or a link to one, or a stretch of the page in which a browser would not obey either."""
 _HREF = re.compile(r"""\bhref\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""", re.IGNORECASE)
 _IMPORT = re.compile(r"""@import\s*(?:url\(\s*)?["']?([^"')\s;]+)["']?\s*\)?([^;{]*)""", re.IGNORECASE)
-_GENERATED = re.compile(r"::?(before|after)$", re.IGNORECASE)
+_GENERATED = re.compile(r"::?(before|after|marker)$", re.IGNORECASE)
+_CONDITION = re.compile(r"(?<!:):[\w-]+(?:\((?:[^()]|\([^()]*\))*\))?|\[[^\]]*\]|[^\s>+~]*\s*[+~]")
+_WHEN_USED = re.compile(":(?:hover|focus|active|target|invalid)")
+_SAYS = re.compile(r"""(?:var|attr|counters?)\(|["'](?:\\[0-9a-fA-F]+ ?|[^"'\w+−%$€£])*+[\w+−%$€£]""")
+_STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _BY_ATTRIBUTE = re.compile(r"""\[\s*([\w|:\U000f003a-]+)\s*(?:~?=\s*["']?([\w-]+)["']?\s*)?\]""")
 _DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;])+""")
 _MAX_SHEETS = 256
@@ -40,7 +44,8 @@ _MEDIA = re.compile(r"""\bmedia\s*=\s*["']?([^"']*)""", re.IGNORECASE)
 _RESTYLED = re.compile(r"<script\b[^<>]*\bsrc\b", re.IGNORECASE)
 _SCHEME = re.compile(r"<meta\b[^<>]*color-scheme", re.IGNORECASE)
 _DARK_SCHEME = re.compile(r"(?<!-)color-scheme\s*:\s*(?:only )?dark")
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|<!\[CDATA\[|\]\]>", re.DOTALL)
+_COMMENT = re.compile(rf"({_STRING})|/\*.*?(?:\*/|\Z)|<!--|-->|<!\[CDATA\[|\]\]>", re.DOTALL)
+_BRACES_ESCAPED = str.maketrans({"{": "\\7b ", "}": "\\7d ", ";": "\\3b "})
 _WIDTH = re.compile(r"\(\s*(min|max)-width\s*:\s*(\d{1,5}(?:\.\d+)?)(px|r?em)\s*\)")
 _OTHER_MEDIUM = re.compile(r"\s*(?:only\s+)?(?:print|speech)\b|.*prefers-color-scheme\s*:\s*dark", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,6}) ?|(.))")
@@ -76,6 +81,10 @@ class _CssRule(NamedTuple):
     steps: tuple[tuple[frozenset[str], bool], ...]
     """From the element outwards: the keys to have, and whether the step before must be a child of this one."""
     declarations: Declarations
+
+
+def says_something(content: str) -> bool:
+    return _SAYS.search(content) is not None
 
 
 def unescaped(text: str) -> str:
@@ -138,8 +147,20 @@ class StyleSheet:
         ]
         return _cascaded(rules, "")
 
+    def may_say_more(self, element: CssNode, *, has_text: bool) -> bool:
+        """Whether a rule that is not understood may give it text or count it, or take away the text that it has."""
+        rules = (rule for key in element.keys for rule in self._generated.get(("", key), ()) if _matches(rule, element))
+        return any(has_text or rule.declarations.get("content") not in ("none", "normal") for rule in rules)
+
     def _add_generated(self, selector: str, side: str, declarations: Declarations, order: int) -> None:
-        if (rule := _rule(selector.replace(">", " > ").split(), declarations, order)) and rule.steps:
+        """One that is not understood is kept without its conditions, under no side."""
+        parts = (selector + "*" * (selector[-1:] in " >")).replace(">", " > ").split()
+        if not (side in ("before", "after") and (rule := _rule(parts, declarations, order))):
+            content = declarations.get("content", "")
+            tells = content in ("none", "normal") or _SAYS.search(content) or "counter-increment" in declarations
+            parts, side = [_CONDITION.sub("", each) or "*" for each in parts if each not in "+~"], ""
+            rule = _rule(parts, declarations, order) if tells and not _WHEN_USED.search(selector) else None
+        if rule and rule.steps:
             rules = self._generated[side, _rarest(rule.steps[0][0])]
             rules += [rule] * (len(rules) < _MAX_RULES_PER_KEY)
 
@@ -162,8 +183,7 @@ class StyleSheet:
         if side or not selector or "::" in selector:
             self.knows_colours &= not any("background" in name for name in declarations)
             if side and sure:
-                owner = selector[: side.start()]
-                self._add_generated(owner + "*" * (owner[-1:] in " >"), side[1].lower(), declarations, order)
+                self._add_generated(selector[: side.start()], side[1].lower(), declarations, order)
             return
         parts = selector.replace(">", " > ").split()
         rule = _rule(parts, declarations, order) if sure else None
@@ -173,6 +193,8 @@ class StyleSheet:
             rules.append(rule)
         else:
             rule = None
+            if sure and "counter-increment" in declarations:
+                self._add_generated(selector, "", declarations, order)
             self.knows_colours &= not any(name.lstrip("!") in _COLOURS for name in declarations)
         shown = {name.lstrip("!"): value for name, value in declarations.items()}
         if shown.get("display", "none") != "none" or shown.get("visibility") == "visible":
@@ -239,7 +261,7 @@ def _matches(rule: _CssRule, element: CssNode) -> bool:
 
 def _rules(sheet: str, applies: _Applies) -> list[tuple[list[str], list[str], _Applies]]:
     """The selectors and the stretches of declarations of each rule. A nested one may select anything."""
-    pieces = re.split("([{}])", _COMMENT.sub("", sheet))
+    pieces = re.split("([{}])", _COMMENT.sub(lambda own: (own[1] or "").translate(_BRACES_ESCAPED), sheet))
     rules: list[tuple[list[str], list[str], _Applies]] = []
     opened: list[tuple[list[str], bool, _Applies]] = [([], False, applies)]
     for text, brace in zip(pieces[::2], pieces[1::2], strict=False):

@@ -13,11 +13,11 @@ from ....contract.page.blocks import Block, BlockKind, Run
 from ....contract.request import media
 from ....text import symbols
 from ..office import marks, stops
-from ..office.content import Content, EmbeddedPicture, Noted, plain
+from ..office.content import Content, EmbeddedPicture, Noted, descriptions, plain
 from ..office.marks import Look
 from ..office.runs import tidy
 from .appearance import Appearance, Appearances
-from .generated import Generator
+from .generated import NOT_UNDERSTOOD, Generator
 from .html_lists import HtmlList, Menu
 from .html_table import HtmlItem, HtmlTable, with_rows_joined
 from .mathml import Formula
@@ -27,7 +27,10 @@ _BLOCKS = frozenset(
     figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main menu nav ol option p pre section summary
     table tbody td text textarea tfoot th thead title tr ul""")
 )  # fmt: skip
-_UNSHOWN = frozenset(["script", "style", "template", "iframe", "xml", "metadata", "rp", "desc"])
+_UNSHOWN = frozenset(["script", "style", "template", "iframe", "xml", "rp"])
+_COUNTED = ("ol", "ul", "li")
+_OF_A_FORMULA = re.compile("katex|mathjax|mjx|mwe-math", re.IGNORECASE)
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
 _STYLES = {
     **dict.fromkeys(("b", "strong"), "bold"),
     **dict.fromkeys(("i", "em", "cite", "var", "dfn"), "italic"),
@@ -88,6 +91,8 @@ class _Place(NamedTuple):
 def read(page: str, files: PageFiles = _ALONE) -> Content:
     if _XML_WORKBOOK.search(page, 0, media.HEAD_BYTES):
         raise stops.unsupported("an XML Spreadsheet 2003 workbook")
+    if page.lstrip("\ufeff \r\n").startswith(("<?xml", "<svg")):
+        page = _CDATA.sub(lambda own: own[1].replace("&", "&amp;").replace("<", "&lt;"), page)
     events = _Events(Appearances(page, files.sheet), files)
     parser = etree.HTMLParser(target=events, encoding="utf-8", huge_tree=True)  # pyright: ignore
     etree.fromstring(page.encode() or b" ", parser)
@@ -138,9 +143,10 @@ class _Events:
 
     def _open(self, tag: str, attributes: Mapping[str, str], place: _Place) -> _Place:
         seen, before = place.seen, ""
-        if (seen.style or seen.before) and Look.HIDDEN not in seen.inherited:
-            self._generator.count(seen.style, len(self._places))
+        if (seen.style or seen.before or seen.may_say_more or tag in _COUNTED) and Look.HIDDEN not in seen.inherited:
+            self._generator.count(tag, seen.style, len(self._places))
             before = self._generator.text(seen.before, attributes, len(self._places))
+            self.content.doubt = NOT_UNDERSTOOD if seen.may_say_more else self.content.doubt
         if _is_block(tag, place):
             self._flush()
             place = self._open_block(tag, attributes, place, before.strip())
@@ -173,14 +179,17 @@ class _Events:
                 label = attributes.get("aria-label") or attributes.get("title")
                 self._icon |= not label
                 self.data(f" {label} " if label else "")
-            elif attributes.get("aria-hidden") == "true":
+            elif _is_a_formulas_picture(tag, attributes):
                 self._twin = range(start, len(self._runs))
         self._part(tag, self._places[-1])
 
     def end(self, tag: str) -> None:
         if self._formula is not None:
             if (latex := self._formula.end()) is not None:
-                self._runs.append(Run(text=latex, math=True))
+                # Wikipedia hides a formula, and shows a picture of it.
+                pictured = any(_OF_A_FORMULA.search(own.get("class", "")) for own, _ in self._opened[-2:])
+                hidden = Look.HIDDEN in self._places[-1].seen.inherited and not pictured
+                self._runs.append(Run(text=latex, math=True, hidden=hidden))
                 self._formula = None
         elif tag == "select" and (menu := self._places[-1].menu):
             self.data(f" {menu.value()} ")
@@ -279,7 +288,7 @@ class _Events:
         follows_a_formula = bool(self._runs) and self._runs[-1].math
         if tag == "script" and attributes.get("type", "").startswith("math/tex"):
             return place._replace(style={"math": True}, shown=not follows_a_formula)
-        if follows_a_formula and attributes.get("aria-hidden") == "true":
+        if follows_a_formula and _is_a_formulas_picture(tag, attributes):
             return place._replace(shown=False)
         self._active |= tag in ("script", "iframe", "frame")
         if tag == "br":
@@ -290,7 +299,7 @@ class _Events:
         elif tag == "input" and (kind := attributes.get("type", "text").lower()) not in ("hidden", "password"):
             box = "☒" if "checked" in attributes else "☐"
             self._stand_in(box if kind in ("checkbox", "radio") else attributes.get("value", ""), place)
-        elif tag in ("button", "rt"):
+        elif tag in ("button", "rt") or (tag == "tspan" and not attributes.keys().isdisjoint(("y", "dy"))):
             self.data("(" if tag == "rt" else " ")
         elif tag == "svg":
             return place._replace(in_drawing=True)
@@ -304,7 +313,11 @@ class _Events:
                 self.content.seen[_EMBEDDED[tag]] += 1
         elif tag in ("noscript", "noframes"):
             return place._replace(own=False)
-        return place._replace(shown=False) if tag in _UNSHOWN else place
+        return (
+            place._replace(shown=False)
+            if tag in _UNSHOWN or (place.in_drawing and tag in ("desc", "metadata"))
+            else place
+        )
 
     def _stand_in(self, text: str, place: _Place) -> None:
         """Text that an element's attributes give."""
@@ -317,7 +330,7 @@ class _Events:
 
     def _picture(self, attributes: Mapping[str, str], place: _Place) -> None:
         source = next((attributes[name] for name in ("src", "xlink:href", "href") if name in attributes), "")
-        if attributes.get("aria-hidden") != "true" and (description := attributes.get("alt", "")) not in source:
+        if attributes.get("aria-hidden") != "true" and descriptions([description := attributes.get("alt", "")]):
             self._stand_in(description, place)
         if Look.HIDDEN in place.seen.inherited:
             return
@@ -352,3 +365,9 @@ def _decoded(text: str) -> bytes:
         return b64decode(text + "==")
     except ValueError:
         return b""
+
+
+def _is_a_formulas_picture(tag: str, attributes: Mapping[str, str]) -> bool:
+    return (
+        attributes.get("aria-hidden") == "true" and _OF_A_FORMULA.search(tag + attributes.get("class", "")) is not None
+    )

@@ -15,17 +15,20 @@ class HtmlList:
     def __init__(self, depth: int, tag: str = "ul", attributes: Mapping[str, str] = {}, style: str = "") -> None:
         self.depth, self._step = depth, -1 if "reversed" in attributes else 1
         self._format = _format(style, attributes, "decimal" if tag == "ol" else "bullet")
+        self._unmarked = "none" in style.split()
         self._number = whole_number(attributes.get("start"))
         self._counts_down_to_one = self._step < 0 and "start" not in attributes
         self._places: list[tuple[list[HtmlItem], int, int]] = []
         self._marker: str | None = None
 
     def start_item(self, attributes: Mapping[str, str], style: str, generated: str) -> None:
-        """What CSS sets before an item takes its marker's place."""
+        """What CSS sets before an item follows its number, or takes the place of a marker that it lacks."""
         number = whole_number(attributes.get("value"), self._number)
         self._counts_down_to_one &= "value" not in attributes
         self._number = number + self._step
-        self._marker = generated or _marker(number, _format(style, attributes, self._format))
+        own = _marker(number, _format(style, attributes, self._format))
+        unmarked = own == BULLET or self._unmarked or "none" in style.split()
+        self._marker = (generated if unmarked else f"{own} {generated}") if generated else own
 
     def take_marker(self, items: list[HtmlItem]) -> str | None:
         """For the block that is added to these next, if it is the item's first."""

@@ -16,6 +16,7 @@ from ..office.content import BULLET, Content, Noted
 from ..office.package import Element, local
 
 _WORD_START = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_MOST_DEPTH = 256
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}"
 
 
@@ -26,6 +27,8 @@ class XmlFile:
 
     def __init__(self, root: Element, size: int) -> None:
         self._root, self._size = root, size
+        if root.find("/".join("*" * _MOST_DEPTH)) is not None:
+            raise stops.too_large(f"nests its elements deeper than the limit of {_MOST_DEPTH}")
 
     def work(self, number: int) -> float:
         return self._size * cost.HTML
@@ -62,13 +65,19 @@ def _items(element: Element, depth: int) -> Iterator[Block]:
     while len(element) == 1 and not _own_text(element) and isinstance(element[0].tag, str):
         names.append(_label(element := element[0]))
     is_prose = len(element) and _own_text(element)
-    value = "" if _is_file(element) else "".join(map(str, element.itertext())) if is_prose else element.text or ""
+    value = "" if _is_file(element) else _inline(element) if is_prose else element.text or ""
     lines = "\n".join(filter(None, (" ".join(line.split()) for line in value.splitlines())))
     yield Block(
         kind="list_item", marker=BULLET, level=depth, runs=(Run(text=" / ".join(names) + f": {lines}" * bool(lines)),)
     )
     for child in () if is_prose else element.iterchildren(etree.Element):
         yield from _items(child, depth + 1)
+
+
+def _inline(element: Element) -> str:
+    """With each element among its words in brackets."""
+    inner = ((_label(child), _inline(child).strip(), child.tail or "") for child in element.iterchildren(etree.Element))
+    return (element.text or "") + "".join(f" [{label}{f': {own}' * bool(own)}] {tail}" for label, own, tail in inner)
 
 
 def _own_text(element: Element) -> bool:

@@ -4,16 +4,26 @@ import re
 from base64 import b64decode
 from copy import deepcopy
 from functools import cache, cached_property, partial
-from itertools import takewhile
+from itertools import islice, takewhile
 
 import anydoc
 from lxml import etree
 
 from ....contract.page.records import Unit
 from ...interfaces import Enclosure
-from ..office import cost, objects, witness
+from ..office import cost, marks, objects, witness
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import PART_LOST, Content, EmbeddedPicture, Item, Noted, comment, descriptions, paragraphs
+from ..office.content import (
+    PART_LOST,
+    QUOTED_CHARACTERS,
+    Content,
+    EmbeddedPicture,
+    Item,
+    Noted,
+    comment,
+    descriptions,
+    paragraphs,
+)
 from ..office.grid import Grid
 from ..office.letterhead import PageEdge, add_page_edges
 from ..office.package import Element, Package, attribute, local, pack, resolve, whole_number
@@ -52,11 +62,11 @@ def take_comments(root: Element, about: str | None = None) -> list[Item]:
 def _marked_by(note: Element) -> str:
     """The words up to its end, or to that of its paragraph."""
     words = [note.tail or ""]
-    for each in note.itersiblings():
+    for each in islice(note.itersiblings(), QUOTED_CHARACTERS):
         if local(each) == "annotation-end":
             break
         words += [*([] if local(each) == "annotation" else map(str, each.itertext())), each.tail or ""]
-    return "".join(words) if attribute(note, "name") else ""
+    return "".join(run.text for run in marks.runs_of("".join(words)) if not run.hidden and attribute(note, "name"))
 
 
 def framed(package: Package, frame: Element, content: Content) -> list[Item] | None:
@@ -212,14 +222,15 @@ class Text:
         root, builder = self._package.xml(CONTENT), Builder(content := Content())
         content.seen[Noted.DELETION] += len(root.findall(".//{*}changed-region/{*}deletion"))
         etree.strip_elements(root, _TEXT + "tracked-changes")
-        comments = take_comments(root)
         open_objects.spell_out_controls(root)
         sheets = style_sheets(self._package, content)
         styles = styles_of(*sheets, root)
         shapes = (shape for part in (root, *sheets) for shape in part.iter(_DRAW + "*"))
         styles.on_white &= all(attribute(shape, "anchor-type", "as-char") == "as-char" for shape in shapes)
+        comments: list[Item] = []
         for body in root.iterfind("{*}body"):
             styles.spell_out(body, {})
+            comments += take_comments(body)
             open_numbering.label(body, [*sheets, root], styles)
         _prepare(self._package, root, builder)
         for shape in list(root.iter(*_SHAPES)):

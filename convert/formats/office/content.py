@@ -94,6 +94,11 @@ class Content:
     def unread(self, what: Noted) -> Block:
         return Block(kind="paragraph", runs=(Run(text=self.mark(what)),))
 
+    def without_members(self) -> "Content":
+        """For a file within another's text, whose own attachments no one gives apart."""
+        self.items += [self.unread(Noted.OBJECT) for _ in range(self.seen.pop(Noted.ATTACHED, 0))]
+        return self
+
     def absorb(self, inner: "Content") -> list[Item]:
         """Take on what was found in a file within this one, and give its items."""
         self.seen += inner.seen

@@ -144,7 +144,10 @@ def _other_archive(file: IO[bytes], media_type: str, encoding: str | None) -> Of
 
 
 def _of_xml(file: IO[bytes], encoding: str | None) -> OfficeFile:
-    root = parsed(data := _whole(file), huge=True)
+    data = _whole(file)
+    if not re.match(rb"<\?xml[^>]*encoding|\xff\xfe|\xfe\xff", data):
+        data = decoding.decode(data, encoding).encode()
+    root = parsed(data, huge=True)
     if local(root) == "svg":
         return _Flat("image/svg+xml", file, cost.of_html, lambda _: Content([EmbeddedPicture(lambda: data)]))
     if local(root) == "document" and (kind := attribute(root, "mimetype")).startswith(opendocument.MEDIA_TYPE):

@@ -71,7 +71,10 @@ class OfficeDocument:
         return nullcontext(OfficePage(number, self.shape.unit, replace(found, seen=found.seen.copy())))
 
     def members(self) -> Sequence[Enclosure]:
-        return getattr(self._parser, "members", tuple)()
+        try:
+            return getattr(self._parser, "members", tuple)()
+        except stops.Unreadable:
+            raise stops.malformed() from None
 
     def close(self) -> None:
         self._file.close()

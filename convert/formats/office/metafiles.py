@@ -1,6 +1,7 @@
 """The text and the bitmaps in a Windows metafile, which is how Office stores a pasted table or an object's face."""
 
 from collections.abc import Iterator
+from heapq import heappop, heappush
 from struct import error, pack, unpack_from
 from typing import NamedTuple
 
@@ -80,14 +81,18 @@ def _enhanced(data: bytes) -> Iterator[_Drawn | bytes]:
             yield _Drawn(symbols.spelled(text, font), x, y, width)
         elif kind in _Emf.BITMAP_AT:
             head, head_bytes, bits, bits_bytes = unpack_from("<4I", data, offset + _Emf.BITMAP_AT[kind])
+            if max(head + head_bytes, bits + bits_bytes) > size:
+                raise ValueError
             if head_bytes:
-                yield as_bitmap(data[offset + head :][:head_bytes] + data[offset + bits : offset + bits + bits_bytes])
+                own = data[offset : offset + size]
+                yield as_bitmap(own[head : head + head_bytes] + own[bits : bits + bits_bytes])
         offset += size
 
 
 def _old(data: bytes) -> Iterator[_Drawn | bytes]:
     offset, font, pen = 18 + _PLACEABLE_BYTES * data.startswith(_PLACEABLE), ("", "cp1252"), (0, 0)
     objects: list[tuple[str, str] | bool] = []
+    unused: list[int] = []
     while (record := unpack_from("<IH", data, offset))[1]:
         kind, body = record[1], data[offset : (offset := offset + 2 * record[0])]
         if len(body) < 6:
@@ -97,11 +102,11 @@ def _old(data: bytes) -> Iterator[_Drawn | bytes]:
                 body[24:].partition(b"\0")[0].decode("latin-1"),
                 f"cp{OF_CHARSETS.get(body[19], 1252)}",
             )
-            free = objects.index(False) if False in objects else len(objects)
+            free = heappop(unused) if unused else len(objects)
             objects[free : free + 1] = [made]
         elif kind in (_Wmf.SELECT, _Wmf.DELETE) and (number := unpack_from("<H", body, 6)[0]) < len(objects):
             if kind == _Wmf.DELETE:
-                objects[number] = False
+                heappush(unused, number)
             elif isinstance(chosen := objects[number], tuple):
                 font = chosen
         elif kind == _Wmf.MOVE:

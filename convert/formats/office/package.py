@@ -1,6 +1,7 @@
 """A zip of XML parts, read strictly and within the limits."""
 
 import io
+import lzma
 import posixpath
 import zipfile
 import zlib
@@ -202,5 +203,9 @@ def _strictly() -> Iterator[None]:
         if error.code in _BOMBS:
             raise stops.too_large("has XML that nests or expands past the parser's limits") from None
         raise Unreadable from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
+    except OSError as error:
+        if error.errno:  # That of bzip2 has none.
+            raise
+        raise Unreadable from None
+    except (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeDecodeError):
         raise Unreadable from None

@@ -72,7 +72,7 @@ def _of_compound(file: IO[bytes]) -> About:
         raise
     except Exception:
         return About()
-    page = summary.get(1, 1252) & 0xFFFF
+    page = own & 0xFFFF if isinstance(own := summary.get(1), int) else 1252
 
     def text(key: int) -> str | None:
         value = summary.get(key)

@@ -20,10 +20,10 @@ def by_a_library(known: Mapping[type[Exception], Callable[[], Stopped]] = {}) ->
     """For a parser that raises errors of any kind on a damaged file."""
     try:
         yield
-    except (Stopped, MemoryError):
+    except Stopped:
         raise
     except Exception as error:
-        if isinstance(error, OSError) and error.errno:
+        if type(error) not in known and (isinstance(error, MemoryError) or getattr(error, "errno", None)):
             raise
         raise known.get(type(error), malformed)() from None
 

@@ -47,10 +47,12 @@ class BinaryWorkbook:
                 cells = self._book.get_sheet_by_index(number - 1, load_merged_cells=True)
                 for (top, left), (bottom, right) in cells.merged_cell_ranges or ():
                     grid.spans[top + 1, left + 1] = bottom - top + 1, right - left + 1
+                grid.make_room(cells.height * cells.width)
                 top, left = cells.start or (0, 0)
                 for row, values in enumerate(cells.to_python(preserve_errors=True), top + 1):
                     for column, value in enumerate(values, left + 1):
-                        grid.put(row, column, _written(value))
+                        if value != "":
+                            grid.put(row, column, _written(value))
             content.seen[Noted.UNFORMATTED] = bool(grid.rows)
         content.items += grid.sheet(first=1)
         for part in self._parts[number - 1 : number]:

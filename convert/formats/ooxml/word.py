@@ -104,7 +104,7 @@ class WordDocument:
             inner = Content([*paragraphs(decoding.decode(data, self._encoding).splitlines())])
         else:
             inner = html.read(decoding.decode_page(data, self._encoding))
-        return content.absorb(inner)
+        return content.absorb(inner.without_members())
 
     def _imported_document(self, file: IO[bytes]) -> Content:
         if self._depth == _MAX_IMPORT_DEPTH:

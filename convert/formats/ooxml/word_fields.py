@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ....text import symbols
 from ..office.numbering import written
@@ -36,6 +36,11 @@ class Fields:
     def __init__(self) -> None:
         self._counts = Counter[str]()
 
+    def pass_over(self, instruction: str) -> None:
+        """One with a saved result counts too."""
+        if "SEQ" in instruction:
+            self.shown(instruction)
+
     def shown(self, instruction: str) -> str | None:
         """None if it shows something that cannot be worked out."""
         name, *rest = words_of(instruction)
@@ -44,21 +49,22 @@ class Fields:
             return ""
         if name == "SYMBOL" and rest and re.fullmatch(r"\d{1,5}|0[xX][0-9a-fA-F]{1,4}", rest[0]):
             return symbols.inserted(int(rest[0], 16 if "x" in rest[0].lower() else 10), switches.get("\\f", ""))
-        if name == "AUTONUM" or (name == "SEQ" and rest and switches.keys() <= {rest[0], "\\*", *_FORMATS, "ARABIC"}):
+        plain = [*takewhile(lambda word: not word.startswith("\\"), rest)]
+        if name == "AUTONUM" or (name == "SEQ" and plain and {word for word in rest if word[:1] == "\\"} <= {"\\*"}):
             self._counts[series := rest[0] if name == "SEQ" else ""] += 1
             number = written(self._counts[series], _FORMATS.get(switches.get("\\*", ""), "decimal"))
             return number if series else number + switches.get("\\s", ".")
         if name in ("MACROBUTTON", "GOTOBUTTON", "QUOTE"):
-            return " ".join(rest[name != "QUOTE" :])
+            return " ".join(plain[name != "QUOTE" :])
         return _equation(instruction.strip()[2:].strip()) if name == "EQ" else None
 
 
 def _equation(source: str) -> str | None:
     if ruby := _RUBY.fullmatch(source):
         return f"{ruby[2]}({ruby[1]})"
-    text = _ROOT.sub(lambda root: f"√{_grouped(root[1])}", source)
-    text = _FRACTION.sub(lambda parts: f" {_grouped(parts[1])}/{_grouped(parts[2])}", text)
-    return None if "\\" in text else text
+    text = _ROOT.sub(lambda root: f"√{_grouped(root[1])} ", source)
+    text = _FRACTION.sub(lambda parts: f" {_grouped(parts[1])}/{_grouped(parts[2])} ", text)
+    return None if "\\" in text else " " * text.startswith(" ") + " ".join(text.split())
 
 
 def _grouped(term: str) -> str:

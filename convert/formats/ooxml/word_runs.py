@@ -1,14 +1,14 @@
 """What stands within one of Word's paragraphs: text in its styles, fields, symbols, equations and marks of notes."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import itemgetter
 
-from ....contract.page.blocks import Run
+from ....contract.page.blocks import Block, Run
 from ....text import symbols
-from ..office import marks
+from ..office import marks, stops
 from ..office.content import QUOTED_CHARACTERS, Content, Item, Noted
 from ..office.marks import Look
 from ..office.package import Element, Relation, attribute, local, references, whole_number
@@ -18,6 +18,8 @@ from .word_styles import WordRunStyle, WordStyles, is_on
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _OF_BLOCKS = frozenset(["p", "tbl", "altChunk", "drawing", "pict", "object", "contentPart", "subDoc", "control"])
 _INVISIBLE = dict.fromkeys([0xAD, 0x200B, 0xFEFF]) | dict.fromkeys(b"\t\n\r\xa0", " ")
+_MOST_OPEN = 100
+"""Fields within fields, and comments over one another."""
 _RUBY = ("rubyBase", "rt")
 _HEX = re.compile("[0-9A-Fa-f]{1,6}")
 
@@ -100,7 +102,8 @@ class ParagraphReader:
             elif name in _CHARACTERS:
                 self._add(_CHARACTERS[name], style, link)
             elif name in _OF_BLOCKS:
-                self._after += self._blocks(child)
+                items = self._blocks(child)
+                self._after += _concealed(items) if Look.HIDDEN in style.look else items
             elif not name.endswith("Pr"):
                 self._other(name, child, style, link)
 
@@ -117,6 +120,7 @@ class ParagraphReader:
             case "fldSimple" if element.find(".//{*}r") is None:
                 self._add(self._worked_out(attribute(element, "instr")), style, link)
             case "fldSimple":
+                self._shared.fields.pass_over(attribute(element, "instr"))
                 self._inline(element, style, word_fields.link_of(attribute(element, "instr")) or link)
             case "sym" | "symEx" if _HEX.fullmatch(code := attribute(element, "char")):
                 sign = (
@@ -133,11 +137,15 @@ class ParagraphReader:
             case "footnoteReference" | "endnoteReference":
                 label = self._shared.label(name.removesuffix("Reference"), attribute(element, "id"))
                 self._add(Run(text=label, raised=True), style, None)
-            case "commentRangeStart":
+            case "commentRangeStart" if len(self._comments) < _MOST_OPEN:
                 self._comments[attribute(element, "id")] = None
             case "commentRangeEnd" | "commentReference":
                 self._comments.pop(key := attribute(element, "id"), None)
-                shown = (text for text, own, _ in self._pieces if isinstance(text, str) and Look.HIDDEN not in own.look)
+                shown = (
+                    text
+                    for text, own, _ in self._pieces[-_MOST_OPEN:]
+                    if isinstance(text, str) and Look.HIDDEN not in own.look
+                )
                 self._shared.commented.setdefault(key, "".join(shown))
             case _:
                 self._inline(element, style, link)
@@ -147,7 +155,10 @@ class ParagraphReader:
         if kind == "begin":
             self._add(_form_value(mark), style, link)
             self._fields.append(_OpenField(style))
+            if len(self._fields) > _MOST_OPEN:
+                raise stops.too_large(f"nests its fields deeper than the limit of {_MOST_OPEN}")
         elif kind == "separate" and self._fields:
+            self._shared.fields.pass_over(self._fields[-1].instruction)
             self._fields[-1].has_result, self._fields[-1].link = True, word_fields.link_of(self._fields[-1].instruction)
         elif self._fields and not (ended := self._fields.pop()).has_result:
             self._add(self._worked_out(ended.instruction), ended.style, link)
@@ -162,9 +173,22 @@ class ParagraphReader:
         return [self._shared.content.unread(Noted.FIELD) for each in self._fields if not each.has_result]
 
 
+def _concealed(items: list[Item]) -> list[Block]:
+    def hidden(runs: Iterable[Run]) -> tuple[Run, ...]:
+        return tuple(run.but(hidden=True) for run in runs)
+
+    return [
+        block.but(
+            runs=hidden(block.runs), cells=tuple(c.but(runs=hidden(c.runs or [Run(text=c.text)])) for c in block.cells)
+        )
+        for block in items
+        if isinstance(block, Block)
+    ]
+
+
 def _ruby(ruby: Element) -> str:
     base, gloss = ("".join(t.text or "" for t in ruby.iterfind(f"{{*}}{side}//{{*}}t")) for side in _RUBY)
-    return f"{base}({gloss})"
+    return base if ruby.find("{*}rt//{*}vanish") is not None else f"{base}({gloss})"
 
 
 def _form_value(mark: Element) -> str:

@@ -1,4 +1,4 @@
-"""Turns a document into what a scanner or a phone would make of its print."""
+"""Turns a PDF into what a scanner or a phone would make of its print."""
 
 from pathlib import Path
 from random import Random
