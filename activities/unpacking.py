@@ -89,7 +89,7 @@ class _Unpacker:
             if self.size > self._most_bytes:
                 raise Stopped(StopReason.TOO_LARGE, _TOO_MUCH)
             if not 0 < (size := file.tell()) <= limits.MAX_SOURCE_BYTES:
-                return TOO_MANY_BYTES if size else _EMPTY if named else None
+                return TOO_MANY_BYTES if size else _EMPTY if named and suffix not in media.PLAIN_SUFFIXES else None
             file.seek(0)
             media_type = media.sniff(file.read(media.HEAD_BYTES), suffix, named=True)
             return Source(digest=self._store.sources.adopt(copy, self._link), media_type=media_type, size=size)

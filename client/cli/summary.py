@@ -122,8 +122,8 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
     lines += faults.under("Not complete:") + kept.under("Left as they are, being yours or edited:")
     lines += unread.under("No longer read, being skipped or behind a link to a folder:")
     lines += skipped.under(f"{count(skipped.count, 'other file')} skipped:")
-    lines += _by_kind("Skipped, as holding no text", textless) + _by_kind(
-        "Left unread, being of kinds that are not read", +unknown
+    lines += _by_kind("Skipped, as holding no text or being a system's own", textless) + _by_kind(
+        "Left unread as unsupported", +unknown
     )
     return [*lines, *filter(None, [receipt.problem, "The batch was cancelled." * receipt.cancelled])]
 

@@ -82,6 +82,8 @@ _UNSIGNED = {
 }
 _MAIL_HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2}")
 _MAIL_ONLY = re.compile(rb"^(?:from|received|message-id|mime-version):", re.IGNORECASE | re.MULTILINE)
+COUNTED_MAIL = re.compile(rb"\d{1,10} *\n")
+"""Apple Mail starts a message with its length, and adds notes of its own after it."""
 _SEPARATOR = re.compile(rb"From\b(?!:).*\n(?:>From .*\n)*")
 _XML = re.compile(rb"<\?xml\s|<[\w:]+\s[^<>]*xmlns")
 _XHTML = re.compile(rb"(?is)(?>(?:<\?.*?\?>|<!--.*?-->)\s*)*+<(?:!doctype\s+)?html\b")
@@ -141,6 +143,7 @@ def _as_mail(head: bytes) -> str | None:
     """Mailboxes and the messages of a maildir have no suffix, and wikis save pages as mail under that of Word."""
     if not _MAIL_ONLY.search(head := head.removeprefix(b"\xef\xbb\xbf")):
         return None
+    head = head[counted.end() :] if (counted := COUNTED_MAIL.match(head)) else head
     separator = _SEPARATOR.match(head)
     return (MBOX if separator else MAIL) if _MAIL_HEADERS.match(head, separator.end() if separator else 0) else None
 

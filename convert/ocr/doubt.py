@@ -14,6 +14,8 @@ A_PARAGRAPH = 150
 TOO_DARK = "the scan is black nearly all over, so any text on it cannot be seen; scan it again"
 _MAX_UNREAD_SHARE, _MAX_UNREAD_PARAGRAPH_SHARE = 0.2, 0.05
 _BLACK_GREY = 40
+_LEAST_SCAN_PIXELS = 32
+"""A smaller picture is a spacer or a dot."""
 ILLUSTRATION_CHARACTERS = 2 * A_PARAGRAPH
 _FIGURE_READ_PER_UNREAD = 3
 _MAX_BLACK_SHARE, _NOISE_GREYS, _NOISE_CONTRAST_SHARE = 0.8, 20, 0.2
@@ -44,6 +46,8 @@ def doubt_of(attempt: Attempt, *, figure: bool = False) -> str | None:
 
 def doubt_of_wordless(grey: Pixels) -> str | None:
     """Why a picture without words may be a failed scan, black or all noise. None for one like a photograph."""
+    if max(grey.shape) < _LEAST_SCAN_PIXELS:
+        return None
     if np.mean(grey[::4, ::4] < _BLACK_GREY) > _MAX_BLACK_SHARE:
         return TOO_DARK
     # Noise has much contrast from grain to grain, and little from one part of the picture to another.

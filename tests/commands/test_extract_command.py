@@ -81,7 +81,7 @@ def test_in_a_folder_the_content_decides_and_what_is_left_unread_counts(shell):
         shell.write(f"in/{name}", data)
     ran = shell("extract", "in", "-o", "out", "--encoding", "cp1252")
 
-    assert (ran.code, "Left unread, being of kinds that are not read: 1 .wpd." in ran.err) == (1, True)
+    assert (ran.code, "Left unread as unsupported: 1 .wpd." in ran.err) == (1, True)
     assert [shell.read(f"out/{name}.txt.md").strip() for name in "ab"] == ["Müller", "Gebühr"]
     assert documents.marker(1) in shell.read("out/SCAN0001.md")
 
@@ -109,7 +109,7 @@ def test_a_folder_is_mirrored_past_its_bad_files_and_not_done_twice(shell):
     }
     assert sum(name.endswith(".receipt.json") for name in shell.files("in/out")) == 4
     assert documents.marker(2) in shell.read(f"in/out/deep/er/{odd}.md")
-    assert "Skipped, as holding no text: 1 .mp3." in ran.err
+    assert "Skipped, as holding no text or being a system's own: 1 .mp3." in ran.err
     assert "\x1b" not in ran.err + shell("jobs").out
 
     untouched = shell.read("in/out/good.pdf.receipt.json")

@@ -171,3 +171,15 @@ def test_a_picture_that_the_body_does_not_show_is_a_member(files, page, header):
 )
 def test_a_header_that_the_library_cannot_parse_stops_nothing(files, header):
     assert body_of(files, part(b"text/plain", b"Hello", header)) == ("accepted", ["Hello"])
+
+
+def test_a_stub_gives_way_to_the_alternative_that_says_it_all(files):
+    data = multipart(
+        b"alternative", part(b"text/plain", b"It ships on Friday. " * 9), part(b"text/html", b"<p>View online")
+    )
+    assert body_of(files, data)[1][0].startswith("It ships")
+
+
+def test_apple_mails_file_is_its_message(files):
+    data = mail().as_bytes()
+    assert texts(files.record(b"%d  \n%s<plist/>" % (len(data), data), ".emlx")) == texts(files.record(data))

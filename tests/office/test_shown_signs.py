@@ -6,7 +6,7 @@ import struct
 import pytest
 import xlsxwriter
 import xlwt
-from legacy_files import doc, rtf
+from legacy_files import atom, container, doc, ppt, rtf
 from office_files import compound, edited, members, relating, tables, texts, zipped
 from open_files import book, content, package, repeated, sheet
 from shown import markdown
@@ -233,3 +233,31 @@ def test_a_books_own_sheets_are_applied(files):
 def test_text_that_a_rule_may_set_which_is_not_understood_is_in_doubt(files, rule):
     states = [files.record(f"<style>{rule}</style><p>It is <{tag}>7", ".html").state for tag in "bi"]
     assert states == ["doubtful", "accepted"]
+
+
+def test_the_boxes_and_menus_of_a_form_in_rich_text_and_opendocument(files):
+    field = rb"{\field{\*\fldinst FORM%s {\*\formfield{%s}}}{\fldrslt }}"
+    menu = field % (b"DROPDOWN", rb"\ffres1{\*\ffl Basic}{\*\ffl Gold}")
+    box = '<text:fieldmark text:type="x.FORMCHECKBOX"><text:param text:name="Checkbox_Checked" text:value="true"/>'
+    assert texts(files.record(rtf(b"Paid " + field % (b"CHECKBOX", rb"\ffres25\ffdefres1") + b" " + menu))) == [
+        "Paid ☒ Gold"
+    ]
+    assert texts(files.record(package("text", f"<text:p>Paid {box}</text:fieldmark></text:p>"))) == ["Paid ☒"]
+
+
+def test_a_power_on_an_old_slide_is_in_doubt(files):
+    styles = struct.pack("<IHI", 4, 0, 0) + struct.pack("<2I", 2, 0) + struct.pack("<2Ih", 2, 0x80000, 30)
+    box = container(0xF004, container(0xF00D, atom(0x0F9F, bytes(4)), atom(0x0FA8, b"106"), atom(0x0FA1, styles)))
+    assert files.record(ppt([box])).state == "doubtful"
+
+
+def test_word_shows_only_the_top_of_merged_cells_and_a_drop_capital_with_its_word(files):
+    def row(merge, *cells):
+        own = "".join(
+            f"<w:tc><w:tcPr>{merge * (not at)}</w:tcPr>{paragraph(text)}</w:tc>" for at, text in enumerate(cells)
+        )
+        return f"<w:tr>{own}</w:tr>"
+
+    merged = row('<w:vMerge w:val="restart"/>', "Top", "a") + row("<w:vMerge/>", "Stale", "b")
+    initial = f'<w:p><w:pPr><w:framePr w:dropCap="drop"/></w:pPr>{run("D")}</w:p>{paragraph("ues")}'
+    assert texts(files.record(word(f"<w:tbl>{merged}</w:tbl>{initial}"))) == ["Top a b", "Dues"]

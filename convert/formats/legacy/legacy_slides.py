@@ -1,11 +1,13 @@
 """PowerPoint 97-2003 presentations (.ppt). anydoc gives their text in one run; the records say whose slide it is."""
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import IntEnum
 from functools import cached_property, partial
-from struct import iter_unpack, unpack_from
+from itertools import pairwise
+from struct import error, iter_unpack, unpack_from
 from typing import NamedTuple
 
 from ....contract.page.records import Unit
@@ -14,13 +16,14 @@ from ..office import cost, objects, stops, witness
 from ..office.anydoc_blocks import Builder, parse
 from ..office.content import Content, Noted, comment, paragraphs, text_of
 from ..ooxml.slides import title_first
-from . import compound
+from . import compound, slide_styles
 from .compound import Compound
 
 STREAM = "PowerPoint Document"
 
 _ENCRYPTED_TOKEN = 0xF3D1C4DF
 _CONTAINER = 0xF
+_POWER = re.compile(r"\d[-−]?\d")
 _SLIDE_LIST, _NOTES_LIST = 0, 2
 _PICTURE_PROPERTIES = (0x4104, 0x4186)
 _WORD_ART_PROPERTY = 0xC0
@@ -36,6 +39,7 @@ class _SlideRecordType(IntEnum):
     OBJECT = 0x0FC3
     PLACEHOLDER = 0x0BC3
     WIDE_TEXT = 0x0FA0
+    TEXT_STYLES = 0x0FA1
     NARROW_TEXT = 0x0FA8
     STRING = 0x0FBA
     SLIDE_NUMBER = 0x0FD8
@@ -133,6 +137,7 @@ class LegacySlides:
                     builder.add(document, [blocks.popleft()])
                     wanted -= sum(_letters(text) for text, _ in builder.heard[known:])
                 witness.recover(builder, texts)
+                content.seen[Noted.POWER] = _powers(records)
                 title_first(content)
                 _move_placeholders(records, content)
                 _add_attachments(records, pictures, content)
@@ -143,6 +148,20 @@ class LegacySlides:
                 content.add_margins(_margins(records) or margins)
                 contents.append(content)
         return contents
+
+
+def _powers(records: list[_Record]) -> int:
+    """anydoc gives raised text as any other, so that 10 to the 6th reads as 106."""
+    styled = (
+        (_text(text), styles.body) for text, styles in pairwise(records) if styles.type == _SlideRecordType.TEXT_STYLES
+    )
+    count = 0
+    with suppress(error):
+        for text, styles in styled:
+            count += sum(
+                bool(_POWER.match(text, run.start - 1)) for run in slide_styles.raised(styles, len(text)) if run.start
+            )
+    return count
 
 
 def _stored(storage: _Record) -> bytes:

@@ -67,7 +67,7 @@ class LegacyWord:
         table = self._file.stream("1Table" if self._flags & _SECOND_TABLE else "0Table")
         with compound.strictly():
             self._check_formatting(table)
-            marks = WordProperties(self._text, table)
+            marks = WordProperties(self._text, table, self._file.stream("Data") if "Data" in self._file else b"")
             pieces = [*self._pieces(table)]
             stand_ins = StandIns(_units(text, pieces).decode("utf-16-le", "replace"), content)
             for piece in pieces:

@@ -10,19 +10,24 @@ from ....contract.page.blocks import Block
 from ...interfaces import Enclosure
 from ..office import marks, objects, stops
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, Noted, comment, text_of
+from ..office.content import Content, Noted, comment, paragraphs, text_of
 from ..office.letterhead import PageEdge, add_page_edges
-from ..ooxml.word_fields import Fields
+from ..ooxml.word_fields import CHOICE, Fields
 from . import rtf_marks
 
 _BRACES = re.compile(rb"\{\s*(\\\*\s*)?(?:\\(?!bin\d)([a-z]+))?|\}|\\bin(\d{1,10}) ?|\\[\\{}]")
-_SPACED_WORD = re.compile(rb"(?<=[a-z,.] )[a-z]{4,}(?= )")
+_WORD = re.compile(rb"\\(?:[a-zA-Z]+-?\d*|'..|.)|([A-Za-z]{4,})")
 _MARGINS = re.compile(rb"(header|footer)[lrf]?")
 _DEFINITIONS = (b"fonttbl", b"stylesheet", b"info", b"pict", b"listtable", b"revtbl", b"upr", b"xe", b"tc", b"sp")
+_DEFINITIONS += (b"fldinst", b"listtext", b"pntext", b"nonesttables", b"generator", b"formfield", b"pn")
 _TITLE_PAGE = re.compile(rb"\\titlepg(?![a-z0])")
 _DATA = re.compile(rb"d0cf11e0a1b11ae1[\s0-9a-f]*", re.IGNORECASE)
+_OF_A_CHOICE, _AS_USUAL = re.compile(rb"\\ff(res|defres)(\d{1,4})"), 25
+_ENTRY = re.compile(rb"\\ffl ([^{}]*)")
+_WORD_ART = re.compile(rb"\\sn gtextUNICODE\s*\}\s*\{\\sv ([^{}]*)")
 _FIELD = re.compile(rb"\\fldinst\b(.*?)(?:\\fldrslt\b(.*)|\Z)", re.DOTALL)
 _MAX_GROUP_DEPTH = 1000
+_LONGEST_ART_BYTES = 8192
 
 
 class _RtfGroup(NamedTuple):
@@ -37,11 +42,12 @@ def read(data: bytes) -> Content:
     stack: list[_RtfGroup] = []
     apart: list[tuple[bytes, bytes]] = []
     expected: Counter[bytes] = Counter()
+    art: list[bytes] = []
     additions: list[tuple[int, bytes]] = []
     fonts, position, fields, unread = b"", 0, Fields(), list[Block]()
     while token := _BRACES.search(data, position):
         if stack and stack[-1].body:
-            expected.update(_SPACED_WORD.findall(data, position, token.start()))
+            expected.update(filter(None, _WORD.findall(data, position, token.start())))
         if stack and data.find(stops.ZEROED, position, token.start()) >= 0:
             raise stops.malformed()
         position = token.end() + int(token[3] or 0)
@@ -55,6 +61,8 @@ def read(data: bytes) -> Content:
             group = stack.pop()
             if group.name == b"fonttbl":
                 fonts = data[:position]
+            elif group.name == b"sp" and not any(_MARGINS.fullmatch(each.name) for each in stack):
+                art.append(data[group.start : min(position, group.start + _LONGEST_ART_BYTES)])
             elif group.name == b"object":
                 own = data[group.start : position]
                 unread += objects.shown(_object_in(own), content, has_face=b"\\result" in own)
@@ -73,9 +81,11 @@ def read(data: bytes) -> Content:
         data[start:end] + added for (start, _), (end, added) in pairwise([(0, b""), *additions, (len(data), b"")])
     )
     Builder(content).add(parse(rtf_marks.marked(b"".join(pieces)), "rtf"))
-    content.items += unread
+    content.items += [*unread, *paragraphs(rtf_marks.in_font(each, "") for each in _WORD_ART.findall(b"".join(art)))]
     given = text_of(content.items).lower()
-    if any(word not in given for word in {word.decode() for word in expected} - set(re.findall("[a-z]+", given))):
+    if any(
+        word not in given for word in {word.decode().lower() for word in expected} - set(re.findall("[a-z]+", given))
+    ):
         content.doubt = "some words in the file are not in its text, so save it as .docx or as a PDF"
     edges: list[PageEdge] = []
     comments: list[Block] = []
@@ -112,7 +122,13 @@ def _unsaved(group: bytes, fields: Fields, content: Content) -> str:
     found = _FIELD.search(group)
     if not found or rtf_marks.text_of(found[2] or b"") or b"\\pict" in group or b"\\field" in group:
         return ""
-    shown = fields.shown(rtf_marks.text_of(found[1]).replace(b"\\\\", b"\\").decode("cp1252", "replace"))
+    instruction = rtf_marks.in_font(rtf_marks.text_of(found[1]), "")
+    if CHOICE.search(instruction):
+        numbers = {name: int(value) for name, value in _OF_A_CHOICE.findall(group)}
+        chosen = numbers.get(b"defres", 0) if numbers.get(b"res", _AS_USUAL) == _AS_USUAL else numbers[b"res"]
+        entries = [rtf_marks.in_font(each, "") for each in _ENTRY.findall(group)] if "DROP" in instruction else "☐☒"
+        return "".join(entries[chosen : chosen + 1])
+    shown = fields.shown(instruction)
     return (
         shown
         if shown is not None

@@ -117,14 +117,14 @@ def _styled(source: bytes, now: _RtfStyle) -> bytes:
     def enclosed(found: re.Match[bytes]) -> bytes:
         if not (found[1] or b"").strip(b"\r\n"):
             return found[0]
-        text = literal(_in_font(found[1], now.font)) if now.font else found[0]
+        text = literal(in_font(found[1], now.font)) if now.font else found[0]
         before, after = marks.marked("\0", now.look(found[1])).split("\0")
         return literal(before) + text + literal(after) if before else text
 
     return _TEXT.sub(enclosed, source)
 
 
-def _in_font(text: bytes, font: str) -> str:
+def in_font(text: bytes, font: str) -> str:
     codes = (
         int(wide) & 0xFFFF if wide else int(code, 16) if code else own[0]
         for wide, code, own in _CHARACTER.findall(text)

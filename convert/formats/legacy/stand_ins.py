@@ -5,9 +5,12 @@ does not use, and put in its place afterwards.
 """
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
+from struct import error
 
 from ..office.content import MARKS, Content, Noted
-from ..ooxml.word_fields import Fields
+from ..ooxml.word_fields import CHOICE, Fields
 
 _BARE_FIELD = re.compile("\x13([^\x13\x14\x15]*)\x14?\x15")
 _LETTERS = bytes([*range(0xC0, 0xD7), *range(0xD8, 0xF7), *range(0xF8, 0x100)]).decode("latin-1")
@@ -26,12 +29,16 @@ class StandIns:
             return "?"
         return self._letters.get(text) or self._letters.setdefault(text, self._free.pop())
 
-    def for_fields(self, text: str) -> str:
+    def for_fields(self, text: str, answer_at: Callable[[int], str | None]) -> str:
         """With what each field shows that has no saved result, in as many characters."""
 
         def written(field: re.Match[str]) -> str:
             shown = self._fields.shown(field[1])
-            if shown == "" or (shown is None and "\x14" in field[0]):
+            if is_choice := CHOICE.search(field[1]):
+                shown = None
+                with suppress(error, ValueError):
+                    shown = answer_at(field.start(1) + field[1].index("\x01"))
+            if shown == "" or (shown is None and "\x14" in field[0] and not is_choice):
                 return field[0]
             self._content.seen[Noted.FIELD] += shown is None
             shown = shown or MARKS[Noted.FIELD]

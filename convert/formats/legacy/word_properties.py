@@ -11,12 +11,14 @@ from struct import pack, unpack_from
 from typing import NamedTuple
 
 from ....text import symbols
+from ..office.marks import superscript
 from .stand_ins import StandIns
 
 _PAGE_BYTES = 512
 _DELETED, _HIDDEN, _STRUCK, _POSITION, _SYMBOL, _FONT = 0x0800, 0x083C, 0x0837, 0x2A48, 0x6A09, 0x4A4F
 _OPERAND_BYTES = (1, 1, 2, 4, 2, 2, None, 3)
 """By the top three bits of a property's code. The seventh kind starts with its own length."""
+_PLACE_IN_DATA, _DATA_HEADER_BYTES, _AS_USUAL = 0x6A03, 68, 25
 _FORMAT_PAGES, _FONT_TABLE, _FONT_NAME = 0xFA, 0x112, 40
 
 
@@ -29,17 +31,21 @@ class TextRange(NamedTuple):
 
 
 class WordProperties:
-    def __init__(self, text: bytes, table: bytes) -> None:
+    def __init__(self, text: bytes, table: bytes, data: bytes) -> None:
+        self._data, self._places = data, dict[int, int]()
+        """Where the stream of data has what a character stands for."""
         found: dict[int, list[TextRange]] = {_DELETED: [], _HIDDEN: [], _STRUCK: [], _POSITION: []}
         fonts, self._symbols = dict(enumerate(_fonts(text, table))), dict[TextRange, tuple[str, int | None]]()
         for code, span in _properties(text, table):
+            if code == _PLACE_IN_DATA:
+                self._places[span.start] = unpack_from("<I", text, span.code + 2)[0]
             if code in (_SYMBOL, _FONT):
                 font, sign = unpack_from("<2H", text, span.code + 2)
                 if code == _SYMBOL or symbols.table_of(fonts.get(font, "")):
                     self._symbols[span._replace(code=0)] = fonts.get(font, ""), sign if code == _SYMBOL else None
             if code in found and text[span.code + 2] & 1:
                 found[code].append(span)
-        self.deleted, self.struck, self.raised = sorted(found[_DELETED]), found[_STRUCK], found[_POSITION]
+        self.deleted, self.struck, self.raised = sorted(found[_DELETED]), found[_STRUCK], sorted(found[_POSITION])
         self._hidden, self._in_symbols = sorted(found[_HIDDEN]), sorted(self._symbols)
         self.hidden_text: list[str] = []
         """What was erased as hidden, with a paragraph mark wherever shown text came between."""
@@ -57,8 +63,32 @@ class WordProperties:
             for at, code in enumerate([*codes]):
                 if code > ord(" ") and (glyph := symbols.inserted(sign or code, font)) != chr(code):
                     text[first + at * width : first + (at + 1) * width] = stand_ins.of(glyph).encode(codec)
+        # Where struck text cannot carry them, at least a power keeps apart from its number.
+        for first, last in _within(self.raised, start, min(end, len(text))) if self.struck else ():
+            if (power := superscript(own := text[first:last].decode(codec, "replace"))) != own:
+                text[first:last] = "".join(map(stand_ins.of, power)).encode(codec)
         if b"\x13" in (piece := text[start:end]):
-            text[start:end] = stand_ins.for_fields(piece.decode(codec, "surrogatepass")).encode(codec, "surrogatepass")
+            written = stand_ins.for_fields(
+                piece.decode(codec, "surrogatepass"), lambda at: self._answer(start + at * width)
+            )
+            text[start:end] = written.encode(codec, "surrogatepass")
+
+    def _answer(self, offset: int) -> str | None:
+        """What the box or the menu of a form shows, whose data the character at this offset stands for."""
+        if offset not in self._places:
+            return None
+        start = self._places[offset] + _DATA_HEADER_BYTES
+        bits, name = unpack_from("<4xH4xH", self._data, start)
+        (usual,) = unpack_from("<H", self._data, start := start + 14 + 2 * name)
+        chosen = usual if (own := bits >> 2 & 31) == _AS_USUAL else own
+        if bits & 3 == 1:
+            return "☒" if chosen else "☐"
+        start = self._data.index(b"\xff\xff", start) + 6
+        for _ in range(chosen):
+            start += 2 + 2 * unpack_from("<H", self._data, start)[0]
+        return self._data[start + 2 : start + 2 + 2 * unpack_from("<H", self._data, start)[0]].decode(
+            "utf-16-le", "replace"
+        )
 
     def erase_deleted(self, text: bytearray, start: int, end: int, width: int) -> None:
         """Erases the deleted and the hidden text in a piece whose characters take `width` bytes.

@@ -15,7 +15,8 @@ from typing import Any
 
 from w3lib.encoding import read_bom
 
-from ....contract.receipt.stop import Stopped
+from ....contract.receipt.stop import Stopped, StopReason
+from ....contract.request import media
 from ..markup import decoding
 from ..office import stops
 
@@ -65,6 +66,8 @@ POLICY = _policy()
 def parsed(data: bytes) -> EmailMessage:
     if stops.ZEROED in data and b"binary" not in data.lower():
         raise stops.malformed()
+    if counted := media.COUNTED_MAIL.match(data):
+        data = data[counted.end() :][: int(counted[0])]
     if read_bom(data)[0] not in (None, "utf-8"):
         data = re.sub(
             r"""(?i)(charset=["']?)(?:utf-?16|unicode\b)[\w-]*""", r"\1utf-8", decoding.decode(data, None)
@@ -74,7 +77,9 @@ def parsed(data: bytes) -> EmailMessage:
     except RecursionError:
         raise _too_deep() from None
     if not any(name in message for name in (*SHOWN_HEADERS, "Subject", "Content-Type")):
-        raise stops.unsupported("text without the headers of a mail")
+        raise Stopped(
+            StopReason.UNSUPPORTED, "The file has none of the headers of a mail. Name it .txt to read it as text."
+        )
     return message
 
 

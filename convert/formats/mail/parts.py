@@ -23,6 +23,9 @@ _REPORTS = ("message/delivery-status", "message/disposition-notification")
 _SEALED = ("multipart/encrypted", "pgp-encrypted", "pkcs7-mime")
 _FURNITURE = re.compile("text/css|.*(?:java|ecma)script|font/.*|.*font-.*")
 _NO_TEXT = re.compile(rb"(?is)<(head|style|script)\b.*?(?:</\1|\Z)[^<>]*>?|<(?!img)[^<>]*>|&nbsp;|&#160;|\s")
+_MARKUP = re.compile(rb"(?is)<style\b.*?(?:</style>|\Z)|<[^<>]*>|http\S+")
+_STUB_RATIO, _STUB_WORDS = 3, 5
+"""A richer alternative with so much less to say only stands in for the other."""
 _LOADED = re.compile(rb"""(?i)(?:\b(?:src|background)\s*=|url\()\s*["']?([^"'\s>)]+)""")
 _WHOLE_TEXT = re.compile(rb"(?i)(?:</html>\s*|(?:\n.{0,50}|[.!?]\r?)\n)\Z")
 _TYPES = mimetypes.MimeTypes()
@@ -69,7 +72,8 @@ class MailParts:
         if kind.endswith(_SEALED):
             raise stops.sealed()
         if kind == "multipart/alternative" and inner:
-            best = min(inner, key=_richness)
+            best, fullest = min(inner, key=_richness), max(inner, key=_words_in)
+            best = fullest if _words_in(fullest) > _STUB_RATIO * (_words_in(best) + _STUB_WORDS) else best
             inner = [best, *(leaf for each in inner if each is not best for leaf in _beside_its_body(each))]
         if kind == "multipart/signed":
             inner = [each for each in inner if not each.get_content_type().endswith("signature")]
@@ -138,6 +142,11 @@ def _richness(part: MIMEPart) -> int:
     bodies = (each for each in within(part) if not each.is_multipart() and _is_body(each))
     kinds = {each.get_content_type() for each in bodies if not _is_empty(each)}
     return next((at for at, kind in enumerate(_BODIES) if kind in kinds), len(_BODIES) + (not kinds))
+
+
+def _words_in(part: MIMEPart) -> int:
+    bodies = (each for each in within(part) if each.get_content_type() in _BODIES[:2] and _is_body(each))
+    return sum(len(_MARKUP.sub(b" ", bytes_of(each)).split()) for each in bodies)
 
 
 def _is_empty(body: MIMEPart) -> bool:

@@ -9,7 +9,7 @@ from lxml import etree
 from ...interfaces import Enclosure
 from ..office import objects
 from ..office.content import Content, Item, Noted
-from ..office.package import Element, Package, attribute, local, pack
+from ..office.package import Element, Package, attribute, local, pack, whole_number
 
 _SUFFIXES = {"text": "odt", "spreadsheet": "ods", "presentation": "odp"}
 _OBJECT = re.compile(r"Object[^/]*")
@@ -59,6 +59,13 @@ def unknown_parts(parent: Element, content: Content) -> list[Item]:
 
 def spell_out_controls(root: Element) -> None:
     """Put what each shows in its place."""
+    for mark in root.iter("{*}fieldmark", "{*}fieldmark-start"):
+        said = [(attribute(each, "name"), attribute(each, "value")) for each in mark]
+        entries = [value for name, value in said if name == "Dropdown_ListEntry"]
+        chosen = whole_number(dict(said).get("Dropdown_Selected"), 0)
+        box = "☒" if ("Checkbox_Checked", "true") in said else "☐"
+        shown = box if attribute(mark, "type").endswith("CHECKBOX") else "".join(entries[chosen : chosen + 1])
+        mark.tail = shown * (local(mark) == "fieldmark") + (mark.tail or "")
     controls = {attribute(each, "id"): each for form in root.iter("{*}form") for each in form}
     for shape in root.iter("{urn:oasis:names:tc:opendocument:xmlns:drawing:1.0}control"):
         if (control := controls.get(attribute(shape, "control"))) is not None:

@@ -13,8 +13,8 @@ OpenStyle = Mapping[str, str]
 TEXT = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}"
 
 _KEPT = frozenset(
-    re.split(r"\s+", """text-position text-line-through-style display visibility font-name font-size font-weight color
-    use-window-font-color background-color fill list-style-name data-style-name""")
+    re.split(r"\s+", """text-position text-line-through-style display visibility font-name font-family font-size
+    font-weight color use-window-font-color background-color fill list-style-name data-style-name""")
 )  # fmt: skip
 _FAMILIES = {"p": "paragraph", "h": "paragraph", "span": "text", "a": "text", "table-cell": "table-cell"}
 _FAMILIES |= {"table-row": "table-row", "table": "table", "section": "section"}
@@ -41,6 +41,8 @@ class OpenStyles:
         for style in root.iter("{*}style"):
             pairs = ((key.rpartition("}")[2], value) for part in (style, *style) for key, value in part.items())
             own = {key: value for key, value in pairs if key in _KEPT}
+            if "font-name" in own:
+                own.setdefault("font-family", "")
             if style.find("{*}map") is not None or attribute(style.find("*/{*}background-image"), "href"):
                 own["background-color"] = "unknown"
             name = attribute(style, "family"), attribute(style, "name")
@@ -94,7 +96,7 @@ class OpenStyles:
     def spelled(self, text: str, style: OpenStyle) -> str:
         if not style:
             return text
-        font = style.get("font-name", "")
+        font = style.get("font-family") or style.get("font-name", "")
         return marks.marked(symbols.spelled(text, self._families.get(font, font)), self._look(style, text))
 
     def _look(self, style: OpenStyle, text: str) -> Look:

@@ -43,6 +43,7 @@ class Noted(StrEnum):
     MARKED = "hidden text passages kept and marked"
     DELETION = "tracked deletions left out"
     LOWERED = "superscripts given as ordinary text"
+    POWER = "powers whose digits have joined their number"
     FORMULA = "cells whose value was never calculated, given as their formula"
     FIELD = "fields with no saved value"
     PART = "parts of a kind that is not known"
@@ -57,7 +58,7 @@ MARKS = {
     Noted.PART: "[part not read]",
 }
 """What stands in the text for something that the file shows."""
-MATERIAL = frozenset([*MARKS, Noted.SYMBOL, Noted.FORMULA])
+MATERIAL = frozenset([*MARKS, Noted.SYMBOL, Noted.FORMULA, Noted.POWER])
 
 
 @dataclass(frozen=True)

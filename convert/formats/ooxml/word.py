@@ -69,6 +69,7 @@ class WordDocument:
         content.items += stories[main].read(body)
         content.items += (item for name in notes for item in _notes(notes[name], stories[name], shared))
         shown: list[PageEdge] = []
+        unsaved = content.seen[Noted.FIELD]
         for name, root in edges.items():
             for art in root.iter("{*}textpath"):
                 art.attrib.clear()
@@ -76,6 +77,8 @@ class WordDocument:
             blocks = [_as_text(item) for item in items if isinstance(item, Block)]
             content.seen[Noted.PICTURE] += len(items) - len(blocks)
             shown.append(PageEdge(blocks, name in headers, name in first_page, first_page.get(name, False)))
+        # A header's field, such as the date, is of the day on which it is printed.
+        content.seen[Noted.FIELD] = unsaved
         add_page_edges(content, shown)
         # The second witness: every piece of text in the file has been met.
         content.items += [content.unread(Noted.PART)] if shared.texts < texts else []
@@ -154,7 +157,9 @@ def _accept_deletions(root: Element, content: Content) -> None:
     for row in root.findall(".//{*}trPr/{*}del/../.."):
         _remove(row)
     for paragraph in reversed(list(root.iter("{*}p"))):
-        if all(paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{change}") is None for change in ("del", "moveFrom")):
+        if all(
+            paragraph.find(f"{{*}}pPr/{{*}}rPr/{{*}}{change}") is None for change in ("del", "moveFrom")
+        ) and not _is_an_initial(paragraph):
             continue
         following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
         kept = [child for child in paragraph if local(child) not in ("pPr", "del", "moveFrom")]
@@ -165,6 +170,11 @@ def _accept_deletions(root: Element, content: Content) -> None:
             _remove(paragraph)
         elif all(each.find(".//{*}r") is None and local(each) != "r" for each in kept):
             _remove(paragraph)
+
+
+def _is_an_initial(paragraph: Element) -> bool:
+    """A drop capital is stored as a paragraph of its own."""
+    return attribute(paragraph.find("{*}pPr/{*}framePr"), "dropCap", "none") != "none"
 
 
 def _remove(element: Element) -> None:

@@ -7,11 +7,13 @@ from itertools import pairwise, takewhile
 from ....text import symbols
 from ..office.numbering import written
 
+CHOICE = re.compile("FORM(?:CHECKBOX|DROPDOWN)")
+"""A form's box or menu, whose state each format keeps in a way of its own."""
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _UNSHOWN = frozenset(
     ["XE", "TC", "TA", "RD", "SET", "ASK", "PRIVATE", "ADDIN", "ADVANCE", "PRINT", "NEXT", "NEXTIF", "SKIPIF", ""]
 )
-_FURNITURE = frozenset(["PAGE", "NUMPAGES", "SECTIONPAGES", "SECTION", "PAGEREF", "TOC", "INDEX", "TOA", "HYPERLINK"])
+_FURNITURE = frozenset(["PAGE", "NUMPAGES", "SECTIONPAGES", "SECTION", "TOC", "INDEX", "TOA", "HYPERLINK"])
 """Page numbers, and lists that repeat what the text has."""
 _FORMS = frozenset(["FORMTEXT", "FORMCHECKBOX", "FORMDROPDOWN"])
 _FORMATS = {"roman": "lowerRoman", "Roman": "upperRoman", "ROMAN": "upperRoman", "alphabetic": "lowerLetter"}

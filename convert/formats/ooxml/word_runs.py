@@ -103,7 +103,7 @@ class ParagraphReader:
                 self._add(_CHARACTERS[name], style, link)
             elif name in _OF_BLOCKS:
                 items = self._blocks(child)
-                self._after += _concealed(items) if Look.HIDDEN in style.look else items
+                self._after += concealed(items) if Look.HIDDEN in style.look else items
             elif not name.endswith("Pr"):
                 self._other(name, child, style, link)
 
@@ -134,6 +134,8 @@ class ParagraphReader:
                 self._add(
                     _ruby(element) if name == "ruby" else Run(text=equations.latex_of(element), math=True), style, link
                 )
+            case "footnoteReference" | "endnoteReference" if own := _own_mark(element):
+                self._shared.labels[name.removesuffix("Reference"), attribute(element, "id")] = own
             case "footnoteReference" | "endnoteReference":
                 label = self._shared.label(name.removesuffix("Reference"), attribute(element, "id"))
                 self._add(Run(text=label, raised=True), style, None)
@@ -173,7 +175,13 @@ class ParagraphReader:
         return [self._shared.content.unread(Noted.FIELD) for each in self._fields if not each.has_result]
 
 
-def _concealed(items: list[Item]) -> list[Block]:
+def _own_mark(reference: Element) -> str:
+    """The sign that follows a note's reference in place of a number."""
+    follows = attribute(reference, "customMarkFollows") in ("1", "true")
+    return next((each.text or "" for each in reference.itersiblings("{*}t") if follows), "").strip()
+
+
+def concealed(items: list[Item]) -> list[Block]:
     def hidden(runs: Iterable[Run]) -> tuple[Run, ...]:
         return tuple(run.but(hidden=True) for run in runs)
 

@@ -13,7 +13,7 @@ from ..office.runs import tidy
 from ..office.witness import passages
 from . import graphics
 from .word_numbering import TICKED_BOXES, WordNumbering
-from .word_runs import ParagraphReader, Shared
+from .word_runs import ParagraphReader, Shared, concealed
 from .word_styles import value
 
 _SHAPES = ("drawing", "pict", "object")
@@ -122,8 +122,9 @@ class Story:
                 own, self._depths = cell.find("{*}tcPr"), []
                 span = min(max(whole_number(value(own, "gridSpan")), 1), _MAX_SPAN_CELLS)
                 items = self._items(cell, lines)
-                if not items and column in above and _goes_on(own, "vMerge"):
+                if column in above and _goes_on(own, "vMerge"):
                     cells[above[column]] = (top := cells[above[column]])._replace(rows=row - top.row + 1)
+                    top.items.extend(concealed(items))
                 elif not items and cells and cells[-1].row == row and _goes_on(own, "hMerge"):
                     cells[-1] = cells[-1]._replace(columns=cells[-1].columns + span)
                 else:

@@ -188,7 +188,7 @@ class Workbook:
                     content.damage = "the text of some of its cells is missing from the file"
             elif kind == "n":
                 sheet.numbers.latest[row, column] = (styles.formats.get(style, 0), value)
-            elif kind == "e" and cell.get("vm"):
+            elif kind == "e" and cell.get("vm") and (formula is None or "IMAGE(" in formula):
                 grid.put(row, column, content.mark(Noted.DRAWING))
             else:
                 grid.put(
