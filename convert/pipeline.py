@@ -125,11 +125,11 @@ class _PageWay:
         return None
 
     def _layouts(self, page: SourcePage, candidate: Candidate, text: PageText) -> Iterator[Candidate]:
-        """A digital page's blocks are proved, and the layouts after the first are asked about what fails."""
+        """A page's blocks are proved, and the layouts after the first are asked about what fails."""
         for at, layout in enumerate(self.parts.layouts):
             try:
                 blocks, doubts = layout.arrange(page, text), []
-                if blocks is not None and not text.scanned:
+                if blocks is not None:
                     proposers = [partial(self._proposal, each, page) for each in self.parts.layouts[at:]]
                     blocks, doubts = proved(text, blocks, proposers)
             except _LAYOUT_ERRORS:

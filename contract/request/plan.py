@@ -13,14 +13,7 @@ class Plan(Frozen):
     """Asked after the others. A text for which none was asked does not depend on their versions."""
     layouts: tuple[str, ...] = ("rules", "tab_stops", "projection", "layout_model", "unruled")
     enrichers: tuple[str, ...] = ()
-    checks: tuple[str, ...] = (
-        "letters_kept",
-        "order_readable",
-        "columns_kept",
-        "rows_kept",
-        "unmapped_symbols",
-        "embedded_layer",
-    )
+    checks: tuple[str, ...] = ("letters_kept", "unmapped_symbols", "embedded_layer")
     plugins: tuple[str, ...] = ()
     """Parts of any kind from other packages. A format among them is asked before ours, and any other part after."""
 

@@ -1,7 +1,6 @@
 """Which engine leads on a picture, by what Tesseract's first reading shows of it."""
 
 import re
-from enum import Enum, auto
 from itertools import pairwise
 from math import inf
 
@@ -24,20 +23,14 @@ _AMOUNT = re.compile(r"\d[\d.,]\d[)%]?$")
 _FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
 
 
-class Lead(Enum):
-    EITHER = auto()
-    TESSERACT = auto()
-    PADDLE = auto()
-
-
-def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle, wanted: Lead) -> bool:
+def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle) -> bool:
     """It is the better on all but clean prose, where it knows the script."""
-    if wanted is Lead.TESSERACT or first.language or any(name in attempt.setting.lang for name in _FOR_TESSERACT_ALONE):
+    if first.language or any(name in attempt.setting.lang for name in _FOR_TESSERACT_ALONE):
         return False
     letters = [each for word in attempt.words for each in word.text if each.isalpha() and not each.isascii()]
     if sum(each not in engine.letters for each in letters) > (1 - _KNOWN_LETTERS_SHARE) * attempt.read:
         return False
-    if wanted is Lead.PADDLE or first.doubt or _has_amounts(attempt):
+    if first.doubt or _has_amounts(attempt):
         return True
     if first.figure:
         return False

@@ -9,7 +9,7 @@ from .confirm import confirm, is_borne_out
 from .doubt import doubt_of
 from .gaps import mark_unclaimed, weigh_gaps
 from .hocr import SeenLine, letters_in
-from .lead import Lead, drawings_among_prose, paddle_leads
+from .lead import drawings_among_prose, paddle_leads
 from .paddle import Paddle
 from .recognise import Recognition
 from .survey import surveyed
@@ -19,10 +19,10 @@ _UNSTEADY_SHARE, _FEW = 0.2, 40
 
 
 @preprocess.memory_errors()
-def second_opinion(first: Recognition, engine: Paddle | None, lead: Lead) -> Recognition:
+def second_opinion(first: Recognition, engine: Paddle | None) -> Recognition:
     """The reading with its numbers confirmed, and a mark wherever writing was seen and not read."""
     assert first.attempt
-    if engine and paddle_leads(first, first.attempt, engine, lead):
+    if engine and paddle_leads(first, first.attempt, engine):
         attempt = surveyed(first.attempt, engine)
         if attempt.confidence >= _LEADING_CONFIDENCE and attempt.read >= _LEADING_READ_SHARE * first.attempt.read:
             lasting = first.doubt and not is_borne_out(attempt)

@@ -5,13 +5,11 @@ from weakref import WeakKeyDictionary
 from ..interfaces import Candidate, Context, Reader, SourcePage
 from ..ocr import paddle
 from ..ocr.attempt import Attempt
-from ..ocr.lead import Lead
 from ..ocr.proposal import UNCHECKED, OcrEvidence, TesseractReader
 from ..ocr.recognise import Recognition
 from ..ocr.second_opinion import second_opinion
-from ..proof.reading_order import ORDER
 
-_remembered: WeakKeyDictionary[Attempt, dict[tuple[bool, Lead], Recognition]] = WeakKeyDictionary()
+_remembered: WeakKeyDictionary[Attempt, dict[bool, Recognition]] = WeakKeyDictionary()
 """By a figure's first reading, which for a letterhead is the same on every page."""
 
 
@@ -22,19 +20,14 @@ class PaddleReader(Reader):
     def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
         if not ((engine := paddle.installed()) and (evidence := _unchecked(earlier))):
             return None
-        best = context.lay_out(page, _answer(evidence, engine, Lead.EITHER))
-        # Each engine finds its own way through columns that flow round pictures.
-        for lead in (Lead.TESSERACT, Lead.PADDLE) if best.doubts(ORDER) else ():
-            if not (other := context.lay_out(page, _answer(evidence, engine, lead))).doubts():
-                return other
-        return best
+        return _answer(evidence, engine)
 
 
 class RereadingReader(TesseractReader):
     """Without the second engine, a number must read alike in differently prepared cuttings."""
 
     def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
-        return _answer(evidence, None, Lead.TESSERACT) if (evidence := _unchecked(earlier)) else None
+        return _answer(evidence, None) if (evidence := _unchecked(earlier)) else None
 
 
 def _unchecked(candidate: Candidate | None) -> OcrEvidence | None:
@@ -42,9 +35,9 @@ def _unchecked(candidate: Candidate | None) -> OcrEvidence | None:
     return evidence if isinstance(evidence, OcrEvidence) else None
 
 
-def _answer(evidence: OcrEvidence, engine: paddle.Paddle | None, lead: Lead) -> Candidate:
-    first, key = evidence.recognition, (engine is not None, lead)
+def _answer(evidence: OcrEvidence, engine: paddle.Paddle | None) -> Candidate:
+    first, key = evidence.recognition, engine is not None
     known = _remembered.setdefault(first.attempt, {}) if first.attempt and first.figure else {}
     if key not in known:
-        known[key] = second_opinion(first, engine, lead)
+        known[key] = second_opinion(first, engine)
     return evidence.propose(known[key])

@@ -9,7 +9,6 @@ from layout_pages import Pdf, rows_of
 
 from unabridged.contract.page.blocks import Block
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
-from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange, plain
 from unabridged.convert.layout.layouts import UnruledLayout
 from unabridged.convert.ocr import paddle, search
@@ -19,7 +18,7 @@ from unabridged.convert.ocr.hocr import join
 from unabridged.convert.ocr.measure import measure
 from unabridged.convert.ocr.survey import surveyed
 from unabridged.convert.ocr.witness import with_lost_lines
-from unabridged.convert.proof.rows import RowsKept
+from unabridged.convert.proving import proved
 
 XS = [60, 220, 300, 380, 460]
 ROWS = [
@@ -37,23 +36,20 @@ def scanned(across=()):
     return replace(read_text_layer(pdf.reopened()[0]), scanned=True)
 
 
-def doubts(text, blocks):
-    return [finding.reason for finding in RowsKept().examine(None, Candidate("ocr", text, tuple(blocks)))]
+def stands(text, blocks):
+    return tuple(proved(text, tuple(blocks), [lambda _: None])[0]) == tuple(blocks)
 
 
-def test_a_whole_table_passes_and_a_torn_one_says_how():
+def test_a_whole_table_is_proved_and_a_torn_one_is_not():
     text = scanned()
     (table,) = arrange(text)
-    assert doubts(text, [table]) == []
-    holed = table.but(cells=tuple(cell for cell in table.cells if cell.text != "21.50"))
-    assert doubts(text, [holed]) == ["near its top, values are missing from their rows"]
+    assert stands(text, [table])
+    assert not stands(text, [table.but(cells=tuple(cell for cell in table.cells if cell.text != "21.50"))])
     wide = [cell.but(columns=2) if cell.text == "21.50" else cell for cell in table.cells]
-    assert doubts(text, [table.but(cells=tuple(wide))]) == ["near its top, a value stands under two headings"]
+    assert not stands(text, [table.but(cells=tuple(wide))])
     body = tuple(cell for cell in table.cells if cell.row)
-    beheaded = Block(kind="table", cells=body, box=(table.box[0], body[0].box[1], *table.box[2:]))
-    assert (
-        doubts(text, [beheaded]) == doubts(text, plain(text)) == ["near its top, values are parted from their headings"]
-    )
+    assert not stands(text, [Block(kind="table", cells=body, box=(table.box[0], body[0].box[1], *table.box[2:]))])
+    assert not stands(text, plain(text))
 
 
 def test_a_scan_can_be_laid_out_without_its_ruling_and_a_digital_page_is_not():

@@ -1,4 +1,4 @@
-"""The checks on a layout: its letters and numbers, and a scan's order and columns."""
+"""The checks on a layout: its letters and numbers, and the proof of a scan's order and columns."""
 
 from dataclasses import replace
 from functools import partial
@@ -14,9 +14,8 @@ from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange
 from unabridged.convert.layout.layouts import ProjectionLayout, RuleLayout, TabStopLayout
 from unabridged.convert.page.geometry import union
-from unabridged.convert.proof.columns import ColumnsKept
 from unabridged.convert.proof.letter_count import LettersKept
-from unabridged.convert.proof.reading_order import OrderReadable
+from unabridged.convert.proving import proved
 from unabridged.render.structure.pages import render_pages
 
 XS = [60, 220, 320, 420]
@@ -37,6 +36,11 @@ def text_of(pdf):
 
 def found(check, text, blocks):
     return list(check.examine(None, Candidate("text", text, tuple(blocks))))
+
+
+def kinds(text, blocks):
+    """What the proof makes of these blocks, with no other proposer to ask."""
+    return [block.kind for block in proved(text, tuple(blocks), [lambda _: None])[0]]
 
 
 def paragraph(lines):
@@ -82,59 +86,32 @@ def test_a_number_keeps_its_sign_and_the_order_of_its_digits(laid, sound):
 
 def test_values_in_their_own_columns_pass():
     text = ledger()
-    assert found(ColumnsKept(), text, table(text, lambda _, line: column(line))) == []
+    assert kinds(text, table(text, lambda _, line: column(line))) == ["table"]
 
 
 @pytest.mark.parametrize(
-    ("laid", "reason"),
+    "laid",
     [
-        (lambda text: table(text, lambda _, line: min(column(line), 1)), "two columns share one"),
-        (lambda text: table(text, lambda row, line: column(line) + (row == 3 and column(line))), "stand in several"),
-        (lambda text: map(paragraph, row_by_row(text)), "not in a table"),
-        (lambda text: (paragraph([line]) for line in sorted(text.lines, key=column)), "not in a table"),
+        lambda text: table(text, lambda _, line: min(column(line), 1)),
+        lambda text: table(text, lambda row, line: column(line) + (row == 3 and column(line))),
+        lambda text: map(paragraph, row_by_row(text)),
+        lambda text: (paragraph([line]) for line in sorted(text.lines, key=column)),
     ],
     ids=["merged", "shifted", "a line for each row", "column by column"],
 )
-def test_values_that_lose_their_column_are_found_with_their_place(laid, reason):
+def test_values_that_would_lose_their_column_keep_their_positions(laid):
     text = ledger()
-    (finding,) = found(ColumnsKept(), text, laid(text))
-
-    assert (finding.weight, finding.reason.startswith("near its top"), reason in finding.reason) == (
-        "material",
-        True,
-        True,
-    )
-    assert XS[1] < finding.region[0] < finding.region[2] < XS[3] and 110 < finding.region[1] < finding.region[3] < 210
+    assert kinds(text, laid(text)) == ["layout"]
 
 
-def test_full_rows_as_lines_and_a_charts_axis_are_no_fault():
-    full = ledger([[name, "11.50", f"{index}7.75"] for index, (name, *_) in enumerate(ROWS[1:], 1)])
-    axis = ledger([["level", f"0.{tenths}0"] for tenths in (8, 6, 4, 2)])
-
-    assert found(ColumnsKept(), full, map(paragraph, row_by_row(full))) == []
-    assert found(ColumnsKept(), axis, (paragraph([line]) for line in axis.lines)) == []
-
-
-def test_two_columns_read_across_are_found():
+def test_two_columns_are_not_read_across():
     pdf = Pdf()
     for x, words in ((60, PROSE), (320, "Beside it " + " ".join(reversed(PROSE.lower().split())))):
         pdf.lines(x, 400, wrapped(words, 170))
     text = text_of(pdf)
-    (finding,) = found(OrderReadable(), text, map(paragraph, row_by_row(text)))
 
-    assert finding.reason == "in its middle, its sentences are broken by other text"
-    assert found(OrderReadable(), text, arrange(text)) == []
-
-
-def test_entries_in_lower_case_are_no_sentence():
-    meanings = [
-        "open the main menu bar",
-        "move between two windows",
-        "mark a file for copying",
-        "leave the program now",
-    ]
-    text = ledger([[f"F{key}", meaning] for key, meaning in enumerate(meanings)])
-    assert found(OrderReadable(), text, map(paragraph, row_by_row(text))) == []
+    assert kinds(text, map(paragraph, row_by_row(text))) == ["layout"] * 2
+    assert kinds(text, arrange(text)) == ["paragraph"] * 2
 
 
 def read_across(monkeypatch):
@@ -175,8 +152,8 @@ def test_the_model_changes_no_later_pages_picture():
 
 
 @pytest.mark.parametrize("mark", ["X", "40"])
-@pytest.mark.parametrize(("places", "doubted"), [((1, 2, 1), True), ((1, 1, 1), False)])
-def test_marks_that_only_their_column_explains_need_a_table(mark, places, doubted):
+@pytest.mark.parametrize("places", [(1, 2, 1), (1, 1, 1)])
+def test_marks_that_only_their_column_explains_are_never_paragraphs(mark, places):
     pdf = Pdf()
     for x, heading in zip(XS, ("Check", "Pass", "Fail"), strict=False):
         pdf.text(x, 200, heading, font="hebo")
@@ -184,5 +161,4 @@ def test_marks_that_only_their_column_explains_need_a_table(mark, places, doubte
         pdf.text(XS[0], 200 + 30 * row, "Lamps burn")
         pdf.text(XS[place], 200 + 30 * row, mark)
     text = text_of(pdf)
-    assert bool(found(ColumnsKept(), text, map(paragraph, row_by_row(text)))) == doubted
-    assert not found(ColumnsKept(), text, table(text, lambda _, line: XS.index(round(line.box[0]))))
+    assert kinds(text, map(paragraph, row_by_row(text))) == ["layout"]
