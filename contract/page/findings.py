@@ -40,3 +40,5 @@ class Finding(Frozen):
     """From the top left of the page as a viewer shows it, in points, or pixels for a picture. None is all of it."""
     fallback: Fallback | None = None
     """The lesser route that the text took for this reason."""
+    readings: tuple[str, ...] = ()
+    """What OCR read in the region, where its readings disagree. The first is in the text."""

@@ -22,10 +22,11 @@ _NUMBER = re.compile(
     rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?(?:(?<![\w.])\.(?=\d))?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?"
 )
 _AMOUNT = re.compile(rf"[.,{_CURRENCY}]")
+_POINT = re.compile(r"(?<![^\W\d])\.(?=\d)")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
 _FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
 """Confidences, and by how much one must pass another to overrule it."""
-_SURE_OF_A_SPACE, _UNIT_LETTERS = 0.95, 3
+_SURE_OF_A_SPACE, _UNIT_LETTERS, _SLIP = 0.95, 3, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +122,7 @@ def agreed(readings: Sequence[WordReading]) -> WordReading | None:
     lead = readings[0]
     for said in dict.fromkeys(meaning(each.text) for each in readings if each.text):
         alike = [each for each in readings if meaning(each.text) == said]
-        if len({each.by_tesseract for each in alike}) == 2:
+        if len({each.by_tesseract for each in alike}) == 2 and not _lacks_a_point(alike[0], readings):
             best = max((each for each in alike if not each.by_tesseract), key=_confidence)
             if lead in alike:
                 return lead if lead.by_tesseract else best
@@ -134,6 +135,12 @@ def agreed(readings: Sequence[WordReading]) -> WordReading | None:
     return None
 
 
+def _lacks_a_point(one: WordReading, readings: Sequence[WordReading]) -> bool:
+    """Both engines miss a faint decimal point, and are no less sure. So one sure reading of it outweighs them."""
+    sure = (spelling(each.text) for each in readings if each.confidence >= _SURE)
+    return any(text != spelling(one.text) == _POINT.sub("", text, count=1) for text in sure)
+
+
 def _steady(readings: Sequence[WordReading]) -> WordReading | None:
     """What PP-OCR read in two different pictures of a word that Tesseract cannot confirm.
 
@@ -142,7 +149,7 @@ def _steady(readings: Sequence[WordReading]) -> WordReading | None:
     own = sorted((each for each in readings if not each.by_tesseract and each.text), key=_confidence, reverse=True)
     alike = max(([each for each in own if meaning(each.text) == meaning(one.text)] for one in own), key=len, default=[])
     others = [each.confidence for each in own if each not in alike]
-    if len(alike) < 2 or len(alike) <= len(others):
+    if len(alike) < 2 or len(alike) <= len(others) or _lacks_a_point(alike[0], readings):
         return None
     sureness = fmean(map(_confidence, alike[:2]))
     theirs = (each for each in readings if each.by_tesseract and each.confidence >= _FAIR)
@@ -214,3 +221,15 @@ def settled(readings: Sequence[WordReading]) -> tuple[str, bool]:
 def _has_other_accents(one: str, other: str) -> bool:
     pairs = (a + b for a, b in zip(one, other, strict=False) if a != b)
     return len(one) == len(other) and any(pair.isalpha() and not pair.isascii() for pair in pairs)
+
+
+def nearest(text: str, ordinary: Sequence[WordReading]) -> str:
+    """The surest of the readings that are ordinary words and nearly this text, which is none. Or else the text."""
+    near = [each for each in ordinary if each.confidence >= _FAIR and Levenshtein.distance(text, each.text) <= _SLIP]
+    return max(near, key=_confidence).text if near else text
+
+
+def is_contradicted(text: str, readings: Sequence[WordReading]) -> bool:
+    """A cutting that is too short or too long has other letters, and says nothing against these."""
+    own, others = meaning(text)[-1], (meaning(each.text)[-1] for each in readings if each.confidence >= _SURE)
+    return any(other not in own and own not in other for other in others)

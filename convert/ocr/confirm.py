@@ -1,8 +1,8 @@
-"""Read again each number, and each word of which the leading engine is unsure, until two readings agree."""
+"""Read again each number, each rare word and each that the leading engine doubts, until two readings agree."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 
@@ -17,6 +17,7 @@ from .cuttings import Preparation, cut_out
 from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
 from .hocr import SeenLine, SeenWord, join, letters_in
+from .lexicon import is_ordinary, is_rare
 from .paddle import Paddle
 from .preprocess import resized
 from .strips import read_strips
@@ -33,6 +34,9 @@ _LIKELY_CONFIDENCE, _READINGS_OF_A_WORD = 0.8, 3
 _CELL_WORDS, _SAMPLED_WORDS, _BORNE_OUT_SHARE, _ALIKE_PERCENT = 3, 24, 0.3, 75
 _FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
 _SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
+_TAIL_LETTERS = 0.25
+_BAR = "|"
+"""What Tesseract makes of the word I in a sans face."""
 _NO_PLAIN_WORD = re.compile(r"[\d%¥/¼-¾]")
 _FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
 
@@ -44,6 +48,14 @@ class Claim:
     word: SeenWord
     readings: list[WordReading]
     """The first is the leading engine's."""
+    lang: str
+    underlined: bool
+    """The cleaned picture has lost the tails of its letters with the line, and both engines would read a for g."""
+
+    @property
+    def is_a_value(self) -> bool:
+        """A number, a name, a code or a unit: no sense of words would show that it was misread."""
+        return has_number(self.word.text) or is_rare(self.word.text, self.lang)
 
 
 def confirm(
@@ -58,7 +70,7 @@ def confirm(
     claims = [
         claim
         for line in attempt.lines
-        for claim in _claims(line, witness)
+        for claim in _claims(line, witness, attempt)
         if not line.overlay or has_number(claim.word.text)
     ]
     fractions = _read_fractions(attempt, claims, engine)
@@ -67,16 +79,21 @@ def confirm(
     ]
     for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
         left = [claim for claim in claims if _is_worth_reading(claim, how)]
-        cuttings = [cut_out(attempt, claim.line, claim.index, how) for claim in left]
+        plain = replace(how, plain=True)
+        cuttings = [cut_out(attempt, each.line, each.index, plain if each.underlined else how) for each in left]
         seen = _read([picture for picture, _ in cuttings], None if how.by_tesseract else engine, attempt)
         for claim, (_, shown), words in zip(left, cuttings, seen, strict=True):
             claim.readings.append(_readings(shown, words, how.by_tesseract)[shown.index(claim.word)])
     unconfirmed = [claim for claim, confirmed in fractions.items() if not confirmed]
     for claim in claims:
         text, confirmed = agreement.settled(claim.readings)
+        if not (agreement.agreed(claim.readings) or has_number(text)) and is_rare(text, claim.lang):
+            text = agreement.nearest(text, [each for each in claim.readings if is_ordinary(each.text, claim.lang)])
         if LOST_POINT in claim.word.text and not usual_point([text]):
             text, confirmed = claim.word.text, False
         text = with_point(text, point, (each.text for each in claim.readings))
+        if text == _BAR and _is_the_word_i(claim):
+            text = "I"
         claim.word.text = text.replace(LOST_POINT, " ") or UNREADABLE
         if confirmed:
             claim.word.confidence = max(claim.word.confidence, _SURE_OF_A_WORD)
@@ -96,7 +113,8 @@ def is_borne_out(attempt: Attempt) -> bool:
     return sum(fuzz.ratio(*pair) >= _ALIKE_PERCENT for pair in pairs) >= _BORNE_OUT_SHARE * max(len(sample), 1)
 
 
-def _claims(line: SeenLine, witness: Sequence[SeenLine] | None) -> list[Claim]:
+def _claims(line: SeenLine, witness: Sequence[SeenLine] | None, attempt: Attempt) -> list[Claim]:
+    lang = attempt.setting.lang
     theirs = _readings(line.words, _words_in(line.box, witness), True) if witness else []
     claims = []
     for index, word in enumerate(line.words):
@@ -106,19 +124,32 @@ def _claims(line: SeenLine, witness: Sequence[SeenLine] | None) -> list[Claim]:
             own = WordReading(agreement.respelt(word.text, other, opening=opening), word.confidence, False)
             word.text = agreement.with_small_signs(own, other, in_prose=not opening or word.text[-1] == ",")
         lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
-        claims.append(Claim(line, index, word, [lead, *others]))
+        underlined = any(map(str.islower, word.text)) and _is_on_a_rule(word.box, attempt)
+        claims.append(Claim(line, index, word, [lead, *([] if underlined else others)], lang, underlined))
     return claims
+
+
+def _is_on_a_rule(box: Box, attempt: Attempt) -> bool:
+    x, y, foot = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2, box[3] + _TAIL_LETTERS * attempt.ink.letter
+    return any(left < x < right and y < top <= foot for left, top, right, _ in attempt.rules)
+
+
+def _is_the_word_i(claim: Claim) -> bool:
+    after = claim.line.words[claim.index + 1 : claim.index + 2]
+    read = any(each.text in ("I", "l", "1") for each in claim.readings)
+    return read and "eng" in claim.lang and any(each.text.islower() for each in after)
 
 
 def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
     lead, *others = claim.readings
-    if not lead.text or has_number(lead.text):
+    if not lead.text or has_number(lead.text) or (lead.text == _BAR and two_engines):
         return True
     unsure = lead.confidence < (_SURE_OF_TESSERACTS_WORD if lead.by_tesseract else _SURE_OF_A_WORD)
     disputed = any(
         each.confidence >= _DISPUTING_CONFIDENCE and meaning(each.text) != meaning(lead.text) for each in others
     )
-    doubted = unsure or disputed if two_engines else lead.confidence < GUESS_CONFIDENCE
+    doubted = unsure or disputed or claim.is_a_value or claim.underlined
+    doubted = doubted if two_engines else lead.confidence < GUESS_CONFIDENCE
     return doubted and not figure and any(map(str.isalpha, lead.text))
 
 
@@ -126,7 +157,7 @@ def _is_worth_reading(claim: Claim, how: Preparation) -> bool:
     lead, *others = claim.readings
     if agreement.agreed(claim.readings):
         return False
-    if lead.text and not has_number(lead.text):
+    if lead.text and not claim.is_a_value:
         # A word of Tesseract's is worth more time only while PP-OCR has a likely one to put in its place.
         hopeful = all(each.confidence >= _LIKELY_CONFIDENCE for each in others if not each.by_tesseract)
         return how is not _WIDE and (not lead.by_tesseract or (hopeful and len(others) < _READINGS_OF_A_WORD))

@@ -10,11 +10,12 @@ from rapidfuzz import fuzz
 from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
 from ..page.geometry import holds_centre, union
-from .agreement import has_number
+from .agreement import has_number, is_contradicted
 from .attempt import Attempt
 from .confirm import GUESS_CONFIDENCE, Claim
 from .hocr import SeenLine, SeenWord
 from .second_pass import place
+from .strokes import struck_out
 
 # `_LETTERS` are lengths in heights of a letter.
 _ORNAMENT_CONFIDENCE = 0.75
@@ -30,11 +31,21 @@ _MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
 
 @dataclass(frozen=True, slots=True)
+class Dispute:
+    box: Box
+    readings: tuple[str, ...]
+    """The first is in the text."""
+    material: bool
+    """It is a number, or a word that some reading is sure is another."""
+
+
+@dataclass(frozen=True, slots=True)
 class Gaps:
-    unconfirmed: tuple[Box, ...] = ()
+    unconfirmed: tuple[Dispute, ...] = ()
     unread: tuple[Box, ...] = ()
     aside: tuple[Box, ...] = ()
     """Writing that was not read, and takes nothing from the text: a logo, a signature, a figure's labels."""
+    struck: tuple[Box, ...] = ()
 
 
 def mark_unclaimed(attempt: Attempt) -> None:
@@ -49,7 +60,7 @@ def mark_unclaimed(attempt: Attempt) -> None:
 
 def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     """Puts `UNREADABLE` for the numbers that are mere guesses, and takes out the guesses at what was no text."""
-    unconfirmed: list[Box] = []
+    unconfirmed: list[Dispute] = []
     unread: list[Box] = []
     aside: list[Box] = []
     sound = _sound(attempt, {claim.word for claim in claims})
@@ -64,14 +75,18 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
                 hides = not _in_art(word.box, attempt) and _is_a_value(claim, sound, attempt.ink.letter)
                 word.text = UNREADABLE * hides
                 (unread if hides else aside).append(word.box)
+            elif claim.is_a_value and not (figure or _in_art(word.box, attempt)):
+                unconfirmed.append(_dispute(claim))
         elif (
             figure or claim.line.overlay or (_in_art(word.box, attempt) and not _is_in_a_row(word.box, sound, attempt))
         ):
             word.text = UNREADABLE
             aside.append(word.box)
+        elif guess:
+            word.text = UNREADABLE
+            unread.append(word.box)
         else:
-            word.text = UNREADABLE if guess else word.text
-            (unread if guess else unconfirmed).append(word.box)
+            unconfirmed.append(_dispute(claim))
     for line in attempt.lines:
         kept = (word for word in line.words if word.text)
         runs = groupby(kept, lambda word: word.text == UNREADABLE)
@@ -79,7 +94,13 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     attempt.revise([line for line in attempt.lines if line.words])
     aside += [] if figure else [box for box, _ in attempt.unclaimed()]
     wide = (box for box in aside if box[2] - box[0] > _NOTED_LETTERS * attempt.ink.letter)
-    return Gaps(tuple(unconfirmed), tuple(unread), tuple(wide))
+    return Gaps(tuple(unconfirmed), tuple(unread), tuple(wide), () if figure else tuple(struck_out(attempt)))
+
+
+def _dispute(claim: Claim) -> Dispute:
+    text, surest = claim.word.text, sorted(claim.readings, key=lambda each: -each.confidence)
+    readings = dict.fromkeys([text, *(each.text for each in surest if each.text)])
+    return Dispute(claim.word.box, tuple(readings), has_number(text) or is_contradicted(text, claim.readings))
 
 
 def _sound(attempt: Attempt, doubted: Container[SeenWord]) -> list[SeenLine]:

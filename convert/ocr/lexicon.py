@@ -6,14 +6,15 @@ from struct import unpack_from
 
 import numpy as np
 
+from ...contract.page.findings import UNREADABLE
 from . import tesseract
 
 _WORDS, _LETTERS = 19, 21
 """The places, in the data's table of contents, of the graph and of its alphabet."""
 _LAST_EDGE, _WORD_END, _FLAG_BITS = 1, 4, 3
 _WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
-_AROUND = re.compile(r"""^[("'“‘„«\[]*|[-.,;:!?)"'”’»\]*]*$""")
-_JOINS = re.compile("[-–—/]+")
+_LATIN = re.compile("[A-Za-z]{2}")
+_BETWEEN = re.compile(r"""(?:[-–—/ ()\[\]"“”„«»*]|[.,;:!?'‘’]+(?!\w)|(?<!\w)['‘])+""")
 
 
 class _WordGraph:
@@ -46,12 +47,17 @@ _graph = cache(_WordGraph)
 
 @lru_cache(maxsize=1 << 14)
 def is_ordinary(text: str, lang: str) -> bool:
-    """Whether it is a listed word, or several with hyphens, and has only the usual stops and brackets around it."""
-    graphs = [_graph(each) for each in lang.split("+")]
-    return all(
+    """Whether it is listed words, with only the usual stops, dashes and brackets around and between them."""
+    graphs, words = [_graph(each) for each in lang.split("+")], [*filter(None, _BETWEEN.split(text))]
+    return bool(words) and all(
         _WORD.fullmatch(word) and any(form in graph for graph in graphs for form in _forms(word.replace("’", "'")))
-        for word in _JOINS.split(_AROUND.sub("", text))
+        for word in words
     )
+
+
+def is_rare(text: str, lang: str) -> bool:
+    """Whether it is spelt in Latin letters, which both engines read, and is no ordinary word."""
+    return bool(_LATIN.search(text)) and text != UNREADABLE and not is_ordinary(text, lang)
 
 
 def _forms(word: str) -> list[str]:

@@ -10,6 +10,7 @@ from ...contract.request.profile import Fallback
 from ..interfaces import Candidate, Reader
 from ..page.geometry import rounded, union
 from . import tesseract
+from .agreement import has_number
 from .doubt import A_FEW
 from .recognise import Recognition
 
@@ -51,10 +52,15 @@ def findings_of(
         yield Finding(kind=UNCHECKED, reason="OCR has read it only once", weight=Weight.MATERIAL, region=region)
     for kind, reason, boxes in (
         (MARKED, "OCR could not read some of its writing, which is marked [unreadable]", gaps and gaps.unread),
-        (UNCONFIRMED, "OCR's readings of a number do not agree", gaps and gaps.unconfirmed),
+        ("struck", "a word seems to be struck out, and is in the text", gaps and gaps.struck),
     ):
         for box in (boxes or ())[:_MOST_FINDINGS]:
             yield Finding(kind=kind, reason=reason, weight=Weight.MATERIAL, region=rounded(locate(box)))
+    for each in sorted(gaps.unconfirmed if gaps else (), key=lambda each: not each.material)[:_MOST_FINDINGS]:
+        kind, what = (UNCONFIRMED, "number") if has_number(each.readings[0]) else ("unconfirmed_word", "word")
+        reason, where = f"OCR's readings of a {what} do not agree", rounded(locate(each.box))
+        weight = Weight.MATERIAL if each.material else Weight.NOTE
+        yield Finding(kind=kind, reason=reason, weight=weight, region=where, readings=each.readings)
     if recognition.doubt:
         return
     if recognition.unread >= (_NOTED_CHARACTERS if attempt and attempt.lines else A_FEW):

@@ -58,6 +58,14 @@ def joins_columns(table: PlacedTable) -> Iterator[PlacedCell]:
             yield figures[0]
 
 
+def spans_too_much(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A figure is given several columns of figures, and stands in line with those of an outer one."""
+    for own in (each for row in table.body for each in row if each.is_figure and each.cell.columns > 1):
+        columns = [[each for each in table.columns.get(at, ()) if each.is_figure] for at in own.columns]
+        if all(columns) and not table.is_walled_in(own):
+            yield from [own] * any(is_flush(own.box, columns[at][0].box, own.size / 2) for at in (0, -1))
+
+
 def misses_its_column(table: PlacedTable) -> Iterator[PlacedCell]:
     """A head has no cells, and the column beside it has no head."""
     heads = {column: own for own in table.cells if own.cell.row < table.body_from for column in own.columns}

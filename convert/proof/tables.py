@@ -19,6 +19,7 @@ OBJECTIONS: tuple[tuple[Callable[[PlacedTable], Iterator[PlacedCell]], Question]
     (table_columns.joins_columns, "table"),
     (table_columns.misses_its_column, "table"),
     (table_columns.spans_too_little, "table"),
+    (table_columns.spans_too_much, "table"),
     (table_cells.holds_two_texts, "table"),
     (table_shape.has_too_few_rows, "table"),
     (table_shape.is_a_form, "table"),

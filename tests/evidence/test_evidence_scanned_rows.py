@@ -48,7 +48,9 @@ def test_a_whole_table_is_proved_and_a_torn_one_is_not():
     wide = [cell.but(columns=2) if cell.text == "21.50" else cell for cell in table.cells]
     assert not stands(text, [table.but(cells=tuple(wide))])
     body = tuple(cell for cell in table.cells if cell.row)
-    assert not stands(text, [Block(kind="table", cells=body, box=(table.box[0], body[0].box[1], *table.box[2:]))])
+    heads = plain(replace(text, lines=text.lines[: len(ROWS[0])]))
+    beheaded = Block(kind="table", cells=body, box=(table.box[0], body[0].box[1], *table.box[2:]))
+    assert not stands(text, [*heads, beheaded])
     assert not stands(text, plain(text))
 
 

@@ -1,0 +1,47 @@
+"""Words with a stroke through them. Both engines read past it, so that a deleted "not" would stand in the text."""
+
+import re
+
+import numpy as np
+
+from ...contract.page.blocks import Box
+from ..page.pixels import Pixels
+from .attempt import Attempt
+from .preprocess import WHITE
+
+_WITHOUT_A_BAR = re.compile(r"\W?[A-Za-z\d][A-Za-z\d.,]{2,}\W?")
+"""Other scripts join their letters."""
+_INSET_LETTERS, _LEAST_LETTERS = 0.35, 1.5
+_HEIGHTS = np.linspace(0.35, 0.65, 9)
+"""Where in its box the stroke may start and end."""
+_INKED_SHARE, _LETTERS_SHARE, _BESIDE_LETTERS = 0.98, (0.15, 0.6), 0.25
+
+
+def struck_out(attempt: Attempt) -> list[Box]:
+    lines = (line for line in attempt.lines if line.upright and not line.overlay and not _is_ruled(line.box, attempt))
+    spelt = (word.box for line in lines for word in line.words if _WITHOUT_A_BAR.fullmatch(word.text))
+    return [box for box in spelt if _has_a_stroke(attempt.whitened, box, attempt.ink.letter)]
+
+
+def _is_ruled(line: Box, attempt: Attempt) -> bool:
+    """What is typed on a form often sits across its line, which runs on past the words."""
+    reach = _LEAST_LETTERS * attempt.ink.letter
+    level = (rule for rule in attempt.rules if line[1] < rule[1] < line[3] and rule[0] < line[2] and line[0] < rule[2])
+    return any(left < line[0] - reach or line[2] + reach < right for left, _, right, _ in level)
+
+
+def _has_a_stroke(grey: Pixels, box: Box, letter: float) -> bool:
+    """A straight way through its middle is all ink, with strokes and paper on both sides, unlike a rule or a blot."""
+    inset = _INSET_LETTERS * letter
+    xs = np.arange(max(int(box[0] + inset), 0), min(int(box[2] - inset), grey.shape[1]))
+    if len(xs) < _LEAST_LETTERS * letter:
+        return False
+    ends = box[1] + (box[3] - box[1]) * _HEIGHTS
+    ys = np.linspace(ends.repeat(len(ends)), np.tile(ends, len(ends)), len(xs), axis=1)
+
+    def inked(ways: np.ndarray) -> np.ndarray:
+        return (grey[ways.round().astype(int).clip(0, len(grey) - 1), xs] < WHITE // 2).mean(axis=1)
+
+    whole, beside = ys[inked(ys) >= _INKED_SHARE], _BESIDE_LETTERS * letter
+    sides = np.array([inked(whole - beside), inked(whole + beside)])
+    return bool(((sides > _LETTERS_SHARE[0]) & (sides < _LETTERS_SHARE[1])).all(axis=0).any())
