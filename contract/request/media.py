@@ -119,7 +119,7 @@ def sniff(head: bytes, suffix: str = "", *, named: bool = False) -> str:
         b"%PDF-" in head
         and not unsigned
         and (suffix.lower() in (".pdf", "") or b" obj" in head)
-        and not _by_header(head)
+        and (suffix.lower() == ".pdf" or not _by_header(head))
         and not _as_mail(head)
     ):
         return PDF

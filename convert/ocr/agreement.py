@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 _SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
@@ -22,11 +23,11 @@ _NUMBER = re.compile(
     rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?(?:(?<![\w.])\.(?=\d))?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?"
 )
 _AMOUNT = re.compile(rf"[.,{_CURRENCY}]")
-_POINT = re.compile(r"(?<![^\W\d])\.(?=\d)")
+_POINT = re.compile(r"(?<![^\W\d])(?<![.,])\.(?=\d)")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
 _FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
 """Confidences, and by how much one must pass another to overrule it."""
-_SURE_OF_A_SPACE, _UNIT_LETTERS, _SLIP = 0.95, 3, 2
+_SURE_OF_A_SPACE, _UNIT_LETTERS, _SLIP, _ECHO_PERCENT = 0.95, 3, 2, 65
 
 
 @dataclass(frozen=True, slots=True)
@@ -226,7 +227,13 @@ def _has_other_accents(one: str, other: str) -> bool:
 def nearest(text: str, ordinary: Sequence[WordReading]) -> str:
     """The surest of the readings that are ordinary words and nearly this text, which is none. Or else the text."""
     near = [each for each in ordinary if each.confidence >= _FAIR and Levenshtein.distance(text, each.text) <= _SLIP]
+    near = [each for each in near if each.text[0].isupper() == text[0].isupper()]
     return max(near, key=_confidence).text if near else text
+
+
+def echoes(text: str, readings: Sequence[WordReading]) -> int:
+    """How many of the readings are much like this text."""
+    return sum(fuzz.ratio(text, each.text) >= _ECHO_PERCENT for each in readings)
 
 
 def is_contradicted(text: str, readings: Sequence[WordReading]) -> bool:

@@ -55,7 +55,8 @@ class Claim:
     @property
     def is_a_value(self) -> bool:
         """A number, a name, a code or a unit: no sense of words would show that it was misread."""
-        return has_number(self.word.text) or is_rare(self.word.text, self.lang)
+        text, first = self.word.text, self.readings[0].text
+        return has_number(text) or is_rare(text, self.lang) or (first.istitle() and is_rare(first, self.lang))
 
 
 def confirm(
@@ -88,7 +89,7 @@ def confirm(
     for claim in claims:
         text, confirmed = agreement.settled(claim.readings)
         if not (agreement.agreed(claim.readings) or has_number(text)) and is_rare(text, claim.lang):
-            text = agreement.nearest(text, [each for each in claim.readings if is_ordinary(each.text, claim.lang)])
+            text, confirmed = _without_agreement(claim, text, steady=confirmed)
         if LOST_POINT in claim.word.text and not usual_point([text]):
             text, confirmed = claim.word.text, False
         text = with_point(text, point, (each.text for each in claim.readings))
@@ -100,6 +101,14 @@ def confirm(
         else:
             unconfirmed.append(claim)
     return unconfirmed
+
+
+def _without_agreement(claim: Claim, text: str, *, steady: bool) -> tuple[str, bool]:
+    """A rare word on which the engines differ. It may be a slip, a name that is near a listed one, or a scribble."""
+    listed = agreement.nearest(text, [each for each in claim.readings if is_ordinary(each.text, claim.lang)])
+    if listed != text:
+        return listed, steady and not text[0].isupper()
+    return text, steady and agreement.echoes(text, [each for each in claim.readings if each.by_tesseract]) > 0
 
 
 def is_borne_out(attempt: Attempt) -> bool:

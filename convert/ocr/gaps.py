@@ -5,12 +5,10 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from rapidfuzz import fuzz
-
 from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
 from ..page.geometry import holds_centre, union
-from .agreement import has_number, is_contradicted
+from .agreement import echoes, has_number, is_contradicted
 from .attempt import Attempt
 from .confirm import GUESS_CONFIDENCE, Claim
 from .hocr import SeenLine, SeenWord
@@ -26,7 +24,7 @@ _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
 _ICON_LETTERS, _ICON_ASPECT = 1.6, 1.7
-_ECHO_PERCENT = 65
+_ECHOED_SHARE = 0.3
 _MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
 
@@ -129,7 +127,7 @@ def _is_in_a_row(box: Box, sound: list[SeenLine], attempt: Attempt) -> bool:
 def _is_a_guess(claim: Claim) -> bool:
     """A word in worn type is unsure too, but its other readings are like it."""
     lead, *others = claim.readings
-    echoed = any(fuzz.ratio(lead.text, each.text) >= _ECHO_PERCENT for each in others if each.text)
+    echoed = bool(lead.text) and echoes(lead.text, others) > _ECHOED_SHARE * sum(bool(each.text) for each in others)
     return lead.confidence < GUESS_CONFIDENCE and (has_number(claim.word.text) or not echoed)
 
 

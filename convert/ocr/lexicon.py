@@ -19,7 +19,7 @@ _BETWEEN = re.compile(r"""(?:[-–—/ ()\[\]"“”„«»*]|[.,;:!?'‘’]+(?
 
 class _WordGraph:
     def __init__(self, lang: str) -> None:
-        data = np.memmap(tesseract.installed()[lang], np.uint8, "r")
+        data = np.memmap(tesseract.installed()[lang], np.uint8, "r").data
         offsets = unpack_from(f"<{unpack_from('<i', data)[0]}q", data, 4)
         self._letters: dict[str, int] = {}
         if len(offsets) > _LETTERS and min(offsets[_WORDS], offsets[_LETTERS]) >= 0:

@@ -200,4 +200,4 @@ async def test_a_users_document_beside_a_file_with_a_receipts_name_is_converted(
     archive.sources.put("notes.receipt.json", "{}")
     await archive.sync()
 
-    assert texts(archive.out) == ["notes.md.md"]
+    assert texts(archive.out) == ["notes.md.md", "notes.receipt.json.md"]

@@ -5,6 +5,7 @@ import pytest
 from evidence_pages import PROSE, new_page, picture_of, read, text_of
 
 from unabridged.convert.ocr.agreement import WordReading, is_contradicted, nearest, settled
+from unabridged.convert.ocr.confirm import Claim, _without_agreement
 from unabridged.convert.ocr.lexicon import is_ordinary, is_rare
 
 
@@ -42,7 +43,27 @@ def test_each_language_has_its_own_words_and_other_scripts_are_never_rare():
 
 def test_a_slip_gives_way_to_an_ordinary_word_that_is_near_it_and_to_no_other():
     assert nearest("minlster", [tesseracts("minister")]) == "minister"
-    assert nearest("minlster", [tesseracts("monitor"), tesseracts("minister", 0.4)]) == "minlster"
+    assert (
+        nearest("minlster", [tesseracts("monitor"), tesseracts("minister", 0.4), tesseracts("Minister")]) == "minlster"
+    )
+
+
+@pytest.mark.parametrize(
+    ("own", "theirs", "outcome"),
+    [
+        ("minlster", "minister", ("minister", True)),
+        ("Smlth", "Smith", ("Smith", False)),
+        ("Ostrawski", "Ostrawskl", ("Ostrawski", True)),
+        ("ceeelle", "wal", ("ceeelle", False)),
+    ],
+)
+def test_one_engine_does_not_confirm_a_scribble_and_the_list_does_not_confirm_a_name(own, theirs, outcome):
+    claim = Claim(None, 0, None, [paddles(own), tesseracts(theirs), paddles(own)], "eng", underlined=False)
+    assert _without_agreement(claim, own, steady=True) == outcome
+
+
+def test_a_doubled_point_is_no_dispute():
+    assert settled([paddles("355.35"), tesseracts("355..35"), tesseracts("355.35")]) == ("355.35", True)
 
 
 def test_only_a_sure_reading_with_other_letters_contradicts_a_name():

@@ -25,6 +25,7 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
         "in/a b?#.pdf": documents.pdf(1),
         "in/deep/c.pdf": documents.pdf(2),
         "in/notes.ini": b"x",
+        "in/tune.mp3": b"ID3\3\0\0\0\0\0\0\xff\xfb",
         "inn.pdf": b"",
     }
     for key, data in objects.items():
@@ -35,7 +36,7 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
 
     assert ran.code == 0, ran.err
     written = sorted(str(path.relative_to(fleet.folder / "out")) for path in (fleet.folder / "out").rglob("*.md"))
-    assert written == ["a b?#.pdf.md", "deep/c.pdf.md"]
+    assert written == ["a b?#.pdf.md", "deep/c.pdf.md", "notes.ini.md"]
     assert (again.receipt.cache.lookup, again.markdown) == ("hit", (fleet.folder / "out/deep/c.pdf.md").read_text())
     assert (await fleet.command("doctor")).code == 0
     for absent in (f"s3://{name}/in/absent.pdf", "s3://no-such-bucket/a.pdf", "s3://!/a.pdf"):

@@ -26,9 +26,9 @@ _EXTENDING, _LONGEST_HEADER_BYTES = (b"L", b"K", b"x", b"g", b"X"), 1 << 20
 _GZIP_NAME = re.compile(rb"\x1f\x8b\x08[\x08-\x0b\x18-\x1b].{6}([^\0]+)\0", re.DOTALL)
 
 
-class _Header(tarfile.TarInfo):
+class _CheckedEntry(tarfile.TarInfo):
     @classmethod
-    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_Header":
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> "_CheckedEntry":
         """The library reads a long name or an extended header whole."""
         header = super().frombuf(buf, encoding, errors)
         if header.type in _EXTENDING and header.size > _LONGEST_HEADER_BYTES:
@@ -52,7 +52,7 @@ def listing(file: IO[bytes], media_type: str, encoding: str | None) -> MemberLis
 
 def _in_tar(stream: IO[bytes], names: Names) -> Iterator[Enclosure]:
     """A link is no member. The others are loaded in this order, so the stream is unpacked only once more."""
-    archive = tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", tarinfo=_Header)  # noqa: SIM115 - it closes nothing
+    archive = tarfile.open(fileobj=stream, mode="r:", encoding="utf-8", tarinfo=_CheckedEntry)  # noqa: SIM115 - it closes nothing
     for count, member in enumerate(archive):
         if count >= 2 * limits.MAX_MEMBERS:
             raise too_many()

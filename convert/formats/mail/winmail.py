@@ -45,7 +45,7 @@ def _attributes(data: bytes) -> Iterator[TNEFObject]:
             raise stops.malformed()
         found = TNEFObject(data[start : (start := end)], do_checksum=True)
         # Old versions of Outlook get the sum of a message's class wrong.
-        if not found.good_checksum and found.name not in (TNEF.ATTMESSAGECLASS, TNEF.ATTORIGINALMESSAGECLASS):
+        if not found.good_checksum and found.name not in (TNEF.ATTMESSAGECLASS, TNEF.ATTORIGNINALMESSAGECLASS):
             raise stops.malformed()
         yield found
     if data[start:].strip(b"\0\r\n")[_LEAST_ATTRIBUTE_BYTES:]:
@@ -61,7 +61,8 @@ def _item(data: bytes) -> OutlookItem:
         if each.name == TNEF.ATTOEMCODEPAGE:
             own[outlook.CODE_PAGE] = int.from_bytes(each.data[:4], "little")
         elif each.name in (TNEF.ATTMAPIPROPS, TNEF.ATTATTACHMENT):
-            own |= _values(decode_mapi(each.data, codec_of_page(OutlookItem(values).number(outlook.CODE_PAGE))))
+            codec = codec_of_page(OutlookItem(values).number(outlook.CODE_PAGE))
+            own |= _values(decode_mapi(each.data, codec or "ascii"))
         elif each.name in _ATTRIBUTES:
             own.setdefault(_ATTRIBUTES[each.name], each.data)
     return OutlookItem(values, attachments=[*map(_attachment, attachments)])
