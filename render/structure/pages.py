@@ -162,9 +162,9 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
             place["kind"] = "field" if is_all_fields(block, fields) else block.kind
         parts += [part.but(**place)] if part else []
     status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet")}
-    if kept := [
-        Finding(kind=PRESERVED, reason=PRESERVED_NOTE, region=each.boxes[0]) for each in parts if each.unproved
-    ]:
+    # What was read in an office file's picture has no place.
+    regions = dict.fromkeys(next(iter(each.boxes), None) for each in parts if each.unproved)
+    if kept := [Finding(kind=PRESERVED, reason=PRESERVED_NOTE, region=region) for region in regions]:
         status |= {"notes": (*record.notes, PRESERVED_NOTE), "findings": (*record.findings, *kept)}
     status["text_id"] = text_id(record) if record.state is PageState.DOUBTFUL else None
     return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)

@@ -144,6 +144,14 @@ def test_where_no_layout_holds_the_region_keeps_its_positions(tmp_path, monkeypa
     assert "Item  Out    In\nRope  11.50\nFees         27.75\n" in page.markdown.replace("\n\n", "\n")
 
 
+def test_a_preserved_block_with_no_place_as_in_an_office_files_picture_is_noted_for_the_page(tmp_path, monkeypatch):
+    read_across(monkeypatch)
+    record = read(tmp_path, statement(), name="fast")
+    placeless = record.but(blocks=tuple(block.but(box=None, boxes=()) for block in record.blocks))
+    (page,) = render_pages(partial(list, [placeless]))
+    assert [(each.kind, each.region) for each in page.findings] == [("preserved", None)]
+
+
 def test_the_model_changes_no_later_pages_picture():
     page = statement()[0]
     before = page.get_pixmap().samples
