@@ -226,8 +226,8 @@ def _has_other_accents(one: str, other: str) -> bool:
 
 def nearest(text: str, ordinary: Sequence[WordReading]) -> str:
     """The surest of the readings that are ordinary words and nearly this text, which is none. Or else the text."""
-    near = [each for each in ordinary if each.confidence >= _FAIR and Levenshtein.distance(text, each.text) <= _SLIP]
-    near = [each for each in near if each.text[0].isupper() == text[0].isupper()]
+    fair = (each for each in ordinary if each.confidence >= _FAIR and each.text[0].isupper() == text[0].isupper())
+    near = [each for each in fair if Levenshtein.distance(text.lower(), each.text.lower()) <= _SLIP]
     return max(near, key=_confidence).text if near else text
 
 

@@ -43,6 +43,7 @@ def test_each_language_has_its_own_words_and_other_scripts_are_never_rare():
 
 def test_a_slip_gives_way_to_an_ordinary_word_that_is_near_it_and_to_no_other():
     assert nearest("minlster", [tesseracts("minister")]) == "minister"
+    assert nearest("Oxrorp", [paddles("OXFORD")]) == "OXFORD"
     assert (
         nearest("minlster", [tesseracts("monitor"), tesseracts("minister", 0.4), tesseracts("Minister")]) == "minlster"
     )
