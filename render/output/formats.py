@@ -14,7 +14,6 @@ from .blocks import with_blocks, with_figures
 from .chunks import DEFAULT_SIZE, DEFAULT_TOKENS, Chunk
 from .markdown import with_margins
 
-JSON_START = '{"format": 1, "verdict": '
 SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
 _LABEL = re.compile(
     r"(?P<format>markdown|json|chunks)(?::(?P<size>\d+)(?:@(?P<tokenizer>.+?))?(?:\+overlap:(?P<overlap>\d+))?)?"
