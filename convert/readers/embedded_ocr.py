@@ -13,6 +13,8 @@ from ..ocr.attempt import SURE, Attempt
 from ..ocr.doubt import A_PARAGRAPH
 from ..ocr.proposal import MARKED, UNREAD_WRITING, OcrEvidence
 from ..page.page_text import Line
+from .figure_ocr import FigureEvidence
+from .layer_numbers import disputed_numbers
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _FEWEST_WORDS = 10
@@ -51,10 +53,12 @@ class EmbeddedOcrReader(Reader):
         if not plausible or context.quick:
             return candidate
         reason = "OCR was doubtful, so the scan's own text layer is given"
+        seen = earlier.evidence.seen if isinstance(earlier.evidence, FigureEvidence) else earlier.text
         return (
             candidate.answered(UNREAD_WRITING)
             .answered(MARKED)
             .plus([Finding(kind="embedded", reason=reason, fallback=Fallback.EMBEDDED_OCR)])
+            .plus(disputed_numbers(replace(page.layer.shown, lines=embedded), seen, everywhere=True))
         )
 
 

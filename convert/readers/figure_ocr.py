@@ -12,20 +12,29 @@ from ..formats.pdf import figure_areas
 from ..formats.pdf.figure_areas import SCAN_SHARE, STAMP_CHARACTERS, Figure
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.raster import Raster, largest_zoom
+from ..formats.picture.writing import A_PASSAGE, A_SENTENCE
 from ..interfaces import Candidate, Context, SourcePage
-from ..ocr.doubt import A_PARAGRAPH
 from ..ocr.placement import placing, to_page_text
-from ..ocr.proposal import FIGURE, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
+from ..ocr.proposal import FIGURE, MARKED, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
 from ..ocr.recognise import Recognition, recognise
 from ..page.geometry import Turn, area, holds_centre, rounded, union
-from ..page.page_text import Line, PageText
+from ..page.page_text import Line, PageText, Span, Word
 from ..page.pixels import Pixels
+from .layer_numbers import disputed_numbers
+from .picture_labels import labels_of, unread_words
 
 _OUTLINED_TITLE_POINTS = 80
+_TALLER = 1.3
 _SAME_WORDS_PERCENT, _SAME_LENGTH_SHARE = 70, 0.7
 _MOST_REMEMBERED, _REMEMBERED_PIXELS = 16, 12_000_000
 
 _remembered: dict[tuple[object, ...], Recognition] = {}
+
+
+@dataclass(frozen=True, slots=True)
+class FigureEvidence(OcrEvidence):
+    seen: PageText
+    """What was read in the figures. The candidate's own text is the layer's."""
 
 
 class FigureOcrReader(TesseractReader):
@@ -33,19 +42,16 @@ class FigureOcrReader(TesseractReader):
         if not (isinstance(page, PdfPage) and earlier and (text := earlier.text) and earlier.doubts(FIGURE)):
             return None
         doubted = {finding.region for finding in earlier.doubts(FIGURE)}
-        wanted = chosen = [figure for figure in page.figures if figure.box in doubted]
+        chosen = [figure for figure in page.figures if figure.box in doubted]
         known = sum(len(line.text) for line in text.lines)
         raster = Raster(page.page, [text.region_of([line.box]) for line in text.lines])
         pictured = sum(area(each.box) for each in chosen if each.pictured)
         fills_page = known < STAMP_CHARACTERS and pictured > SCAN_SHARE * area(page.box)
         stamped = fills_page and all(figure_areas.in_margin(line.box, text.width, text.height) for line in text.lines)
         is_scan = bool(page.layer.embedded) or stamped
+        candidate = earlier.answered(FIGURE)
         if not is_scan:
-            chosen = [each for each in chosen if figure_areas.shows_writing(raster, each)]
-        wordless = [each.box for each in wanted if each.pictured and each not in chosen]
-        candidate = earlier.answered(FIGURE).plus(
-            Finding(kind=FIGURE, reason=UNREAD_PICTURE, region=box) for box in wordless
-        )
+            candidate, chosen = _with_labels(page, context, candidate, text, raster, chosen, fills_page)
         if not chosen:
             return candidate
 
@@ -54,7 +60,65 @@ class FigureOcrReader(TesseractReader):
         recognition = _recognised(
             figure_areas.alone(raster, chosen, frame, allowed), context, allowed < zoom, not fills_page
         )
+        text = candidate.text or text
         return _FigureText(page, context, candidate, text, chosen, frame, fills_page, is_scan).propose(recognition)
+
+
+def _with_labels(
+    page: PdfPage,
+    context: Context,
+    layer: Candidate,
+    text: PageText,
+    raster: Raster,
+    figures: list[Figure],
+    fills_page: bool,
+) -> tuple[Candidate, list[Figure]]:
+    """The candidate with the labels of the figures that are no text, and the figures that are."""
+    texts: list[Figure] = []
+    blocks: list[Block] = []
+    lines = list(text.lines)
+    for figure in figures:
+        writing = figure_areas.writing_of(raster, figure, page.box)
+        if writing is None:
+            layer = layer.plus([Finding(kind=FIGURE, reason=UNREAD_PICTURE, region=figure.box)] * figure.pictured)
+            continue
+        may_be_a_scan = fills_page and writing.characters >= min(sum(len(each.text) for each in lines) / 2, A_PASSAGE)
+        frame = figure_areas.frame_of([figure], page.box)
+        labels = None if may_be_a_scan else labels_of(writing, frame, page.box[2:], context.reading, text.turn)
+        if labels is None:
+            texts.append(figure)
+            continue
+        layer = layer.plus(labels.findings).plus(disputed_numbers(text, labels.text))
+        own = [line for line in labels.text.lines if not _repeats(line, text)]
+        if labels.is_text and all(line.box[1] < own[0].middle < line.box[3] for line in own):
+            own = [line for line in own if not _put_in_its_row(line, lines)]
+        blocks += replace(labels, text=replace(labels.text, lines=own)).blocks()
+    if len(lines) > len(text.lines):
+        layer = context.lay_out(page, layer.but(route="text+ocr", text=replace(text, lines=lines), blocks=None))
+    if blocks:
+        layer = layer.but(route="text+ocr", blocks=_interleaved(layer.blocks or (), blocks, ()))
+    return layer, texts
+
+
+def _put_in_its_row(line: Line, lines: list[Line]) -> bool:
+    """A pictured word or amount among text of its own size is a part of that text. Gives whether it was put there."""
+    left, top, right, bottom = line.box
+    level = [
+        (max(each.box[0] - right, left - each.box[2]), at)
+        for at, each in enumerate(lines)
+        if each.upright
+        and each.box[1] < line.middle < each.box[3]
+        and bottom - top < _TALLER * (each.box[3] - each.box[1])
+    ]
+    if not level:
+        return False
+    at = min(level)[1]
+    nearest = lines[at]
+    box = (left, nearest.box[1], right, nearest.box[3])
+    span = Span(line.text, box, nearest.spans[0].size, nearest.spans[0].font, baseline=nearest.spans[0].baseline)
+    words = [Word(word.text, (word.box[0], box[1], word.box[2], box[3])) for word in line.words]
+    lines.insert(at + (nearest.box[0] < left), Line(box, [span], words, nearest.group))
+    return True
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,8 +136,8 @@ class _FigureText:
 
     def propose(self, recognition: Recognition) -> Candidate:
         page, text, chosen = self.page, self.text, self.chosen
-        evidence, known = OcrEvidence(recognition, self.propose), sum(len(line.text) for line in text.lines)
-        if self.fills_page and not self.is_scan and recognition.unread < min(known / 2, A_PARAGRAPH):
+        known, first = sum(len(line.text) for line in text.lines), recognition
+        if self.fills_page and not self.is_scan and recognition.unread < min(known / 2, A_PASSAGE):
             # The background of a slide.
             recognition = replace(recognition, doubt=None)
         attempt, size = recognition.attempt, page.box[2:]
@@ -84,11 +148,17 @@ class _FigureText:
 
         pictured = any(each.pictured for each in chosen)
         found = findings_of(recognition, self.context.reading.lang, self.frame, locate, pictured=pictured)
-        candidate = self.layer.but(evidence=evidence).plus(found)
+        candidate = self.layer.but(evidence=FigureEvidence(first, self.propose, seen)).plus(found)
+        candidate = candidate.plus(disputed_numbers(text, seen))
         if seen.turn == text.turn:
-            seen.lines = [line for line in seen.lines if not _repeats(line, text)]
+            seen = replace(seen, lines=[line for line in seen.lines if not _repeats(line, text)])
         if not (attempt and seen.lines):
             return candidate
+        if not (self.is_scan or self.fills_page or recognition.doubt):
+            if sum(len(line.text) for line in seen.lines) < min(recognition.unread, A_SENTENCE):
+                # Scraps, and `found` has the note that its writing was not read.
+                return candidate
+            candidate = candidate.plus(() if candidate.doubts(MARKED) else unread_words(seen))
         laid = self.context.lay_out(page, Candidate("ocr", seen))
         read, findings = laid.blocks or (), laid.findings
         if not (self.is_scan or self.fills_page):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ...contract.page.blocks import Block
-from ...contract.page.findings import Finding, Weight
+from ...contract.page.findings import UNREADABLE, Finding, Weight
 from ...contract.page.records import PageRecord
 from ...contract.request.profile import Fallback
 from ...text import symbols
@@ -15,11 +15,16 @@ from ..formats.office.content import MATERIAL, UNREAD_ONLY, Content, EmbeddedPic
 from ..formats.office.document import OfficePage
 from ..formats.office.pictures import SHORTEST_SIDE_PIXELS, may_hold_text, size_of
 from ..formats.office.runs import rewritten
+from ..formats.picture.document import PicturePage
+from ..formats.picture.writing import writing_in
 from ..interfaces import Candidate, Context, Reader, SourcePage
-from ..ocr.proposal import UNREAD_WRITING
+from ..ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING
+from .picture_labels import WITHHELD, labels_of
 
 _FIGURE_PIXELS = 48
 """A smaller picture is an icon or a bullet."""
+_POINTS_PER_PIXEL = 0.75
+"""As on a screen. The resolution that a picture declares says little of how large a document shows it."""
 _PAGE_OF_WORDS = 100
 """A picture with this many words is a page of the document, and no illustration."""
 _HURRIED = Finding(
@@ -29,6 +34,8 @@ _HURRIED = Finding(
 
 class OfficeTextReader(Reader):
     def read(self, page: SourcePage, earlier: Candidate | None, context: Context) -> Candidate | None:
+        if isinstance(page, PicturePage) and page.is_figure:
+            return _unless_text(page, context)
         if not isinstance(page, OfficePage):
             return None
         content = page.content
@@ -62,6 +69,16 @@ class OfficeTextReader(Reader):
             confidence=min((each.confidence for each in pictured if each.confidence is not None), default=None),
             blank=not (blocks or passages or content.seen[Noted.PICTURE] or content.seen[Noted.MEDIA]),
         )
+
+
+def _unless_text(page: PicturePage, context: Context) -> Candidate | None:
+    """A picture's labels. One that is text is left to the readers of scans."""
+    if (writing := writing_in(page.drawn.grey)) is None:
+        return Candidate("ocr", findings=(Finding(kind=FIGURE, reason=UNREAD_PICTURE),))
+    size = writing.grey.shape[1] * _POINTS_PER_PIXEL, len(writing.grey) * _POINTS_PER_PIXEL
+    if (labels := labels_of(writing, (0, 0, *size), size, context.reading)) is None:
+        return None
+    return Candidate("ocr", blocks=labels.blocks(), findings=labels.findings)
 
 
 def _finding(what: Noted, count: int) -> Finding:
@@ -118,19 +135,26 @@ def _opened(items: Sequence[Item], content: Content, digests: set[bytes]) -> Ite
 
 
 def _admit(record: PageRecord | None, content: Content, own_words: int) -> list[PageRecord]:
-    """An unclear illustration is left out and noted. An unclear picture that carries the unit puts it in doubt."""
+    """An illegible picture beside much other text is left out and noted. Any other doubt of one is the unit's."""
     if record is None:
         content.items.append(content.unread(Noted.DRAWING))
         return []
     words = sum(len(block.text.split()) for block in record.blocks)
-    if any(finding.weight is Weight.MATERIAL for finding in record.findings):
-        if own_words and words < _PAGE_OF_WORDS and words <= own_words:
+    if doubts := {finding.kind for finding in record.findings if finding.weight is Weight.MATERIAL}:
+        if UNREAD_WRITING in doubts and own_words and words < _PAGE_OF_WORDS and words <= own_words:
             content.seen[Noted.UNCLEAR] += 1
             return []
         content.doubt = content.doubt or f"in one of its pictures, {record.reason}"
+    elif any(UNREADABLE in block.text and not block.in_figure for block in record.blocks):
+        content.doubt = content.doubt or f"in one of its pictures, {WITHHELD}"
     content.seen[Noted.PICTURE] += not words
     content.seen[Noted.PARTLY] += bool(words) and any(finding.kind == UNREAD_WRITING for finding in record.findings)
-    content.items += map(_unplaced, record.blocks)
+    for block in map(_unplaced, record.blocks):
+        last = content.items[-1] if content.items else None
+        if block.kind == "figure" and isinstance(last, Block) and last.picture and not last.runs:
+            content.items[-1] = last.but(runs=block.runs)
+        else:
+            content.items.append(block)
     return [record] if words else []
 
 

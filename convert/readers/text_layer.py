@@ -9,6 +9,7 @@ from ..formats.pdf import figure_areas
 from ..formats.pdf.page import PdfPage
 from ..interfaces import Candidate, Context, Reader, SourcePage
 from ..ocr.proposal import FIGURE, UNREAD_PICTURE
+from ..page.geometry import holds_centre
 from .unmapped_symbols import with_placeholders
 
 SUSPECT_GLYPHS = "suspect_glyphs"
@@ -63,7 +64,10 @@ def layer_candidate(page: PdfPage) -> Candidate:
         if page.figures
         else []
     )
+    unseen = [text.region_of([line.box]) for line in (*page.layer.hidden, *page.layer.embedded)]
     for figure in page.figures:
-        weight = Weight.MATERIAL if figure in chosen else Weight.NOTE
+        # What looks like a logo may be a patch over the text.
+        is_wanted = figure in chosen or any(holds_centre(figure.box, box) for box in unseen)
+        weight = Weight.MATERIAL if is_wanted else Weight.NOTE
         findings.append(Finding(kind=FIGURE, reason=UNREAD_PICTURE, weight=weight, region=figure.box))
     return Candidate("text", replace(text, lines=with_placeholders(text.lines)), findings=tuple(findings))

@@ -8,8 +8,8 @@ import numpy as np
 
 from ....contract.page.blocks import Box
 from ...ocr import preprocess
-from ...ocr.recognise import holds_writing
 from ...page.geometry import area, union
+from ..picture.writing import Writing, writing_in
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 
@@ -42,6 +42,10 @@ class Figure:
 def find_figures(paint: PaintLog, page: Box) -> list[Figure]:
     """The page's figures. Neighbours make one, since scans come in strips, and outlined text a letter at a time."""
     outlines = paint.outlines if paint.letters_drawn >= _FEWEST_OUTLINES else []
+    if traced := paint.centres[paint.traced].tolist():
+        em = float(np.abs(paint.axes[paint.run[paint.traced]]).max())
+        extent = np.add(union((x, y, x, y) for x, y in traced), (-em, -em, em, em))
+        outlines = [*outlines, *[tuple(extent.clip(0, page[2:] * 2).tolist())] * _FEWEST_OUTLINES]
     pictures = [picture for picture in paint.pictures if picture.pixels >= _MIN_PICTURE_PIXELS]
     boxes = [*(picture.box for picture in pictures), *outlines]
     if not boxes:
@@ -82,8 +86,8 @@ def _is_logo(figure: Figure, page: Box) -> bool:
     return figure.pictured and area(figure.box) < _LOGO_SHARE * area(page) and in_margin(figure.box, page[2], page[3])
 
 
-def shows_writing(raster: Raster, figure: Figure) -> bool:
-    return holds_writing(raster.draw(figure.box, zoom_to_look(figure)))
+def writing_of(raster: Raster, figure: Figure, page: Box) -> Writing | None:
+    return writing_in(raster.draw(frame_of([figure], page), zoom_to_look(figure)))
 
 
 def zoom_to_look(figure: Figure) -> float:

@@ -58,11 +58,11 @@ def _passages(lines: list[Line]) -> list[list[Line]]:
 def take_embedded(
     page_text: PageText, paint: PaintLog, inkless: NDArray[np.bool_], figures: Sequence[Figure]
 ) -> list[Line]:
-    """Removes the hidden lines that lie on a figure, and gives them. Those that repeat shown text are dropped."""
+    """Removes the hidden or traced lines that lie on a figure, and gives them. Copies of shown text are dropped."""
     if not paint.hidden.any() and not figures:
         return []
     spaces = paint.blank
-    unseen = (paint.hidden | inkless) & ~spaces
+    unseen = (paint.hidden | inkless | paint.traced) & ~spaces
     if not unseen.any():
         return []
     shown = ~unseen & ~spaces

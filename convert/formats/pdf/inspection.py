@@ -47,7 +47,7 @@ def _class_of(pdf: pymupdf.Document, number: int) -> PageClass:
             page = PaintedPage(pdf[number - 1])
     except damage.Unparsable:
         return PageClass.DIGITAL
-    shown = int((~page.paint.hidden).sum())
+    shown = int((~page.paint.hidden & ~page.paint.traced).sum())
     found = figure_areas.worth_a_look(page.figures, page.box, shown)
     share = sum(area(figure.box) for figure in found if figure.pictured or not shown) / area(page.box)
     if (share and not shown) or (share > SCAN_SHARE and shown < STAMP_CHARACTERS):
@@ -95,7 +95,7 @@ def _seconds(page: PaintedPage, page_class: PageClass, reading: Reading) -> floa
         return seconds
     raster = Raster(page.page, [box])
     seconds += sum(_FIGURE + _FIGURE_PIXEL * area(each.box) * figure_areas.zoom_to_look(each) ** 2 for each in found)
-    if found := [figure for figure in found if figure_areas.shows_writing(raster, figure)]:
+    if found := [figure for figure in found if figure_areas.writing_of(raster, figure, box)]:
         drawn = figure_areas.alone(raster, found, figure_areas.frame_of(found, box), glance)
         seconds += cost.seconds_for(drawn, reading, figure=True)
     return seconds

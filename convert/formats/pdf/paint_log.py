@@ -1,5 +1,6 @@
 """All that a page paints, whatever its text layer claims: glyphs, pictures and shapes, on the page as displayed."""
 
+import re
 import struct
 from contextlib import suppress
 from functools import cached_property
@@ -21,6 +22,8 @@ _SPACES = [ord(space) for space in "\t\n\r \u00a0\u3000"]
 _REPLACEMENT, _SPACED_REPLACEMENT = 0xFFFD, 0x81
 """MuPDF never puts a space after the first, however wide the gap. The second is no character either."""
 _MOST_COVERS = 100
+_TRACED_FONT = re.compile(r"([A-Z]{6}\+)?(Fd\d{3,}|\*.+-\d+)(-Identity-[HV])?")
+"""The names that Acrobat gives to the fonts which it makes of a scan's own letters."""
 
 
 class PaintLog(PaintRecorder):
@@ -83,6 +86,11 @@ class PaintLog(PaintRecorder):
         for picture in covers[:_MOST_COVERS]:
             covered |= (order < picture.order) & inside(self.centres, picture.box)
         return unpainted | covered if 2 * covered.sum() > len(covered) else unpainted
+
+    @cached_property
+    def traced(self) -> NDArray[np.bool_]:
+        """Glyphs that were traced from a scan. They look like type, and their characters are an earlier OCR's guess."""
+        return np.array([bool(_TRACED_FONT.fullmatch(mupdf.fz_font_name(f.font))) for f in self.faces], bool)[self.face]
 
     @property
     def heights_are_sound(self) -> bool:
