@@ -11,7 +11,8 @@ from ..formats.pdf.page import PdfPage
 from ..interfaces import Candidate, Check, Context, Reader, SourcePage
 from ..ocr.attempt import SURE, Attempt
 from ..ocr.doubt import A_PARAGRAPH
-from ..ocr.proposal import MARKED, UNREAD_WRITING, OcrEvidence
+from ..ocr.proposal import MARKED, UNCONFIRMED, UNREAD_WRITING, OcrEvidence
+from ..page.geometry import holds_centre
 from ..page.page_text import Line
 from .figure_ocr import FigureEvidence
 from .layer_numbers import disputed_numbers
@@ -54,12 +55,16 @@ class EmbeddedOcrReader(Reader):
             return candidate
         reason = "OCR was doubtful, so the scan's own text layer is given"
         seen = earlier.evidence.seen if isinstance(earlier.evidence, FigureEvidence) else earlier.text
-        return (
-            candidate.answered(UNREAD_WRITING)
-            .answered(MARKED)
-            .plus([Finding(kind="embedded", reason=reason, fallback=Fallback.EMBEDDED_OCR)])
-            .plus(disputed_numbers(replace(page.layer.shown, lines=embedded), seen, everywhere=True))
-        )
+        numbers = disputed_numbers(replace(page.layer.shown, lines=embedded), seen, everywhere=True)
+        # Our own doubt of such a number has readings that are no longer in the text.
+        twice = [each for each in candidate.doubts(UNCONFIRMED) if any(_is_at(each, other) for other in numbers)]
+        candidate = candidate.but(findings=tuple(each for each in candidate.findings if each not in twice))
+        stand_in = Finding(kind="embedded", reason=reason, fallback=Fallback.EMBEDDED_OCR)
+        return candidate.answered(UNREAD_WRITING).answered(MARKED).plus([stand_in, *numbers])
+
+
+def _is_at(one: Finding, other: Finding) -> bool:
+    return bool(one.region and other.region and holds_centre(other.region, one.region))
 
 
 def _letters_in(lines: Sequence[Line]) -> int:

@@ -57,9 +57,8 @@ class FigureOcrReader(TesseractReader):
 
         frame, zoom = figure_areas.frame_of(chosen, page.box), figure_areas.zoom_for(chosen)
         allowed = min(zoom, largest_zoom(frame))
-        recognition = _recognised(
-            figure_areas.alone(raster, chosen, frame, allowed), context, allowed < zoom, not fills_page
-        )
+        grey = figure_areas.alone(raster, chosen, frame, allowed, is_scan=is_scan)
+        recognition = _recognised(grey, context, allowed < zoom, not fills_page)
         text = candidate.text or text
         return _FigureText(page, context, candidate, text, chosen, frame, fills_page, is_scan).propose(recognition)
 

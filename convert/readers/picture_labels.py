@@ -30,6 +30,7 @@ WITHHELD = "OCR could not read some of its writing, which is marked [unreadable]
 _SCATTERED_TEXT = 11
 """Tesseract's way of finding lines that assumes no columns."""
 _LETTER_PIXELS, _STRIP_PIXELS, _MOST_PIXELS = 20, 44, 4_000_000
+_LONGEST_SIDE = tesseract.LONGEST_SIDE // 2
 _WORTH_A_SECOND_READING, _SURE_ALONE = 0.5, 0.85
 _PAD_LINES = 0.3
 _WORD_LETTERS = 3
@@ -114,34 +115,44 @@ def _findings(text: PageText, is_text: bool, frame: Box, lost: Sequence[Box]) ->
 
 def _confirmed(writing: Writing, turn: int, reading: Reading) -> list[SeenLine]:
     """Tesseract's lines, in the pixels of the turned picture, with only what a second reading bears out."""
-    tesseract.require(reading.lang)
-    zoom = min(_LETTER_PIXELS / writing.letter, max(1, (_MOST_PIXELS / writing.view.size) ** 0.5))
-    zoom = min(zoom, tesseract.LONGEST_SIDE / 2 / max(writing.view.shape))
-    view, grey = preprocess.resized(preprocess.turned(writing.view, turn), zoom), preprocess.turned(writing.grey, turn)
-    margin = _LETTER_PIXELS
-    page = hocr.parse(tesseract.hocr(np.pad(view, margin, mode="edge"), reading.lang, _SCATTERED_TEXT))
-    lines = []
-    for line in page.lines:
-        if line.upright and _says_something(line) and max(w.confidence for w in line.words) >= _WORTH_A_SECOND_READING:
-            words = [word.moved(1 / zoom, -margin / zoom, -margin / zoom) for word in line.words]
-            lines.append(replace(line, words=words, box=union(word.box for word in words), size=line.size / zoom))
-    plan = plan_of(reading)
+    if not _has_a_word(lines := _first_reading(writing, turn, reading.lang)):
+        return []
+    plan, grey = plan_of(reading), preprocess.turned(writing.grey, turn)
     engine = paddle.installed() if plan and "pp_ocr" in plan.ocr_readers else None
-    cuttings = {line: _cutting(grey, line.box) for line in lines}
     others = {
-        line: "".join(each.text for each in engine.read(cutting))
-        for line, cutting in cuttings.items()
+        line: "".join(each.text for each in engine.read(_cutting(grey, line.box)))
+        for line in lines
         if engine and all(each in engine.letters for each in join(line.words) if each.isalpha())
     }
     # One engine that agrees with itself must be sure as well.
     alone = [line for line in lines if line not in others and line.confidence >= _SURE_ALONE]
-    strips = [preprocess.resized(cuttings[line], _STRIP_PIXELS / len(cuttings[line])) for line in alone]
+    cuttings = (_cutting(grey, line.box) for line in alone)
+    strips = [
+        preprocess.resized(each, min(_STRIP_PIXELS / len(each), _LONGEST_SIDE / each.shape[1])) for each in cuttings
+    ]
     others |= zip(alone, map(join, read_strips(strips, reading.lang)), strict=True)
     kept = [line.with_words(words) for line in lines if (words := _agreed(line.words, others.get(line, "")))]
-    # Any ring is an O to both engines, so a sign or two count only as a number among other labels.
-    if not any(letters_in(line.words) >= _WORD_LETTERS for line in kept):
-        return []
-    return [line for line in kept if _says_something(line)]
+    return [*filter(_says_something, kept)] if _has_a_word(kept) else []
+
+
+def _first_reading(writing: Writing, turn: int, lang: str) -> list[SeenLine]:
+    tesseract.require(lang)
+    view, margin = preprocess.turned(writing.view, turn), _LETTER_PIXELS
+    zoom = min(
+        _LETTER_PIXELS / writing.letter, max(1, (_MOST_PIXELS / view.size) ** 0.5), _LONGEST_SIDE / max(view.shape)
+    )
+    padded = np.pad(preprocess.resized(view, zoom), margin, mode="edge")
+    lines = []
+    for line in hocr.parse(tesseract.hocr(padded, lang, _SCATTERED_TEXT)).lines:
+        if line.upright and _says_something(line) and max(w.confidence for w in line.words) >= _WORTH_A_SECOND_READING:
+            words = [word.moved(1 / zoom, -margin / zoom, -margin / zoom) for word in line.words]
+            lines.append(replace(line, words=words, box=union(word.box for word in words), size=line.size / zoom))
+    return lines
+
+
+def _has_a_word(lines: list[SeenLine]) -> bool:
+    """Any ring is an O to both engines, so a sign or two count only among other labels."""
+    return any(letters_in(line.words) >= _WORD_LETTERS for line in lines)
 
 
 def _says_something(line: SeenLine) -> bool:

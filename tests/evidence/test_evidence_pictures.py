@@ -3,6 +3,7 @@
 import io
 
 import docx
+import numpy as np
 import pymupdf
 import pytest
 from evidence_pages import (
@@ -16,12 +17,14 @@ from evidence_pages import (
     picture_of,
     read,
     remap,
+    says,
     scan,
     text_of,
     write,
 )
 
 from unabridged.contract.page.records import PageState
+from unabridged.convert.formats.picture.panels import without_panels
 
 PLACE = (0, 140, 420, 360)
 FARE = "The fare for the season came to {} in all."
@@ -68,16 +71,21 @@ def test_a_chart_in_an_office_file_makes_no_table(tmp_path):
     assert [block.kind for block in read(tmp_path, saved.getvalue()).blocks] == ["paragraph", "figure", "layout"]
 
 
-def test_a_pictured_table_with_shaded_rows_is_a_table(tmp_path):
+def test_a_pictured_table_with_a_dark_head_is_a_table(tmp_path):
     rows = [("Cargo", "Tonnes", "Berth"), ("Grain", "4210", "North"), ("Timber", "1730", "South")]
     page = new_page()
-    page.draw_rect((30, 30, 390, 54), color=None, fill=(0.8, 0.8, 0.8))
+    page.draw_rect((30, 30, 390, 54), color=None, fill=(0.2, 0.3, 0.5))
     for row, cells in enumerate(rows):
         for column, cell in enumerate(cells):
             page.draw_rect((30 + 120 * column, 30 + 24 * row, 150 + 120 * column, 54 + 24 * row), width=0.6)
-            page.insert_text((36 + 120 * column, 46 + 24 * row), cell, fontsize=11)
+            page.insert_text((36 + 120 * column, 46 + 24 * row), cell, fontsize=11, color=0 if row else 1)
     (block,) = of_the_picture(read(tmp_path, beside_text(picture_of(page, 150))))
     assert [cell.text for cell in block.cells] == [cell for cells in rows for cell in cells]
+
+
+def test_a_heavy_letter_is_no_dark_panel():
+    grey = np.asarray(scan(["B8 BD"], font="hebo", size=90, top=120))
+    assert (without_panels(grey) == grey).all()
 
 
 def test_a_logo_gives_a_note_and_no_words(tmp_path):
@@ -94,6 +102,11 @@ def test_a_flyer_gives_its_words_and_none_from_its_photograph(tmp_path):
     flyer = paste(write(new_page(), lines, size=16, top=30), photograph(), (30, 80, 390, 210))
     record = read(tmp_path, beside_text(picture_of(flyer, 150)))
     assert [(block.kind, block.text) for block in of_the_picture(record)] == [("figure", "; ".join(lines))]
+
+
+def test_a_notice_that_is_pasted_askew_is_read(tmp_path):
+    notice = scan(PROSE[:2], dpi=150).rotate(6, fillcolor=255)
+    assert says(read(tmp_path, beside_text(notice)), [*OTHER, *PROSE[:2]])
 
 
 def test_an_amount_pictured_over_another_takes_its_place_in_the_sentence(tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 from ....contract.page.blocks import Box
 from ...ocr import preprocess
 from ...page.geometry import area, union
+from ..picture.panels import without_panels
 from ..picture.writing import Writing, writing_in
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
@@ -107,15 +108,21 @@ def frame_of(figures: Sequence[Figure], page: Box) -> Box:
     return max(left - pad, 0), max(top - pad, 0), min(right + pad, page[2]), min(bottom + pad, page[3])
 
 
-def alone(raster: Raster, figures: Sequence[Figure], frame: Box, zoom: float) -> preprocess.Pixels:
+def alone(
+    raster: Raster, figures: Sequence[Figure], frame: Box, zoom: float, *, is_scan: bool = False
+) -> preprocess.Pixels:
     """The figures in their places in the frame, each on white paper, and nothing else."""
+
+    def draw(box: Box) -> preprocess.Pixels:
+        return raster.draw(box, zoom) if is_scan else without_panels(raster.draw(box, zoom))
+
     if len(figures) == 1:
-        return raster.draw(frame, zoom)
+        return draw(frame)
     left, top, right, bottom = (round(side * zoom) for side in frame)
     canvas = np.full((bottom - top + 1, right - left + 1), preprocess.WHITE, np.uint8)
     for figure in figures:
         box = frame_of([figure], frame)
-        drawn = preprocess.whiten(raster.draw(box, zoom))
+        drawn = preprocess.whiten(draw(box))
         x, y = round(box[0] * zoom) - left, round(box[1] * zoom) - top
         canvas[y : y + len(drawn), x : x + drawn.shape[1]] = drawn
     return canvas

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
@@ -19,6 +20,7 @@ from ....contract.request.profile import Reading
 from ...interfaces import Damaged, Format, PagePicture, SourcePage
 from ...ocr import cost, tesseract
 from .frames import ANIMATED, FORMATS, CorruptPicture, decoding, grey_of, opened, pages_of
+from .panels import without_panels
 
 _SHORTEST_SIDE_PIXELS, _SHORTEST_WORD_PIXELS = 10, 24
 
@@ -121,7 +123,8 @@ def embedded_page(data: bytes) -> PicturePage | None:
             if min(file.size) < _SHORTEST_SIDE_PIXELS or max(file.size) < _SHORTEST_WORD_PIXELS:
                 return None
             if file.format not in ANIMATED or not getattr(file, "is_animated", False):
-                return PicturePage(1, grey_of(file, 1, MAX_OCR_PIXELS), is_figure=True)
+                still = grey_of(file, 1, MAX_OCR_PIXELS)
+                return PicturePage(1, replace(still, grey=without_panels(still.grey)), is_figure=True)
             stills, frames = pages_of(file), []
             for index in stills.frames:
                 file.seek(index)

@@ -13,6 +13,7 @@ from ...ocr.ink import Ink
 from ...ocr.measure import measure
 from ...ocr.preprocess import WHITE
 from ...page.pixels import Pixels
+from .panels import without_panels
 
 A_SENTENCE = 36
 A_PASSAGE = 150
@@ -25,7 +26,8 @@ _MOST_PIXELS = 4_000_000
 _GUESSED_LINES = 100
 _VISIBLE_GREYS = 24
 _RULE_LETTERS = 3
-_DARK_SHARE = 0.3
+_DARK_SHARE = 0.7
+_ASKEW_DEGREES = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,8 @@ class Writing:
     """The picture with its letters dark on white."""
     letter: float
     rows: Sequence[Row]
+    askew: bool
+    """Many letters stand in lines at one slant, as on a sheet that was scanned or photographed."""
 
     @property
     def characters(self) -> float:
@@ -54,9 +58,10 @@ class Writing:
 
     @property
     def is_text(self) -> bool:
-        """Most of it is prose, or it is too much for a logo and the picture holds little else."""
+        """It is a sheet of paper, or mostly prose, or too much for a logo with little else in the picture."""
         prose = sum(row.characters for row in self.rows if row.characters >= A_SENTENCE)
-        return prose >= max(A_PASSAGE, self.characters / 2) or (self.characters >= A_SENTENCE and self.stands_alone)
+        is_prose = prose >= max(A_PASSAGE, self.characters / 2)
+        return self.askew or is_prose or (self.characters >= A_SENTENCE and self.stands_alone)
 
     def is_explained_by(self, lines: Sequence[Box]) -> bool:
         """Whether these lines take most of the room that the picture's marks do. Rules and shading take none."""
@@ -85,13 +90,13 @@ class Writing:
 def writing_in(grey: Pixels) -> Writing | None:
     """None for a picture with nothing like a word."""
     found = [each for view in _views(grey) if (each := _writing(grey, view))]
-    return max(found, key=lambda each: each.characters, default=None)
+    return max(found, key=lambda each: (each.askew, each.characters), default=None)
 
 
 def _views(grey: Pixels) -> Iterator[Pixels]:
     """With dark letters as ink, and on a dark picture with light ones too."""
-    yield preprocess.whiten(grey)
-    if np.mean(grey[::4, ::4] < preprocess.FAINTEST_INK) > 1 - _DARK_SHARE:
+    yield preprocess.whiten(without_panels(grey))
+    if np.mean(grey[::4, ::4] < preprocess.FAINTEST_INK) > _DARK_SHARE:
         yield cv2.convertScaleAbs(np.minimum(grey, 240), alpha=-5, beta=1200)
 
 
@@ -107,10 +112,11 @@ def _writing(grey: Pixels, view: Pixels) -> Writing | None:
     lengths = np.bincount(owners + 1, ink.characters, len(chains) + 1)[1:].tolist()
     boxes = (np.array([box for box, _ in chains]).reshape(-1, 4) - pad) / zoom
     boxes = [tuple(box) for box in (boxes[:, (1, 0, 3, 2)] if found.sideways else boxes).tolist()]
-    writing = Writing(grey, view, letter, [*map(Row, boxes, lengths)])
+    askew = found.letters >= A_SENTENCE and abs(found.skew) >= _ASKEW_DEGREES
+    writing = Writing(grey, view, letter, [*map(Row, boxes, lengths)], askew)
     has_a_word = any(components >= _WORD_COMPONENTS and ink.is_clean(box) for box, components in chains)
     # Letters that touch or repeat themselves give no measure. They count if there are many, or there is nothing else.
-    if has_a_word and (found.height or writing.characters >= A_PASSAGE or writing.stands_alone):
+    if askew or (has_a_word and (found.height or writing.characters >= A_PASSAGE or writing.stands_alone)):
         return writing
     return None
 
