@@ -8,38 +8,20 @@ import numpy as np
 from ...contract.page.blocks import Box
 from ..page.pixels import Pixels
 from .preprocess import square
-from .sheet_edges import SheetEdge, marks_of, outline, straight_edges
-from .text_rows import TextRows, bunching, margins_of, rows_of, sharpened, turning
-from .vanishing import Fan, Floats, fan_of, view_of
+from .text_rows import TextRows, margins_of, rows_of, turning
+from .vanishing import Floats, fan_of, lengths_of, view_of
 
-_GLANCE_PIXELS, _MIN_SIDE_PIXELS = 600_000, 64
+_GLANCE_PIXELS = 600_000
 """The sheet is found in a copy of about this size. Lengths in pixels below are that copy's."""
-_STROKE_PIXELS = 11
-_INK_SHARE, _INK_GREYS = 0.8, 12
-"""Ink is darker than this share of the paper around it, and by at least this much."""
-_ALONG_FRAME_SLOPE = 0.006
-_CLOSED_SIDES, _LONE_EDGE_SHARE = 3, 0.35
-"""With fewer sides, each must run this share of the picture's shorter side. Uneven light makes short ones."""
-_CLEAN_SHARE, _CLEAN_CELLS, _CLEAN_POWER = 0.96, 7, 4
-_EDGE_ERROR_SLOPE, _EDGE_ERROR_PIXELS = 0.001, 0.5
-_MIN_ROW_INK_SHARE, _MIN_ROWS = 0.35, 6
-_MIN_AGREEING_SHARE, _ASTRAY_SLOPE = 0.8, 0.025
-"""One flat page is in view if this share of the rows, by length, keep within this slope of one fan."""
-_ROW_DEVIATION_SLOPE, _SHEAR_DEVIATION_SLOPE = 0.3, 0.03
-_FANNED_ROWS_SLOPE, _FANNED_ROWS_LETTERS = 0.012, 0.6
-"""Rows are in perspective if they differ by this slope, and drift by this much across the page."""
-_CLEARLY_FANNED_RATIO, _SHARPER_RATIO = 3, 1.04
-"""Short of this many times that, squaring must also bunch their ink this much better than a turn does."""
-_LEANING_COLUMNS_SLOPE, _MIN_MARGIN_SHARE = 0.025, 0.5
-"""Columns are, if margins or edges along this share of the writing's height lean against the rows by this slope."""
-_ASKEW_LETTERS = 1
-_TURNED_SLOPE, _MAX_SHEET_SHARE = 0.015, 0.7
-"""Without perspective, a sheet is cut out if it is turned or whole, and leaves more ground than a scan has."""
-_OWN_MARKS_SHARE = 0.8
-_FRINGE_PIXELS, _RIM_PIXELS, _GROUND_SHARE = 2, 12, 0.85
-_MAX_GROWTH_RATIO, _MAX_DEPTH_RATIO = 2.5, 3
-_MAX_WARPED_PIXELS = 32_000
-"""The longest side that OpenCV can warp."""
+_LOG_GREYS = (80 * np.log1p(np.arange(256) / 12)).astype(np.uint8)
+"""On this scale a step is as high in a shadow as in the light."""
+_ASTRAY_SLOPE = 0.025
+_TURNED_SLOPE = 0.015
+_MIN_AGREEING_SHARE = 0.8
+_MAX_SHEET_SHARE = 0.7
+_FRINGE_PIXELS = 3.5
+_RIM_PIXELS = 8
+_OUTWARD = np.array([-1, -1, 1, 1])
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,221 +33,136 @@ class Sheet:
 
     def in_source(self, box: Box, pixels: float) -> Box:
         """The box around this one in the source. Both are in a unit of so many pixels."""
-        corners = np.array([[(x, y) for x in box[::2] for y in box[1::2]]]) * pixels
-        shown = cv2.perspectiveTransform(corners, np.reshape(self.back, (3, 3)))[0] / pixels
+        shown = _mapped(np.reshape(self.back, (3, 3)), _corners(np.array(box)) * pixels) / pixels
         (left, top), (right, bottom) = shown.min(axis=0).tolist(), shown.max(axis=0).tolist()
         return left, top, right, bottom
 
 
 def squared(grey: Pixels) -> Sheet | None:
-    """The page as if seen from straight above, without its ground. None for a flat page, or where no page is found.
-
-    Rows come out level or upright, whichever is the smaller turn. The light is left as it is.
-    """
+    """The page as if seen from straight above, without its ground. None for a flat page, or where no page is found."""
     step = max(1, round((grey.size / _GLANCE_PIXELS) ** 0.5))
-    if min(grey.shape) < _MIN_SIDE_PIXELS * step or max(grey.shape) > _MAX_WARPED_PIXELS:
+    if min(grey.shape) < 64 * step or max(grey.shape) > np.iinfo(np.int16).max - 1:
         return None
     small = _shrunk(grey, step)
-    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(_STROKE_PIXELS))
-    ink = (small < cv2.min(cv2.convertScaleAbs(paper, alpha=_INK_SHARE), _less(paper, _INK_GREYS))).view(np.uint8)
-    edges = _sheet_edges(small, paper, ink)
-    within = _within(edges, small.shape, _FRINGE_PIXELS)
-    found = _view(ink & within, edges, float(within.mean()))
-    if edges and found:
-        marks = marks_of(small)
-        stray = marks & ~_within(edges, small.shape, -_RIM_PIXELS)
-        if stray.sum() > (1 - _OWN_MARKS_SHARE) * marks.sum():
-            # A panel or a label, or one sheet among several: it does not speak for the rest.
-            edges, found = [], _view(ink, [], 1)
-        else:
-            y, x = np.nonzero(stray)
-            edges = [edge for edge in edges if not (edge.line @ (x, y, np.ones(len(x))) < 0).any()]
-    if found is None:
+    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, square(11))
+    ink = small < cv2.min(cv2.convertScaleAbs(paper, alpha=0.8), cv2.subtract(paper, np.full_like(paper, 12)))
+    shade = cv2.LUT(_shrunk(paper, 2), _LOG_GREYS)
+    # Paper is mostly even between its letters. The grain of wood or cloth is not, and would pass for writing.
+    even = cv2.blur((cv2.morphologyEx(shade, cv2.MORPH_GRADIENT, square(11)) < 6).view(np.uint8), (31, 31))
+    middle, unit = (np.array(small.shape[::-1]) - 1) / 2, float(np.hypot(*small.shape)) / 2
+    if (text := rows_of(ink & cv2.resize(even, small.shape[::-1]).view(bool), middle, unit)) is None:
         return None
-    view, writing = found
-    if _is_light_on_dark(small, paper, writing):
+    placed = np.array([[unit, 0, middle[0]], [0, unit, middle[1]], [0, 0, 1]]) @ turning(-text.angle)
+    edges = _mapped(np.linalg.inv(placed), _edges(shade, even)).reshape(-1, 4)
+    if (found := _view(text, np.insert(edges, 4, 0.7 / unit, axis=1), middle / unit)) is None:
         return None
-    return _warped(grey, step, view, paper, _kept(edges, paper, ink, writing))
+    view, sides, in_perspective = found
+    # A page that lies sideways stays sideways.
+    view = placed @ view @ turning(round(text.angle / (np.pi / 2)) * np.pi / 2) @ np.diag([1 / unit, 1 / unit, 1])
+    # A page that is only turned is cut out if it leaves more ground than a scan has.
+    runs = np.ptp((sides := _mapped(placed, sides).reshape(-1, 2, 2)), axis=1)
+    is_turned = (runs.min(axis=1) > _TURNED_SLOPE * runs.max(axis=1)).sum() > 1
+    if not in_perspective and (not is_turned or np.mean(shade > shade.max() - 3.0) > _MAX_SHEET_SHARE):
+        return None
+    box = _cut(small, ink, np.linalg.inv(view), sides)
+    if not in_perspective and _area(view, box) > _MAX_SHEET_SHARE * small.size:
+        return None
+    return _warped(grey, step, paper, view, box)
+
+
+def _corners(box: Floats) -> Floats:
+    return box[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+
+
+def _mapped(matrix: Floats, points: Floats) -> Floats:
+    """Points beyond the horizon become NaN."""
+    seen = points.reshape(-1, 2) @ matrix[:, :2].T + matrix[:, 2]
+    return seen[:, :2] / np.where(seen[:, 2:] > 0, seen[:, 2:], np.nan)
+
+
+def _area(view: Floats, box: Floats) -> float:
+    return cv2.contourArea(_mapped(view, _corners(box)).astype(np.float32))
 
 
 def _shrunk(grey: Pixels, step: int) -> Pixels:
+    # OpenCV halves a picture faster than it shrinks it by any other step.
+    if step > 2 and step % 2 == 0:
+        return _shrunk(_shrunk(grey, 2), step // 2)
     height, width = (side // step for side in grey.shape)
-    grey = grey[: height * step, : width * step]
-    # OpenCV halves a picture several times faster than it shrinks it by any other step.
-    while step % 2 == 0:
-        step //= 2
-        grey = cv2.resize(grey, (width * step, height * step), interpolation=cv2.INTER_AREA)
-    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA)
+    return cv2.resize(grey[: height * step, : width * step], (width, height), interpolation=cv2.INTER_AREA)
 
 
-def _less(grey: Pixels, greys: int) -> Pixels:
-    return cv2.subtract(grey, np.full_like(grey, greys))
+def _edges(shade: Pixels, even: Pixels) -> Floats:
+    """The ends of the long straight steps beside even paper, in a picture of twice the size of these two."""
+    found = cv2.createLineSegmentDetector(scale=0.5, quant=0.6).detect(shade)[0]
+    ends = np.reshape([] if found is None else found, (-1, 2, 2)) + 0.5
+    x, y = ends.mean(axis=1).clip(0, np.array(even.shape[::-1]) - 1).astype(int).T
+    is_long = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) > 0.08 * min(shade.shape)
+    return 2 * ends[is_long & (cv2.dilate(even, square(21))[y, x] > 0)] + 0.5
 
 
-def _sheet_edges(small: Pixels, paper: Pixels, ink: Pixels) -> list[SheetEdge]:
-    """The outline around the writing. Edges that all run along the picture's frame are a scan's, or a window's."""
-    edges = straight_edges(paper)
-    slanted = sum(2 * len(points) for line, points in edges if abs(line[:2]).min() > _ALONG_FRAME_SLOPE)
-    if slanted < _LONE_EDGE_SHARE * min(paper.shape):
-        return []
-    # Writing has corners, and clean paper all around it. A ground's grain lacks the one or the other.
-    clean = _shrunk(cv2.compare(small, cv2.convertScaleAbs(paper, alpha=_CLEAN_SHARE), cv2.CMP_GE), 4)
-    clean = cv2.erode(cv2.blur(clean, (_CLEAN_CELLS, _CLEAN_CELLS)), square(3))
-    weights = (
-        _shrunk(cv2.cornerMinEigenVal(_shrunk(ink * np.uint8(255), 2), 3), 2).clip(0) * (clean / 255) ** _CLEAN_POWER
-    )
-    y, x = np.nonzero(weights)
-    writing = np.column_stack((4 * x, 4 * y, weights[y, x])).astype(float)
-    sides = outline(edges, writing, paper.shape) if len(writing) else []
-    least = _LONE_EDGE_SHARE * min(paper.shape) if len(sides) < _CLOSED_SIDES else 0
-    return [side for side in sides if np.linalg.norm(side.ends[1] - side.ends[0]) >= least]
-
-
-def _within(edges: list[SheetEdge], shape: tuple[int, ...], depth: float) -> Pixels:
-    """1 for the pixels that lie at least this far inside every edge."""
-    inside = np.ones(shape, bool)
-    x, y = np.arange(shape[1], dtype=np.float32), np.arange(shape[0], dtype=np.float32)[:, None]
-    for across, down, offset in (edge.line.tolist() for edge in edges):
-        inside &= across * x >= depth - offset - down * y
-    return inside.view(np.uint8)
-
-
-def _view(ink: Pixels, edges: list[SheetEdge], sheet_share: float) -> tuple[Floats, Floats] | None:
-    """The homography from the flat page to the picture, and the pixels of its rows. None if it needs no squaring."""
-    unit, middle = float(np.hypot(*ink.shape)) / 2, (np.array(ink.shape[::-1]) - 1) / 2
-    text = rows_of(ink, unit)
-    if text is None or (
-        len(edges) < _CLOSED_SIDES and (text.share < _MIN_ROW_INK_SHARE or len(text.guides) < _MIN_ROWS)
-    ):
+def _view(text: TextRows, edges: Floats, corner: Floats) -> tuple[Floats, Floats, bool] | None:
+    """The homography, the edges that fit it, and whether a turn would not do. None unless one flat page is in view."""
+    (x0, y0, x1, y1), (x, y) = edges.T[:4], text.lines[:, :4].reshape(-1, 2).T[..., None]
+    # An edge with much writing on both sides is a shadow's, or a label's.
+    outer = abs(np.sign((x1 - x0) * (y - y0) - (y1 - y0) * (x - x0)).mean(axis=0)) > 0.7
+    steep = abs(y1 - y0) > abs(x1 - x0)
+    level, upright = edges[outer & ~steep], edges[outer & steep][:, [1, 0, 3, 2, 4]]
+    rows = fan_of(np.vstack((text.lines, level)), 0, 0.3)
+    own, level = text.lines[rows.agrees(text.lines, _ASTRAY_SLOPE)], level[rows.agrees(level)]
+    if lengths_of(own).sum() < _MIN_AGREEING_SHARE * lengths_of(text.lines).sum():
         return None
-    turn = turning(text.angle)
-    level, upright = _guides([(edge.ends - middle) @ turn.T / unit for edge in edges], unit)
-    rows, _ = fan_of(np.vstack((text.guides, level)), 0, _ROW_DEVIATION_SLOPE)
-    x, y, slopes, errors, lengths = text.guides.T
-    rows = rows if len(level) else _or_parallel(text, rows)
-    if (
-        np.average(abs(slopes - rows.slope_at(x, y)) < _ASTRAY_SLOPE + 2 * errors, weights=lengths)
-        < _MIN_AGREEING_SHARE
-    ):
+    guides = np.vstack((margins_of(text._replace(lines=own), corner), upright))
+    # The steeper the view, the further from a right angle the columns may seem.
+    columns = fan_of(guides, -rows.slope, 0.03 + abs(rows.spread) / 2)
+    down, aside = (guides[:, 2:4] - guides[:, :2])[columns.agrees(guides)].T
+    (wide, tall), lines = np.ptp(text.ink, axis=1), np.vstack((own, level))
+    leaning = (abs(aside / down + rows.slope) > _ASTRAY_SLOPE) @ abs(down) > tall / 2
+    depth = (12 * np.cov(rows.crossing(*lines.T[:2]), aweights=lengths_of(lines), ddof=0)) ** 0.5
+    fanned = abs(rows.spread) * depth > max(_TURNED_SLOPE, 1.2 * text.letter / wide)
+    sides = np.vstack((level[:, :4], upright[columns.agrees(upright)][:, [1, 0, 3, 2]]))
+    return view_of(rows, columns), sides, bool(leaning or fanned)
+
+
+def _cut(small: Pixels, ink: Pixels, flat: Floats, sides: Floats) -> Floats:
+    """The box to keep, on the flat page. Each side is the longest edge with no mark beyond it, or else the frame."""
+    frame = _mapped(flat, _corners(np.array([0, 0, *small.shape[::-1]]) - 0.5))
+    ends = _mapped(flat, sides).reshape(-1, 2, 2)
+    marks, strokes = (_mapped(flat, np.argwhere(each)[:, ::-1]) for each in (_marks(small), ink))
+    runs, box = np.ptp(ends, axis=1), np.hstack((frame.min(axis=0), frame.max(axis=0)))
+    for side, sign in enumerate(_OUTWARD):
+        at, last = sign * ends[..., side % 2].mean(axis=1), (sign * marks[:, side % 2]).max() if marks.size else np.inf
+        if (clear := (runs.argmin(axis=1) == side % 2) & (at + _RIM_PIXELS > last)).any():
+            box[side] = sign * (at[(runs.max(axis=1) * clear).argmax()] - _FRINGE_PIXELS)
+    # Where strokes run up to the cut, a rim of the ground stays.
+    depths = (box - np.tile(strokes, 2)) * _OUTWARD
+    touched = (depths[(depths > 0).all(axis=1)] < 1).any(axis=0)
+    return box + touched * _OUTWARD * (_FRINGE_PIXELS + _RIM_PIXELS)
+
+
+def _marks(grey: Pixels) -> Pixels:
+    """Whatever might be writing, dark or light: it stands out from the texture around it, and is not straight."""
+    ground = cv2.medianBlur(grey, 15)
+    contrast = cv2.absdiff(grey, ground)
+    roughness = cv2.dilate(cv2.medianBlur(contrast, 31), square(7)) + 0.5
+    # Beside a shadow's edge or a step in the ground, the median is off and the texture seems to stand out.
+    steps = cv2.morphologyEx(ground, cv2.MORPH_GRADIENT, square(15))
+    bends = cv2.cornerEigenValsAndVecs(contrast, 7, 3)
+    least = np.max([0.08 * ground, 7 * roughness, 0.6 * steps], axis=0).clip(12)
+    marks = (contrast > least) & (bends[..., 1] > 0.12 * bends[..., 0])
+    count, labels = cv2.connectedComponents(cv2.dilate(marks.view(np.uint8), square(3)))
+    return marks & (np.bincount(labels[marks], minlength=count) >= 5)[labels.astype(np.intp)]
+
+
+def _warped(grey: Pixels, step: int, paper: Pixels, view: Floats, box: Floats) -> Sheet | None:
+    """None if the box reaches so far towards the horizon that it would swell out of all proportion."""
+    zoom = step * (_area(view, box) / abs(np.prod(box[2:] - box[:2]))) ** 0.5
+    if not ((size := np.ceil((box[2:] - box[:2]) * zoom)).min() > 0 and size.prod() < 2.5 * grey.size):
         return None
-    columns, upright = _columns(text, rows, np.vstack((margins_of(text, middle / unit), upright)))
-    leaning = (abs(np.arctan(upright[:, 2]) + np.arctan(rows.slope)) > _LEANING_COLUMNS_SLOPE) @ upright[:, 4]
-    off_frame = abs(np.sin(2 * (text.angle + np.arctan(rows.slope)))) / 2
-    on_ground = len(edges) > 1 and sheet_share < _MAX_SHEET_SHARE
-    needed = leaning > _MIN_MARGIN_SHARE * np.ptp(text.ink[1]) or (
-        on_ground and (off_frame > _TURNED_SLOPE or len(edges) > _CLOSED_SIDES)
-    )
-    if (fanned := _fanned(text, rows)) < 1 and not needed:
-        return None
-    rows = sharpened(text, rows) if len(level) else _or_parallel(text, sharpened(text, rows))
-    if not needed and fanned < _CLEARLY_FANNED_RATIO:
-        turned = Fan(float(np.median(rows.slope_at(x, y))), 0)
-        if bunching(text, rows) < _SHARPER_RATIO * bunching(text, sharpened(text, turned, parallel=True)):
-            return None
-    if len(level) == 2:
-        # Two edges are more exact than the rows, unless the sheet is torn or printed askew.
-        between, _ = fan_of(level, 0, _ROW_DEVIATION_SLOPE)
-        drift = abs(between.slope_at(x, y) - rows.slope_at(x, y)).max() * np.ptp(text.ink[0])
-        if drift < _ASKEW_LETTERS * text.letter or _SHARPER_RATIO * bunching(text, between) > bunching(text, rows):
-            rows = between
-    placed = np.vstack((np.column_stack((turn.T * unit, middle)), (0, 0, 1)))
-    view = placed @ view_of(rows, columns)
-    if abs(text.angle) > np.pi / 4:
-        view = view @ np.array([[0, np.sign(text.angle), 0], [-np.sign(text.angle), 0, 0], [0, 0, 1]])
-    return view, turn.T @ text.ink * unit + middle[:, None]
-
-
-def _guides(edges: list[Floats], unit: float) -> tuple[Floats, Floats]:
-    """The edges that run with the rows and those that run with the columns, as `fan_of` takes them."""
-    found: tuple[list[tuple[float, ...]], ...] = ([], [])
-    for ends in edges:
-        upright = int(np.ptp(ends, axis=0).argmax())
-        start, end = ends[:, ::-1] if upright else ends
-        along, aside = end - start
-        error = np.hypot(_EDGE_ERROR_SLOPE, _EDGE_ERROR_PIXELS / unit / along)
-        found[upright].append((*start, aside / along, error, abs(along)))
-    return np.array(found[0], float).reshape(-1, 5), np.array(found[1], float).reshape(-1, 5)
-
-
-def _columns(text: TextRows, rows: Fan, guides: Floats) -> tuple[Fan, Floats]:
-    """The columns' fan and the guides in it. Short margins alone may be chance, and leave the columns square."""
-    columns, agreeing = fan_of(guides, -rows.slope, _SHEAR_DEVIATION_SLOPE)
-    if guides[agreeing, 4].sum() < _MIN_MARGIN_SHARE * np.ptp(text.ink[1]):
-        return Fan(-rows.slope, 0), guides[:0]
-    return columns, guides[agreeing]
-
-
-def _or_parallel(text: TextRows, rows: Fan) -> Fan:
-    """The fan, unless more rows run parallel. One long line at its own slant, as a stamp's, can outweigh short ones."""
-    x, y, slopes, errors, _ = text.guides.T
-
-    def misses(fan: Fan) -> float:
-        return float(np.minimum(((slopes - fan.slope_at(x, y)) / errors / 2) ** 2, 1).sum())
-
-    return min(rows, Fan(float(np.median(slopes)), 0), key=misses)
-
-
-def _fanned(text: TextRows, rows: Fan) -> float:
-    """How far a mere turn would leave the top and the bottom row out of level. Below 1, it is not worth mending."""
-    spread = np.ptp(rows.slope_at(*text.guides[:, :2].T))
-    return float(
-        min(spread / _FANNED_ROWS_SLOPE, spread / 2 * np.ptp(text.ink[0]) / (_FANNED_ROWS_LETTERS * text.letter))
-    )
-
-
-def _is_light_on_dark(small: Pixels, paper: Pixels, writing: Floats) -> bool:
-    """Whether the supposed ink is the ground between light letters, and so no darker than what lies around it."""
-    x, y = np.rint(writing).astype(np.intp)
-    around = cv2.medianBlur(small, 4 * _STROKE_PIXELS + 1)[y, x].astype(int)
-    return bool(np.median(around - small[y, x]) < np.median(paper[y, x] - around) / 4)
-
-
-def _kept(edges: list[SheetEdge], paper: Pixels, ink: Pixels, writing: Floats) -> Pixels:
-    """1 for the sheet and 0 for its ground. Paper is not quite straight, so near an edge the pixels decide."""
-    kept = _within(edges, paper.shape, _FRINGE_PIXELS)
-    if not edges:
-        return kept
-    written = np.zeros_like(kept)
-    x, y = np.rint(writing).astype(np.intp)
-    written[y, x] = 1
-    written = cv2.dilate(written, square(2 * _RIM_PIXELS))
-    kept |= written
-    dark = (paper < _GROUND_SHARE * cv2.dilate(paper * kept, square(2 * _RIM_PIXELS))).view(np.uint8)
-    dark = cv2.dilate(dark, square(2 * _FRINGE_PIXELS)) & ~_within(edges, paper.shape, _RIM_PIXELS)
-    on_paper = _within(edges, paper.shape, 1)
-    return (kept & ~dark) | (cv2.dilate(ink & written & on_paper, square(3)) & on_paper)
-
-
-def _warped(grey: Pixels, step: int, view: Floats, paper: Pixels, kept: Pixels) -> Sheet | None:
-    """None if what is kept reaches so far towards the horizon that it would swell out of all proportion."""
-    if (points := cv2.findNonZero(kept)) is None:
-        return None
-    hull = cv2.convexHull(points).reshape(-1, 2)
-    corners = (hull[:, None] + np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])).reshape(-1, 2)
-    flat = np.column_stack((corners, np.ones(len(corners)))) @ np.linalg.inv(view).T
-    if flat[:, 2].max() > _MAX_DEPTH_RATIO * flat[:, 2].min():
-        return None
-    flat = flat[:, :2] / flat[:, 2:]
-    seen, true = (cv2.contourArea(cv2.convexHull(each.astype(np.float32))) for each in (corners, flat))
-    zoom = step * (seen / true) ** 0.5
-    (left, top), (width, height) = flat.min(axis=0), np.ceil(np.ptp(flat, axis=0) * zoom).astype(int).tolist()
-    if width * height > _MAX_GROWTH_RATIO * grey.size:
-        return None
-    to_small = view @ np.array([[1 / zoom, 0, left], [0, 1 / zoom, top], [0, 0, 1]])
+    to_small = view @ np.array([[1 / zoom, 0, box[0]], [0, 1 / zoom, box[1]], [0, 0, 1]])
     back = np.array([[step, 0, (step - 1) / 2], [0, step, (step - 1) / 2], [0, 0, 1]]) @ to_small
-
-    def seen_flat(picture: Pixels, matrix: Floats, how: int, border: int = cv2.BORDER_REPLICATE) -> Pixels:
-        return cv2.warpPerspective(
-            picture, matrix, (width, height), flags=how | cv2.WARP_INVERSE_MAP, borderMode=border
-        )
-
-    sheet = seen_flat(grey, back, cv2.INTER_CUBIC)
-    ground = seen_flat(kept, to_small, cv2.INTER_NEAREST, cv2.BORDER_CONSTANT) == 0
-    np.copyto(sheet, seen_flat(_spread(paper, kept), to_small, cv2.INTER_LINEAR), where=ground)
+    shape, flags = size.astype(int).tolist(), cv2.WARP_INVERSE_MAP | cv2.INTER_CUBIC
+    # Beyond the frame the paper goes on, so that no edge shows.
+    sheet = cv2.warpPerspective(paper, to_small, shape, None, flags, cv2.BORDER_REPLICATE)
+    cv2.warpPerspective(grey, back, shape, sheet, flags, cv2.BORDER_TRANSPARENT)
     return Sheet(sheet, tuple((back / back[2, 2]).ravel().tolist()))
-
-
-def _spread(paper: Pixels, kept: Pixels) -> Pixels:
-    """Everywhere, the shade of the nearest paper that is kept, so that no edge shows where the ground was."""
-    _, nearest = cv2.distanceTransformWithLabels(1 - kept, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
-    return cv2.blur(paper[kept > 0][nearest - 1], (3, 3))

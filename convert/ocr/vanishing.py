@@ -1,74 +1,60 @@
-"""Where a page's rows, or its columns, meet in a photo, and the view that makes both parallel again."""
+"""Where a page's rows, or its columns, meet in a photo. The origin is its middle, and the unit half its diagonal.
 
-from dataclasses import dataclass
-from itertools import combinations
+A line is a row of five: the x and y of its start, those of its end, and how far an end may be out of place.
+"""
+
+from itertools import combinations_with_replacement
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+Floats = NDArray[Any]
 
-_TRIED_GUIDES = 16
-_AGREEING_DEVIATIONS, _NEAREST_HORIZON_SHARE = 2.5, 0.1
+_TRIED_LINES = 16
+_LEAST_ERROR_SLOPE = 0.002
+_AGREEING_ERRORS = 2.5
 _USUAL_SPREAD = 0.3
-"""How far a fan's slope changes from the picture's middle to its corner, in a steep photo."""
-_USUAL_FOCAL_LENGTH = 1.3
-"""A phone's main camera, in halves of the picture's diagonal."""
-_FOCAL_RATIOS, _FOCAL_LOG_DEVIATION, _RIGHT_ANGLE_DEVIATION = np.geomspace(0.5, 4, 61), 0.5, 0.02
+_PRIOR_SHARE = 0.03
+_PHONE_FOCAL_LENGTH = 1.3
 
 
-@dataclass(frozen=True, slots=True)
-class Fan:
+class Fan(NamedTuple):
     """Lines through one point. The one that crosses x = 0 at y has the slope `slope + spread * y`."""
 
     slope: float
     spread: float
 
     def crossing(self, x: Floats, y: Floats) -> Floats:
-        """Where the lines through these points cross x = 0."""
-        return (y - self.slope * x) / np.maximum(1 + self.spread * x, _NEAREST_HORIZON_SHARE)
+        return (y - self.slope * x) / np.maximum(1 + self.spread * x, 0.1)
 
-    def slope_at(self, x: Floats, y: Floats) -> Floats:
-        return self.slope + self.spread * self.crossing(x, y)
+    def agrees(self, lines: Floats, slack: float = 0.005) -> NDArray[np.bool_]:
+        x0, y0, x1, y1, error = lines.T
+        return abs(self.crossing(x1, y1) - self.crossing(x0, y0)) < _AGREEING_ERRORS * error + slack * abs(x1 - x0)
 
 
-def fan_of(guides: Floats, slope: float, deviation: float) -> tuple[Fan, NDArray[np.bool_]]:
-    """The fan that most of the guides agree on, and which do. `slope` is expected, give or take `deviation`.
+def lengths_of(lines: Floats) -> Floats:
+    return abs(lines[:, 2] - lines[:, 0])
 
-    A guide is a line that should be in the fan: a point's x and y, the slope, its likely error, and the guide's weight.
-    """
-    x, y, slopes, errors, weights = guides.T
-    terms = np.column_stack((np.ones(len(guides)), y - slopes * x))
-    expected = np.diag([deviation**-2, _USUAL_SPREAD**-2])
-    products = terms[:, :, None] * terms[:, None, :] / errors[:, None, None] ** 2
-    pulls = terms * ((slopes - slope) / errors**2)[:, None]
 
-    def fitted(chosen: Floats) -> tuple[Floats, Floats]:
-        solved = np.linalg.solve(expected + np.tensordot(chosen, products, 1), (chosen @ pulls)[..., None])
-        fans = solved[..., 0].astype(float)
-        return fans, abs(fans @ terms.T + slope - slopes) / errors / _AGREEING_DEVIATIONS
-
-    pairs = [(0, 0)][: len(guides)] + list(combinations(np.argsort(-weights, kind="stable")[:_TRIED_GUIDES], 2))
-    chosen = np.zeros((len(pairs) + 1, len(guides)))
-    for row, pair in zip(chosen, pairs, strict=False):
-        row[list(pair)] = 1
-    for _ in range(3):
-        fans, misses = fitted(chosen)
-        chosen = (misses < 1).astype(float)
-    fans, misses = fitted(chosen)
-    best = (np.maximum(1 - misses**2, 0) @ weights).argmax()
-    return Fan(slope + float(fans[best, 0]), float(fans[best, 1])), misses[best] < 1
+def fan_of(lines: Floats, slope: float, deviation: float) -> Fan:
+    """The fan that most of the lines, by length, agree on. `slope` is expected, give or take `deviation`."""
+    x0, y0, x1, y1, error = lines.T
+    lengths, slopes = lengths_of(lines), (y1 - y0) / (x1 - x0)
+    errors = np.hypot(error / lengths, _LEAST_ERROR_SLOPE)
+    terms, wanted = np.array([1 / errors, (y0 - slopes * x0) / errors]), (slopes - slope) / errors
+    prior, fans = np.array([deviation, _USUAL_SPREAD]) ** -2, np.zeros((1, 2))
+    pairs = combinations_with_replacement(np.argsort(-lengths, kind="stable")[:_TRIED_LINES], 2)
+    support = np.array([np.bincount(pair, minlength=len(lines)) for pair in pairs] + [np.zeros(len(lines))])
+    # Each pair of long lines proposes a fan, which is fitted again to the lines that agree with it.
+    for _ in range(4):
+        chosen = (support > 0)[:, None] * terms
+        fans = np.linalg.solve(np.diag(prior) + chosen @ terms.T, chosen @ wanted[:, None])[..., 0]
+        support = np.maximum(1 - ((fans @ terms - wanted) / _AGREEING_ERRORS) ** 2, 0)
+    return Fan(*fans[(support @ lengths / (1 + _PRIOR_SHARE * fans**2 @ prior)).argmax()] + (slope, 0))
 
 
 def view_of(rows: Fan, columns: Fan) -> Floats:
-    """The homography from the flat page to the photo. `columns` has x and y exchanged.
-
-    Both have their origin at the picture's middle, and half its diagonal as their unit. The page's proportions need the
-    camera's focal length: it is the likeliest one at which the rows stand at right angles to the columns.
-    """
-    focal = _USUAL_FOCAL_LENGTH * _FOCAL_RATIOS
-    across, down = np.array([1, rows.slope, -rows.spread]), np.array([columns.slope, 1, -columns.spread])
-    wide, tall = (np.hypot(np.hypot(*way[:2]), way[2] * focal) for way in (across, down))
-    cosine = (across[:2] @ down[:2] + across[2] * down[2] * focal**2) / (wide * tall)
-    best = np.hypot(cosine / _RIGHT_ANGLE_DEVIATION, np.log(_FOCAL_RATIOS) / _FOCAL_LOG_DEVIATION).argmin()
-    return np.column_stack((across / wide[best], down / tall[best], (0, 0, 1)))
+    """The homography from the flat page to the photo. `columns` has x and y exchanged."""
+    axes = np.array([[1, columns.slope], [rows.slope, 1], [-rows.spread, -columns.spread]])
+    return np.column_stack((axes / np.linalg.norm(axes.T * (1, 1, _PHONE_FOCAL_LENGTH), axis=1), (0, 0, 1)))
