@@ -12,7 +12,7 @@ from ..formats.pdf import figure_areas
 from ..formats.pdf.figure_areas import SCAN_SHARE, STAMP_CHARACTERS, Figure
 from ..formats.pdf.page import PdfPage
 from ..formats.pdf.raster import Raster, largest_zoom
-from ..formats.picture.writing import A_PASSAGE, A_SENTENCE
+from ..formats.picture.writing import A_PASSAGE, A_SENTENCE, Writing
 from ..interfaces import Candidate, Context, SourcePage
 from ..ocr.placement import placing, to_page_text
 from ..ocr.proposal import FIGURE, MARKED, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
@@ -49,9 +49,10 @@ class FigureOcrReader(TesseractReader):
         fills_page = known < STAMP_CHARACTERS and pictured > SCAN_SHARE * area(page.box)
         stamped = fills_page and all(figure_areas.in_margin(line.box, text.width, text.height) for line in text.lines)
         is_scan = bool(page.layer.embedded) or stamped
-        candidate = earlier.answered(FIGURE)
+        candidate, prose = earlier.answered(FIGURE), []
         if not is_scan:
-            candidate, chosen = _with_labels(page, context, candidate, text, raster, chosen, fills_page)
+            candidate, texts = _with_labels(page, context, candidate, text, raster, chosen, fills_page)
+            chosen, prose = [*texts], [each.box for each, writing in texts.items() if writing.is_prose]
         if not chosen:
             return candidate
 
@@ -60,7 +61,8 @@ class FigureOcrReader(TesseractReader):
         grey = figure_areas.alone(raster, chosen, frame, allowed, is_scan=is_scan)
         recognition = _recognised(grey, context, allowed < zoom, not fills_page)
         text = candidate.text or text
-        return _FigureText(page, context, candidate, text, chosen, frame, fills_page, is_scan).propose(recognition)
+        joiner = _FigureText(page, context, candidate, text, chosen, prose, frame, fills_page, is_scan)
+        return joiner.propose(recognition)
 
 
 def _with_labels(
@@ -71,9 +73,9 @@ def _with_labels(
     raster: Raster,
     figures: list[Figure],
     fills_page: bool,
-) -> tuple[Candidate, list[Figure]]:
+) -> tuple[Candidate, dict[Figure, Writing]]:
     """The candidate with the labels of the figures that are no text, and the figures that are."""
-    texts: list[Figure] = []
+    texts: dict[Figure, Writing] = {}
     blocks: list[Block] = []
     lines = list(text.lines)
     for figure in figures:
@@ -85,7 +87,7 @@ def _with_labels(
         frame = figure_areas.frame_of([figure], page.box)
         labels = None if may_be_a_scan else labels_of(writing, frame, page.box[2:], context.reading, text.turn)
         if labels is None:
-            texts.append(figure)
+            texts[figure] = writing
             continue
         layer = layer.plus(labels.findings).plus(disputed_numbers(text, labels.text))
         own = [line for line in labels.text.lines if not _repeats(line, text)]
@@ -129,6 +131,8 @@ class _FigureText:
     layer: Candidate
     text: PageText
     chosen: list[Figure]
+    prose: list[Box]
+    """Those of them that are mostly prose."""
     frame: Box
     fills_page: bool
     is_scan: bool
@@ -153,13 +157,14 @@ class _FigureText:
             seen = replace(seen, lines=[line for line in seen.lines if not _repeats(line, text)])
         if not (attempt and seen.lines):
             return candidate
-        if not (self.is_scan or self.fills_page or recognition.doubt):
-            if sum(len(line.text) for line in seen.lines) < min(recognition.unread, A_SENTENCE):
-                # Scraps, and `found` has the note that its writing was not read.
-                return candidate
-            candidate = candidate.plus(() if candidate.doubts(MARKED) else unread_words(seen))
+        is_trusted = not (self.is_scan or self.fills_page or recognition.doubt)
+        if is_trusted and sum(len(line.text) for line in seen.lines) < min(recognition.unread, A_SENTENCE):
+            # Scraps, and `found` has the note that its writing was not read.
+            return candidate
         laid = self.context.lay_out(page, Candidate("ocr", seen))
         read, findings = laid.blocks or (), laid.findings
+        if is_trusted and not candidate.doubts(MARKED):
+            candidate = candidate.plus(self._withheld(seen, read))
         if not (self.is_scan or self.fills_page):
             # As on a digital page, what stands in a figure is not held to the columns and order of a text.
             findings = tuple(each for each in findings if each.weight is not Weight.MATERIAL)
@@ -175,6 +180,13 @@ class _FigureText:
             ]
         blocks = _merged(self.layer.blocks or (), read, text, seen, chosen, page.box)
         return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(findings)
+
+    def _withheld(self, seen: PageText, blocks: Sequence[Block]) -> list[Finding]:
+        """The unread words, but for loose ones among prose, such as the labels of a pictured page's chart."""
+        loose = [seen.region_of([block.box]) for block in blocks if block.box and block.kind == "layout"]
+        labels = [box for box in loose if any(holds_centre(figure, box) for figure in self.prose)]
+        doubts = unread_words(seen)
+        return [each for each in doubts if not any(each.region and holds_centre(box, each.region) for box in labels)]
 
 
 def _is_illustration(figure: Figure, page: Box) -> bool:

@@ -57,11 +57,14 @@ class Writing:
         return self.is_explained_by([row.box for row in self.rows])
 
     @property
+    def is_prose(self) -> bool:
+        long = sum(row.characters for row in self.rows if row.characters >= A_SENTENCE)
+        return long >= max(A_PASSAGE, self.characters / 2)
+
+    @property
     def is_text(self) -> bool:
         """It is a sheet of paper, or mostly prose, or too much for a logo with little else in the picture."""
-        prose = sum(row.characters for row in self.rows if row.characters >= A_SENTENCE)
-        is_prose = prose >= max(A_PASSAGE, self.characters / 2)
-        return self.askew or is_prose or (self.characters >= A_SENTENCE and self.stands_alone)
+        return self.askew or self.is_prose or (self.characters >= A_SENTENCE and self.stands_alone)
 
     def is_explained_by(self, lines: Sequence[Box]) -> bool:
         """Whether these lines take most of the room that the picture's marks do. Rules and shading take none."""
