@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import fmean
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
+
+from ...contract.page.findings import UNREADABLE
+from .lexicon import is_ordinary
 
 _SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
 _LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
@@ -23,11 +24,18 @@ _NUMBER = re.compile(
     rf"[-+±<>≤≥(]?[{_CURRENCY}]?-?(?:(?<![\w.])\.(?=\d))?[\d¼-¾](?:[-.,:/']?[\d¼-¾])*[⁰¹²³⁴-⁹]*[%‰°{_CURRENCY}]?[-)]?"
 )
 _AMOUNT = re.compile(rf"[.,{_CURRENCY}]")
-_POINT = re.compile(r"(?<![^\W\d])(?<![.,])\.(?=\d)")
 _CENTS = re.compile(r",(?=\d\d?(?!\d))")
-_FAIR, _SURE, _CERTAIN, _LEAD = 0.65, 0.85, 0.95, 0.1
+_SIGN = re.compile(rf"[-.({_CURRENCY}]0|0[-%]")
+_UNKNOWN_TO_TESSERACT = re.compile(r"(?<=\d)(?:st|nd|rd|th)|(?<=[^\W\d]{3})\(\d\)|[^ -~€£¥]")
+_TO_TESSERACT = {"1": "[1Ili|!]", "0": "[0Oo@]", "5": "[5S]", "c": "[c¢]", "O": "[O0]", "I": "[I1l|!]"}
+_TO_TESSERACT["l"] = "(?-i:[lL1I|])"
+_TO_TESSERACT |= dict.fromkeys(".,_", "[.,_]{0,2}")
+"""What it may give for a character that it has seen well."""
+_FAIR, _SURE, _TRUSTED, _CERTAIN, _LEAD = 0.65, 0.85, 0.9, 0.95, 0.1
 """Confidences, and by how much one must pass another to overrule it."""
 _SURE_OF_A_SPACE, _UNIT_LETTERS, _SLIP, _ECHO_PERCENT = 0.95, 3, 2, 65
+_TESSERACTS_WEIGHT = 0.7
+_LONGEST_WORD = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,72 +126,70 @@ def counterparts(words: Sequence[str], other: str) -> list[list[int]]:
     return parts[:-1]
 
 
+def bears_out(theirs: str, own: WordReading) -> bool:
+    """Whether Tesseract's reading is PP-OCR's. Where that is certain, Tesseract need not show what it is blind to.
+
+    It drops small points, has no raised figures and few foreign signs, and cannot tell l from 1 or S from 5.
+    """
+    if not (theirs and own.text) or UNREADABLE in own.text:
+        return False
+    if meaning(theirs) == meaning(own.text) or theirs.translate(_LIKE_DIGITS) == own.text:
+        return True
+    known = _UNKNOWN_TO_TESSERACT.split(spelling(own.text))
+    pattern = ".{0,3}".join("".join(_TO_TESSERACT.get(each, re.escape(each)) for each in part) for part in known)
+    certain = own.confidence >= _TRUSTED and any(known) and len(own.text) <= _LONGEST_WORD
+    return bool(certain and re.fullmatch(f"{pattern}[.,:;]?", spelling(theirs), re.IGNORECASE))
+
+
 def agreed(readings: Sequence[WordReading]) -> WordReading | None:
     """The leading reading, if the other engine bears it out. Or else one that both gave, and that may replace it."""
-    lead = readings[0]
-    for said in dict.fromkeys(meaning(each.text) for each in readings if each.text):
-        alike = [each for each in readings if meaning(each.text) == said]
-        if len({each.by_tesseract for each in alike}) == 2 and not _lacks_a_point(alike[0], readings):
-            best = max((each for each in alike if not each.by_tesseract), key=_confidence)
-            if lead in alike:
-                return lead if lead.by_tesseract else best
-            sure = best.confidence >= max(
-                _FAIR if lead.text else _SURE, 0 if lead.by_tesseract else lead.confidence - _LEAD
-            )
-            # A cutting that is too short loses the same characters for both engines.
-            if sure and not (lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text)):
-                return best
-    return None
+    lead, theirs = readings[0], [each.text for each in readings if each.by_tesseract]
+    borne = [own for own in readings if not own.by_tesseract and any(bears_out(text, own) for text in theirs)]
+    borne = [own for own in borne if not any(_disputes(each, own) for each in readings)] or borne
+    if alike := [each for each in borne if meaning(each.text) == meaning(lead.text)]:
+        return replace(lead, confidence=max(map(_confidence, alike)))
+    best = max(borne, key=_confidence, default=None)
+    least = max(_FAIR if lead.text else _SURE, 0 if lead.by_tesseract else lead.confidence - _LEAD)
+    # A cutting that is too short loses the same characters for both engines.
+    short = best and lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text).replace(UNREADABLE, "")
+    return best if best and best.confidence >= least and not short else None
 
 
-def _lacks_a_point(one: WordReading, readings: Sequence[WordReading]) -> bool:
-    """Both engines miss a faint decimal point, and are no less sure. So one sure reading of it outweighs them."""
-    sure = (spelling(each.text) for each in readings if each.confidence >= _SURE)
-    return any(text != spelling(one.text) == _POINT.sub("", text, count=1) for text in sure)
+def _disputes(other: WordReading, believed: WordReading) -> bool:
+    """Whether a reading is sure of something else. One that shows less or more has had another cutting."""
+    if other.confidence < (_SURE if other.by_tesseract else _CERTAIN) or meaning(other.text) == meaning(believed.text):
+        return False
+    if other.by_tesseract and bears_out(other.text, believed):
+        return False
+    theirs, own = (spelling(each.text).lower() for each in (other, believed))
+    if own == theirs.replace(".", "", 1):
+        return has_number(own) and not theirs.endswith(".")
+    if own in theirs:
+        more = UNREADABLE in other.text or _SIGN.match(theirs.replace(own, "0"))
+        return has_number(own) and bool(more or (not other.by_tesseract and has_number(theirs.replace(own, ""))))
+    # Both engines miss a faint point, and are no less sure.
+    return theirs.rstrip(".,:;") not in own and theirs != own.replace(".", "", 1)
 
 
-def _steady(readings: Sequence[WordReading]) -> WordReading | None:
-    """What PP-OCR read in two different pictures of a word that Tesseract cannot confirm.
-
-    Tesseract knows few of the faces that tills print in. Where it twice reads another number, PP-OCR must be certain.
-    """
-    own = sorted((each for each in readings if not each.by_tesseract and each.text), key=_confidence, reverse=True)
-    alike = max(([each for each in own if meaning(each.text) == meaning(one.text)] for one in own), key=len, default=[])
-    others = [each.confidence for each in own if each not in alike]
-    if len(alike) < 2 or len(alike) <= len(others) or _lacks_a_point(alike[0], readings):
-        return None
-    sureness = fmean(map(_confidence, alike[:2]))
-    theirs = (each for each in readings if each.by_tesseract and each.confidence >= _FAIR)
-    rivals = [each for each in theirs if _is_rival(each.text, alike[0].text)]
-    if max(Counter(meaning(each.text) for each in rivals).values(), default=0) > 1:
-        return alike[0] if sureness >= _CERTAIN and not others else None
-    if any(each.confidence > sureness for each in rivals):
-        return None
-    # Tesseract may bear out the figures, and fail only at the letters that go with them.
-    numbers = meaning(alike[0].text)[:-1]
-    if numbers and any(each.by_tesseract and meaning(each.text)[:-1] == numbers for each in readings):
-        return alike[0]
-    least = max(_FAIR if readings[0] in alike else _SURE, *(other + _LEAD * (len(alike) == 2) for other in others), 0)
-    return alike[0] if sureness >= least else None
-
-
-def _is_rival(text: str, other: str) -> bool:
-    """Whether a reading could be the word. One that turns digits into letters, or loses some, has merely failed."""
-    # Tesseract has no raised figures, and reads one as ° or a quotation mark.
-    alike = text.translate(_LIKE_LETTERS) == other.translate(_LIKE_LETTERS) or (
-        bool(raised := _RAISED.search(other)) and meaning(text[: raised.start()]) == meaning(other[: raised.start()])
-    )
-    return sum(map(str.isdecimal, text)) >= sum(map(str.isdecimal, other)) and not alike
+def is_in_doubt(text: str, readings: Sequence[WordReading]) -> bool:
+    """Whether an unconfirmed word has figures or unread ink, or some reading is sure that it is another word."""
+    own = max((each for each in readings if meaning(each.text) == meaning(text)), key=_confidence, default=readings[0])
+    disputed = any(_disputes(each, own) for each in readings) and not agreed(readings)
+    return has_number(text) or UNREADABLE in text or disputed
 
 
 def _likeliest(readings: Sequence[WordReading]) -> WordReading:
-    """The best guess at a word on which no two readings agree. In prose, a digit that few of them saw is a blot."""
-    lead, words = readings[0], [each for each in readings if each.text and not has_number(each.text)]
-    if not lead.by_tesseract and lead in words:
-        return max((each for each in words if not each.by_tesseract), key=_confidence)
-    wordlike = lead.by_tesseract or (sum(map(str.isdigit, lead.text)) == 1 and sum(map(str.isalpha, lead.text)) > 2)
-    blot = wordlike and has_number(lead.text) and 2 * len(words) > len(readings)
-    return max(words, key=_confidence) if blot else lead
+    """The best guess at a word that nothing confirms."""
+
+    def support(one: WordReading) -> float:
+        alike = (each for each in readings if meaning(each.text) == meaning(one.text))
+        return sum(each.confidence**2 * (_TESSERACTS_WEIGHT if each.by_tesseract else 1) for each in alike)
+
+    return (
+        max((each for each in readings if each.text), key=support, default=readings[0])
+        if readings[0].text
+        else readings[0]
+    )
 
 
 def _confidence(reading: WordReading) -> float:
@@ -199,24 +205,35 @@ def _repeated(readings: Sequence[WordReading]) -> WordReading | None:
     return None
 
 
-def settled(readings: Sequence[WordReading]) -> tuple[str, bool]:
-    """The word's text, and whether that is confirmed."""
+def settled(readings: Sequence[WordReading], lang: str = "eng") -> tuple[str, bool]:
+    """The word's text, and whether that is confirmed: both engines gave it, and neither was ever sure of another."""
     lead = readings[0]
     if all(each.by_tesseract for each in readings):
         believed = _repeated(readings)
         return lead.text or (believed or lead).text, believed is not None
-    believed = agreed(readings) or _steady(readings)
-    text = (believed or _likeliest(readings)).text
+    best = believed = agreed(readings)
+    if best is None:
+        best = lead if lead.confidence >= _CERTAIN and not lead.by_tesseract else _likeliest(readings)
+        # The list of a language's words is a second reader too.
+        if not has_number(best.text) and (listed := _nearest(best.text, readings, lang)):
+            best = believed = listed
+    plain = is_ordinary(best.text, lang) and (best.text.islower() or agreed(readings))
+    confirmed = believed is not None and bool(plain or not any(_disputes(each, best) for each in readings))
+    text = best.text
     # The whole line showed the word's punctuation better than a cutting does.
     if meaning(text) == meaning(lead.text) and lead.text and not _has_other_accents(text, lead.text):
         text = lead.text
+    # PP-OCR knows no words, so it makes accents of specks and misses true ones.
+    if not is_ordinary(text, lang) and (lang != "eng" or lead.confidence < _CERTAIN):
+        alike = (each.text for each in readings if each.by_tesseract and meaning(each.text) == meaning(text))
+        text = next((each for each in alike if is_ordinary(each, lang)), text)
     for other in () if lead.by_tesseract else readings:
         text = respelt(text, other)
     # Among figures alone, a letter that looks like one is one if any reading says so.
     figures = _AMONG_DIGITS.sub(_as_digits, text)
     if not any(map(str.isalpha, figures)) and any(figures == each.text for each in readings):
         text = figures
-    return text, believed is not None
+    return text, confirmed
 
 
 def _has_other_accents(one: str, other: str) -> bool:
@@ -224,19 +241,14 @@ def _has_other_accents(one: str, other: str) -> bool:
     return len(one) == len(other) and any(pair.isalpha() and not pair.isascii() for pair in pairs)
 
 
-def nearest(text: str, ordinary: Sequence[WordReading]) -> str:
-    """The surest of the readings that are ordinary words and nearly this text, which is none. Or else the text."""
-    fair = (each for each in ordinary if each.confidence >= _FAIR and each.text[0].isupper() == text[0].isupper())
+def _nearest(text: str, readings: Sequence[WordReading], lang: str) -> WordReading | None:
+    """The surest of the readings that are ordinary words and this text, or nearly."""
+    fair = (each for each in readings if each.confidence >= _FAIR and each.text[:1].isupper() == text[:1].isupper())
     near = [each for each in fair if Levenshtein.distance(text.lower(), each.text.lower()) <= _SLIP]
-    return max(near, key=_confidence).text if near else text
+    listed = [each for each in near if is_ordinary(each.text, lang)]
+    return max(listed, key=lambda each: (each.text == text, each.confidence), default=None)
 
 
 def echoes(text: str, readings: Sequence[WordReading]) -> int:
     """How many of the readings are much like this text."""
     return sum(fuzz.ratio(text, each.text) >= _ECHO_PERCENT for each in readings)
-
-
-def is_contradicted(text: str, readings: Sequence[WordReading]) -> bool:
-    """A cutting that is too short or too long has other letters, and says nothing against these."""
-    own, others = meaning(text)[-1], (meaning(each.text)[-1] for each in readings if each.confidence >= _SURE)
-    return any(other not in own and own not in other for other in others)

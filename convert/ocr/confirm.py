@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
+import numpy as np
 from rapidfuzz import fuzz
 
 from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
-from ..page.geometry import holds_centre
 from ..page.pixels import Pixels
 from . import agreement
 from .agreement import WordReading, has_number, meaning
@@ -17,26 +18,32 @@ from .cuttings import Preparation, cut_out
 from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
 from .hocr import SeenLine, SeenWord, join, letters_in
-from .lexicon import is_ordinary, is_rare
+from .lexicon import is_rare
 from .paddle import Paddle
 from .preprocess import resized
 from .strips import read_strips
 from .transcribe import words_in
+from .witness import words_level_with
 
 _SURE_OF_A_WORD, _DISPUTING_CONFIDENCE = 0.9, 0.8
 _SURE_OF_TESSERACTS_WORD, GUESS_CONFIDENCE = 0.8, 0.55
-_TESSERACT = Preparation(True, height=44), Preparation(True, plain=True, height=36, stretch=1.25, blur=1.2)
+_TESSERACT = Preparation(True, height=44), Preparation(True, plain=True, height=60, stretch=1.3)
 _PADDLE = Preparation(False, plain=True, neighbours=1), Preparation(False, True, stretch=1.35, blur=1.2, neighbours=1)
-_WIDE = Preparation(False, stretch=1.15, blur=0.7, neighbours=3)
-_AFTER_PADDLE = _TESSERACT[0], *_PADDLE, _TESSERACT[1], _WIDE
-_AFTER_TESSERACT = Preparation(False), _TESSERACT[0], _PADDLE[0], _TESSERACT[1], _WIDE
+_LAST = Preparation(True, plain=True, height=36, stretch=1.25, blur=1.2), Preparation(True, True, neighbours=1)
+_AFTER_PADDLE = _TESSERACT[1], _PADDLE[0], _TESSERACT[0], _PADDLE[1], *_LAST
+_AFTER_TESSERACT = Preparation(False), _TESSERACT[1], _PADDLE[0], _TESSERACT[0], *_LAST
 _LIKELY_CONFIDENCE, _READINGS_OF_A_WORD = 0.8, 3
 _CELL_WORDS, _SAMPLED_WORDS, _BORNE_OUT_SHARE, _ALIKE_PERCENT = 3, 24, 0.3, 75
 _FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
 _SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
 _TAIL_LETTERS = 0.25
+_STAMP_RATIO = 2
+_CAPITAL_LETTERS = 1.7
 _BAR = "|"
 """What Tesseract makes of the word I in a sans face."""
+_TRACES = re.compile(r"^[|_]+|[|_—]+$")
+"""What it makes of the rules around a word."""
+_FIGURES = re.compile(r"\d(?:.*\d)?")
 _NO_PLAIN_WORD = re.compile(r"[\d%¥/¼-¾]")
 _FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
 
@@ -56,7 +63,8 @@ class Claim:
     def is_a_value(self) -> bool:
         """A number, a name, a code or a unit: no sense of words would show that it was misread."""
         text, first = self.word.text, self.readings[0].text
-        return has_number(text) or is_rare(text, self.lang) or (first.istitle() and is_rare(first, self.lang))
+        named = first.istitle() and is_rare(first, self.lang)
+        return has_number(text) or is_rare(text, self.lang) or named or UNREADABLE in first
 
 
 def confirm(
@@ -79,36 +87,29 @@ def confirm(
         each for each in claims if each not in fractions and _is_open(each, figure=figure, two_engines=bool(engine))
     ]
     for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
-        left = [claim for claim in claims if _is_worth_reading(claim, how)]
+        left = [claim for claim in claims if _is_worth_reading(claim)]
         plain = replace(how, plain=True)
         cuttings = [cut_out(attempt, each.line, each.index, plain if each.underlined else how) for each in left]
         seen = _read([picture for picture, _ in cuttings], None if how.by_tesseract else engine, attempt)
         for claim, (_, shown), words in zip(left, cuttings, seen, strict=True):
             claim.readings.append(_readings(shown, words, how.by_tesseract)[shown.index(claim.word)])
+    for claim in claims:
+        if engine and has_number(claim.word.text) and not agreement.agreed(claim.readings):
+            claim.readings += _figures_alone(attempt, claim, engine)
     unconfirmed = [claim for claim, confirmed in fractions.items() if not confirmed]
     for claim in claims:
-        text, confirmed = agreement.settled(claim.readings)
-        if not (agreement.agreed(claim.readings) or has_number(text)) and is_rare(text, claim.lang):
-            text, confirmed = _without_agreement(claim, text, steady=confirmed)
+        text, confirmed = agreement.settled(claim.readings, claim.lang)
         if LOST_POINT in claim.word.text and not usual_point([text]):
             text, confirmed = claim.word.text, False
         text = with_point(text, point, (each.text for each in claim.readings))
-        if text == _BAR and _is_the_word_i(claim):
-            text = "I"
+        if text in (_BAR, "1", "l") and _is_the_word_i(claim, attempt.ink.letter):
+            text, confirmed = "I", True
         claim.word.text = text.replace(LOST_POINT, " ") or UNREADABLE
         if confirmed:
             claim.word.confidence = max(claim.word.confidence, _SURE_OF_A_WORD)
         else:
             unconfirmed.append(claim)
     return unconfirmed
-
-
-def _without_agreement(claim: Claim, text: str, *, steady: bool) -> tuple[str, bool]:
-    """A rare word on which the engines differ. It may be a slip, a name that is near a listed one, or a scribble."""
-    listed = agreement.nearest(text, [each for each in claim.readings if is_ordinary(each.text, claim.lang)])
-    if listed != text:
-        return listed, steady and not text[0].isupper()
-    return text, steady and agreement.echoes(text, [each for each in claim.readings if each.by_tesseract]) > 0
 
 
 def is_borne_out(attempt: Attempt) -> bool:
@@ -124,7 +125,7 @@ def is_borne_out(attempt: Attempt) -> bool:
 
 def _claims(line: SeenLine, witness: Sequence[SeenLine] | None, attempt: Attempt) -> list[Claim]:
     lang = attempt.setting.lang
-    theirs = _readings(line.words, _words_in(line.box, witness), True) if witness else []
+    theirs = _readings(line.words, words_level_with(line.box, witness), True) if witness else []
     claims = []
     for index, word in enumerate(line.words):
         others = theirs[index : index + 1]
@@ -143,15 +144,17 @@ def _is_on_a_rule(box: Box, attempt: Attempt) -> bool:
     return any(left < x < right and y < top <= foot for left, top, right, _ in attempt.rules)
 
 
-def _is_the_word_i(claim: Claim) -> bool:
-    after = claim.line.words[claim.index + 1 : claim.index + 2]
-    read = any(each.text in ("I", "l", "1") for each in claim.readings)
+def _is_the_word_i(claim: Claim, letter: float) -> bool:
+    """A bar reaches below the line, and a 1 has a flag."""
+    after, texts = claim.line.words[claim.index + 1 : claim.index + 2], {each.text for each in claim.readings}
+    short = claim.word.box[3] - claim.word.box[1] < _CAPITAL_LETTERS * letter
+    read = "I" in texts or (_BAR in texts and (short or "1" in texts))
     return read and "eng" in claim.lang and any(each.text.islower() for each in after)
 
 
 def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
     lead, *others = claim.readings
-    if not lead.text or has_number(lead.text) or (lead.text == _BAR and two_engines):
+    if not lead.text or has_number(lead.text) or UNREADABLE in lead.text or (lead.text == _BAR and two_engines):
         return True
     unsure = lead.confidence < (_SURE_OF_TESSERACTS_WORD if lead.by_tesseract else _SURE_OF_A_WORD)
     disputed = any(
@@ -162,15 +165,36 @@ def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
     return doubted and not figure and any(map(str.isalpha, lead.text))
 
 
-def _is_worth_reading(claim: Claim, how: Preparation) -> bool:
+def _is_worth_reading(claim: Claim) -> bool:
     lead, *others = claim.readings
-    if agreement.agreed(claim.readings):
+    if agreement.agreed(claim.readings) or _is_overprinted(claim):
         return False
-    if lead.text and not claim.is_a_value:
-        # A word of Tesseract's is worth more time only while PP-OCR has a likely one to put in its place.
-        hopeful = all(each.confidence >= _LIKELY_CONFIDENCE for each in others if not each.by_tesseract)
-        return how is not _WIDE and (not lead.by_tesseract or (hopeful and len(others) < _READINGS_OF_A_WORD))
-    return how is not _WIDE or not agreement.settled(claim.readings)[1]
+    # An ordinary word is worth more time only while PP-OCR has a likely one to put in its place.
+    hopeful = all(each.confidence >= _LIKELY_CONFIDENCE for each in others if not each.by_tesseract)
+    return (
+        not lead.text or claim.is_a_value or (len(others) < _READINGS_OF_A_WORD and (hopeful or not lead.by_tesseract))
+    )
+
+
+def _is_overprinted(claim: Claim) -> bool:
+    """Whether a guess is far taller than its line. The engines would agree on the stamp, and lose what it hides."""
+    heights = [word.box[3] - word.box[1] for word in claim.line.words]
+    return claim.word.confidence < GUESS_CONFIDENCE and heights[claim.index] > _STAMP_RATIO * median(heights)
+
+
+def _figures_alone(attempt: Attempt, claim: Claim, engine: Paddle) -> list[WordReading]:
+    """Tesseract's reading of the figures without the dashes, brackets or words around them, at which it often fails."""
+    picture = cut_out(attempt, claim.line, claim.index, _TESSERACT[1])[0]
+    characters = [each for each in engine.read(picture) if not each.text.isspace()]
+    text = "".join(each.text for each in characters)
+    figures = _FIGURES.search(text) if all(len(each.text) == 1 for each in characters) else None
+    if not figures or figures[0] == text or min(each.confidence for each in characters) < _SURE_OF_A_WORD:
+        return []
+    xs = [-characters[0].x, *(each.x for each in characters), 2 * picture.shape[1] - characters[-1].x]
+    left, right = (int(xs[at] + xs[at + 1]) // 2 for at in figures.span())
+    seen = _read([np.ascontiguousarray(picture[:, left : right + 1])], None, attempt)[0]
+    read = _readings([claim.word], seen, True)[0]
+    return [replace(read, text=text[: figures.start()] + read.text + text[figures.end() :])] if read.text else []
 
 
 def _read_fractions(attempt: Attempt, claims: list[Claim], engine: Paddle | None) -> dict[Claim, bool]:
@@ -201,6 +225,8 @@ def _read(pictures: list[Pixels], engine: Paddle | None, attempt: Attempt) -> li
 
 def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -> list[WordReading]:
     """What another reading of the same stretch has for each of these words."""
+    if by_tesseract:
+        seen = [replace(word, text=text) for word in seen if (text := _TRACES.sub("", word.text))] or seen
     if len(words) == 1:
         text = "".join(word.text for word in seen) if has_number(words[0].text) else join(seen)
         return [WordReading(text, min((word.confidence for word in seen), default=0), by_tesseract)]
@@ -212,10 +238,3 @@ def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -
         )
         for own in agreement.counterparts([word.text for word in words], text)
     ]
-
-
-def _words_in(box: Box, lines: Sequence[SeenLine]) -> list[SeenWord]:
-    near = (word for line in lines if line.box[1] < box[3] and box[1] < line.box[3] for word in line.words)
-    band = (-1e9, box[1], 1e9, box[3])
-    inside = (word for word in near if word.box[0] < box[2] and box[0] < word.box[2] and holds_centre(band, word.box))
-    return sorted(inside, key=lambda word: word.box[0])

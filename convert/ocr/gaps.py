@@ -8,12 +8,12 @@ from itertools import groupby, islice
 from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
 from ..page.geometry import holds_centre, union
-from .agreement import echoes, has_number, is_contradicted
+from .agreement import echoes, has_number, is_in_doubt
 from .attempt import Attempt
 from .confirm import GUESS_CONFIDENCE, Claim
 from .hocr import SeenLine, SeenWord
 from .second_pass import place
-from .strokes import struck_out
+from .strokes import blotted, struck_out
 
 # `_LETTERS` are lengths in heights of a letter.
 _ORNAMENT_CONFIDENCE = 0.75
@@ -24,6 +24,8 @@ _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
 _ICON_LETTERS, _ICON_ASPECT = 1.6, 1.7
+_STUBS, _BULLET = set("1Il|[]!"), re.compile(r"[\WoOe0]?")
+"""What the engines make of a short rule down the page, and of a bullet."""
 _ECHOED_SHARE = 0.3
 _MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
@@ -34,7 +36,6 @@ class Dispute:
     readings: tuple[str, ...]
     """The first is in the text."""
     material: bool
-    """It is a number, or a word that some reading is sure is another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,9 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     guessed = {claim.word for claim in claims if _is_a_guess(claim)}
     for claim in claims:
         word, guess = claim.word, claim.word in guessed
-        if (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
+        if _is_a_bullet(claim, sound, attempt.ink.letter):
+            word.text = "•"
+        elif (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
             word.text = ""
             aside.append(word.box)
         elif not (has_number(word.text) or word.text == UNREADABLE):
@@ -85,6 +88,9 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
             unread.append(word.box)
         else:
             unconfirmed.append(_dispute(claim))
+    for word in () if figure else blotted(attempt):
+        word.text = UNREADABLE
+        unread.append(word.box)
     for line in attempt.lines:
         kept = (word for word in line.words if word.text)
         runs = groupby(kept, lambda word: word.text == UNREADABLE)
@@ -98,7 +104,7 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
 def _dispute(claim: Claim) -> Dispute:
     text, surest = claim.word.text, sorted(claim.readings, key=lambda each: -each.confidence)
     readings = dict.fromkeys([text, *(each.text for each in surest if each.text)])
-    return Dispute(claim.word.box, tuple(readings), has_number(text) or is_contradicted(text, claim.readings))
+    return Dispute(claim.word.box, tuple(readings), is_in_doubt(text, claim.readings))
 
 
 def _sound(attempt: Attempt, doubted: Container[SeenWord]) -> list[SeenLine]:
@@ -163,6 +169,8 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     illegible = all(each.confidence < GUESS_CONFIDENCE for each in claim.readings)
     if (illegible and _in_art(box, attempt)) or _is_an_icon(claim, sound, attempt):
         return True
+    if claim.word.text in _STUBS and any(_meets(rule, box) for rule in attempt.rules):
+        return True
     if claim.line in sound:
         return False
     if box[3] - box[1] > _MAX_LINE_LETTERS * letter:
@@ -177,6 +185,23 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     )
     apart = not (labelled or _is_in_a_row(box, sound, attempt))
     return apart and (len(claim.word.text) <= _SPECK_CHARACTERS or _in_art(box, attempt))
+
+
+def _meets(rule: Box, box: Box) -> bool:
+    return rule[0] <= box[2] and box[0] <= rule[2] and min(rule[1::2]) <= box[3] and box[1] <= max(rule[1::2])
+
+
+def _is_a_bullet(claim: Claim, sound: list[SeenLine], letter: float) -> bool:
+    """Whether it is a small sign, which neither engine can name, that opens a line of text."""
+    box, row = claim.word.box, (word for line in sound if line.is_level_with(claim.word.box) for word in line.words)
+    gaps = [(word.box[0] - box[2]) / letter for word in row if word is not claim.word]
+    signs = all(
+        _BULLET.fullmatch(each.text.replace(UNREADABLE, ""))
+        for each in claim.readings
+        if each.confidence > GUESS_CONFIDENCE
+    )
+    small = box[2] - box[0] < _ICON_LETTERS * letter and any(0 < gap < _LABEL_REACH_LETTERS for gap in gaps)
+    return signs and small and not any(-_VALUE_REACH_LETTERS < gap < 0 for gap in gaps) and not claim.index
 
 
 def _is_an_icon(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:

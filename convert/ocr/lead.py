@@ -8,16 +8,19 @@ import numpy as np
 
 from ...contract.page.blocks import Box
 from ..page.geometry import holds_centre, merged
-from .attempt import Attempt
+from .attempt import CREDIBLE, Attempt
 from .hocr import SeenLine
 from .ink import Ink
 from .paddle import Paddle
 from .recognise import Recognition
+from .tick_boxes import tick_boxes
 
 _PROSE_CONFIDENCE, _PROSE_SHARE, _PROSE_LINE_WORDS = 0.85, 0.7, 5
 _LONE_AMOUNTS, _CAPTION_LINES, _CELL_GAP_LETTERS, _MAX_SPACE_LETTERS = 4, 6, 3, 4
 _SIDE_PERCENTILE, _GUTTER_SHARE = 20, 0.3
 _LABEL_LETTERS = 2.5
+_BOX_LETTERS = 1.2
+_MARKED_LINES, _MARKER_CHARACTERS, _MARKER_GAP_LETTERS = 2, 2, 1.3
 _KNOWN_LETTERS_SHARE = 0.98
 _AMOUNT = re.compile(r"\d[\d.,]\d[)%]?$")
 _FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
@@ -38,7 +41,28 @@ def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle) -> bool:
         return True
     if not (long := _prose_of(attempt)):
         return not attempt.art or len(attempt.lines) > _CAPTION_LINES
-    return _has_gutter(long, attempt.ink)
+    ink = attempt.ink
+    large = ink.boxes[ink.boxes[:, 3] - ink.boxes[:, 1] > _BOX_LETTERS * ink.letter]
+    return (
+        bool(tick_boxes(ink.grey, large, ink.letter))
+        or _has_gutter(long, ink)
+        or _lines_with_marks(attempt) >= _MARKED_LINES
+    )
+
+
+def _lines_with_marks(attempt: Attempt) -> int:
+    """How many have a bullet, a box, a blank to fill in or other ink of which Tesseract makes letters, or nothing."""
+    letter, loose = attempt.ink.letter, [box for box, _ in attempt.unclaimed()]
+    loose += [(left, top - letter, right, top) for left, top, right, bottom in attempt.rules if top == bottom]
+
+    def is_marked(line: SeenLine) -> bool:
+        apart = (
+            len(a.text) <= _MARKER_CHARACTERS and b.box[0] - a.box[2] > _MARKER_GAP_LETTERS * letter
+            for a, b in pairwise(line.words[:2])
+        )
+        return any(apart) or any(line.is_level_with(box) for box in loose)
+
+    return sum(is_marked(line) for line in attempt.lines if len(line.words) > 1 and line.confidence >= CREDIBLE)
 
 
 def _prose_of(attempt: Attempt) -> list[SeenLine]:

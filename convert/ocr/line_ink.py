@@ -6,6 +6,7 @@ from statistics import median
 import cv2
 import numpy as np
 
+from ...contract.page.findings import UNREADABLE
 from ...text.wording import UNSPACED_SCRIPT
 from ..page.pixels import Pixels
 from .paddle import Character
@@ -16,6 +17,7 @@ _SMALL, _DESCENDING, _MIDDLING, _ONE_SHAPE = "acegmnopqrsuvwxyzµ", "gjpqyQJµ",
 _CASED_BY_HEIGHT, _TALL = set("COSUVWXZPY"), set("ABDEFGHIKLMNRTbdfhkl0123456789")
 _SMALL_CAPITALS, _ONE_LETTER_CAPITALS = 0.83, 1.15
 _MICRO_UNIT = re.compile("u[smlLAVFHW]")
+_AFTER_A_WORD = re.compile(r"[a-z]{2}\W{0,2}\d+$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 # `_SHARE` is of the height of the line's cutting, and `_CAPITALS` are lengths in heights of a capital.
 _CELL_SHARE, _SPECK_SHARE = 0.13, 0.05
@@ -25,6 +27,9 @@ _USUAL_BASELINE_SHARE, _USUAL_CAPITAL_SHARE, _LEAST_CAPITAL_SHARE = 0.76, 0.55, 
 _BAND_CAPITALS, _TAIL_CAPITALS = (1.15, 0.3), 0.14
 _END_CAPITALS = 0.45
 _RAISED_CAPITALS, _OVER_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.33, 1.1, 0.42
+_PLACE_CAPITALS, _ROOM_CAPITALS, _SIGN_CAPITALS = 0.12, 1.3, (0.35, 0.65)
+"""How far the engine's place for a character may be off, and the least room, width and height of a lost sign."""
+_ROOM_STEPS = 1.6
 _FIRM_QUANTILE, _PAPER_PERCENTILE = 0.3, 85
 
 
@@ -43,6 +48,20 @@ class LineInk:
         self._ink: Pixels = own[labels].view(np.uint8)
         self._has_capitals = any(each.text in _TALL for each in characters)
         self.baseline, self.capital = self._measure(characters)
+
+    def accounted_for(self, characters: list[Character]) -> list[Character]:
+        """With `UNREADABLE` for ink of a letter's size that no character stands on."""
+        left, top, right, bottom = self.marks.T
+        xs = np.array([-np.inf, *(each.x for each in characters if not each.text.isspace()), np.inf])
+        reach, middles = _PLACE_CAPITALS * self.capital, (left + right) / 2
+        taken = ((left[:, None] - reach < xs) & (xs < right[:, None] + reach)).any(axis=1)
+        steps = np.diff(xs)
+        room = max(_ROOM_CAPITALS * self.capital, _ROOM_STEPS * np.median(steps[1:-1]) if len(xs) > 3 else 0)
+        roomy = steps[np.searchsorted(xs, middles) - 1] > room
+        sized = (bottom - top > _SIGN_CAPITALS[1] * self.capital) & (right - left > _SIGN_CAPITALS[0] * self.capital)
+        inside = (left > 0) & (right < self._ink.shape[1]) & (top > 0) & (bottom < len(self._ink))
+        lost = middles[~taken & roomy & sized & inside].tolist()
+        return sorted([*characters, *(Character(UNREADABLE, x, 0) for x in lost)], key=lambda each: each.x)
 
     def stroke(self, start: float, end: float) -> float:
         """The strokes' width, as their darkness over their length. Blur spreads darkness, and does not add to it."""
@@ -104,7 +123,10 @@ class LineInk:
         letters = marks[large & (marks[:, 0] >= start) & (marks[:, 2] <= end)]
         tops, feet = self.baseline - letters[: len(letters) - text[len(stem) :].count(")"), 1::2].T
         # A digit whose foot has faded also ends above the line, but it starts no higher than the others.
-        high = (feet > _RAISED_CAPITALS * capital) & (tops > _OVER_CAPITALS * capital)
-        count = min(int(np.argmin(np.append(high[::-1], False))), len(stem) - len(stem.rstrip("0123456789")))
+        high = (feet > _RAISED_CAPITALS * capital) & (
+            tops > _OVER_CAPITALS * capital * (not _AFTER_A_WORD.search(stem))
+        )
+        count, digits = int(np.argmin(np.append(high[::-1], False))), len(stem) - len(stem.rstrip("0123456789"))
+        count = digits if count and _AFTER_A_WORD.search(stem) else min(count, digits)
         cut = len(stem) - count
         return text[:cut] + text[cut:].translate(_RAISED) if count else text

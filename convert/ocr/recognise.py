@@ -13,13 +13,11 @@ from .attempt import Attempt
 from .doubt import A_FEW, A_PARAGRAPH, ILLUSTRATION_CHARACTERS, LEAST_CONFIDENCE, doubt_of, doubt_of_wordless, is_empty
 from .gaps import Gaps
 from .hocr import SeenLine, letters_in
-from .ink import Ink
 from .measure import TypeMeasure, measure
 
 _SPECKLED_SHARE = 0.01
 """The share of the pixels that a median filter turns from black to white, or back."""
 _MAX_LINE_LETTERS, _GUESSED_CONFIDENCE, _SCRAP_CHARACTERS = 3.5, 0.4, 3
-_GUESSED_LINES_PER_PAGE, _ROW_COMPONENTS = 100, 3
 _MIN_DESPECKLED_PIXELS, _PATCH_PIXELS, _SPECK_GREYS = 200, 40, 100
 _PATCH_PERCENTILE = 25
 _THICK_SPECKS_SHARE = 10 * _SPECKLED_SHARE
@@ -82,20 +80,6 @@ def recognise(
     reduced = (capped or first.zoom < 1) and (found.height or 0) * min(first.zoom, 1) < search.GOOD_LETTERS[0]
     best.source = grey if page is whitened else page
     return Recognition(best, doubt, unread, reduced and bool(best.lines), figure, language)
-
-
-@preprocess.memory_errors()
-def holds_writing(grey: Pixels) -> bool:
-    """Whether a picture has anything like a row of letters. Far cheaper than asking Tesseract."""
-    page = _despeckled(preprocess.whiten(grey))
-    found = measure(page)
-    if found.letters >= A_FEW:
-        return True
-    letter = found.height or max(search.GOOD_LETTERS[0], max(page.shape) / _GUESSED_LINES_PER_PAGE)
-    zoom = min(1, search.IDEAL_LETTER / letter)
-    ink = Ink(preprocess.turned(preprocess.resized(page, zoom), 90 * found.sideways), letter * zoom)
-    in_a_row = found.height and any(components >= _ROW_COMPONENTS for _, components in ink.rows(ink.writing))
-    return bool(in_a_row or ink.characters[ink.writing].sum() >= A_PARAGRAPH or any(_light_writing(grey)))
 
 
 def _doubt(grey: Pixels, best: Attempt, figure: bool) -> str | None:

@@ -9,7 +9,7 @@ from ...contract.page.blocks import Box
 from ..page.pixels import Pixels
 from .preprocess import square
 from .text_rows import TextRows, margins_of, rows_of, turning
-from .vanishing import Floats, fan_of, lengths_of, view_of
+from .vanishing import Fan, Floats, fan_of, lengths_of, view_of
 
 _GLANCE_PIXELS = 600_000
 """The sheet is found in a copy of about this size. Lengths in pixels below are that copy's."""
@@ -109,6 +109,9 @@ def _view(text: TextRows, edges: Floats, corner: Floats) -> tuple[Floats, Floats
     steep = abs(y1 - y0) > abs(x1 - x0)
     level, upright = edges[outer & ~steep], edges[outer & steep][:, [1, 0, 3, 2, 4]]
     rows = fan_of(np.vstack((text.lines, level)), 0, 0.3)
+    # One long line at its own slant, as a stamp's, can outweigh many short ones.
+    parallel = Fan(float(np.median((text.lines[:, 3] - text.lines[:, 1]) / lengths_of(text.lines))), 0)
+    rows = rows if len(level) else max(parallel, rows, key=lambda fan: fan.agrees(text.lines).sum())
     own, level = text.lines[rows.agrees(text.lines, _ASTRAY_SLOPE)], level[rows.agrees(level)]
     if lengths_of(own).sum() < _MIN_AGREEING_SHARE * lengths_of(text.lines).sum():
         return None

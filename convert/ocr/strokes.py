@@ -1,12 +1,14 @@
-"""Words with a stroke through them. Both engines read past it, so that a deleted "not" would stand in the text."""
+"""Strokes through words, and blots on numbers. Both engines read past them, and agree on what is left."""
 
 import re
 
+import cv2
 import numpy as np
 
 from ...contract.page.blocks import Box
 from ..page.pixels import Pixels
 from .attempt import Attempt
+from .hocr import SeenWord
 from .preprocess import WHITE
 
 _WITHOUT_A_BAR = re.compile(r"\W?[A-Za-z\d][A-Za-z\d.,]{2,}\W?")
@@ -15,6 +17,22 @@ _INSET_LETTERS, _LEAST_LETTERS = 0.35, 1.5
 _HEIGHTS = np.linspace(0.35, 0.65, 9)
 """Where in its box the stroke may start and end."""
 _INKED_SHARE, _LETTERS_SHARE, _BESIDE_LETTERS = 0.98, (0.15, 0.6), 0.25
+_SOLID_GREY, _BLOT_EMS, _BLOT_RATIO = 80, 0.2, 2.2
+"""How deep the middle of a blot is in solid ink: by itself, and against the strokes around it."""
+_BLOT_REACH_EMS = 0.45
+
+
+def blotted(attempt: Attempt) -> list[SeenWord]:
+    words = ((word, line.size) for line in attempt.lines if line.upright and not line.overlay for word in line.words)
+    return [word for word, size in words if re.search(r"\d", word.text) and _has_a_blot(attempt.clean, word.box, size)]
+
+
+def _has_a_blot(grey: Pixels, box: Box, size: float) -> bool:
+    left, top, right, bottom = (max(round(side), 0) for side in box)
+    reach = round(_BLOT_REACH_EMS * size)
+    solid = grey[top:bottom, max(left - reach, 0) : right + reach] < _SOLID_GREY
+    depths = cv2.distanceTransform(np.pad(solid.view(np.uint8), 1), cv2.DIST_L2, 3).max(axis=0)
+    return bool(depths.max() > _BLOT_EMS * size and depths.max() > _BLOT_RATIO * np.median(depths[depths > 0]))
 
 
 def struck_out(attempt: Attempt) -> list[Box]:

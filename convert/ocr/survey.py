@@ -1,9 +1,12 @@
 """A whole picture as PP-OCR reads it, in the frame and at the scale that Tesseract's attempt found."""
 
+import re
+
 import numpy as np
 
 from ...contract.page.blocks import Box
 from ...text.wording import UNSPACED_SCRIPT
+from ..page.geometry import holds_centre
 from ..page.pixels import Pixels
 from . import loose_ink
 from .attempt import Attempt
@@ -15,11 +18,14 @@ from .paddle import Paddle
 from .preprocess import WHITE, deepened, ink_of
 from .rules import lift_leaders, lift_panels
 from .spotting import Spot, spot_lines, with_short_ones_joined
+from .tick_boxes import frames_in, tick_boxes
 from .transcribe import transcribe
 from .watermarks import is_a_remnant, lift_watermarks
-from .witness import join_parted_words, with_lost_lines
+from .witness import respace, with_lost_lines
 
 _MOST_LINES = 3000
+_SURE_WORD, _WORD = 0.9, re.compile(r"a|[A-Za-z]{3,}\W?")
+"""A square that is a part of such a word is a heavy letter."""
 _SCRAP_CHARACTERS, _FAINT_SHARE, _SURE_CONFIDENCE = 2, 0.35, 0.97
 _TILT_SLOPES = np.linspace(-0.02, 0.02, 81)
 _LOOSE_CONFIDENCE, _LOOSE_PAD_LETTERS, _LOOSE_HEIGHT_LETTERS = 0.8, 0.45, (0.8, 2.6)
@@ -35,7 +41,9 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     pieces = loose_ink.pieces_of(deepened(clean, letter), letter)
     signs = [(box, "—") for box in loose_ink.lone_dashes(pieces, letter)]
     if not UNSPACED_SCRIPT.search("".join(word.text for word in first.words)):
-        signs += loose_ink.tick_boxes(clean, pieces, letter)
+        words = [each.box for each in first.words if each.confidence >= _SURE_WORD and _WORD.fullmatch(each.text)]
+        boxes = tick_boxes(clean, np.vstack((pieces, frames_in(clean, letter))), letter)
+        signs += [(box, sign) for box, sign in boxes if not any(holds_centre(word, box) for word in words)]
     for (left, top, right, bottom), _ in signs:
         clean[max(int(top) - 2, 0) : int(bottom) + 2, max(int(left) - 2, 0) : int(right) + 2] = WHITE
 
@@ -49,7 +57,7 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     lines = _without_traces([line for line in lines if not is_a_remnant(line, watermarks, letter)], clean)
     attempt.revise(lines)
     attempt.revise(lines := with_lost_lines(attempt, first.lines, engine, posts))
-    join_parted_words(lines, first.lines)
+    respace(lines, first.lines)
     attempt.tilt = _tilt(attempt.ink)
     lines += _passed_over(attempt, engine, posts)
     lines += [line for sign in signs if (line := _beside_text(*sign, lines))]

@@ -18,7 +18,7 @@ from . import processes
 ORIENTATION_DATA = "osd"
 LONGEST_SIDE = 32_000
 """The most pixels on a side of a picture, since Tesseract keeps coordinates in 16 bits."""
-AUTOMATIC, ONE_VERTICAL_BLOCK, ONE_BLOCK = 3, 5, 6
+AUTOMATIC, ONE_VERTICAL_BLOCK, ONE_BLOCK, ONE_LINE = 3, 5, 6, 7
 """Ways of dividing a picture into lines."""
 _DPI = 300
 """The resolution that Tesseract is told. Pictures are scaled by their type, to about what it gives."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...contract.page.blocks import Box
+from ...contract.page.findings import UNREADABLE
 from ...text.wording import UNSPACED_SCRIPT
 from ..page.geometry import union
 from ..page.pixels import Pixels
@@ -34,7 +35,7 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
     ink = LineInk(cutting, characters)
     size, slope = ink.capital / CAPITAL_EMS, np.tan(np.radians(spot.degrees))
     words = []
-    for own, start, end in words_of(characters, ink.marks, walls, ink.capital):
+    for own, start, end in words_of(ink.accounted_for(characters), ink.marks, walls, ink.capital):
         foot = top + ink.baseline + slope * (start + end) / 2
         box = left + start, foot - (1 - DESCENT_EMS) * size, left + end, foot + DESCENT_EMS * size
         # In a longer word of capitals, a low one is a small capital.
@@ -80,4 +81,4 @@ def _text_of(characters: list[Character]) -> str:
 
 
 def _confidence(characters: list[Character]) -> float:
-    return min(each.confidence for each in characters)
+    return min((each.confidence for each in characters if each.text != UNREADABLE), default=0)

@@ -17,8 +17,8 @@ from ..ocr import tesseract
 from ..ocr.attempt import CREDIBLE, Attempt
 from ..ocr.doubt import TOO_DARK
 from ..ocr.placement import placing, to_page_text
-from ..ocr.proposal import FIGURE, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
-from ..ocr.recognise import Recognition, holds_writing, recognise
+from ..ocr.proposal import UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
+from ..ocr.recognise import Recognition, recognise
 from ..ocr.sheet import Sheet, squared
 from ..page.geometry import rounded
 from ..page.page_text import PageText
@@ -52,8 +52,6 @@ def _from_picture(page: SourcePage, lang: str, context: Context, known: tuple[Fi
     if (picture := page.picture()) is None:
         return None
     figure = isinstance(page, PicturePage) and page.is_figure
-    if figure and not holds_writing(picture.grey):
-        return Candidate("ocr", findings=(Finding(kind=FIGURE, reason=UNREAD_PICTURE),))
     tesseract.require(context.reading.lang)
     sheet = None if figure else squared(picture.grey)
     grey = sheet.grey if sheet else picture.grey

@@ -4,8 +4,7 @@ import pymupdf
 import pytest
 from evidence_pages import PROSE, new_page, picture_of, read, text_of
 
-from unabridged.convert.ocr.agreement import WordReading, is_contradicted, nearest, settled
-from unabridged.convert.ocr.confirm import Claim, _without_agreement
+from unabridged.convert.ocr.agreement import WordReading, is_in_doubt, settled
 from unabridged.convert.ocr.lexicon import is_ordinary, is_rare
 
 
@@ -42,25 +41,24 @@ def test_each_language_has_its_own_words_and_other_scripts_are_never_rare():
 
 
 def test_a_slip_gives_way_to_an_ordinary_word_that_is_near_it_and_to_no_other():
-    assert nearest("minlster", [tesseracts("minister")]) == "minister"
-    assert nearest("Oxrorp", [paddles("OXFORD")]) == "OXFORD"
-    assert (
-        nearest("minlster", [tesseracts("monitor"), tesseracts("minister", 0.4), tesseracts("Minister")]) == "minlster"
-    )
+    assert settled([paddles("minlster"), tesseracts("minister")]) == ("minister", True)
+    assert settled([tesseracts("Oxrorp", 0.6), paddles("OXFORD")]) == ("OXFORD", True)
+    others = [tesseracts("monitor"), tesseracts("minister", 0.4), tesseracts("Minister")]
+    assert settled([paddles("minlster"), *others]) == ("minlster", False)
 
 
 @pytest.mark.parametrize(
-    ("own", "theirs", "outcome"),
-    [
-        ("minlster", "minister", ("minister", True)),
-        ("Smlth", "Smith", ("Smith", False)),
-        ("Ostrawski", "Ostrawskl", ("Ostrawski", True)),
-        ("ceeelle", "wal", ("ceeelle", False)),
-    ],
+    ("own", "theirs", "text"),
+    [("Smlth", "Smith", "Smith"), ("Ostrawski", "Ostrawsky", "Ostrawski"), ("ceeelle", "wal", "ceeelle")],
 )
-def test_one_engine_does_not_confirm_a_scribble_and_the_list_does_not_confirm_a_name(own, theirs, outcome):
-    claim = Claim(None, 0, None, [paddles(own), tesseracts(theirs), paddles(own)], "eng", underlined=False)
-    assert _without_agreement(claim, own, steady=True) == outcome
+def test_one_engine_does_not_confirm_a_name_and_nor_does_the_list_against_a_sure_reading(own, theirs, text):
+    readings = [paddles(own), tesseracts(theirs), paddles(own)]
+    assert settled(readings) == (text, False) and is_in_doubt(text, readings)
+
+
+def test_a_speck_makes_no_accent_and_a_true_one_stays():
+    assert settled([paddles("MALÈ", 0.7), tesseracts("MALE")]) == ("MALE", True)
+    assert settled([paddles("Müller"), tesseracts("Muller")]) == ("Müller", True)
 
 
 def test_a_doubled_point_is_no_dispute():
@@ -68,8 +66,8 @@ def test_a_doubled_point_is_no_dispute():
 
 
 def test_only_a_sure_reading_with_other_letters_contradicts_a_name():
-    assert is_contradicted("Moerner", [tesseracts("Moemer")])
-    assert not is_contradicted("Moerner", [tesseracts("Moemer", 0.5), tesseracts("Moern"), paddles("Moerner,")])
+    assert is_in_doubt("Moerner", [paddles("Moerner"), tesseracts("Moemer")])
+    assert not is_in_doubt("Moerner", [paddles("Moerner,"), tesseracts("Moemer", 0.5), tesseracts("Moern")])
 
 
 @pytest.mark.parametrize(("bare", "pointed"), [("429", ".429"), ("100", "1.00")])
