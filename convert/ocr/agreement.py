@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
 from ...contract.page.findings import UNREADABLE
-from .lexicon import is_ordinary
+from .lexicon import is_ordinary, is_rare
 
 _SAME = str.maketrans("−–—‐‑~{[}]‘’“”，．：（）％￥", "------(())''\"\",.:()%¥", " ")
 _LIKE_DIGITS = str.maketrans("OoθØ@Il|", "00000111")
@@ -224,7 +224,7 @@ def settled(readings: Sequence[WordReading], lang: str = "eng") -> tuple[str, bo
     if meaning(text) == meaning(lead.text) and lead.text and not _has_other_accents(text, lead.text):
         text = lead.text
     # PP-OCR knows no words, so it makes accents of specks and misses true ones.
-    if not is_ordinary(text, lang) and (lang != "eng" or lead.confidence < _CERTAIN):
+    if is_rare(text, lang) and (lang != "eng" or lead.confidence < _CERTAIN):
         alike = (each.text for each in readings if each.by_tesseract and meaning(each.text) == meaning(text))
         text = next((each for each in alike if is_ordinary(each, lang)), text)
     for other in () if lead.by_tesseract else readings:

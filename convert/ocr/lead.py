@@ -20,7 +20,7 @@ _LONE_AMOUNTS, _CAPTION_LINES, _CELL_GAP_LETTERS, _MAX_SPACE_LETTERS = 4, 6, 3, 
 _SIDE_PERCENTILE, _GUTTER_SHARE = 20, 0.3
 _LABEL_LETTERS = 2.5
 _BOX_LETTERS = 1.2
-_MARKED_LINES, _MARKER_CHARACTERS, _MARKER_GAP_LETTERS = 2, 2, 1.3
+_MARKED_LINES, _MARKER_CHARACTERS, _MARKER_GAP_RATIO = 2, 3, 1.3
 _KNOWN_LETTERS_SHARE = 0.98
 _AMOUNT = re.compile(r"\d[\d.,]\d[)%]?$")
 _FOR_TESSERACT_ALONE = ("frk", "frak", "_vert")
@@ -51,18 +51,19 @@ def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle) -> bool:
 
 
 def _lines_with_marks(attempt: Attempt) -> int:
-    """How many have a bullet, a box, a blank to fill in or other ink of which Tesseract makes letters, or nothing."""
+    """How many have a bullet, a list's number or a blank to fill in. Tesseract makes letters of these, or nothing."""
     letter, loose = attempt.ink.letter, [box for box, _ in attempt.unclaimed()]
-    loose += [(left, top - letter, right, top) for left, top, right, bottom in attempt.rules if top == bottom]
 
     def is_marked(line: SeenLine) -> bool:
-        apart = (
-            len(a.text) <= _MARKER_CHARACTERS and b.box[0] - a.box[2] > _MARKER_GAP_LETTERS * letter
-            for a, b in pairwise(line.words[:2])
-        )
-        return any(apart) or any(line.is_level_with(box) for box in loose)
+        left, _, right, bottom = line.box
+        first, *gaps = (after.box[0] - before.box[2] for before, after in pairwise(line.words))
+        apart = len(line.words[0].text) <= _MARKER_CHARACTERS and first > _MARKER_GAP_RATIO * max(gaps)
+        before = (box for box in loose if letter / 2 < left - box[2] < _MAX_SPACE_LETTERS * letter)
+        under = (rule for rule in attempt.rules if rule[1] == rule[3] and abs(rule[1] - bottom) < letter / 2)
+        return apart or any(map(line.is_level_with, before)) or any(a < right and left < b for a, _, b, _ in under)
 
-    return sum(is_marked(line) for line in attempt.lines if len(line.words) > 1 and line.confidence >= CREDIBLE)
+    # The first line may be a running head.
+    return sum(is_marked(line) for line in attempt.lines[1:] if len(line.words) > 2 and line.confidence >= CREDIBLE)
 
 
 def _prose_of(attempt: Attempt) -> list[SeenLine]:

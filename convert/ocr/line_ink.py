@@ -27,7 +27,7 @@ _USUAL_BASELINE_SHARE, _USUAL_CAPITAL_SHARE, _LEAST_CAPITAL_SHARE = 0.76, 0.55, 
 _BAND_CAPITALS, _TAIL_CAPITALS = (1.15, 0.3), 0.14
 _END_CAPITALS = 0.45
 _RAISED_CAPITALS, _OVER_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.33, 1.1, 0.42
-_PLACE_CAPITALS, _ROOM_CAPITALS, _SIGN_CAPITALS = 0.12, 1.3, (0.35, 0.65)
+_PLACE_CAPITALS, _ROOM_CAPITALS, _SIGN_CAPITALS = 0.12, 1.2, (0.35, 0.65)
 """How far the engine's place for a character may be off, and the least room, width and height of a lost sign."""
 _ROOM_STEPS = 1.6
 _FIRM_QUANTILE, _PAPER_PERCENTILE = 0.3, 85
@@ -50,18 +50,26 @@ class LineInk:
         self.baseline, self.capital = self._measure(characters)
 
     def accounted_for(self, characters: list[Character]) -> list[Character]:
-        """With `UNREADABLE` for ink of a letter's size that no character stands on."""
+        """With `UNREADABLE` for ink of a letter's size that no character stands on.
+
+        Only beside a figure or an ideograph: a word that has lost a letter is no ordinary one, and is read again.
+        """
         left, top, right, bottom = self.marks.T
-        xs = np.array([-np.inf, *(each.x for each in characters if not each.text.isspace()), np.inf])
-        reach, middles = _PLACE_CAPITALS * self.capital, (left + right) / 2
+        inked = [each for each in characters if not each.text.isspace()]
+        xs, middles = np.array([-np.inf, *(each.x for each in inked), np.inf]), (left + right) / 2
+        # An ideograph is of several pieces, side by side.
+        wide = any(UNSPACED_SCRIPT.match(each.text) for each in inked)
+        reach = len(self._ink) / 2 if wide else _PLACE_CAPITALS * self.capital
         taken = ((left[:, None] - reach < xs) & (xs < right[:, None] + reach)).any(axis=1)
-        steps = np.diff(xs)
-        room = max(_ROOM_CAPITALS * self.capital, _ROOM_STEPS * np.median(steps[1:-1]) if len(xs) > 3 else 0)
-        roomy = steps[np.searchsorted(xs, middles) - 1] > room
-        sized = (bottom - top > _SIGN_CAPITALS[1] * self.capital) & (right - left > _SIGN_CAPITALS[0] * self.capital)
-        inside = (left > 0) & (right < self._ink.shape[1]) & (top > 0) & (bottom < len(self._ink))
-        lost = middles[~taken & roomy & sized & inside].tolist()
-        return sorted([*characters, *(Character(UNREADABLE, x, 0) for x in lost)], key=lambda each: each.x)
+        steps, after = np.diff(xs), np.searchsorted(xs, middles)
+        room = max(_ROOM_CAPITALS * self.capital, _ROOM_STEPS * np.median(steps[1:-1]) if len(inked) > 1 else 0)
+        telling = np.array([False, *(wide or each.text.isdigit() for each in inked), False])
+        lost = ~taken & (steps[after - 1] > room) & (telling[after - 1] | telling[after])
+        lost &= (bottom - top > _SIGN_CAPITALS[1] * self.capital) & (right - left > _SIGN_CAPITALS[0] * self.capital)
+        lost &= (left > 0) & (right < self._ink.shape[1]) & (top > 0) & (bottom < len(self._ink))
+        return sorted(
+            [*characters, *(Character(UNREADABLE, x, 0) for x in middles[lost].tolist())], key=lambda each: each.x
+        )
 
     def stroke(self, start: float, end: float) -> float:
         """The strokes' width, as their darkness over their length. Blur spreads darkness, and does not add to it."""

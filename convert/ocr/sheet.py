@@ -111,7 +111,7 @@ def _view(text: TextRows, edges: Floats, corner: Floats) -> tuple[Floats, Floats
     rows = fan_of(np.vstack((text.lines, level)), 0, 0.3)
     # One long line at its own slant, as a stamp's, can outweigh many short ones.
     parallel = Fan(float(np.median((text.lines[:, 3] - text.lines[:, 1]) / lengths_of(text.lines))), 0)
-    rows = rows if len(level) else max(parallel, rows, key=lambda fan: fan.agrees(text.lines).sum())
+    rows = rows if len(level) else max(rows, parallel, key=lambda fan: fan.agrees(text.lines).sum())
     own, level = text.lines[rows.agrees(text.lines, _ASTRAY_SLOPE)], level[rows.agrees(level)]
     if lengths_of(own).sum() < _MIN_AGREEING_SHARE * lengths_of(text.lines).sum():
         return None
