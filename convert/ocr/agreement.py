@@ -17,7 +17,6 @@ _AMONG_DIGITS = re.compile(r"[\dOoθØIl|][\dOoθØ@Il|]*(?:[.,:/][\dOoθØ@Il|]
 _LIKE_LETTERS, _EDGES = str.maketrans("01I’", "oll'", " "), re.compile(r"^\W+|\W+$")
 _WORDS, _SPACE_IN_A_WORD = re.compile(r"(?:[^\W\d]|[ '’])+"), re.compile("(?<![a-z]) | (?![A-Z])")
 _WITH_FOOTNOTE = re.compile(r"\W?[^\W\d]{3,}\W{0,2}[⁰¹²³⁴-⁹]+\W?")
-_ONE_SHAPE = re.compile(r"[copsvwxyz]{2,}\W?", re.IGNORECASE)
 _RAISED = re.compile("[⁰¹²³⁴-⁹]")
 _CURRENCY = "$¢£¤¥₠-₿"
 _NUMBER = re.compile(
@@ -74,6 +73,8 @@ def respelt(text: str, other: WordReading, *, opening: bool = False) -> str:
 
     Where they differ on a first capital, as between O and o, the word has one if it is the `opening` of a cell.
     """
+    if text in ("C", "F") and other.text == f"°{text}":
+        return other.text
     own, theirs = (_EDGES.sub("", each) for each in (text, other.text))
     theirs = theirs if other.confidence >= _SURE_OF_A_SPACE else _SPACE_IN_A_WORD.sub("", theirs)
     alike = own.translate(_LIKE_LETTERS).casefold() == theirs.translate(_LIKE_LETTERS).casefold()
@@ -85,20 +86,6 @@ def respelt(text: str, other: WordReading, *, opening: bool = False) -> str:
     if own[0] != theirs[0] and own[0].lower() == theirs[0].lower():
         theirs = (own[0].upper() if opening else own[0]) + (own if theirs.isupper() else theirs)[1:]
     return text.replace(own, theirs) if other.confidence >= _FAIR else text
-
-
-def with_small_signs(lead: WordReading, other: WordReading, *, in_prose: bool) -> str:
-    """PP-OCR's word with what Tesseract sees better: a degree sign, a stop, and the case of letters like s."""
-    own, theirs = lead.text, other.text
-    if theirs == f"°{own}" and own in ("C", "F"):
-        return theirs
-    if in_prose and _ONE_SHAPE.fullmatch(own) and own.lower() == theirs and other.confidence >= _FAIR:
-        return theirs
-    if _ONE_SHAPE.fullmatch(own[1:]) and own.title() == theirs and not _ONE_SHAPE.fullmatch(own):
-        return theirs
-    stem = theirs[:-1]
-    stops = stem.isalpha() and theirs[-1] in ".," and own.rstrip(".,") == stem and other.confidence >= _SURE
-    return theirs if stops and (own == stem or other.confidence >= lead.confidence + _LEAD) else own
 
 
 def _is_mixed(word: str) -> bool:

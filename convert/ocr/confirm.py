@@ -131,8 +131,7 @@ def _claims(line: SeenLine, witness: Sequence[SeenLine] | None, attempt: Attempt
         others = theirs[index : index + 1]
         opening = not index and len(line.words) <= _CELL_WORDS
         for other in others:
-            own = WordReading(agreement.respelt(word.text, other, opening=opening), word.confidence, False)
-            word.text = agreement.with_small_signs(own, other, in_prose=not opening or word.text[-1] == ",")
+            word.text = agreement.respelt(word.text, other, opening=opening)
         lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
         underlined = any(map(str.islower, word.text)) and _is_on_a_rule(word.box, attempt)
         claims.append(Claim(line, index, word, [lead, *([] if underlined else others)], lang, underlined))

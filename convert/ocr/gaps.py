@@ -23,7 +23,7 @@ _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
-_ICON_LETTERS, _ICON_ASPECT = 1.6, 1.7
+_BULLET_LETTERS = 1.6
 _STUBS, _BULLET = set("1Il|[]!"), re.compile(r"[\WoOe0]?")
 """What the engines make of a short rule down the page, and of a bullet."""
 _ECHOED_SHARE = 0.3
@@ -167,7 +167,7 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     ):
         return True
     illegible = all(each.confidence < GUESS_CONFIDENCE for each in claim.readings)
-    if (illegible and _in_art(box, attempt)) or _is_an_icon(claim, sound, attempt):
+    if illegible and _in_art(box, attempt):
         return True
     if claim.word.text in _STUBS and any(_meets(rule, box) for rule in attempt.rules):
         return True
@@ -200,21 +200,8 @@ def _is_a_bullet(claim: Claim, sound: list[SeenLine], letter: float) -> bool:
         for each in claim.readings
         if each.confidence > GUESS_CONFIDENCE
     )
-    small = box[2] - box[0] < _ICON_LETTERS * letter and any(0 < gap < _LABEL_REACH_LETTERS for gap in gaps)
+    small = box[2] - box[0] < _BULLET_LETTERS * letter and any(0 < gap < _LABEL_REACH_LETTERS for gap in gaps)
     return signs and small and not any(-_VALUE_REACH_LETTERS < gap < 0 for gap in gaps) and not claim.index
-
-
-def _is_an_icon(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
-    """Whether it is a mark that is larger or denser than a letter, that opens its row, and that few readings see."""
-    box = claim.word.box
-    sides = sorted((box[2] - box[0], box[3] - box[1]))
-    row = (word for line in sound if line.is_level_with(box) for word in line.words)
-    return (
-        sides[1] < _ICON_ASPECT * sides[0]
-        and (sides[0] > _ICON_LETTERS * attempt.ink.letter or not attempt.ink.is_clean(box))
-        and 2 * sum(not each.text for each in claim.readings) > len(claim.readings) - 2 > 0
-        and not any(word.box[2] < box[0] for word in row)
-    )
 
 
 def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt, *, on_a_form: bool) -> bool:

@@ -14,8 +14,6 @@ from .preprocess import WHITE, stretched
 
 CAPITAL_EMS, _SMALL_EMS = 0.71, 0.51
 _SMALL, _DESCENDING, _MIDDLING, _ONE_SHAPE = "acegmnopqrsuvwxyzµ", "gjpqyQJµ", "ijt", "cosvwxz"
-_CASED_BY_HEIGHT, _TALL = set("COSUVWXZPY"), set("ABDEFGHIKLMNRTbdfhkl0123456789")
-_SMALL_CAPITALS, _ONE_LETTER_CAPITALS = 0.83, 1.15
 _MICRO_UNIT = re.compile("u[smlLAVFHW]")
 _AFTER_A_WORD = re.compile(r"[a-z]{2}\W{0,2}\d+$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -46,7 +44,6 @@ class LineInk:
         self.marks = marks[np.argsort(marks[:, 0], kind="stable")]
         """The left, top, right and bottom of each piece of the line's own ink, from the left."""
         self._ink: Pixels = own[labels].view(np.uint8)
-        self._has_capitals = any(each.text in _TALL for each in characters)
         self.baseline, self.capital = self._measure(characters)
 
     def accounted_for(self, characters: list[Character]) -> list[Character]:
@@ -81,16 +78,6 @@ class LineInk:
             return 0.0
         near = cv2.dilate(ink, np.ones((5, 5), np.uint8)) > 0
         return 2 * float((np.percentile(grey, _PAPER_PERCENTILE) - grey[near]).sum()) / WHITE / int(outline)
-
-    def cased(self, character: Character) -> str:
-        """A letter whose capital has the same shape, in the case that its height shows: MHz, and not MHZ."""
-        text, marks = character.text, self.marks
-        own = marks[(marks[:, 0] <= character.x) & (character.x <= marks[:, 2])]
-        if text not in _CASED_BY_HEIGHT or not self._has_capitals or len(own) != 1:
-            return text
-        left, top, right, bottom = own[0].tolist()
-        whole = right - left < _ONE_LETTER_CAPITALS * self.capital and bottom - top > self.capital / 2
-        return text.lower() if whole and self.baseline - top < _SMALL_CAPITALS * self.capital else text
 
     def spelt(self, text: str, start: float, end: float) -> str:
         """The word as its ink shows it. The engine reads 10⁶ as 106 and µs as us."""

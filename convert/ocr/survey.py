@@ -21,7 +21,7 @@ from .spotting import Spot, spot_lines, with_short_ones_joined
 from .tick_boxes import frames_in, tick_boxes
 from .transcribe import transcribe
 from .watermarks import is_a_remnant, lift_watermarks
-from .witness import respace, with_lost_lines
+from .witness import respace
 
 _MOST_LINES = 3000
 _SURE_WORD, _WORD = 0.9, re.compile(r"a|[A-Za-z]{3,}\W?")
@@ -56,7 +56,6 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
     lines = [line for spot in spots if (line := transcribe(engine, clean, loose_ink.grown(spot, loose, letter), posts))]
     lines = _without_traces([line for line in lines if not is_a_remnant(line, watermarks, letter)], clean)
     attempt.revise(lines)
-    attempt.revise(lines := with_lost_lines(attempt, first.lines, engine, posts))
     respace(lines, first.lines)
     attempt.tilt = _tilt(attempt.ink)
     lines += _passed_over(attempt, engine, posts)

@@ -16,7 +16,7 @@ from .preprocess import FAINTEST_INK, stretched
 from .spotting import Spot
 from .word_gaps import words_of
 
-_UPRIGHT_DEGREES, _UNIT_LETTERS, _SIDEWAYS_PITCH_HEIGHTS = 12, 3, 0.95
+_UPRIGHT_DEGREES, _SIDEWAYS_PITCH_HEIGHTS = 12, 0.95
 _STROKES = set("一二三")
 """A column of ones, read on its side."""
 _COMB_WALLS, _COMB_BOX_HEIGHTS, _KEPT_SHARE = 3, 3, 0.07
@@ -38,10 +38,7 @@ def transcribe(engine: Paddle, grey: Pixels, spot: Spot, posts: list[Box]) -> Se
     for own, start, end in words_of(ink.accounted_for(characters), ink.marks, walls, ink.capital):
         foot = top + ink.baseline + slope * (start + end) / 2
         box = left + start, foot - (1 - DESCENT_EMS) * size, left + end, foot + DESCENT_EMS * size
-        # In a longer word of capitals, a low one is a small capital.
-        is_short = len(own) <= _UNIT_LETTERS or not _text_of(own).isupper()
-        text = "".join(map(ink.cased, own)) if is_short else _text_of(own)
-        words.append(SeenWord(ink.spelt(text, start, end), box, _confidence(own), ink.stroke(start, end)))
+        words.append(SeenWord(ink.spelt(_text_of(own), start, end), box, _confidence(own), ink.stroke(start, end)))
     return SeenLine(words, union(word.box for word in words), size, 0, measured=True)
 
 

@@ -1,9 +1,7 @@
-"""Makes measured lines as regular as the print was: level rows, even spaces, and a few sizes and weights of type."""
+"""Makes measured lines as regular as the print was: level rows, and a few sizes and weights of type."""
 
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
-from statistics import mode
 
 import numpy as np
 import pymupdf
@@ -16,9 +14,9 @@ _FACES, _TYPEWRITER = ("helv", "tiro", "cour"), "cour"
 _TYPED_EMS, _BEARING_EMS = 0.6, 0.02
 _WIDTH_SHARE, _TELLING_CHARACTERS, _FEWEST_WORDS = 0.7, 3, 6
 """How far a line's size goes by its width, which ink gives more exactly than its height."""
-_SAME_SIZE_RATIO, _IN_A_ROW_RATIO, _SAME_BASELINE_EMS = 1.11, 1.3, 0.3
+_SAME_SIZE_RATIO, _SAME_BASELINE_EMS = 1.11, 0.3
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.29
-_PARTED_EMS, _WIDEST_SPACE_EMS, _SLIM_EMS, _PLAIN_SPACE_EMS, _TYPED_SPACE_RATIO = 0.7, 0.43, 0.08, 0.28, 1.5
+_PARTED_EMS, _TYPED_SPACE_RATIO = 0.7, 1.5
 
 
 def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list[SeenLine], list[Box]]:
@@ -33,7 +31,6 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
         return lines, []
     face, sizes = _face_and_sizes(upright)
     feet = [float(np.mean([moved(word.box)[3] for word in line.words])) - DESCENT_EMS * line.size for line in upright]
-    sizes = _alike_in_rows(sizes, _rows(feet, sizes))
     weights = [w.weight / size for a, size in zip(upright, sizes, strict=True) for w in a.words for _ in w.text]
     plain = float(np.percentile([weight for weight in weights if weight > 0] or [1], _PLAIN_PERCENTILE))
     placed = []
@@ -43,9 +40,7 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
             for word in line.words
         ]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
-    return [*(_evenly_spaced(line, face) for line in _joined(placed, face)), *turned], [
-        _flat(moved(rule)) for rule in rules
-    ]
+    return [*_joined(placed, face), *turned], [_flat(moved(rule)) for rule in rules]
 
 
 def is_bold(words: list[SeenWord]) -> bool:
@@ -92,18 +87,6 @@ def _usual_sizes(logs: np.ndarray, lines: list[SeenLine]) -> list[float]:
     return sizes.tolist()
 
 
-def _alike_in_rows(sizes: list[float], feet: list[float]) -> list[float]:
-    """Each size, or that of most lines on its baseline if it is near that. A cell is too short to measure well."""
-    rows: dict[float, list[float]] = {}
-    for foot, size in zip(feet, sizes, strict=True):
-        rows.setdefault(foot, []).append(size)
-    usual = {foot: mode(own) for foot, own in rows.items() if 2 * own.count(mode(own)) > len(own)}
-    return [
-        usual[foot] if foot in usual and abs(np.log(size / usual[foot])) < np.log(_IN_A_ROW_RATIO) else size
-        for foot, size in zip(feet, sizes, strict=True)
-    ]
-
-
 def _rows(feet: list[float], sizes: list[float]) -> list[float]:
     """Each baseline, as the middle one of its row."""
     rows: list[list[int]] = []
@@ -134,22 +117,6 @@ def _joined(lines: list[SeenLine], face: str) -> list[SeenLine]:
         else:
             whole.append(line)
     return whole
-
-
-def _evenly_spaced(line: SeenLine, face: str) -> SeenLine:
-    """With every plain space of one width. The ink of a 1 or a comma stops well short of its place."""
-    for before, after in pairwise(line.words):
-        widest = (
-            _WIDEST_SPACE_EMS + _SLIM_EMS * sum(each in "1,." for each in before.text[-1] + after.text[0])
-        ) * line.size
-        if face == _TYPEWRITER:
-            widest = _TYPED_SPACE_RATIO * max((word.box[2] - word.box[0]) / len(word.text) for word in (before, after))
-        if (gap := after.box[0] - before.box[2]) < widest:
-            typed = face == _TYPEWRITER and not (before.text[-1] + after.text[0]).isdecimal()
-            spare = (gap - (min(gap, _TYPED_EMS * line.size) if typed else _PLAIN_SPACE_EMS * line.size)) / 2
-            before.box = *before.box[:2], before.box[2] + spare, before.box[3]
-            after.box = after.box[0] - spare, *after.box[1:]
-    return line
 
 
 def _flat(ends: Box) -> Box:

@@ -93,6 +93,7 @@ def test_one_reading_a_weak_one_or_a_disputed_one_confirms_nothing(spec):
         ("ofwinter,", "of winter", "of winter,"),
         ("office", "Office", "office"),
         ("100", "lOO", "100"),
+        ("C", "°C", "°C"),
     ],
 )
 def test_tesseract_spells_the_letters_that_look_like_others(own, theirs, spelt):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from evidence_pages import new_page, picture_of, read, text_of
 from layout_pages import Pdf, rows_of
 
@@ -11,13 +10,10 @@ from unabridged.contract.page.blocks import Block
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange, plain
 from unabridged.convert.layout.layouts import UnruledLayout
-from unabridged.convert.ocr import paddle, search
-from unabridged.convert.ocr.agreement import WordReading, with_small_signs
+from unabridged.convert.ocr import paddle, search, survey
 from unabridged.convert.ocr.attempt import Attempt
 from unabridged.convert.ocr.hocr import join
 from unabridged.convert.ocr.measure import measure
-from unabridged.convert.ocr.survey import surveyed
-from unabridged.convert.ocr.witness import with_lost_lines
 from unabridged.convert.proving import proved
 
 XS = [60, 220, 300, 380, 460]
@@ -64,35 +60,14 @@ def test_a_table_whose_ruling_faded_half_way_is_one_table():
     assert [rows_of(block) for block in arrange(scanned(across=(0, 1, 2, 3)))] == [ROWS]
 
 
-@pytest.mark.parametrize(
-    ("own", "theirs", "sure", "written"),
-    [
-        ("C", "°C", 0.5, "°C"),
-        ("SO,", "so,", 0.75, "so,"),
-        ("SO,", "so,", 0.3, "SO,"),
-        ("TYP", "Typ", 0.3, "Typ"),
-        ("VAT", "Vat", 0.9, "VAT"),
-        ("require,", "require.", 0.95, "require."),
-        ("require,", "require.", 0.7, "require,"),
-        ("budget", "budget.", 0.9, "budget."),
-        ("12", "12.", 0.99, "12"),
-    ],
-)
-def test_tesseract_gives_the_small_signs_that_it_sees_better(own, theirs, sure, written):
-    assert with_small_signs(WordReading(own, 0.7, False), WordReading(theirs, sure, True), in_prose=True) == written
-
-
-def test_a_line_that_the_detector_lost_is_read_where_tesseract_saw_it():
-    page = new_page(height=120)
-    for index, line in enumerate(("Holiday pay for the month", "Gross pay before tax", "Net pay after tax")):
+def test_a_line_that_the_detector_lost_is_read_where_its_ink_is(monkeypatch):
+    page, lines = new_page(height=120), ["Holiday pay for the month", "Gross pay before tax", "Net pay after tax"]
+    for index, line in enumerate(lines):
         page.insert_text((30, 40 + 22 * index), line, fontsize=11)
-    grey, engine = np.asarray(picture_of(page)), paddle.installed()
-    first = Attempt(grey, search.setting_for(grey, measure(grey), "eng"))
-    second = surveyed(first, engine)
-    whole = sorted(join(line.words) for line in second.lines)
-    second.revise([line for line in second.lines if line.words[0].text != "Gross"])
-    assert len(second.lines) == 2
-    assert sorted(join(line.words) for line in with_lost_lines(second, first.lines, engine, [])) == whole
+    grey, spot_lines = np.asarray(picture_of(page)), survey.spot_lines
+    monkeypatch.setattr(survey, "spot_lines", lambda *arguments: spot_lines(*arguments)[::2])
+    second = survey.surveyed(Attempt(grey, search.setting_for(grey, measure(grey), "eng")), paddle.installed())
+    assert sorted(join(line.words) for line in second.lines) == sorted(lines)
 
 
 def test_a_lone_one_is_no_ideograph_and_a_light_m_on_a_dark_band_is_kept(tmp_path):
