@@ -138,13 +138,15 @@ def agreed(readings: Sequence[WordReading]) -> WordReading | None:
     best = max(borne, key=_confidence, default=None)
     least = max(_FAIR if lead.text else _SURE, 0 if lead.by_tesseract else lead.confidence - _LEAD)
     # A cutting that is too short loses the same characters for both engines.
-    short = best and lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text).replace(UNREADABLE, "")
+    short = best and lead.confidence >= _SURE and spelling(best.text) in spelling(lead.text)
     return best if best and best.confidence >= least and not short else None
 
 
 def _disputes(other: WordReading, believed: WordReading) -> bool:
     """Whether a reading is sure of something else. One that shows less or more has had another cutting."""
-    if other.confidence < (_SURE if other.by_tesseract else _CERTAIN) or meaning(other.text) == meaning(believed.text):
+    if other.confidence < (_TRUSTED if other.by_tesseract else _CERTAIN) or meaning(other.text) == meaning(
+        believed.text
+    ):
         return False
     if other.by_tesseract and bears_out(other.text, believed):
         return False
@@ -152,7 +154,7 @@ def _disputes(other: WordReading, believed: WordReading) -> bool:
     if own == theirs.replace(".", "", 1):
         return has_number(own) and not theirs.endswith(".")
     if own in theirs:
-        more = UNREADABLE in other.text or _SIGN.match(theirs.replace(own, "0"))
+        more = _SIGN.match(theirs.replace(own, "0"))
         return has_number(own) and bool(more or (not other.by_tesseract and has_number(theirs.replace(own, ""))))
     # Both engines miss a faint point, and are no less sure.
     return theirs.rstrip(".,:;") not in own and theirs != own.replace(".", "", 1)

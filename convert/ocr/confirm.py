@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -18,7 +19,7 @@ from .cuttings import Preparation, cut_out
 from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
 from .hocr import SeenLine, SeenWord, join, letters_in
-from .lexicon import is_rare
+from .lexicon import is_ordinary, is_rare
 from .paddle import Paddle
 from .preprocess import resized
 from .strips import read_strips
@@ -76,11 +77,12 @@ def confirm(
     """
     join_parted_amounts(attempt.lines, attempt.ink.letter)
     point = usual_point(word.text for word in attempt.words)
+    halves = _halves_of_ordinary_words(attempt)
     claims = [
         claim
         for line in attempt.lines
         for claim in _claims(line, witness, attempt)
-        if not line.overlay or has_number(claim.word.text)
+        if claim.word not in halves and (not line.overlay or has_number(claim.word.text))
     ]
     fractions = _read_fractions(attempt, claims, engine)
     claims = [
@@ -110,6 +112,14 @@ def confirm(
         else:
             unconfirmed.append(claim)
     return unconfirmed
+
+
+def _halves_of_ordinary_words(attempt: Attempt) -> set[SeenWord]:
+    """Of those that a hyphen breaks at a line's end. Each half alone would be a rare word."""
+    ends = ((line.words[-1], following.words[0]) for line, following in pairwise(attempt.lines))
+    broken = ((head, tail) for head, tail in ends if head.text.endswith("-"))
+    whole = (pair for pair in broken if is_ordinary(pair[0].text[:-1] + pair[1].text, attempt.setting.lang))
+    return {half for pair in whole for half in pair}
 
 
 def is_borne_out(attempt: Attempt) -> bool:
@@ -145,10 +155,13 @@ def _is_on_a_rule(box: Box, attempt: Attempt) -> bool:
 
 def _is_the_word_i(claim: Claim, letter: float) -> bool:
     """A bar reaches below the line, and a 1 has a flag."""
-    after, texts = claim.line.words[claim.index + 1 : claim.index + 2], {each.text for each in claim.readings}
+    beside, texts = (
+        claim.line.words[claim.index + 1 :][:1] or claim.line.words[-2:-1],
+        {each.text for each in claim.readings},
+    )
     short = claim.word.box[3] - claim.word.box[1] < _CAPITAL_LETTERS * letter
     read = "I" in texts or (_BAR in texts and (short or "1" in texts))
-    return read and "eng" in claim.lang and any(each.text.islower() for each in after)
+    return read and "eng" in claim.lang and any(each.text.islower() for each in beside)
 
 
 def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:

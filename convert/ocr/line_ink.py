@@ -28,6 +28,7 @@ _RAISED_CAPITALS, _OVER_CAPITALS, _MIN_RAISED_HEIGHT_CAPITALS = 0.33, 1.1, 0.42
 _PLACE_CAPITALS, _ROOM_CAPITALS, _SIGN_CAPITALS = 0.12, 1.2, (0.35, 0.65)
 """How far the engine's place for a character may be off, and the least room, width and height of a lost sign."""
 _ROOM_STEPS = 1.6
+_BOX_CAPITALS = 0.85
 _FIRM_QUANTILE, _PAPER_PERCENTILE = 0.3, 85
 
 
@@ -49,7 +50,7 @@ class LineInk:
     def accounted_for(self, characters: list[Character]) -> list[Character]:
         """With `UNREADABLE` for ink of a letter's size that no character stands on.
 
-        Only beside a figure or an ideograph: a word that has lost a letter is no ordinary one, and is read again.
+        It must be beside a figure or an ideograph, or as wide as a tick box. A word short of a letter is read again.
         """
         left, top, right, bottom = self.marks.T
         inked = [each for each in characters if not each.text.isspace()]
@@ -61,9 +62,10 @@ class LineInk:
         steps, after = np.diff(xs), np.searchsorted(xs, middles)
         room = max(_ROOM_CAPITALS * self.capital, _ROOM_STEPS * np.median(steps[1:-1]) if len(inked) > 1 else 0)
         telling = np.array([False, *(wide or each.text.isdigit() for each in inked), False])
-        lost = ~taken & (steps[after - 1] > room) & (telling[after - 1] | telling[after])
+        large = (right - left > _BOX_CAPITALS * self.capital) & (after > 1)
+        lost = ~taken & (steps[after - 1] > room) & (telling[after - 1] | telling[after] | large)
         lost &= (bottom - top > _SIGN_CAPITALS[1] * self.capital) & (right - left > _SIGN_CAPITALS[0] * self.capital)
-        lost &= (left > 0) & (right < self._ink.shape[1]) & (top > 0) & (bottom < len(self._ink))
+        lost &= (left > 0) & (right < self._ink.shape[1])
         return sorted(
             [*characters, *(Character(UNREADABLE, x, 0) for x in middles[lost].tolist())], key=lambda each: each.x
         )

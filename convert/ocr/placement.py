@@ -13,6 +13,7 @@ from ..page.geometry import Turn, union
 from ..page.page_text import Line, PageText, Span, Word
 from .attempt import Attempt
 from .hocr import SeenLine, SeenWord, join
+from .line_order import in_order
 from .typesetting import is_bold, regular
 
 _MEASURED_FONT = "?"
@@ -51,7 +52,7 @@ def to_page_text(attempt: Attempt, frame: Box, page: tuple[float, float]) -> Pag
     uprights = [rule for rule in rules if rule[0] == rule[2]]
     seen = [line.with_words(words) for line in seen for words in _pieces(line, uprights, attempt.ink.letter)]
     if measured:
-        seen.sort(key=lambda line: (not line.upright, round(line.baseline), line.box[0]))
+        seen = in_order([line for line in seen if line.upright]) + [line for line in seen if not line.upright]
     lines: list[Line] = []
     for index, line in enumerate(seen):
         box = placed(line.box)

@@ -29,7 +29,7 @@ def second_opinion(first: Recognition, engine: Paddle | None) -> Recognition:
             doubt, unread = first.doubt if lasting else doubt_of(attempt, figure=first.figure), attempt.unread
             return _checked(replace(first, doubt=doubt, unread=unread), attempt, engine, first.attempt.lines)
     attempt = copy.copy(first.attempt)
-    attempt.lines = copy.deepcopy(attempt.lines)
+    attempt.lines = [replace(line, words=[*map(copy.copy, line.words)]) for line in attempt.lines]
     attempt.art = [*attempt.art, *drawings_among_prose(attempt)]
     return _checked(first, attempt, engine, None)
 

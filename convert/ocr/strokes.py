@@ -55,6 +55,8 @@ def _has_a_stroke(grey: Pixels, box: Box, letter: float) -> bool:
     if len(xs) < _LEAST_LETTERS * letter:
         return False
     ends = box[1] + (box[3] - box[1]) * _HEIGHTS
+    if (grey[max(int(ends[0]), 0) : int(ends[-1]) + 2, xs] < WHITE // 2).any(axis=0).mean() < _INKED_SHARE:
+        return False
     ys = np.linspace(ends.repeat(len(ends)), np.tile(ends, len(ends)), len(xs), axis=1)
 
     def inked(ways: np.ndarray) -> np.ndarray:

@@ -1,7 +1,8 @@
-"""Makes measured lines as regular as the print was: level rows, and a few sizes and weights of type."""
+"""Makes measured lines as regular as the print was: level rows, even spaces, and a few sizes and weights of type."""
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import pymupdf
@@ -16,7 +17,7 @@ _WIDTH_SHARE, _TELLING_CHARACTERS, _FEWEST_WORDS = 0.7, 3, 6
 """How far a line's size goes by its width, which ink gives more exactly than its height."""
 _SAME_SIZE_RATIO, _SAME_BASELINE_EMS = 1.11, 0.3
 _PLAIN_PERCENTILE, _BOLD_RATIO = 30, 1.29
-_PARTED_EMS, _TYPED_SPACE_RATIO = 0.7, 1.5
+_PARTED_EMS, _WIDEST_SPACE_EMS, _SLIM_EMS, _PLAIN_SPACE_EMS, _TYPED_SPACE_RATIO = 0.7, 0.43, 0.08, 0.28, 1.5
 
 
 def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list[SeenLine], list[Box]]:
@@ -40,7 +41,8 @@ def regular(lines: list[SeenLine], rules: list[Box], slope: float) -> tuple[list
             for word in line.words
         ]
         placed.append(replace(line, words=words, box=union(word.box for word in words), size=size))
-    return [*_joined(placed, face), *turned], [_flat(moved(rule)) for rule in rules]
+    spaced = (_evenly_spaced(line, face) for line in _joined(placed, face))
+    return [*spaced, *turned], [_flat(moved(rule)) for rule in rules]
 
 
 def is_bold(words: list[SeenWord]) -> bool:
@@ -117,6 +119,22 @@ def _joined(lines: list[SeenLine], face: str) -> list[SeenLine]:
         else:
             whole.append(line)
     return whole
+
+
+def _evenly_spaced(line: SeenLine, face: str) -> SeenLine:
+    """With every plain space of one width. The ink of a 1 or a comma stops well short of its place."""
+    for before, after in pairwise(line.words):
+        widest = (
+            _WIDEST_SPACE_EMS + _SLIM_EMS * sum(each in "1,." for each in before.text[-1] + after.text[0])
+        ) * line.size
+        if face == _TYPEWRITER:
+            widest = _TYPED_SPACE_RATIO * max((word.box[2] - word.box[0]) / len(word.text) for word in (before, after))
+        if (gap := after.box[0] - before.box[2]) < widest:
+            typed = face == _TYPEWRITER and not (before.text[-1] + after.text[0]).isdecimal()
+            spare = (gap - (min(gap, _TYPED_EMS * line.size) if typed else _PLAIN_SPACE_EMS * line.size)) / 2
+            before.box = *before.box[:2], before.box[2] + spare, before.box[3]
+            after.box = after.box[0] - spare, *after.box[1:]
+    return line
 
 
 def _flat(ends: Box) -> Box:
