@@ -13,13 +13,13 @@ from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
 from ..page.pixels import Pixels
 from . import agreement
-from .agreement import WordReading, has_number, meaning
 from .attempt import Attempt
 from .cuttings import Preparation, cut_out
 from .decimals import LOST_POINT, join_parted_amounts, usual_point, with_point
 from .fractions import set_out
 from .hocr import SeenLine, SeenWord, join, letters_in
 from .lexicon import is_ordinary, is_rare
+from .likeness import WordReading, counterparts, has_number, meaning, respelt
 from .paddle import Paddle
 from .preprocess import resized
 from .strips import read_strips
@@ -38,12 +38,15 @@ _CELL_WORDS, _SAMPLED_WORDS, _BORNE_OUT_SHARE, _ALIKE_PERCENT = 3, 24, 0.3, 75
 _FOR_FRACTIONS, _FRACTION_CHARACTERS = Preparation(False, height=72), 5
 _SLASH, _OLD_STYLE_ONES = re.compile(" ?/ ?"), str.maketrans("IJTl|", "11111")
 _TAIL_LETTERS = 0.25
+_HOPELESS_WORDS = 12
+"""With more unconfirmed than this and than half of its words, more readings would not save a page."""
 _STAMP_RATIO = 2
 _CAPITAL_LETTERS = 1.7
 _BAR = "|"
 """What Tesseract makes of the word I in a sans face."""
 _TRACES = re.compile(r"^[|_]+|[|_—]+$")
 """What it makes of the rules around a word."""
+_BROKEN = re.compile(r"[a-z]+-")
 _FIGURES = re.compile(r"\d(?:.*\d)?")
 _NO_PLAIN_WORD = re.compile(r"[\d%¥/¼-¾]")
 _FRACTION = re.compile(r"\W?(?:\d+ )?([1-9]\d?)/([1-9]\d?)\W{0,2}")
@@ -88,15 +91,18 @@ def confirm(
     claims = [
         each for each in claims if each not in fractions and _is_open(each, figure=figure, two_engines=bool(engine))
     ]
-    for how in _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE:
+    ways = _TESSERACT if engine is None else _AFTER_TESSERACT if witness is None else _AFTER_PADDLE
+    for done, how in enumerate(ways):
         left = [claim for claim in claims if _is_worth_reading(claim)]
+        if done > 1 and len(left) > max(_HOPELESS_WORDS, len(attempt.words) / 2):
+            break
         plain = replace(how, plain=True)
         cuttings = [cut_out(attempt, each.line, each.index, plain if each.underlined else how) for each in left]
         seen = _read([picture for picture, _ in cuttings], None if how.by_tesseract else engine, attempt)
         for claim, (_, shown), words in zip(left, cuttings, seen, strict=True):
             claim.readings.append(_readings(shown, words, how.by_tesseract)[shown.index(claim.word)])
     for claim in claims:
-        if engine and has_number(claim.word.text) and not agreement.agreed(claim.readings):
+        if engine and has_number(claim.word.text) and len(claim.readings) > len(ways) and _is_worth_reading(claim):
             claim.readings += _figures_alone(attempt, claim, engine)
     unconfirmed = [claim for claim, confirmed in fractions.items() if not confirmed]
     for claim in claims:
@@ -117,7 +123,11 @@ def confirm(
 def _halves_of_ordinary_words(attempt: Attempt) -> set[SeenWord]:
     """Of those that a hyphen breaks at a line's end. Each half alone would be a rare word."""
     ends = ((line.words[-1], following.words[0]) for line, following in pairwise(attempt.lines))
-    broken = ((head, tail) for head, tail in ends if head.text.endswith("-"))
+    broken = (
+        (head, tail)
+        for head, tail in ends
+        if _BROKEN.fullmatch(head.text) and min(head.confidence, tail.confidence) >= _SURE_OF_TESSERACTS_WORD
+    )
     whole = (pair for pair in broken if is_ordinary(pair[0].text[:-1] + pair[1].text, attempt.setting.lang))
     return {half for pair in whole for half in pair}
 
@@ -141,7 +151,7 @@ def _claims(line: SeenLine, witness: Sequence[SeenLine] | None, attempt: Attempt
         others = theirs[index : index + 1]
         opening = not index and len(line.words) <= _CELL_WORDS
         for other in others:
-            word.text = agreement.respelt(word.text, other, opening=opening)
+            word.text = respelt(word.text, other, opening=opening)
         lead = WordReading("" if word.text == UNREADABLE else word.text, word.confidence, witness is None)
         underlined = any(map(str.islower, word.text)) and _is_on_a_rule(word.box, attempt)
         claims.append(Claim(line, index, word, [lead, *([] if underlined else others)], lang, underlined))
@@ -154,14 +164,17 @@ def _is_on_a_rule(box: Box, attempt: Attempt) -> bool:
 
 
 def _is_the_word_i(claim: Claim, letter: float) -> bool:
-    """A bar reaches below the line, and a 1 has a flag."""
-    beside, texts = (
-        claim.line.words[claim.index + 1 :][:1] or claim.line.words[-2:-1],
-        {each.text for each in claim.readings},
+    """A bar reaches below the line, PP-OCR is sure of a 1, and after a number it is a litre."""
+    beside, readings = claim.line.words[claim.index + 1 :][:1] or claim.line.words[-2:-1], claim.readings
+    one = any(each.text == "1" and each.confidence >= _SURE_OF_A_WORD for each in readings if not each.by_tesseract)
+    short = claim.line.measured or claim.word.box[3] - claim.word.box[1] < _CAPITAL_LETTERS * letter
+    barred = short and any(each.by_tesseract and each.text == _BAR for each in readings)
+    read = any(each.text == "I" for each in readings) or (
+        barred and not (claim.line.measured and claim.word.text == _BAR)
     )
-    short = claim.word.box[3] - claim.word.box[1] < _CAPITAL_LETTERS * letter
-    read = "I" in texts or (_BAR in texts and (short or "1" in texts))
-    return read and "eng" in claim.lang and any(each.text.islower() for each in beside)
+    in_prose = "eng" in claim.lang and any(each.text.islower() and len(each.text) > 1 for each in beside)
+    unit = claim.index and claim.line.words[claim.index - 1].text[-1].isdigit()
+    return read and in_prose and not (one or unit)
 
 
 def _is_open(claim: Claim, *, figure: bool, two_engines: bool) -> bool:
@@ -202,6 +215,8 @@ def _figures_alone(attempt: Attempt, claim: Claim, engine: Paddle) -> list[WordR
     figures = _FIGURES.search(text) if all(len(each.text) == 1 for each in characters) else None
     if not figures or figures[0] == text or min(each.confidence for each in characters) < _SURE_OF_A_WORD:
         return []
+    if meaning(text)[:-1] != meaning(figures[0])[:-1] and "--" not in text:
+        return []  # It has a sign, which must be read twice too.
     xs = [-characters[0].x, *(each.x for each in characters), 2 * picture.shape[1] - characters[-1].x]
     left, right = (int(xs[at] + xs[at + 1]) // 2 for at in figures.span())
     seen = _read([np.ascontiguousarray(picture[:, left : right + 1])], None, attempt)[0]
@@ -248,5 +263,5 @@ def _readings(words: list[SeenWord], seen: list[SeenWord], by_tesseract: bool) -
         WordReading(
             text[own[0] : own[-1] + 1] if own else "", min((sureness[at] for at in own), default=0), by_tesseract
         )
-        for own in agreement.counterparts([word.text for word in words], text)
+        for own in counterparts([word.text for word in words], text)
     ]

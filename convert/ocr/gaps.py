@@ -8,10 +8,11 @@ from itertools import groupby, islice
 from ...contract.page.blocks import Box
 from ...contract.page.findings import UNREADABLE
 from ..page.geometry import holds_centre, union
-from .agreement import echoes, has_number, is_in_doubt
+from .agreement import echoes, is_in_doubt
 from .attempt import Attempt
 from .confirm import GUESS_CONFIDENCE, Claim
 from .hocr import SeenLine, SeenWord
+from .likeness import has_number
 from .second_pass import place
 from .strokes import blotted, struck_out
 
@@ -23,9 +24,8 @@ _PRINT_LETTERS, _MAX_WRITING_LETTERS = (0.7, 2.2), 3.5
 _LEVEL_COMPONENTS, _LONE_COMPONENTS = 2, 5
 _RUN_LETTERS, _STRETCH_LETTERS, _VALUE_REACH_LETTERS = 7, 1.8, 20
 _SIGNATURE = re.compile(r"\W*(by|sign(ed|ature)|unterschrift|firma|assinatura|handtekening|podpis)\W*", re.IGNORECASE)
-_BULLET_LETTERS = 1.6
-_STUBS, _BULLET = set("1Il|[]!"), re.compile(r"[\WoOe0]?")
-"""What the engines make of a short rule down the page, and of a bullet."""
+_STUBS = set("1Il|[]!")
+"""What the engines make of a short rule down the page."""
 _ECHOED_SHARE = 0.3
 _MOST_MARKS, _DESCENT_LETTERS, _NOTED_LETTERS = 300, 0.35, 5
 
@@ -66,9 +66,7 @@ def weigh_gaps(attempt: Attempt, claims: list[Claim], *, figure: bool) -> Gaps:
     guessed = {claim.word for claim in claims if _is_a_guess(claim)}
     for claim in claims:
         word, guess = claim.word, claim.word in guessed
-        if _is_a_bullet(claim, sound, attempt.ink.letter):
-            word.text = "•"
-        elif (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
+        if (guess or len(word.text) <= _SPECK_CHARACTERS) and _is_no_text(claim, sound, attempt):
             word.text = ""
             aside.append(word.box)
         elif not (has_number(word.text) or word.text == UNREADABLE):
@@ -169,7 +167,7 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     illegible = all(each.confidence < GUESS_CONFIDENCE for each in claim.readings)
     if illegible and _in_art(box, attempt):
         return True
-    if claim.word.text in _STUBS and any(_meets(rule, box) for rule in attempt.rules):
+    if _is_a_stub(claim, attempt.rules):
         return True
     if claim.line in sound:
         return False
@@ -187,21 +185,13 @@ def _is_no_text(claim: Claim, sound: list[SeenLine], attempt: Attempt) -> bool:
     return apart and (len(claim.word.text) <= _SPECK_CHARACTERS or _in_art(box, attempt))
 
 
-def _meets(rule: Box, box: Box) -> bool:
-    return rule[0] <= box[2] and box[0] <= rule[2] and min(rule[1::2]) <= box[3] and box[1] <= max(rule[1::2])
-
-
-def _is_a_bullet(claim: Claim, sound: list[SeenLine], letter: float) -> bool:
-    """Whether it is a small sign, which neither engine can name, that opens a line of text."""
-    box, row = claim.word.box, (word for line in sound if line.is_level_with(claim.word.box) for word in line.words)
-    gaps = [(word.box[0] - box[2]) / letter for word in row if word is not claim.word]
-    signs = all(
-        _BULLET.fullmatch(each.text.replace(UNREADABLE, ""))
-        for each in claim.readings
-        if each.confidence > GUESS_CONFIDENCE
-    )
-    small = box[2] - box[0] < _BULLET_LETTERS * letter and any(0 < gap < _LABEL_REACH_LETTERS for gap in gaps)
-    return signs and small and not any(-_VALUE_REACH_LETTERS < gap < 0 for gap in gaps) and not claim.index
+def _is_a_stub(claim: Claim, rules: list[Box]) -> bool:
+    """Whether it is a piece of a rule down the page: it lies on one, or hangs from a rule across, as no figure does."""
+    left, top, right, bottom = claim.word.box
+    figure = any(each.text.isdigit() for each in claim.readings if each.by_tesseract)
+    near = (rule for rule in rules if rule[0] <= right and left <= rule[2])
+    meets = any(min(rule[1::2]) <= (top + bottom) / 2 and top <= max(rule[1::2]) for rule in near)
+    return claim.word.text in _STUBS and not figure and meets
 
 
 def _is_writing(box: Box, components: int, sound: list[SeenLine], attempt: Attempt, *, on_a_form: bool) -> bool:

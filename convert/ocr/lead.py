@@ -8,9 +8,10 @@ import numpy as np
 
 from ...contract.page.blocks import Box
 from ..page.geometry import holds_centre, merged
-from .attempt import CREDIBLE, Attempt
+from .attempt import CREDIBLE, SURE, Attempt
 from .hocr import SeenLine
 from .ink import Ink
+from .loose_ink import bullets
 from .paddle import Paddle
 from .recognise import Recognition
 from .tick_boxes import tick_boxes
@@ -20,6 +21,7 @@ _LONE_AMOUNTS, _CAPTION_LINES, _CELL_GAP_LETTERS, _MAX_SPACE_LETTERS = 4, 6, 3, 
 _SIDE_PERCENTILE, _GUTTER_SHARE = 20, 0.3
 _LABEL_LETTERS = 2.5
 _BOX_LETTERS = 1.2
+_WORDS_BESIDE = 12
 _MARKED_LINES, _MARKER_CHARACTERS, _MARKER_GAP_RATIO = 2, 3, 1.3
 _KNOWN_LETTERS_SHARE = 0.98
 _AMOUNT = re.compile(r"\d[\d.,]\d[)%]?$")
@@ -43,11 +45,15 @@ def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle) -> bool:
         return not attempt.art or len(attempt.lines) > _CAPTION_LINES
     ink = attempt.ink
     large = ink.boxes[ink.boxes[:, 3] - ink.boxes[:, 1] > _BOX_LETTERS * ink.letter]
-    return (
-        bool(tick_boxes(ink.grey, large, ink.letter))
-        or _has_gutter(long, ink)
-        or _lines_with_marks(attempt) >= _MARKED_LINES
-    )
+    marked = _lines_with_marks(attempt) >= _MARKED_LINES or tick_boxes(ink.grey, large, ink.letter)
+    listed = len(bullets(ink.grey, ink.boxes, ink.letter)) >= _MARKED_LINES
+    return bool(marked) or listed or _has_gutter(long, ink) or _beside_prose(attempt.lines, long) >= _WORDS_BESIDE
+
+
+def _beside_prose(lines: list[SeenLine], prose: list[SeenLine]) -> int:
+    """How many sure words stand apart from a line of prose and level with it, as in a table with one wordy column."""
+    others = (line for line in lines if line not in prose and any(each.is_level_with(line.box) for each in prose))
+    return sum(word.confidence >= SURE and len(word.text) > 2 for line in others for word in line.words)
 
 
 def _lines_with_marks(attempt: Attempt) -> int:

@@ -49,9 +49,13 @@ _graph = cache(_WordGraph)
 def is_ordinary(text: str, lang: str) -> bool:
     """Whether it is listed words, with only the usual stops, dashes and brackets around and between them."""
     graphs, words = [_graph(each) for each in lang.split("+")], [*filter(None, _BETWEEN.split(text))]
-    return bool(words) and all(
-        _WORD.fullmatch(word) and any(form in graph for graph in graphs for form in _forms(word.replace("’", "'")))
-        for word in words
+    return (
+        bool(words)
+        and UNREADABLE not in text
+        and all(
+            _WORD.fullmatch(word) and any(form in graph for graph in graphs for form in _forms(word.replace("’", "'")))
+            for word in words
+        )
     )
 
 

@@ -29,6 +29,7 @@ _PLACE_CAPITALS, _ROOM_CAPITALS, _SIGN_CAPITALS = 0.12, 1.2, (0.35, 0.65)
 """How far the engine's place for a character may be off, and the least room, width and height of a lost sign."""
 _ROOM_STEPS = 1.6
 _BOX_CAPITALS = 0.85
+_PIECE_CAPITALS = 0.8
 _FIRM_QUANTILE, _PAPER_PERCENTILE = 0.3, 85
 
 
@@ -64,6 +65,9 @@ class LineInk:
         telling = np.array([False, *(wide or each.text.isdigit() for each in inked), False])
         large = (right - left > _BOX_CAPITALS * self.capital) & (after > 1)
         lost = ~taken & (steps[after - 1] > room) & (telling[after - 1] | telling[after] | large)
+        # A worn m falls into pieces.
+        letters = np.array([each.x for each in inked if each.text.isalpha()])
+        lost &= ~(abs(middles[:, None] - letters) < _PIECE_CAPITALS * self.capital).any(axis=1)
         lost &= (bottom - top > _SIGN_CAPITALS[1] * self.capital) & (right - left > _SIGN_CAPITALS[0] * self.capital)
         lost &= (left > 0) & (right < self._ink.shape[1])
         return sorted(

@@ -10,8 +10,8 @@ from ...contract.request.profile import Fallback
 from ..interfaces import Candidate, Reader
 from ..page.geometry import rounded, union
 from . import tesseract
-from .agreement import has_number
 from .doubt import A_FEW
+from .likeness import has_number
 from .recognise import Recognition
 
 FIGURE, UNREAD_WRITING, UNCHECKED, UNCONFIRMED = "figure", "unread_writing", "unchecked", "unconfirmed"

@@ -44,6 +44,12 @@ def surveyed(first: Attempt, engine: Paddle) -> Attempt:
         words = [each.box for each in first.words if each.confidence >= _SURE_WORD and _WORD.fullmatch(each.text)]
         boxes = tick_boxes(clean, np.vstack((pieces, frames_in(clean, letter))), letter)
         signs += [(box, sign) for box, sign in boxes if not any(holds_centre(word, box) for word in words)]
+        taken = [box for box, _ in signs]
+        signs += [
+            (box, "•")
+            for box in loose_ink.bullets(clean, pieces, letter)
+            if not any(holds_centre(each, box) for each in taken)
+        ]
     for (left, top, right, bottom), _ in signs:
         clean[max(int(top) - 2, 0) : int(bottom) + 2, max(int(left) - 2, 0) : int(right) + 2] = WHITE
 
@@ -102,7 +108,8 @@ def _passed_over(attempt: Attempt, engine: Paddle, posts: list[Box]) -> list[See
     letter, lines = attempt.ink.letter, list[SeenLine]()
     pad = _LOOSE_PAD_LETTERS * letter
     for (left, top, right, bottom), _ in attempt.unclaimed()[:_MOST_LINES]:
-        if _LOOSE_HEIGHT_LETTERS[0] < (bottom - top) / letter < _LOOSE_HEIGHT_LETTERS[1]:
+        read = any(holds_centre(line.box, (left, top, right, bottom)) for line in attempt.lines if not line.overlay)
+        if not read and _LOOSE_HEIGHT_LETTERS[0] < (bottom - top) / letter < _LOOSE_HEIGHT_LETTERS[1]:
             line = transcribe(
                 engine, attempt.clean, Spot.around(left - pad, top - pad, right + pad, bottom + pad), posts
             )
@@ -112,7 +119,7 @@ def _passed_over(attempt: Attempt, engine: Paddle, posts: list[Box]) -> list[See
 
 
 def _beside_text(box: Box, sign: str, lines: list[SeenLine]) -> SeenLine | None:
-    """A tick box or a dash, set on the nearest line that is level with it. Without one it is an ornament."""
+    """A tick box, a bullet or a dash, set on the nearest line that is level with it. Without one it is an ornament."""
     level = [line for line in lines if line.upright and line.is_level_with(box)]
     if not level:
         return None

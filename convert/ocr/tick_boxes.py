@@ -29,7 +29,7 @@ def frames_in(grey: Pixels, letter: float) -> NDArray[np.int32]:
     """The boxes of the components that are left when only level and upright strokes are kept."""
     ink, least = (grey < FAINTEST_INK).view(np.uint8), int(_SIDE_LETTERS[0] * letter) | 1
     sides = [cv2.morphologyEx(ink, cv2.MORPH_OPEN, np.ones(shape, np.uint8)) for shape in ((1, least), (least, 1))]
-    left, top, width, height, _ = components_of(sides[0] | sides[1])[1][1:].T
+    left, top, width, height, _ = components_of(cv2.max(*sides))[1][1:].T
     return np.column_stack((left, top, left + width, top + height))
 
 

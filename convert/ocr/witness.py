@@ -8,11 +8,12 @@ from itertools import pairwise
 from ...contract.page.blocks import Box
 from ...text.wording import UNSPACED_SCRIPT
 from ..page.geometry import union
-from .agreement import spelling
 from .hocr import SeenLine, SeenWord
+from .likeness import spelling
 
 _GOOD_CONFIDENCE = 0.85
 _WHOLE_CONFIDENCE, _JOIN_EMS, _SPACE_EMS = 0.93, 0.45, 0.2
+_ONE_NUMBER = re.compile(r"\W*\d+(?:[.,]\d{1,3}(?!\d)|\.\d+)*\W*")
 _IN_A_NUMBER = re.compile(r"(?<=\d[.,])(?:\d{1,3}(?!\d))|[.,:;)]|(?<=[$€£¥(])")
 """Where a narrow sign leaves a gap that is no space."""
 
@@ -40,7 +41,11 @@ def words_level_with(box: Box, lines: Sequence[SeenLine]) -> list[SeenWord]:
 def _parted(word: SeenWord, theirs: Sequence[SeenWord], size: float) -> Iterator[SeenWord]:
     own = [each for each in theirs if word.box[0] < (each.box[0] + each.box[2]) / 2 < word.box[2]]
     start, left, at = 0, word.box[0], 0
-    if len(own) > 1 and spelling("".join(each.text for each in own)).lower() == spelling(word.text).lower():
+    if (
+        len(own) > 1
+        and not _ONE_NUMBER.fullmatch(word.text)
+        and spelling("".join(each.text for each in own)).lower() == spelling(word.text).lower()
+    ):
         for before, after in pairwise(own):
             at += len(before.text)
             sure = max(before.confidence, after.confidence) >= _GOOD_CONFIDENCE and not UNSPACED_SCRIPT.search(

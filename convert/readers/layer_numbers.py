@@ -57,5 +57,6 @@ def _meets(one: Box, other: Box) -> bool:
 
 def _is_in(number: str, text: str) -> bool:
     """As a whole, with its sign, and however it is spaced."""
-    body = r"\s*".join(map(re.escape, number.translate(_PLAIN).strip(".,;:")))
-    return bool(re.search(rf"(?<!\d)(?<!\d[.,])(?<!\s-){body}(?![.,]?\d)", f" {text}".translate(_PLAIN)))
+    body = r"\s*".join(map(re.escape, number.translate(_PLAIN).rstrip(".,;:")))
+    unsigned = r"(?<![\d(])(?<![\d\s][.,])(?<![\s$€£]-)(?<!\s-[$€£])"
+    return bool(re.search(rf"{unsigned}{body}(?![.,]?\d|-\s)", f" {text} ".translate(_PLAIN)))

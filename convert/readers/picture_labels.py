@@ -36,6 +36,9 @@ _PAD_LINES = 0.3
 _WORD_LETTERS = 3
 _PLAIN = str.maketrans("−–—‘’“”", "---''\"\"")
 _VALUE = re.compile(rf"[\d{CURRENCY_SIGNS}]")
+_SIGN = re.compile(rf"[-.,%/()<>+{CURRENCY_SIGNS}]")
+_AMOUNT = re.compile(rf"[{CURRENCY_SIGNS}] ?\d|\d[.,]\d\d")
+_LOGO_CHARACTERS = 12
 _LOGO_SQUARE_POINTS = 30_000
 
 
@@ -78,7 +81,8 @@ def labels_of(
             frame[1] + box[3] * scale,
         )
 
-    lines = [] if is_logo and not writing.stands_alone else _confirmed(writing, turn, reading)
+    is_emblem = is_logo and not writing.stands_alone and writing.characters < _LOGO_CHARACTERS
+    lines = [] if is_emblem else _confirmed(writing, turn, reading)
     sure = [to_picture(word.box) for line in lines for word in line.words if word.text != UNREADABLE]
     read = sum(len(word.text) for line in lines for word in line.words if word.text != UNREADABLE)
     missed = [row for row in writing.rows if not any(_overlap(row.box, box) for box in sure)]
@@ -87,7 +91,7 @@ def labels_of(
     if (is_text and read >= A_SENTENCE) or unread >= max(2 * A_PASSAGE, read):
         return None
     if not is_text and (is_logo or read < min(unread, A_SENTENCE)):
-        lines = []
+        lines = [line for line in lines if _AMOUNT.search(join(line.words))]
 
     text = PageText(*upright.size, [], scanned=True, turn=turn)
     for line in lines:
@@ -173,7 +177,7 @@ def _agreed(words: list[SeenWord], other: str) -> list[SeenWord]:
     for edit in Levenshtein.editops(ours, theirs):
         if edit.tag != "insert":
             disputed.add(owners[edit.src_pos])
-        elif theirs[edit.dest_pos].isalnum() or theirs[edit.dest_pos] in "-.,%":
+        elif theirs[edit.dest_pos].isalnum() or _SIGN.match(theirs[edit.dest_pos]):
             beside = owners[max(edit.src_pos - 1, 0) : edit.src_pos + 1]
             disputed.update(word for word in beside if theirs[edit.dest_pos].isalnum() or _VALUE.search(word.text))
     # A legend's key or an emblem beside a label reads as a letter or two.

@@ -2,7 +2,8 @@
 
 import pytest
 
-from unabridged.convert.ocr.agreement import WordReading, counterparts, meaning, respelt, settled
+from unabridged.convert.ocr.agreement import settled
+from unabridged.convert.ocr.likeness import WordReading, bears_out, counterparts, meaning, respelt
 
 
 def readings(spec):
@@ -64,6 +65,14 @@ def test_two_readings_confirm_a_word(spec, text):
     "spec",
     [
         "P 12.50 1",
+        "P Section(3) .91, T Section(8) .96",
+        "P 1,250 .91, T 1.250 .96",
+        "P ₹500 .91, T -500 .96",
+        "P ≤5 .91, T >5 .96",
+        "P 4th .91, T 4000 .96",
+        "P 10 .66, T to .9, P 10 .66, T to .9",
+        "P 45.00 .92, T 145.00 .97, T 45.00 .2",
+        "P Room[unreadable] .99, T _ 0",
         "P RM9.30 .5, T 9.30 .6, P RM9.30 .6",
         "P 12.50 1, T _ 0, P 12.50 1, P 12.50 1",
         "P 0.40 .99, T 9.40 .9, T 9.40 .9, P 0.40 .99",
@@ -104,3 +113,7 @@ def test_a_sign_that_only_the_other_reading_has_counts_against_the_word_that_it_
     other = "Total -48.00 due"
     parts = ["".join(other[place] for place in own) for own in counterparts(["Total", "48.00", "due"], other)]
     assert parts == ["Total", "-48.00", "due"]
+
+
+def test_a_long_run_of_signs_that_tesseract_lacks_is_compared_at_once():
+    assert not bears_out("x" * 200, WordReading("漢" * 150 + "." * 40 + "8", 0.95, False))

@@ -29,14 +29,15 @@ def test_tick_boxes_among_prose_are_read_though_a_tick_runs_out_of_its_box(tmp_p
     assert "☒ I agree to these terms" in text and "☐ Send me news" in text
 
 
-def test_hollow_bullets_are_no_doubt(tmp_path):
+@pytest.mark.parametrize("fill", [None, (0, 0, 0)])
+def test_bullets_make_a_list_and_are_no_letters(tmp_path, fill):
     page, items = write(new_page(height=200), PROSE), ("ropes and fenders", "lamps and oil", "charts of the sound")
     for row, item in enumerate(items):
-        page.draw_circle((42, 126 + 18 * row), 2, width=0.5)
+        page.draw_circle((42, 126 + 18 * row), 2, width=0.5, fill=fill)
         page.insert_text((56, 130 + 18 * row), item, fontsize=11)
     record = read(tmp_path, picture_of(page))
     assert record.state is PageState.ACCEPTED
-    assert all(item in text_of(record) for item in items)
+    assert [block.text for block in record.blocks if block.kind == "list_item"] == [f"• {item}" for item in items]
 
 
 @pytest.mark.parametrize("digit", [0, 1, 2, 4])
@@ -67,6 +68,9 @@ def test_ink_that_no_character_stands_on_is_marked(lost, marked):
         ("IN46208", "IN 46208", 8, ["IN", "46208"]),
         ("IN46208", "IN 46208", 2, ["IN46208"]),
         ("1,250", "1, 250", 8, ["1,250"]),
+        ("3500", "3 500", 8, ["3500"]),
+        ("-45.00", "- 45.00", 8, ["-45.00"]),
+        ("14,2021", "14, 2021", 8, ["14,", "2021"]),
         ("IN46208", "IN 46203", 8, ["IN46208"]),
     ],
 )

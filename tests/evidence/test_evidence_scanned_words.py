@@ -4,8 +4,9 @@ import pymupdf
 import pytest
 from evidence_pages import PROSE, new_page, picture_of, read, text_of
 
-from unabridged.convert.ocr.agreement import WordReading, is_in_doubt, settled
+from unabridged.convert.ocr.agreement import is_in_doubt, settled
 from unabridged.convert.ocr.lexicon import is_ordinary, is_rare
+from unabridged.convert.ocr.likeness import WordReading
 
 
 def tesseracts(text, sure=0.9):
@@ -103,3 +104,8 @@ def test_an_underlined_address_keeps_its_tails_and_is_not_struck(tmp_path):
 def test_the_word_i_is_no_bar(tmp_path):
     line = "I confirm that I own the boat, and that I am its only pilot."
     assert text_of(read(tmp_path, picture_of(letter(line)))).endswith(line)
+
+
+def test_a_one_and_a_bar_among_words_are_not_the_word_i(tmp_path):
+    text = text_of(read(tmp_path, picture_of(letter("Room 1 is free, x | y is set, and see page 1"))))
+    assert "Room 1 is" in text and text.endswith("page 1") and " I " not in text
