@@ -112,7 +112,12 @@ def settled(readings: Sequence[WordReading], lang: str = "eng") -> tuple[str, bo
             best = lead
     plain = is_ordinary(best.text, lang) and (best.text.islower() or agreed(readings))
     confirmed = believed is not None and bool(plain or not any(_disputes(each, best) for each in readings))
-    text = best.text
+    return _spelt(best.text, readings, lang), confirmed
+
+
+def _spelt(text: str, readings: Sequence[WordReading], lang: str) -> str:
+    """The word with the punctuation, accents, spaces and look-alikes of the readings that show each best."""
+    lead = readings[0]
     # The whole line showed the word's punctuation better than a cutting does.
     if meaning(text) == meaning(lead.text) and lead.text and not _has_other_accents(text, lead.text):
         text = lead.text
@@ -120,13 +125,16 @@ def settled(readings: Sequence[WordReading], lang: str = "eng") -> tuple[str, bo
     if is_rare(text, lang) and (lang != "eng" or lead.confidence < _CERTAIN):
         alike = (each.text for each in readings if each.by_tesseract and meaning(each.text) == meaning(text))
         text = next((each for each in alike if is_ordinary(each, lang)), text)
+    if text.islower() and is_rare(text, lang):
+        spaced = (each.text for each in readings if " " in each.text and each.text.replace(" ", "") == text)
+        text = next((each for each in spaced if is_ordinary(each, lang)), text)
     for other in () if lead.by_tesseract else readings:
         text = respelt(text, other)
     # Among figures alone, a letter that looks like one is one if any reading says so.
     figures = with_digits(text)
     if not any(map(str.isalpha, figures)) and any(figures == each.text for each in readings):
         text = figures
-    return text, confirmed
+    return text
 
 
 def _has_other_accents(one: str, other: str) -> bool:

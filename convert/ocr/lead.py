@@ -43,11 +43,18 @@ def paddle_leads(first: Recognition, attempt: Attempt, engine: Paddle) -> bool:
         return True
     if not (long := _prose_of(attempt)):
         return not attempt.art or len(attempt.lines) > _CAPTION_LINES
-    ink = attempt.ink
-    large = ink.boxes[ink.boxes[:, 3] - ink.boxes[:, 1] > _BOX_LETTERS * ink.letter]
-    marked = _lines_with_marks(attempt) >= _MARKED_LINES or tick_boxes(ink.grey, large, ink.letter)
-    listed = len(bullets(ink.grey, ink.boxes, ink.letter)) >= _MARKED_LINES
-    return bool(marked) or listed or _has_gutter(long, ink) or _beside_prose(attempt.lines, long) >= _WORDS_BESIDE
+    return _has_gutter(long, attempt.ink) or _has_more_than_prose(attempt, long)
+
+
+def _has_more_than_prose(attempt: Attempt, prose: list[SeenLine]) -> bool:
+    """Whether it has a list, tick boxes, blanks or cells. A drawing's strokes and labels are none of these."""
+    ink, drawings = attempt.ink, [*attempt.art, *drawings_among_prose(attempt)]
+    lines = [line for line in attempt.lines if not any(holds_centre(area, line.box) for area in drawings)]
+    pieces = ink.boxes[ink.owners(drawings) < 0]
+    large = pieces[pieces[:, 3] - pieces[:, 1] > _BOX_LETTERS * ink.letter]
+    marks = max(_lines_with_marks(attempt, lines), len(bullets(ink.grey, pieces, ink.letter)))
+    boxes = tick_boxes(ink.grey, large, ink.letter)
+    return marks >= _MARKED_LINES or bool(boxes) or _beside_prose(lines, prose) >= _WORDS_BESIDE
 
 
 def _beside_prose(lines: list[SeenLine], prose: list[SeenLine]) -> int:
@@ -56,7 +63,7 @@ def _beside_prose(lines: list[SeenLine], prose: list[SeenLine]) -> int:
     return sum(word.confidence >= SURE and len(word.text) > 2 for line in others for word in line.words)
 
 
-def _lines_with_marks(attempt: Attempt) -> int:
+def _lines_with_marks(attempt: Attempt, lines: list[SeenLine]) -> int:
     """How many have a bullet, a list's number or a blank to fill in. Tesseract makes letters of these, or nothing."""
     letter, loose = attempt.ink.letter, [box for box, _ in attempt.unclaimed()]
 
@@ -69,7 +76,7 @@ def _lines_with_marks(attempt: Attempt) -> int:
         return apart or any(map(line.is_level_with, before)) or any(a < right and left < b for a, _, b, _ in under)
 
     # The first line may be a running head.
-    return sum(is_marked(line) for line in attempt.lines[1:] if len(line.words) > 2 and line.confidence >= CREDIBLE)
+    return sum(is_marked(line) for line in lines[1:] if len(line.words) > 2 and line.confidence >= CREDIBLE)
 
 
 def _prose_of(attempt: Attempt) -> list[SeenLine]:

@@ -109,3 +109,7 @@ def test_the_word_i_is_no_bar(tmp_path):
 def test_a_one_and_a_bar_among_words_are_not_the_word_i(tmp_path):
     text = text_of(read(tmp_path, picture_of(letter("Room 1 is free, x | y is set, and see page 1"))))
     assert "Room 1 is" in text and text.endswith("page 1") and " I " not in text
+
+
+def test_words_that_ran_together_are_parted_as_the_other_engine_read_them():
+    assert settled([tesseracts("forexamination"), paddles("for examination")]) == ("for examination", True)

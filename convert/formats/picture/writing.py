@@ -31,7 +31,7 @@ _ASKEW_DEGREES = 1.5
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class LetterRow:
     box: Box
     characters: float
 
@@ -44,7 +44,7 @@ class Writing:
     view: Pixels
     """The picture with its letters dark on white."""
     letter: float
-    rows: Sequence[Row]
+    rows: Sequence[LetterRow]
     askew: bool
     """Many letters stand in lines at one slant, as on a sheet that was scanned or photographed."""
 
@@ -116,7 +116,7 @@ def _writing(grey: Pixels, view: Pixels) -> Writing | None:
     boxes = (np.array([box for box, _ in chains]).reshape(-1, 4) - pad) / zoom
     boxes = [tuple(box) for box in (boxes[:, (1, 0, 3, 2)] if found.sideways else boxes).tolist()]
     askew = found.letters >= A_SENTENCE and abs(found.skew) >= _ASKEW_DEGREES
-    writing = Writing(grey, view, letter, [*map(Row, boxes, lengths)], askew)
+    writing = Writing(grey, view, letter, [*map(LetterRow, boxes, lengths)], askew)
     has_a_word = any(components >= _WORD_COMPONENTS and ink.is_clean(box) for box, components in chains)
     # Letters that touch or repeat themselves give no measure. They count if there are many, or there is nothing else.
     if askew or (has_a_word and (found.height or writing.characters >= A_PASSAGE or writing.stands_alone)):
