@@ -43,6 +43,7 @@ _CONVERTING = {"bench", "contract", "damage", "evidence", "golden", "layout", "o
 _WITHOUT_LEASES = {"test_models.py", "test_programs.py", "test_ways_in.py"}
 _SYNCING = {"test_changes.py", "test_departures.py", "test_forget.py", "test_own_files.py", "test_sync_machine.py"}
 _SYNCING |= {"test_saved_archives.py", "test_stale_reviews.py"}
+_SYNCING |= {"test_containers.py", "test_review.py", "test_vision.py"}
 _NICENESS = {"serving": 0, "syncing": 5, "computing": 19}
 
 

@@ -66,8 +66,9 @@ class LineInk:
         large = (right - left > _BOX_CAPITALS * self.capital) & (after > 1)
         lost = ~taken & (steps[after - 1] > room) & (telling[after - 1] | telling[after] | large)
         # A worn m falls into pieces.
-        letters = np.array([each.x for each in inked if each.text.isalpha()])
-        lost &= ~(abs(middles[:, None] - letters) < _PIECE_CAPITALS * self.capital).any(axis=1)
+        places = [each.x for each in characters]
+        letters = np.array([-np.inf, *(each.x if each.text.isalpha() else -np.inf for each in characters)])
+        lost &= middles - letters[np.searchsorted(places, middles)] > _PIECE_CAPITALS * self.capital
         lost &= (bottom - top > _SIGN_CAPITALS[1] * self.capital) & (right - left > _SIGN_CAPITALS[0] * self.capital)
         lost &= (left > 0) & (right < self._ink.shape[1])
         return sorted(
