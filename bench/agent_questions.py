@@ -51,7 +51,9 @@ async def ask(client: mcp.Client, path: str, question: str, answer: str, *, ever
 
 async def main(corpus: Path) -> None:
     command = ["-c", "from unabridged.client.cli.main import main; main()", "mcp", str(corpus)]
-    async with mcp.Client(mcp.StdioServerParameters(command=sys.executable, args=command, env={**os.environ})) as client:
+    async with mcp.Client(
+        mcp.StdioServerParameters(command=sys.executable, args=command, env={**os.environ})
+    ) as client:
         for path in (MANUAL, WORKBOOK):
             while (await client.call_tool("receipt", {"path": path})).structured_content["verdict"] is None:
                 pass

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
+from ...store.location import open_blobs
+from ...store.tenant import Store
+from ...worker.local.home import Home
+from ..client import tenant_name
 from ..integrations.mcp_server import server
 
 
@@ -12,5 +16,6 @@ async def serve(arguments: Namespace) -> ExitCode:
     folders = [Path(folder).resolve() for folder in arguments.folders]
     if missing := [folder for folder in folders if not folder.is_dir()]:
         raise UsageError(f"{missing[0]} is not a folder")
-    await server(folders).run_stdio_async()
+    store = Store(open_blobs(Home.from_environment().store, patient=True), tenant_name())
+    await server(folders, store).run_stdio_async()
     return ExitCode.COMPLETE

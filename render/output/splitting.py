@@ -23,15 +23,22 @@ _FIRST_TRY_CHARACTERS = 256
 class Cutter:
     """Each piece of a table or a preserved region repeats its head, and code its fences, where there is room."""
 
-    def __init__(self, block: str) -> None:
-        self._head, self._tail = _frame(block)
-        self._body = block[len(self._head) : len(block) - len(self._tail)]
-        self._is_table = self._head.startswith(("|", "<table>")) or _PRESERVED.match(block) is not None
-        self._whole = [] if self._head else [match.span() for match in _FORMULA.finditer(block)]
-        self._start = 0
+    def __init__(self, block: str, start: int = 0) -> None:
+        """`start` is an earlier cutter's `position`."""
+        head, tail = _frame(block)
+        self.head, self._tail = ("", "") if 0 < start < len(head) else (head, tail)
+        self._body = block[len(self.head) : len(block) - len(self._tail)]
+        self._is_table = self.head.startswith(("|", "<table>")) or _PRESERVED.match(block) is not None
+        self._whole = [] if self.head else [match.span() for match in _FORMULA.finditer(block)]
+        self._start = max(0, start - len(self.head))
         self.forced = False
         """The last piece starts or ends inside a row or a formula, which was too long for any chunk."""
-        self._inside = self._head_given = False
+        self._inside, self._head_given = False, start > 0
+
+    @property
+    def position(self) -> int:
+        """Where in the block the next piece starts."""
+        return len(self.head) + self._start if self._start or self._head_given else 0
 
     @property
     def done(self) -> bool:
@@ -39,16 +46,16 @@ class Cutter:
 
     def take(self, fits: Fits) -> str | None:
         """The longest next piece that fits and cuts no word, row or formula. None if there is none."""
-        return self._cut(fits, self._head, self._tail, self._clean_break)
+        return self._cut(fits, self.head, self._tail, self._clean_break)
 
     def force(self, fits: Fits) -> str:
         """The next piece, without its frame if that takes the room, or else cut wherever it must be."""
-        if self._head and not (self._start or self._head_given):
+        if self.head and not (self._start or self._head_given):
             # The head must stand somewhere: alone, or else as text like the rest.
             self._head_given = True
-            if self._is_table and fits(alone := self._head.rstrip() + self._tail):
+            if self._is_table and fits(alone := self.head.rstrip() + self._tail):
                 return alone
-            self._body, self._head, self._tail = self._head + self._body + self._tail, "", ""
+            self._body, self.head, self._tail = self.head + self._body + self._tail, "", ""
         piece = self._cut(fits, "", "", self._clean_break) or self._cut(fits, "", "", self._any_break)
         if piece is None:
             piece, self._start = self._body[self._start], self._start + 1

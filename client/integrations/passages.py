@@ -1,0 +1,88 @@
+"""A page's text in pieces, each with the offset from which it can be read."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ...contract.page.result import Page, Part
+from ...render.output.splitting import Cutter
+
+PASSAGE_CHARACTERS = 900
+
+_LONGEST_HEAD = 2 * PASSAGE_CHARACTERS
+_LONGEST_HEADING = 120
+
+
+class Passage(NamedTuple):
+    page: int
+    offset: int
+    headings: str
+    text: str
+
+
+def placed(page: Page) -> Iterator[tuple[int, Part]]:
+    """Each part with where it starts in the page's Markdown."""
+    end = 0
+    for part in filter(lambda part: part.markdown, page.parts):
+        yield (start := end and end + len(part.glue)), part
+        end = start + len(part.markdown)
+
+
+def stretch(page: Page, offset: int, room: int) -> tuple[str, int | None]:
+    """As much from the offset as fits, and the offset of the rest. Each piece of a table has its head."""
+    text = ""
+    for start, part in placed(page):
+        if start + len(part.markdown) <= offset:
+            continue
+        cutter, before = Cutter(part.markdown, max(0, offset - start)), text and text + part.glue
+
+        def fits(piece: str, left: int = room - len(before)) -> bool:
+            return len(piece) <= left
+
+        if start >= offset and fits(part.markdown):
+            text = before + part.markdown
+        elif not cutter.done:
+            if (piece := cutter.take(fits)) is None and text:
+                return text, start
+            text = before + (piece or cutter.force(fits))
+            if not cutter.done:
+                return text, start + cutter.position
+    return text, None
+
+
+def short(heading: str) -> str:
+    return " ".join(heading.split())[:_LONGEST_HEADING]
+
+
+def passages(pages: Iterable[Page]) -> Iterator[Passage]:
+    """None holds the text of two pages or two sections."""
+    above: list[tuple[int, str]] = []
+    for page in pages:
+        held, has_body = Passage(page.number, 0, "", ""), False
+        for start, part in placed(page):
+            opens = part.heading is not None
+            if opens:
+                level = part.level or 1
+                above = [*(each for each in above if each[0] < level), (level, short(part.heading or ""))]
+            headings = " > ".join(dict.fromkeys(filter(None, (page.sheet, *(title for _, title in above)))))
+            for at, piece in _pieces(part.markdown):
+                if (opens and has_body) or len(held.text) + len(piece) > PASSAGE_CHARACTERS:
+                    yield from [held] * bool(held.text)
+                    held, has_body = Passage(page.number, start + at, "", ""), False
+                held = held._replace(headings=headings, text=(held.text and held.text + part.glue) + piece)
+                has_body |= not opens
+        yield from [held] * bool(held.text)
+
+
+def _pieces(block: str) -> Iterator[tuple[int, str]]:
+    if len(block) <= PASSAGE_CHARACTERS:
+        yield 0, block
+        return
+    cutter = Cutter(block)
+    # A head is not counted, or a wide one would be repeated for every row.
+    most = PASSAGE_CHARACTERS + len(cutter.head) * (len(cutter.head) <= _LONGEST_HEAD)
+
+    def fits(piece: str) -> bool:
+        return len(piece) <= most
+
+    while not cutter.done:
+        yield cutter.position, cutter.take(fits) or cutter.force(fits)
