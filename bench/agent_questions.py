@@ -31,6 +31,19 @@ QUESTIONS = [
     (WORKBOOK, "How much cabbage did Spain export?", r"Total exports.*Spain.{1,60}68\.6"),
     (WORKBOOK, "What does nd mean in the cabbage table?", "nd = no data"),
 ]
+"""The ranking was tuned on these, and not on the later ones."""
+LATER_QUESTIONS = [
+    (MANUAL, "How many quantile algorithms are there, and which is the default?", "default method is type 7"),
+    (MANUAL, "How does rank treat tied values?", '"average", replaces them by their mean'),
+    (MANUAL, "What is the largest integer that R can represent?", "largest integer which can be represented"),
+    (MANUAL, "Does t.test assume that the two variances are equal?", r"Welch \(or Satterthwaite\) approximation"),
+    (MANUAL, "How can I list the files in subdirectories too?", "Should the listing recurse into directories"),
+    (MANUAL, "Which species are in the iris data set?", "Iris setosa, versicolor, and virginica"),
+    (MANUAL, "What denominator does sd use?", "this uses denominator"),
+    (MANUAL, "How do I pause a script for a few seconds?", "Suspend execution of R expressions"),
+    (WORKBOOK, "What was Mexico's cabbage production?", r"Production.*Mexico.{1,20}221\.32"),
+    (WORKBOOK, "Which vegetables count as other brassicas?", "cabbage, collard greens, and kale"),
+]
 
 
 async def ask(client: mcp.Client, path: str, question: str, answer: str, *, everywhere: bool) -> tuple[bool, int, int]:
@@ -59,7 +72,7 @@ async def main(corpus: Path) -> None:
                 pass
         for everywhere in (False, True):
             print("In all that is converted:" if everywhere else "In the document:")
-            for path, question, answer in QUESTIONS:
+            for path, question, answer in QUESTIONS + LATER_QUESTIONS:
                 start = time.monotonic()
                 reached, calls, characters = await ask(client, path, question, answer, everywhere=everywhere)
                 outcome, seconds = "reached" if reached else "MISSED", time.monotonic() - start

@@ -8,6 +8,7 @@ from ...render.output.splitting import Cutter
 
 PASSAGE_CHARACTERS = 900
 
+_SHORT_SECTION = PASSAGE_CHARACTERS // 2
 _LONGEST_HEAD = 2 * PASSAGE_CHARACTERS
 _LONGEST_HEADING = 120
 
@@ -54,22 +55,25 @@ def short(heading: str) -> str:
 
 
 def passages(pages: Iterable[Page]) -> Iterator[Passage]:
-    """None holds the text of two pages or two sections."""
+    """A short section shares one with its next siblings. Alone it would rank high, and say little."""
     above: list[tuple[int, str]] = []
     for page in pages:
         held, has_body = Passage(page.number, 0, "", ""), False
         for start, part in placed(page):
-            opens = part.heading is not None
-            if opens:
-                level = part.level or 1
+            level = (part.level or 1) if part.heading is not None else None
+            leaves = level is not None and (len(held.text) > _SHORT_SECTION or any(level < own for own, _ in above))
+            if level is not None:
                 above = [*(each for each in above if each[0] < level), (level, short(part.heading or ""))]
-            headings = " > ".join(dict.fromkeys(filter(None, (page.sheet, *(title for _, title in above)))))
             for at, piece in _pieces(part.markdown):
-                if (opens and has_body) or len(held.text) + len(piece) > PASSAGE_CHARACTERS:
-                    yield from [held] * bool(held.text)
-                    held, has_body = Passage(page.number, start + at, "", ""), False
-                held = held._replace(headings=headings, text=(held.text and held.text + part.glue) + piece)
-                has_body |= not opens
+                if held.text and ((leaves and has_body) or len(held.text) + len(piece) > PASSAGE_CHARACTERS):
+                    yield held
+                    held, has_body = held._replace(text=""), False
+                if not has_body:
+                    titles = dict.fromkeys(filter(None, (page.sheet, *(title for _, title in above))))
+                    held = held._replace(headings=" > ".join(titles))
+                text = held.text + part.glue + piece if held.text else piece
+                held = held._replace(text=text, offset=held.offset if held.text else start + at)
+                has_body |= level is None
         yield from [held] * bool(held.text)
 
 

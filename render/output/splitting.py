@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from itertools import islice
 
 from ...text.fields import field_in, label_in
 from ...text.markers import is_figure
@@ -16,6 +17,8 @@ _TABLE_HEAD = re.compile(r"\|.*\n\|[-:| ]+\n")
 _HTML_HEAD = re.compile(r"<table>\n(?:<tr><th.*\n)*")
 _FORMULA = re.compile(r"\$\$(?:\\.|[^$\\])+\$\$|(?<!\\)\$(?!\s)(?:\\.|[^$\n\\])+(?<!\s)\$(?!\d)|!\[.*\]\(\S+\)")
 _ROWSPAN = re.compile(r'<t[dh] rowspan="(\d+)"')
+_ROW = re.compile(r".*\n")
+_FILLED_CELL = re.compile(r"<td[^>]*>(?!</td>)(.+?)</td>")
 _BREAKS = ("\n", ". ", "。", " ")
 _FIRST_TRY_CHARACTERS = 256
 
@@ -144,6 +147,19 @@ def _heads(lines: str) -> str:
     return "".join(f"{each}\n" for each in top[: min(named, default=0)]) if len(top) > 1 else ""
 
 
+def _column_names(head: str, table: str) -> str:
+    """A head that ends in a merged cell is only a title. The rows between it and the first figures name the columns."""
+    names = ""
+    if "colspan" in head.rstrip().rpartition("\n")[2]:
+        for row in islice(_ROW.finditer(table, len(head)), _MOST_HEAD_LINES):
+            if any(map(is_figure, cells := _FILLED_CELL.findall(row[0]))):
+                return names
+            if len(cells) < 2 or "rowspan" in row[0]:
+                break
+            names += row[0]
+    return ""
+
+
 def _frame(block: str) -> tuple[str, str]:
     if (fence := _FENCE.match(block)) and block.endswith("\n" + fence[1]):
         heads = _heads(block[fence.end() : -len(fence[1])]) if _PRESERVED.match(block) else ""
@@ -151,5 +167,6 @@ def _frame(block: str) -> tuple[str, str]:
     if table := _TABLE_HEAD.match(block):
         return table[0], ""
     if (table := _HTML_HEAD.match(block)) and block.endswith("\n</table>"):
-        return table[0] if table.end() < len(block) - len("</table>") else "<table>\n", "\n</table>"
+        head = table[0] + _column_names(table[0], block)
+        return head if len(head) < len(block) - len("</table>") else "<table>\n", "\n</table>"
     return "", ""
