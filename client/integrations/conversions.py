@@ -7,6 +7,7 @@ from ...contract.errors import UsageError
 from ...contract.limits import MAX_SOURCE_BYTES
 from ...contract.page.ranges import PageSet
 from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.stop import StopReason
 from ...contract.request import identity
 from ...contract.request.request import Source
 from ...store.content import digest_of
@@ -60,6 +61,9 @@ class Conversions:
         ended = result.receipt.continuation.state != "processing_continues"
         if ended and (not found.pages or found.receipt.pages.missing):
             self._jobs.pop(key, None)
+        if result.receipt.stop and result.receipt.stop.reason == StopReason.LANGUAGE_MISSING:
+            self._langs.pop(file, None)
+            self._wholes.pop(file, None)
         return found
 
     async def _job(self, file: Path, pages: PageSet | None) -> tuple[Job, tuple[object, ...]]:

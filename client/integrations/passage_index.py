@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import pairwise
 
-from .passages import Passage
+from .passages import TextPassage
 
 _SCHEMA = """
     PRAGMA temp_store = MEMORY;
@@ -61,7 +61,7 @@ class PassageIndex:
             f"{used} FROM pragma_page_count, pragma_freelist_count, pragma_page_size"
         ).fetchone()[0]
 
-    def add(self, document: int, passages: Iterable[Passage]) -> None:
+    def add(self, document: int, passages: Iterable[TextPassage]) -> None:
         with self._database as database:
             rows = ((document, *passage) for passage in passages)
             database.executemany("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)", rows)
@@ -74,11 +74,11 @@ class PassageIndex:
             )
             database.execute("DELETE FROM passages WHERE document = ?", [document])
 
-    def best(self, query: str, documents: Iterable[int], count: int, start: int = 0) -> list[tuple[int, Passage]]:
+    def best(self, query: str, documents: Iterable[int], count: int, start: int = 0) -> list[tuple[int, TextPassage]]:
         terms, hints = _terms(query)
         values = {"terms": json.dumps(terms), "any": " OR ".join(terms + hints), "documents": json.dumps([*documents])}
         rows = self._database.execute(_BEST, values | {"count": count, "start": start}) if terms else ()
-        return [(document, Passage(*rest)) for document, *rest in rows]
+        return [(document, TextPassage(*rest)) for document, *rest in rows]
 
     def close(self) -> None:
         self._database.close()

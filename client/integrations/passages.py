@@ -13,7 +13,7 @@ _LONGEST_HEAD = 2 * PASSAGE_CHARACTERS
 _LONGEST_HEADING = 120
 
 
-class Passage(NamedTuple):
+class TextPassage(NamedTuple):
     page: int
     offset: int
     headings: str
@@ -54,11 +54,11 @@ def short(heading: str) -> str:
     return " ".join(heading.split())[:_LONGEST_HEADING]
 
 
-def passages(pages: Iterable[Page]) -> Iterator[Passage]:
+def passages(pages: Iterable[Page]) -> Iterator[TextPassage]:
     """A short section shares one with its next siblings. Alone it would rank high, and say little."""
     above: list[tuple[int, str]] = []
     for page in pages:
-        held, has_body = Passage(page.number, 0, "", ""), False
+        held, has_body = TextPassage(page.number, 0, "", ""), False
         for start, part in placed(page):
             level = (part.level or 1) if part.heading is not None else None
             leaves = level is not None and (len(held.text) > _SHORT_SECTION or any(level < own for own, _ in above))

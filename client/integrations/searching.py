@@ -13,7 +13,7 @@ from ...contract.receipt.receipt import Receipt
 from ..result import Result, stored_result
 from .conversions import Conversions
 from .passage_index import PassageIndex
-from .passages import Passage, passages
+from .passages import TextPassage, passages
 from .shelf import Shelf
 
 MOST_INDEX_BYTES = 512 * 1024**2
@@ -32,7 +32,7 @@ class Searched(NamedTuple):
 class SearchOutcome:
     documents: dict[int, Searched] = field(default_factory=dict)
     omitted: dict[Omission, list[str]] = field(default_factory=dict)
-    hits: list[tuple[int, Passage]] = field(default_factory=list)
+    hits: list[tuple[int, TextPassage]] = field(default_factory=list)
     has_more: bool = False
 
 

@@ -118,12 +118,16 @@ async def test_an_agent_reads_from_its_folder_alone_and_gets_every_notice(rig, s
         damaged, its_last = await call("extract", path="b.pdf"), await call("read_pages", path="b.pdf", pages="3")
         receipt = json.loads(await call("receipt", path=str(shelf / "b.pdf")))
         refused = {await call("extract", path=path) for path in ways_out}
+        listed, found = await call("list_files"), await call("search", query=documents.marker(3))
+        not_listed = {await call("list_files", path=path) for path in (*ways_out, "dir", "..", "link.pdf/a", "a\0")}
 
     assert [documents.marker(number) in second for number in (1, 2, 3)] == [False, True, False]
     assert all(documents.marker(number) in whole for number in (1, 2, 3)) and "[unabridged]" not in whole
     assert damaged.startswith("> [unabridged] INCOMPLETE TEXT") and its_last.startswith("> [unabridged] INCOMPLETE")
     assert receipt["pages"]["damaged"] == "2"
     assert len(refused) == 1 and "no such file in the allowed folders" in refused.pop()
+    assert len(not_listed) == 1 and re.findall('^"(.+)"', listed, re.MULTILINE) == ["a.pdf", "b.pdf"]
+    assert found.startswith('> [unabridged] INCOMPLETE TEXT was searched, in "b.pdf".') and '"a.pdf", page 3' in found
 
 
 async def test_an_agent_gets_the_new_text_of_a_file_that_has_kept_its_size_and_time(shelf):
@@ -137,7 +141,7 @@ async def test_an_agent_gets_the_new_text_of_a_file_that_has_kept_its_size_and_t
 
 async def test_a_long_job_answers_with_its_progress_and_a_long_text_comes_in_parts(rig, shelf):
     (shelf / "slow.pdf").write_bytes((slow := rig.scripted(2, faults={2: "hang"})).data)
-    (shelf / "long.csv").write_text("".join(f"row{number},{number}\n" for number in range(5000)))
+    (shelf / "long.csv").write_text("name,sum\n" + "".join(f"row{number},{number}\n" for number in range(5000)))
     async with agent(shelf) as call:
         waiting = await call("extract", path="slow.pdf", wait=0)
         slow.open_gate()
@@ -148,3 +152,4 @@ async def test_a_long_job_answers_with_its_progress_and_a_long_text_comes_in_par
     assert "Still converting" in waiting and documents.marker(2) in finished
     assert len(parts) > 1 and max(map(len, parts)) < MOST_CHARACTERS + 200
     assert re.findall(r"row(\d+)", "".join(parts)) == [str(number) for number in range(5000)]
+    assert all("| name | sum |" in part for part in parts)
