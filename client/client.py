@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack, cast
 
 from temporalio.client import WorkflowFailureError
 from temporalio.common import Priority
@@ -23,6 +23,7 @@ from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.receipt.stop import Stop, Stopped, storage_stop
 from ..contract.request import identity
 from ..contract.request.request import DEFAULT_TENANT, TENANT_PATTERN, Request
+from ..render.output.formats import Form
 from ..store.blobs import is_full
 from ..store.location import open_blobs
 from ..store.tenant import Store
@@ -30,6 +31,7 @@ from ..telemetry import traces
 from ..telemetry.export import export_if_asked
 from .connection import UNREACHABLE, Connection
 from .continuation import Resume
+from .forms import SyncOptions, read_form
 from .intake.addresses import rule_for_others
 from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
@@ -167,7 +169,7 @@ class Client:
         delete: bool = False,
         force_delete: bool = False,
         overwrite: bool = False,
-        **options: Unpack[Options],
+        **options: Unpack[SyncOptions],
     ) -> "Batch":
         """Start a batch for a folder, a prefix or a list of sources, or attach to it if it is running.
 
@@ -176,16 +178,19 @@ class Client:
         from .batch import submitting
         from .batch.order import Leave
 
-        asked = read_options(options)
+        reading = cast(Options, {name: value for name, value in options.items() if name not in Form.model_fields})
+        asked, form = read_options(reading), await asyncio.to_thread(read_form, options)
+        leave = Leave(delete=delete or force_delete, force_delete=force_delete, overwrite=overwrite)
+        if output is None and (form, leave) != (Form(), Leave()):
+            raise TypeError("the options that shape, replace or delete files need an output")
         self._connection.require(asked.profile)
         if self._intake.confined:
             if output is not None:
                 raise TypeError("a confined client writes no output")
-            return await submitting.submit_staged(self, submitting.each_of(sources), options)
+            return await submitting.submit_staged(self, submitting.each_of(sources), reading)
         if output is not None:
-            leave = Leave(delete=delete or force_delete, force_delete=force_delete, overwrite=overwrite)
-            return await submitting.submit_fed(self, sources, os.fspath(output), options, leave)
-        return await submitting.submit_staged(self, submitting.documents_in(sources, asked.profile.plugins), options)
+            return await submitting.submit_fed(self, sources, os.fspath(output), reading, form, leave)
+        return await submitting.submit_staged(self, submitting.documents_in(sources, asked.profile.plugins), reading)
 
     async def batch(self, batch_id: str) -> "Batch":
         """A handle on an earlier batch. It starts nothing."""
@@ -223,11 +228,10 @@ class Client:
         """Remove these files, URLs, jobs or digests from the store and the home, with their earlier versions."""
         from .forgetting import forget
 
-        if self._intake.confined:
-            raise TypeError("a confined client names no path")
-        return await forget(
-            self._connection, self._store, [os.fspath(each) for each in documents], password_or_default(password)
-        )
+        named, confined = [os.fspath(each) for each in documents], self._intake.confined
+        if confined and not all(map(identity.is_job_id, named)):
+            raise TypeError("a confined client names only jobs")
+        return await forget(self._connection, self._store, named, password_or_default(password), confined=confined)
 
     async def estimate(self, source: SourceLike, **options: Unpack[Options]) -> Receipt:
         """Inspect the source and convert nothing. The receipt has a verdict only if the job could not run."""
@@ -275,6 +279,8 @@ class Client:
             return self._job(await self._signal_with_start(traced(request), policy), password)
 
     def _job(self, known: Receipt, password: str | None = None) -> Job:
+        # None would try the operator's UNABRIDGED_PASSWORD on another's file.
+        password = "" if password is None and self._intake.confined else password
         return Job(self._connection, self._store, known, public_only=self.public_only, password=password)
 
     async def _signal_with_start(self, request: Request, policy: Resume) -> Receipt:

@@ -2,7 +2,7 @@
 
 import time
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from ..contract.model import Frozen
 from ..contract.receipt.receipt import Receipt, Timeout
@@ -13,6 +13,8 @@ _EAGER_SECONDS, _MOST_SLOWING = 15.0, 8
 
 class Resume(Frozen):
     """The bounds on waiting again. `Resume(attempts=0)` waits for the caller budget and no longer."""
+
+    model_config = ConfigDict(extra="forbid")
 
     attempts: int = Field(default=5, ge=0)
     total_wait_seconds: float = Field(default=1200.0, ge=0)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..contract.errors import UnabridgedError
+from ..contract.errors import SourceGone
 from ..contract.page.result import Page
 from ..contract.receipt.receipt import Ids
 from ..store import pictures
@@ -33,6 +33,6 @@ def write_figures(
                 if ids.locked
                 else "the source is no longer stored. Submit it again"
             )
-            raise UnabridgedError(f"The figures cannot be drawn, since {why}.")
+            raise SourceGone(f"The figures cannot be drawn, since {why}.")
         drawn = pictures.draw(file, ids.source or "", wanted, Path(drafts))
         return {draft.stem: draft.replace(folder / draft.name) for draft in drawn}

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from ..contract import names
-from ..contract.errors import UnabridgedError
+from ..contract.errors import StillOpen
 from ..contract.model import Frozen
 from ..contract.receipt.stop import Stopped
 from ..contract.request import identity
@@ -48,16 +48,20 @@ class Forgotten(Frozen):
         return not (self.unknown or self.containers)
 
 
-async def forget(connection: Connection, store: Store, documents: Sequence[str], password: str | None) -> Forgotten:
+async def forget(
+    connection: Connection, store: Store, documents: Sequence[str], password: str | None, *, confined: bool = False
+) -> Forgotten:
+    """A `confined` caller learns no name from the home, and removes nothing there that may be another tenant's."""
     home = Home.from_environment(store.blobs.location)
-    search = await asyncio.to_thread(_Search, store, home)
+    search = await asyncio.to_thread(_Search, store, home, confined)
     scopes = {named: await asyncio.to_thread(search.scope, named, password) for named in documents}
     whole = search.lineage.together(scopes.values())
     traces = await asyncio.to_thread(search.census.traces, whole.sources)
     ledgers = await asyncio.to_thread(ledger.folders_naming, home, traces.jobs)
     await _refuse_while_open(connection, store, traces, ledgers)
     await asyncio.to_thread(remove, store, traces)
-    await asyncio.to_thread(_clear_home, home, traces, ledgers, search.entries_at(whole.places))
+    pruned = [] if confined else search.entries_at(whole.places)
+    await asyncio.to_thread(_clear_home, home, traces, ledgers, pruned, spools=bool(ledgers) or not confined)
     if traces.keys and is_url(store.blobs.location):
         await asyncio.sleep(1.5 * COPIES_CHECKED_SECONDS)
     return Forgotten(
@@ -73,7 +77,7 @@ async def forget(connection: Connection, store: Store, documents: Sequence[str],
 class _Search:
     """The store knows places by their digests. The journal has their names, and the versions of earlier releases."""
 
-    def __init__(self, store: Store, home: Home) -> None:
+    def __init__(self, store: Store, home: Home, confined: bool) -> None:
         self._store, self.census = store, Census(store)
         self._entries: dict[str, list[JournalEntry]] = defaultdict(list)
         self._names = {request.source.digest: job for job, request in self.census.requests.items()}
@@ -85,7 +89,8 @@ class _Search:
                 named = entry.label.startswith(("/", "s3://"))
                 self._entries[place := place_named(entry.label) if named else NAMELESS].append(entry)
                 if request := self.census.requests.get(entry.job):
-                    self._names |= {request.source.digest: entry.label} | ({place: entry.label} if named else {})
+                    if not confined:
+                        self._names |= {request.source.digest: entry.label} | ({place: entry.label} if named else {})
                     links.append(Link(place, "version", request.source.digest, entry.submitted))
         self.lineage = Lineage(links)
         self.known = {*self._names, *(each for link in links for each in (link.holder, link.target))}
@@ -141,18 +146,18 @@ async def _refuse_while_open(connection: Connection, store: Store, traces: Trace
         if traces.sources & await asyncio.to_thread(store.sources_of, [batch]) and await connection.is_open(batch):
             running.append(batch)
     if running:
-        raise UnabridgedError(
-            f"Nothing was removed, since {running[0]} is open. Wait for it, or end it: unabridged cancel {running[0]}"
-        )
+        raise StillOpen(running[0])
 
 
-def _clear_home(home: Home, traces: Traces, ledgers: Sequence[Path], pruned: Sequence[JournalEntry]) -> None:
+def _clear_home(
+    home: Home, traces: Traces, ledgers: Sequence[Path], pruned: Sequence[JournalEntry], *, spools: bool
+) -> None:
     jobs = traces.jobs | {entry.job for entry in pruned}
     for folder in ledgers:
         ledger.discard(folder)
     for folder in (
         *(home.partial_texts / job for job in jobs),
-        *(each for one in traces.sources for each in home.spools(one)),
+        *(each for one in traces.sources if spools for each in home.spools(one)),
     ):
         with suppress(FileNotFoundError):
             shutil.rmtree(folder)

@@ -80,7 +80,7 @@ class Asked:
 
 
 def read_options(options: Options) -> Asked:
-    _refuse_unknown(options, Options)
+    refuse_unknown(options, Options)
     return Asked(
         pages=_pages(options.get("pages")),
         profile=_build(Profile, _PROFILE, options),
@@ -95,11 +95,11 @@ def password_or_default(given: str | None) -> str | None:
 
 
 def read_budgets(options: BudgetOptions) -> Caller:
-    _refuse_unknown(options, BudgetOptions)
+    refuse_unknown(options, BudgetOptions)
     return _caller(options)
 
 
-def _refuse_unknown(options: Mapping[str, Any], known: type) -> None:
+def refuse_unknown(options: Mapping[str, Any], known: type) -> None:
     if unknown := options.keys() - known.__annotations__.keys():
         raise TypeError(f"unknown option {min(unknown)!r}")
 

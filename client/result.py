@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from pathlib import Path
+from typing import Unpack
 
 from ..contract.job.callers import unknown
 from ..contract.job.report import bare_receipt
@@ -23,6 +24,7 @@ from ..store import pictures
 from ..store.blobs import Corrupt
 from ..store.tenant import Store
 from . import about, tokens
+from .forms import TextOptions, read_text_form
 from .intake.unlocking import source_file
 
 Links = Mapping[str, str | os.PathLike[str]]
@@ -155,6 +157,10 @@ class Result:
             limit = tokens.limit_of(form.chunk_size, form.tokenizer, form.max_tokens, form.overlap)
             return chunk_lines(chunks(pages, self.receipt, limit, source=self.source, title=self._title()))
         return markdown(pages, self.receipt, page_markers=form.page_markers)
+
+    def export(self, *, partial: bool = False, **form: Unpack[TextOptions]) -> str:
+        """The text of the file that the command writes with the same flags, in any format."""
+        return "".join(self.stream(read_text_form(form), partial=partial))
 
     def _source(self) -> AbstractContextManager[Path | None]:
         return source_file(self._store, self.receipt.ids, self._password) if self._store else nullcontext()

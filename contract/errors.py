@@ -22,3 +22,15 @@ class NewerRelease(UnabridgedError):
 
 class UsageError(UnabridgedError):
     """The command or the call is wrong as it was written."""
+
+
+class StillOpen(UnabridgedError):
+    """A document cannot be forgotten yet. The argument is the id of the job or the batch that would put it back."""
+
+    def __str__(self) -> str:
+        (work,) = self.args
+        return f"Nothing was removed, since {work} is open. Wait for it, or end it: unabridged cancel {work}"
+
+
+class SourceGone(UnabridgedError):
+    """An output needs the source itself, which is locked or has left the store."""

@@ -40,10 +40,10 @@ def pytest_configure():
 
 
 _CONVERTING = {"bench", "contract", "damage", "evidence", "golden", "layout", "office", "photos", "render", "search"}
-_WITHOUT_LEASES = {"test_models.py", "test_programs.py", "test_ways_in.py"}
+_WITHOUT_LEASES = {"test_models.py", "test_programs.py", "test_ways_in.py", "test_agent.py"}
 _SYNCING = {"test_changes.py", "test_departures.py", "test_forget.py", "test_own_files.py", "test_sync_machine.py"}
 _SYNCING |= {"test_saved_archives.py", "test_stale_reviews.py"}
-_SYNCING |= {"test_containers.py", "test_review.py", "test_vision.py"}
+_SYNCING |= {"test_containers.py", "test_review.py", "test_vision.py", "test_watch.py"}
 _NICENESS = {"serving": 0, "syncing": 5, "computing": 19}
 
 

@@ -37,6 +37,8 @@ class SyncOrder:
     namespace: str | None
     patience: float
     """How long Temporal is waited for at the start."""
+    at_rest: list[str] | None = None
+    """For a watch, the states of the files that are at rest. Any other file is left as the run before left it."""
 
     @property
     def home(self) -> Home:
@@ -53,7 +55,7 @@ class SyncOrder:
         """The same for the same command on the same machine, whatever its budgets."""
         place = socket.gethostname(), str(self.home.path), self.store, self.tenant, self.address, self.namespace
         asked = self.sources, self.output, self.settings, astuple(self.leave), bool(self.options.get("refresh"))
-        return identity.batch_id(place, asked)
+        return identity.batch_id(place, asked, *["watch"] * (self.at_rest is not None))
 
     @property
     def folder(self) -> Path:

@@ -72,7 +72,9 @@ async def submit_staged(client: Submitter, sources: Iterable[SourceLike], option
     return batch
 
 
-async def submit_fed(client: Submitter, sources: Sources, output: str, options: Options, leave: Leave) -> Batch:
+async def submit_fed(
+    client: Submitter, sources: Sources, output: str, options: Options, form: Form, leave: Leave
+) -> Batch:
     """As the command does it."""
     named = [os.fspath(each) for each in each_of(sources) if isinstance(each, str | os.PathLike)]
     if len(named) < len(each_of(sources)):
@@ -82,7 +84,7 @@ async def submit_fed(client: Submitter, sources: Sources, output: str, options: 
         absolute(named),
         absolute([output])[0],
         options | {"pages": pages and str(pages), "headers": dict(options.get("headers") or {})},
-        Form(),
+        form,
         leave,
         client.tenant,
         client.store.blobs.location,

@@ -51,6 +51,7 @@ class SyncSurvey:
 
     def _list(self, absent: list[str]) -> tuple[Counter[str], int]:
         order, ledger, tally, length = self._order, self._ledger, Counter[str](), 0
+        at_rest = None if order.at_rest is None else set(order.at_rest)
         for item in items_of(order.sources, order.output, self._sync.asked.profile.plugins):
             if item.root in absent:
                 continue
@@ -58,6 +59,10 @@ class SyncSurvey:
                 raise UsageError(f"two sources would both be written as {item.name}; convert them to different folders")
             before = {row.path: row for row in ledger.earlier(item.name)}
             self._departures.listed(item, own := before.get(item.name))
+            if at_rest is not None and item.kind == "document" and item.state and item.state not in at_rest:
+                for row in before.values():
+                    self._sync.carry(row, listed=False)
+                continue
             if item.kind == "skipped" and own and own.reason != "skipped" and self._destination.has_outputs(item.name):
                 continue  # It was a document once, and so leaves as one that has gone does.
             if (outcome := self._without_converting(item, before)) is None:

@@ -12,7 +12,6 @@ from collections import Counter
 from ...contract.errors import StackError, UsageError
 from ...contract.job.webhook import Webhook
 from ...contract.receipt.batch import BatchReceipt
-from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...worker.local.home import Home
 from ..batch.launch import follow, launch
@@ -34,9 +33,7 @@ from .progress import Bar
 from .terminal import emit, say
 
 
-async def convert(
-    arguments: Namespace, options: Options, form: Form, deadline: Deadline, webhook: Webhook | None
-) -> ExitCode:
+def order_of(arguments: Namespace, options: Options, form: Form, deadline: Deadline) -> SyncOrder:
     names = Counter(
         "stdin" if each == "-" else named_item(each).name for each in set(arguments.sources) if not is_folder(each)
     )
@@ -56,9 +53,13 @@ async def convert(
         None,
         deadline.policy.outage_seconds,
     )
-    (place := open_place(output)).check()
+    open_place(output).check()
     home.create()
-    if problem := home.lack_of_room():
+    return order
+
+
+async def sync(order: SyncOrder, arguments: Namespace, deadline: Deadline, webhook: Webhook | None) -> BatchReceipt:
+    if problem := order.home.lack_of_room():
         raise StackError(problem)
     with contextlib.closing(Ledger(order.folder)) as ledger:
         try:
@@ -67,7 +68,7 @@ async def convert(
             ledger.unreported.touch()
             if webhook:
                 await (await (await Client.connect()).batch(order.batch)).notify(webhook)
-            receipt = await _follow(order, ledger, deadline, place if arguments.json else None)
+            receipt = await _follow(order, ledger, deadline, open_place(order.output) if arguments.json else None)
         except asyncio.CancelledError:
             say("Interrupted. The batch goes on.", *summary.how_to_return_to_batch(order.batch))
             raise
@@ -78,7 +79,7 @@ async def convert(
             say(*summary.of_archive(ledger.own_rows(), receipt))
     if receipt.problem != NOT_OURS:
         say(f"The manifest is {arguments.output.removesuffix('/')}/{FILE_NAME}")
-    return ExitCode.FAILED if receipt.state == "unknown" else receipt.exit_code
+    return receipt
 
 
 async def _follow(order: SyncOrder, ledger: Ledger, deadline: Deadline, receipts: OutputPlace | None) -> BatchReceipt:

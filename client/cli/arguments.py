@@ -43,6 +43,7 @@ def parser() -> argparse.ArgumentParser:
     extract.add_argument(
         "--force-delete", action="store_true", help="the same, even if a source is absent or has lost most of its files"
     )
+    extract.add_argument("--watch", action="store_true", help="keep the output in step with a folder, until Ctrl-C")
     extract.add_argument(
         "--webhook", metavar="URL", help="post to it at the end, signed with UNABRIDGED_WEBHOOK_SECRET"
     )
@@ -169,6 +170,7 @@ def _serve_flags(sub: argparse.ArgumentParser) -> None:
     add("--keys-file", metavar="FILE", help="API keys, one TENANT:KEY a line (or set UNABRIDGED_API_KEYS)")
     add("--allow-private-urls", action="store_true", help="also fetch from private, loopback and link-local addresses")
     add("--max-requests", type=_count, default=64, metavar="N", help="a tenant's submissions at once (default: 64)")
+    add("--tokenizer", action="append", default=[], metavar="NAME", help="let callers count chunks with this one")
 
 
 def _quarantine_flags(sub: argparse.ArgumentParser) -> None:

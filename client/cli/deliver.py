@@ -10,13 +10,13 @@ from pathlib import Path
 
 from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
-from ...render.output.markdown import member_heading
 from ...store.tenant import Store
 from ...worker.local.home import Home
 from ..batch.submitting import absolute
 from ..continuation import Resume
 from ..intake.intake import label_of
 from ..job import Job, OnProgress
+from ..members import one_after_another
 from ..outputs.destination import Destination, Written, shows_its_members
 from ..outputs.folder_place import FolderPlace
 from ..outputs.manifest import FILE_NAME, Manifest, origin_of
@@ -80,7 +80,7 @@ def deliver(
         emit_receipt(own[-1].receipt or receipt if place and own else receipt)
     elif has_text(receipt) and (not place if result.complete else arguments.partial):
         result.source = label_of(names[0])
-        _print(result, form)
+        emit(one_after_another(result, form))
     say(
         *summary.of_receipt(names[0], receipt),
         *summary.of_members([each for each in written if each.name not in names]),
@@ -105,14 +105,6 @@ def _former_members(
         return []
     present = {destination.stem(each.name) for each in written}
     return sorted(member for name in names for member in destination.members_here(name) - present)
-
-
-def _print(result: Result, form: Form) -> None:
-    """A container's members follow it. In Markdown each is under its name, and in JSON it is the next value."""
-    for each in result.walk():
-        if each is not result and form.format == "markdown":
-            emit([member_heading(each.source or "")])
-        emit(each.stream(form, partial=True))
 
 
 def _keeping_place(job: str | None) -> Path:

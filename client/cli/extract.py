@@ -11,7 +11,7 @@ from ..client import Client
 from ..intake.intake import SourceLike, is_url
 from ..journal import JournalEntry, open_journal
 from ..outputs.opening import open_place
-from . import archive, summary
+from . import archive, summary, watching
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of, webhook_of
 from .terminal import emit_receipt, show
@@ -21,6 +21,8 @@ async def extract(arguments: Namespace) -> ExitCode:
     deadline, form, output = Deadline(arguments.wait), form_of(arguments), arguments.output
     if "-" in arguments.sources and sys.stdin.isatty():
         raise UsageError("- reads a document from stdin, and nothing is piped in")
+    if arguments.watch:
+        watching.check(arguments)
     deleting = arguments.delete or arguments.force_delete
     many = len(set(arguments.sources)) > 1 or deleting or is_folder(arguments.sources[0])
     if many and not output:
@@ -29,7 +31,11 @@ async def extract(arguments: Namespace) -> ExitCode:
         )
     webhook, options = webhook_of(arguments), options_of(arguments)
     if many:
-        return await archive.convert(arguments, options, form, deadline, webhook)
+        order = archive.order_of(arguments, options, form, deadline)
+        if arguments.watch:
+            await watching.watch(order, arguments, webhook)
+        receipt = await archive.sync(order, arguments, deadline, webhook)
+        return ExitCode.FAILED if receipt.state == "unknown" else receipt.exit_code
     source, name, label = _one(arguments.sources[0])
     if place := open_place(output) if output else None:
         place.check()

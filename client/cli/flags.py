@@ -10,11 +10,10 @@ from typing import Any, cast
 
 from ...contract.errors import UnabridgedError, UsageError
 from ...contract.job.webhook import Webhook
-from ...render.output.chunks import LEAST_SIZE
 from ...render.output.formats import Form
 from ...store.content import digest_of
+from ..forms import read_form
 from ..options import BadOption, Options, read_options
-from ..tokens import limit_of
 
 _WEBHOOK_SECRET = "UNABRIDGED_WEBHOOK_SECRET"
 
@@ -61,12 +60,12 @@ def _ask_password(*, stdin_is_taken: bool) -> str:
 
 
 def form_of(arguments: Namespace, earlier: Form | None = None) -> Form:
-    given = {name: value for name in Form.model_fields if (value := getattr(arguments, name)) is not None}
-    form = (earlier or Form()).but(**given)
-    if form.chunk_size < LEAST_SIZE:
-        raise UsageError(f"--chunk-size: a chunk holds at least {LEAST_SIZE} characters")
-    if form.format == "chunks" or form.tokenizer or form.max_tokens or form.overlap:
-        _check_chunking(form)
+    try:
+        form = read_form(vars(arguments), earlier)
+    except BadOption as error:
+        raise UsageError(f"--{error.option.replace('_', '-')}: {error.problem}") from None
+    except UnabridgedError as error:
+        raise UsageError(str(error)) from None
     if (form.figures or form.tables) and not (arguments.output or earlier):
         raise UsageError("--figures and --tables write files: add -o DIR")
     if arguments.partial and arguments.json:
@@ -81,12 +80,3 @@ def digest_named(source: str) -> str:
     if not Path(source).is_file():
         raise UsageError(f"{source} is not a file, a whole SHA-256, or the source id from a receipt")
     return digest_of(Path(source))
-
-
-def _check_chunking(form: Form) -> None:
-    if form.format != "chunks":
-        raise UsageError("--tokenizer, --max-tokens and --overlap are for chunks: add --format chunks")
-    try:
-        limit_of(form.chunk_size, form.tokenizer, form.max_tokens, form.overlap)
-    except (ValueError, UnabridgedError) as error:
-        raise UsageError(str(error)) from None

@@ -21,6 +21,7 @@ from ..http.connections import ImpatientProtocol
 from ..http.keys import Keys
 from ..http.service import Service
 from ..intake.addresses import is_loopback
+from ..tokens import counter
 from .terminal import show
 
 _KEYS = "UNABRIDGED_API_KEYS"
@@ -33,6 +34,8 @@ _KEEP_ALIVE_SECONDS = 75
 
 async def serve(arguments: Namespace) -> ExitCode:
     keys = _keys(arguments.keys_file)
+    for name in arguments.tokenizer:
+        counter(name)
     with listener_on(arguments.host, arguments.port, keyed=keys is not None) as listener:
         export_if_asked("unabridged-serve")
         client = await Client.connect(lazy=True)
@@ -43,7 +46,11 @@ async def serve(arguments: Namespace) -> ExitCode:
         threads = ThreadPoolExecutor(len(tenants) * arguments.max_requests + _SPARE_THREADS)
         asyncio.get_running_loop().set_default_executor(threads)
         service = Service(
-            client, tenants, private_urls=arguments.allow_private_urls, max_requests=arguments.max_requests
+            client,
+            tenants,
+            private_urls=arguments.allow_private_urls,
+            max_requests=arguments.max_requests,
+            tokenizers=arguments.tokenizer,
         )
         config = uvicorn.Config(
             application(service, keys, client.tenant),

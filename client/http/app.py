@@ -2,12 +2,13 @@
 
 import asyncio
 import contextlib
+import functools
 import logging
 from collections.abc import AsyncGenerator
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
@@ -15,8 +16,9 @@ from starlette.exceptions import HTTPException
 
 from ...contract.receipt.stop import storage_stop
 from ...telemetry.logs import event, place_of
-from . import batches, firecrawl, jobs, resuming, schemas, unkept
-from .errors import error_response
+from . import batches, firecrawl, jobs, outputs, resuming, schemas, unkept
+from .bodies import refuse_repeats
+from .errors import bad_request, error_response
 from .failures import Failure
 from .gate import DOCS_FILES, Gatekeeper
 from .keys import Keys
@@ -67,10 +69,13 @@ def application(service: Service, keys: Keys | None, tenant: str) -> FastAPI:
     )
     app.state.service = service
     app.add_middleware(Gatekeeper, keys=keys, tenant=tenant)
-    for router in (jobs.router, batches.router, firecrawl.router, _probes):
+    for router in (jobs.router, outputs.router, batches.router):
+        app.include_router(router, dependencies=[Depends(_refuse_unknown_query)])
+    for router in (firecrawl.router, _probes):
         app.include_router(router)
     generated = app.openapi
 
+    @functools.cache
     def openapi() -> dict[str, Any]:
         document = generated()
         document["components"]["schemas"].update(schemas.definitions())
@@ -81,6 +86,18 @@ def application(service: Service, keys: Keys | None, tenant: str) -> FastAPI:
 
     app.openapi = openapi
     return app
+
+
+async def _refuse_unknown_query(request: Request) -> None:
+    """FastAPI would drop a parameter that the route does not take, and all but the last of one that is repeated."""
+    if given := [name for name, _ in request.query_params.multi_items()]:
+        operation = request.app.openapi()["paths"][request.scope["route"].path][request.method.lower()]
+        known = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
+        if unknown := set(given) - set(known):
+            raise bad_request(
+                f"{min(unknown)}: unknown here. This route's query takes {', '.join(known) or 'nothing'}."
+            )
+        refuse_repeats(given)
 
 
 async def _handle(_: Request, error: Exception) -> Response:

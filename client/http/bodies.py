@@ -2,7 +2,8 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncGenerator
+from collections import Counter
+from collections.abc import AsyncGenerator, Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any, BinaryIO, TypeVar
@@ -51,6 +52,11 @@ def checked(model: type[_Model], given: str | bytes | dict[str, Any], whole: str
         raise invalid(error.errors(), whole) from None
 
 
+def refuse_repeats(names: Iterable[str]) -> None:
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise bad_request(f"{twice[0]}: it is given more than once")
+
+
 async def json_body(request: Request, model: type[_Model]) -> _Model:
     message = f"A JSON body holds at most {_JSON_BYTES // 1024} KiB. Send a file as multipart/form-data."
     return checked(model, await _limited(request, _JSON_BYTES, message).body())
@@ -74,6 +80,7 @@ async def uploads(request: Request, most: int) -> AsyncGenerator[list[Upload]]:
         parts = [part for part in form.getlist("file") if isinstance(part, UploadFile)]
         if not parts or len(parts) > most or len(parts) < len(form.getlist("file")):
             raise wanted
+        refuse_repeats(key for key, _ in form.multi_items() if key != "file")
         fields = {key: await _text(key, value) for key, value in form.items() if key != "file"}
         yield [_upload_of(part, fields) for part in parts]
 

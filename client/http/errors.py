@@ -10,8 +10,9 @@ from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from temporalio.service import RPCError
 
-from ...contract.errors import JobNotFound, NewerRelease, StackError, UsageError
+from ...contract.errors import JobNotFound, NewerRelease, StackError, StillOpen, UsageError
 from ...contract.receipt.incomplete import IncompleteResult
 from ...contract.receipt.stop import storage_stop
 from ...store.blobs import is_full
@@ -54,6 +55,9 @@ def _failure(error: Exception) -> Failure:
             return failure_of(error.receipt, datetime.now(UTC))
         case JobNotFound():
             return Failure(404, "job_not_found", "There is no such job or batch.")
+        case StillOpen():
+            message = f"Nothing was removed, since {error.args[0]} is open. Wait for it, or cancel it."
+            return Failure(409, "still_open", message, details={"open": error.args[0]})
         case NewerRelease():
             return Failure(501, "newer_release", str(error))
         case BadOption() | UsageError():
@@ -66,7 +70,7 @@ def _failure(error: Exception) -> Failure:
             return Failure(_CALLER_LEFT, "caller_left", "The connection was closed.")
     event("http.error", logging.ERROR, error=place_of(error))
     match error:
-        case StackError():
+        case StackError() | RPCError():
             return Failure(503, "temporal_unavailable", "Temporal cannot be used. `unabridged doctor` says why.")
         case OSError():
             stop = storage_stop(full=is_full(error))

@@ -1,6 +1,7 @@
 """What the service answers when it has no complete text. Never 502: Firecrawl's clients post again on that."""
 
 import math
+import re
 from datetime import datetime
 from typing import Any, Literal
 
@@ -35,6 +36,8 @@ _STATUSES: dict[str, int] = {
     StopReason.STORAGE_FULL: 507,
 }
 _OF_THE_DOCUMENT = 422
+_PASSWORD_FLAG = re.compile("--ask-password(?:,? or in UNABRIDGED_PASSWORD)?")
+_FLAG = re.compile(r"--(header|pages|lang|encoding|keep-hidden|objective|(?:queue|processing)-budget)\b")
 
 
 class ErrorBody(Frozen):
@@ -71,7 +74,9 @@ def temporal_is_lost(receipt: Receipt) -> bool:
 
 def failure_of(receipt: Receipt, now: datetime) -> Failure:
     """For a receipt that is not complete. The code is the stop's own reason wherever there is a stop."""
-    continuation, message = receipt.continuation, " ".join(account.faults(receipt)[:3])
+    if receipt.stop:
+        receipt = receipt.but(stop=receipt.stop.but(message=_with_fields(receipt.stop.message)))
+    continuation, message = receipt.continuation, _with_fields(" ".join(account.faults(receipt)[:3]))
     if continuation.state == "processing_continues":
         return _continuing(409, "processing_continues", receipt, now)
     if temporal_is_lost(receipt):
@@ -106,6 +111,12 @@ def remaining_seconds(receipt: Receipt, now: datetime) -> int:
 
 def retry_delay(receipt: Receipt, now: datetime) -> int:
     return min(max(remaining_seconds(receipt, now), LEAST_DELAY_SECONDS), MOST_DELAY_SECONDS)
+
+
+def _with_fields(message: str) -> str:
+    """The workers' messages name the command's flags."""
+    message = _PASSWORD_FLAG.sub("the field `password` of /v1/jobs", message)
+    return _FLAG.sub(lambda flag: "`headers`" if flag[1] == "header" else f"`{flag[1].replace('-', '_')}`", message)
 
 
 def _continuing(status: int, code: str, receipt: Receipt, now: datetime) -> Failure:

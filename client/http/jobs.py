@@ -2,23 +2,21 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
 
 from ...contract.job.webhook import Webhook
 from ...contract.receipt.receipt import Receipt
-from ...render.output.chunks import DEFAULT_SIZE, LEAST_SIZE
-from ...render.output.formats import Form
 from ..explaining import explanation_page
+from ..forgetting import Forgotten
 from ..job import Job
 from . import schemas
 from .bodies import checked, is_upload, json_body, upload
 from .failures import failure_of, retry_delay, temporal_is_lost
-from .schemas import LONGEST_WAIT_SECONDS, BudgetBody, UploadBody, UrlBody
+from .schemas import BudgetBody, UploadBody, UrlBody
 from .service import SUBMITTING, client_of, outcome, service_of, while_connected
 from .webhooks import webhook_in
 
@@ -26,8 +24,6 @@ router = APIRouter(prefix="/v1/jobs", tags=["jobs"], responses=schemas.ERRORS)
 
 _ADMISSION_SECONDS = 10.0
 _ADMISSION_POLL_SECONDS = 0.1
-_BLOCK_CHARACTERS = 64 * 1024
-_MEDIA_TYPES = {"markdown": "text/markdown", "json": "application/json", "chunks": "application/x-ndjson"}
 _SUBMITTED: dict[int | str, dict[str, Any]] = {
     200: {"model": Receipt, "description": "The job is complete"},
     202: {"model": Receipt, "description": "The job is open"},
@@ -62,31 +58,13 @@ async def status(request: Request, job_id: str) -> Response:
     return _told(request, await service_of(request).receipt(client_of(request), job_id))
 
 
-@router.get(
-    "/{job_id}/result",
-    response_class=Response,
-    responses={200: {"content": {media_type: {} for media_type in _MEDIA_TYPES.values()}}},
-)
-async def result(
-    request: Request,
-    job_id: str,
-    format: Literal["markdown", "json", "chunks"] = "markdown",
-    page_markers: bool = False,
-    keep_margins: bool = False,
-    chunk_size: Annotated[int, Query(ge=LEAST_SIZE)] = DEFAULT_SIZE,
-    partial: Annotated[bool, Query(description="Also give incomplete text, with its notices.")] = False,
-    wait: Annotated[float, Query(ge=0, le=LONGEST_WAIT_SECONDS, description="Seconds to wait for it.")] = 0,
-) -> Response:
-    """The text. Unless `partial` is set, any verdict but a complete one is an error."""
-    found = await outcome(request, await client_of(request).job(job_id), wait)
-    receipt = found.receipt
-    has_text = receipt.ids.result is not None and receipt.continuation.state == "finished"
-    if not (found.complete or (partial and has_text)):
-        raise failure_of(receipt, datetime.now(UTC))
-    form = Form(format=format, page_markers=page_markers, keep_margins=keep_margins, chunk_size=chunk_size)
-    pieces = found.stream(form, partial=partial)
-    headers = {"Unabridged-Verdict": str(receipt.verdict), "Unabridged-Scope": receipt.scope}
-    return StreamingResponse(_in_blocks(pieces), headers=headers, media_type=_MEDIA_TYPES[format])
+@router.delete("/{job_id}")
+async def forget(request: Request, job_id: str) -> Forgotten:
+    """Remove the job's document from your store: its source, its text, its other jobs and its members."""
+    client = client_of(request)
+    with service_of(request).place(client):
+        request.scope["job"] = (await client.job(job_id)).id
+        return await client.forget(job_id)
 
 
 @router.post("/{job_id}/resume", responses=_SUBMITTED, openapi_extra=schemas.body(json=BudgetBody))
@@ -151,16 +129,3 @@ def _told(request: Request, receipt: Receipt) -> Response:
 
 def _json(receipt: Receipt, status: int = 200, headers: dict[str, str] | None = None) -> Response:
     return Response(receipt.model_dump_json(), status, headers, "application/json")
-
-
-def _in_blocks(pieces: Iterable[str]) -> Iterator[str]:
-    """Each step runs in a thread, off the event loop, and a step for every paragraph would cost more than the text."""
-    block: list[str] = []
-    size = 0
-    for piece in pieces:
-        block.append(piece)
-        size += len(piece)
-        if size >= _BLOCK_CHARACTERS:
-            yield "".join(block)
-            block, size = [], 0
-    yield "".join(block)

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import secrets
 from collections import Counter
-from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from fastapi import Request
@@ -28,10 +28,18 @@ _STORE_SECONDS = 3.0
 
 
 class Service:
-    def __init__(self, client: Client, tenants: Iterable[str], *, private_urls: bool, max_requests: int) -> None:
+    def __init__(
+        self,
+        client: Client,
+        tenants: Iterable[str],
+        *,
+        private_urls: bool,
+        max_requests: int,
+        tokenizers: Sequence[str] = (),
+    ) -> None:
         self.connection, self._store, self._max_requests = client.connection, client.store, max_requests
         self.clients = {tenant: client.confined(tenant, private_urls=private_urls) for tenant in tenants}
-        self._private_urls = private_urls
+        self._private_urls, self.tokenizers = private_urls, tokenizers
         self._submitting: Counter[str] = Counter()
         self._asking: dict[Hashable, asyncio.Task[Any]] = {}
 

@@ -38,9 +38,9 @@ def error_of(response):
 
 
 @contextlib.asynccontextmanager
-async def served(client, *, keys=None, private_urls=True, max_requests=8, idle=PATIENCE):
+async def served(client, *, keys=None, private_urls=True, max_requests=8, idle=PATIENCE, tokenizers=()):
     tenants = keys.tenants if keys else [client.tenant]
-    service = Service(client, tenants, private_urls=private_urls, max_requests=max_requests)
+    service = Service(client, tenants, private_urls=private_urls, max_requests=max_requests, tokenizers=tokenizers)
     app = application(service, keys, client.tenant)
     # By default uvicorn closes an idle connection at the very age up to which httpx uses it again.
     config = uvicorn.Config(

@@ -73,7 +73,8 @@ async def test_the_operators_password_is_never_tried_for_a_caller(http, site, mo
     monkeypatch.setenv("UNABRIDGED_PASSWORD", "sesame")
     locked = documents.locked("sesame")
 
-    assert error_of(await http.upload(locked, wait="60")) == (403, "encrypted")
+    assert error_of(refused := await http.upload(locked, wait="60")) == (403, "encrypted")
+    assert "the field `password`" in refused.json()["error"] and "--ask" not in refused.text
     assert error_of(await http.scrape(site.serve("/a.pdf", locked))) == (403, "encrypted")
     assert (await http.upload(locked, wait="60", password="sesame")).status_code == 200
 
@@ -132,15 +133,17 @@ async def test_a_body_that_stops_arriving_does_not_hold_its_place(http, monkeypa
     assert answer.startswith(b"HTTP/1.1 408")
 
 
-async def test_a_tenant_can_neither_see_nor_touch_anothers_job(rig):
+async def test_a_tenant_can_neither_see_nor_touch_anothers_job(rig, monkeypatch):
+    monkeypatch.setenv("UNABRIDGED_HOME", str(rig.folder / "home"))
     own, other = ({"Authorization": f"Bearer {letter * 16}"} for letter in "ab")
     document = rig.scripted(1, faults={1: "hang"})
     async with served(rig.client, keys=Keys(f"{rig.client.tenant}:{'a' * 16},other:{'b' * 16}")) as http:
         job = (await http.upload(document.data, headers=own)).headers["Location"]
-        for route in ("GET ", "GET /result", "GET /explain", "POST /cancel", "POST /resume"):
+        for route in ("GET ", "DELETE ", "GET /result", "GET /files", "GET /explain", "POST /cancel", "POST /resume"):
             method, path = route.split(" ")
             assert error_of(await http.request(method, job + path, headers=other)) == (404, "job_not_found")
             assert error_of(await http.request(method, job + path)) == (401, "unauthorized")
+        assert error_of(await http.delete(job, headers=own)) == (409, "still_open")
         polls = await asyncio.gather(http.get(job, headers=own), http.get(job, headers=other))
         assert [poll.status_code for poll in polls] == [200, 404]
         assert error_of(await http.post("/v2/parse", headers={"Authorization": "Bearer no"})) == (401, "unauthorized")
@@ -150,6 +153,10 @@ async def test_a_tenant_can_neither_see_nor_touch_anothers_job(rig):
         assert (await http.get(f"{job}/result?wait=60", headers=own)).status_code == 200
         theirs = (await http.upload(document.data, headers=other, wait="60")).json()
         assert (theirs["ids"]["job"] in job, theirs["cache"]["lookup"]) == (False, "miss")
+
+        assert (await http.delete(f"/v1/jobs/{theirs['ids']['job']}", headers=other)).status_code == 200
+        assert error_of(await http.get(f"/v1/jobs/{theirs['ids']['job']}", headers=other)) == (404, "job_not_found")
+        assert documents.marker(1) in (await http.get(f"{job}/result", headers=own)).text
 
 
 @pytest.mark.parametrize("headers", [{"Origin": "https://page.example"}, {"Host": "rebound.example"}])
