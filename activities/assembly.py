@@ -11,9 +11,7 @@ from ..contract.page.findings import ATTACHED
 from ..contract.page.ranges import NO_PAGES, PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.result import Page, ResultHeader
-from ..contract.page.settling import Review, ReviewLine
 from ..contract.receipt.cache import Assembled
-from ..contract.request import identity
 from ..render.structure.pages import render_pages
 from ..store.tenant import Store
 from .settler import Settler
@@ -60,7 +58,6 @@ def assemble(store: Store, task: Assemble) -> Assembled:
             raise RuntimeError("the result does not hold exactly the requested pages")
 
     digest = store.results.write(lines(), partial(store.links.add, task.request.source.digest, "result"))
-    used = [*settler.used.values()]
     return Assembled(
         digest=digest,
         coverage=coverage.plus(Coverage.of(settler.statuses)),
@@ -68,8 +65,9 @@ def assemble(store: Store, task: Assemble) -> Assembled:
         duplicates=found.duplicates,
         ocr_asked=ocr_asked,
         attached=attached,
-        reviews=tuple(ReviewLine(**each.model_dump()) for each in used if isinstance(each, Review)),
-        settled=identity.digest_of([each.markdown for each in used])[:16] if used else None,
+        reviews=settler.lines,
+        settled=settler.digest,
+        revisions=settler.revisions,
     )
 
 

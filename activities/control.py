@@ -14,6 +14,7 @@ from ..contract.request.plan import Inventory
 from ..contract.request.request import Request
 from ..store.blobs import Blobs, Corrupt
 from ..store.pins import Pin
+from ..store.settlements import revisions_in
 from ..store.tenant import Store
 from ..telemetry import metrics, traces
 from ..telemetry.logs import event
@@ -77,6 +78,8 @@ class ControlActivities:
             return Lookup(setup=setup, outcome="miss")
         if not may_serve(entry, request.profile):
             return Lookup(setup=setup, outcome="quarantined" if entry.quarantine else "refused", candidate=entry)
+        if entry.result.revisions != revisions_in(store.settlements(request.source.digest).reviewed()):
+            return Lookup(setup=setup, outcome="miss")
         sound = store.results.is_sound(entry.result.digest)
         return Lookup(setup=setup, outcome="hit" if sound else "corrupt", candidate=entry)
 

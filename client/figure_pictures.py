@@ -18,7 +18,7 @@ def write_figures(
     pages: Iterable[Page], ids: Ids, source: Callable[[], AbstractContextManager[Path | None]], folder: Path
 ) -> dict[str, Path]:
     wanted = [
-        (part.figure, page.number, next(iter(part.boxes), None), part.picture, ())
+        (part.figure, page.number, next(iter(part.boxes), None), part.picture, (), pictures.PAGE_PIXELS)
         for page in pages
         for part in (*page.parts, *(part for _, part in page.wordless))
         if part.figure and NAME.fullmatch(part.figure)

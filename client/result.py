@@ -11,6 +11,7 @@ from typing import Unpack
 from ..contract.job.callers import unknown
 from ..contract.job.report import bare_receipt
 from ..contract.page.about import About
+from ..contract.page.findings import Weight
 from ..contract.page.records import PageState
 from ..contract.page.result import Page, ResultHeader
 from ..contract.receipt import account
@@ -102,13 +103,14 @@ class Result:
         )
         return [entry.name for _, entry in entries if not (entry.request or entry.stopped)]
 
-    def page_pictures(self, numbers: Sequence[int], *, regions: bool = False) -> dict[int, bytes]:
-        """These pages as PNG files, with their material findings framed. A slide or a sheet has none.
-
-        With `regions`, each block is framed and named too.
-        """
-        pages = (page for page in self._pages() if page.number in numbers and page.state is not PageState.MISSING)
-        if not (marks := pictures.marks_on(pages, regions=regions)) or self.receipt.pages.unit != "page":
+    def page_pictures(self, numbers: Sequence[int], *, framed: bool = True) -> dict[int, bytes]:
+        """These pages as PNG files, with their material findings framed. A slide or a sheet has none."""
+        marks = {
+            page.number: [f.region for f in page.findings if framed and f.region and f.weight is not Weight.NOTE]
+            for page in self._pages()
+            if page.number in numbers and page.state is not PageState.MISSING
+        }
+        if not marks or self.receipt.pages.unit != "page":
             return {}
         with self._source() as source:
             return pictures.page_pictures(source, self.receipt.ids.source or "", marks) if source else {}
@@ -130,6 +132,16 @@ class Result:
         from .figure_pictures import write_figures
 
         return write_figures(self._pages(), self.receipt.ids, self._source, Path(folder))
+
+    def write_searchable(self, path: str | os.PathLike[str], *, partial: bool = False) -> Path | None:
+        """Writes a scanned PDF or a picture as a PDF with our words in their places. Raises as `markdown` does.
+
+        Gives None, and writes nothing, for a document in which no page was read from its picture.
+        """
+        from .searchable_copy import write_searchable
+
+        self._allow(partial)
+        return write_searchable(self._pages(), self.receipt, self._source, Path(path))
 
     def chunks(
         self,

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pymupdf
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageDraw, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from ..contract.page.blocks import Box
 from ..contract.request import media
@@ -23,9 +24,9 @@ from .formats.pdf.opening import open_pdf
 from .formats.picture.frames import FORMATS, CorruptPicture, decoding, opened, pages_of
 
 _ZOOM, _MOST_PIXELS, _PAD_POINTS = 200 / 72, 16_000_000, 2
-_PAGE_PIXELS, _MARK_PIXELS, _NAME_PIXELS = 2000, 4, 20
-_COLOURS = {"": (230, 20, 90), "layout": (200, 110, 0), "table": (30, 90, 200)}
-_PROVED_COLOUR = (20, 130, 70)
+_PAGE_ZOOM = 300 / 72
+_MARK_PIXELS = 4
+_MARK_COLOUR = (230, 20, 90)
 
 
 class Wanted(NamedTuple):
@@ -34,45 +35,44 @@ class Wanted(NamedTuple):
     box: Box | None
     digest: str | None
     """Of a picture inside an office file. With neither this nor a box, the whole page is wanted."""
-    marks: Sequence[tuple[Box, str]] = ()
-    """The regions to frame on a whole page, each with its name. One without a name is a doubt."""
+    marks: Sequence[Box]
+    """The regions to frame on a whole page."""
+    pixels: int
+    """The most that the longer side of a whole page may have."""
 
 
 def _of_pdf(source: Path, wanted: list[Wanted]) -> Iterator[tuple[str, Image.Image]]:
     with open_pdf(source) as pdf:
-        for name, number, box, _, marks in wanted:
+        for name, number, box, _, marks, pixels in wanted:
             page, pad = pdf[number - 1], _PAD_POINTS
             clip = (pymupdf.Rect(box or page.rect) + (-pad, -pad, pad, pad)) & page.rect  # noqa: RUF005 - it adds to each side
             zoom = min(_ZOOM, (_MOST_PIXELS / max(clip.width * clip.height, 1)) ** 0.5)
             if not clip.is_empty:
+                zoom = zoom if box else min(_PAGE_ZOOM, pixels / max(clip.width, clip.height))
                 picture = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), clip=clip).pil_image()
-                yield name, picture if box else _as_a_page(picture, clip.width, marks)
+                yield name, picture if box else _as_a_page(picture, (clip.width, clip.height), marks, pixels)
 
 
 def _of_picture(source: Path, wanted: list[Wanted], kind: str) -> Iterator[tuple[str, Image.Image]]:
     with source.open("rb") as data, decoding(), opened(data, [kind]) as file:
         frames = pages_of(file).frames
-        for name, number, box, _, marks in wanted:
+        for name, number, box, _, marks, pixels in wanted:
             file.seek(frames[number - 1])
             picture = ImageOps.exif_transpose(file)
-            yield name, picture.crop(box) if box else _as_a_page(picture, picture.width, marks)
+            yield name, picture.crop(box) if box else _as_a_page(picture, picture.size, marks, pixels)
 
 
-def _as_a_page(picture: Image.Image, width: float, marks: Sequence[tuple[Box, str]]) -> Image.Image:
-    """On white, at a size for a screen or a model. `width` is the page's, in the unit of the marks."""
+def _as_a_page(picture: Image.Image, size: tuple[float, float], marks: Sequence[Box], pixels: int) -> Image.Image:
+    """On white, at a size for a screen or a model. `size` is the page's, in the unit of the marks."""
     deep = picture.mode.startswith("I")
     shown = (picture.convert("I").point(lambda value: value / 256) if deep else picture).convert("RGBA")
-    shown.thumbnail((_PAGE_PIXELS, _PAGE_PIXELS))
+    shown.thumbnail((pixels, pixels))
     page = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown).convert("RGB")
-    pen, scale, font = ImageDraw.Draw(page), page.width / width, ImageFont.load_default(_NAME_PIXELS)
-    for box, name in marks:
-        colour = _COLOURS.get(name.partition(":")[0], _PROVED_COLOUR)
-        pad, line = (2, 2) if name else (2 * _MARK_PIXELS, _MARK_PIXELS)
-        left, top, right, bottom = (each * scale for each in box)
-        pen.rectangle(
-            (left - pad, top - pad, max(left, right) + pad, max(top, bottom) + pad), outline=colour, width=line
-        )
-        pen.text((right, top - pad), name, fill=colour, font=font, anchor="rb", stroke_width=2, stroke_fill="white")
+    page.info["page_size"] = size
+    pen, scale, pad = ImageDraw.Draw(page), page.width / size[0], 2 * _MARK_PIXELS
+    for left, top, right, bottom in ([each * scale for each in box] for box in marks):
+        frame = left - pad, top - pad, max(left, right) + pad, max(top, bottom) + pad
+        pen.rectangle(frame, outline=_MARK_COLOUR, width=_MARK_PIXELS)
     return page
 
 
@@ -100,7 +100,10 @@ def main(source: str, media_type: str, folder: str) -> None:
         pictures = _of_office(Path(source), wanted, media_type)
     for name, picture in pictures:
         plain = picture if picture.mode in ("1", "L", "P", "RGB", "RGBA") else picture.convert("RGB")
-        plain.save(draft := Path(folder, "draft"), "PNG")
+        notes = PngInfo()
+        for side, length in zip(("width", "height"), picture.info.get("page_size", ()), strict=False):
+            notes.add_text(side, str(length))
+        plain.save(draft := Path(folder, "draft"), "PNG", pnginfo=notes)
         draft.replace(Path(folder, f"{name}.png"))
 
 

@@ -117,6 +117,8 @@ class Candidate:
     """The page was seen to hold nothing at all."""
     evidence: object = None
     """Whatever the reader keeps for the checks and later readers that know it."""
+    pictured: tuple[PageText, ...] = ()
+    """What was read in the pictures of a page that has `text` of its own. It is among the blocks."""
 
     def but(self, **changes: Any) -> Candidate:
         return replace(self, **changes)

@@ -18,7 +18,7 @@ from .interfaces import Candidate, Damaged, Document, Enclosure, Layout, SourceP
 from .layout.arrange import plain
 from .layout.tables.table_continuation import with_phrases
 from .page.page_text import PageText
-from .placing import placed
+from .placing import placed, words_of
 from .proof.judge import judge, succeeding
 from .proof.letter_count import LETTERS, fault_in
 from .proving import OVERPRINTED, proved
@@ -45,7 +45,7 @@ class Pipeline:
     def read(self, number: int, *, quick: bool = False) -> PageRecord:
         """Convert one page. `quick` takes the deadline's route, and the record says so."""
         way, candidate = _PageWay(self._parts, self._reading, quick, {} if quick else self._pictures), None
-        scale, sheet = (1.0, 1.0), None
+        scale, sheet, words = (1.0, 1.0), None, {}
         try:
             with blaming_plugins(), self._document.page(number) as page:
                 candidate = way.best_candidate(page)
@@ -53,11 +53,12 @@ class Pipeline:
                 if candidate and (added := (*hidden, *page.closing_blocks())):
                     candidate = candidate.but(blocks=(*(candidate.blocks or ()), *added), blank=False)
                 findings, scale, sheet = [*page.findings()], page.shown_scale(), page.sheet_name()
+                words = words_of(candidate) if candidate else {}
         except Damaged as damaged:
             findings = [Finding(kind="damage", reason=str(damaged), weight=Weight.DAMAGE)]
         record = judge(number, candidate, findings, ocr_asked=way.ocr_asked)
         record = placed(record, candidate.text if candidate else None, scale)
-        return record.but(about=self._about, sheet=sheet) if self._about or sheet else record
+        return record.but(about=self._about, sheet=sheet, **words) if self._about or sheet or words else record
 
     def members(self) -> Sequence[Enclosure]:
         with blaming_plugins():

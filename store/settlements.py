@@ -3,6 +3,7 @@
 import hashlib
 import re
 from contextlib import suppress
+from datetime import datetime
 from typing import TypeVar
 
 from ..contract.model import Frozen
@@ -11,7 +12,8 @@ from ..contract.page.settling import Review, VisionAnswer
 from .blobs import Blobs
 
 _Settlement = TypeVar("_Settlement", bound=Frozen)
-_REVIEW = re.compile(r"(\d+)\.([0-9a-f]+)\.json")
+_REVIEW = re.compile(r"(\d+)\.([0-9a-f]+)(?:\.(\d+))?\.json")
+"""Its page, the text's id, and its revision, which format 1 does not have."""
 
 
 class _AcceptedText(Frozen):
@@ -26,19 +28,24 @@ class Settlements:
     def count(self) -> int:
         return len(self._blobs.names(self.prefix))
 
-    def reviewed(self) -> dict[int, list[str]]:
-        """For each page, the ids of the texts that have a review."""
-        found: dict[int, list[str]] = {}
+    def reviewed(self) -> dict[int, dict[str, int]]:
+        """For each page, the ids of the texts that have a review, each with its latest revision."""
+        found: dict[int, dict[str, int]] = {}
         for name in filter(None, map(_REVIEW.fullmatch, self._blobs.names(self.prefix))):
-            found.setdefault(int(name[1]), []).append(name[2])
+            texts = found.setdefault(int(name[1]), {})
+            texts[name[2]] = max(texts.get(name[2], 0), int(name[3] or 0))
         return found
 
-    def review(self, page: int, text_id: str) -> Review | None:
-        return self._load(f"{page}.{text_id}", Review)
+    def revised_since(self, time: datetime | None) -> bool:
+        names = ((_REVIEW.fullmatch(blob.key.rpartition("/")[2]), blob) for blob in self._blobs.walk(self.prefix))
+        return time is not None and any(name and name[3] and blob.modified > time.timestamp() for name, blob in names)
 
-    def add_review(self, review: Review, text_id: str) -> bool:
-        """False if that text has one already."""
-        return self._add(f"{review.page}.{text_id}", review)
+    def review(self, page: int, text_id: str, revision: int) -> Review | None:
+        return self._load(f"{page}.{text_id}" + f".{revision}" * bool(revision), Review)
+
+    def add_review(self, review: Review, text_id: str, revision: int) -> bool:
+        """False if that revision is there already."""
+        return self._add(f"{review.page}.{text_id}.{revision}", review)
 
     def accepted_text(self, page: int, text_id: str) -> PageRecord | None:
         found = self._load(f"{page}.{text_id}.accepted", _AcceptedText)
@@ -61,6 +68,10 @@ class Settlements:
         with suppress(FileNotFoundError):
             return kind.model_validate_json(self._blobs.get(f"{self.prefix}/{name}.json"))
         return None
+
+
+def revisions_in(reviewed: dict[int, dict[str, int]]) -> int:
+    return sum(sum(texts.values()) for texts in reviewed.values())
 
 
 def _of_model(page: int, model: str) -> str:

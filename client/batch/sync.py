@@ -6,6 +6,7 @@ from functools import cached_property
 from ...contract.conversion import version_in
 from ...contract.errors import UnabridgedError
 from ...contract.receipt.receipt import Receipt
+from ...contract.receipt.verdict import Verdict
 from ...contract.request import identity
 from ...store.blobs import is_full
 from ...store.links import place_named
@@ -24,6 +25,8 @@ from .listing import SourceItem, prefix_of, root_of
 from .order import SyncOrder
 
 OUTPUT_FAILED = "output_failed"
+
+_MAY_BE_REVIEWED = (Verdict.UNKNOWN, Verdict.COMPLETE_WITH_DECLARED_FALLBACK)
 
 
 class Sync:
@@ -125,11 +128,15 @@ class Sync:
         return row if (row.origin, row.root) == (origin, root) else row.but(origin=origin, root=root)
 
     def is_current(self, receipt: Receipt) -> bool:
+        source = identity.digest_in(receipt.ids.source or "")
+        if receipt.reviews and self.store.settlements(source).revised_since(receipt.times.finished):
+            return False
         return not receipt.engines or (version_in(receipt.engines) or self._conversion) >= self._conversion
 
     def stamp(self, item: SourceItem, row: ManifestRow) -> str:
         """An incomplete outcome holds only until the code changes, a page is settled, or the store drops it."""
-        settled = self._settled(row.job) if row.job and row.verdict == "unknown" else 0
+        settled = self._settled(row.job) if row.job and row.verdict in _MAY_BE_REVIEWED else 0
+        settled = settled if row.verdict == Verdict.UNKNOWN else settled or 0
         outputs, code = self.destination.state(row.path, row.endings), self._build if row.reason else None
         return identity.digest_of(item.state, self._settings, outputs, self._conversion, code, settled)[:24]
 

@@ -130,6 +130,7 @@ def _output_flags(sub: argparse.ArgumentParser) -> None:
     add("--overlap", type=int, metavar="N", help="the most characters or tokens that a chunk repeats (default: 0)")
     add("--figures", action="store_true", default=None, help="write each figure to DIR/NAME.figures, and link it")
     add("--tables", action="store_true", default=None, help="write each table to DIR/NAME.tables as CSV")
+    add("--searchable", action="store_true", default=None, help="write a scan with our words in it, as a PDF")
     add("--partial", action="store_true", help="print incomplete text to stdout, with its notices")
 
 

@@ -68,6 +68,8 @@ def form_of(arguments: Namespace, earlier: Form | None = None) -> Form:
         raise UsageError(str(error)) from None
     if (form.figures or form.tables) and not (arguments.output or earlier):
         raise UsageError("--figures and --tables write files: add -o DIR")
+    if form.searchable and not (arguments.output or earlier):
+        raise UsageError("--searchable writes a file: add -o DIR")
     if arguments.partial and arguments.json:
         raise UsageError("--partial and --json both want stdout; choose one")
     return form

@@ -39,13 +39,18 @@ async def review(arguments: Namespace) -> ExitCode:
     with listener_on("127.0.0.1", arguments.port, keyed=False) as listener:
         secret = secrets.token_hex(16)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/{secret}/"
-        say(f"{count(len(desk.queue), 'page')} to review. Each decision is saved at once, and Ctrl-C ends the review.")
+        earlier = f", and {done:,} reviewed already" if (done := sum(desk.settled)) else ""
+        say(f"{count(len(desk.queue) - done, 'page')} to review{earlier}. Answers are saved at once. Ctrl-C ends it.")
         show(address)
         if not arguments.no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         logging.getLogger("uvicorn").addHandler(logging.NullHandler())
         config = uvicorn.Config(
-            application(desk, secret), log_config=None, server_header=False, ws="none", lifespan="off"
+            application(desk, secret), log_config=None, server_header=False, ws="none", timeout_graceful_shutdown=30
         )
-        await uvicorn.Server(config).serve([listener])
+        try:
+            await uvicorn.Server(config).serve([listener])
+        finally:
+            for file in (file for file in desk.outputs.files if file.problem):
+                say(f"{file.places[0][0]}: its answers are saved, and not yet in its outputs. {file.problem}")
     return ExitCode.COMPLETE

@@ -14,6 +14,7 @@ from ..outputs.destination import Written
 from ..outputs.manifest import OUTPUT_KEPT, ManifestRow
 from ..outputs.place import OutputPlace
 
+_COPY_ENDINGS = (".pdf", ".pdf.partial")
 _MOST_LINES = 8
 _HEADLINES = {
     Verdict.COMPLETE_DECLARED_QUALITY: "complete",
@@ -158,6 +159,9 @@ def of_outputs(
             lines.append(
                 f"{'Written to' if each.receipt.complete else 'The incomplete text is in'} {place.shown(each.text)}"
             )
+            if each.receipt.output and "+searchable" in each.receipt.output.form:
+                copy = next((name for name in each.receipt.output.beside if name.endswith(_COPY_ENDINGS)), None)
+                lines.append(f"Its searchable copy is {copy}" if copy else "It has no scanned page, and so no copy.")
         elif each.digest and not (each.stands or each.kept):
             lines.append(f"The text of {each.name} that was in {place.location} before is left as it is.")
     for each in written:

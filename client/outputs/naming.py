@@ -13,10 +13,13 @@ HIDDEN = ".unabridged-"
 PENDING = ".pending"
 
 _LONGEST_RANGE = 40
-# File systems allow 255 bytes, and the longest ending takes 21.
+_NAME_BYTES = 255
+# File systems allow that many, and the longest ending takes 21.
 _LONGEST_NAME = 234
 _KEPT = _LONGEST_NAME - len("~12345678")
-_ENDING = r"(?:\.md|\.json|\.chunks\.jsonl|\.tables/\d+\.csv)(?:\.partial)?|\.figures/\d+-\d+\.png"
+_ENDING = (
+    r"(?:\.md|\.json|\.chunks\.jsonl|\.tables/\d+\.csv|\.search(?:able)?\.pdf)(?:\.partial)?|\.figures/\d+-\d+\.png"
+)
 _OUTPUT = re.compile(rf"(.+?)(\.receipt\.json|\.tables|\.figures|{_ENDING})", re.DOTALL)
 
 
@@ -25,6 +28,13 @@ def stem_of(name: str, pages: PageSet | None) -> str:
     if len(encoded := os.fsencode(own)) > _LONGEST_NAME:
         own = f"{_cut(encoded)}~{hashlib.sha256(encoded).hexdigest()[:8]}"
     return posixpath.join(folder, own)
+
+
+def searchable_ending(stem: str, *, complete: bool) -> str:
+    """After the very longest names, the whole of it has no room."""
+    ending = ".searchable.pdf" + ".partial" * (not complete)
+    fits = len(os.fsencode(posixpath.basename(stem) + ending)) <= _NAME_BYTES
+    return ending if fits else ending.replace("searchable", "search")
 
 
 def start_of_ranges(name: str) -> str:

@@ -10,6 +10,7 @@ from ...contract.receipt.receipt import Output, Receipt
 from ...render.output.formats import Form
 from ..intake.intake import label_of
 from ..result import Result
+from .naming import searchable_ending
 
 _CHUNK_BYTES = 1 << 20
 
@@ -51,6 +52,8 @@ class Rendering:
             with tempfile.TemporaryDirectory(prefix="unabridged-") as folder:
                 for path in result.write_figures(folder).values():
                     self._add(f".figures/{path.name}", [path.read_bytes()])
+        if form.searchable:
+            self._add_searchable(result, searchable_ending(stem, complete=result.complete))
         for ending, pieces in tables_of(result) if form.tables else ():
             self._add(ending, map(str.encode, pieces))
         beside = tuple(label_of(posixpath.basename(stem) + ending) or "" for ending in self.digests)
@@ -62,6 +65,12 @@ class Rendering:
         start, end = self._spans[ending]
         self._spool.seek(start)
         return (self._spool.read(min(_CHUNK_BYTES, end - at)) for at in range(start, end, _CHUNK_BYTES))
+
+    def _add_searchable(self, result: Result, ending: str) -> None:
+        with tempfile.TemporaryDirectory(prefix="unabridged-") as folder:
+            if copy := result.write_searchable(Path(folder, "copy.pdf"), partial=True):
+                with copy.open("rb") as file:
+                    self._add(ending, iter(lambda: file.read(_CHUNK_BYTES), b""))
 
     def _add(self, ending: str, chunks: Iterable[bytes]) -> None:
         start, digest = self._spool.tell(), hashlib.sha256()

@@ -1,21 +1,28 @@
 """The review page's server. It answers only its own page, at an address with a secret in it."""
 
-from collections.abc import Awaitable, Callable
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, Field
 
 from ...contract.errors import UnabridgedError
-from ...contract.limits import MAX_UNIT_CHARACTERS
-from ...contract.page.findings import Weight
+from ...render.settling.answering import Decision, answers_to
+from ...render.settling.items import ReviewItem
+from ...render.settling.readback import blocks_in
+from ...render.settling.view import STYLE, Backdrop, sheet_view, text_view
+from ...render.structure.places import turn_of
+from ...store.pictures import size_of
 from ..http.app import NO_TELEMETRY
 from ..intake.addresses import from_another_site
 from ..intake.intake import label_of
-from .desk import Desk
+from .desk import Desk, OpenPage
 
+_LAST_WRITE_SECONDS = 60
 _FILES = {
     "": ("index.html", "text/html"),
     "page.js": ("page.js", "text/javascript"),
@@ -29,60 +36,100 @@ _HEADERS = {
 }
 
 
-class Decision(BaseModel):
-    text_id: str
-    markdown: Annotated[str, Field(max_length=MAX_UNIT_CHARACTERS)] | None = None
+def _shown(place: int, page: OpenPage) -> dict[str, Any]:
+    (record, review, *_), picture = page.state, page.picture
+    backdrop = Backdrop(f"pages/{place}/picture", *size_of(picture), turn_of(record)) if picture else None
+    retyped = review.markdown if review else None
+    blocks, items = (record.blocks, page.items) if retyped is None else ([*blocks_in(retyped)], [])
+    answers = answers_to(items, review)
+
+    def described(at: int, item: ReviewItem) -> dict[str, Any]:
+        said = answers[at].text if at in answers else None
+        fields = {
+            "readings": item.readings,
+            "text": (item.text if said is None else said) if item.span else None,
+            "reasons": [*dict.fromkeys(each.reason for each in item.doubts.values())],
+            "answered": at in answers,
+        }
+        box = item.box
+        return fields | ({"frame": backdrop.frame(box), "around": backdrop.around(box)} if backdrop and box else {})
+
+    return {
+        "version": page.version,
+        "settled": page.settled,
+        "whole": ("accepted" if retyped is None else "written anew") if review and review.whole else None,
+        "items": [described(at, item) for at, item in enumerate(items)],
+        "sheet": backdrop and sheet_view("sheet", backdrop, items, answers),
+        "text": text_view(blocks, items, answers),
+    }
 
 
-def application(desk: Desk, secret: str) -> FastAPI:
-    router = APIRouter(prefix=f"/{secret}")
+def _pages_router(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/pages/{place}")
 
     def known(place: int) -> int:
         if not 0 <= place < len(desk.queue):
             raise HTTPException(404)
         return place
 
-    @router.get("/queue")
-    async def queue() -> dict[str, Any]:
-        pages = [
-            {
-                "name": label_of(file.places[0][0]),
-                "unit": file.receipt.pages.unit,
-                "number": number,
-                "settled": number in file.settled,
-            }
-            for file, number in desk.queue
-        ]
-        return {"by": desk.by, "pages": pages}
+    @router.get("")
+    async def page(place: int) -> Response:
+        return JSONResponse(_shown(place, await desk.page(known(place))))
 
-    @router.get("/pages/{place}")
-    async def page(place: int) -> dict[str, Any]:
-        found = await desk.page(known(place))
-        reasons = [found.reason, *(each.reason for each in found.findings if each.weight is not Weight.NOTE)]
-        return {
-            "markdown": found.markdown,
-            "text_id": found.text_id,
-            "reasons": [*dict.fromkeys(filter(None, reasons))],
-        }
+    @router.post("")
+    async def answer(place: int, decision: Decision) -> Response:
+        return JSONResponse(_shown(place, await desk.answer(known(place), decision)))
 
-    @router.get("/pages/{place}/picture")
+    @router.get("/picture")
     async def picture(place: int) -> Response:
         drawn = await desk.picture(known(place))
         return Response(drawn, media_type="image/png") if drawn else Response(status_code=404)
 
-    @router.post("/pages/{place}")
-    async def settle(place: int, decision: Decision) -> dict[str, Any]:
-        await desk.settle(known(place), decision.text_id, decision.markdown)
-        return {"complete": desk.queue[place][0].receipt.complete, "withheld": [*map(label_of, desk.withheld)]}
+    @router.get("/markdown")
+    async def markdown(place: int) -> dict[str, str]:
+        return {"markdown": await desk.markdown(known(place))}
+
+    @router.post("/outputs")
+    async def written(place: int) -> dict[str, Any]:
+        """It returns once the outputs have every answer, or cannot be written."""
+        file = desk.queue[known(place)][0]
+        await desk.outputs.catch_up()
+        withheld = [*map(label_of, file.withheld)]
+        return {"complete": file.receipt.complete, "withheld": withheld, "problem": label_of(file.problem or "")}
+
+    return router
+
+
+def application(desk: Desk, secret: str) -> FastAPI:
+    router = APIRouter(prefix=f"/{secret}")
+    router.include_router(_pages_router(desk))
+
+    @router.get("/queue")
+    async def queue() -> dict[str, Any]:
+        pages = [
+            {"name": label_of(file.places[0][0]), "unit": file.receipt.pages.unit, "number": number, "settled": settled}
+            for (file, number), settled in zip(desk.queue, desk.settled, strict=True)
+        ]
+        return {"by": desk.by, "pages": pages}
 
     @router.get("/{name:path}")
     async def own_file(name: str) -> Response:
         if name not in _FILES:
             raise HTTPException(404)
-        return Response((Path(__file__).parent / "page" / _FILES[name][0]).read_bytes(), media_type=_FILES[name][1])
+        data = (Path(__file__).parent / "page" / _FILES[name][0]).read_bytes()
+        return Response(STYLE.encode() * name.endswith(".css") + data, media_type=_FILES[name][1])
 
-    app = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY)  # pyright: ignore[reportArgumentType]
+    @contextlib.asynccontextmanager
+    async def writing(_: FastAPI) -> AsyncIterator[None]:
+        """A review that was killed may have left outputs behind their answers, and one that ends leaves none."""
+        for file in (file for file in desk.outputs.files if file.behind):
+            desk.outputs.write_soon(file)
+        yield
+        await asyncio.wait([asyncio.create_task(desk.outputs.catch_up())], timeout=_LAST_WRITE_SECONDS)
+
+    app = FastAPI(openapi_url=None, telemetry=NO_TELEMETRY, lifespan=writing)  # pyright: ignore[reportArgumentType]
     app.include_router(router)
+    app.add_exception_handler(RequestValidationError, lambda *_: JSONResponse({"error": "That is no answer."}, 422))
 
     @app.middleware("http")
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:

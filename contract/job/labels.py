@@ -31,7 +31,8 @@ def of_job(job: JobState) -> str:
 def of_progress(job: JobState, verdict: str | None) -> str:
     coverage, state = job.coverage, "finished" if job.finished else job.stage
     done = f": {len(coverage.read)} of {len(job.requested)} read" if job.requested else ""
-    faults = "".join(f", {len(pages)} {each}" for each in _FAULTS if (pages := coverage.having(each)))
+    unit = job.shape.unit if job.shape else "page"
+    faults = "".join(f"; {each}: {name_pages(pages, unit)}" for each in _FAULTS if (pages := coverage.having(each)))
     ending = [f"stopped: {job.stop.reason}"] if job.stop else [f"verdict: {verdict}"] if verdict else []
     return "\n\n".join([f"**{of_job(job)}**", f"{'cancelled, ' * job.cancelled}{state}{done}{faults}", *ending])
 
@@ -39,7 +40,9 @@ def of_progress(job: JobState, verdict: str | None) -> str:
 def of_many(batch: BatchReceipt) -> str:
     state = f"{'cancelled, ' * batch.cancelled}{batch.state}"
     verdicts = "".join(f"\n- {count:,} {verdict}" for verdict, count in sorted(batch.verdicts.items()))
-    return f"**{state}: {batch.done:,} of {batch.total:,} documents done, {batch.open} open**\n{verdicts}"
+    # A document that was cancelled has ended too, and is not done.
+    count, word = (batch.whole, "complete") if batch.cancelled else (batch.done, "done")
+    return f"**{state}: {count:,} of {batch.total:,} documents {word}, {batch.open} open**\n{verdicts}"
 
 
 def of_batch(job: JobState, batch: PageBatch) -> str:

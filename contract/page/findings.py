@@ -19,6 +19,8 @@ PRESERVED = "preserved"
 PRESERVED_NOTE = "where its structure could not be proved, its lines keep their positions"
 ATTACHED = "attached"
 """The kind of finding that says that a document holds other files."""
+MOST_FINDINGS = 50
+"""Of one kind on a page. The rest are not listed."""
 
 
 class Weight(StrEnum):

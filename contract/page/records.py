@@ -10,6 +10,7 @@ from ..request.profile import Fallback
 from .about import About
 from .blocks import Block, FigureFrame
 from .findings import Finding
+from .words import PlacedWord
 
 Unit = Literal["page", "slide", "sheet", "file"]
 
@@ -69,6 +70,12 @@ class PageRecord(PageStatus):
     figures: tuple[FigureFrame, ...] = ()
     to_shown: tuple[float, ...] = ()
     """A projective matrix, by rows, from its boxes to the page as a viewer shows it. Empty where they are that."""
+    words: tuple[PlacedWord, ...] = ()
+    """Those that were read from its picture, placed as its boxes are."""
+    layer_words: tuple[PlacedWord, ...] = ()
+    """Those of the file's own text. They are kept only for a page in doubt."""
+    replaces_layer: bool = False
+    """`words` are all that it says, whatever text the file has for it."""
     sheet: str | None = None
     about: About | None = None
     """The same on every page, since any may be the only one that is asked for."""

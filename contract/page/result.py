@@ -69,8 +69,11 @@ class Page(PageStatus):
     """The figures that have no Markdown, each with how many parts stand before it."""
     sheet: str | None = None
     """The name of the sheet that it is."""
-    text_id: str | None = None
-    """For a doubtful page, what a review of it is stored under."""
+    words: str = ""
+    """Those that the file has no right text for, on the page as a viewer shows it, for `unpack_words`."""
+    replaces_layer: bool = False
+    turn: int = 0
+    """The degrees clockwise that set it upright."""
 
     @property
     def markdown(self) -> str:

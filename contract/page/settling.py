@@ -4,21 +4,25 @@ import hashlib
 import re
 from collections import Counter
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ..model import Frozen, Open
 from ..request.profile import Fallback
 from .blocks import Block, Run
-from .findings import UNREADABLE, Finding, Weight
+from .findings import MOST_FINDINGS, UNREADABLE, Finding, Weight
 from .records import PageRecord, PageState
 
 VISION = "vision"
 """The route of a page that a vision model read, and the kind of its findings."""
+BODY = (-1, 0)
+MARKER = (-1, 1)
+"""These two stand for a row and a column, in a span that is in no cell."""
 
 _NUMBER = re.compile(r"(?:(?<![\w)])[-(])?\d+(?:[.,:/]\d+)*%?")
 _WORD = re.compile(r"[^\W\d_]+")
 _MARKUP = re.compile(r"</?[a-z][^<>]*>|^\s*[-*+] ", re.MULTILINE)
 _OF_ONE_NUMBER = ("unconfirmed", "unreadable")
+_UNLISTED = "it may have more doubts than are marked"
 _SHARED_WORDS_SHARE, _LEAST_LENGTH_SHARE = 0.98, 0.5
 
 
@@ -29,12 +33,46 @@ class ReviewLine(Frozen):
     at: datetime
 
 
+class TextSpan(NamedTuple):
+    """Characters in a record. For an empty cell, there are none."""
+
+    block: int
+    row: int
+    column: int
+    start: int
+    end: int
+
+    @property
+    def slot(self) -> tuple[int, int, int]:
+        return self.block, self.row, self.column
+
+
+class Answer(Frozen):
+    doubts: tuple[int, ...] = ()
+    """Those that it settles, by their places in `doubts_of` the record."""
+    span: TextSpan | None = None
+    text: str | None = None
+    """What the span really says, if it was misread."""
+
+
 class Review(ReviewLine):
-    format: int = 1
+    """All that people have said of a page. In format 1 that was one answer, about the whole of it."""
+
+    format: int = 2
+    whole: bool = True
+    """The page was accepted or written anew as a whole, so no doubt is left."""
+    answers: tuple[Answer, ...] = ()
+    basis: str | None = None
+    """The `record_id` of the record that the answers are about."""
     markdown: str | None = None
     """The page's text, if it was corrected."""
     reading: str | None = None
     """A digest of the options under which the page was read. Under the same ones, it holds for every later text."""
+
+    @property
+    def wording(self) -> object:
+        """All of it that changes the text."""
+        return self.markdown or [(each.span, each.text) for each in self.answers if each.text is not None] or None
 
 
 class VisionAnswer(Frozen):
@@ -50,8 +88,36 @@ def text_id(record: PageRecord) -> str:
     return hashlib.sha256(ascii(shown).encode()).hexdigest()[:24]
 
 
+def record_id(record: PageRecord) -> str:
+    return hashlib.sha256(record.model_dump_json(exclude={"seconds"}, exclude_defaults=True).encode()).hexdigest()[:24]
+
+
+def doubts_of(record: PageRecord) -> list[Finding]:
+    """All that a person must answer to settle it."""
+    doubts = [each for each in record.findings if each.weight is not Weight.NOTE]
+    unlisted = [_UNLISTED] * (len(doubts) >= MOST_FINDINGS)
+    if record.state is PageState.DOUBTFUL and not doubts:
+        unlisted.append(record.reason or _UNLISTED)
+    return [*doubts, *(Finding(kind="page", reason=reason, weight=Weight.MATERIAL) for reason in unlisted)]
+
+
+def open_doubts(record: PageRecord, review: Review | None) -> list[Finding]:
+    answered = {at for answer in review.answers for at in answer.doubts} if review else set[int]()
+    return [] if review and review.whole else [each for at, each in enumerate(doubts_of(record)) if at not in answered]
+
+
 def reviewed(record: PageRecord, review: Review) -> PageRecord:
-    record = record.but(findings=tuple(each.but(weight=Weight.NOTE) for each in record.findings))
+    """The state that a review gives to a record that has its corrections. An answered doubt becomes a note."""
+    left, doubts = open_doubts(record, review), doubts_of(record)
+    said = {doubts[at]: answer.text for answer in review.answers for at in answer.doubts}
+
+    def noted(each: Finding) -> Finding:
+        readings = dict.fromkeys(filter(None, (said.get(each), *each.readings))) if each.readings else ()
+        return each.but(weight=Weight.NOTE, readings=tuple(readings))
+
+    record = record.but(findings=tuple(each if each in left else noted(each) for each in record.findings))
+    if left:
+        return record.but(reason=left[0].reason)
     record = record if review.markdown is None else with_text(record, review.markdown)
     return record.but(state=PageState.FALLBACK, fallback=Fallback.REVIEWED, reason=f"a person {review.action} its text")
 

@@ -35,6 +35,8 @@ class Assembled(Frozen):
     reviews: tuple[ReviewLine, ...] = ()
     settled: str | None = None
     """A digest of the reviews and the vision model's answers that are in it."""
+    revisions: int = 0
+    """How often the source's reviews had been revised when it was made."""
 
 
 class Quarantine(Frozen):

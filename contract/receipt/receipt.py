@@ -147,7 +147,7 @@ class Output(Frozen):
     form: str
     sha256: str
     beside: tuple[str, ...] = ()
-    """The figures and tables that it wrote too, from the receipt's folder."""
+    """The figures, tables and searchable copy that it wrote too, from the receipt's folder."""
 
 
 class Files(Frozen):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...contract.page.blocks import Box
-from ...contract.page.findings import Finding, Weight
+from ...contract.page.findings import MOST_FINDINGS, Finding, Weight
 from ...contract.request.profile import Fallback
 from ..interfaces import Candidate, Reader
 from ..page.geometry import rounded, union
@@ -18,7 +18,7 @@ FIGURE, UNREAD_WRITING, UNCHECKED, UNCONFIRMED = "figure", "unread_writing", "un
 MARKED = "unreadable"
 """Kinds of finding."""
 UNREAD_PICTURE = "a picture or drawing was not read as text"
-_NOTED_CHARACTERS, _MOST_FINDINGS = 5, 50
+_NOTED_CHARACTERS = 5
 
 _tesseract_versions = cache(tesseract.versions)
 
@@ -54,9 +54,9 @@ def findings_of(
         (MARKED, "OCR could not read some of its writing, which is marked [unreadable]", gaps and gaps.unread),
         ("struck", "a word seems to be struck out, and is in the text", gaps and gaps.struck),
     ):
-        for box in (boxes or ())[:_MOST_FINDINGS]:
+        for box in (boxes or ())[:MOST_FINDINGS]:
             yield Finding(kind=kind, reason=reason, weight=Weight.MATERIAL, region=rounded(locate(box)))
-    for each in sorted(gaps.unconfirmed if gaps else (), key=lambda each: not each.material)[:_MOST_FINDINGS]:
+    for each in sorted(gaps.unconfirmed if gaps else (), key=lambda each: not each.material)[:MOST_FINDINGS]:
         kind, what = (UNCONFIRMED, "number") if has_number(each.readings[0]) else ("unconfirmed_word", "word")
         reason, where = f"OCR's readings of a {what} do not agree", rounded(locate(each.box))
         weight = Weight.MATERIAL if each.material else Weight.NOTE

@@ -91,6 +91,7 @@ def _with_labels(
             continue
         layer = layer.plus(labels.findings).plus(disputed_numbers(text, labels.text))
         own = [line for line in labels.text.lines if not _repeats(line, text)]
+        layer = layer.but(pictured=(*layer.pictured, replace(labels.text, lines=own)))
         if labels.is_text and all(line.box[1] < own[0].middle < line.box[3] for line in own):
             own = [line for line in own if not _put_in_its_row(line, lines)]
         blocks += replace(labels, text=replace(labels.text, lines=own)).blocks()
@@ -179,6 +180,7 @@ class _FigureText:
                 each.but(boxes=(rounded(to_text(seen.region_of([each.box]))),)) if each.box else each for each in read
             ]
         blocks = _merged(self.layer.blocks or (), read, text, seen, chosen, page.box)
+        candidate = candidate.but(pictured=(*candidate.pictured, seen))
         return candidate.but(route="text+ocr", blocks=blocks, confidence=round(attempt.confidence, 3)).plus(findings)
 
     def _withheld(self, seen: PageText, blocks: Sequence[Block]) -> list[Finding]:

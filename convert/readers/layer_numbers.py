@@ -3,13 +3,12 @@
 import re
 
 from ...contract.page.blocks import Box
-from ...contract.page.findings import Finding, Weight
+from ...contract.page.findings import MOST_FINDINGS, Finding, Weight
 from ..ocr.proposal import UNCONFIRMED
 from ..page.geometry import Turn, holds_centre, rounded
 from ..page.page_text import PageText, Word
 
 _REASON = "a number in its text layer is not what OCR reads in its picture"
-_MOST_FINDINGS = 50
 _DIGIT = re.compile(r"\d")
 _PLAIN = str.maketrans("−–—’", "---'")
 
@@ -34,7 +33,7 @@ def disputed_numbers(layer: PageText, seen: PageText | None, *, everywhere: bool
         )
         for word, placed in zip(_words(layer), theirs, strict=True)
         if (under := _other_reading(placed, ours)) or (everywhere and under is not None)
-    ][:_MOST_FINDINGS]
+    ][:MOST_FINDINGS]
 
 
 def _other_reading(word: Word, ours: list[Word]) -> str | None:

@@ -1,6 +1,5 @@
 """An explanation as one page of HTML. It has no script and loads nothing, and all document text in it is escaped."""
 
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
@@ -9,6 +8,9 @@ from ...contract.page.result import Page
 from ...contract.receipt import account
 from ...contract.receipt.explain import Explanation, TaskTimes
 from ...contract.receipt.receipt import Receipt
+from ..settling.items import items_of
+from ..settling.readback import record_of
+from ..settling.view import STYLE, Backdrop, enlarged_view, markup, sheet_view, text_view
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -17,7 +19,6 @@ _HEAD = """<!doctype html>
   body { font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; color: #1b1f24; }
   h1 { font-size: 1.4rem; } h2 { font-size: 1.1rem; margin-top: 2rem; } h3 { font-size: 1rem; margin-bottom: .2rem; }
   li { margin-bottom: .6rem; } .quiet { color: #57606a; }
-  pre { white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: isolate; background: #f4f5f7; padding: .8rem; }
   #strip { display: flex; flex-wrap: wrap; gap: 2px; }
   #strip a, .key { display: inline-block; width: 12px; height: 16px; vertical-align: text-bottom; }
   .key { margin: 0 .3rem 0 .9rem; } .key:first-child { margin-left: 0; }
@@ -26,7 +27,11 @@ _HEAD = """<!doctype html>
   .task { display: grid; grid-template-columns: 1fr 2fr 1.2fr; gap: .8rem; font-size: 13px; }
   body { overflow-wrap: anywhere; } h1 { unicode-bidi: plaintext; }
   .beside { display: flex; flex-wrap: wrap; gap: .8rem; align-items: start; }
-  .beside > * { flex: 1 1 20rem; min-width: 0; max-width: 100%; margin: 0; } img { outline: 1px solid #c9ced4; }
+  .beside > * { flex: 1 1 20rem; min-width: 0; max-width: 100%; margin: 0; }
+  .source { outline: 1px solid #c9ced4; overflow: auto; max-height: 95vh; }
+  .zoom:checked ~ .beside .source { flex-basis: 100%; } .zoom:checked ~ .beside .sheet { width: 200%; }
+  .doubts { display: grid; grid-template-columns: repeat(auto-fill, minmax(19rem, 1fr)); gap: .8rem; margin: .6rem 0; }
+  .doubts p { margin: .2rem 0; } .doubts .enlarged { height: 6rem; }
   .track { position: relative; } .track i { position: absolute; top: 3px; bottom: 3px; min-width: 1px; }
 </style>
 """
@@ -41,12 +46,12 @@ _ACCEPTED = (PageState.ACCEPTED, PageState.BLANK)
 
 
 def explanation_html(
-    explanation: Explanation, pages: Sequence[Page], pictures: Mapping[int, bytes], name: str | None
+    explanation: Explanation, pages: Sequence[Page], pictures: Mapping[int, Backdrop], name: str | None
 ) -> Iterator[str]:
-    """`pictures` are PNG files, by their pages' numbers."""
     receipt, times = explanation.receipt, explanation.receipt.times
     title = escape(f"{receipt.ids.job}: {receipt.verdict or 'still running'}")
-    yield f"{_HEAD}<title>{title}</title>\n<h1>{f'{escape(name)}<br>' if name else ''}{title}</h1>\n"
+    yield f"{_HEAD}<style>{STYLE}</style><title>{title}</title>\n"
+    yield f"<h1>{f'{escape(name)}<br>' if name else ''}{title}</h1>\n"
     if receipt.continuation.state != "unknown":
         yield f'<p class="quiet">Queued {times.queue_seconds:.1f} s. Processed {times.processing_seconds:.1f} s.</p>\n'
     yield '<h2>What changed the text</h2>\n<ol id="findings">\n'
@@ -104,16 +109,33 @@ def _strip(receipt: Receipt) -> Iterator[str]:
     yield "</div>\n"
 
 
-def _faults(receipt: Receipt, pages: Iterable[Page], pictures: Mapping[int, bytes]) -> Iterator[str]:
+def _faults(receipt: Receipt, pages: Iterable[Page], pictures: Mapping[int, Backdrop]) -> Iterator[str]:
     """A missing page has no text, and its reason is among the findings."""
     for page in pages:
         if page.number in pictures or page.state not in (*_ACCEPTED, PageState.MISSING):
-            title = f"{receipt.pages.unit.capitalize()} {page.number}: {page.state}"
+            title = escape(f"{receipt.pages.unit.capitalize()} {page.number}: {page.state}")
             yield f'<section id="page-{page.number}"><h3>{title}</h3><p class="quiet">{escape(page.reason or "")}</p>'
             for question in dict.fromkeys(part.unproved for part in page.parts if part.unproved):
                 yield f'<p class="quiet"><b>layout: {escape(question)}.</b> {_QUESTIONS.get(question, "")}</p>'
-            yield '<div class="beside">'
-            if picture := pictures.get(page.number):
-                source = f"data:image/png;base64,{b64encode(picture).decode()}"
-                yield f'<img alt="The page, with its regions and its doubts framed" src="{source}">'
-            yield f"<pre>{escape(page.markdown or '(no text)')}</pre></div></section>\n"
+            picture = pictures.get(page.number)
+            yield from _view(page, picture and picture._replace(turn=page.turn))
+            yield "</section>\n"
+
+
+def _view(page: Page, picture: Backdrop | None) -> Iterator[str]:
+    record, name = record_of(page), f"sheet-{page.number}"
+    items = items_of(record, doubts_only=True)
+    yield '<div class="doubts">'
+    for item in items:
+        reasons = " ".join(f"{each.reason[:1].upper()}{each.reason[1:]}." for each in item.doubts.values())
+        readings = " or ".join(f"<b><bdi>{escape(each)}</bdi></b>" for each in item.readings)
+        enlarged = markup(enlarged_view(name, picture, item.box)) if picture and item.box else ""
+        if item.box or readings or any(each.reason != page.reason for each in item.doubts.values()):
+            yield f'<div>{enlarged}<p>{readings}</p><p class="quiet">{escape(reasons)}</p></div>'
+    yield "</div>"
+    source = ""
+    if picture:
+        regions = [(box, part.form) for part in page.parts for box in part.boxes]
+        source = f'<div class="source">{markup(sheet_view(name, picture, items, {}, regions))}</div>'
+        yield f'<input class="zoom" type="checkbox" id="zoom-{name}"><label for="zoom-{name}">Zoom</label>'
+    yield f'<div class="beside">{source}{markup(text_view(record.blocks, items, {}))}</div>'

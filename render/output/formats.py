@@ -15,9 +15,10 @@ from .chunks import DEFAULT_SIZE, DEFAULT_TOKENS, Chunk
 from .markdown import with_margins
 
 SUFFIXES = {"markdown": ".md", "json": ".json", "chunks": ".chunks.jsonl"}
+_NOT_IN_JSON = {"parts", "headers", "wordless", "sheet", "words", "replaces_layer", "turn"}
 _LABEL = re.compile(
     r"(?P<format>markdown|json|chunks)(?::(?P<size>\d+)(?:@(?P<tokenizer>.+?))?(?:\+overlap:(?P<overlap>\d+))?)?"
-    r"(?P<flags>(?:\+(?:page-markers|margins|figures|tables))*)"
+    r"(?P<flags>(?:\+(?:page-markers|margins|figures|tables|searchable))*)"
 )
 
 
@@ -31,7 +32,8 @@ class Form(Frozen):
     overlap: int = 0
     figures: bool = False
     tables: bool = False
-    """These two are files that the command line writes beside the text."""
+    searchable: bool = False
+    """These three are files that the command line writes beside the text."""
 
     @property
     def suffix(self) -> str:
@@ -43,14 +45,14 @@ class Form(Frozen):
         size = f"{self.max_tokens or DEFAULT_TOKENS}@{self.tokenizer}" if self.tokenizer else self.chunk_size
         chunking = f":{size}" + f"+overlap:{self.overlap}" * bool(self.overlap)
         detail = {"markdown": "+page-markers" * self.page_markers, "chunks": chunking}.get(self.format, "")
-        return (
-            self.format + detail + "+margins" * self.keep_margins + "+figures" * self.figures + "+tables" * self.tables
-        )
+        beside = "+figures" * self.figures + "+tables" * self.tables + "+searchable" * self.searchable
+        return self.format + detail + "+margins" * self.keep_margins + beside
 
     @classmethod
     def labelled(cls, label: str) -> "Form":
         """The form that has this label."""
         flags = {"page_markers": "page-markers", "keep_margins": "margins", "figures": "figures", "tables": "tables"}
+        flags["searchable"] = "searchable"
         found = _LABEL.fullmatch(label)
         if found is None:
             raise NewerRelease("an output's form")
@@ -85,7 +87,7 @@ def json_of(pages: Iterable[Page], receipt: Receipt, about: About) -> Iterator[s
     }
     yield json.dumps(head).removesuffix("}") + ', "pages": ['
     for index, (page, blocks) in enumerate(with_blocks(pages)):
-        fields = page.model_dump(mode="json", exclude={"parts", "headers", "wordless", "sheet", "text_id"})
+        fields = page.model_dump(mode="json", exclude=_NOT_IN_JSON)
         fields |= {"markdown": page.markdown, "blocks": [block.model_dump(exclude_none=True) for block in blocks]}
         yield ("," if index else "") + "\n" + json.dumps(fields, ensure_ascii=False)
     yield "\n]}\n"

@@ -8,7 +8,8 @@ from ...contract.page.blocks import Block
 from ...contract.page.findings import PRESERVED, PRESERVED_NOTE, Finding
 from ...contract.page.records import PageRecord, PageState, PageStatus
 from ...contract.page.result import Page, Part
-from ...contract.page.settling import text_id
+from ...contract.page.words import pack_words
+from ...contract.request.profile import Fallback
 from .. import escape
 from .fields import fields_of, is_all_fields
 from .figure_blocks import with_figures
@@ -19,7 +20,7 @@ from .margins import Margins
 from .notes import beside_their_marks, with_powers
 from .open_table import OpenTable
 from .parts import Writer
-from .places import boxes_of, cell_boxes, plain_cells, shown_box
+from .places import boxes_of, cell_boxes, plain_cells, shown_box, shown_words, turn_of
 from .table_joins import is_aside, last_table, run_on
 from .verbatim import parts_of
 
@@ -87,8 +88,14 @@ def _draft(record: PageRecord, headings: Headings, margins: Margins, spelling: S
     return _PageDraft(record, blocks, (*above, *below), len(above), body_size)
 
 
+def _may_join(record: PageRecord) -> bool:
+    """A page that a person has settled joins as if it had been read so, unless it was written anew."""
+    reviewed = record.fallback is Fallback.REVIEWED and not any(block.verbatim for block in record.blocks)
+    return reviewed or record.state is PageState.ACCEPTED
+
+
 def _connect(before: _PageDraft, after: _PageDraft, spelling: Spelling) -> None:
-    accepted = before.record.state is after.record.state is PageState.ACCEPTED
+    accepted = _may_join(before.record) and _may_join(after.record)
     after.follows = accepted and after.record.number == before.record.number + 1 and after.record.height > 0
     cut = cut_by_page(before.blocks, after.blocks, after.body_size) if after.follows else None
     if cut is None:
@@ -161,10 +168,10 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
             place["fields"] = tuple(each.but(box=shown_box(each.box, record.to_shown)) for each in fields)
             place["kind"] = "field" if is_all_fields(block, fields) else block.kind
         parts += [part.but(**place)] if part else []
-    status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet")}
+    status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet", "replaces_layer")}
     # What was read in an office file's picture has no place.
     regions = dict.fromkeys(next(iter(each.boxes), None) for each in parts if each.unproved)
     if kept := [Finding(kind=PRESERVED, reason=PRESERVED_NOTE, region=region) for region in regions]:
         status |= {"notes": (*record.notes, PRESERVED_NOTE), "findings": (*record.findings, *kept)}
-    status["text_id"] = text_id(record) if record.state is PageState.DOUBTFUL else None
+    status |= {"words": pack_words(shown_words(record.words, record.to_shown)), "turn": turn_of(record)}
     return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)

@@ -1,9 +1,13 @@
 """Where a block stands on the page as a viewer shows it, and a table's cells as plain text."""
 
+import cmath
+import math
 from collections.abc import Sequence
 
 from ...contract.page.blocks import Block, Box, Cell, plain_text
+from ...contract.page.records import PageRecord
 from ...contract.page.result import PlainCell
+from ...contract.page.words import PlacedWord, direction_of
 from .. import escape
 
 
@@ -20,6 +24,28 @@ def cell_boxes(block: Block, to_shown: Sequence[float]) -> tuple[Box | None, ...
     moved = block.boxes and block.box and block.boxes[0] != block.box and not block.font
     boxes = [shown_box(cell.box, to_shown) for cell in block.cells if cell.text or cell.runs]
     return tuple(boxes) if any(boxes) and not moved else ()
+
+
+def shown_words(words: Sequence[PlacedWord], to_shown: Sequence[float]) -> Sequence[PlacedWord]:
+    def moved(word: PlacedWord) -> PlacedWord:
+        points = word.start, word.end, word.centre - word.down, word.centre + word.down
+        start, end, top, foot = (_point(point, to_shown) for point in points)
+        return word.moved(start, end, abs(foot - top))
+
+    return [*map(moved, words)] if to_shown else words
+
+
+def turn_of(record: PageRecord) -> int:
+    """The degrees clockwise, in right angles, that set the page upright as a viewer shows it."""
+    along = direction_of((*record.words, *record.layer_words))
+    if record.to_shown:
+        along = _point(along, record.to_shown) - _point(0, record.to_shown)
+    return round(-cmath.phase(along) / (math.pi / 2)) % 4 * 90
+
+
+def _point(point: complex, matrix: Sequence[float]) -> complex:
+    (a, b, c, d, e, f, g, h, i), x, y = matrix, point.real, point.imag
+    return complex(a * x + b * y + c, d * x + e * y + f) / (g * x + h * y + i)
 
 
 def _shown(box: Box, matrix: Sequence[float]) -> Box:

@@ -57,8 +57,8 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
                 const all = (selector) => [...document.querySelectorAll(selector)];
                 return {
                     title: document.title,
-                    foreign: all("script, body style, [src]:not([src^='data:image/png']), link").length,
-                    pictures: all("section img").map((picture) => picture.naturalWidth > 1000),
+                    foreign: all("script, body style, [src], image:not([href^='data:image/png']), link").length,
+                    pictures: all("section image").map((picture) => picture.getBoundingClientRect().width > 300),
                     loaded: performance.getEntriesByType("resource").length,
                     strip: all("#strip a").map((cell) => [cell.title, getComputedStyle(cell).backgroundColor]),
                     bars: all("#timeline i").map((bar) => [bar.className, bar.getBoundingClientRect().width]),

@@ -23,7 +23,7 @@ def recorded():
 
 
 def converted(name, folder):
-    """The pages as they are stored, less OCR's confidence, whose last digits differ from one processor to another."""
+    """The pages as they are stored, less OCR's confidence and word places, whose last digits differ by processor."""
     draw, how = DOCUMENTS[name]
     path, quick = folder / name, how.get("quick", False)
     path.write_bytes(data := draw())
@@ -31,7 +31,7 @@ def converted(name, folder):
     records = [document.read(number, quick=quick) for number in range(1, document.shape.total + 1)]
     document.close()
     pages = render_pages(lambda: records)
-    return [page.model_dump(mode="json", exclude_defaults=True, exclude={"confidence"}) for page in pages]
+    return [page.model_dump(mode="json", exclude_defaults=True, exclude={"confidence", "words"}) for page in pages]
 
 
 def changed_under_its_version(old, new):

@@ -1,10 +1,7 @@
 """A preserved region, through the receipt, the SDK and `explain`."""
 
-import base64
-import io
 import re
 
-from PIL import Image
 from test_layout_proof import form
 
 
@@ -15,7 +12,7 @@ async def test_the_receipt_names_the_page_and_explain_draws_its_regions(rig):
     (kept,) = [block for block in result.blocks() if block.kind == "layout"]
     ran = await rig.command("explain", result.receipt.ids.job, "--html", "page.html", "--pages", "2")
     html = (rig.folder / "page.html").read_text()
-    pictures = [Image.open(io.BytesIO(base64.b64decode(each))) for each in re.findall('base64,([^"]+)', html)]
+    pictures = re.findall('<svg class="sheet".*?</svg>', html)
 
     assert (result.complete, str(result.receipt.pages.preserved), ran.code) == (True, "1", 0)
     assert [(each.label, each.value, each.regions[0].page) for each in result.fields()] == [
@@ -23,4 +20,4 @@ async def test_the_receipt_names_the_page_and_explain_draws_its_regions(rig):
         ("Dues", "41.50", 1),
     ]
     assert f"<b>layout: {kept.unproved}.</b>" in html
-    assert [(200, 110, 0) in {colour for _, colour in each.getcolors(1 << 24)} for each in pictures] == [True, False]
+    assert [("data:image/png" in each, "region layout" in each) for each in pictures] == [(True, True), (True, False)]

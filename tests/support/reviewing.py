@@ -35,7 +35,8 @@ class Reviewer:
         return await self._http.get(f"pages/{self._place(name)}/picture")
 
     async def settle(self, name, markdown=None):
-        """The first doubtful page of that file. Gives the answer's body."""
+        """The whole of that file's first page. Gives what became of its outputs, with any error of the answer."""
         place = self._place(name)
-        decision = {"text_id": self.pages[place]["text_id"], "markdown": markdown}
-        return (await self._http.post(f"pages/{place}", json=decision)).json()
+        decision = {"version": self.pages[place]["version"], "text": markdown}
+        error = (await self._http.post(f"pages/{place}", json=decision)).json().get("error")
+        return (await self._http.post(f"pages/{place}/outputs")).json() | {"error": error}

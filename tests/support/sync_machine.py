@@ -13,6 +13,7 @@ import pymupdf
 
 from unabridged import UnabridgedError, changes
 from unabridged.client.review.desk import Desk
+from unabridged.render.settling.answering import Decision
 from unabridged.tests.support.archive import Archive, holding
 from unabridged.tests.support.commands import finish
 from unabridged.tests.support.containers import zip_of
@@ -96,13 +97,14 @@ class SyncMachine:
         place = self._random.randrange(len(self._desk.queue))
         try:
             page = await self._desk.page(place)
-            (word,) = _VERSION.findall(page.markdown)
+            (word,) = _VERSION.findall(await self._desk.markdown(place))
             correction = self._random.choice([None, f"{word} corrected {self._random.random()}"])
-            await self._desk.settle(place, page.text_id, correction)
+            await self._desk.answer(place, Decision(version=page.version, text=correction))
         except (UnabridgedError, ValueError):
             self.done["answers refused"] += 1
         else:
-            self._corrections |= {word: correction} if correction else {}
+            self._corrections[word] = correction or ""
+        await self._desk.outputs.catch_up()
         return True
 
     async def forget(self):

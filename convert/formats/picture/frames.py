@@ -132,6 +132,12 @@ def _stored_pages(file: Image.Image) -> Iterator[int]:
         yield index
 
 
+def resolution_of(file: Image.Image) -> tuple[float, ...]:
+    """The frame's pixels to the inch, across and down."""
+    given = file.info.get("dpi", (0, 0))
+    return tuple(float(dpi) if dpi and _MIN_DPI <= dpi <= _MAX_DPI else _USUAL_DPI for dpi in given)
+
+
 def grey_of(file: Image.Image, number: int, most: int) -> PagePicture:
     """The frame upright and with square pixels, shrunk to `most` of them if it has more."""
     width, height = file.size
@@ -139,9 +145,7 @@ def grey_of(file: Image.Image, number: int, most: int) -> PagePicture:
     file.draft("L", (-(-width // shrink), -(-height // shrink)))
     pixel_bytes = 1 if file.mode in "1LP" else _COLOUR_PIXEL_BYTES
     _check_size(max(width * height, file.width * file.height * pixel_bytes), number)
-    across, down = (
-        float(dpi) if dpi and _MIN_DPI <= dpi <= _MAX_DPI else _USUAL_DPI for dpi in file.info.get("dpi", (0, 0))
-    )
+    across, down = resolution_of(file)
     drafted = width / file.width
     _load(file)
     step = math.ceil((file.width * file.height / most) ** 0.5)
