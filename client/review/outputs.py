@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 
 from ...contract.errors import UnabridgedError
@@ -94,11 +95,11 @@ class ReviewOutputs:
 
     async def converted(self, receipt: Receipt, *, refresh: bool = False) -> Result:
         """From its checkpoints, so no page is read again."""
-        for _ in range(2):
-            job = await self._client.resume(receipt.ids.job or "", password=self._password, refresh=refresh)
+        resume = partial(self._client.resume, receipt.ids.job or "", password=self._password, refresh=refresh)
+        result = await (await resume()).result()
+        if result.receipt.continuation.adoption == "attached":
             # A run that was open already may have missed the latest answer.
-            if (result := await job.result()).receipt.continuation.adoption != "attached":
-                break
+            result = await (await resume()).result()
         if not result.receipt.ids.result or result.receipt.stop or result.receipt.continuation.state != "finished":
             raise UnabridgedError(" ".join([*account.faults(result.receipt)[:1], RUN_AGAIN]))
         return result

@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from ...contract.errors import UnabridgedError
 from ...contract.limits import MAX_UNIT_CHARACTERS
-from ...contract.model import Frozen
 from ...contract.page.settling import Answer, Review
 from .. import escape
 from .items import ReviewItem
 
 
-class Decision(Frozen):
+class Decision(BaseModel):
     version: str
     """Of the page that was on the screen."""
     item: int | None = None

@@ -30,9 +30,9 @@ text { font-family: sans-serif; text-anchor: end; fill: #57606a; }
 """
 _STYLES = {"bold": "b", "italic": "i", "raised": "sup", "lowered": "sub", "struck": "s"}
 _TAGS = {"heading": "h4", "code": "pre", "layout": "pre"}
-_FRAME_SHARE = 0.003
+_FRAME_SHARE = 0.005
 _SURROUNDINGS_SHARE = 0.3
-_LABEL_SHARE = 0.014
+_LABEL_SHARE = 0.022
 """These three are of the page's width."""
 _ENLARGED_ASPECT = 3.5
 
@@ -72,7 +72,7 @@ class Backdrop(NamedTuple):
         """The view box of a region in its surroundings."""
         left, top, right, bottom = shown_box(box, self.matrix) or box
         width = max(_SURROUNDINGS_SHARE * self.size[0], 1.5 * (right - left))
-        height = max(width / _ENLARGED_ASPECT, 1.2 * (bottom - top))
+        height = max(width / _ENLARGED_ASPECT, bottom - top + min(2 * (bottom - top), width / 2))
         return f"{(left + right - width) / 2:.1f} {(top + bottom - height) / 2:.1f} {width:.1f} {height:.1f}"
 
 

@@ -39,8 +39,11 @@ async def test_a_correction_that_comes_second_is_refused_and_an_edited_text_is_n
         assert (await first.settle("a.pdf"))["complete"]
         assert "not saved: Ada had accepted" in (await second.settle("a.pdf", "Paid 41.50"))["error"]
         assert (await second.settle("b.pdf", "Paid 7"))["withheld"] == ["b.pdf.md"]
+        assert (other.get("a.pdf.md"), other.get("b.pdf.md")) == (local.out.get("a.pdf.md"), b"mine")
+        await first.settle("a.pdf", "Paid 8")
 
-    assert (other.get("a.pdf.md"), other.get("b.pdf.md")) == (local.out.get("a.pdf.md"), b"mine")
+    await rig.command("extract", "in", "-o", "other")
+    assert other.get("a.pdf.md").endswith(b"Paid 8\n")
 
 
 async def test_a_new_conversion_reaches_every_output_but_for_edits_and_reviewed_pages(bare_rig):
@@ -84,4 +87,6 @@ async def test_a_sync_brings_back_a_doubtful_document_that_has_left_the_store(lo
 
     async with Reviewer.of(local.rig, "out") as reviewer:
         answer = await reviewer.settle("a.pdf")
+        await local.rig.client.forget(local.rig.folder / "in/a.pdf")
+        assert "forgotten" in (await reviewer.settle("a.pdf", "Paid 7"))["error"]
     assert answer.get("complete"), answer

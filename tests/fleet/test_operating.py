@@ -49,6 +49,8 @@ async def test_the_explanation_page_shows_hostile_text_as_text_in_a_real_browser
         document[1].insert_text((40, 400), "\n\n".join(HOSTILE))
         receipt = (await rig.client.extract(document.tobytes())).receipt
     assert (await rig.command("explain", receipt.ids.job, "--html", "page.html")).code == 0
+    metadata = await rig.temporal.get_workflow_handle(receipt.ids.job).query("__temporal_workflow_metadata")
+    assert "; damaged: page 4; doubtful: page 2" in metadata.current_details
 
     def look():
         with firefox() as browser:

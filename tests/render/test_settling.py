@@ -160,4 +160,4 @@ def test_a_sideways_page_is_shown_upright():
     page = page_of(sideways)
     frame = Backdrop("", 500, 1000, page.turn).frame(unpack_words(page.words)[0].box)
 
-    assert (page.turn, frame) == (90, {"x": "-3.0", "y": "-3.0", "width": "18.0", "height": "16.0"})
+    assert (page.turn, frame) == (90, {"x": "-5.0", "y": "-5.0", "width": "22.0", "height": "20.0"})

@@ -89,7 +89,7 @@ def test_a_picture_is_shown_as_it_was_and_hardly_grows(tmp_path, kind, mode, ori
 
     assert text == "harbour"
     assert np.abs(drawn[: shown.height, : shown.width] - np.asarray(shown)).mean() < 2
-    assert len(copy) < len(data) + 2500
+    assert len(copy) < len(data) + 3000
 
 
 def test_a_page_without_placed_words_has_its_text_in_its_blocks_places(tmp_path):

@@ -38,5 +38,6 @@ class Reviewer:
         """The whole of that file's first page. Gives what became of its outputs, with any error of the answer."""
         place = self._place(name)
         decision = {"version": self.pages[place]["version"], "text": markdown}
-        error = (await self._http.post(f"pages/{place}", json=decision)).json().get("error")
-        return (await self._http.post(f"pages/{place}/outputs")).json() | {"error": error}
+        answer = (await self._http.post(f"pages/{place}", json=decision)).json()
+        self.pages[place] |= answer
+        return (await self._http.post(f"pages/{place}/outputs")).json() | {"error": answer.get("error")}

@@ -13,7 +13,9 @@ from support.archive import Archive, holding
 
 from unabridged import Client, changes
 from unabridged.client.intake.unlocking import unlock
+from unabridged.client.review.desk import Desk
 from unabridged.contract import names
+from unabridged.render.settling.answering import Decision
 from unabridged.store.tenant import Store
 
 SAVED = Path(__file__).parents[1] / "saved/2"
@@ -69,7 +71,16 @@ async def test_the_releases_reviews_and_the_users_edits_outlast_a_new_conversion
         shutil.rmtree(bare_rig.root / "default" / pruned)
     async with bare_rig.worker(engine="Mended"):
         await archive.sync()
-    accepted, corrected = (archive.out.get(f"{name}.pdf.md").decode() for name in ("accepted", "corrected"))
+        accepted, corrected = (archive.out.get(f"{name}.pdf.md").decode() for name in ("accepted", "corrected"))
+        if not pruned:
+            client = await Client.connect(
+                bare_rig.address, namespace=bare_rig.temporal.namespace, store=bare_rig.root, tenant="default"
+            )
+            desk = Desk(client, archive.out.location, "Bo")
+            place = [file.places[0][0] for file, _ in desk.queue].index("corrected.pdf")
+            await desk.answer(place, Decision(version=(await desk.page(place)).version, undo=True))
+            await desk.outputs.catch_up()
+            assert b"Paid 41.50" not in archive.out.get("corrected.pdf.md")
 
     assert ("folio number 1" in accepted, documents.marker(2) in accepted) == (True, True)
     assert ("folio number 1" in corrected, corrected.endswith("Paid 41.50 in full.\n")) == (True, True)

@@ -3,7 +3,7 @@
 
 const $ = (id) => document.getElementById(id);
 const DRAWN = new Set(["svg", "g", "image", "rect"]);
-let pages = [], by = "", place = 0, view = null, at = null, busy = false, last = null, original = "";
+let pages = [], by = "", place = 0, view = null, at = null, busy = false, last = null, original = "", answers = 0;
 
 async function ask(path, body) {
   const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
@@ -128,7 +128,7 @@ async function edit() {
   showEditor(sessionStorage.getItem(draftKey("page")) ?? original);
 }
 
-async function open(next, choose = () => view.items.findIndex(isOpen)) {
+async function open(next, choose = () => view.items.findIndex(view.settled ? (item) => item.answered : isOpen)) {
   [place, view, at] = [next, null, null];
   history.replaceState(null, "", `#${place}/`);
   showEditor(null);
@@ -150,11 +150,12 @@ function following() {
 
 // The answer is in the store already. The outputs take longer, and nobody waits for them.
 async function write(index) {
+  const before = answers;
   try {
     const { complete, withheld, problem } = await ask(`pages/${index}/outputs`, {});
     if (problem) tell(`Saved, but the outputs of ${pages[index].name} are not written yet. ${problem}`, true);
     else if (withheld.length) tell(`Saved, but not written: ${withheld.join(", ")} is not ours, or has been edited.`, true);
-    else if (!$("message").className) tell(`Saved and written. ${pages[index].name} is ${complete ? "" : "not "}complete${complete ? "" : " yet"}.`);
+    else if (answers === before && !$("message").className) tell(`Saved and written. ${pages[index].name} is ${complete ? "" : "not "}complete${complete ? "" : " yet"}.`);
   } catch (error) {
     tell(error.message, true);
   }
@@ -162,6 +163,7 @@ async function write(index) {
 
 async function answer(decision) {
   const settled = view.settled, doubted = view.items[decision.item]?.reasons.length;
+  answers += 1;
   tell("Saving…");
   view = await ask(`pages/${place}`, { version: view.version, ...decision });
   sessionStorage.removeItem(draftKey(decision.item ?? "page"));

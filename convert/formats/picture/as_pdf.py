@@ -84,6 +84,8 @@ def _plain(picture: Image.Image) -> Image.Image:
         return picture.convert("I").point(lambda value: value / 256).convert("L")
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+        red, green, blue, _ = picture.split()
+        picture = red if red == green == blue else picture
     return picture if picture.mode in (*_SPACES, "P") else picture.convert("RGB")
 
 
