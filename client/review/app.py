@@ -73,8 +73,8 @@ def _pages_router(desk: Desk) -> APIRouter:
         return place
 
     @router.get("")
-    async def page(place: int) -> Response:
-        return JSONResponse(_shown(place, await desk.page(known(place))))
+    async def page(place: int, drawn: bool = False) -> Response:
+        return JSONResponse(_shown(place, await desk.page(known(place), drawn=drawn)))
 
     @router.post("")
     async def answer(place: int, decision: Decision) -> Response:

@@ -1,6 +1,7 @@
 """The pages of a review, kept ready, and what an answer about one does to the store."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -28,9 +29,10 @@ _PICTURE_PIXELS = 3000
 class OpenPage:
     read: PageRecord
     """By the engines of its file's receipt."""
-    picture: bytes | None
     state: ReviewState
     items: list[ReviewItem]
+    drawing: asyncio.Task[bytes | None] | None = None
+    picture: bytes | None = None
 
     @property
     def version(self) -> str:
@@ -50,18 +52,24 @@ class Desk:
         self.settled = [number not in file.receipt.pages.doubtful for file, number in self.queue]
         self._open: dict[int, asyncio.Task[OpenPage]] = {}
         self._turn = asyncio.Lock()
+        self._ahead: asyncio.Task[None] | None = None
 
-    async def page(self, place: int) -> OpenPage:
-        """With its answers as the store has them now."""
+    async def page(self, place: int, *, drawn: bool = False) -> OpenPage:
+        """With its answers as the store has them now. Once it is `drawn`, the next pages are made ready."""
         page = await self._ready(place)
+        if drawn:
+            await self.picture(place)
+            ahead = [at for at in range(place + 1, len(self.queue)) if not self.settled[at]]
+            self._ahead = asyncio.create_task(self._prepare(ahead[:_PAGES_AHEAD]))
         async with self._turn:
             await self._refresh(place, page)
-        for ahead in [at for at in range(place + 1, len(self.queue)) if not self.settled[at]][:_PAGES_AHEAD]:
-            self._ready(ahead)
         return page
 
     async def picture(self, place: int) -> bytes | None:
-        return (await self._ready(place)).picture
+        page = await self._ready(place)
+        page.drawing = page.drawing or asyncio.create_task(asyncio.to_thread(self._drawn, *self.queue[place]))
+        page.picture = await asyncio.shield(page.drawing)
+        return page.picture
 
     async def markdown(self, place: int) -> str:
         """What an edit of the whole page starts from."""
@@ -110,10 +118,13 @@ class Desk:
         if task is None or (task.done() and task.exception()):
             task = asyncio.create_task(self._opened(*self.queue[place]))
         self._open = dict([*self._open.items(), (place, task)][-_PAGES_KEPT:])
-        shielded = asyncio.shield(task)
-        # What is wrong with a page ahead is told when it is asked for.
-        shielded.add_done_callback(lambda done: done.cancelled() or done.exception())
-        return shielded
+        return asyncio.shield(task)
+
+    async def _prepare(self, places: list[int]) -> None:
+        for place in places:
+            # What is wrong with a page is told when it is asked for.
+            with suppress(UnabridgedError, OSError):
+                await self.picture(place)
 
     async def _opened(self, file: ReviewedFile, number: int) -> OpenPage:
         def checkpoint() -> PageRecord | None:
@@ -127,7 +138,7 @@ class Desk:
             raise UnabridgedError(f"This page is no longer in the store. {RUN_AGAIN}")
         state = await asyncio.to_thread(lambda: self._reviews(file).state(read))
         items = await asyncio.to_thread(items_of, state.record)
-        return OpenPage(read, await asyncio.to_thread(self._drawn, file, number), state, items)
+        return OpenPage(read, state, items)
 
     def _drawn(self, file: ReviewedFile, number: int) -> bytes | None:
         ids = file.receipt.ids

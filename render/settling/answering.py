@@ -1,9 +1,7 @@
 """What one decision of a person makes of a page's review."""
 
 from collections.abc import Sequence
-from typing import Annotated
-
-from pydantic import BaseModel, Field
+from dataclasses import dataclass
 
 from ...contract.errors import UnabridgedError
 from ...contract.limits import MAX_UNIT_CHARACTERS
@@ -12,12 +10,13 @@ from .. import escape
 from .items import ReviewItem
 
 
-class Decision(BaseModel):
+@dataclass(frozen=True)
+class Decision:
     version: str
     """Of the page that was on the screen."""
     item: int | None = None
     """None is the whole page."""
-    text: Annotated[str, Field(max_length=MAX_UNIT_CHARACTERS)] | None = None
+    text: str | None = None
     """None keeps what was read."""
     remove: bool = False
     """Nothing is there on the page. An empty text does not say that, since it may be a slip."""
@@ -33,6 +32,8 @@ def answers_to(items: Sequence[ReviewItem], review: Review | None) -> dict[int, 
 def revised(review: Review, items: Sequence[ReviewItem], decision: Decision) -> Review:
     if decision.text is not None and not escape.clean(decision.text).strip():
         raise UnabridgedError("An empty text is not saved.")
+    if len(decision.text or "") > MAX_UNIT_CHARACTERS:
+        raise UnabridgedError("That text is too long for one page.")
     if decision.item is None:
         review = review.but(whole=not decision.undo, markdown=None if decision.undo else decision.text)
     elif review.markdown is not None:

@@ -134,7 +134,7 @@ async function open(next, choose = () => view.items.findIndex(view.settled ? (it
   showEditor(null);
   showHeader();
   if (!pages[place]) return;
-  view = await ask(`pages/${place}`).catch((error) => {
+  view = await ask(`pages/${place}?drawn=true`).catch((error) => {
     $("end").hidden = false;
     throw error;
   });
