@@ -28,6 +28,7 @@ class TextOptions(TypedDict, total=False):
 class SyncOptions(Options, TextOptions, total=False):
     figures: bool | None
     tables: bool | None
+    searchable: bool | None
 
 
 def read_form(options: Mapping[str, Any], earlier: Form | None = None) -> Form:

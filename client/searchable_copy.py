@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..contract.errors import UnabridgedError
+from ..contract.errors import SourceGone, UnabridgedError
 from ..contract.page.findings import UNREAD_FORMULA, UNREADABLE
 from ..contract.page.records import PageState
 from ..contract.page.result import Page
@@ -26,7 +26,7 @@ def write_searchable(
     with source() as file, tempfile.TemporaryDirectory(prefix=".unabridged-", dir=path.parent) as folder:
         if file is None:
             why = "the file is locked. Give its password" if ids.locked else "its source has left the store"
-            raise UnabridgedError(f"The searchable copy cannot be made, since {why}.")
+            raise SourceGone(f"The searchable copy cannot be made, since {why}.")
         pictures.run_apart("searchable", file, ids.source or "", draft := Path(folder, "copy"), overlays)
         if not draft.exists():
             raise UnabridgedError("The searchable copy could not be made of this file. Leave out --searchable for it.")
