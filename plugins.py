@@ -22,7 +22,7 @@ from .convert.interfaces import (
     SourcePage,
     Unavailable,
 )
-from .convert.page.page_text import Line, PageText, Span, Word, Zone
+from .convert.page.page_text import Line, PageText, Span, Word
 
 __all__ = [
     "Block",
@@ -55,5 +55,4 @@ __all__ = [
     "Unavailable",
     "Weight",
     "Word",
-    "Zone",
 ]

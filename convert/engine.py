@@ -22,7 +22,6 @@ LIBRARIES = (
         "onnxruntime",
         "pi-heif",
         "pymupdf",
-        "pymupdf-layout",
         "pypdfium2",
         "pytesseract",
         "pyyaml",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from ..contract.page.ranges import PageSet
 from ..contract.page.records import PageRecord
 from ..contract.page.survey import Shape, Survey
 from ..contract.request.profile import Reading
-from .page.page_text import PageText, Zone
+from .page.page_text import PageText
 
 if TYPE_CHECKING:
     from .page.pixels import Pixels
@@ -72,10 +72,6 @@ class SourcePage:
 
     def closing_blocks(self) -> tuple[Block, ...]:
         """What the file adds after the page's own text, such as the names of the files in a portfolio."""
-        return ()
-
-    def zones(self, text: PageText) -> Sequence[Zone]:
-        """What a layout model sees on the page, in reading order, turned as this text of it is."""
         return ()
 
     def findings(self) -> Iterable[Finding]:

@@ -16,6 +16,7 @@ from ..contract.request.profile import Fallback, Reading
 from .formats.picture.document import embedded_page
 from .interfaces import Candidate, Damaged, Document, Enclosure, Layout, SourcePage
 from .layout.arrange import plain
+from .layout.layouts import ModelLayout
 from .layout.tables.table_continuation import with_phrases
 from .page.page_text import PageText
 from .placing import placed, words_of
@@ -127,12 +128,13 @@ class _PageWay:
 
     def _layouts(self, page: SourcePage, candidate: Candidate, text: PageText) -> Iterator[Candidate]:
         """A page's blocks are proved, and the layouts after the first are asked about what fails."""
+        model = next((each.tables for each in self.parts.layouts if isinstance(each, ModelLayout)), None)
         for at, layout in enumerate(self.parts.layouts):
             try:
                 blocks, doubts = layout.arrange(page, text), []
                 if blocks is not None:
                     proposers = [partial(self._proposal, each, page) for each in self.parts.layouts[at:]]
-                    blocks, doubts = proved(text, blocks, proposers)
+                    blocks, doubts = proved(text, blocks, proposers, model)
             except _LAYOUT_ERRORS:
                 continue
             if blocks is not None:

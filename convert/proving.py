@@ -1,13 +1,15 @@
 """Prove it, or preserve it: a region that fails the proof goes to the next proposer, and then keeps its positions."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from ..contract.page.blocks import Block
+from ..contract.page.blocks import Block, Box
 from ..contract.page.findings import Finding
 from .layout.charts import charts_of, with_charts, without_charts
 from .layout.fields import with_fields
 from .layout.figure_frames import figures_of, labelled
+from .layout.learned.tables import FoundTable
+from .layout.learned.trust import VIEWS_EMS, bands_around, is_settled, is_worth_proving, may_be_a_table, sides
 from .layout.parts import by_gutters, parts_of
 from .layout.preserved import preserved, unplaceable
 from .layout.threads import threaded
@@ -27,10 +29,13 @@ _CANNOT_BE_KEPT = "print stands over print or at a slant, so that not even its p
 
 Proposer = Callable[[PageText], Sequence[Block] | None]
 """It gives None rather than lose a letter."""
+Model = Callable[[Sequence[Piece], Sequence[Box]], Iterable[FoundTable]]
 _Offers = Mapping[Unproved, Sequence[Block]]
 
 
-def proved(text: PageText, blocks: Sequence[Block], proposers: Sequence[Proposer]) -> tuple[list[Block], list[Finding]]:
+def proved(
+    text: PageText, blocks: Sequence[Block], proposers: Sequence[Proposer], model: Model | None = None
+) -> tuple[list[Block], list[Finding]]:
     """The first of the proposers has made these blocks."""
     figures = figures_of(blocks, text)
     page = _Proving(text, labelled(blocks, figures))
@@ -43,6 +48,8 @@ def proved(text: PageText, blocks: Sequence[Block], proposers: Sequence[Proposer
     page.ask_by_parts(proposers[0])
     for proposer in proposers[1:]:
         page.ask(proposer)
+    if model:
+        page.consult(model, proposers[0])
     doubts = page.preserve()
     page.put_in_order()
     return with_charts(page.blocks(), charts), doubts
@@ -57,6 +64,7 @@ class _Proving:
         self._near = Geometry(self.phrases, text.rules, walls)
         self._proposal = Proposal(blocks, self.phrases, self._near)
         self._regions = unproved(self._proposal)
+        self._settled: list[Block] = []
 
     def ask_by_parts(self, proposer: Proposer) -> None:
         """A part may be plain by itself. Whatever of it is not makes a smaller region."""
@@ -82,6 +90,35 @@ class _Proving:
                 self._proposal, self._regions = proposal, regions
                 return
             offers = sound
+
+    def consult(self, model: Model, proposer: Proposer) -> None:
+        """A region may have missed a table's heads, or hold several tables, so the model sees more than the region."""
+        seen: set[tuple[Piece, ...]] = set()
+        for ems in VIEWS_EMS:
+            boxes = [each.box for each in self._regions if may_be_a_table(each.phrases)]
+            for band in (each for each in bands_around(boxes, self.phrases, ems) if each not in seen):
+                seen.add(band)
+                for table in filter(is_worth_proving, model(band, self._text.rules)):
+                    self._try(table, proposer)
+
+    def _try(self, table: FoundTable, proposer: Proposer) -> None:
+        """It is taken if it proves some of a region. What else the blocks that it meets held is laid out anew."""
+        old = self._proposal
+        met = {old.owner[each] for each in table.phrases if each in old.owner}
+        if not any(met & region.blocks for region in self._regions) or met & old.settled or not old.is_exact(met):
+            return
+        rest = [each for at in sorted(met) for each in old.phrases[at] if each not in table.phrases]
+        laid = [proposer(self._only(sorted(side, key=self._by_passage))) if side else () for side in sides(table, rest)]
+        if None in laid:
+            return
+        new = [block for side in (*laid[:2], [table.block], *laid[2:]) for block in side or ()]
+        first = min(met, key=lambda at: (bool(old.blocks[at].edge), at))
+        blocks = [b for at, block in enumerate(old.blocks) for b in (new if at == first else [block] * (at not in met))]
+        settled = self._settled + [table.block] * is_settled(table)
+        proposal = Proposal(blocks, self.phrases, self._near, settled)
+        regions, at = unproved(proposal), blocks.index(table.block)
+        if proposal.is_exact([at]) and not any(at in region.blocks for region in regions):
+            self._proposal, self._regions, self._settled = proposal, regions, settled
 
     def preserve(self) -> list[Finding]:
         """One line by itself has no positions to keep."""
@@ -119,4 +156,4 @@ class _Proving:
         new: dict[int, Sequence[Block]] = {at: () for region in offers for at in region.blocks}
         new |= {min(region.blocks): found for region, found in offers.items()}
         blocks = [each for at, block in enumerate(self._proposal.blocks) for each in new.get(at, (block,))]
-        return Proposal(blocks, self.phrases, self._near)
+        return Proposal(blocks, self.phrases, self._near, self._settled)

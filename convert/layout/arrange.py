@@ -8,7 +8,7 @@ from itertools import groupby
 from ...contract.page.blocks import Block, Box
 from ..page.geometry import holds_centre, union
 from ..page.glyph_order import RIGHT_TO_LEFT, is_right_to_left
-from ..page.page_text import Line, PageText, Zone
+from ..page.page_text import Line, PageText
 from ..page.pieces import Piece, piece_of
 from .boxes import by_box, from_the_top
 from .compose import Composer, placement
@@ -21,7 +21,6 @@ from .order import Area, in_reading_order
 from .paragraphs import leading, paragraphs
 from .side_by_side import addresses_beside_fields, facing_pages
 from .tables.find import Table, find_tables
-from .zones import by_zone
 
 _CODE_SIGNS = re.compile(r"=(?! [-−]?\d)|[<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
@@ -33,29 +32,23 @@ _SHORT_STACK_LINES, _PROSE_LINE_CHARACTERS = 2, 30
 _Flowing = list[Piece] | Table
 
 
-def arrange(
-    page_text: PageText, *, outline: Sequence[tuple[int, str]] = (), zones: Sequence[Zone] = ()
-) -> tuple[Block, ...]:
-    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page.
-
-    `zones`, from a layout model, say where the tables are and in which order the rest is read.
-    """
+def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
+    """The page's blocks. `outline` holds the level and title of each outline entry that points at the page."""
     pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
     if not page_text.is_part:
         mark_edges(pieces, page_text)
-    framed = [zone.box for zone in zones if zone.is_table] if zones else None
     aside = [piece for piece in pieces if piece.edge == "side"]
     inner = [piece for piece in pieces if piece.edge != "side"]
     parts: list[tuple[list[Piece], list[Table]]] = []
-    for page in [inner] if zones or page_text.is_part else facing_pages(inner, page_text.width, page_text.height):
+    for page in [inner] if page_text.is_part else facing_pages(inner, page_text.width, page_text.height):
         addresses = addresses_beside_fields(page)
         others = [piece for piece in page if piece not in addresses]
-        tables, rest = find_tables(others, page_text.rules, framed, scanned=page_text.scanned)
+        tables, rest = find_tables(others, page_text.rules, scanned=page_text.scanned)
         aside += [piece for piece in rest if not piece.line.upright]
         body = [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses]
-        parts += by_zone(body, tables, zones) if zones else [(body, tables)]
+        parts.append((body, tables))
     aside.sort(key=lambda piece: piece.line.upright)
     groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
     blocks = with_figure_text(

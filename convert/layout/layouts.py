@@ -1,17 +1,18 @@
 """The layouts, each of which proposes blocks for a page or for an unproved region of one."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from ...contract.page.blocks import Block
-from ...text.markers import has_leader, is_value
+from ...contract.page.blocks import Block, Box
 from ..interfaces import Layout, SourcePage
-from ..page.geometry import holds_centre
 from ..page.page_text import PageText
+from ..page.pieces import Piece
 from .arrange import arrange
+from .learned.network import weights_digest
+from .learned.tables import FoundTable, tables_among
 from .tables.projection import projected
 from .tables.tab_stops import ruled_at_tab_stops
-
-_LEAST_VALUES, _VALUE_SHARE = 8, 0.25
 
 
 class RuleLayout(Layout):
@@ -33,16 +34,18 @@ class ProjectionLayout(Layout):
 
 
 class ModelLayout(Layout):
-    """It costs twenty times the rules, so a region goes to it only if it has the figures of a table."""
+    """It lays out no page by itself. The proof asks it for the tables of a page that the rules have laid out."""
 
-    def arrange(self, page: SourcePage, text: PageText) -> tuple[Block, ...] | None:
-        values = sum(is_value(line.text.strip()) for line in text.lines)
-        is_contents = 3 * sum(has_leader(line.text) for line in text.lines) > values
-        if text.is_part and (is_contents or values < max(_LEAST_VALUES, _VALUE_SHARE * len(text.lines))):
-            return None
-        zones = [zone for zone in page.zones(text) if any(holds_centre(zone.box, line.box) for line in text.lines)]
-        gridded = replace(text, rules=[*text.rules, *(rule for zone in zones for rule in zone.rules)])
-        return arrange(gridded, outline=text.outline, zones=zones) if zones else None
+    def arrange(self, page: SourcePage, text: PageText) -> None:
+        return None
+
+    def tables(self, phrases: Sequence[Piece], rules: Sequence[Box]) -> Iterator[FoundTable]:
+        """A page that it cannot make sense of keeps what the rules made of it."""
+        with suppress(ArithmeticError, LookupError, ValueError):
+            yield from tables_among(phrases, rules)
+
+    def versions(self) -> dict[str, str]:
+        return {"layout_weights": weights_digest()}
 
 
 class UnruledLayout(Layout):

@@ -97,16 +97,6 @@ class Line:
         return (self.box[1] + self.box[3]) / 2
 
 
-@dataclass(frozen=True, slots=True)
-class Zone:
-    """A part of a page that a layout model takes for one paragraph, table or figure."""
-
-    box: Box
-    is_table: bool
-    rules: tuple[Box, ...] = ()
-    """Where it would part a table's rows and columns."""
-
-
 @dataclass(slots=True)
 class PageText:
     """Boxes are in points from the top left, with the page turned so that most of its text is upright."""

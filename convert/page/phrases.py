@@ -112,6 +112,12 @@ def cut(piece: Piece, parts: Callable[[Token, Token], bool]) -> Iterator[Piece]:
         yield piece_of(_line_of(piece, words[start:end]), piece.order)
 
 
+def part_of(piece: Piece, words: Sequence[Token]) -> Piece:
+    """These of its words, which follow one another."""
+    whole = len(words) == len(piece.text.split())
+    return piece if whole else piece_of(_line_of(piece, words), piece.order)
+
+
 def _line_of(whole: Piece, words: Sequence[Token]) -> Line:
     """A line may hold words of two heights, as beside a cell of two rows."""
     spans = sliced(whole.line.spans, words[0].start, words[-1].end)

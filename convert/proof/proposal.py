@@ -30,8 +30,12 @@ def _distance(box: Box, phrase: Piece) -> float:
 
 
 class Proposal:
-    def __init__(self, blocks: Sequence[Block], phrases: Sequence[Piece], near: Geometry) -> None:
+    def __init__(
+        self, blocks: Sequence[Block], phrases: Sequence[Piece], near: Geometry, settled: Sequence[Block] = ()
+    ) -> None:
         self.blocks, self.near = blocks, near
+        self.settled = {at for at, block in enumerate(blocks) if any(block is each for each in settled)}
+        """The tables of which their proposer finds no other reading likely."""
         self.owner: dict[Piece, int] = {}
         self.phrases: list[list[Piece]] = [[] for _ in blocks]
         self.strays: list[Objection] = []

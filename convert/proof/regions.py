@@ -11,7 +11,7 @@ from ..page.gutters import Evidence
 from ..page.neighbours import Reach
 from ..page.phrases import WIDE_GAP_EMS
 from ..page.pieces import Piece, baselines
-from . import prose, tables
+from . import prose, settled, tables
 from .grid import PlacedTable
 from .proposal import Objection, Proposal
 from .surroundings import left_outside
@@ -50,7 +50,7 @@ def failures(proposal: Proposal) -> Iterator[Objection]:
     for at, block in enumerate(proposal.blocks):
         if block.cells and proposal.phrases[at]:
             table = PlacedTable(proposal, at)
-            if question := tables.failed(table):
+            if question := settled.failed(proposal, at) if at in proposal.settled else tables.failed(table):
                 yield Objection(question, (at,))
             if table.cells and (outside := left_outside(proposal, at, table)):
                 yield Objection("table", (at, *outside))

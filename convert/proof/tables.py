@@ -1,12 +1,14 @@
 """The questions about what is inside a table: is it one table, and could it be read another way?"""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from ...contract.page.blocks import Question
 from . import table_cells, table_columns, table_rows, table_shape
 from .grid import PlacedCell, PlacedTable
 
-OBJECTIONS: tuple[tuple[Callable[[PlacedTable], Iterator[PlacedCell]], Question], ...] = (
+_Test = Callable[[PlacedTable], Iterator[PlacedCell]]
+
+OBJECTIONS: tuple[tuple[_Test, Question], ...] = (
     (table_rows.parts_a_row, "neighbours"),
     (table_cells.cuts_a_phrase, "neighbours"),
     (table_columns.has_no_columns, "table"),
@@ -32,7 +34,9 @@ OBJECTIONS: tuple[tuple[Callable[[PlacedTable], Iterator[PlacedCell]], Question]
 )
 
 
-def failed(table: PlacedTable) -> Question | None:
+def failed(table: PlacedTable, but: Collection[_Test] = ()) -> Question | None:
     if table.loose or not table.cells:
         return "explained"
-    return next((question for objection, question in OBJECTIONS if any(objection(table))), None)
+    return next(
+        (question for objection, question in OBJECTIONS if objection not in but and any(objection(table))), None
+    )

@@ -8,7 +8,6 @@ from evidence_pages import read
 from layout_pages import PROSE, Pdf, rows_of, wrapped
 
 from unabridged.contract.page.blocks import Block, Cell, Run
-from unabridged.convert.formats.pdf.layout_model import zones_of
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.interfaces import Candidate
 from unabridged.convert.layout.arrange import arrange
@@ -150,13 +149,6 @@ def test_a_preserved_block_with_no_place_as_in_an_office_files_picture_is_noted_
     placeless = record.but(blocks=tuple(block.but(box=None, boxes=()) for block in record.blocks))
     (page,) = render_pages(partial(list, [placeless]))
     assert [(each.kind, each.region) for each in page.findings] == [("preserved", None)]
-
-
-def test_the_model_changes_no_later_pages_picture():
-    page = statement()[0]
-    before = page.get_pixmap().samples
-    assert zones_of(page, 0)
-    assert page.get_pixmap().samples == before
 
 
 @pytest.mark.parametrize("mark", ["X", "40"])

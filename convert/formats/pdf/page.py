@@ -12,7 +12,7 @@ from ....contract.page.blocks import Block, Box
 from ....contract.page.findings import ATTACHED, Finding, Weight
 from ...interfaces import PagePicture, SourcePage
 from ...page.geometry import Turn
-from ...page.page_text import Line, PageText, Zone
+from ...page.page_text import Line, PageText
 from ..archive import listing
 from ..picture.frames import too_many_pixels
 from . import attachments, damage
@@ -21,7 +21,6 @@ from .comments import comments_of
 from .figure_areas import DRAWING_ZOOM, find_figures, zoom_for
 from .glyph_check import GlyphExaminer, GlyphSuspicion
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
-from .layout_model import zones_of
 from .losses import Losses
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
@@ -81,7 +80,7 @@ class PdfPage(PaintedPage):
     ) -> None:
         super().__init__(page)
         self.outline, self._examiner, self._second = outline, examiner, second
-        self._losses, self._zones = losses, dict[int, list[Zone]]()
+        self._losses = losses
         self.warnings = ""
         """What MuPDF warned of while the page was read."""
         self.damaged = False
@@ -108,12 +107,6 @@ class PdfPage(PaintedPage):
         members = attachments.of_document(pdf) if self.number == 1 and pdf and attachments.is_portfolio(pdf) else []
         comments = comments_of(self.page, self.layer.shown, self.layer.embedded)
         return (*comments, *(listing.with_introduction(members) if members else ()))
-
-    def zones(self, text: PageText) -> Sequence[Zone]:
-        """The model reads the text layer, and so has nothing to say of a scan."""
-        if not text.scanned and text.turn not in self._zones:
-            self._zones[text.turn] = zones_of(self.page, text.turn)
-        return () if text.scanned else self._zones[text.turn]
 
     def findings(self) -> Iterator[Finding]:
         yield from findings_of(self.layer.hidden, self.layer.shown)

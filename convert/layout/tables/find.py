@@ -1,7 +1,7 @@
 """Finding the tables on a page: those that rules mark out, those under a head, and those that only alignment shows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Box, Cell
@@ -32,20 +32,12 @@ class Table:
     words: set[Piece]
 
 
-def find_tables(
-    pieces: list[Piece], rules: list[Box], areas: Sequence[Box] | None = None, *, scanned: bool = False
-) -> tuple[list[Table], list[Piece]]:
-    """The tables, and the pieces that are in none of them.
-
-    `areas`, unless None, are the boxes of all the page's tables: each one that has columns is taken on trust.
-    """
+def find_tables(pieces: list[Piece], rules: list[Box], *, scanned: bool = False) -> tuple[list[Table], list[Piece]]:
+    """The tables, and the pieces that are in none of them."""
     pieces, ruling = without_combs(pieces, Ruling.of(rules))
     feet = feet_of(pieces)
     unclaimed = UnclaimedText([feet.get(piece, piece) for piece in pieces] if feet else pieces, ruling)
-    if areas is None:
-        tables = _mended(_found(unclaimed), unclaimed) if scanned else _found(unclaimed)
-    else:
-        tables = [table for area in areas if (table := _claimed(unclaimed.lines_in(area), unclaimed, "given"))]
+    tables = _mended(_found(unclaimed), unclaimed) if scanned else _found(unclaimed)
     turned = {foot: piece for piece, foot in feet.items()}
     return tables, [turned.get(piece, piece) for piece in unclaimed.rest()] if feet else unclaimed.rest()
 
