@@ -1,0 +1,57 @@
+"""Examples, invented and real, in batches of like size. Each round's are set by the seed and its number alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .examples import Example, example_of
+from .pages.compose import excerpt
+from .pages.drawing import Drawing
+
+PAGES_IN_A_ROUND = 64
+_REAL_SHARE = 0.06
+_PAIRS_IN_A_BATCH = 45_000
+_MOST_SNIPPETS_AT_FIRST, _MOST_SNIPPETS = 180, 400
+_FIRST_SHARE = 0.7
+
+Batch = list[NDArray]
+"""The three features and the slots. Padding has the group -1."""
+
+
+class Rounds:
+    def __init__(self, real: Sequence[Drawing], seed: int, count: int) -> None:
+        self._real, self._seed, self._count = real, seed, count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, number: int) -> list[Batch]:
+        rng = Random(f"{self._seed} {number}")
+        most = _MOST_SNIPPETS_AT_FIRST if number < _FIRST_SHARE * self._count else _MOST_SNIPPETS
+        examples = filter(None, (example_of(self._page(rng), rng, most) for _ in range(PAGES_IN_A_ROUND)))
+        groups: list[list[Example]] = []
+        for example in sorted(examples, key=lambda each: -len(each.slots)):
+            if not groups or len(groups[-1]) * len(groups[-1][0].slots) ** 2 > _PAIRS_IN_A_BATCH:
+                groups.append([])
+            groups[-1].append(example)
+        rng.shuffle(groups)
+        return [*map(_padded, groups)]
+
+    def _page(self, rng: Random) -> Drawing:
+        if not self._real or rng.random() > _REAL_SHARE:
+            return excerpt(rng)
+        real, kept = rng.choice(self._real), rng.choice(["all", "level", "level", "none"])
+        level = [rule for rule in real.rules if rule[2] - rule[0] > rule[3] - rule[1]]
+        return replace(real, rules={"all": real.rules, "level": level, "none": []}[kept])
+
+
+def _padded(examples: Sequence[Example]) -> Batch:
+    length = len(examples[0].slots)
+    parts = zip(*((*each.features, each.slots) for each in examples), strict=True)
+    return [
+        np.stack([np.pad(each, ((0, length - len(each)), (0, 0)), constant_values=fill) for each in part])
+        for part, fill in zip(parts, (0, 0, 0, -1), strict=True)
+    ]
