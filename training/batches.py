@@ -1,8 +1,10 @@
 """Examples, invented and real, in batches of like size. Each round's are set by the seed and its number alone."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +15,15 @@ from .pages.drawing import Drawing
 
 PAGES_IN_A_ROUND = 64
 _REAL_SHARE = 0.06
-_PAIRS_IN_A_BATCH = 45_000
-_MOST_SNIPPETS_AT_FIRST, _MOST_SNIPPETS = 180, 400
-_FIRST_SHARE = 0.7
+_PAIRS_IN_A_BATCH = 50_000
+_MOST_SNIPPETS_AT_FIRST = 170
+_MOST_SNIPPETS = 420
+_FIRST_SHARE = 0.75
+_ROUNDS_BEFORE_A_REPEAT = 40
 
+_Round = TypeVar("_Round")
 Batch = list[NDArray]
-"""The three features and the slots. Padding has the group -1."""
+"""The features and the slots. Padding has the group -1."""
 
 
 class Rounds:
@@ -48,10 +53,23 @@ class Rounds:
         return replace(real, rules={"all": real.rules, "level": level, "none": []}[kept])
 
 
+def twice(rounds: Iterable[_Round]) -> Iterator[_Round]:
+    """Making a page costs more than half as much as learning from it, so each round comes again a little later."""
+    past: deque[_Round] = deque()
+    for each in rounds:
+        yield each
+        past.append(each)
+        if len(past) > _ROUNDS_BEFORE_A_REPEAT:
+            yield past.popleft()
+    yield from past
+
+
 def _padded(examples: Sequence[Example]) -> Batch:
-    length = len(examples[0].slots)
+    """The first is the longest."""
     parts = zip(*((*each.features, each.slots) for each in examples), strict=True)
-    return [
-        np.stack([np.pad(each, ((0, length - len(each)), (0, 0)), constant_values=fill) for each in part])
-        for part, fill in zip(parts, (0, 0, 0, -1), strict=True)
-    ]
+    batch = []
+    for part in parts:
+        batch.append(stack := np.full((len(part), *part[0].shape), -(part[0].dtype.kind == "i"), part[0].dtype))
+        for place, each in zip(stack, part, strict=True):
+            place[: each.shape[0], : each.shape[1]] = each
+    return batch

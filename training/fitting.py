@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
+from unabridged.convert.layout.learned.features import Inputs
+
 from .muon import Muon
 from .network import Network
 
@@ -52,7 +54,11 @@ def _losses(of_one: Tensor, of_two: Tensor, slots: Tensor) -> Tensor:
     # A large table has far more pairs than it has things to teach.
     scale = together.sum(-1).clamp(min=4).rsqrt()
     within = together * (scale * (0.3 + 0.7 * in_table))[:, :, None]
-    weights = torch.stack([both * scale[:, :, None] * scale[:, None, :], within, within, 2 * within], 1)
+    # Nearly every mistake starts between two that follow each other.
+    place = torch.arange(slots.shape[1])
+    next_ = ((place[:, None] - place).abs() == 1) * both / 2
+    across = both * scale[:, :, None] * scale[:, None, :] + next_ / 2
+    weights = torch.stack([across, within, within, 2 * within + next_ * together * in_table[:, :, None]], 1)
     pairs = cross_entropy(of_two, truth.float(), weights, reduction="none").sum((0, 2, 3))
     flags = torch.stack([in_table > 0, head > 0, tall, wide], -1).float()
     single = cross_entropy(of_one, flags, real[..., None].float(), reduction="none").sum((0, 1))
@@ -72,13 +78,14 @@ def _sharing(first: Tensor, count: Tensor, together: Tensor) -> tuple[Tensor, Te
 
 
 def export(network: Network, batch: Sequence[Tensor], path: Path) -> None:
-    inputs = ["own", "marks", "places"]
+    inputs = [*Inputs._fields]
+    square = {"kinship": {1: "snippets", 2: "snippets"}, "of_two": {2: "snippets", 3: "snippets"}}
     torch.onnx.export(
         network.eval(),
         tuple(each[:1] for each in batch[: len(inputs)]),
         path,
         input_names=inputs,
         output_names=["of_one", "of_two"],
-        dynamic_axes={name: {1: "snippets"} for name in (*inputs, "of_one")} | {"of_two": {2: "rows", 3: "columns"}},
+        dynamic_axes={name: {1: "snippets"} for name in (*inputs, "of_one")} | square,
         dynamo=False,
     )

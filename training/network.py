@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-_WIDTH = 96
+_WIDTH = 112
 _HEADS = 4
 _LAYERS = 4
 _PAIR_WIDTH = 24
@@ -33,14 +33,17 @@ class _OverPairs(nn.Linear):
     """A linear map of channels that come before the two axes of the pairs, so that nothing has to be transposed."""
 
     def forward(self, input: Tensor) -> Tensor:
-        weight = self.weight.expand(input.shape[0], -1, -1)
-        mapped = torch.bmm(weight, input.flatten(2))
-        mapped = mapped if self.bias is None else mapped + self.bias[:, None]
+        operands = self.weight.expand(input.shape[0], -1, -1), input.flatten(2)
+        mapped = torch.bmm(*operands) if self.bias is None else torch.baddbmm(self.bias[:, None], *operands)
         return mapped.reshape(input.shape[0], self.out_features, input.shape[2], input.shape[3])
 
 
 def _in_heads(x: Tensor, heads: int) -> Tensor:
     return x.reshape(x.shape[0], x.shape[1], heads, -1).transpose(1, 2)
+
+
+def _offsets(marks: Tensor, places: Tensor) -> Tensor:
+    return places.transpose(1, 2)[:, :, None, :] - marks.transpose(1, 2)[:, :, :, None]
 
 
 class Network(nn.Module):
@@ -61,17 +64,21 @@ class Network(nn.Module):
         self.of_two = _OverPairs(_PAIR_WIDTH, _ANSWERS)
 
     def forward(
-        self, own: Tensor, marks: Tensor, places: Tensor, padding: Tensor | None = None
+        self, own: Tensor, marks: Tensor, places: Tensor, keys: Tensor, kinship: Tensor, padding: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """Logits: snippets by answers, and answers by snippets by snippets."""
-        offsets = places.transpose(1, 2)[:, :, None, :] - marks.transpose(1, 2)[:, :, :, None]
+        standing = [
+            functional.softsign(_offsets(marks, places)),
+            1 / (1 + _offsets(keys, keys).abs()),
+            kinship[:, None],
+        ]
         x = self.embed(own)
-        pairs = self.relate(functional.softsign(offsets)).relu()
+        pairs = self.relate(torch.cat(standing, 1)).relu()
         for layer, bias in zip(self.layers, self.biases(pairs).split(_HEADS, 1), strict=True):
             x = layer(x, bias if padding is None else bias + padding[:, None, None, :])
         x = self.norm(x)
         one, other = (_in_heads(each, _LIKENESSES) for each in self.likeness(x).chunk(2, -1))
         first, second = self.ends(x).transpose(1, 2).chunk(2, 1)
         mixed = self.mix(torch.cat([pairs, (one / 4) @ other.transpose(2, 3)], 1))
-        answers = self.of_two((mixed + first[:, :, :, None] + second[:, :, None, :]).relu())
+        answers = self.of_two((mixed + first[:, :, :, None]).add_(second[:, :, None, :]).relu_())
         return self.of_one(x), answers + answers.transpose(2, 3)

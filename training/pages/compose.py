@@ -17,7 +17,7 @@ _REPORT: _Mix = {
     **{prose.formula: 0.4, prose.code: 0.3},
 }
 _BUSINESS: _Mix = {
-    **{tables.table: 8, tables.records: 2.5, tables.twin_tables: 0.3, panels.fields: 4, panels.address: 1.5},
+    **{tables.table: 8, tables.records: 5, tables.twin_tables: 0.3, panels.fields: 4, panels.address: 2},
     **{panels.form: 1.5, panels.totals: 1.5, panels.questions: 0.5, prose.heading: 2, prose.paragraphs: 1.5},
 }
 _LEAST_WIDTHS = {tables.table: 17, tables.records: 42, tables.twin_tables: 42, prose.contents: 18, panels.chart: 15}
@@ -27,7 +27,7 @@ def excerpt(rng: Random) -> Drawing:
     """A few parts, as in the band of a page that the model is shown. Whole pages cost far more to learn from."""
     w = Writer(rng)
     width, mix = w.spread(36, 90), w.pick(_REPORT, _BUSINESS)
-    return _stack(w, width, w.spread(12, 70), mix, w.pick(0, 0, 0.3))
+    return _stack(w, width, w.spread(12, 70), mix, w.pick(0, 0, 0.6))
 
 
 def _stack(w: Writer, width: float, prints: float, mix: _Mix, splits: float = 0) -> Drawing:

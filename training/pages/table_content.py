@@ -81,7 +81,7 @@ def listing(w: Writer, width: float, rows: int) -> Content:
     """Invoices, ledgers and registers."""
     content = Content(mixed_columns(w, width * w.rng.uniform(0.55, 1), wrapping=w.pick(0, 1, 1, 2)))
     _head(w, content, grouped=w.chance(0.15), periods=False)
-    remarks = w.pick(*[0] * 7, 0.3, 0.9)
+    remarks = w.pick(*[0] * 5, 0.3, 0.9)
     _body(w, content, rows, sections=w.pick(0, 0, 0, 0.2), totals=w.pick(0, 0, 0, 0.2), remarks=remarks)
     return content
 
@@ -133,12 +133,12 @@ def _head(w: Writer, content: Content, *, grouped: bool, periods: bool) -> None:
     if w.chance(0.07) and width > 2:
         return
     case, most = w.pick(str, str.title, str.title, str.upper), w.pick(1, 2, 2, 3, 5, 8)
-    unit, units = w.unit(), w.pick(0, 0, 0, 0.4, 1)
+    unit, units, short = w.unit(), w.pick(0, 0, 0, 0.4, 1), w.pick(0.05, 0.05, 0.7 * (not periods))
     period = w.pick(w.year, w.year, w.dates(), lambda: f"FY{w.digits(2)}", lambda: f"Q1 {w.year()}", w.figures())
 
     def name(column: Column) -> str:
         text = period() if periods and column.is_figures and w.chance(0.9) else case(w.words(w.count(1, most)))
-        text = w.pick("#", "No.", "%", w.letters(2), text[:3]) if w.chance(0.08) else text
+        text = w.short_head() if w.chance(short) else text
         return text + (w.pick("\n", "\n", " ") + unit if column.is_figures and w.chance(units) else "")
 
     levels: list[list[tuple[int, int]]] = []
@@ -195,8 +195,9 @@ def _body(w: Writer, content: Content, rows: int, *, sections: float, totals: fl
         texts = [column.make() if w.chance(column.filled) else "" for column in columns]
         texts[1:] = [""] * (width - 1) if blank else texts[1:]
         content.add("body", texts, indent + step * w.chance(0.1))
-        if w.chance(remarks):
-            content.add_line("remark", f"{w.label(3)}{w.pick(':', '', ' -')} {w.words(w.count(1, 7))}", noted)
+        for _ in range(w.pick(1, 1, 1, 2) * w.chance(remarks)):
+            said = w.pick(w.words(w.count(1, 12)), w.values()())
+            content.add_line("remark", f"{w.label(3)}{w.pick(':', '', ' -')} {said}", noted)
         last = at == rows - 1
         if w.chance(0.4 if last else totals * (at > 0)) and any(each.is_figures for each in columns[1:]):
             shown = w.pick(1, 1, 0.6)
@@ -216,7 +217,8 @@ def _span(w: Writer, content: Content) -> None:
     width, body = len(content.columns), [at for at, kind in enumerate(content.rows) if kind == "body"]
     cells = {(each.row, each.column): each for each in content.entries}
     if w.chance(0.22) and width > 2:
-        tall, starts = w.pick({0}, {0}, {0}, {0, 1}, {0, width - 1}, {0, w.rng.randrange(width)}), w.pick(0.25, 0.5)
+        some = {at for at in range(width) if w.chance(0.6)}
+        tall, starts = w.pick({0}, {0}, {0}, {0, 1}, {0, width - 1}, some, some | {0}), w.pick(0.25, 0.5)
         tall, first = tall if len(tall) < width - 1 else {0}, -1
         for row in body:
             if row - 1 not in body or w.chance(starts):

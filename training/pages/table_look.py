@@ -14,6 +14,8 @@ class Look:
         parted = self.ruling in ("grid", "rows", "stripes")
         self.padding = w.pick(uniform(0, 0.3), w.spread(0.2, 2)) if parted else w.pick(0, 0, *[w.spread(0.1, 2)] * 3)
         self.gap = w.spread(0.25, 2) if self.walled else w.pick(w.spread(0.35, 1.2), *[w.spread(0.8, 4)] * 3)
+        self.tight = w.pick(0, 0, 0, 0.2, 0.5)
+        """The share of its columns that stand no more than a space or two from the next."""
         self.pitch *= w.pick(*[1] * 9, uniform(1, 1.7)) if self.ruling == "grid" else 1
         self.framed = w.chance(0.85 if self.walled else 0.15)
         self.rules_in_pieces = w.chance(0.15) and not self.walled

@@ -19,8 +19,14 @@ class Setting:
         self._depth, columns = content.depth, content.columns
         widths = self._widths()
         gaps = [look.gap * w.pick(1, 1, 1, 1, w.spread(0.6, 3)) for _ in columns]
+        tight = [at for at in range(1, len(columns)) if w.chance(look.tight) and len(columns) > 3]
+        for at in tight:
+            gaps[at - 1] = gaps[at] = w.spread(0.13, 0.6) + 0.4 * w.type.mono
         spare = max(width - sum(widths) - sum(gaps), 0) * (1 if fills else w.pick(0, 0, w.rng.random()))
         shares = w.pick([1.0] * len(columns), [w.spread(0.2, 3) for _ in columns], [len(columns), *[1] * len(gaps[1:])])
+        for at in tight:
+            shares[at - 1] *= 1 if columns[at - 1].align == 1 else 0.01
+            shares[at] *= 1 if columns[at].align == 0 else 0.01
         widths = [own + spare * share / sum(shares) for own, share in zip(widths, shares, strict=True)]
         self.edges = [0, *accumulate(own + gap for own, gap in zip(widths, gaps, strict=True))]
         self.insides = [(x + gap / 2, x + gap / 2 + own) for x, gap, own in zip(self.edges, gaps, widths, strict=False)]
@@ -28,8 +34,8 @@ class Setting:
         self._drops = [w.pick(*[0] * 12, w.rng.uniform(-0.2, 0.2)) for _ in columns]
         if w.chance(0.04) and len(columns) > 3:
             self._drops[w.rng.randrange(2, len(columns))] = w.pick(0.5, 1) * look.pitch
-        self._drifts = [w.rng.uniform(-1, 1) * min(look.head_drift, gap * 0.8) for gap in gaps]
         self._lines = [self._wrapped(entry) for entry in content.entries]
+        self._drifts = self._head_drifts()
         self.heights = self._heights()
 
     def _type(self, entry: Entry) -> Type:
@@ -56,6 +62,23 @@ class Setting:
             short = max(whole - sum(widths[entry.column : last]), 0) / entry.columns
             widths[entry.column : last] = [each + short for each in widths[entry.column : last]]
         return widths
+
+    def _head_drifts(self) -> list[float]:
+        """A head may hang over its neighbour's values, but keeps clear of its neighbour's head."""
+        middles = [(start + end) / 2 for start, end in self.insides]
+        starts, ends = [*middles, self.edges[-1] + 2], [*middles, -2.0]
+        for entry, lines in zip(self.content.entries, self._lines, strict=True):
+            if self.content.rows[entry.row] == "head" and entry.columns == 1:
+                (start, end), width = self._room(entry), max(map(self._type(entry).width, lines))
+                start += self._placing(entry)[0] * (end - start - width)
+                starts[entry.column], ends[entry.column] = start, start + width
+        drifts, most = [], self.look.head_drift
+        for at in range(len(self.insides)):
+            back = min(max(starts[at] - ends[at - 1] - 0.2, 0), most)
+            on = min(max(starts[at + 1] - ends[at] - 0.2, 0), most)
+            drifts.append(self.w.pick(0, self.w.rng.uniform(-back, on), self.w.rng.uniform(-back, on)))
+            ends[at] += drifts[-1]
+        return drifts
 
     def _room(self, entry: Entry) -> tuple[float, float]:
         last = -1 if entry.runs_on else entry.column + entry.columns - 1
@@ -135,7 +158,7 @@ class Setting:
         x += self._drifts[entry.column] * in_head
         signed = look.signs == "all" or (look.signs and (kind == "total" or entry.row <= self._depth + 1))
         if signed and is_figure and align == 1 and lines[0].strip("(-")[:1].isdigit() and not entry.runs_on:
-            drawing.write(self.w.currency[-1], min(start, x - type_.width(lines[0]) - 0.9), y, type_, slot)
+            drawing.write(self.w.currency[-1], min(start, x - type_.width(lines[0]) - 0.7), y, type_, slot)
         for at, line in enumerate(lines):
             shift = look.hanging * (at > 0 and not (entry.column or align or in_head))
             shift += 0.3 * (is_figure and align == 1 and line[-1] == ")" and not look.walled)

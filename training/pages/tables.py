@@ -3,7 +3,7 @@
 from copy import copy
 
 from .drawing import Drawing, Group, Slot
-from .table_content import Content, figures, listing, mixed_columns, wording
+from .table_content import Column, Content, figures, listing, mixed_columns, wording
 from .table_look import Look
 from .table_rules import ruled
 from .table_setting import Setting
@@ -72,11 +72,15 @@ def records(w: Writer, width: float) -> Drawing:
     indents = [w.spread(0.5, width / 6) for _ in range(w.pick(1, 1, 2))]
     inner = [Content(mixed_columns(w, (width - x) * w.rng.uniform(0.4, 0.95), wrapping=0)) for x in indents]
     grids, heads_again = [main, *inner], w.chance(0.85)
-    heads = [[w.name(2)[: w.pick(2, 4, 10, 10, 14)].strip() for _ in grid.columns] for grid in grids]
+    heads = [[w.short_head() for _ in grid.columns] for grid in grids]
     for grid, own in zip(inner, heads[1:], strict=True):
-        if w.chance(0.5):
+        if w.chance(0.6):
+            grid.columns[0].filled = 1
             name, in_the_head = f"{w.name(1)}:", w.chance(0.5)
             grid.columns[0].make, own[0] = (lambda name=name * (not in_the_head): name), name * in_the_head
+    if w.chance(0.3):
+        main.columns.insert(0, Column(w.pick(lambda: "N", lambda: w.letters(1)), 0))
+        heads[0].insert(0, "")
     turns: list[int] = []
 
     def add(at: int, *, head: bool = False) -> None:
@@ -88,7 +92,7 @@ def records(w: Writer, width: float) -> Drawing:
         add(at, head=True)
     shares, remarks, most = [1, w.pick(0.3, 1)], w.pick(0, 0, 0.3, 0.9), w.pick(1, 2, 5) if heads_again else 1
     noted = w.rng.randrange(len(main.columns) - 1)
-    for record in range(w.pick(w.count(1, 4), w.rng.randint(3, 12))):
+    for record in range(w.pick(w.count(1, 4), w.rng.randint(2, 9))):
         if record or not heads_again or w.chance(0.85):
             add(0)
             if w.chance(remarks):
@@ -107,7 +111,11 @@ def records(w: Writer, width: float) -> Drawing:
         sums[w.rng.randrange(len(sums) - 1)] = w.pick("Totals", f"Total {w.name(1)}")
         main.add("total", sums)
         turns.append(0)
-    return _in_turn(w, grids, turns, [0, *indents], look, width)
+    drawing = _in_turn(w, grids, turns, [0, *indents], look, width)
+    if w.chance(0.2):
+        summary = Setting(w, listing(w, 0.6 * width, w.count(1, 3)), Look(w), 0.6 * width, fills=True)
+        drawing.put(ruled(summary, summary.tops()), 0, drawing.height + w.spread(0.8, 3))
+    return drawing
 
 
 def _plain_look(w: Writer) -> Look:
@@ -115,6 +123,7 @@ def _plain_look(w: Writer) -> Look:
     look.ruling, look.walled, look.framed, look.turned_heads, look.leaders = "none", False, False, False, ""
     look.padding, look.gap, look.signs = w.pick(0, 0.1, w.spread(0.1, 0.8)), w.spread(0.3, 1.5), ""
     look.height = look.figure_height = 0
+    look.tight = w.pick(0, 0.3, 0.5)
     look.head_drift, look.head_height, look.justified = w.pick(0, 0.6, 1.2), 1, False
     look.head_type, look.head_marks = w.pick(look.type, look.type, look.head_type), ""
     return look
@@ -139,7 +148,10 @@ def _in_turn(w: Writer, grids: list[Content], turns: list[int], xs: list[float],
         tops[at].append(y)
         y += height
     head = settings[0].heights[0]
-    drawing.across(head, 0, settings[0].edges[-1])
+    for drop in w.pick([0], [0, 0.2]):
+        drawing.across(head - drop, 0, settings[0].edges[-1])
+    if w.chance(0.25):
+        drawing.down(w.rng.choice(settings[0].edges[-3:-1]), head, y)
     for at, setting in settings.items():
         drawing.put(setting.written(tops[at]) if at else ruled(setting, tops[at]), xs[at], 0)
     return drawing

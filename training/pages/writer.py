@@ -64,6 +64,13 @@ class Writer:
     def name(self, most: int = 3) -> str:
         return self.words(self.rng.randint(1, most)).title()
 
+    def short_head(self) -> str:
+        """As a program's report has them."""
+        one, other = (self.word()[: self.rng.randint(3, 6)].title() for _ in range(2))
+        two = self.pick(*[f"{one} {other}"] * 5, f"{one}/{other}", f"{one}/{other} {one}", f"{one}-{self.letters(2)}")
+        odd = self.pick("#", "No.", "%", f"{one} #", f"# of {one}", f"*{one}", self.letters(self.count(2, 7)), one[:2])
+        return self.pick(one, one, self.word().title(), two, two, odd)
+
     def prose(self, count: int) -> str:
         sentences = []
         while count > 0:
@@ -133,6 +140,10 @@ class Writer:
             lambda: f"{self.word()}@{self.word()}.com",
             lambda: f"{self.word()}_{self.word()}",
             lambda: "".join(self.pick("-", "-", day) for day in "MTWTFSS"),
+            lambda: "".join(self.pick("-", "-", "1") for _ in range(size)),
+            lambda: (
+                f"{self.name(2)} {self.pick('', '@ ', '- ', '#')}{self.digits(self.count(1, 3))}{self.pick(*'ap ')}".strip()
+            ),
         )
 
     def choices(self) -> Maker:

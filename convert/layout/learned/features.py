@@ -1,9 +1,11 @@
 """A page as the numbers that the model sees, in training and in use. Distances are in ems of its usual type."""
 
 import re
-from collections import defaultdict
+import zlib
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -47,13 +49,17 @@ class Inputs(NamedTuple):
     marks: Numbers
     places: Numbers
     """How one snippet stands to another is the other's `places` less its own `marks`."""
+    keys: Numbers
+    """Of these it only matters how nearly they are the same as another's."""
+    kinship: Numbers
+    """How far its line is set to the same tab stops as each other snippet's."""
 
 
 def features_of(snippets: Sequence[Snippet], rules: Sequence[Box]) -> Inputs:
     raw = np.array([(s.x0, s.phrase.y0, s.x1, s.phrase.y1, s.phrase.x0, s.phrase.x1, s.phrase.size) for s in snippets])
     em = max(float(np.median(raw[:, -1])), 1.0)
     x0, y0, x1, y1, start, end, size = (raw / em).T.astype(np.float32)
-    x, y, size = (x0 + x1) / 2, (y0 + y1) / 2, np.log(np.maximum(size, _FLUSH_EMS))
+    x, y, size = (x0 + x1) / 2, (y0 + y1) / 2, np.maximum(size, _FLUSH_EMS)
     level = np.abs(y[:, None] - y) < np.maximum((y1 - y0)[:, None], y1 - y0) / 2
     stacked = (start[:, None] < end) & (start < end[:, None]) & ~level
     before, after = -_least(-x1, level & (x < x[:, None]), -x0), _least(x0, level & (x > x[:, None]), x1)
@@ -66,49 +72,99 @@ def features_of(snippets: Sequence[Snippet], rules: Sequence[Box]) -> Inputs:
     left, left_top, left_foot = _nearest_rule(down, x, y, -1)
     right, right_top, right_foot = _nearest_rule(down, x, y, 1)
 
-    gaps = [x0 - before, after - x1, y - above - 1, beneath - y - 1, floor - y1, y0 - ceiling, x0 - left, right - x1]
-    reaches = [start - floor_start, floor_end - end, start - ceiling_start, ceiling_end - end]
-    reaches += [y0 - left_top, left_foot - y1, y0 - right_top, right_foot - y1, x1 - x0, end - start]
-    off_centre = [start + end - floor_start - floor_end, start + end - left - right, 2 * y - floor - ceiling]
-    flush = [((np.abs(edge[:, None] - edge) < _FLUSH_EMS) & ~level).sum(1) for edge in (x0, x1, (start + end) / 2)]
-    measures = [
-        *(_squashed(each, scale) for each in gaps for scale in (0.4, 3)),
-        *(_squashed(each, 3) for each in (*reaches, *off_centre, *flush, level.sum(1))),
-        *(_squashed(each, 20) for each in (x0 - x0.min(), x1.max() - x1, y - y.min(), y.max() - y)),
-        _squashed(size, 0.2),
-        x0 <= start + _FLUSH_EMS,
-        x1 >= end - _FLUSH_EMS,
-    ]
-    written = np.array([(*_style(each), *_wording(each.text)) for each in snippets], np.float32)
-
     by_height = np.argsort(y, kind="stable")
     line = np.empty_like(y)
     line[by_height] = np.cumsum(np.diff(y[by_height], prepend=y.min()) > 0.4)
+    flush = [(np.abs(edge[:, None] - edge) < _FLUSH_EMS) & ~level for edge in (x0, x1, (start + end) / 2)]
+    lines = _Lines(line.astype(int), flush[0] | flush[1])
+    texts = [each.text for each in snippets]
+    text, shape = (np.array([zlib.crc32(form(each).encode()) % 9973 for each in texts]) for form in (str, _shape))
+    repeated = (text[:, None] == text) & flush[0]
+
+    gaps = [x0 - before, after - x1, y - above - 1, beneath - y - 1, floor - y1, y0 - ceiling, x0 - left, right - x1]
+    reaches = [start - floor_start, floor_end - end, start - ceiling_start, ceiling_end - end]
+    reaches += [y0 - left_top, left_foot - y1, y0 - right_top, right_foot - y1, x1 - x0, end - start]
+    reaches += [x0 - floor_start, floor_end - x1]
+    off_centre = [start + end - floor_start - floor_end, start + end - left - right, 2 * y - floor - ceiling]
+    counts = [each.sum(1) for each in (*flush, level, repeated, (shape[:, None] == shape) & (flush[0] | flush[1]))]
+    space = _usual_space(snippets)
+    measures = [
+        *(_squashed(each, scale) for each in gaps for scale in (0.4, 3)),
+        *(_squashed(each, 3) for each in (*reaches, *off_centre, *counts)),
+        *(_squashed(each, 20) for each in (x0 - x0.min(), x1.max() - x1, y - y.min(), y.max() - y)),
+        *(_squashed(np.abs(each / size - space), 0.04) for each in gaps[:2]),
+        *(
+            share
+            for edge in (x0 - _FLUSH_EMS, x1 + _FLUSH_EMS)
+            for share in lines.holding((x0 < edge[:, None]) & (edge[:, None] < x1))
+        ),
+        *(share for each in (flush[0], flush[1], repeated) for share in lines.holding(each)),
+        _squashed(np.log(size), 0.2),
+        x0 <= start + _FLUSH_EMS,
+        x1 >= end - _FLUSH_EMS,
+    ]
+    written = np.array([(*_style(each), *_wording(own)) for each, own in zip(snippets, texts, strict=True)], np.float32)
+
     # A mark of the one, a place of the other, and the distance that tells most.
     relations = [
-        *((edge, edge, 0.3) for edge in (x0, x1, start, end, y)),
-        *((y, y, scale) for scale in (2, 12)),
-        ((start + end) / 2, (start + end) / 2, 0.6),
+        *((y, y, scale) for scale in (0.4, 6)),
         (x, x, 8),
-        (x1, x0, 1),
-        (x0, x1, 1),
+        (x1, x0, 0.7),
+        (x0, x1, 0.7),
         (end, start, 2),
         (start, end, 2),
-        (size, size, 0.1),
         (line, line, 2),
         *((bound, x, 0.5) for bound in (left, right, floor_start, floor_end)),
-        *((x, bound, 0.5) for bound in (left, right, floor_start, floor_end)),
+        *((x, bound, 0.5) for bound in (floor_start, floor_end)),
         *((bound, y, 0.3) for bound in (ceiling, floor, above, beneath)),
-        *((y, bound, 0.3) for bound in (ceiling, floor)),
         (before, x1, 0.5),
         (after, x0, 0.5),
-        (floor_end, floor_end, 1),
     ]
+    keys = [*(edge / 0.25 for edge in (x0, x1, start, end)), (start + end) / 1.2, x / 2, y / 0.3, y / 3]
+    keys += [np.log(size) * 20, floor * 3, left * 3, text, shape]
     return Inputs(
         np.concatenate([np.stack(measures, 1), written], 1, dtype=np.float32),
         np.stack([mark / scale for mark, _, scale in relations], 1, dtype=np.float32),
         np.stack([place / scale for _, place, scale in relations], 1, dtype=np.float32),
+        np.stack(keys, 1, dtype=np.float32),
+        lines.kinship(),
     )
+
+
+class _Lines:
+    """What a line's neighbours and its kin show tells a gap between two columns from a space."""
+
+    def __init__(self, line: NDArray[np.int_], flush: NDArray[np.bool_]) -> None:
+        self._line, numbers = line, np.arange(line.max() + 1)
+        self._members = (line[:, None] == numbers).astype(np.float32)
+        counts = np.maximum(self._members.sum(0), 2)
+        shared = self._members.T @ self._in_each(flush)
+        self._kin = np.minimum(shared, shared.T) / np.maximum(counts[:, None], counts)
+        apart = np.abs(numbers[:, None] - numbers)
+        self._weights = [each[line] for each in (self._kin**3, (apart > 0) / (1 + apart**2.0))]
+
+    def _in_each(self, pairs: NDArray[np.bool_]) -> Numbers:
+        return np.minimum(pairs.astype(np.float32) @ self._members, 1)
+
+    def holding(self, pairs: NDArray[np.bool_]) -> list[Numbers]:
+        """For each snippet, the share of its line's kin, and of its neighbours, that hold one of its partners."""
+        held = self._in_each(pairs)
+        return [(held * weights).sum(1) / (weights.sum(1) + 0.1) for weights in self._weights]
+
+    def kinship(self) -> Numbers:
+        return self._kin[self._line][:, self._line]
+
+
+def _usual_space(snippets: Sequence[Snippet]) -> float:
+    """In ems. A gap of just this width was typed, and any other was placed."""
+    spaces = [(b.x0 - a.x1) / max(each.phrase.size, 1) for each in snippets for a, b in pairwise(each.words)]
+    spaces += [(b.x0 - a.x1) / max(a.phrase.size, 1) for a, b in pairwise(snippets) if a.phrase is b.phrase]
+    return Counter(round(each, 2) for each in spaces).most_common(1)[0][0] if spaces else 0
+
+
+@lru_cache(1 << 14)
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", text))[:8]
 
 
 def _squashed(values: NDArray, scale: float) -> NDArray:
