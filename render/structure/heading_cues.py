@@ -61,6 +61,32 @@ def opens_section(blocks: Sequence[Block], index: int, body_size: float) -> bool
     return capitals and worded and (centred or (block.lines == 1 and block.size >= _MIN_SIZE_RATIO * body_size))
 
 
+def leads_its_text(blocks: Sequence[Block], index: int) -> bool:
+    """Whether a short bold line stands apart over a list or prose that is no larger, as in a sidebar or with a colon."""
+    block, below = blocks[index], blocks[index + 1 : index + 2]
+    if not below or len(block.text.split()) > _MAX_PLAIN_WORDS or not block.text[0].isupper() or block.text[-1] == ".":
+        return False
+    text = below[0]
+    is_text = text.kind == "list_item" or (text.kind == "paragraph" and len(text.text) > _PROSE_CHARACTERS)
+    is_plain = is_text and _share(text.runs, "bold") < 1 - _STYLED_SHARE and _MIN_SIZE_RATIO * text.size < block.size
+    apart = not index or not 0 <= _gap(blocks[index - 1], block) < _MIN_SPACE_ABOVE_EMS * block.size
+    return is_plain and apart and 0 <= _gap(block, text) < _MAX_SPACE_BELOW_EMS * block.size
+
+
+_CHAPTER = re.compile(r"(?:chapter|part|appendix|kapitel|chapitre|cap[ií]tulo|capitolo) [\dA-Z]{1,4}\.?", re.I)
+
+
+def names_a_chapter(block: Block) -> bool:
+    return block.kind == "paragraph" and not block.edge and _CHAPTER.fullmatch(block.text) is not None
+
+
+def is_among_contents(blocks: Sequence[Block], index: int) -> bool:
+    """A part's title has entries with their pages on both sides."""
+    around = (*blocks[max(index - 1, 0) : index], *blocks[index + 1 : index + 3])
+    return len(around) > 2 and all(each.tabbed and _PAGE_AT_THE_END.search(each.text) for each in around)
+
+
+_PAGE_AT_THE_END = re.compile(r"[^\d,.] \d{1,3}$")
 _STYLED_SHARE = 0.7
 _FLOAT_LABEL = re.compile(r"(?:table|figure|fig\.) [\dIVXL]+\.?", re.I)
 
@@ -178,7 +204,8 @@ _MAX_TITLE_GAP_EMS = 1
 
 
 def is_one_title(upper: Block, lower: Block) -> bool:
-    """Whether two headings are the lines of one: alike, close, and the first is unfinished."""
+    """Whether two headings are the lines of one: close, and the first is a number, or alike and unfinished."""
     alike = (upper.font, upper.size, upper.level) == (lower.font, lower.size, lower.level) and bool(upper.font)
     close = -upper.size < _gap(upper, lower) < _MAX_TITLE_GAP_EMS * upper.size
-    return alike and close and bool(_OPEN_TITLE.search(upper.text)) and not SECTION_NUMBER.match(lower.text)
+    unfinished = (alike and _OPEN_TITLE.search(upper.text)) or SECTION_NUMBER.fullmatch(f"{upper.text} ")
+    return close and bool(unfinished) and not SECTION_NUMBER.match(lower.text)

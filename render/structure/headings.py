@@ -91,6 +91,11 @@ class Headings:
         for index, block in enumerate(blocks):
             if not levels[index] and block.font and block.lines <= _SHORT_BLOCK_LINES:
                 levels[index] = self._modest_level(blocks, index, body_size)
+        for index, block in enumerate(blocks[:-1]):
+            if cues.is_among_contents(blocks, index) and block.kind != "heading":
+                levels[index] = None
+            elif cues.names_a_chapter(block) and not levels[index]:
+                levels[index] = levels[index + 1]
         for index in cues.bylines(blocks) if record.number == self._first_page else ():
             if blocks[index].kind != "heading" and not cues.SECTION_NUMBER.match(blocks[index].text):
                 levels[index] = None
@@ -110,7 +115,8 @@ class Headings:
     def _modest_level(self, blocks: Sequence[Block], index: int, body_size: float) -> int | None:
         """The level of a heading whose type is no larger than the body's."""
         block = blocks[index]
-        if not (cues.opens_section(blocks, index, body_size) and _could_head(block)):
+        leads = _style(block)[1] and cues.leads_its_text(blocks, index)
+        if not ((leads or cues.opens_section(blocks, index, body_size)) and _could_head(block)):
             return None
         minor = not cues.is_in_capitals(block) and not _depth(block.text)
         return min(max(self._deepest_large + 1 + minor, _depth(block.text)), MAX_LEVEL)
