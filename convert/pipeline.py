@@ -128,7 +128,7 @@ class _PageWay:
 
     def _layouts(self, page: SourcePage, candidate: Candidate, text: PageText) -> Iterator[Candidate]:
         """A page's blocks are proved, and the layouts after the first are asked about what fails."""
-        model = next((each.tables for each in self.parts.layouts if isinstance(each, ModelLayout)), None)
+        model = next((each.opinion for each in self.parts.layouts if isinstance(each, ModelLayout)), None)
         for at, layout in enumerate(self.parts.layouts):
             try:
                 blocks, doubts = layout.arrange(page, text), []

@@ -1,15 +1,16 @@
 """Prove it, or preserve it: a region that fails the proof goes to the next proposer, and then keeps its positions."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..contract.page.blocks import Block, Box
 from ..contract.page.findings import Finding
 from .layout.charts import charts_of, with_charts, without_charts
 from .layout.fields import with_fields
 from .layout.figure_frames import figures_of, labelled
-from .layout.learned.tables import FoundTable
-from .layout.learned.trust import VIEWS_EMS, bands_around, is_settled, is_worth_proving, may_be_a_table, sides
+from .layout.learned.opinion import FoundTable, Opinion
+from .layout.learned.trust import VIEWS_EMS, are_apart, open_to_question, overrules, bands_around, is_settled, is_worth_proving, may_be_a_table, sides
 from .layout.parts import by_gutters, parts_of
 from .layout.preserved import preserved, unplaceable
 from .layout.threads import threaded
@@ -29,7 +30,7 @@ _CANNOT_BE_KEPT = "print stands over print or at a slant, so that not even its p
 
 Proposer = Callable[[PageText], Sequence[Block] | None]
 """It gives None rather than lose a letter."""
-Model = Callable[[Sequence[Piece], Sequence[Box]], Iterable[FoundTable]]
+Model = Callable[[Sequence[Piece], Sequence[Box]], Opinion | None]
 _Offers = Mapping[Unproved, Sequence[Block]]
 
 
@@ -45,11 +46,15 @@ def proved(
             charts = []
         else:
             page = _Proving(rest, labelled(others, figures))
-    page.ask_by_parts(proposers[0])
-    for proposer in proposers[1:]:
-        page.ask(proposer)
-    if model:
-        page.consult(model, proposers[0])
+    import os
+    if os.environ.get("MF") and model:
+        page.ask_by_parts(proposers[0])
+        page.consult(model, proposers[:1])
+        page.ask_all(proposers)
+    else:
+        page.ask_all(proposers)
+        if model:
+            page.consult(model, proposers)
     doubts = page.preserve()
     page.put_in_order()
     return with_charts(page.blocks(), charts), doubts
@@ -65,6 +70,11 @@ class _Proving:
         self._proposal = Proposal(blocks, self.phrases, self._near)
         self._regions = unproved(self._proposal)
         self._settled: list[Block] = []
+
+    def ask_all(self, proposers: Sequence[Proposer]) -> None:
+        self.ask_by_parts(proposers[0])
+        for proposer in proposers[1:]:
+            self.ask(proposer)
 
     def ask_by_parts(self, proposer: Proposer) -> None:
         """A part may be plain by itself. Whatever of it is not makes a smaller region."""
@@ -91,24 +101,34 @@ class _Proving:
                 return
             offers = sound
 
-    def consult(self, model: Model, proposer: Proposer) -> None:
+    def consult(self, model: Model, proposers: Sequence[Proposer]) -> None:
         """A region may have missed a table's heads, or hold several tables, so the model sees more than the region."""
         seen: set[tuple[Piece, ...]] = set()
         for ems in VIEWS_EMS:
             boxes = [each.box for each in self._regions if may_be_a_table(each.phrases)]
+            boxes += [*open_to_question(self._proposal)] if not seen else []
             for band in (each for each in bands_around(boxes, self.phrases, ems) if each not in seen):
                 seen.add(band)
-                for table in filter(is_worth_proving, model(band, self._text.rules)):
-                    self._try(table, proposer)
+                if opinion := model(band, self._text.rules):
+                    self._heed(opinion, proposers)
+
+    def _heed(self, opinion: Opinion, proposers: Sequence[Proposer]) -> None:
+        if parted := self._near.add_gutters(partial(are_apart, opinion)):
+            self._regions = unproved(self._proposal)
+        for table in filter(is_worth_proving, opinion.tables()):
+            self._try(table, proposers[0])
+        if parted:
+            self.ask_all(proposers)
 
     def _try(self, table: FoundTable, proposer: Proposer) -> None:
-        """It is taken if it proves some of a region. What else the blocks that it meets held is laid out anew."""
+        """It is taken if it is proved. What else the blocks that it meets held is laid out anew."""
         old = self._proposal
         met = {old.owner[each] for each in table.phrases if each in old.owner}
-        if not any(met & region.blocks for region in self._regions) or met & old.settled or not old.is_exact(met):
+        wanted = any(met & region.blocks for region in self._regions) or overrules(table, old, met)
+        if not met or not wanted or met & old.settled or not old.is_exact(met):
             return
         rest = [each for at in sorted(met) for each in old.phrases[at] if each not in table.phrases]
-        laid = [proposer(self._only(sorted(side, key=self._by_passage))) if side else () for side in sides(table, rest)]
+        laid = [self._by_parts(side, proposer) if side else [] for side in sides(table, rest)]
         if None in laid:
             return
         new = [block for side in (*laid[:2], [table.block], *laid[2:]) for block in side or ()]
@@ -119,6 +139,11 @@ class _Proving:
         regions, at = unproved(proposal), blocks.index(table.block)
         if proposal.is_exact([at]) and not any(at in region.blocks for region in regions):
             self._proposal, self._regions, self._settled = proposal, regions, settled
+
+    def _by_parts(self, phrases: Sequence[Piece], proposer: Proposer) -> list[Block] | None:
+        parts = parts_of(phrases, self._near, across=False)
+        laid = [proposer(self._only(sorted(part, key=self._by_passage))) or () for part in parts]
+        return [block for part in laid for block in part] if all(laid) else None
 
     def preserve(self) -> list[Finding]:
         """One line by itself has no positions to keep."""

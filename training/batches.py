@@ -1,5 +1,6 @@
 """Examples, invented and real, in batches of like size. Each round's are set by the seed and its number alone."""
 
+import logging
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -36,7 +37,7 @@ class Rounds:
     def __getitem__(self, number: int) -> list[Batch]:
         rng = Random(f"{self._seed} {number}")
         most = _MOST_SNIPPETS_AT_FIRST if number < _FIRST_SHARE * self._count else _MOST_SNIPPETS
-        examples = filter(None, (example_of(self._page(rng), rng, most) for _ in range(PAGES_IN_A_ROUND)))
+        examples = filter(None, (self._example(rng, most) for _ in range(PAGES_IN_A_ROUND)))
         groups: list[list[Example]] = []
         for example in sorted(examples, key=lambda each: -len(each.slots)):
             if not groups or len(groups[-1]) * len(groups[-1][0].slots) ** 2 > _PAIRS_IN_A_BATCH:
@@ -44,6 +45,14 @@ class Rounds:
             groups[-1].append(example)
         rng.shuffle(groups)
         return [*map(_padded, groups)]
+
+    def _example(self, rng: Random, most: int) -> Example | None:
+        """About one page in 40,000 has prints that run into each other, and must not end an hour's work."""
+        try:
+            return example_of(self._page(rng), rng, most)
+        except (LookupError, ValueError) as error:
+            logging.warning("passed over a page: %r", error)
+            return None
 
     def _page(self, rng: Random) -> Drawing:
         if not self._real or rng.random() > _REAL_SHARE:

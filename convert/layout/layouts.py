@@ -1,7 +1,6 @@
 """The layouts, each of which proposes blocks for a page or for an unproved region of one."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...contract.page.blocks import Block, Box
@@ -10,7 +9,7 @@ from ..page.page_text import PageText
 from ..page.pieces import Piece
 from .arrange import arrange
 from .learned.network import weights_digest
-from .learned.tables import FoundTable, tables_among
+from .learned.opinion import Opinion, opinion_of
 from .tables.projection import projected
 from .tables.tab_stops import ruled_at_tab_stops
 
@@ -39,10 +38,8 @@ class ModelLayout(Layout):
     def arrange(self, page: SourcePage, text: PageText) -> None:
         return None
 
-    def tables(self, phrases: Sequence[Piece], rules: Sequence[Box]) -> Iterator[FoundTable]:
-        """A page that it cannot make sense of keeps what the rules made of it."""
-        with suppress(ArithmeticError, LookupError, ValueError):
-            yield from tables_among(phrases, rules)
+    def opinion(self, phrases: Sequence[Piece], rules: Sequence[Box]) -> Opinion | None:
+        return opinion_of(phrases, rules)
 
     def versions(self) -> dict[str, str]:
         return {"layout_weights": weights_digest()}

@@ -35,6 +35,8 @@ def unproved(proposal: Proposal) -> list[Unproved]:
     found, blocks = [*failures(proposal)], proposal.blocks
     tied: dict[int, set[int]] = defaultdict(set)
     for upper, lower in dict.fromkeys(ties(proposal)) if found or any(each.cells for each in blocks) else ():
+        if lower in proposal.settled and settled.has_heads(blocks[lower]):
+            continue
         tied[upper].add(lower)
         tied[lower].add(upper)
         found += [Objection("table", (upper, lower))] * bool(blocks[upper].cells)

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from ...contract.page.blocks import Block, Cell, Question
+from ...text.markers import is_value
 from ..page.geometry import merged, union
-from . import table_cells, table_columns, table_rows, tables
+from . import table_cells, table_columns, table_rows, table_shape, tables
 from .grid import PlacedTable
 from .proposal import Proposal
 
@@ -22,10 +23,18 @@ _ANSWERED = (
 
 def failed(proposal: Proposal, at: int) -> Question | None:
     grids = Proposal([*map(_table, _grids(proposal.blocks[at].cells))], proposal.phrases[at], proposal.near)
-    for each in range(len(grids.blocks)):
-        if question := tables.failed(PlacedTable(grids, each), but=_ANSWERED):
+    # A page may begin or end within a record.
+    but = _ANSWERED if len(grids.blocks) == 1 else (*_ANSWERED, table_shape.has_too_few_rows)
+    for each, grid in enumerate(grids.blocks):
+        if (grid.cells[-1].row or not each) and (question := tables.failed(PlacedTable(grids, each), but=but)):
             return question
     return None
+
+
+def has_heads(table: Block) -> bool:
+    """Then it needs none of those above it."""
+    first = [each for each in table.cells if not each.row]
+    return len(first) > 2 and not any(is_value(each.text) for each in first)
 
 
 def _grids(cells: Sequence[Cell]) -> Iterator[list[list[Cell]]]:

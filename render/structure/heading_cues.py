@@ -64,7 +64,9 @@ def opens_section(blocks: Sequence[Block], index: int, body_size: float) -> bool
 def leads_its_text(blocks: Sequence[Block], index: int) -> bool:
     """Whether a short bold line stands apart over a list or prose that is no larger, as in a sidebar or with a colon."""
     block, below = blocks[index], blocks[index + 1 : index + 2]
-    if not below or len(block.text.split()) > _MAX_PLAIN_WORDS or not block.text[0].isupper() or block.text[-1] == ".":
+    if not below or len(block.text.split()) > _MAX_PLAIN_WORDS or not block.text[0].isupper():
+        return False
+    if block.text[-1] == "." or _NOT_RUN_IN.match(block.text.rstrip(":")):
         return False
     text = below[0]
     is_text = text.kind == "list_item" or (text.kind == "paragraph" and len(text.text) > _PROSE_CHARACTERS)

@@ -1,5 +1,7 @@
 """From the chance that each two things belong together, to the sets that do."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from .features import Numbers
@@ -39,7 +41,7 @@ def _beyond_doubt(chances: Numbers) -> list[Cluster]:
     return found
 
 
-def shares(clusters: list[Cluster], count: int) -> Numbers:
+def shares(clusters: Sequence[Cluster], count: int) -> Numbers:
     """The matrix that takes the mean of each cluster."""
     found = np.zeros((len(clusters), count), np.float32)
     for at, members in enumerate(clusters):

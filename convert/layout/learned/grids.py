@@ -12,8 +12,8 @@ from ...page.geometry import union
 from ...page.phrases import part_of
 from ...page.pieces import Piece
 from ..tables.entries import Entry
+from .axes import Axis
 from .clusters import Cluster, clusters_of, shares
-from .features import Numbers
 from .network import Beliefs
 from .snippets import Snippet
 
@@ -26,63 +26,92 @@ class ReadGrid:
 
 
 def grid_of(snippets: list[Snippet], beliefs: Beliefs) -> ReadGrid:
-    cells = clusters_of(beliefs.same_cell)
-    mean = shares(cells, len(snippets))
-    x, y = (mean @ np.array([((s.x0 + s.x1) / 2, s.phrase.middle) for s in snippets], np.float32)).T
-    in_row, in_column = (mean @ each @ mean.T for each in (beliefs.same_row, beliefs.same_column))
-    rows = _ranges(in_row, mean @ beliefs.spans_rows > 0.5, y, np.ones(len(cells), bool))
-    alone = np.array([not is_value(snippets[cell[0]].text) for cell in cells]) & (_sharing(rows).sum(1) == 1)
-    columns = _ranges(in_column, mean @ beliefs.spans_columns > 0.5, x, ~alone)
-    # The lines of a head may be cut into cells in several ways that all say the same.
-    body = rows[mean @ beliefs.in_head < 0.5, 0]
-    in_head = rows[:, 1] < (body.min() if len(body) else 0)
-    asked = ~(in_head[:, None] & in_head), ~(alone[:, None] | alone)
-    doubts = [_doubt(in_row, _sharing(rows), asked[0]), _doubt(in_column, _sharing(columns), asked[1])]
-    doubts += [_loosest(cells, beliefs), 1 - float(beliefs.in_table.mean())]
-    stacks: dict[tuple[int, ...], list[Snippet]] = defaultdict(list)
-    for at in np.argsort(y, kind="stable"):
-        stacks[(*columns[at], *((-1, -1) if in_head[at] else rows[at]))] += [snippets[each] for each in cells[at]]
-    entries = [Entry([*_pieces(own)], *map(int, place)) for place, own in stacks.items()]
-    _stack_heads(entries)
-    return ReadGrid(entries, 1 if _collide(entries) else max(doubts))
+    grid = _Grid(snippets, beliefs, clusters_of(beliefs.same_cell))
+    if len(cells := grid.cells_parted()) > len(grid.cells):
+        grid = _Grid(snippets, beliefs, cells)
+    cells, remarks = _without_overhangs(grid.cells, snippets)
+    if remarks:
+        grid = _Grid(snippets, beliefs, cells, remarks)
+    entries = grid.entries()
+    return ReadGrid(entries, 1 if _collide(entries) else grid.doubt())
 
 
-def _ranges(chances: Numbers, spanning: np.ndarray, places: Numbers, telling: np.ndarray) -> np.ndarray:
-    """The first and last row, or column, of each cell. Those that span none set them, in the order of their places."""
-    spanning = spanning | _bridges(chances)
-    plain = np.flatnonzero(~spanning & telling)
-    plain = plain if len(plain) else np.arange(len(places))
-    lines = [plain[each].tolist() for each in clusters_of(chances[plain][:, plain])]
-    lines += [[at] for at in np.flatnonzero(spanning & telling) if at not in plain and chances[at, plain].max() < 0.5]
-    lines.sort(key=lambda line: np.median(places[line]))
-    found = np.zeros((len(places), 2), int)
-    for at, belongs in enumerate(chances @ shares(lines, len(places)).T):
-        own = np.flatnonzero(belongs > 0.5)
-        found[at] = (own[0], own[-1]) if len(own) and spanning[at] else belongs.argmax()
-    for number, line in enumerate(lines):
-        found[line] = number
-    return found
+class _Grid:
+    """Cells, in the rows and columns that suit them best. Each of the `remarks` gets a row to itself."""
+
+    def __init__(
+        self, snippets: list[Snippet], beliefs: Beliefs, cells: list[Cluster], remarks: Sequence[Cluster] = ()
+    ) -> None:
+        self._snippets, self._beliefs, self.cells = snippets, beliefs, [*cells, *remarks]
+        mean = shares(self.cells, len(snippets))
+        x, self._y = (mean @ np.array([((s.x0 + s.x1) / 2, s.phrase.middle) for s in snippets], np.float32)).T
+        in_row, in_column = (mean @ each @ mean.T for each in (beliefs.same_row, beliefs.same_column))
+        in_row[len(cells) :] = in_row[:, len(cells) :] = 0
+        self._rows = Axis(in_row, mean @ beliefs.spans_rows > 0.5, self._y, np.ones(len(x), bool))
+        worded = np.array([not is_value(snippets[cell[0]].text) for cell in self.cells])
+        self._alone = worded & (self._rows.sharing.sum(1) == 1)
+        self._columns = Axis(in_column, mean @ beliefs.spans_columns > 0.5, x, ~self._alone)
+        body = self._rows.ranges[mean @ beliefs.in_head < 0.5, 0]
+        self._in_head = self._rows.ranges[:, 1] < (body.min() if len(body) else 0)
+
+    def cells_parted(self) -> list[Cluster]:
+        """A cell whose snippets are at home in different columns, or in different rows of the body, is several."""
+        beliefs, parts = self._beliefs, defaultdict[tuple[int, ...], Cluster](list)
+        rows, columns = self._rows.homes(beliefs.same_row, self.cells), self._columns.homes(beliefs.same_column, self.cells)
+        for number, cell in enumerate(self.cells):
+            for at in cell:
+                place = (0 if self._in_head[number] else rows[at], columns[at])
+                parts[number, *(() if self._alone[number] else place)].append(at)
+        return [*parts.values()]
+
+    def doubt(self) -> float:
+        """Neither a text that is alone in its row, nor the cutting of a head's lines into rows, can move a value."""
+        placed, heads = ~(self._alone[:, None] | self._alone), self._in_head[:, None] & self._in_head
+        return max(
+            self._rows.doubt(placed & ~heads, self._columns),
+            self._columns.doubt(placed, self._rows),
+            _loosest(self.cells, self._beliefs),
+            1 - float(self._beliefs.in_table.mean()),
+        )
+
+    def entries(self) -> list[Entry]:
+        stacks: dict[tuple[int, ...], list[Snippet]] = defaultdict(list)
+        for at in np.argsort(self._y, kind="stable"):
+            place = (*self._columns.ranges[at], *((-1, -1) if self._in_head[at] else self._rows.ranges[at]))
+            stacks[place] += [self._snippets[each] for each in self.cells[at]]
+        entries = [Entry([*_pieces(own)], *map(int, place)) for place, own in stacks.items()]
+        _narrow_spans(entries)
+        _stack_heads(entries)
+        return entries
 
 
-def _bridges(chances: Numbers) -> np.ndarray:
-    """The cells that share a line with many others that share none among themselves."""
-    shared = (chances > 0.5).astype(np.float32)
-    return (shared @ (1 - shared) * shared).sum(1) > shared.sum(1) ** 2 / 4
+def _without_overhangs(cells: list[Cluster], snippets: list[Snippet]) -> tuple[list[Cluster], list[Cluster]]:
+    """A cell's later lines may run on beneath its neighbours. Gives the cells without such lines, and the lines."""
+    x0, x1, y = np.array([(each.x0, each.x1, each.phrase.middle) for each in snippets]).T
+    x, half = (x0 + x1) / 2, np.array([each.phrase.size for each in snippets]) / 2
+    kept, remarks = [], []
+    for cell in cells:
+        own = np.array(cell)
+        first = own[y[own] < y[own].min() + half[own]]
+        beside = np.setdiff1d(np.flatnonzero(np.abs(y - y[first[0]]) < half), own) if len(first) < len(own) else own[:0]
+        over = own[((x0[own, None] < x[beside]) & (x[beside] < x1[own, None])).any(1) & ~np.isin(own, first)]
+        later = y[own] > (y[over] - half[over]).min(initial=np.inf)
+        kept += [own[~later].tolist()] * (not later.all())
+        remarks += [own[later].tolist()] * bool(later.any())
+    return kept, remarks
 
 
-def _sharing(ranges: np.ndarray) -> np.ndarray:
-    return (ranges[:, :1] <= ranges[:, 1]) & (ranges[:, 0] <= ranges[:, 1:])
-
-
-def _doubt(chances: Numbers, sharing: np.ndarray, asked: np.ndarray) -> float:
-    """How far the cell that fits worst is believed to be apart from its own line, or to be in another."""
-    asked = asked & ~np.eye(len(chances), dtype=bool)
-    own = np.maximum((sharing & asked).sum(1), 1)
-    apart = ((1 - chances) * (sharing & asked)).sum(1) / own
-    lines = np.unique(sharing[sharing.sum(1) > 0], axis=0).T.astype(np.float32)
-    others = (~sharing & asked).astype(np.float32)
-    elsewhere = (chances * others) @ lines / np.maximum(others @ lines, 1)
-    return float(max(apart.max(), elsewhere.max()))
+def _narrow_spans(entries: Sequence[Entry]) -> None:
+    """A span stops short of the cells that stand level with it."""
+    for wide in (each for each in entries if each.left < each.right):
+        own = wide.phrases[0]
+        for other in entries:
+            if other is not wide and other.left <= wide.right and wide.left <= other.right:
+                level = next((each for each in other.phrases if any(map(each.level_with, wide.phrases))), None)
+                if level and level.centre > own.centre:
+                    wide.right = max(other.left - 1, wide.left)
+                elif level:
+                    wide.left = min(other.right + 1, wide.right)
 
 
 def _loosest(cells: Sequence[Cluster], beliefs: Beliefs) -> float:

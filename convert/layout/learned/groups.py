@@ -1,7 +1,7 @@
 """Which snippets make up each table, and which tables stand inside the records of another."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -36,16 +36,17 @@ class Groups:
                 nests.append([table])
         return nests
 
-    def cut_at_heads(self, table: Cluster) -> Iterator[Cluster]:
-        """An inner table has its head again in each record, and may be followed by one of another kind."""
-        part, in_head = [], True
-        for line in self._lines(table):
-            was_in_head, in_head = in_head, len(line) > 1 and self._beliefs.in_head[line].mean() > 0.5
-            if in_head and not was_in_head:
-                yield part
-                part = []
-            part += line
-        yield part
+    def kinds(self, inner: Sequence[Cluster]) -> list[Cluster]:
+        """An inner table has its head again in each record. Those with one head are read together."""
+        kinds: dict[str, Cluster] = defaultdict(list)
+        for table in inner:
+            head, in_head = "", False
+            for line in self._lines(table):
+                was_in_head, in_head = in_head, len(line) > 1 and self._beliefs.in_head[line].mean() > 0.5
+                if not head or (in_head and not was_in_head):
+                    head = " ".join([self._snippets[at].text for at in line])
+                kinds[head] += line
+        return [*kinds.values()]
 
     def doubt_of_extent(self, nest: Sequence[Cluster]) -> float:
         own = np.isin(np.arange(len(self._snippets)), np.concatenate(nest))
