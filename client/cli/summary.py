@@ -84,7 +84,8 @@ def of_batch(receipt: BatchReceipt) -> list[str]:
     words = state.get(receipt.state) or (
         "cancelled" if receipt.cancelled else "complete" if receipt.complete else "NOT ALL COMPLETE"
     )
-    lines = [f"{receipt.batch}: {words}, {receipt.done:,} of {count(receipt.total, 'document')} done"]
+    number, word = (receipt.whole, "complete") if receipt.cancelled else (receipt.done, "done")
+    lines = [f"{receipt.batch}: {words}, {number:,} of {count(receipt.total, 'document')} {word}"]
     lines += [*_counted(Counter(receipt.verdicts)), *([f"  {receipt.problem}"] if receipt.problem else [])]
     return lines + (how_to_return_to_batch(receipt.batch) if words == "running" else [])
 

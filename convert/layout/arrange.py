@@ -6,11 +6,10 @@ from dataclasses import replace
 from itertools import groupby
 
 from ...contract.page.blocks import Block, Box
-from ..page.geometry import holds_centre, union
+from ..page.geometry import union
 from ..page.glyph_order import RIGHT_TO_LEFT, is_right_to_left
 from ..page.page_text import Line, PageText
 from ..page.pieces import Piece, piece_of
-from .boxes import by_box, from_the_top
 from .compose import Composer, placement
 from .displays import with_displays, with_their_numbers
 from .edges import mark_edges
@@ -96,12 +95,12 @@ def _paragraph(lines: list[Piece]) -> Block:
     return Block(kind="paragraph", runs=runs_of([line.spans for line in lines]), **placement(lines))
 
 
-def _areas(lines: list[Piece], tables: list[Table]) -> list[Area[list[_Flowing]]]:
-    areas: list[Area[list[_Flowing]]] = [Area(table.box, table.order, False, [table]) for table in tables]
+def _areas(lines: list[Piece], tables: list[Table]) -> list[Area[_Flowing]]:
+    areas: list[Area[_Flowing]] = [Area(table.box, table.order, False, table) for table in tables]
     for stack in parted_at_columns(stacks(lines, reach=_STACK_REACH_EMS)):
         characters = sum([len(line.text) for line in stack])
         is_prose = len(stack) > _SHORT_STACK_LINES and characters > _PROSE_LINE_CHARACTERS * len(stack)
-        areas.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, [stack]))
+        areas.append(Area(union([line.box for line in stack]), stack[0].order, is_prose, stack))
     return areas
 
 
@@ -110,22 +109,8 @@ def _blocks(
 ) -> Iterator[Block]:
     text = "".join([piece.text for piece in pieces])
     backwards = bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text)
-    lines: list[Piece] = []
-    units: list[Area[list[_Flowing]]] = []
-    for box, held in by_box(pieces, rules).items():
-        own = whole_lines(from_the_top(held), rules, backwards=backwards)
-        inner = _areas(own, [table for table in tables if holds_centre(box, table.box)])
-        contents = [content for area in in_reading_order(inner, backwards=backwards) for content in area.content]
-        units.append(Area(union(area.box for area in inner), min(area.order for area in inner), False, contents))
-        taken = set(held)
-        pieces, tables = [p for p in pieces if p not in taken], [t for t in tables if not holds_centre(box, t.box)]
-        lines += own
-    unboxed = whole_lines(pieces, rules, backwards=backwards)
-    lines += unboxed
-    ordered = [
-        c for area in in_reading_order(_areas(unboxed, tables) + units, backwards=backwards) for c in area.content
-    ]
-
+    lines = whole_lines(pieces, rules, backwards=backwards)
+    ordered = [area.content for area in in_reading_order(_areas(lines, tables), backwards=backwards)]
     flow: list[_Flowing] = []
     for is_table, group in groupby(ordered, key=lambda content: isinstance(content, Table)):
         contents = list(group)

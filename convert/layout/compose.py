@@ -26,6 +26,8 @@ _NUMBERING = re.compile(rf"^(?:(?:{DIVISION_WORDS})\s+\w{{1,4}}\b|第.{{1,3}}章
 _BODY_SIZE_EXPONENT = 4
 _INDENT_EMS = 0.6
 _LARGER_RATIO, _SMALLER_RATIO = 1.05, 0.95
+_LARGER_THAN_A_HEADER = 1.15
+"""On a page of code or notes, the running header is a little larger than the rest."""
 _NOTE_LABEL_CHARACTERS = 5
 _NESTING_EMS = 0.7
 
@@ -84,7 +86,8 @@ class Composer:
         stands_out = lines[0].main.bold or lines[0].main.italic or larger
         # A running header repeats the title, and so may a line of code or a note.
         plausible = stands_out or not (paragraph.code or lines[0].edge or lines[0].size < _SMALLER_RATIO * self._body)
-        if self._titles and plausible and (lines[0].edge is None or larger or lines[0].bold):
+        is_no_header = lines[0].edge is None or lines[0].bold or lines[0].size > _LARGER_THAN_A_HEADER * self._body
+        if self._titles and plausible and is_no_header:
             titles = [" ".join([line.text for line in lines])]
             if stands_out and lines[0].parts:
                 # A reference manual sets a name, which is all that its outline gives, beside a title.

@@ -9,7 +9,7 @@ from unabridged.convert.formats.pdf.paint_log import PaintLog
 from unabridged.convert.formats.pdf.shown_text import read_as_shown
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
-from unabridged.convert.layout.layouts import ProjectionLayout, RuleLayout, TabStopLayout
+from unabridged.convert.layout.layouts import ModelLayout, ProjectionLayout, RuleLayout, TabStopLayout
 from unabridged.convert.layout.tables.table_continuation import with_phrases
 from unabridged.convert.proving import proved
 from unabridged.render.output.markdown import joined
@@ -83,7 +83,7 @@ def laid_out(text, first=None):
     """As the `fast` profile does it. `first` takes the place of what the rules propose for the whole page."""
     proposers = [partial(each().arrange, None) for each in (RuleLayout, TabStopLayout, ProjectionLayout)]
     blocks = proposers[0](text) if first is None else first
-    return blocks if text.scanned else proved(text, blocks, proposers)[0]
+    return blocks if text.scanned else proved(text, blocks, proposers, ModelLayout().opinion)[0]
 
 
 def record_of(page_text, number=1, outline=()):

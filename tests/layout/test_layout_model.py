@@ -8,7 +8,7 @@ from layout_pages import Pdf, rows_of
 
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.layouts import ModelLayout, RuleLayout
-from unabridged.convert.layout.learned import tables
+from unabridged.convert.layout.learned import opinion
 from unabridged.convert.layout.learned.clusters import clusters_of
 from unabridged.convert.page.phrases import Walls, phrases_of
 from unabridged.convert.proof.letter_count import fault_in
@@ -51,7 +51,7 @@ def order():
 
 
 def found(text):
-    return [*ModelLayout().tables(phrases_of(text, Walls(text.rules)), text.rules)]
+    return [*ModelLayout().opinion(phrases_of(text, Walls(text.rules)), text.rules).tables()]
 
 
 def laid_out(text, model):
@@ -68,7 +68,7 @@ def test_it_finds_a_table_among_prose_and_finds_the_same_again():
 def test_the_tables_inside_records_get_columns_of_their_own():
     text = order()
     assert [block.kind for block in laid_out(text, None)] == ["layout"]
-    (table,) = laid_out(text, ModelLayout().tables)
+    (table,) = laid_out(text, ModelLayout().opinion)
     assert fault_in([table], text) is None
     assert rows_of(table)[1:4] == [
         ["1", "WQX", "Morning tides", "03/02/24", "3", "$250.00", *[""] * 4],
@@ -77,27 +77,30 @@ def test_the_tables_inside_records_get_columns_of_their_own():
     ]
 
 
-def test_a_table_that_it_doubts_is_preserved():
-    def doubting(phrases, rules):
-        return [replace(each, doubt=0.9) for each in ModelLayout().tables(phrases, rules)]
+def changed(monkeypatch, change):
+    tables = opinion.Opinion.tables
+    monkeypatch.setattr(opinion.Opinion, "tables", lambda own: map(change, tables(own)))
+    return ModelLayout().opinion
 
+
+def test_a_table_that_it_doubts_is_preserved(monkeypatch):
+    doubting = changed(monkeypatch, partial(replace, doubt=1))
     assert [block.kind for block in laid_out(order(), doubting)] == ["layout"]
 
 
-def test_no_belief_passes_a_figure_under_the_wrong_head():
-    def mistaken(phrases, rules):
-        for table in ModelLayout().tables(phrases, rules):
-            moved = {"$450.00": 4, "5": 5}
-            cells = [cell.but(column=moved.get(cell.text, cell.column)) for cell in table.block.cells]
-            block = table.block.but(cells=tuple(sorted(cells, key=lambda cell: (cell.row, cell.column))))
-            yield replace(table, block=block, doubt=0, doubt_of_extent=0)
+def test_no_belief_passes_a_figure_under_the_wrong_head(monkeypatch):
+    def mistaken(table):
+        moved = {"$450.00": 4, "5": 5}
+        cells = [cell.but(column=moved.get(cell.text, cell.column)) for cell in table.block.cells]
+        block = table.block.but(cells=tuple(sorted(cells, key=lambda cell: (cell.row, cell.column))))
+        return replace(table, block=block, doubt=0, doubt_of_extent=0)
 
-    assert [block.kind for block in laid_out(order(), mistaken)] == ["layout"]
+    assert [block.kind for block in laid_out(order(), changed(monkeypatch, mistaken))] == ["layout"]
 
 
 def test_it_passes_over_more_text_than_it_can_afford(monkeypatch):
-    monkeypatch.setattr(tables, "MOST_SNIPPETS", 10)
-    assert found(dues()) == []
+    monkeypatch.setattr(opinion, "MOST_SNIPPETS", 10)
+    assert [block.kind for block in laid_out(order(), ModelLayout().opinion)] == ["layout"]
 
 
 def test_one_mistaken_pair_neither_joins_two_sets_nor_parts_one():

@@ -49,6 +49,7 @@ def sides(table: FoundTable, phrases: Sequence[Piece]) -> list[list[Piece]]:
 
 
 import os
+
 E=lambda k,d: float(os.environ.get(k,d))
 
 
@@ -72,6 +73,5 @@ def open_to_question(proposal):
 
 
 def overrules(table, proposal, met) -> bool:
-    def form(block):
-        return [(c.row, c.column, c.rows, c.columns, "".join(c.text.split())) for c in block.cells]
-    return max(table.doubt, table.doubt_of_extent) < E("OV",0.3) and all(form(proposal.blocks[at]) != form(table.block) for at in met)
+    grows = len(met) > 1 and all(each in table.phrases for at in met if proposal.blocks[at].cells for each in proposal.phrases[at])
+    return max(table.doubt, table.doubt_of_extent) < E("OV",0.3) and (grows or not any(proposal.blocks[at].cells for at in met) or E("RC",0))

@@ -1,6 +1,5 @@
 """Finding the tables on a page: those that rules mark out, those under a head, and those that only alignment shows."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -13,15 +12,13 @@ from .frames import framed
 from .grid import cells_of, entries_by_line, entries_of
 from .header_rows import headed
 from .labelled import labelled, labelled_at_the_side
-from .partial_rules import overruling, without_small_print
+from .partial_rules import without_small_print
 from .phrases import is_typed_rule
 from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
 from .torn_tables import whole_area
 from .turned import feet_of
 from .unclaimed_text import Lines, UnclaimedText, words_in
-
-_SAME_RULE_POINTS, _LONG_RULE_SHARE = 3, 0.6
 
 
 @dataclass(slots=True, eq=False)
@@ -52,10 +49,8 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
     finders: tuple[tuple[Sign, Iterator[Lines]], ...] = ("head", headed(unclaimed)), ("labels", labelled(unclaimed))
     for sign, candidates in finders:
         for lines in candidates:
-            words = words_in(lines)
-            met = [frame for frame in open_frames if not words.isdisjoint(frame.words)]
-            whole = overruling(lines, [frame.words for frame in met], unclaimed.ruling, sideways=sign == "labels")
-            if table := _claimed(whole, unclaimed, sign if len(whole) == len(lines) else "head"):
+            if table := _claimed(lines, unclaimed, sign):
+                met = [frame for frame in open_frames if not table.words.isdisjoint(frame.words)]
                 tables.append(table)
                 open_frames = [frame for frame in open_frames if frame not in met]
                 overruled = overruled or bool(met)
@@ -101,16 +96,7 @@ def _claimed(lines: Lines, unclaimed: UnclaimedText, sign: Sign) -> Table | None
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
     entries = entries_by_line(rows) if sign == "labels" else entries_of(rows, ruling)
-    if not entries or not is_table(entries, "rules" if sign == "grid" and not _is_regular(ruling, box) else sign):
+    if not entries or not is_table(entries, sign):
         return None
     unclaimed.claim(words)
     return Table(box, cells_of(entries), min(word.order for word in words), words)
-
-
-def _is_regular(ruling: Ruling, box: Box) -> bool:
-    """Whether most inner vertical rules run most of the height, as in a grid but not in a bar chart."""
-    lengths: dict[int, float] = defaultdict(float)
-    for post in ruling.down:
-        if box[0] < post.at < box[2]:
-            lengths[round(post.at / _SAME_RULE_POINTS)] += post.end - post.start
-    return 2 * sum(length > _LONG_RULE_SHARE * (box[3] - box[1]) for length in lengths.values()) >= len(lengths)

@@ -7,7 +7,6 @@ from itertools import chain, islice, pairwise
 from math import inf
 
 from ....text.markers import has_leader, is_caption, is_value, values_in
-from ...page.geometry import Interval, merged
 from ...page.pieces import Piece
 from ..pitch import MAX_PADDED_GAP_EMS, is_padding
 from .labelled import is_flush, labels_above
@@ -27,46 +26,10 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     for index, row in enumerate(rows):
         if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
             continue
-        zones = _zones(row, unclaimed) or _twin_zones(row, rows[index + 1 : index + MAX_UNSURE_LINES])
-        for zone in zones or [(-inf, inf)]:
-            above = _clipped(reversed(rows[max(done, index - MAX_UNSURE_LINES) : index]), zone)
-            if lines := _table(above, _clipped((rows[i] for i in range(index, len(rows))), zone), unclaimed):
-                yield lines
-                if not zones:
-                    done = next((i for i in range(index, len(rows)) if rows[i][0].middle > lines[-1][0].y1), len(rows))
-
-
-_ZONE_REACH_EMS, _OUT_OF_STEP_EMS = 6, 0.4
-
-
-def _zones(row: list[Piece], unclaimed: UnclaimedText) -> list[Interval]:
-    """The widths of tables that stand side by side, as the rules under their heads show them. For one table, none."""
-    size = row[0].size
-    rules = between(unclaimed.ruling.across, row[0].middle, row[0].y1 + _ZONE_REACH_EMS * size)
-    zones = merged(((rule.start, rule.end) for rule in rules), size / 2)
-    counts = [sum(start < piece.centre < end for piece in row) for start, end in zones]
-    return zones if len(zones) > 1 and min(counts) > 1 and sum(counts) == len(row) else []
-
-
-def _twin_zones(row: list[Piece], below: Lines) -> list[Interval]:
-    """The widths of two tables side by side that have the same headings over figures, and start out of step."""
-    half = len(row) // 2
-    if half < 2 or len(row) % 2 or row[0].text == row[half].text:
-        return []
-    twins = zip(row[1:half], row[half + 1 :], strict=True)
-    # A heading may wrap in one table and not in the other.
-    if not all(set(one.text.split()) & set(other.text.split()) for one, other in twins):
-        return []
-    at = row[half].x0 - row[half].size
-    zones = [(-inf, at), (at, inf)]
-    left, right = (next((r for r in _clipped(iter(below), zone) if _is_figure(r[-1])), None) for zone in zones)
-    if not (left and right) or _is_figure(right[0]) or not is_flush(right[0], row[half]):
-        return []
-    return zones if abs(left[-1].middle - right[-1].middle) > _OUT_OF_STEP_EMS * row[0].size else []
-
-
-def _clipped(rows: Iterator[list[Piece]], zone: Interval) -> Iterator[list[Piece]]:
-    return filter(None, ([piece for piece in row if zone[0] < piece.centre < zone[1]] for row in rows))
+        above = reversed(rows[max(done, index - MAX_UNSURE_LINES) : index])
+        if lines := _table(above, (rows[at] for at in range(index, len(rows))), unclaimed):
+            yield lines
+            done = next((at for at in range(index, len(rows)) if rows[at][0].middle > lines[-1][0].y1), len(rows))
 
 
 def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed: UnclaimedText) -> Lines:

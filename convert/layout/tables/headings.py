@@ -1,6 +1,5 @@
 """The line of headings that names a table's columns, and headings that stand so close that they seem one."""
 
-from collections import defaultdict
 from itertools import pairwise, takewhile
 
 from ....text.markers import is_value, values_in
@@ -24,14 +23,12 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
         # The boxes that OCR gives are too rough to tell a wide space from an ordinary one.
         return lines
     head = headings_of(lines)
-    pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else _figures_with_units(lines)
+    pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else []
     pairs += _signs_under_headings(lines, head)
     words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
     for before, after in (pair for pair in pairs if pair[0].text not in "☐☑☒"):
         at = (before.x1 + after.x0) / 2
-        if not any(word.x0 < at < word.x1 for word in words) and (
-            len(head) < 2 or _are_two_headings(before, after, words)
-        ):
+        if not any(word.x0 < at < word.x1 for word in words) and _are_two_headings(before, after, words):
             lines = [[half for p in line for half in _halves(p, at)] if len(line) > 1 else line for line in lines]
     return lines
 
@@ -43,21 +40,6 @@ def _signs_under_headings(lines: list[list[Piece]], head: list[Piece]) -> list[t
 
 
 _WIDE_SPACE_EMS, _WIDE_SPACE_CHARACTERS, _SAME_WIDTH_POINTS, _FLUSH_POINTS = 0.42, 1.1, 0.05, 0.4
-
-
-_MIN_UNIT_LINES = 3
-
-
-def _figures_with_units(lines: list[list[Piece]]) -> list[tuple[Piece, Piece]]:
-    """Under no head: a figure and the word after it, for each column of words that closely follows figures."""
-    starts = {round(phrase.x0) for line in lines for phrase in line}
-    by_start: dict[int, list[tuple[Piece, Piece]]] = defaultdict(list)
-    for before, after in (pair for line in lines for phrase in line for pair in pairwise(phrase.parts)):
-        apart = before.gap_to(after) > _WIDE_SPACE_EMS * after.size or round(after.x0) in starts
-        if apart and is_value(before.text) and not is_value(after.text):
-            by_start[round(after.x0)].append((before, after))
-    several = (pairs for pairs in by_start.values() if len(pairs) >= _MIN_UNIT_LINES)
-    return [pairs[0] for pairs in several if len({after.text for _, after in pairs}) > 1]
 
 
 def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:

@@ -1,47 +1,14 @@
-"""Where the text overrules the rules, which often mark out only a part of a table, or two tables as one."""
+"""Where the text shows that a table ends, though its rules or its columns go on."""
 
-import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 from ....text.markers import is_value
-from ...page.geometry import merged, union
 from ...page.pieces import Piece
-from .header_rows import MAX_UNSURE_LINES, finishes, heading_of, is_head
-from .labelled import are_labelled, is_flush
-from .phrases import phrase_lines
+from .header_rows import MAX_UNSURE_LINES, finishes, is_head
+from .labelled import is_flush
 from .ruling import Ruling, between
-from .unclaimed_text import Lines, words_in
-
-_TITLED_HEAD_LINES = 2
-
-
-def overruling(lines: Lines, frames: list[set[Piece]], ruling: Ruling, *, sideways: bool) -> Lines:
-    """The table that the lines make in place of the frames whose words they share, or none if the frames stand.
-
-    The lines must add to a frame, or part it from another block above. Its last rows stay with them.
-    What they add beside a frame counts only with `sideways`, since it may be another table.
-    """
-    words = words_in(lines)
-    _, top, _, bottom = union(word.box for word in words)
-    boxes = [union(word.box for word in frame) for frame in frames]
-    if not sideways and len(merged((box[1], box[3]) for box in boxes)) < len(boxes):
-        return []
-    last_rows: Lines = []
-    for frame, (left, _, right, _) in zip(frames, boxes, strict=True):
-        rest = frame - words
-        above = phrase_lines((word for word in rest if word.middle < top), ruling)
-        below = phrase_lines((word for word in rest if word.middle > bottom), ruling)
-        if any(top <= word.middle <= bottom for word in rest):
-            return []
-        if above:
-            if not _starts_afresh(lines, above):
-                return []
-        elif not any(sideways or (word.x0 < right and word.x1 > left) for word in words - frame):
-            return []
-        if not any(map(is_head, below[:_TITLED_HEAD_LINES])):
-            last_rows += below
-    return lines + phrase_lines(words_in(last_rows), ruling) if last_rows else lines
+from .unclaimed_text import Lines
 
 
 def cut_at_heads(lines: Lines) -> Iterator[Lines]:
@@ -82,22 +49,6 @@ def _opens_headings(line: list[Piece], below: list[Piece], head: list[Piece]) ->
     close = below[0].y0 - line[0].y1 < _WRAP_GAP_EMS * line[0].size
     words = not any(is_value(phrase.text) for phrase in line)
     return close and words and line[0].bold == head[0].bold and line[0].x0 > head[0].x1
-
-
-_VALUE_SIGN = re.compile(r"[\d:]")
-_SAME_COLUMNS_SHARE, _MAX_HEAD_LINES = 0.75, 4
-
-
-def _starts_afresh(lines: Lines, above: Lines) -> bool:
-    """Whether the lines above a headed table hold values of their own, in other columns than the table's."""
-    head = max(lines[:_MAX_HEAD_LINES], key=len)
-    filled = any(_VALUE_SIGN.search(phrase.text) for line in above for phrase in line)
-    return filled and not any(
-        len({heading_of(phrase, head) for phrase in line if any(map(phrase.overlaps, head))} - {None})
-        > _SAME_COLUMNS_SHARE * len(head)
-        for line in above
-        if not are_labelled(line)
-    )
 
 
 _SMALL_PRINT_RATIO, _MIN_SMALL_PRINT_LINES = 0.92, 3

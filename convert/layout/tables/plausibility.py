@@ -9,7 +9,6 @@ from typing import Literal
 from ....text.markers import LEADER, LONE_MARKER
 from ...page.pieces import Piece
 from .entries import Entry
-from .prose import is_running_text
 
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
 _LONE_MATH_SIGNS = frozenset("[](){}√∑∫\ufffd")
@@ -51,15 +50,11 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
         return False
     if len(per_column) == 2 and len(per_row) <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
         return False
-    if figures < _FEW_FIGURES_SHARE and _are_text_columns(entries):
-        return False
     if sign == "grid":
         sparse = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(per_column)
         scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
         return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
     phrases = [phrase for entry in entries for phrase in entry.phrases]
-    if sign == "alignment" and figures < _FEW_FIGURES_SHARE and is_running_text(phrases):
-        return False
     formulas = sum(any(span.formula or _MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
     if sign == "head":
@@ -71,7 +66,7 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
     ):
         return False
     sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > _SENTENCE_CHARACTERS for e in entries)
-    if figures < _NUMERIC_SHARE and (sentences > _MAX_SENTENCE_SHARE * len(per_row) or _read_by_columns(entries)):
+    if figures < _NUMERIC_SHARE and sentences > _MAX_SENTENCE_SHARE * len(per_row):
         return False
     boxed = len({entry.top for entry in data if entry.phrases[0].text in "☐☑☒"}) == len(per_row)
     if figures < _FEW_FIGURES_SHARE and not boxed and _is_loose_prose(entries):
@@ -101,16 +96,6 @@ def _are_text_boxes(entries: list[Entry]) -> bool:
     """Whether both columns hold paragraphs, which makes them columns of text and not labels with values."""
     long = {e.left for e in entries if sum(len(phrase.text) for phrase in e.phrases) > _PARAGRAPH_CHARACTERS}
     return len(long) == 2
-
-
-_TEXT_LINE_CHARACTERS, _MIN_TEXT_LINES = 50, 5
-
-
-def _are_text_columns(entries: list[Entry]) -> bool:
-    """Whether several columns hold long lines that the source gives column by column, as on two facing pages."""
-    long = Counter(e.left for e in entries for phrase in e.phrases if len(phrase.text) > _TEXT_LINE_CHARACTERS)
-    several = sum(count >= _MIN_TEXT_LINES for count in long.values()) > 1
-    return several and bool(entries[0].phrases[0].main.font) and _read_by_columns(entries)
 
 
 _LOOSE_SPACE_EMS = 1.3
@@ -178,15 +163,3 @@ def _is_contents(entries: list[Entry], columns: int) -> bool:
         and rising
         and (leaders > 0 or (numbered and columns <= _MAX_LEADERLESS_COLUMNS))
     )
-
-
-_OCR_PROSE_CELL_CHARACTERS = 25
-
-
-def _read_by_columns(entries: list[Entry]) -> bool:
-    """Whether the source gives each column whole, as for an index. For OCR, long entries show that instead."""
-    if not entries[0].phrases[0].main.font:
-        characters = sum(len(phrase.text) for entry in entries for phrase in entry.phrases)
-        return characters > _OCR_PROSE_CELL_CHARACTERS * len(entries)
-    ordered = sorted(entries, key=lambda entry: entry.phrases[0].order)
-    return 2 * sum(a.left == b.left for a, b in pairwise(ordered)) > len(ordered)

@@ -55,16 +55,3 @@ def _follows(above: Piece, below: Piece, is_long: bool) -> bool:
         aligned
         and _MIN_STEP_EMS * size < below.y0 - above.y0 < (_MAX_STEP_EMS if is_long else _MAX_SHORT_LINE_STEP_EMS) * size
     )
-
-
-_MIN_LOWER_CASE_SHARE, _SAME_PITCH_RATIO = 0.7, 1.05
-
-
-def is_running_text(phrases: list[Piece]) -> bool:
-    """Whether typewritten phrases nearly all start in mid-sentence, as justified lines do that wide spaces have cut."""
-    lower = sum(phrase.text[0].islower() for phrase in phrases) > _MIN_LOWER_CASE_SHARE * len(phrases)
-    pitches = [
-        word.width / len(word.text) for phrase in phrases for word in phrase.parts or (phrase,) if " " not in word.text
-    ]
-    fixed = bool(pitches) and max(pitches) < _SAME_PITCH_RATIO * min(pitches)
-    return lower and fixed

@@ -29,11 +29,7 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
         ruled = len(bands) >= _MIN_RULED_BANDS and (
             whole >= _MIN_ONE_ROW_BAND_SHARE * len(bands) or len(rows) <= _MAX_WRAPPED_ROWS
         )
-        several = (
-            _stacks_figures(rows)
-            or (_is_plain_list(rows) and (not ruled or _are_spaced(rows)))
-            or are_pairs(rows, columns)
-        )
+        several = _stacks_figures(rows) or (_is_plain_list(rows) and not ruled) or are_pairs(rows, columns)
         unruled = len(bands) == 1 and not _is_one_entry(band)
         result.append(rows if several or unruled else [[entry for line in band for entry in line]])
     return result
@@ -55,18 +51,6 @@ def _stacks_figures(rows: list[Row]) -> bool:
     bracketed = bracketed and not rows[1][0].phrases[0].text[0].isupper()
     around_head = len(figures) > 2 and not stacked and bool(figures[0] & figures[-1]) and not figures[1]
     return around_head or (stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed)
-
-
-_BLANK_LINE_EMS = 0.8
-
-
-def _are_spaced(rows: list[Row]) -> bool:
-    """Whether each row after the first has a blank line above it and a label of its own."""
-    return all(
-        lower[0].left == 0
-        and lower[0].phrases[0].y0 - upper[-1].phrases[0].y1 > _BLANK_LINE_EMS * lower[0].phrases[0].size
-        for upper, lower in pairwise(rows)
-    )
 
 
 def are_pairs(rows: list[Row], columns: Columns) -> bool:
