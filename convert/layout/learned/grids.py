@@ -12,10 +12,12 @@ from ...page.geometry import union
 from ...page.phrases import part_of
 from ...page.pieces import Piece
 from ..tables.entries import Entry
-from .axes import Axis
+from .axes import Axis, in_order
 from .clusters import Cluster, clusters_of, shares
 from .network import Beliefs
-from .snippets import Snippet
+from .snippets import Snippet, lines_of
+
+_ASTRAY = 0.2
 
 
 @dataclass(slots=True)
@@ -27,11 +29,7 @@ class ReadGrid:
 
 def grid_of(snippets: list[Snippet], beliefs: Beliefs) -> ReadGrid:
     grid = _Grid(snippets, beliefs, clusters_of(beliefs.same_cell))
-    if len(cells := grid.cells_parted()) > len(grid.cells):
-        grid = _Grid(snippets, beliefs, cells)
-    cells, remarks = _without_overhangs(grid.cells, snippets)
-    if remarks:
-        grid = _Grid(snippets, beliefs, cells, remarks)
+    grid = _Grid(snippets, beliefs, *_without_overhangs(grid.better_cells(), snippets))
     entries = grid.entries()
     return ReadGrid(entries, 1 if _collide(entries) else grid.doubt())
 
@@ -54,15 +52,30 @@ class _Grid:
         body = self._rows.ranges[mean @ beliefs.in_head < 0.5, 0]
         self._in_head = self._rows.ranges[:, 1] < (body.min() if len(body) else 0)
 
-    def cells_parted(self) -> list[Cluster]:
-        """A cell whose snippets are at home in different columns, or in different rows of the body, is several."""
-        beliefs, parts = self._beliefs, defaultdict[tuple[int, ...], Cluster](list)
-        rows, columns = self._rows.homes(beliefs.same_row, self.cells), self._columns.homes(beliefs.same_column, self.cells)
+    def better_cells(self) -> list[Cluster]:
+        """Once the rows and columns are known, each snippet is asked again which are its own."""
+        beliefs, cells = self._beliefs, defaultdict[tuple[int, ...], Cluster](list)
+        rows = self._rows.claims(beliefs.same_row, self.cells).argmax(1)
+        spanning = [max(beliefs.spans_columns[cell].mean(), beliefs.spans_rows[cell].mean() * ~head) > 0.5 for cell, head in zip(self.cells, self._in_head)]
+        whole = self._alone | np.array(spanning)
+        columns = self._columns_of([at for cell, kept in zip(self.cells, whole, strict=True) if not kept for at in cell])
         for number, cell in enumerate(self.cells):
             for at in cell:
-                place = (0 if self._in_head[number] else rows[at], columns[at])
-                parts[number, *(() if self._alone[number] else place)].append(at)
-        return [*parts.values()]
+                cells[(number,) if whole[number] else (-1 if self._in_head[number] else rows[at], columns[at])].append(at)
+        return [*cells.values()]
+
+    def _columns_of(self, chosen: Cluster) -> dict[int, int]:
+        """A column's claim counts for little against another that the snippet stands in."""
+        x0, x1 = np.array([(each.x0, each.x1) for each in self._snippets]).T
+        extents = np.array([(x0[cell].min(), x1[cell].max()) for cell in self.cells])
+        starts, ends = np.array([np.median(extents[line], 0) for line in self._columns.lines]).T
+        within = (x0[:, None] < ends) & (starts < x1[:, None])
+        claims = self._columns.claims(self._beliefs.same_column, self.cells)
+        claims *= np.where(within | ~within.any(1, keepdims=True), 1, _ASTRAY)
+        found: dict[int, int] = {}
+        for line in lines_of(chosen, self._snippets):
+            found |= zip(line, in_order(claims[line], self._beliefs.same_cell[line[:-1], line[1:]]), strict=True)
+        return found
 
     def doubt(self) -> float:
         """Neither a text that is alone in its row, nor the cutting of a head's lines into rows, can move a value."""

@@ -7,11 +7,10 @@ import numpy as np
 
 from ....contract.page.blocks import Box
 from ...page.geometry import holds_centre, union
-from ...page.pieces import Piece, baselines
 from ..tables.phrases import is_typed_rule
 from .clusters import Cluster, clusters_of
 from .network import Beliefs
-from .snippets import Snippet
+from .snippets import Snippet, lines_of
 
 _FEWEST_SNIPPETS = 6
 
@@ -41,7 +40,7 @@ class Groups:
         kinds: dict[str, Cluster] = defaultdict(list)
         for table in inner:
             head, in_head = "", False
-            for line in self._lines(table):
+            for line in lines_of(table, self._snippets):
                 was_in_head, in_head = in_head, len(line) > 1 and self._beliefs.in_head[line].mean() > 0.5
                 if not head or (in_head and not was_in_head):
                     head = " ".join([self._snippets[at].text for at in line])
@@ -59,7 +58,7 @@ class Groups:
         beliefs, tables = self._beliefs, list[Cluster]()
         for group in sorted(clusters_of(beliefs.same_group, self._nearness), key=len, reverse=True):
             group = [at for at in group if beliefs.in_table[at] > 0.5 or not is_typed_rule([self._snippets[at].phrase])]
-            if len(group) >= _FEWEST_SNIPPETS and len(self._lines(group)) > 1:
+            if len(group) >= _FEWEST_SNIPPETS and len(lines_of(group, self._snippets)) > 1:
                 tables += [group] * bool(beliefs.in_table[group].mean() > 0.5)
             elif group and (around := [each for each in tables if holds_centre(self._box(each), self._box(group))]):
                 around[np.argmax([beliefs.same_group[group][:, each].mean() for each in around])] += group
@@ -67,15 +66,9 @@ class Groups:
 
     def _is_inside(self, table: Cluster, outer: Cluster) -> bool:
         (left, _, right, _), (start, _, end, foot) = self._box(table), self._box(outer)
-        first = self._snippets[self._lines(table)[0][0]].phrase
+        first = self._snippets[lines_of(table, self._snippets)[0][0]].phrase
         alone = not any(first.level_with(self._snippets[at].phrase) for at in outer)
         return alone and start < right and left < end and first.middle < foot
 
     def _box(self, group: Cluster) -> Box:
         return union(self._snippets[at].phrase.box for at in group)
-
-    def _lines(self, group: Cluster) -> list[Cluster]:
-        held: dict[Piece, Cluster] = defaultdict(list)
-        for at in group:
-            held[self._snippets[at].phrase].append(at)
-        return [[at for phrase in line for at in held[phrase]] for line in baselines(held)]

@@ -1,11 +1,12 @@
 """What the model takes for a token: a stretch of a phrase so short that it can join them, and never has to part one."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from ...page.phrases import NARROW_GAP_EMS, Walls
-from ...page.pieces import Piece
+from ...page.pieces import Piece, baselines
 from ...page.tokens import Token, tokens
 
 _WIDER_THAN_A_SPACE = 1.4
@@ -27,6 +28,14 @@ class Snippet:
 
 def snippets_of(phrases: Sequence[Piece], walls: Walls) -> list[Snippet]:
     return [snippet for phrase in phrases for snippet in _snippets(phrase, walls)]
+
+
+def lines_of(chosen: Sequence[int], snippets: Sequence[Snippet]) -> list[list[int]]:
+    """The places of those snippets, by their lines of print and from the left."""
+    held: dict[Piece, list[int]] = defaultdict(list)
+    for at in sorted(chosen):
+        held[snippets[at].phrase].append(at)
+    return [[at for phrase in line for at in held[phrase]] for line in baselines(held)]
 
 
 def _snippets(phrase: Piece, walls: Walls) -> Iterator[Snippet]:
