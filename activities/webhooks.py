@@ -13,6 +13,7 @@ from temporalio.service import RPCError, RPCStatusCode
 from ..contract import names
 from ..contract.job.webhook import Delivery, Subscription, Webhook, message_of, pause_after
 from ..contract.receipt.batch import BatchReceipt
+from ..network.retry_after import seconds_asked
 from ..store.blobs import Blobs
 from ..store.tenant import Store
 from ..telemetry.logs import event
@@ -47,7 +48,8 @@ class WebhookActivities:
         outcome, retry_after = await _post(*stored, message, task.body.encode())
         level = logging.INFO if outcome == _DELIVERED else logging.WARNING
         event("webhook.posted", level, webhook=message, outcome=outcome, attempt=info.attempt)
-        if outcome not in (_DELIVERED, _GONE, _PRIVATE) and (pause := pause_after(info.attempt, retry_after)):
+        pause = pause_after(info.attempt, seconds_asked(retry_after, datetime.now(UTC)))
+        if outcome not in (_DELIVERED, _GONE, _PRIVATE) and pause:
             raise _again(outcome, pause)
         await asyncio.to_thread(store.webhooks.drop, message)
         return outcome

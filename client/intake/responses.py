@@ -1,11 +1,11 @@
 """What a server's answer means. A boundary is an outcome: nothing here leads to a second try."""
 
 import re
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
+from datetime import datetime, timedelta
 
 from ...contract.receipt.stop import Stop, StopReason
 from ...contract.request import media
+from ...network.retry_after import seconds_asked
 
 PAGE_BYTES = 256 * 1024
 """How much of a web page is examined."""
@@ -110,11 +110,6 @@ def rate_limited(retry_at: datetime) -> Stop:
 
 
 def _retry_at(header: str | None, now: datetime) -> datetime:
-    text = (header or "").strip()
-    try:
-        if text.isdecimal():
-            return now + timedelta(seconds=min(int(text), _LONGEST_RETRY.total_seconds()))
-        date = parsedate_to_datetime(text)
-    except (ValueError, OverflowError):
+    if (seconds := seconds_asked(header, now)) is None:
         return now + _DEFAULT_RETRY
-    return min(max(date.replace(tzinfo=date.tzinfo or UTC), now), now + _LONGEST_RETRY).astimezone(UTC)
+    return now + timedelta(seconds=min(seconds, _LONGEST_RETRY.total_seconds()))

@@ -91,12 +91,11 @@ def message_of(receipt: Receipt | BatchReceipt, now: datetime) -> str:
     )
 
 
-def pause_after(attempt: int, retry_after: str) -> int | None:
+def pause_after(attempt: int, asked_seconds: float | None) -> float | None:
     """The seconds until the next attempt, or None after the last."""
     if attempt > len(_PAUSES_SECONDS):
         return None
-    asked = int(retry_after) if re.fullmatch(r"[0-9]{1,9}", retry_after) else _PAUSES_SECONDS[attempt - 1]
-    return min(max(asked, _PAUSES_SECONDS[attempt - 1]), _PAUSES_SECONDS[-1])
+    return min(max(asked_seconds or 0, _PAUSES_SECONDS[attempt - 1]), _PAUSES_SECONDS[-1])
 
 
 def _key_of(secret: str) -> bytes:

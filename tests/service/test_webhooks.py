@@ -13,6 +13,7 @@ from support.waiting import eventually
 
 from unabridged import Webhook
 from unabridged.contract.job import webhook as contract
+from unabridged.network.retry_after import seconds_asked
 
 SECRET = "whsec_" + base64.b64encode(b"thirty-two bytes of a test's key").decode()
 
@@ -128,8 +129,10 @@ def test_a_wrong_webhook_is_refused_without_being_quoted(url, secret):
 
 
 def test_a_receiver_may_ask_for_a_longer_pause_within_a_day():
-    assert [contract.pause_after(1, asked) for asked in ("", "1", "120", "9" * 9, "soon")] == [5, 5, 120, 86_400, 5]
-    assert contract.pause_after(11, "") is None
+    now, dated = datetime(2026, 3, 2, 9, tzinfo=UTC), "Mon, 02 Mar 2026 10:10:00 +0100"
+    asked = [seconds_asked(header, now) for header in ("", "1", "120", "9" * 5000, "soon", dated)]
+    assert [contract.pause_after(1, seconds) for seconds in asked] == [5, 5, 120, 86_400, 5, 600]
+    assert contract.pause_after(11, None) is None
     headers = Webhook("http://a.example", SECRET).headers("msg_1", b"{}", datetime.now(UTC))
     with pytest.raises(standardwebhooks.WebhookVerificationError):
         verified(("", headers, json.dumps({"changed": True})))
