@@ -16,6 +16,7 @@ from ..contract.job.tasks import VisionQuestion
 from ..contract.page import answers
 from ..contract.page.settling import VisionAnswer
 from ..contract.request import identity
+from ..network.retry_after import seconds_asked
 from ..store.blobs import Blobs, Corrupt
 from ..store.pictures import page_pictures
 from ..store.tenant import Store
@@ -23,7 +24,8 @@ from ..telemetry.heartbeat import beating
 from ..telemetry.logs import event
 from .endpoint import VisionEndpoint
 
-_MOST_TOKENS, _MOST_ANSWER_BYTES, _LONGEST_PAUSE_SECONDS = 4096, 1024**2, 600
+_MOST_ANSWER_BYTES = 1024**2
+_LONGEST_PAUSE_SECONDS = 600
 _PASSING = (408, 409, 429)
 
 
@@ -48,13 +50,16 @@ class VisionActivities:
             drawn = await asyncio.to_thread(page_pictures, source, identity.source_id(request.source), {page: []})
         if page not in drawn:
             return "it could not be drawn for the vision model"
-        status, body = await self._post(model, drawn[page])
-        event("vision.answered", job=activity.info().workflow_id, page=page, status=status)
+        response, body = await self._post(model, drawn[page])
+        status, code = response.status_code, None if response.is_success else answers.error_code(body)
+        event("vision.answered", job=activity.info().workflow_id, page=page, status=status, code=code)
+        if status in _PASSING or response.is_server_error:
+            raise _busy(response)
         if status != httpx.codes.OK:
-            return f"the vision endpoint refused the request (HTTP {status})"
+            return answers.refusal(status, body, self._endpoint.key)
         try:
             choice = json.loads(body)["choices"][0]
-            text, refused = answers.text_in(choice["message"].get("content") or ""), choice["message"].get("refusal")
+            text, refused = answers.text_in(_content_of(choice["message"])), choice["message"].get("refusal")
             objection = answers.objection(text, choice.get("finish_reason"), refused=bool(refused))
             answer = VisionAnswer(model=model, at=datetime.now(UTC), markdown=text)
         except (ValueError, LookupError, TypeError, AttributeError):
@@ -63,29 +68,32 @@ class VisionActivities:
             await asyncio.to_thread(settlements.add_answer, page, answer)
         return objection
 
-    async def _post(self, model: str, picture: bytes) -> tuple[int, bytes]:
+    async def _post(self, model: str, picture: bytes) -> tuple[httpx.Response, bytes]:
         endpoint, body = self._endpoint, b""
         content: list[dict[str, Any]] = [
             {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{base64.b64encode(picture).decode()}"}},
             {"type": "text", "text": endpoint.prompt},
         ]
-        asked = {
-            "model": model,
-            "temperature": 0,
-            "max_tokens": _MOST_TOKENS,
-            "messages": [{"role": "user", "content": content}],
-        }
+        asked = {**endpoint.parameters, "model": model, "messages": [{"role": "user", "content": content}]}
         headers = {"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {}
         async with (
             asyncio.timeout(endpoint.seconds),
             httpx.AsyncClient(timeout=None) as session,
             session.stream("POST", f"{endpoint.url}/chat/completions", json=asked, headers=headers) as response,
         ):
-            if response.status_code in _PASSING or response.is_server_error:
-                wait = response.headers.get("Retry-After", "")
-                pause = timedelta(seconds=min(int(wait), _LONGEST_PAUSE_SECONDS)) if wait.isdecimal() else None
-                raise ApplicationError("busy", type=f"HTTP {response.status_code}", next_retry_delay=pause)
             async for chunk in response.aiter_bytes():
                 if len(body := body + chunk) > _MOST_ANSWER_BYTES:
                     break
-            return response.status_code, body
+            return response, body
+
+
+def _busy(response: httpx.Response) -> ApplicationError:
+    wait = seconds_asked(response.headers.get("Retry-After"), datetime.now(UTC))
+    pause = timedelta(seconds=min(wait, _LONGEST_PAUSE_SECONDS)) if wait else None
+    return ApplicationError("busy", type=f"HTTP {response.status_code}", next_retry_delay=pause)
+
+
+def _content_of(message: dict[str, Any]) -> str:
+    """Some servers give a list of parts, among which is the reasoning."""
+    content = message.get("content") or ""
+    return content if isinstance(content, str) else "".join(part["text"] for part in content if part["type"] == "text")

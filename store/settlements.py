@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import TypeVar
 
 from ..contract.model import Frozen
+from ..contract.page.answers import text_in
 from ..contract.page.records import PageRecord
 from ..contract.page.settling import Review, VisionAnswer
 from .blobs import Blobs
@@ -56,10 +57,16 @@ class Settlements:
         self._add(f"{record.number}.{text_id}.accepted", _AcceptedText(record=record))
 
     def answer(self, page: int, model: str) -> VisionAnswer | None:
-        return self._load(_of_model(page, model), VisionAnswer)
+        """One that an earlier release stored may begin with the model's reasoning, or hold nothing else."""
+        found = self._load(_of_model(page, model), VisionAnswer)
+        return found.but(markdown=text) if found and (text := text_in(found.markdown)) else None
 
-    def add_answer(self, page: int, answer: VisionAnswer) -> bool:
-        return self._add(_of_model(page, answer.model), answer)
+    def add_answer(self, page: int, answer: VisionAnswer) -> None:
+        """The first usable one stays."""
+        name = _of_model(page, answer.model)
+        if not (self._add(name, answer) or self.answer(page, answer.model)):
+            self._blobs.delete(f"{self.prefix}/{name}.json")
+            self._add(name, answer)
 
     def _add(self, name: str, record: Frozen) -> bool:
         return self._blobs.create(f"{self.prefix}/{name}.json", record.model_dump_json().encode())

@@ -13,13 +13,17 @@ from support.waiting import eventually, survey
 
 from unabridged.activities.endpoint import VisionEndpoint
 from unabridged.bench.lanes import in_lane
+from unabridged.contract.errors import StackError
 from unabridged.contract.page import answers
 from unabridged.contract.page.blocks import Block, Run
 from unabridged.contract.page.findings import Finding, Weight
 from unabridged.contract.page.records import PageRecord
 from unabridged.contract.page.settling import VisionAnswer, answered
+from unabridged.store.folder import FolderBlobs
+from unabridged.store.settlements import Settlements
 
 KEY = "sk-CONFIDENTIAL"
+UNSUPPORTED = {"error": {"message": f"Unsupported parameter: 'seed' for {KEY}", "code": "unsupported_parameter"}}
 
 
 class Endpoint(BaseHTTPRequestHandler):
@@ -32,8 +36,9 @@ class Endpoint(BaseHTTPRequestHandler):
             self.server.over.wait()
             return
         text, finish = step if isinstance(step, tuple) else ("", "")
-        body = json.dumps({"choices": [{"message": {"content": text}, "finish_reason": finish}]}).encode()
-        self.send_response(step if isinstance(step, int) else 200)
+        answer = {"choices": [{"message": {"content": text}, "finish_reason": finish}]}
+        body = json.dumps(step if isinstance(step, dict) else answer).encode()
+        self.send_response(step if isinstance(step, int) else 400 if isinstance(step, dict) else 200)
         self.send_header("Retry-After", "1")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -59,14 +64,13 @@ async def test_only_doubtful_pages_are_sent_and_only_a_whole_answer_is_text(bare
     monkeypatch.setenv("UNABRIDGED_VISION_KEY", KEY)
     client, (sure, wrong, cut) = bare_rig.client, (bare_rig.scripted(2, faults={2: "doubtful"}) for _ in range(3))
     with endpoint() as model:
-        async with bare_rig.worker(
-            children=1, vision=VisionEndpoint(f"http://127.0.0.1:{model.server_port}/v1", KEY, seconds=3)
-        ):
+        vision = VisionEndpoint(f"http://127.0.0.1:{model.server_port}/v1", KEY, seconds=3, parameters={"seed": 7})
+        async with bare_rig.worker(children=1, vision=vision):
             unasked = await client.extract(sure.data)
             assert (unasked.receipt.verdict, model.asked) == ("unknown", [])
             text = unasked.pages[1].markdown
 
-            model.script = ["silence", 429, 503, (f"```markdown\n{text}\n```", "stop")]
+            model.script = ["silence", 429, 503, (f"I see 12 lines.</think>\n```markdown\n{text}\n```", "eos")]
             job = await client.submit(sure.data, vision="reader")
             await eventually(lambda: model.asked)
             assert (await client.extract(documents.pdf(1))).complete, "the one child is free while the model is silent"
@@ -77,8 +81,10 @@ async def test_only_doubtful_pages_are_sent_and_only_a_whole_answer_is_text(bare
                 [1, 2],
             )
             assert [(key, body["model"]) for key, body in model.asked] == [(f"Bearer {KEY}", "reader")] * 4
+            assert model.asked[0][1].keys() == {"model", "messages", "seed"}
 
-            model.script = [(text.replace("number 2", "number 7"), "stop")]
+            parts = [{"type": "thinking"}, {"type": "text", "text": text.replace("number 2", "number 7")}]
+            model.script = [(parts, "stop")]
             for refresh in (False, True):
                 alone = (await client.extract(wrong.data, vision="reader", refresh=refresh)).receipt
                 assert ([each.reason for each in alone.fallbacks], alone.cache.admission) == (
@@ -87,8 +93,8 @@ async def test_only_doubtful_pages_are_sent_and_only_a_whole_answer_is_text(bare
                 )
             assert (await client.extract(wrong.data, vision="reader", max_fallback=0)).receipt.verdict == "unknown"
 
-            model.script = [("Section half way", "length"), 401]
-            for note in ("cut off", "HTTP 401"):
+            model.script = [("Section half way", "length"), 401, UNSUPPORTED]
+            for note in ("cut off", "HTTP 401", "unsupported_parameter: Unsupported parameter: 'seed' for …"):
                 result = await client.extract(cut.data, vision="reader")
                 assert (result.receipt.verdict, "half way" in result.partial_markdown) == ("unknown", False)
                 assert note in " ".join(result.receipt.pages.notes)
@@ -111,11 +117,74 @@ async def test_only_doubtful_pages_are_sent_and_only_a_whole_answer_is_text(bare
         ("Total 4.10\n" + "and the sum of it\n" * 12, "stop", "loop"),
         ("| a | b |\n" + "|  |  |\n" * 60 + "." * 300, "stop", None),
         ("| item | sum |\n" + "".join(f"| rope | {n}.00 |\n" for n in range(60)), "stop", None),
+        ("| item | sum |\n" + "| Monthly service fee | 4.00 |\n" * 12, "stop", None),
+        ("<table>" + "<tr><td>Monthly service fee</td><td>4.00</td></tr>" * 12 + "</table>", "stop", None),
+        ("| Rope " + "| Not applicable " * 12 + "|", "stop", None),
+        ("1 Bottled water 1.50\n" * 12, "stop", None),
+        ("| Monthly service fee | 4.00 |\n" * 300, "stop", "loop"),
+        ("words", "eos", None),
+        ("words", "STOP", None),
     ],
 )
 def test_a_refusal_a_cut_and_a_loop_are_no_text(text, finish, word):
     found = answers.objection(text, finish, refused=False)
     assert word in found if word else found is None
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [
+        ("<think>It is a bill.</think>\n\nTotal 4.10", "Total 4.10"),
+        ("It is a bill. I end with </think> now.</think><answer>Total 4.10</answer>", "Total 4.10"),
+        ("[THINK]It is a bill.[/THINK]Total 4.10", "Total 4.10"),
+        ("<think>It is a bill, and", ""),
+        ("Models put it in <think> and </think> tags.", "Models put it in <think> and </think> tags."),
+    ],
+)
+def test_reasoning_is_no_text(content, text):
+    assert answers.text_in(content) == text
+
+
+def test_reasoning_that_an_earlier_release_stored_is_left_out(tmp_path):
+    settlements, now = Settlements(FolderBlobs(tmp_path), "of"), datetime.now(UTC)
+    for page, stored in enumerate(["It is a bill.</think>Total 4.10", "It is a bill.</think>"]):
+        settlements.add_answer(page, VisionAnswer(model="m", at=now, markdown=stored))
+    assert (settlements.answer(0, "m").markdown, settlements.answer(1, "m")) == ("Total 4.10", None)
+
+    for page in (0, 1):
+        settlements.add_answer(page, VisionAnswer(model="m", at=now, markdown="Total 9.90"))
+    assert [settlements.answer(page, "m").markdown for page in (0, 1)] == ["Total 4.10", "Total 9.90"]
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "reason"),
+    [
+        (404, {"error": "model 'x' not found"}, "HTTP 404: model 'x' not found"),
+        (
+            400,
+            {"message": "No images.", "type": "BadRequestError", "code": 400},
+            "HTTP 400: BadRequestError: No images.",
+        ),
+        (400, [{"error": {"message": "Bad url 'data:image/png;base64,iVBO...gg=='"}}], "HTTP 400: Bad url …"),
+        (400, {"detail": "Failed: req_0a1b2c3d4e5f6a7b at http://inside/v1"}, "HTTP 400: Failed: … at …"),
+        (422, {"detail": [{"input": "iVBOR"}]}, "HTTP 422"),
+        (401, {"error": {"message": "Wrong key sk-CON...IAL", "code": "invalid_api_key"}}, "HTTP 401: invalid_api_key"),
+        (400, "a page of a proxy", "HTTP 400"),
+    ],
+)
+def test_a_refusal_keeps_the_servers_reason_and_nothing_of_the_request(status, body, reason):
+    assert answers.refusal(status, json.dumps(body).encode(), KEY).endswith(f"({reason})")
+
+
+def test_the_operator_sets_the_parameters_of_a_request(monkeypatch):
+    monkeypatch.setenv("UNABRIDGED_VISION_URL", "http://127.0.0.1:1/v1")
+    assert VisionEndpoint.from_environment().parameters == {}
+    monkeypatch.setenv("UNABRIDGED_VISION_PARAMETERS", '{"temperature": 0}')
+    assert VisionEndpoint.from_environment().parameters == {"temperature": 0}
+    for wrong in ("temperature=0", "[]", '{"stream": true}'):
+        monkeypatch.setenv("UNABRIDGED_VISION_PARAMETERS", wrong)
+        with pytest.raises(StackError, match="is a JSON object"):
+            VisionEndpoint.from_environment()
 
 
 @pytest.mark.parametrize(
