@@ -25,12 +25,13 @@ def pytest_configure():
         models = packaged_models.cached()
     except StackError as error:
         raise pytest.UsageError(f"The tests need the second OCR engine's weights. {error}") from None
-    for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_", "AWS_", "OTEL_"))]:
+    for name in [name for name in os.environ if name.startswith(("UNABRIDGED_", "TEMPORAL_", "AWS_", "OTEL_", "HF_"))]:
         del os.environ[name]
     os.environ[FOLDER_VARIABLE] = str(models)
     # This is no URL, so a test that names no folder and no hub of its own still reaches nobody.
     os.environ["HF_ENDPOINT"] = "no-hub"
-    os.environ["TEMPORAL_CONFIG_FILE"] = os.devnull
+    for name in ("TEMPORAL_CONFIG_FILE", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
+        os.environ[name] = os.devnull
     os.environ["NO_PROXY"] = "127.0.0.1"
     os.environ["OMP_THREAD_LIMIT"] = "1"
     # The tests start hundreds of processes, each of which would compile the package anew.

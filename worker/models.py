@@ -7,47 +7,35 @@ import sys
 import time
 from collections.abc import MutableMapping
 from pathlib import Path
-from typing import NamedTuple
 
 from filelock import FileLock
 
-from ..caches.folder import cache_folder
-from ..contract.errors import StackError
+from ..caches.folder import CACHE_VARIABLE, cache_folder, can_write
 from ..contract.models import ALPHABET, DETECTOR, FILES, FOLDER_VARIABLE, RECOGNISER
-from . import programs
+from . import hub, programs
+from .hub import HubFile
 
-
-class PublishedFile(NamedTuple):
-    commit: str
-    size_bytes: int
-    sha256: str
-
-
-_DETECTOR_COMMIT = "28fe5895c24fd108c19eb3e8479f4ab385fbfc62"
-_RECOGNISER_COMMIT = "b8f84f0b80c529de40b4fbb3544b84fa7233a513"
+_OF_DETECTOR = ("PaddlePaddle/PP-OCRv6_small_det_onnx", "28fe5895c24fd108c19eb3e8479f4ab385fbfc62")
+_OF_RECOGNISER = ("PaddlePaddle/PP-OCRv6_small_rec_onnx", "b8f84f0b80c529de40b4fbb3544b84fa7233a513")
 PUBLISHED = {
-    DETECTOR: PublishedFile(
-        _DETECTOR_COMMIT, 9_880_512, "d73e0058b7a8086bbd57f3d10b8bcd4ff95363f67e06e2762b5e814fe9c9410e"
+    DETECTOR: HubFile(
+        *_OF_DETECTOR, "inference.onnx", "d73e0058b7a8086bbd57f3d10b8bcd4ff95363f67e06e2762b5e814fe9c9410e"
     ),
-    RECOGNISER: PublishedFile(
-        _RECOGNISER_COMMIT, 21_159_378, "5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634"
+    RECOGNISER: HubFile(
+        *_OF_RECOGNISER, "inference.onnx", "5435fd747c9e0efe15a96d0b378d5bd157e9492ed8fd80edf08f30d02fa24634"
     ),
-    ALPHABET: PublishedFile(
-        _RECOGNISER_COMMIT, 150_579, "ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1"
+    ALPHABET: HubFile(
+        *_OF_RECOGNISER, "inference.yml", "ab078671bb49f06228eadccd34f1bb501e157f7a047095ffb943ba81512c77d1"
     ),
 }
-"""By each file's name, whose first part is also its repository's."""
 
 OFF = "none"
 """The value of the folder's variable that asks for no second engine."""
 
-_PUBLISHER = "PaddlePaddle"
 _COST = (
     "numbers on scans and photos are confirmed by Tesseract alone, so more pages are doubtful, "
     "and receipts and photos read worse"
 )
-_CONNECT_SECONDS = 4.0
-_SILENCE_SECONDS = 10.0
 _DOWNLOAD_SECONDS = 300.0
 """For all the files together. Those that arrived in time are kept for the next try."""
 _FAILURE_REMEMBERED_HOURS = 6
@@ -100,8 +88,10 @@ def _why_absent() -> str:
             f"missing: its download failed ({failure}), and is not tried again for {_FAILURE_REMEMBERED_HOURS} hours. "
             f"Delete {_failure_file()} to try at the next start, or {instead}"
         )
-    if not _can_write(_cache()):
-        return f"missing: {_cache()} cannot be written. Set UNABRIDGED_CACHE to another folder, or {instead}"
+    if not can_write(_cache()):
+        return f"missing: {_cache()} cannot be written. Set {CACHE_VARIABLE} to another folder, or {instead}"
+    if hub.is_offline():
+        return f"missing: {hub.OFFLINE_VARIABLE} allows only Hugging Face's own cache. Unset that, or {instead}"
     return "not here yet; the next start downloads it from its publisher"
 
 
@@ -127,27 +117,17 @@ def _is_readable(name: str) -> bool:
 
 
 def _is_published(name: str) -> bool:
-    with contextlib.suppress(OSError), (_folder() / name).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == PUBLISHED[name].sha256
-    return False
-
-
-def _can_write(folder: Path) -> bool:
-    nearest = next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
-    return nearest.is_dir() and os.access(nearest, os.W_OK)
+    return hub.is_copy(_folder() / name, PUBLISHED[name])
 
 
 def _short_digest(*texts: str) -> str:
     return hashlib.sha256(os.fsencode(" ".join(texts))).hexdigest()[:8]
 
 
-def _hub() -> str:
-    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
-
-
 def _failure_file() -> Path:
-    """One for each hub, so that another hub is tried at once."""
-    return _cache() / f"failed-{_short_digest(_hub())}"
+    """One for each choice of the hub's settings, so that another hub or token is tried at once."""
+    settings = sorted(f"{name}={value}" for name, value in os.environ.items() if name.startswith("HF_"))
+    return _cache() / f"failed-{_short_digest(*settings)}"
 
 
 def _recent_failure() -> str | None:
@@ -165,43 +145,14 @@ def _fetch() -> None:
     """Download what the cache lacks, or leave the reason in it."""
     with contextlib.suppress(OSError):
         _cache().mkdir(parents=True, exist_ok=True)
-        with FileLock(_cache() / "lock", timeout=_DOWNLOAD_SECONDS + _SILENCE_SECONDS):
+        with FileLock(_cache() / "lock", timeout=2 * _DOWNLOAD_SECONDS):
             # Whoever held the lock before us has fetched them, or has waited for the hub in vain.
             if not _wanted():
                 return
+            wanted = [(PUBLISHED[name], _cache() / name) for name in _lacking()]
+            if hub.is_offline():
+                hub.fetch(wanted, _DOWNLOAD_SECONDS)
+                return
             print(f"Downloading the second OCR engine into {_cache()}. This happens once.", file=sys.stderr)
-            deadline = time.monotonic() + _DOWNLOAD_SECONDS
-            try:
-                for name in _lacking():
-                    _download(name, deadline)
-            except Exception as error:  # A wrong proxy or certificate setting raises errors of many kinds.
-                # A library's message may hold the hub's URL, and so a password.
-                told = str(error) if isinstance(error, StackError) else getattr(error, "strerror", None)
-                _failure_file().write_text(told or f"the hub gave no whole answer: {type(error).__name__}")
-
-
-def _download(name: str, deadline: float) -> None:
-    """The file gets its name only when it is whole and right."""
-    import httpx
-
-    published, target, draft = PUBLISHED[name], _cache() / name, _cache() / "draft"
-    repository, _, path = name.partition("/")
-    url = f"{_hub()}/{_PUBLISHER}/{repository}/resolve/{published.commit}/{path}"
-    timeout, digest = httpx.Timeout(_SILENCE_SECONDS, connect=_CONNECT_SECONDS), hashlib.sha256()
-    try:
-        with httpx.stream("GET", url, follow_redirects=True, timeout=timeout) as response, draft.open("wb") as file:
-            if response.status_code != httpx.codes.OK:
-                raise StackError(f"the hub answered {response.status_code} for {name}")
-            for chunk in response.iter_bytes():
-                digest.update(chunk)
-                file.write(chunk)
-                if file.tell() > published.size_bytes:
-                    break
-                if time.monotonic() > deadline:
-                    raise StackError(f"it took over {_DOWNLOAD_SECONDS:g} s")
-        if (draft.stat().st_size, digest.hexdigest()) != (published.size_bytes, published.sha256):
-            raise StackError(f"the hub's {name} is not the file that this release pins")
-        target.parent.mkdir(exist_ok=True)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+            if failure := hub.fetch(wanted, _DOWNLOAD_SECONDS):
+                _failure_file().write_text(failure)

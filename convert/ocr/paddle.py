@@ -14,6 +14,7 @@ import yaml
 from numpy.typing import NDArray
 
 from ...contract import models
+from ...contract.receipt.stop import Stopped, StopReason
 from ...text.wording import UNSPACED_SCRIPT
 from ..page.pixels import Pixels
 
@@ -27,6 +28,10 @@ _WIDEST_LINE_PIXELS = 4800
 _NEGLIGIBLE, _SURE, _FEWEST_IDEOGRAPHS, _RARE_ODDS, _IDEOGRAPH_ODDS = 1e-4, 0.9, 2, 0.2, 0.01
 _PLAIN_FORMS = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
 _PLAIN_FORMS |= str.maketrans({"℃": "°C", "℉": "°F", "μ": "µ", "￥": "¥", "￡": "£"})
+_OTHER_ALPHABET = (
+    f"The second OCR engine's alphabet is not its recogniser's. Put the {models.ALPHABET} that came with that model "
+    f"in the folder that {models.FOLDER_VARIABLE} names, and restart the worker."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +68,8 @@ class Paddle:
         # In training, every line was followed by a stretch of mid-grey.
         scaled = np.pad(scaled, ((0, 0), (0, -width % _STEP_PIXELS + 2 * _STEP_PIXELS)))
         choices = _run(self._recogniser, np.repeat(scaled[None, None], 3, axis=1))[0]
+        if choices.shape[1] != len(self._alphabet):
+            raise Stopped(StopReason.UNSUPPORTED, _OTHER_ALPHABET)
         step = _STEP_PIXELS * line.shape[1] / width
         seen = np.flatnonzero(choices.max(axis=0) > _NEGLIGIBLE)
         return _decoded(choices[:, seen], [self._alphabet[index] for index in seen.tolist()], step)

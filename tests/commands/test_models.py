@@ -6,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import yaml
@@ -16,6 +17,8 @@ from support.waiting import having, survey, until
 from unabridged.bench import packaged_models
 from unabridged.contract.errors import StackError
 from unabridged.contract.models import ALPHABET, DETECTOR, FILES, FOLDER_VARIABLE, RECOGNISER
+from unabridged.contract.receipt.stop import Stopped
+from unabridged.convert.ocr.paddle import Paddle
 from unabridged.worker import models
 
 PACKAGED = Path(os.environ[FOLDER_VARIABLE]).resolve()
@@ -24,22 +27,28 @@ COST = "confirmed by Tesseract alone"
 
 
 def address(name):
-    repository, file = name.split("/")
-    return f"/PaddlePaddle/{repository}/resolve/{models.PUBLISHED[name].commit}/{file}"
+    file = models.PUBLISHED[name]
+    return f"/{file.repository}/resolve/{file.commit}/{file.path}"
 
 
 @pytest.fixture
 def hub(monkeypatch, tmp_path):
-    """It serves small files, pinned in place of the publisher's, through a redirect as the real hub does."""
+    """It serves small files, pinned in place of the publisher's, with the headers that the real hub gives."""
     with web.site() as site:
         for name, body in BODIES.items():
-            pin = models.PUBLISHED[name]._replace(size_bytes=len(body), sha256=hashlib.sha256(body).hexdigest())
+            pin = models.PUBLISHED[name]._replace(sha256=hashlib.sha256(body).hexdigest())
             monkeypatch.setitem(models.PUBLISHED, name, pin)
-            site.serve(address(name), status=302, Location=site.serve(f"/files/{name}", body))
-        monkeypatch.setenv("HF_ENDPOINT", f"http://user:sesame@127.0.0.1:{site.server_port}/")
+            publish(site, name, body)
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{site.server_port}/")
+        monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
         monkeypatch.setenv("UNABRIDGED_CACHE", str(tmp_path / "cache"))
         monkeypatch.delenv(FOLDER_VARIABLE)
         yield site
+
+
+def publish(site, name, body):
+    file = models.PUBLISHED[name]
+    site.serve(address(name), body, ETag=f'"{file.sha256}"', X_Repo_Commit=file.commit)
 
 
 def handed():
@@ -58,70 +67,75 @@ def lay_out(folder, names=FILES):
     return str(folder)
 
 
-def test_many_starts_at_once_download_each_file_once(hub, capsys):
+def test_many_starts_at_once_download_each_file_once_with_the_users_token(hub, monkeypatch, capsys):
+    monkeypatch.setenv("HF_TOKEN", "sesame")
     assert "not here yet" in models.describe()
     assert hub.asked == []
     with ThreadPoolExecutor(4) as pool:
         (folder,) = set(pool.map(lambda _: handed(), range(4)))
 
     assert (contents(folder), handed()) == (BODIES, folder)
-    assert len(hub.asked) == 2 * len(FILES)
+    assert [(path, headers["Authorization"]) for path, headers in hub.asked] == [
+        (address(name), "Bearer sesame") for name in FILES for _method in ("HEAD", "GET")
+    ]
     assert len(capsys.readouterr().err.splitlines()) == 1
     assert f"{folder} (the publisher's bytes)" in models.describe()
 
 
-def test_a_spoiled_file_in_the_cache_is_fetched_again(hub):
-    Path(handed(), DETECTOR).write_bytes(BODIES[DETECTOR][::-1])
+def test_offline_only_the_hubs_cache_is_used_and_it_mends_a_spoiled_file(hub, monkeypatch, capsys):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert (handed(), hub.asked, "HF_HUB_OFFLINE" in capsys.readouterr().err) == (None, [], True)
+    with monkeypatch.context() as online:
+        online.delenv("HF_HUB_OFFLINE")
+        Path(handed(), DETECTOR).write_bytes(BODIES[DETECTOR][::-1])
     hub.asked.clear()
 
-    assert contents(handed()) == BODIES
-    assert [path for path, _ in hub.asked] == [address(DETECTOR), f"/files/{DETECTOR}"]
+    assert (contents(handed()), hub.asked) == (BODIES, [])
 
 
-@pytest.mark.parametrize(
-    ("answer", "reason"),
-    [
-        ({"status": 403}, "answered 403"),
-        ({"body": BODIES[RECOGNISER][::-1]}, "not the file that this release pins"),
-        ({"body": BODIES[RECOGNISER] * 20, "Content_Length": None}, "not the file that this release pins"),
-        ({"body": b"cut", "Content_Length": len(BODIES[RECOGNISER])}, "no whole answer"),
-        ({"status": 302, "Location": f"/files/{RECOGNISER}"}, "TooManyRedirects"),
-    ],
-)
-def test_a_failed_download_leaves_no_file_and_is_not_repeated_until_asked(hub, tmp_path, capsys, answer, reason):
-    hub.serve(f"/files/{RECOGNISER}", **answer)
+def test_the_files_are_looked_for_where_the_last_release_put_them(monkeypatch, tmp_path):
+    monkeypatch.setenv("UNABRIDGED_CACHE", str(tmp_path))
+    assert models._cache() == tmp_path / "models" / "pp-ocr-fa1ba5f2"
+
+
+def test_wrong_bytes_leave_no_file_and_are_not_asked_for_again_for_hours(hub, tmp_path, capsys):
+    publish(hub, RECOGNISER, BODIES[RECOGNISER][::-1])
     assert handed() is None
-    said, (failure,) = capsys.readouterr().err, tmp_path.rglob("failed-*")
-    assert (said.count(COST), reason in said, str(failure) in said, "sesame" in said) == (1, True, True, False)
-    assert {path.name for path in failure.parent.iterdir()} - {"lock"} == {failure.name, Path(DETECTOR).parent.name}
+    said, (failure,), reason = (
+        capsys.readouterr().err,
+        tmp_path.rglob("failed-*"),
+        "not the file that this release pins",
+    )
+    assert (said.count(COST), reason in said, str(failure) in said) == (1, True, True)
+    left = {path for path in failure.parent.rglob("*") if path.is_file() and path.name != "lock"}
+    assert left == {failure, failure.parent / DETECTOR}
 
-    hub.serve(f"/files/{RECOGNISER}", BODIES[RECOGNISER])
+    publish(hub, RECOGNISER, BODIES[RECOGNISER])
     hub.asked.clear()
     assert (handed(), hub.asked, reason in models.describe()) == (None, [], True)
-    failure.unlink()
+    os.utime(failure, (time.time() - 7 * 3600,) * 2)
     assert contents(handed()) == BODIES
 
 
-def test_a_silent_hub_is_waited_for_once_and_another_hub_is_tried_at_once(hub, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as silent, monkeypatch.context() as patch:
-        patch.setattr(models, "_SILENCE_SECONDS", 0.2)
-        patch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
-        assert (handed(), handed(), "ReadTimeout" in models.describe()) == (None, None, True)
-        silent.setblocking(False)
-        silent.accept()[0].close()
-        with pytest.raises(BlockingIOError):
-            silent.accept()
-
-    assert contents(handed()) == BODIES
-
-
-def test_a_slow_download_is_given_up_and_tried_again_hours_later(hub, monkeypatch, tmp_path):
+def test_a_refusal_shows_no_password_and_other_settings_are_tried_at_once(hub, monkeypatch, tmp_path, capfd):
+    hub.serve(address(DETECTOR), status=403)
     with monkeypatch.context() as patch:
-        patch.setattr(models, "_DOWNLOAD_SECONDS", 0)
-        assert (handed(), "took over" in models.describe()) == (None, True)
-    os.utime(next(tmp_path.rglob("failed-*")), (time.time() - 7 * 3600,) * 2)
+        patch.setenv("HF_ENDPOINT", f"http://user:sesame@127.0.0.1:{hub.server_port}")
+        assert handed() is None
+    said = capfd.readouterr().err
+    assert ("answered 403" in said, "sesame" in said) == (True, False)
 
+    publish(hub, DETECTOR, BODIES[DETECTOR])
+    (tmp_path / "no folder").touch()
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "no folder"))
     assert contents(handed()) == BODIES
+
+
+def test_a_silent_hub_is_given_up(hub, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setattr(models, "_DOWNLOAD_SECONDS", 1)
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        assert (handed(), "took over 1 s" in models.describe()) == (None, True)
 
 
 def test_a_cache_that_cannot_be_written_stops_nothing(hub, tmp_path, capsys):
@@ -187,7 +201,7 @@ def test_a_stack_starts_without_the_engine_says_so_once_and_keeps_its_models_unt
 
 
 async def test_a_fleets_worker_downloads_them_for_its_children(bare_rig, hub):
-    repin = f"from unabridged.worker.models import PUBLISHED, PublishedFile; PUBLISHED.update({models.PUBLISHED})\n"
+    repin = f"from unabridged.worker.models import PUBLISHED, HubFile; PUBLISHED.update({models.PUBLISHED})\n"
     async with bare_rig.worker_process(program=[*COMMAND[:-1], repin + COMMAND[-1]]) as worker:
         children = until(lambda: having(psutil.Process(worker.pid).children(), "child_main"), "a child")
         assert contents(children[0].environ()[FOLDER_VARIABLE]) == BODIES
@@ -202,6 +216,14 @@ async def test_a_worker_ends_rather_than_mix_children_with_different_models(bare
         until(lambda: worker.poll() is not None, "the worker's end")
 
     assert (worker.returncode, "Start it again" in (bare_rig.folder / "worker.log").read_text()) == (1, True)
+
+
+def test_an_alphabet_that_is_not_the_recognisers_is_refused(tmp_path):
+    folder = shutil.copytree(PACKAGED, tmp_path / "weights")
+    (folder / ALPHABET).write_text("PostProcess: {character_dict: [a, b]}")
+
+    with pytest.raises(Stopped, match="alphabet is not its recogniser's"):
+        Paddle(folder).read(np.full((48, 96), 255, np.uint8))
 
 
 def test_the_packaged_copy_fills_a_folder_and_replaces_nothing(monkeypatch, tmp_path):

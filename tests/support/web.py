@@ -27,7 +27,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self.send_header(name, str(value))
         self.end_headers()
         with contextlib.suppress(ConnectionError):
-            self.wfile.write(body)
+            self.wfile.write(b"" if self.command == "HEAD" else body)
+
+    do_HEAD = do_GET
 
     def do_POST(self):
         self.server.posted.append((self.path, self.headers, self.rfile.read(int(self.headers["Content-Length"] or 0))))
