@@ -11,15 +11,12 @@ from urllib.parse import urlsplit
 import certifi
 import urllib3
 from minio import Minio
-from minio.credentials.credentials import Credentials
-from minio.credentials.providers import AWSConfigProvider, EnvAWSProvider, IamAwsProvider, Provider
 from minio.datatypes import Object
 from minio.error import MinioException, S3Error
 
 from ..contract.errors import StackError
+from . import aws_credentials
 from .blobs import Blob, StoreUnavailable
-
-ROLE_VARIABLE, NO_ROLE = "UNABRIDGED_AWS_ROLE", "NoRoleCredentials"
 
 _CHUNK_BYTES = 1 << 20
 _PART_BYTES = 16 << 20
@@ -31,11 +28,16 @@ _BRIEF = urllib3.Retry(total=1, backoff_factor=0.2, status_forcelist=_PASSING, a
 _PATIENT = urllib3.Retry(total=16, backoff_factor=0.2, backoff_max=5, status_forcelist=_PASSING, allowed_methods=None)
 _ABSENT = ("NoSuchKey", "NoSuchObject")
 _FULL = ("XMinioStorageFull", "XMinioAdminBucketQuotaExceeded", "QuotaExceeded")
+_CAUSES = {
+    aws_credentials.NO_ROLE: "AWS gave no credentials for a role",
+    aws_credentials.NO_PROFILE: "the AWS profile gave no credentials",
+    "NoSuchBucket": "S3 has no such bucket; make it first",
+}
 
 
 class S3Refusal(StoreUnavailable):
     def __init__(self, code: str) -> None:
-        super().__init__(errno.EIO, "AWS gave no credentials for a role" if code == NO_ROLE else f"S3 answered {code}")
+        super().__init__(errno.EIO, _CAUSES.get(code, f"S3 answered {code}"))
         self.code = code
 
 
@@ -46,7 +48,7 @@ def split_url(url: str) -> tuple[str, str]:
 
 
 class Bucket:
-    """Configured by the standard `AWS_*` variables. It asks for a role's credentials only if it is told to."""
+    """Configured by the standard `AWS_*` variables."""
 
     def __init__(self, name: str, *, patient: bool = False) -> None:
         given = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
@@ -63,7 +65,7 @@ class Bucket:
                 endpoint.netloc,
                 secure=endpoint.scheme == "https",
                 region=os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION"),
-                credentials=_credentials(),
+                credentials=aws_credentials.provider(),
                 http_client=self._http,
             )
         except ValueError:
@@ -129,26 +131,6 @@ def _blob(found: Object) -> Blob:
     return Blob(found.object_name or "", found.size or 0, modified, found.etag or "")
 
 
-class _RoleProvider(IamAwsProvider):
-    def retrieve(self) -> Credentials:
-        try:
-            return super().retrieve()
-        except (ValueError, LookupError, OSError, urllib3.exceptions.HTTPError):
-            raise S3Refusal(NO_ROLE) from None
-
-
-def _credentials() -> Provider | None:
-    if os.environ.get(ROLE_VARIABLE) == "1":
-        return _RoleProvider(http_client=urllib3.PoolManager(timeout=_TIMEOUT, retries=_BRIEF))
-    if os.environ.get("AWS_ACCESS_KEY_ID"):
-        return EnvAWSProvider()
-    try:
-        AWSConfigProvider().retrieve()
-    except ValueError:
-        return None
-    return AWSConfigProvider()
-
-
 @contextmanager
 def _as_os_errors() -> Generator[None]:
     """The library's messages hold keys and signed URLs, so only the code is kept."""
@@ -160,6 +142,8 @@ def _as_os_errors() -> Generator[None]:
         if error.code in _FULL:
             raise OSError(errno.ENOSPC, "the bucket is full") from None
         raise S3Refusal(error.code or "an error") from None
+    except aws_credentials.NoCredentials as error:
+        raise S3Refusal(error.code) from None
     except (ValueError, SyntaxError):
         raise S3Refusal("InvalidRequest") from None
     except (MinioException, urllib3.exceptions.HTTPError) as error:

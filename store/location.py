@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..caches.folder import cache_folder
+from ..caches.folder import CACHE_VARIABLE, cache_folder, writable_cache
 from ..contract.errors import StackError
 from .blobs import Blobs
 from .folder import FolderBlobs
@@ -17,7 +17,12 @@ def open_blobs(location: str, *, patient: bool = False) -> Blobs:
         from .s3 import S3Blobs
 
         size = (count_setting("UNABRIDGED_SOURCE_CACHE_MB") or _DEFAULT_COPIES_MB) * 1024**2
-        return S3Blobs(location, cache_folder() / "sources", size, patient=patient)
+        if (copies := writable_cache("sources")) is None:
+            raise StackError(
+                f"A store in a bucket needs a folder on this machine too, and {cache_folder()} cannot be written. "
+                f"Set {CACHE_VARIABLE} to one that can."
+            )
+        return S3Blobs(location, copies, size, patient=patient)
     if "://" in location:
         raise StackError("UNABRIDGED_STORE must be a folder or s3://bucket/prefix.")
     return FolderBlobs(Path(location).expanduser())

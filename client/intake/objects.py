@@ -8,8 +8,9 @@ from pathlib import Path, PurePosixPath
 from ...contract.job.admission import TOO_MANY_BYTES
 from ...contract.limits import MAX_SOURCE_BYTES
 from ...contract.receipt.stop import Stopped, StopReason
+from ...store.aws_credentials import NO_PROFILE, NO_ROLE, ROLE_VARIABLE
 from ...store.blobs import Blob, StoreUnavailable
-from ...store.bucket import NO_ROLE, ROLE_VARIABLE, Bucket, S3Refusal, split_url
+from ...store.bucket import Bucket, S3Refusal, split_url
 from .inflation import Inflation
 
 _NOT_FOUND = (StopReason.NOT_FOUND, "There is no such object. Check the bucket and the key; a prefix ends with /.")
@@ -29,6 +30,11 @@ _REFUSALS: dict[str, tuple[StopReason, str]] = {
     ),
     "InvalidObjectState": (StopReason.DENIED, "The object is archived. Restore it in S3, and try again then."),
     NO_ROLE: (StopReason.DENIED, f"AWS gave no credentials for a role. Attach one, or unset {ROLE_VARIABLE}."),
+    NO_PROFILE: (
+        StopReason.DENIED,
+        "The AWS profile gave no credentials. Check AWS_PROFILE, or sign in again; "
+        f"one that starts from the machine's role needs {ROLE_VARIABLE}=1.",
+    ),
 }
 
 _bucket = cache(Bucket)

@@ -1,14 +1,18 @@
 import asyncio
 import json
 import os
+import tempfile
 
 import pytest
 from support import documents
 from support.rig import receipt_where
 from support.waiting import eventually
 
+from unabridged.client.batch.listing import items_of
 from unabridged.client.outputs.opening import open_place
+from unabridged.contract.errors import StackError
 from unabridged.store.bucket import Bucket
+from unabridged.store.location import open_blobs
 from unabridged.store.s3 import S3Blobs
 
 
@@ -49,6 +53,36 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
         UNABRIDGED_STORE=str(fleet.folder / "s"),
     )
     assert refused.json["stop"]["reason"] == "denied"
+
+
+def test_an_object_that_is_replaced_at_the_same_length_has_another_state(minio):
+    name, states = minio.new_bucket(), set()
+    for data in (b"Paid 41.50", b"Paid 47.50", b"Paid 41.50"):
+        Bucket(name).put("in/a.txt", data)
+        states |= {item.state for item in items_of([f"s3://{name}/in/"])}
+    assert len(states) == 2
+
+
+def test_a_bucket_is_a_store_where_the_home_cannot_be_written(minio, monkeypatch, tmp_path):
+    location, nowhere = f"s3://{minio.new_bucket()}", tmp_path / "no folder"
+    nowhere.touch()
+    monkeypatch.setenv("UNABRIDGED_CACHE", str(nowhere))
+    with pytest.raises(StackError, match="no folder cannot be written"):
+        open_blobs(location)
+
+    monkeypatch.delenv("UNABRIDGED_CACHE")
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(nowhere))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    blobs = open_blobs(location)
+    with blobs.scratch() as scratch:
+        scratch.write_bytes(b"text")
+        blobs.adopt("a", scratch)
+    assert blobs.local_path("a").read_bytes() == b"text"
+
+    next(tmp_path.glob("unabridged-cache-*")).chmod(0o777)
+    with pytest.raises(StackError, match="UNABRIDGED_CACHE"):
+        open_blobs(location)
 
 
 async def test_a_store_outage_is_retried_and_charged_to_no_lease(fleet, minio, caplog):
