@@ -37,9 +37,11 @@ class Documents:
             raise ApplicationError(str(stopped), non_retryable=True) from None
 
     @activity.defn
-    async def index(self, job_id: str) -> int:
+    async def index(self, job_id: str) -> tuple[int, int]:
+        """Pages and chunks. A mail's attachments and a zip's files are documents of their own, which `walk` gives."""
         result = await (await self._client.job(job_id)).result()
-        return len(result.chunks())
+        counts = [(len(each.pages), len(each.chunks())) for each in result.walk()]
+        return sum(pages for pages, _ in counts), sum(chunks for _, chunks in counts)
 
 
 @workflow.defn
@@ -53,10 +55,10 @@ class IndexDocument:
         receipt: Receipt = await run_document(start)
         if not (receipt.complete and receipt.ids.job):
             return f"not indexed: {receipt.verdict}"
-        chunks = await workflow.execute_activity_method(
+        pages, chunks = await workflow.execute_activity_method(
             Documents.index, receipt.ids.job, start_to_close_timeout=TIMEOUT
         )
-        return f"indexed {receipt.pages.total} pages in {chunks} chunks"
+        return f"indexed {pages} pages in {chunks} chunks"
 
 
 async def main(address: str, path: str) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from support import documents
+from support import containers, documents
 from support.rig import receipt_where
 from support.waiting import eventually
 
@@ -86,6 +86,11 @@ async def test_a_workflow_of_ones_own_and_temporals_command_line_as_in_the_examp
     (rig.folder / "a.pdf").write_bytes(documents.pdf(3))
     printed = await run(rig, sys.executable, ROOT / "examples/parent_workflow.py", rig.address, "a.pdf")
     assert printed == "indexed 3 pages in 3 chunks\n"
+
+    (rig.folder / "a.eml").write_bytes(bytes(containers.mail(attached={"b.pdf": documents.pdf(2)})))
+    printed = await run(rig, sys.executable, ROOT / "examples/parent_workflow.py", rig.address, "a.eml")
+    own = len((await rig.client.extract(rig.folder / "a.eml")).chunks())
+    assert printed == f"indexed 3 pages in {own + 2} chunks\n"
 
     mistyped = await run(rig, sys.executable, ROOT / "examples/parent_workflow.py", rig.address, "absent.pdf")
     assert mistyped.startswith("not indexed: There is no such file.")
