@@ -1,5 +1,8 @@
 """AWS credentials as botocore finds them, except that a machine's own role is asked for only on request."""
 
+# botocore has no type annotations.
+# pyright: basic
+
 import os
 from typing import Any
 

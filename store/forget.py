@@ -55,31 +55,46 @@ class Census:
         )
 
     def traces(self, sources: set[str]) -> Traces:
-        store, lineage = self._store, Lineage(self.links)
+        lineage = Lineage(self.links)
         jobs = {job for job, request in self.requests.items() if request.source.digest in sources}
+        own_lists = lineage.targets(sources, "list")
+        keys = [
+            *(key for key, (source, _) in self._entries.items() if source in sources),
+            *self._content_keys(sources, jobs, lineage),
+            *self._folder_keys(sources, (*jobs, *own_lists)),
+            *self._pin_keys(sources),
+            *self._link_keys(sources),
+        ]
+        containers = lineage.targets((request.source.digest for request in self.requests.values()), "list")
+        lists = {batch for batch, listed in self._lists.items() if listed & sources} - own_lists - containers
+        return Traces(sources, jobs, keys, lists)
+
+    def _content_keys(self, sources: set[str], jobs: set[str], lineage: Lineage) -> list[str]:
+        store = self._store
         results = lineage.targets(sources, "result") | self._results_of(jobs) | self._strays(jobs, lineage)
         # Two files may give the same text, and so share a result.
         results = {each for each in results if lineage.holders([each], "result") <= sources}
         contents = [store.sources.key(digest) for digest in sources]
         contents += [kept.key(digest) for digest in results for kept in (store.results, store.quarantined)]
-        keys = [key for key, (source, _) in self._entries.items() if source in sources]
-        keys += [key for key, exists in _each(self._exists, contents) if exists]
-        own_lists = lineage.targets(sources, "list")
+        return [key for key, exists in _each(self._exists, contents) if exists]
+
+    def _folder_keys(self, sources: set[str], jobs_and_batches: Iterable[str]) -> list[str]:
+        store = self._store
         folders = [folder for each in sources for folder in (store.pages_of(each), store.settlements(each).prefix)]
-        folders += map(store.records_of, (*jobs, *own_lists))
-        keys += [key for _, found in _each(self._keys_under, folders) for key in found]
-        keys += [
-            each.key for each, _ in pins.all_pins(store.blobs) if each.tenant == store.tenant and each.source in sources
-        ]
-        # A container that stays keeps its link to the document, so that it can be named again.
-        keys += [
-            store.links.key(link)
+        folders += map(store.records_of, jobs_and_batches)
+        return [key for _, found in _each(self._keys_under, folders) for key in found]
+
+    def _pin_keys(self, sources: set[str]) -> list[str]:
+        held = pins.all_pins(self._store.blobs)
+        return [each.key for each, _ in held if each.tenant == self._store.tenant and each.source in sources]
+
+    def _link_keys(self, sources: set[str]) -> list[str]:
+        """A container that stays keeps its link to the document, so that it can be named again."""
+        return [
+            self._store.links.key(link)
             for link in self._stored
             if link.holder in sources or (link.target in sources and link.kind != "member")
         ]
-        containers = lineage.targets((request.source.digest for request in self.requests.values()), "list")
-        lists = {batch for batch, listed in self._lists.items() if listed & sources} - own_lists - containers
-        return Traces(sources, jobs, keys, lists)
 
     def _results_of(self, jobs: Iterable[str]) -> set[str]:
         found = _each(lambda job: [receipt.ids.result for receipt in self._store.receipts(job)], jobs)

@@ -148,11 +148,15 @@ def _files(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
                 continue
             if entries[name]:
                 waiting += [(path, f"{below}{name}/")] * (path.resolve() != own_output)
-            # Not a pipe, which would block, or a link to a folder. A dangling link does get a receipt.
-            elif (item := _file(path, below + name)).state or not os.path.exists(path):  # noqa: PTH110 - never raises
-                yield item
             else:
-                yield SourceItem(item.source, item.name, item.label, "skipped")
+                yield _entry(path, below + name)
+
+
+def _entry(path: Path, name: str) -> SourceItem:
+    """A pipe, which would block, and a link to a folder are skipped. A dangling link does get a receipt."""
+    item = _file(path, name)
+    is_other = item.state is None and os.path.exists(path)  # noqa: PTH110 - never raises
+    return replace(item, kind="skipped") if is_other else item
 
 
 def _is_ours(name: str, record_of: Callable[[str], OutputRecord]) -> bool:
@@ -169,22 +173,26 @@ def _is_ours(name: str, record_of: Callable[[str], OutputRecord]) -> bool:
 def _objects(source: str, below: str, output: str | None) -> Iterator[SourceItem]:
     from ..intake import objects
 
-    prefix, own = source.removesuffix("/"), f"{(output or '').removesuffix('/')}/"
+    prefix = source.removesuffix("/")
     try:
         receipts = {key for key, _ in objects.under(source) if key.endswith(RECEIPT)}
         record_of = lru_cache(1)(partial(record_at, open_place(source)))
         for key, blob in objects.under(source):
             url, found = f"{prefix}/{key}", stem_and_ending(key)
-            inside = (
-                output and url.startswith(own) and (own != f"{prefix}/" or key == FILE_NAME or key.startswith(HIDDEN))
-            )
             ours = found and found[0] + RECEIPT in receipts and _is_ours(key, record_of)
-            if not (inside and own.startswith(prefix)) and not ours:
-                # A key may hold `..` or an empty part, and must not lead out of the output folder.
-                parts = (below + key).split("/")
-                name = "/".join(
-                    part.replace(".", "%2E") or "%2F" if part in ("", ".", "..") else part for part in parts
-                )
-                yield SourceItem(url, name, url, size=blob.size, state=f"{blob.size}:{blob.tag}")
+            if not (ours or (output and _is_in_output(prefix, key, output))):
+                yield SourceItem(url, _as_path(below + key), url, size=blob.size, state=f"{blob.size}:{blob.tag}")
     except Stopped as stopped:
         raise UnabridgedError(stopped.stop.message) from None
+
+
+def _is_in_output(prefix: str, key: str, output: str) -> bool:
+    """Where the output is the source's own prefix, only our files at its top count."""
+    own = f"{output.removesuffix('/')}/"
+    inside = own.startswith(prefix) and f"{prefix}/{key}".startswith(own)
+    return inside and (own != f"{prefix}/" or key == FILE_NAME or key.startswith(HIDDEN))
+
+
+def _as_path(key: str) -> str:
+    """A key may hold `..` or an empty part, and must not lead out of the output folder."""
+    return "/".join(part.replace(".", "%2E") or "%2F" if part in ("", ".", "..") else part for part in key.split("/"))

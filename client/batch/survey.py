@@ -1,6 +1,7 @@
 """The start of a sync: which files need converting, whose outputs stand, and which have gone."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -59,12 +60,12 @@ class SyncSurvey:
                 raise UsageError(f"two sources would both be written as {item.name}; convert them to different folders")
             before = {row.path: row for row in ledger.earlier(item.name)}
             self._departures.listed(item, own := before.get(item.name))
-            if at_rest is not None and item.kind == "document" and item.state and item.state not in at_rest:
+            if _is_being_written(item, at_rest):
                 for row in before.values():
                     self._sync.carry(row, listed=False)
                 continue
-            if item.kind == "skipped" and own and own.reason != "skipped" and self._destination.has_outputs(item.name):
-                continue  # It was a document once, and so leaves as one that has gone does.
+            if self._was_a_document(item, own):
+                continue  # It leaves as one that has gone does.
             if (outcome := self._without_converting(item, before)) is None:
                 self._sync.pending(item, None)
                 ledger.add_item(length, item)
@@ -72,6 +73,10 @@ class SyncSurvey:
             elif outcome != "skipped":
                 tally[outcome] += 1
         return tally, length
+
+    def _was_a_document(self, item: SourceItem, own: ManifestRow | None) -> bool:
+        newly_skipped = item.kind == "skipped" and own is not None and own.reason != "skipped"
+        return newly_skipped and self._destination.has_outputs(item.name)
 
     def _without_converting(self, item: SourceItem, before: dict[str, ManifestRow]) -> str | None:
         """Its outcome, if it has one already."""
@@ -84,21 +89,25 @@ class SyncSurvey:
             return None
         current = [row for row in before.values() if row.change != "removed"]
         if own and own in current and all(self._stands(item, row) for row in current):
-            for row in before.values():
-                if row.change == "removed":
-                    self._ledger.leave(row)
-                else:
-                    placed = sync.placed(row, item) if row is own else row
-                    if placed is not row:
-                        self._note_path(item, row.job)
-                    sync.put(row, placed, ended=self._is_news(row))
-            return OUTPUT_KEPT if any(row.reason == OUTPUT_KEPT for row in current) else str(own.verdict or own.reason)
+            self._keep(item, own, before.values())
+            return _outcome_of(own, current)
         if len(before) <= 1 and (written := self._same_bytes(item)):
             row = sync.row(item).with_outcome(written)
             self._note_path(item, row.job)
             sync.put(own or row, row.but(stamp=sync.stamp(item, row)), ended=self._is_news(row))
             return str(row.verdict)
         return None
+
+    def _keep(self, item: SourceItem, own: ManifestRow, family: Iterable[ManifestRow]) -> None:
+        """The rows of a file whose outputs stand, and of its members."""
+        for row in family:
+            if row.change == "removed":
+                self._ledger.leave(row)
+                continue
+            placed = self._sync.placed(row, item) if row is own else row
+            if placed is not row:
+                self._note_path(item, row.job)
+            self._sync.put(row, placed, ended=self._is_news(row))
 
     def _note_path(self, item: SourceItem, job: str | None) -> None:
         """As intake would have, so that `forget` finds the document by the path that it has now."""
@@ -149,3 +158,12 @@ class SyncSurvey:
                 for each in family:
                     if each.reason in rows.WITHOUT_OUTCOME or self._destination.has_outputs(each.path):
                         self._sync.carry(each, listed=fate == "denied")
+
+
+def _is_being_written(item: SourceItem, at_rest: set[str] | None) -> bool:
+    """Only a watch knows which files are at rest."""
+    return at_rest is not None and item.kind == "document" and bool(item.state) and item.state not in at_rest
+
+
+def _outcome_of(own: ManifestRow, family: Iterable[ManifestRow]) -> str:
+    return OUTPUT_KEPT if any(row.reason == OUTPUT_KEPT for row in family) else str(own.verdict or own.reason)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...store.tenant import Store
@@ -69,25 +70,37 @@ def deliver(
 ) -> ExitCode:
     """`source` is given if it has been read anew."""
     receipt, target = result.receipt, place
-    if not place and has_text(receipt) and not (result.complete or arguments.partial):
+    if not place and has_text(receipt) and not _goes_to_stdout(result, has_place=False, partial=arguments.partial):
         target, names = FolderPlace(str(_keeping_place(receipt.ids.job))), names[:1]
     destination = target and Destination(target, store, receipt.pages.asked, form, overwrite=arguments.overwrite)
     written = [each for name in names for each in destination.write_all(name, result, source)] if destination else []
-    own = [each for each in written if each.name in names]
     if place:
         _amend(place, written, source and origin_of(source, absolute([place.location])[0]))
     if arguments.json:
-        emit_receipt(own[-1].receipt or receipt if place and own else receipt)
-    elif has_text(receipt) and (not place if result.complete else arguments.partial):
+        emit_receipt(_as_written(receipt, names, written) if place else receipt)
+    elif _goes_to_stdout(result, has_place=place is not None, partial=arguments.partial):
         result.source = label_of(names[0])
         emit(one_after_another(result, form))
-    say(
-        *summary.of_receipt(names[0], receipt),
-        *summary.of_members([each for each in written if each.name not in names]),
-    )
+    _sum_up(result, names, written, destination)
+    return ExitCode.FAILED if any(each.withheld for each in written) else receipt.exit_code
+
+
+def _as_written(receipt: Receipt, names: Sequence[str], written: Sequence[Written]) -> Receipt:
+    """The one beside the text, which also names the files."""
+    own = [each for each in written if each.name in names]
+    return (own[-1].receipt if own else None) or receipt
+
+
+def _goes_to_stdout(result: Result, *, has_place: bool, partial: bool) -> bool:
+    return has_text(result.receipt) and (not has_place if result.complete else partial)
+
+
+def _sum_up(result: Result, names: Sequence[str], written: Sequence[Written], destination: Destination | None) -> None:
+    own = [each for each in written if each.name in names]
+    members = [each for each in written if each.name not in names]
+    say(*summary.of_receipt(names[0], result.receipt), *summary.of_members(members))
     if destination:
         say(*summary.of_outputs(own, written, destination.place, _former_members(destination, names, result, written)))
-    return ExitCode.FAILED if any(each.withheld for each in written) else receipt.exit_code
 
 
 def _amend(place: OutputPlace, written: Sequence[Written], origin: str | None) -> None:

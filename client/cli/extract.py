@@ -19,16 +19,7 @@ from .terminal import emit_receipt, show
 
 async def extract(arguments: Namespace) -> ExitCode:
     deadline, form, output = Deadline(arguments.wait), form_of(arguments), arguments.output
-    if "-" in arguments.sources and sys.stdin.isatty():
-        raise UsageError("- reads a document from stdin, and nothing is piped in")
-    if arguments.watch:
-        watching.check(arguments)
-    deleting = arguments.delete or arguments.force_delete
-    many = len(set(arguments.sources)) > 1 or deleting or is_folder(arguments.sources[0])
-    if many and not output:
-        raise UsageError(
-            f"{'--delete needs' if deleting else 'a folder or several sources need'} an output folder: add -o DIR"
-        )
+    many = _is_a_sync(arguments)
     webhook, options = webhook_of(arguments), options_of(arguments)
     if many:
         order = archive.order_of(arguments, options, form, deadline)
@@ -50,6 +41,21 @@ async def extract(arguments: Namespace) -> ExitCode:
         await job.notify(webhook)
     result = await wait_for(job, name, deadline)
     return deliver(result, [name], place, client.store, form, arguments, label)
+
+
+def _is_a_sync(arguments: Namespace) -> bool:
+    """And not one document. Raises `UsageError` for sources and flags that do not go together."""
+    if "-" in arguments.sources and sys.stdin.isatty():
+        raise UsageError("- reads a document from stdin, and nothing is piped in")
+    if arguments.watch:
+        watching.check(arguments)
+    deleting = arguments.delete or arguments.force_delete
+    many = len(set(arguments.sources)) > 1 or deleting or is_folder(arguments.sources[0])
+    if many and not arguments.output:
+        raise UsageError(
+            f"{'--delete needs' if deleting else 'a folder or several sources need'} an output folder: add -o DIR"
+        )
+    return many
 
 
 async def estimate(arguments: Namespace) -> ExitCode:

@@ -17,6 +17,7 @@ from ..job import Job
 from ..journal import JournalEntry, open_journal
 from ..outputs.naming import stem_of
 from ..outputs.opening import open_place
+from ..outputs.place import OutputPlace
 from ..outputs.record import record_at
 from . import summary
 from .deliver import Deadline, deliver, wait_for
@@ -53,19 +54,28 @@ async def resume(arguments: Namespace) -> ExitCode:
     output = arguments.output or (str(latest.folder) if latest and latest.folder else None)
     if place := open_place(output) if output else None:
         place.check()
-    names = [*dict.fromkeys(each.name for each in entries if latest and each.folder == latest.folder)] or [
-        arguments.job
-    ]
+    names = _latest_names(entries) or [arguments.job]
     client = await Client.connect(lazy=True)
     job = await client.resume(arguments.job, resume=deadline.policy, **cast(Any, options))
     result = await wait_for(job, names[0], deadline)
     if place and not arguments.output:
-        standing = {name: record_at(place, stem_of(name, result.receipt.pages.asked)).receipt for name in names}
-        taken = [name for name, receipt in standing.items() if receipt and receipt.ids.job not in (None, job.id)]
-        say(*(f"{output}/{name} has since been written by another job, and is left as it is." for name in taken))
-        left = [name for name in names if name not in taken]
+        left = _not_taken_over(names, place, job.id, result.receipt, output)
         names, place = (left, place) if left else (names, None)
     return deliver(result, names, place, client.store, form, arguments)
+
+
+def _latest_names(entries: list[JournalEntry]) -> list[str]:
+    """Those that the job has in the folder to which it was last written."""
+    return [*dict.fromkeys(each.name for each in entries if each.folder == entries[0].folder)]
+
+
+def _not_taken_over(
+    names: list[str], place: OutputPlace, job: str | None, receipt: Receipt, shown: str | None
+) -> list[str]:
+    standing = {name: record_at(place, stem_of(name, receipt.pages.asked)).receipt for name in names}
+    taken = [name for name, found in standing.items() if found and found.ids.job not in (None, job)]
+    say(*(f"{shown}/{name} has since been written by another job, and is left as it is." for name in taken))
+    return [name for name in names if name not in taken]
 
 
 async def jobs(arguments: Namespace) -> ExitCode:

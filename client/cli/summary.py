@@ -1,7 +1,7 @@
 """The few plain lines that say what happened."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from ...contract.page.ranges import PageSet
@@ -115,12 +115,7 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
     inside = f" ({members:,} inside others)" if members else ""
     before = f", of which {receipt.unchanged:,} done before" if receipt.unchanged else ""
     lines = [f"{count(verdicts.total(), 'document')}{inside}{before}:", *_counted(verdicts)]
-    if changes.keys() - {"added"}:
-        lines.append(
-            "Since the run before: "
-            + ", ".join(f"{number:,} {change}" for change, number in sorted(changes.items()))
-            + "."
-        )
+    lines += _since_the_run_before(changes)
     lines += faults.under("Not complete:") + kept.under("Left as they are, being yours or edited:")
     lines += unread.under("No longer read, being skipped or behind a link to a folder:")
     lines += skipped.under(f"{count(skipped.count, 'other file')} skipped:")
@@ -128,6 +123,11 @@ def of_archive(rows: Iterable[ManifestRow], receipt: BatchReceipt) -> list[str]:
         "Left unread as unsupported", +unknown
     )
     return [*lines, *filter(None, [receipt.problem, "The batch was cancelled." * receipt.cancelled])]
+
+
+def _since_the_run_before(changes: Counter[str]) -> list[str]:
+    counts = ", ".join(f"{number:,} {change}" for change, number in sorted(changes.items()))
+    return [f"Since the run before: {counts}."] if changes.keys() - {"added"} else []
 
 
 def _kind_of(path: str) -> str:
@@ -154,23 +154,23 @@ def of_outputs(
     own: Sequence[Written], written: Sequence[Written], place: OutputPlace, former: Sequence[str]
 ) -> list[str]:
     """Where one command's text went, and what it left alone."""
-    lines: list[str] = []
-    for each in own:
-        if each.text and each.text not in each.kept and each.receipt:
-            lines.append(
-                f"{'Written to' if each.receipt.complete else 'The incomplete text is in'} {place.shown(each.text)}"
-            )
-            if each.receipt.output and "+searchable" in each.receipt.output.form:
-                copy = next((name for name in each.receipt.output.beside if name.endswith(_COPY_ENDINGS)), None)
-                lines.append(f"Its searchable copy is {copy}" if copy else "It has no scanned page, and so no copy.")
-        elif each.digest and not (each.stands or each.kept):
-            lines.append(f"The text of {each.name} that was in {place.location} before is left as it is.")
+    lines = [line for each in own for line in _of_its_text(each, place)]
     for each in written:
         for path in each.kept:
             step = " The new text was NOT written: move it away, or add --overwrite." * (path in each.withheld)
             lines.append(f"{place.shown(path)} is not ours, or has been edited, and is left as it is.{step}")
     gone = [f"It no longer holds {name}, whose outputs stay. --delete removes them." for name in former]
     return [f"  {line}" for line in (*lines, *_capped(gone, place.location))]
+
+
+def _of_its_text(written: Written, place: OutputPlace) -> Iterator[str]:
+    if written.text and written.text not in written.kept and (receipt := written.receipt):
+        yield f"{'Written to' if receipt.complete else 'The incomplete text is in'} {place.shown(written.text)}"
+        if receipt.output and "+searchable" in receipt.output.form:
+            copy = next((name for name in receipt.output.beside if name.endswith(_COPY_ENDINGS)), None)
+            yield f"Its searchable copy is {copy}" if copy else "It has no scanned page, and so no copy."
+    elif written.digest and not (written.stands or written.kept):
+        yield f"The text of {written.name} that was in {place.location} before is left as it is."
 
 
 class _Excess:

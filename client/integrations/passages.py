@@ -60,21 +60,32 @@ def passages(pages: Iterable[Page]) -> Iterator[TextPassage]:
     for page in pages:
         held, has_body = TextPassage(page.number, 0, "", ""), False
         for start, part in placed(page):
-            level = (part.level or 1) if part.heading is not None else None
-            leaves = level is not None and (len(held.text) > _SHORT_SECTION or any(level < own for own, _ in above))
-            if level is not None:
-                above = [*(each for each in above if each[0] < level), (level, short(part.heading or ""))]
+            is_heading, leaves = part.heading is not None, False
+            if part.heading is not None:
+                level = part.level or 1
+                leaves = len(held.text) > _SHORT_SECTION or any(level < own for own, _ in above)
+                above = _under(above, level, part.heading)
             for at, piece in _pieces(part.markdown):
                 if held.text and ((leaves and has_body) or len(held.text) + len(piece) > PASSAGE_CHARACTERS):
                     yield held
                     held, has_body = held._replace(text=""), False
                 if not has_body:
-                    titles = dict.fromkeys(filter(None, (page.sheet, *(title for _, title in above))))
-                    held = held._replace(headings=" > ".join(titles))
-                text = held.text + part.glue + piece if held.text else piece
-                held = held._replace(text=text, offset=held.offset if held.text else start + at)
-                has_body |= level is None
+                    held = held._replace(headings=_trail(page, above))
+                held = _extended(held, part.glue, piece, start + at)
+                has_body |= not is_heading
         yield from [held] * bool(held.text)
+
+
+def _under(above: list[tuple[int, str]], level: int, heading: str) -> list[tuple[int, str]]:
+    return [*(each for each in above if each[0] < level), (level, short(heading))]
+
+
+def _trail(page: Page, above: list[tuple[int, str]]) -> str:
+    return " > ".join(dict.fromkeys(filter(None, (page.sheet, *(title for _, title in above)))))
+
+
+def _extended(held: TextPassage, glue: str, piece: str, offset: int) -> TextPassage:
+    return held._replace(text=held.text + glue + piece) if held.text else held._replace(text=piece, offset=offset)
 
 
 def _pieces(block: str) -> Iterator[tuple[int, str]]:

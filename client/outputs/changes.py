@@ -16,7 +16,7 @@ from .manifest import FILE_NAME, Manifest
 from .naming import RECEIPT, stem_of
 from .opening import open_place
 from .place import NO_FILE, OutputPlace
-from .record import record_at, stems_under
+from .record import OutputRecord, record_at, stems_under
 from .rendering import text_ending
 
 _WATCHED = (RECEIPT, *(suffix + ending for suffix in SUFFIXES.values() for ending in ("", ".partial")))
@@ -49,14 +49,10 @@ def changes(output: str | os.PathLike[str], known: Mapping[str, str] | None = No
     with place.surveyed():
         removed = [row.path for row in Manifest(place).rows() if row.change == "removed"]
         gone = cache(lambda pages: {stem_of(name, pages) for name in removed})
-        stems = dict.fromkeys(stems_under(place))
-        if (unseen or is_url(place.location)) and not stems and not place.state(FILE_NAME):
-            raise UsageError(f"{place.location} holds no outputs. If it is on a share, check that that is mounted")
-        for stem in stems:
-            before = unseen.get(stem)
+        for stem in _stems(place, expected=bool(unseen)):
             if stem in gone(None):
                 continue
-            look = _digest(*(place.state(stem + ending) for ending in _WATCHED))
+            before, look = unseen.get(stem), _look_at(place, stem)
             if before and before.endswith(look):
                 del unseen[stem]
                 continue
@@ -64,16 +60,32 @@ def changes(output: str | os.PathLike[str], known: Mapping[str, str] | None = No
             if record.receipt and (stem in gone(record.receipt.pages.asked) or _is_of_nothing(record.receipt)):
                 continue
             unseen.pop(stem, None)
-            if record.receipt:
-                found = _change(place, stem, record.receipt, look, added=before is None)
-            elif record.blocked and (record.claims or before):
-                # Its receipt has been edited, so nothing vouches for the text beside it.
-                found = Change(stem, "changed" if before else "added", f"{_digest(None)}-{look}", edited=True)
-            else:
-                continue  # It is being written, and what the index has stands for now.
-            if (found.version or "").partition("-")[0] != (before or "").partition("-")[0]:
-                yield found
+            yield from _news(place, stem, record, look, before)
     yield from (Change(path, "removed") for path in unseen)
+
+
+def _stems(place: OutputPlace, *, expected: bool) -> list[str]:
+    stems = [*dict.fromkeys(stems_under(place))]
+    if (expected or is_url(place.location)) and not stems and not place.state(FILE_NAME):
+        raise UsageError(f"{place.location} holds no outputs. If it is on a share, check that that is mounted")
+    return stems
+
+
+def _look_at(place: OutputPlace, stem: str) -> str:
+    return _digest(*(place.state(stem + ending) for ending in _WATCHED))
+
+
+def _news(place: OutputPlace, stem: str, record: OutputRecord, look: str, before: str | None) -> Iterator[Change]:
+    """The document, unless its text is that of the version `before`."""
+    if record.receipt:
+        found = _change(place, stem, record.receipt, look, added=before is None)
+    elif record.blocked and (record.claims or before):
+        # Its receipt has been edited, so nothing vouches for the text beside it.
+        found = Change(stem, "changed" if before else "added", f"{_digest(None)}-{look}", edited=True)
+    else:
+        return  # It is being written, and what the index has stands for now.
+    if (found.version or "").partition("-")[0] != (before or "").partition("-")[0]:
+        yield found
 
 
 def _is_of_nothing(receipt: Receipt) -> bool:

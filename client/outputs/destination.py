@@ -1,7 +1,7 @@
 """Every write and every removal of a document's outputs. Each goes through the record of which files are ours."""
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -124,7 +124,7 @@ class Destination:
     def _replace(
         self, stem: str, name: str, record: OutputRecord, receipt: Receipt, files: Files, rendering: Rendering
     ) -> Written:
-        wanted, earlier = rendering.digests, record.receipt
+        wanted = rendering.digests
         found = self._found(stem, record.claims.keys() | wanted.keys())
         text = text_ending(receipt, self._form)
         if record.blocked and not self._overwrite:
@@ -132,9 +132,7 @@ class Destination:
             news = any(found[ending] != digest for ending, digest in wanted.items())
             kept = (stem + RECEIPT,)
             return Written(name, receipt, digest=None if news else wanted.get(text), kept=kept, withheld=kept * news)
-        same = earlier is not None and not record.interrupted and is_same_version(receipt, earlier)
-        # A file that was withheld, or edited and left, may be of an older version than the receipt.
-        current = earlier.files.current if same and earlier and earlier.files else [*record.claims] * same
+        current = _of_this_version(record, receipt)
         chosen = plan(record.claims, found, wanted, current=current, overwrite=self._overwrite)
         current = sorted((wanted.keys() | set(current)) & chosen.ours.keys() - set(chosen.withheld))
         receipt = receipt.but(
@@ -199,3 +197,11 @@ class Destination:
                 receipt = record_at(self.place, stem).receipt
                 if receipt and receipt.pages.asked and stem_of(name, receipt.pages.asked) == stem:
                     yield stem
+
+
+def _of_this_version(record: OutputRecord, receipt: Receipt) -> Sequence[str]:
+    """The files that hold the same text. One that was withheld, or edited and left, may be older than its receipt."""
+    earlier = record.receipt
+    if earlier is None or record.interrupted or not is_same_version(receipt, earlier):
+        return ()
+    return earlier.files.current if earlier.files else [*record.claims]

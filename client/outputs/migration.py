@@ -30,24 +30,29 @@ def files_of(place: OutputPlace, stem: str, name: str, receipt: Receipt, store: 
         return own
     result = stored_result(store, receipt)
     result.source = label_of(name)
-    tied = [
-        *beside,
-        *(each for each in others if each in SUFFIXES.values() and _names_artifact(place, stem + each, receipt)),
-    ]
+    named = [each for each in others if each in SUFFIXES.values() and _names_artifact(place, stem + each, receipt)]
+    files = _tied(place, stem, [*beside, *named])
+    if result.pages:
+        files |= _made_again(place, stem, result, beside, markdown=".md" in others)
+    return files | own
+
+
+def _tied(place: OutputPlace, stem: str, endings: Iterable[str]) -> dict[str, str]:
     written = place.modified(stem + RECEIPT)
-    files = {
+    return {
         ending: digest if place.modified(stem + ending) <= written else _EDITED
-        for ending in tied
+        for ending in endings
         if (digest := place.digest(stem + ending))
     }
-    if result.pages:
-        tables = {ending: _digest(pieces) for ending, pieces in tables_of(result)}
-        files |= {
-            each: digest for each, digest in tables.items() if each in beside or digest == place.digest(stem + each)
-        }
-        if ".md" in others and (found := place.digest(f"{stem}.md") or _EDITED) in _markdowns(result, stem, beside):
-            files[".md"] = found
-    return files | own
+
+
+def _made_again(place: OutputPlace, stem: str, result: Result, beside: list[str], *, markdown: bool) -> dict[str, str]:
+    """The tables, and the Markdown if there is one, as the stored result gives them."""
+    tables = {ending: _digest(pieces) for ending, pieces in tables_of(result)}
+    files = {each: digest for each, digest in tables.items() if each in beside or digest == place.digest(stem + each)}
+    if markdown and (found := place.digest(f"{stem}.md") or _EDITED) in _markdowns(result, stem, beside):
+        files[".md"] = found
+    return files
 
 
 def _names_artifact(place: OutputPlace, path: str, receipt: Receipt) -> bool:

@@ -157,15 +157,7 @@ class ReviewOutputs:
 
     def _found(self) -> list[ReviewedFile]:
         """Those with a page that is in doubt or was reviewed."""
-        paths: dict[str | None, list[str]] = defaultdict(list)
-        gone, sound = set[str](), set[str]()
-        for row in Manifest(self._place).rows():
-            if row.verdict is Verdict.COMPLETE_DECLARED_QUALITY and row.scope == "document":
-                sound.add(stem_of(row.path, None))
-            else:
-                paths[row.job].append(row.path)
-            if row.change == "removed":
-                gone.add(row.path)
+        paths, gone, sound = self._listed()
         files: dict[str | None, ReviewedFile] = {}
         stems = {path.removesuffix(RECEIPT) for path in self._place.walk() if path.endswith(RECEIPT)}
         for stem in sorted(stems - sound):
@@ -180,3 +172,16 @@ class ReviewOutputs:
                 settlements = self._client.store.settlements(identity.digest_in(receipt.ids.source or ""))
                 file.behind |= settlements.revised_since(receipt.times.finished)
         return [*files.values()]
+
+    def _listed(self) -> tuple[dict[str | None, list[str]], set[str], set[str]]:
+        """From the manifest: the paths of each job that may have a doubt, those removed, and the stems with none."""
+        paths: dict[str | None, list[str]] = defaultdict(list)
+        gone, sound = set[str](), set[str]()
+        for row in Manifest(self._place).rows():
+            if row.verdict is Verdict.COMPLETE_DECLARED_QUALITY and row.scope == "document":
+                sound.add(stem_of(row.path, None))
+            else:
+                paths[row.job].append(row.path)
+            if row.change == "removed":
+                gone.add(row.path)
+        return paths, gone, sound

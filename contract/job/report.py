@@ -86,18 +86,12 @@ def receipt_of(job: JobState, run: str) -> Receipt:
     bare, verdict, requested = bare_receipt(job.request), verdict_of(job), job.requested
     coverage = job.coverage.closed(requested or NO_PAGES)
     hit = job.candidate if job.lookup == "hit" else None
-    ocr_asked = job.result is None or job.result.ocr_asked
-    key = identity.cache_key(job.request, job.setup.conversion(ocr_asked=ocr_asked)) if job.setup else None
-    maker = hit or job.setup
+    key, maker = _cache_key(job), hit or job.setup
     classification: PageClass | None = hit.classification if hit else job.survey.classification
     ids = bare.ids.but(run=run)
     if key and job.result and job.stop is None:
         artifact = identity.artifact_id(key, classification, coverage, job.result.settled)
         ids = ids.but(artifact=artifact, artifact_run=hit.run if hit else run, result=job.result.digest)
-    cache = CacheLines(lookup=job.lookup, candidate_verdict=job.candidate.verdict if job.candidate else None, key=key)
-    if verdict is not None:
-        decision = gate(_own_verdict(job) if verdict in COMPLETE else verdict, pages_counted=bool(requested))
-        cache = cache.but(admission=decision.admission, reason=decision.reason)
     estimate = _estimate(job)
     return bare.but(
         verdict=verdict,
@@ -119,8 +113,21 @@ def receipt_of(job: JobState, run: str) -> Receipt:
         ),
         reviews=job.result.reviews if job.result else (),
         members=job.members,
-        cache=cache,
+        cache=_cache(job, verdict, key),
     )
+
+
+def _cache_key(job: JobState) -> str | None:
+    ocr_asked = job.result is None or job.result.ocr_asked
+    return identity.cache_key(job.request, job.setup.conversion(ocr_asked=ocr_asked)) if job.setup else None
+
+
+def _cache(job: JobState, verdict: Verdict | None, key: str | None) -> CacheLines:
+    cache = CacheLines(lookup=job.lookup, candidate_verdict=job.candidate.verdict if job.candidate else None, key=key)
+    if verdict is None:
+        return cache
+    decision = gate(_own_verdict(job) if verdict in COMPLETE else verdict, pages_counted=bool(job.requested))
+    return cache.but(admission=decision.admission, reason=decision.reason)
 
 
 def estimate_receipt(job: JobState, backlog: Backlog, now: datetime) -> Receipt:

@@ -65,6 +65,11 @@ def reason(receipt: Receipt) -> str | None:
         if receipt.continuation.cancelled:
             return "cancelled"
         return f"{receipt.timeout.source}_budget" if receipt.timeout else "missing_pages"
+    return _reason_in_content(receipt)
+
+
+def _reason_in_content(receipt: Receipt) -> str:
+    """For a job that has run to its end."""
     pages, members = receipt.pages, receipt.members
     if members and members.whole < members.total and not (pages.doubtful or pages.damaged):
         return "incomplete_members"

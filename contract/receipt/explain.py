@@ -44,24 +44,37 @@ class Explanation(Frozen):
 
 
 def findings(receipt: Receipt) -> tuple[Observation, ...]:
+    if whole := _of_the_whole(receipt):
+        return (whole,)
+    action = "It can be published" + (", if what its notes name does not matter." if receipt.pages.notes else ".")
+    nothing = Observation(cause="none", what="No clock and no fallback changed the text.", action=action)
+    return tuple(_of_the_text(receipt)) or (nothing,)
+
+
+def _of_the_whole(receipt: Receipt) -> Observation | None:
+    """For a job that has no text to speak of."""
     job = receipt.ids.job
     if receipt.continuation.state == "processing_continues":
         waited = receipt.timeout is not None and receipt.timeout.source == "caller"
         what = "The job goes on, and no clock has cut it short." + " Only the caller's wait has ended." * waited
         action = f"Do not submit a copy. Attach: unabridged resume {job}"
-        return (Observation(cause="caller" if waited else "none", what=what, action=action),)
+        return Observation(cause="caller" if waited else "none", what=what, action=action)
     if receipt.continuation.state == "unknown":
         closed = receipt.continuation.server_state == "closed"
         step = "Convert it again: unabridged resume" if closed else "Check the server and workers: unabridged status"
         action = f"{_DO_NOT_PUBLISH} {step} {job}"
-        return (Observation(cause="unknown", what=receipt.continuation.problem or "", action=action),)
+        return Observation(cause="unknown", what=receipt.continuation.problem or "", action=action)
     if receipt.stop:
         refused = receipt.verdict is Verdict.REJECTED_LIMIT
         what = f"It was {'refused' if refused else 'stopped'} ({receipt.stop.reason}), and has no text."
-        return (Observation(cause="admission" if refused else "boundary", what=what, action=receipt.stop.message),)
+        return Observation(cause="admission" if refused else "boundary", what=what, action=receipt.stop.message)
     if account.reason(receipt) == "newer_release":
         action = f"{_DO_NOT_PUBLISH} {account.UPGRADE}"
-        return (Observation(cause="unknown", what=account.FROM_A_NEWER_RELEASE, action=action),)
+        return Observation(cause="unknown", what=account.FROM_A_NEWER_RELEASE, action=action)
+    return None
+
+
+def _of_the_text(receipt: Receipt) -> list[Observation]:
     # A page was read before the job gave up on any other, and pages go out in order.
     found = sorted(
         _of_pages(receipt), key=lambda finding: (bool(finding.pages & receipt.pages.missing), finding.pages.first)
@@ -74,9 +87,7 @@ def findings(receipt: Receipt) -> tuple[Observation, ...]:
     if receipt.scope == "range":
         what = f"The caller asked for {account.name_pages(receipt.pages.requested, receipt.pages.unit)} only."
         found.append(Observation(cause="range", what=what, action="Publish it as a range, never as the document."))
-    action = "It can be published" + (", if what its notes name does not matter." if receipt.pages.notes else ".")
-    nothing = Observation(cause="none", what="No clock and no fallback changed the text.", action=action)
-    return tuple(found) or (nothing,)
+    return found
 
 
 def _of_pages(receipt: Receipt) -> list[Observation]:

@@ -113,24 +113,31 @@ def sniff(head: bytes, suffix: str = "", *, named: bool = False) -> str:
     for signature, media_type in _SIGNATURES.items():
         if head.startswith(signature):
             return media_type
-    unsigned = _UNSIGNED.get(suffix.lower())
-    # PDF readers accept junk before the header, but a web page may also just mention one.
-    if head.startswith(b"%PDF-") or (
-        b"%PDF-" in head
-        and not unsigned
-        and (suffix.lower() in (".pdf", "") or b" obj" in head)
-        and (suffix.lower() == ".pdf" or not _by_header(head))
-        and not _as_mail(head)
-    ):
+    suffix = suffix.lower()
+    unsigned = _UNSIGNED.get(suffix)
+    if head.startswith(b"%PDF-") or (not unsigned and _is_pdf_after_junk(head, suffix)):
         return PDF
     if found := _by_header(head):
         return found
-    if _is_html(head, unsigned) and (unsigned in (TEXT, XML) or suffix.lower() not in _NEVER_HTML):
+    if _is_html(head, unsigned) and (unsigned in (TEXT, XML) or suffix not in _NEVER_HTML):
         return HTML
-    if found := unsigned or _as_mail(head):
-        return found
-    if suffix.lower() in DOCUMENT_SUFFIXES:
-        return XML if suffix.lower() in EXPORTED_AS_HTML and _XML.match(_start(head)) else UNKNOWN
+    return unsigned or _as_mail(head) or _as_text(head, suffix, named=named)
+
+
+def _is_pdf_after_junk(head: bytes, suffix: str) -> bool:
+    """PDF readers accept junk before the header, but a web page may also just mention one."""
+    return (
+        b"%PDF-" in head
+        and (suffix in (".pdf", "") or b" obj" in head)
+        and (suffix == ".pdf" or not _by_header(head))
+        and not _as_mail(head)
+    )
+
+
+def _as_text(head: bytes, suffix: str, *, named: bool) -> str:
+    """For what has no signature, and no suffix of a text format."""
+    if suffix in DOCUMENT_SUFFIXES:
+        return XML if suffix in EXPORTED_AS_HTML and _XML.match(_start(head)) else UNKNOWN
     if _XML.match(_start(head)) and (named or b"<Error" not in head[:200]):
         return XML
     if not suffix and _has_even_rows(head):
