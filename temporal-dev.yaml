@@ -23,7 +23,7 @@ sqlite_pragmas:
   synchronous: NORMAL
   temp_store: MEMORY
   wal_autocheckpoint: 4000
-  # At the first start, the supervisor drops some indexes while the server runs.
+  # The supervisor checks the file for damage while a slow server starts.
   busy_timeout: 5000
 
 dynamic_config:

@@ -69,20 +69,22 @@ def test_a_stack_outlasts_its_idle_time_while_a_job_is_open_and_through_a_sleep(
     assert '"level": "error"' not in cold_shell.read("home/stack.log")
 
 
-async def test_a_short_job_alone_takes_the_short_path_and_is_found_without_the_spare_indexes(shell):
-    receipt = shell("extract", shell.write("a.pdf", documents.pdf(1, title="short")), "--json").json
-    temporal = await Temporal.connect(f"127.0.0.1:{json.loads((shell.home / 'stack.json').read_text())['port']}")
-    history = await temporal.get_workflow_handle(job := receipt["ids"]["job"]).fetch_history()
-    with contextlib.closing(sqlite3.connect(shell.home / "temporal.db")) as database:
+async def test_a_database_whose_indexes_the_last_release_dropped_still_lists_and_finds_jobs(cold_shell):
+    cold_shell("up")
+    cold_shell("down")
+    with contextlib.closing(sqlite3.connect(cold_shell.home / "temporal.db")) as database:
         indexes = {name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE name GLOB 'by_*'")}
+        assert "by_keyword_01" in indexes
+        dropped = indexes - {"by_status", "by_workflow_id", "by_workflow_type"}
+        database.executescript("".join(f"DROP INDEX {name};" for name in dropped))
+    receipt = cold_shell("extract", cold_shell.write("a.pdf", documents.pdf(1)), "--json").json
+    temporal = await Temporal.connect(f"127.0.0.1:{json.loads(cold_shell.read('home/stack.json'))['port']}")
 
     async def found():
-        query = f"{names.SEARCH_ATTRIBUTES[0]} = '{receipt['verdict']}'"
-        return job in [each.id async for each in temporal.list_workflows(query)]
+        query = f"{names.SEARCH_ATTRIBUTES[0]} = 'complete_declared_quality'"
+        return [each.id async for each in temporal.list_workflows(query)]
 
-    assert (receipt["cache"]["admission"], len(history.events) <= 15) == ("canonical", True)
-    assert ("by_status" in indexes, "by_keyword_01" in indexes) == (True, False)
-    await eventually(found)
+    assert await eventually(found) == [receipt["ids"]["job"]]
 
 
 @pytest.mark.parametrize(("text", "named"), [(b"prot: 7233", "prot"), (b"port: 99999", "port"), (b"a: [", "YAML")])

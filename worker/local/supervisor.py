@@ -21,7 +21,7 @@ from ...contract.errors import StackError
 from ...contract.models import FOLDER_VARIABLE
 from ...telemetry.logs import event, log_to_stderr
 from .config import StackConfig
-from .database import drop_spare_indexes, fault_of
+from .database import fault_of
 from .home import Home, StackRecord, build_id, vision_id
 from .server import free_ports, start_server
 
@@ -102,7 +102,6 @@ class _Supervisor:
         if self._taken:
             raise StackError(f"Port {self._taken[0]}, which temporal-dev.yaml names, is in use.")
         record, home = self._record, self._home
-        drop_spare_indexes(home.database)
         server = _Kept("server", lambda: start_server(self._config, home.database, record.port, record.ui_port))
         stack.callback(server.stop)
         home.worker_started.unlink(missing_ok=True)
@@ -121,8 +120,6 @@ class _Supervisor:
             if worker.process.poll() is not None or self._stopping:
                 raise StackError("The worker did not start.")
             time.sleep(0.02)
-        # At a home's first start there was no database before.
-        drop_spare_indexes(home.database)
         return [server, worker]
 
     def _is_idle(self) -> bool:
