@@ -63,7 +63,7 @@ class BatchActivities:
         if run is None:
             handle = await self._client.start_workflow(
                 names.WORKFLOW,
-                Start(request=request),
+                Start(request=request, short_path=True),
                 id=identity.job_id(request),
                 task_queue=names.CONTROL_QUEUE,
                 start_signal=names.ATTACH,

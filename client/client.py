@@ -304,20 +304,18 @@ class Client:
 
     async def _run_for(self, request: Request) -> str | None:
         """A new run, or the open one, which the caller joins by a signal."""
-        short_path = self._connection.is_local
         start = partial(
             self._connection.temporal.start_workflow,
             names.WORKFLOW,
-            Start(request=request, short_path=short_path),
+            Start(request=request, short_path=True),
             id=identity.job_id(request),
             task_queue=names.CONTROL_QUEUE,
             static_summary=labels.of_request(request),
             priority=Priority(fairness_key=request.tenant),
             rpc_timeout=_SUBMIT_TIMEOUT,
         )
-        if short_path:
-            with suppress(WorkflowAlreadyStartedError):
-                return (await start()).result_run_id
+        with suppress(WorkflowAlreadyStartedError):
+            return (await start()).result_run_id
         return (await start(start_signal=names.ATTACH, start_signal_args=[request.caller])).result_run_id
 
     async def _request(self, job_id: str) -> Request:

@@ -133,7 +133,7 @@ class BatchWorkflow:
         if ticket.run is None:
             self._starting.add(ticket.index)
             try:
-                child = await start_child(Start(request=ticket.request, short_path=True), names.BATCH_QUEUE)
+                child = await start_child(Start(request=ticket.request), names.BATCH_QUEUE)
             except WorkflowAlreadyStartedError:
                 child = None
             finally:

@@ -31,7 +31,7 @@ async def run_document(start: Start) -> Receipt:
         except WorkflowAlreadyStartedError:
             if workflow.patched("unabridged-attach"):
                 return await attend(Attend(request=start.request))
-            # As release 0.1.0 did, in the histories that it began.
+            # Only to replay a history from before that patch.
             await workflow.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
@@ -39,7 +39,7 @@ async def run_document(start: Start) -> Receipt:
 async def start_child(start: Start, queue: str) -> "workflow.ChildWorkflowHandle[None, Receipt]":
     return await workflow.start_child_workflow(
         names.WORKFLOW,
-        start,
+        start.but(short_path=True),
         id=identity.job_id(start.request),
         task_queue=queue,
         result_type=Receipt,

@@ -21,6 +21,8 @@ def conversion_after(task: Inspect, found: Outcome) -> Convert | None:
     pages, (page_class,) = requested_pages(task.request, shape), survey.classes
     if pages != survey.pages or pages - SHORT_JOB_PAGES or check_shape(shape, pages):
         return None
+    if len(pages) > (setup.pacing.batch_pages or len(pages)):
+        return None
     seconds = len(pages) * setup.costs.page_seconds(survey, page_class)
     if seconds > (setup.pacing.batch_seconds if len(pages) == 1 else _SHORT_JOB_SECONDS):
         return None

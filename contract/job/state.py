@@ -145,7 +145,7 @@ class Start(Frozen):
     carried: JobState | None = None
     estimate_only: bool = False
     short_path: bool = Field(default=False, validation_alias="brief", serialization_alias="brief")
-    """Only where no worker of release 0.1.0 polls: a local stack, or the batches' queue. Histories hold the alias."""
+    """Set for every job's first run but an estimate. Stored histories hold the alias, or lack it and replay without."""
 
 
 def requested_pages(request: Request, shape: Shape) -> PageSet:

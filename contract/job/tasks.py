@@ -29,7 +29,7 @@ class Setup(Frozen):
     conversion_without_ocr: str | None = None
 
     def conversion(self, *, ocr_asked: bool) -> str:
-        """What the cache key knows of the engines. A worker of release 0.1.0 gives only its fingerprint."""
+        """What the cache key knows of the engines. An older history holds only the fingerprint."""
         return (self.conversion_with_ocr if ocr_asked else self.conversion_without_ocr) or self.fingerprint
 
 

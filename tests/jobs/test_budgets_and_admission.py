@@ -96,7 +96,7 @@ async def test_a_short_job_takes_its_turn_among_long_jobs_batches(bare_rig):
             await receipt_where(each, lambda receipt: receipt.continuation.stage == "convert")
         job = await bare_rig.client.submit(short.data)
         assert (await job.result()).complete
-        (own,) = [task for task in (await job.explain()).tasks if task.label == "page 1 by text"]
+        (own,) = (await job.explain()).tasks
         await asyncio.gather(*(each.cancel() for each in ahead))
         batches = [task for each in ahead for task in (await each.explain()).tasks if task.label.endswith("by text")]
 

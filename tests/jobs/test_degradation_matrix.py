@@ -8,7 +8,7 @@ import psutil
 import pymupdf
 import pytest
 from support import documents, web
-from support.rig import receipt_where
+from support.rig import LONG_WAY, receipt_where
 from support.waiting import eventually, warm_converters
 
 from unabridged import IncompleteResult, Resume, Verdict
@@ -37,7 +37,7 @@ async def test_row_1_queue_time_is_never_charged_to_processing(rig):
 
 async def test_row_2_equal_page_counts_get_estimates_and_leases_that_follow_their_costs(rig):
     digital, scanned = [
-        (await rig.client.extract(draw(4, lines=25))).receipt for draw in (documents.pdf, documents.scan)
+        (await rig.client.extract(draw(4, lines=25), **LONG_WAY)).receipt for draw in (documents.pdf, documents.scan)
     ]
 
     assert (digital.classification, scanned.classification) == ("digital", "scanned")
@@ -162,7 +162,7 @@ async def test_row_5_a_plain_timeout_is_unknown_and_is_not_submitted_again(bare_
     assert (receipt.verdict, receipt.continuation.state) == (Verdict.UNKNOWN, "unknown")
     assert (receipt.continuation.resume_ordinal, receipt.continuation.retry_after_seconds) == (0, None)
     (history,) = await bare_rig.histories(receipt.ids.job)
-    assert sum(event.HasField("workflow_execution_signaled_event_attributes") for event in history.events) == 1
+    assert not any(event.HasField("workflow_execution_signaled_event_attributes") for event in history.events)
 
 
 async def test_row_6_a_subset_has_its_own_identity_and_is_never_the_document(rig):
@@ -193,7 +193,7 @@ async def test_row_7_status_and_cancel_answer_while_an_office_file_converts(rig)
     book.save(data := io.BytesIO())
     converters = await eventually(lambda: warm_converters(psutil.Process()))
     idle = {child: child.cpu_times().user for child in converters}
-    job = await rig.client.submit(data.getvalue())
+    job = await rig.client.submit(data.getvalue(), **LONG_WAY)
 
     def converting():
         return next((child for child in converters if child.cpu_times().user > idle[child] + 0.2), None)

@@ -40,6 +40,8 @@ from unabridged.worker.serve import serving
 from unabridged.worker.settings import WorkerSettings
 
 HISTORY_EVENTS = 400
+LONG_WAY = {"objective": 3600}
+"""A budget that limits nothing, and takes a small file off the short path."""
 
 
 class Server:
