@@ -30,36 +30,34 @@ def unpack(store: Store, task: Unpacking, enclosures: Sequence[Enclosure]) -> Un
         raise Stopped(StopReason.TOO_LARGE, _TOO_DEEP)
     if len(enclosures) > min(nesting.count, limits.MAX_MEMBERS):
         raise Stopped(StopReason.TOO_LARGE, _TOO_MUCH)
-    unpacker, names = (
-        _Unpacker(store, request, min(nesting.size, limits.MAX_UNPACKED_BYTES)),
-        MemberNames(),
-    )
+    unpacker, names = _Unpacker(store, request, min(nesting.size, limits.MAX_UNPACKED_BYTES)), MemberNames()
     found = [(name := names.of(each.name), unpacker.stored(name, each)) for each in enclosures]
     documents = sum(what is not None for _, what in found)
     if not (documents or nesting.within) and request.source.media_type == media.ZIP:
         raise Stopped(StopReason.UNSUPPORTED, _NO_DOCUMENT)
-    sources = [what for _, what in found if isinstance(what, Source)]
     left = nesting.but(size=nesting.size - unpacker.size, count=nesting.count - len(found))
-    shares = iter(left.shares(request.source.digest, [source.size for source in sources]))
+    store.links.add(request.source.digest, "list", task.batch)
+    store.batch(task.batch).save_list(_entries(store, request, found, left))
+    return Unpacked(documents=documents, skipped=len(found) - documents)
 
-    def entries() -> Iterator[ListEntry]:
-        for index, (name, what) in enumerate(found):
-            operation = f"op-{identity.digest_of(request.caller.operation, index)[:20]}"
-            # A file that holds itself would wait for its own job.
-            if isinstance(what, Source) and what.digest in (share := next(shares)).within:
-                what = Stop(reason=StopReason.TOO_LARGE, message=_TOO_DEEP)
-            if isinstance(what, Source):
-                member = request.but(source=what, caller=request.caller.but(operation=operation, nesting=share))  # pyright: ignore[reportPossiblyUnboundVariable]
+
+def _entries(
+    store: Store, request: Request, found: Sequence[tuple[str, Source | Stop | None]], left: Nesting
+) -> Iterator[ListEntry]:
+    """Each member's request is stored as its entry is given. The members share what is `left` of the limits."""
+    shares = iter(left.shares(request.source.digest, [what.size for _, what in found if isinstance(what, Source)]))
+    for index, (name, what) in enumerate(found):
+        operation = f"op-{identity.digest_of(request.caller.operation, index)[:20]}"
+        if isinstance(what, Source):
+            if what.digest not in (share := next(shares)).within:
+                member = request.but(source=what, caller=request.caller.but(operation=operation, nesting=share))
                 store.save_request(member)
                 yield ListEntry(name=name, request=member)
-            else:
-                yield ListEntry(
-                    name=name, stopped=what and stop_receipt(what, operation, request.profile, None, datetime.now(UTC))
-                )
-
-    store.links.add(request.source.digest, "list", task.batch)
-    store.batch(task.batch).save_list(entries())
-    return Unpacked(documents=documents, skipped=len(found) - documents)
+                continue
+            # A file that holds itself would wait for its own job.
+            what = Stop(reason=StopReason.TOO_LARGE, message=_TOO_DEEP)
+        stopped = what and stop_receipt(what, operation, request.profile, None, datetime.now(UTC))
+        yield ListEntry(name=name, stopped=stopped)
 
 
 class _Unpacker:
