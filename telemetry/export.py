@@ -1,36 +1,51 @@
-"""Export over OTLP, when the standard `OTEL_*` settings name a collector."""
+"""Export over OTLP, when the standard `OTEL_*` settings name a collector, and to `/metrics` where that is served."""
 
 import os
-from functools import cache
+import threading
 from importlib import import_module
 from typing import Any
 
 from opentelemetry import metrics, trace
 
+_first_call = threading.Lock()
 
-@cache
-def export_if_asked(service: str) -> None:
-    """A program that has set up its own providers keeps them, and our spans and metrics go there."""
-    if not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
-        return
-    spans, measures = _exporters("TRACES", "trace_exporter"), _exporters("METRICS", "metric_exporter")
-    if not (spans or measures):
-        return
-    from opentelemetry.sdk.metrics import MeterProvider
-    from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
-    from opentelemetry.sdk.resources import Resource
-    from opentelemetry.sdk.trace import TracerProvider
-    from opentelemetry.sdk.trace.export import BatchSpanProcessor
 
-    named = "OTEL_SERVICE_NAME" in os.environ or "service.name=" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")
-    resource = Resource.create({} if named else {"service.name": service})
-    if spans:
-        provider = TracerProvider(resource=resource)
+def export_if_asked(service: str, *, scraped: bool = False) -> None:
+    """A process's first call decides. A program that has set up its own providers keeps them, and ours go there."""
+    if not (_first_call.acquire(blocking=False) and isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)):
+        return
+    if spans := _exporters("TRACES", "trace_exporter"):
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+        provider = TracerProvider(resource=_resource(service))
         provider.add_span_processor(BatchSpanProcessor(spans.OTLPSpanExporter()))
         trace.set_tracer_provider(provider)
-    if measures:
-        reader = PeriodicExportingMetricReader(measures.OTLPMetricExporter())
-        metrics.set_meter_provider(MeterProvider([reader], resource))
+    if readers := _metric_readers(scraped=scraped):
+        from opentelemetry.sdk.metrics import MeterProvider
+
+        metrics.set_meter_provider(MeterProvider(readers, _resource(service)))
+
+
+def _metric_readers(*, scraped: bool) -> list[Any]:
+    readers: list[Any] = []
+    if measures := _exporters("METRICS", "metric_exporter"):
+        from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+
+        readers.append(PeriodicExportingMetricReader(measures.OTLPMetricExporter()))
+    if scraped:
+        from opentelemetry.exporter.prometheus import PrometheusMetricReader
+
+        # The target's info would show the machine's OTEL_RESOURCE_ATTRIBUTES to whoever can reach the port.
+        readers.append(PrometheusMetricReader(disable_target_info=True, scope_info_enabled=False))
+    return readers
+
+
+def _resource(service: str) -> Any:
+    from opentelemetry.sdk.resources import Resource
+
+    named = "OTEL_SERVICE_NAME" in os.environ or "service.name=" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "")
+    return Resource.create({} if named else {"service.name": service})
 
 
 def _exporters(signal: str, module: str) -> Any:

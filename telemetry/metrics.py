@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable
+from functools import cache
 
 import psutil
 from opentelemetry import metrics
@@ -14,6 +15,7 @@ from ..contract.receipt.receipt import Receipt
 from ..contract.request.request import account_of
 
 _LAG_SAMPLE_SECONDS = 0.25
+_METHODS = ("GET", "HEAD", "POST", "DELETE")
 _SECONDS = (0.001, 0.005, 0.02, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 900)
 _RATIOS = (0.01, 0.03, 0.1, 0.25, 0.5, 0.7, 0.9, 1, 1.3, 2, 4, 10)
 
@@ -30,6 +32,7 @@ _lease_use = _histogram("lease.use", "1", "The share of its lease that a task us
 _page_time = _histogram("page.duration", "s", "A child's seconds for each page of a batch")
 _estimate_error = _histogram("estimate.error", "1", "The difference between measured and estimated, over measured")
 _loop_lag = _histogram("event_loop.lag", "s", "How late the worker's event loop wakes")
+_request_time = _histogram("http.request.duration", "s", "How long the service took to answer")
 _pages = _meter.create_counter("unabridged.pages", "{page}", "Pages converted")
 _fallbacks = _meter.create_counter("unabridged.fallbacks", "{page}", "Pages read by a lesser route")
 _verdicts = _meter.create_counter("unabridged.verdicts", "{job}", "Runs finished")
@@ -62,7 +65,14 @@ def job_finished(tenant: str, receipt: Receipt) -> None:
         _estimate_error.record(abs(measured - estimated) / measured, of)
 
 
-async def watch_event_loop() -> None:
+def request_answered(method: str, route: str | None, status: int | None, seconds: float) -> None:
+    """With no tenant, since the service shows its metrics to whoever can reach it."""
+    known = method if method in _METHODS else "other"
+    _request_time.record(seconds, {"method": known, "route": route or "none", "status": str(status or "none")})
+
+
+async def watch_worker() -> None:
+    _observe_processes()
     while True:
         start = time.monotonic()
         await asyncio.sleep(_LAG_SAMPLE_SECONDS)
@@ -91,5 +101,7 @@ def _memory(_: CallbackOptions) -> list[Observation]:
     return _by_part(psutil.Process().memory_info().rss, _over_children(lambda child: child.memory_info().rss))
 
 
-_meter.create_observable_counter("unabridged.worker.cpu.time", [_cpu_seconds], "s", "CPU time")
-_meter.create_observable_gauge("unabridged.worker.memory", [_memory], "By", "Resident memory")
+@cache
+def _observe_processes() -> None:
+    _meter.create_observable_counter("unabridged.worker.cpu.time", [_cpu_seconds], "s", "CPU time")
+    _meter.create_observable_gauge("unabridged.worker.memory", [_memory], "By", "Resident memory")

@@ -33,6 +33,7 @@ from ..telemetry.export import export_if_asked
 from ..telemetry.logs import event
 from ..workflows.batch import BatchWorkflow
 from ..workflows.document import DocumentWorkflow
+from ..workflows.probe import ProbeWorkflow
 from ..workflows.webhook import WebhookWorkflow
 from . import chores
 from .failures import DATA_CONVERTER
@@ -92,7 +93,7 @@ async def serving(client: Client, blobs: Blobs, settings: WorkerSettings, token:
             *([_vision(client, name, blobs, settings.vision)] if settings.vision else []),
         ]
         await control.check_search_attributes()
-        for chore in (metrics.watch_event_loop(), _keep_checking(control), *chores.of(client, blobs)):
+        for chore in (metrics.watch_worker(), _keep_checking(control), *chores.of(client, blobs)):
             stack.callback(group.create_task(chore).cancel)
         for worker in workers:
             group.create_task(worker.run())
@@ -126,7 +127,7 @@ def _control(
         client,
         identity=name,
         task_queue=queue,
-        workflows=[DocumentWorkflow, BatchWorkflow, WebhookWorkflow],
+        workflows=[DocumentWorkflow, BatchWorkflow, WebhookWorkflow, ProbeWorkflow],
         workflow_runner=WORKFLOW_RUNNER,
         activities=activities,
         # Threads are made as they are needed, and an activity that only waits needs none.

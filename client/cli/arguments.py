@@ -100,12 +100,8 @@ def parser() -> argparse.ArgumentParser:
 
     command("up", "stack:up", "start the local stack and keep it running", "its addresses")
     command("down", "stack:down", "stop the local stack; open jobs go on at its next start", None)
-    command("doctor", "doctor:doctor", "check the programs, the store and the stack", "the checks")
-    worker = command("worker", "stack:worker", "run a worker for the server that TEMPORAL_ADDRESS names", None)
-    worker.epilog = "SIGTERM stops it. SIGUSR1 drains it: it takes no new job, and exits once its jobs have ended."
-    worker.add_argument(
-        "--adopt", action="store_true", help="convert again the open jobs of other engines, whose workers are gone"
-    )
+    command("doctor", "doctor:doctor", "check the programs, the store, the server and its workers", "the checks")
+    _worker_flags(command("worker", "worker:worker", "run a worker for the server that TEMPORAL_ADDRESS names", None))
     _serve_flags(command("serve", "serve:serve", "answer HTTP requests, Firecrawl's among them", None))
     mcp = command("mcp", "mcp:serve", "serve an agent over stdio, by the Model Context Protocol", None)
     mcp.add_argument("folders", nargs="+", metavar="FOLDER", help="the agent may read the files in it, and no others")
@@ -162,6 +158,14 @@ def _budget_flags(sub: argparse.ArgumentParser, *, waits: bool) -> None:
     add("--processing-budget", type=float, metavar="S", help="converters' time (default: 600 + 20 x the estimate)")
     add("--objective", type=float, metavar="S", help="when the result is wanted; it informs admission")
     add("--if-busy", choices=("schedule", "reject"), help="when the backlog is too long (default: schedule)")
+
+
+def _worker_flags(sub: argparse.ArgumentParser) -> None:
+    sub.epilog = "SIGTERM stops it. SIGUSR1 drains it: it takes no new job, and exits once its jobs have ended."
+    add = sub.add_argument
+    add("--adopt", action="store_true", help="convert again the open jobs of other engines, whose workers are gone")
+    add("--port", type=int, metavar="P", help="answer /healthz, /readyz and /metrics on it; 0 takes a free one")
+    add("--host", metavar="H", help="the address of that port (default: 127.0.0.1)")
 
 
 def _serve_flags(sub: argparse.ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""`doctor`: what a conversion needs, checked without installing or starting anything."""
+"""`doctor`: what a conversion needs, checked without installing anything or starting a process."""
 
 import asyncio
 import os
@@ -21,6 +21,7 @@ from ...worker.local.home import Home
 from ...worker.settings import WorkerSettings
 from ..client import tenant_name
 from ..connection import Connection, configured, dial
+from ..probe import NO_WORKER, a_worker_answers
 from .terminal import emit_json, show
 
 _LOW_DISK_BYTES = 200 * 1024**2
@@ -39,6 +40,7 @@ def doctor(arguments: Namespace) -> ExitCode:
         "settings": lambda: f"valid; an idle stack exits after {StackConfig.load(home).idle_minutes:g} min",
         "store": lambda: _store(home),
         "server": lambda: _server(home),
+        "workers": lambda: _workers(home),
     }
     results = [(name, *_outcome(check)) for name, check in checks.items()]
     if arguments.json:
@@ -131,3 +133,21 @@ def _server(home: Home) -> str:
             f"Temporal does not answer at {settings['target_host']}." + (f" See {home.log}." if record else "")
         )
     return f"Temporal answers at {settings['target_host']}" + (f"; its UI is {record.ui}" if record else "")
+
+
+def _workers(home: Home) -> str:
+    settings, problem = configured(), NO_WORKER
+    if settings is None:
+        if (record := stack.running(home)) is None:
+            return "the local stack brings its own"
+        settings, problem = {"target_host": record.address}, f"The local stack's does not answer. See {home.log}."
+
+    async def ask() -> None:
+        connection = Connection(await dial(settings))
+        if not await connection.answers():
+            raise StackError("They cannot be asked while Temporal does not answer.")
+        if not await a_worker_answers(connection):
+            raise StackError(problem)
+
+    asyncio.run(ask())
+    return "at least one answers"

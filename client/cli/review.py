@@ -18,7 +18,7 @@ from ..intake.intake import is_url
 from ..review.app import application
 from ..review.desk import Desk
 from .flags import password_of
-from .serve import listener_on
+from .listener import listener_on
 from .summary import count
 from .terminal import say, show
 
@@ -36,7 +36,7 @@ async def review(arguments: Namespace) -> ExitCode:
     if not desk.queue:
         say(f"No page in {arguments.output} is in doubt.")
         return ExitCode.COMPLETE
-    with listener_on("127.0.0.1", arguments.port, keyed=False) as listener:
+    with listener_on("127.0.0.1", arguments.port) as listener:
         secret = secrets.token_hex(16)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/{secret}/"
         earlier = f", and {done:,} reviewed already" if (done := sum(desk.settled)) else ""

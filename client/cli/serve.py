@@ -4,14 +4,13 @@ import asyncio
 import gc
 import logging
 import os
-import socket
 from argparse import Namespace
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import uvicorn
 
-from ...contract.errors import StackError, UsageError
+from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
 from ...telemetry.export import export_if_asked
 from ...telemetry.logs import event, log_to_stderr
@@ -20,12 +19,11 @@ from ..http.app import application
 from ..http.connections import ImpatientProtocol
 from ..http.keys import Keys
 from ..http.service import Service
-from ..intake.addresses import is_loopback
 from ..tokens import counter
-from .terminal import show
+from .listener import announce, listener_on
 
 _KEYS = "UNABRIDGED_API_KEYS"
-_LAST_PORT = 65535
+_NEEDS_KEYS = f"any address but loopback needs API keys; set {_KEYS} or --keys-file"
 _SPARE_THREADS = 32
 _DRAIN_SECONDS = 10
 # Longer than the idle time of the usual load balancers, which answer 502 when they lose that race.
@@ -36,8 +34,8 @@ async def serve(arguments: Namespace) -> ExitCode:
     keys = _keys(arguments.keys_file)
     for name in arguments.tokenizer:
         counter(name)
-    with listener_on(arguments.host, arguments.port, keyed=keys is not None) as listener:
-        export_if_asked("unabridged-serve")
+    with listener_on(arguments.host, arguments.port, only_loopback=None if keys else _NEEDS_KEYS) as listener:
+        export_if_asked("unabridged-serve", scraped=True)
         client = await Client.connect(lazy=True)
         # A silent server may come back, but a wrong namespace or credential raises here.
         await client.connection.answers()
@@ -66,8 +64,7 @@ async def serve(arguments: Namespace) -> ExitCode:
         _log_as_json()
         # A full collection over all that was imported would hold up every open request.
         gc.freeze()
-        host, port = listener.getsockname()[:2]
-        show(f"Serving on http://{f'[{host}]' if ':' in host else host}:{port}")
+        announce(listener)
         await uvicorn.Server(config).serve([listener])
     return ExitCode.COMPLETE
 
@@ -82,28 +79,6 @@ def _keys(file: str | None) -> Keys | None:
         raise UsageError(f"--keys-file: it cannot be read: {error.strerror}") from None
     except ValueError as error:
         raise UsageError(f"{'--keys-file' if file else _KEYS}: {error}") from None
-
-
-def listener_on(host: str, port: int, *, keyed: bool) -> socket.socket:
-    if not 0 <= port <= _LAST_PORT:
-        raise UsageError(f"--port: a port is a number up to {_LAST_PORT}")
-    try:
-        # IPv4 first, for a name such as localhost that has both.
-        family, kind, protocol, _, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
-    except (OSError, UnicodeError):
-        raise UsageError(f"--host: {host!r} is not an address or a known name") from None
-    if not (keyed or is_loopback(str(address[0]))):
-        raise UsageError(f"--host: any address but loopback needs API keys; set {_KEYS} or --keys-file")
-    # With the protocol named, asyncio turns off Nagle's algorithm, which would add 40 ms to an answer.
-    listener = socket.socket(family, kind, protocol)
-    try:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        listener.bind(address)
-        listener.listen()
-    except OSError as error:
-        listener.close()
-        raise StackError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
-    return listener
 
 
 class _Outages(logging.Handler):

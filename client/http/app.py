@@ -10,12 +10,14 @@ from typing import Any
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import RedirectResponse
+from fastapi.responses import PlainTextResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 
 from ...contract.receipt.stop import storage_stop
+from ...telemetry import prometheus
 from ...telemetry.logs import event, place_of
+from ..probe import NO_WORKER
 from . import batches, firecrawl, jobs, outputs, resuming, schemas, unkept
 from .bodies import refuse_repeats
 from .errors import bad_request, error_response
@@ -39,7 +41,7 @@ async def healthz() -> dict[str, str]:
 
 @_probes.get("/readyz", responses=schemas.ERRORS)
 async def readyz(request: Request) -> dict[str, str]:
-    """Temporal and the store answer."""
+    """Temporal, the store and at least one worker answer."""
     service = service_of(request)
     temporal, store = await asyncio.gather(service.temporal_answers(), service.store_answers())
     if not temporal:
@@ -47,7 +49,15 @@ async def readyz(request: Request) -> dict[str, str]:
     if not store:
         stop = storage_stop(full=False)
         raise Failure(503, stop.reason, stop.message)
+    if not await service.a_worker_answers():
+        raise Failure(503, "no_worker", NO_WORKER)
     return {"status": "ready"}
+
+
+@_probes.get("/metrics", response_class=PlainTextResponse)
+def metrics() -> Response:
+    """This process's requests and resources, for Prometheus. They name no tenant."""
+    return Response(prometheus.exposition(), media_type=prometheus.MEDIA_TYPE)
 
 
 @_probes.get("/", include_in_schema=False)

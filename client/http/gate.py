@@ -6,7 +6,7 @@ import time
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...telemetry import traces
+from ...telemetry import metrics, traces
 from ...telemetry.logs import event
 from ..intake.addresses import from_another_site
 from .errors import error_response
@@ -15,7 +15,7 @@ from .keys import Keys
 
 DOCS_FILES = "/docs/files"
 
-_PROBES = ("/healthz", "/readyz")
+_PROBES = ("/healthz", "/readyz", "/metrics")
 _OPEN = (*_PROBES, "/", "/docs", "/openapi.json")
 _POLICY = b"default-src 'self' 'unsafe-inline' data:; frame-ancestors 'none'"
 _HEADERS = [
@@ -53,8 +53,7 @@ class Gatekeeper:
                 raise
             await error_response(error)(scope, receive, answer)
         finally:
-            if scope["path"] not in _PROBES:
-                _log(scope, status, time.monotonic() - start)
+            _record(scope, status, time.monotonic() - start)
 
     def _admit(self, scope: Scope, headers: Headers) -> str | None:
         if self._keys is None:
@@ -70,12 +69,16 @@ class Gatekeeper:
         raise Failure(401, "unauthorized", "Send a valid API key as `Authorization: Bearer KEY`.")
 
 
-def _log(scope: Scope, status: int | None, seconds: float) -> None:
+def _record(scope: Scope, status: int | None, seconds: float) -> None:
     """The route's pattern stands for the path, since a caller can put anything into a path or a query."""
+    route = getattr(scope.get("route"), "path", None)
+    metrics.request_answered(scope["method"], route, status, seconds)
+    if scope["path"] in _PROBES:
+        return
     event(
         "http.request",
         method=scope["method"],
-        route=getattr(scope.get("route"), "path", None),
+        route=route,
         status=status,
         tenant=scope.get("tenant"),
         job=scope.get("job"),

@@ -15,6 +15,7 @@ from ...contract.request.request import passing_tenants_of
 from ..client import Client
 from ..continuation import Resume
 from ..job import Job
+from ..probe import a_worker_answers
 from ..result import Result
 from .failures import LEAST_DELAY_SECONDS, Failure
 
@@ -68,6 +69,9 @@ class Service:
 
     async def temporal_answers(self) -> bool:
         return await self._shared("temporal", self.connection.answers)
+
+    async def a_worker_answers(self) -> bool:
+        return await self._shared("worker", lambda: a_worker_answers(self.connection))
 
     async def store_answers(self) -> bool:
         try:

@@ -37,12 +37,12 @@ async def test_objects_and_prefixes_are_sources_and_a_bucket_is_the_store(fleet,
     async with fleet.worker_process():
         ran = await fleet.command("extract", f"s3://{name}/in", "-o", "out")
         again = await fleet.client.extract(f"s3://{name}/in/deep/c.pdf")
+        assert (await fleet.command("doctor")).code == 0
 
     assert ran.code == 0, ran.err
     written = sorted(str(path.relative_to(fleet.folder / "out")) for path in (fleet.folder / "out").rglob("*.md"))
     assert written == ["a b?#.pdf.md", "deep/c.pdf.md", "notes.ini.md"]
     assert (again.receipt.cache.lookup, again.markdown) == ("hit", (fleet.folder / "out/deep/c.pdf.md").read_text())
-    assert (await fleet.command("doctor")).code == 0
     for absent in (f"s3://{name}/in/absent.pdf", "s3://no-such-bucket/a.pdf", "s3://!/a.pdf"):
         assert (await fleet.client.extract(absent)).receipt.stop.reason == "not_found"
     refused = await fleet.command(
