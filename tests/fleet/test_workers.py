@@ -12,7 +12,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from support import containers, documents
-from support.rig import receipt_where
+from support.rig import LONG_WAY, receipt_where
 from support.waiting import eventually
 
 from unabridged import PageSet
@@ -55,7 +55,8 @@ async def test_one_tenants_many_jobs_do_not_starve_anothers(bare_rig):
     own = modest.scripted(2, delay=0.25, faults={2: "hang"})
     async with bare_rig.worker(children=1, batch_pages=1):
         release = await bare_rig.occupy(1)
-        jobs = [*[await bare_rig.client.submit(each.data) for each in crowd], await modest.client.submit(own.data)]
+        jobs = [await bare_rig.client.submit(each.data, **LONG_WAY) for each in crowd]
+        jobs.append(await modest.client.submit(own.data, **LONG_WAY))
         for job in jobs:
             await receipt_where(job, lambda receipt: receipt.continuation.stage == "convert")
         await release()
@@ -179,10 +180,11 @@ async def test_worker_and_client_reach_a_server_behind_tls_by_the_standard_setti
 
 
 def test_a_short_seeded_chaos_run_ends_with_undisturbed_bytes(tmp_path):
-    command = [sys.executable, ROOT / "bench/chaos.py", "--documents", "16", "--faults", "5", "--seed", "1"]
+    command = [sys.executable, ROOT / "bench/chaos.py", "--documents", "16", "--faults", "5", "--syncs", "2"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=400)
 
     assert done.returncode == 0, done.stdout + done.stderr
     report = json.loads(done.stdout)
     assert report["identical"] == report["documents"] == 16
+    assert (report["identical_syncs"], report["short_jobs"] > 0) == (2, True)
     assert report["faults"].keys() == {"kill worker", "drain worker", "kill child", "restart minio", "restart temporal"}
