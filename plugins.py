@@ -1,4 +1,4 @@
-"""All that another package needs to add a format, a reader or any other part. `docs/architecture.md` shows how."""
+"""All that another package needs to add a format, a reader or any other part. `docs/plugins.md` shows how."""
 
 from .contract.page.blocks import Block, Cell, Run
 from .contract.page.findings import Finding, Weight
