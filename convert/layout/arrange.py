@@ -33,27 +33,36 @@ _Flowing = list[Piece] | Table
 
 def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> tuple[Block, ...]:
     """The page's blocks. `outline` holds the level and title of each outline entry that points at the page."""
-    pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
-    overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
-    pieces = [piece for piece in pieces if not piece.line.overlay] if overlays else pieces
+    pieces, overlays = _pieces_and_overlays(page_text)
     if not page_text.is_part:
         mark_edges(pieces, page_text)
     aside = [piece for piece in pieces if piece.edge == "side"]
     inner = [piece for piece in pieces if piece.edge != "side"]
-    parts: list[tuple[list[Piece], list[Table]]] = []
-    for page in [inner] if page_text.is_part else facing_pages(inner, page_text.width, page_text.height):
-        addresses = addresses_beside_fields(page)
-        others = [piece for piece in page if piece not in addresses]
-        tables, rest = find_tables(others, page_text.rules, scanned=page_text.scanned)
-        aside += [piece for piece in rest if not piece.line.upright]
-        body = [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses]
-        parts.append((body, tables))
-    aside.sort(key=lambda piece: piece.line.upright)
-    groups = groupby(aside, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
-    blocks = with_figure_text(
-        with_their_numbers(block for part in parts for block in _blocks(*part, page_text.rules, outline)), page_text
-    )
-    return (*blocks, *(_paragraph(list(group)) for _, group in groups), *overlays)
+    pages = [inner] if page_text.is_part else facing_pages(inner, page_text.width, page_text.height)
+    parts = [_body_and_tables(page, page_text, aside) for page in pages]
+    blocks = with_their_numbers(block for part in parts for block in _blocks(*part, page_text.rules, outline))
+    return (*with_figure_text(blocks, page_text), *_asides(aside), *overlays)
+
+
+def _pieces_and_overlays(page_text: PageText) -> tuple[list[Piece], list[Block]]:
+    pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
+    overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
+    return [piece for piece in pieces if not piece.line.overlay] if overlays else pieces, overlays
+
+
+def _body_and_tables(page: list[Piece], page_text: PageText, aside: list[Piece]) -> tuple[list[Piece], list[Table]]:
+    """What is turned and in no table is added to `aside`."""
+    addresses = addresses_beside_fields(page)
+    others = [piece for piece in page if piece not in addresses]
+    tables, rest = find_tables(others, page_text.rules, scanned=page_text.scanned)
+    aside += [piece for piece in rest if not piece.line.upright]
+    return [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses], tables
+
+
+def _asides(pieces: list[Piece]) -> list[Block]:
+    pieces.sort(key=lambda piece: piece.line.upright)
+    groups = groupby(pieces, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
+    return [_paragraph(list(group)) for _, group in groups]
 
 
 def plain(page_text: PageText) -> tuple[Block, ...]:

@@ -115,13 +115,16 @@ def _with_values(row: list[Label], axis: int, values: list[Label], words: list[L
     counts = sorted(len(own) for _, own in found)
     if not 0 < counts[-1] == counts[(len(counts) - 1) // 2] or _is_table(found, axis):
         return []
-    for name, own in found:
-        stretch = union(each.box for each in (name, *own))
-        off_centre = len(own) == counts[-1] and abs(mean(v.centre(axis) for v in own) - name.centre(axis)) > name.size
-        if off_centre or any(each is not name and holds_centre(stretch, each.box) for each in words):
-            return []
+    if not all(_are_its_own(name, own, axis, words, whole=len(own) == counts[-1]) for name, own in found):
+        return []
     crossing = all(_rise_with_their_places(own, axis) for _, own in found)
     return [(name, _in_series(name, own, axis, crossing=crossing)) for name, own in found]
+
+
+def _are_its_own(name: Label, values: list[Label], axis: int, words: list[Label], *, whole: bool) -> bool:
+    stretch = union(each.box for each in (name, *values))
+    off_centre = whole and abs(mean(each.centre(axis) for each in values) - name.centre(axis)) > name.size
+    return not off_centre and not any(each is not name and holds_centre(stretch, each.box) for each in words)
 
 
 def _rise_with_their_places(values: list[Label], axis: int) -> bool:

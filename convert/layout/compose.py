@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
 from statistics import median
 from typing import TypedDict
 
@@ -82,20 +82,21 @@ class Composer:
         lines = paragraph.lines
         if len(lines) > _MAX_HEADING_LINES:
             return None
-        larger = lines[0].size > _LARGER_RATIO * self._body
-        stands_out = lines[0].main.bold or lines[0].main.italic or larger
-        # A running header repeats the title, and so may a line of code or a note.
-        plausible = stands_out or not (paragraph.code or lines[0].edge or lines[0].size < _SMALLER_RATIO * self._body)
-        is_no_header = lines[0].edge is None or lines[0].bold or lines[0].size > _LARGER_THAN_A_HEADER * self._body
-        if self._titles and plausible and is_no_header:
-            titles = [" ".join([line.text for line in lines])]
-            if stands_out and lines[0].parts:
-                # A reference manual sets a name, which is all that its outline gives, beside a title.
-                titles.append(lines[0].parts[0].text)
-            for key in (key for title in titles for key in _title_keys(title)):
-                if key in self._titles:
-                    return self._titles[key]
+        for key in chain.from_iterable(map(_title_keys, self._as_titles(paragraph))) if self._titles else ():
+            if key in self._titles:
+                return self._titles[key]
         return lines[0].line.heading
+
+    def _as_titles(self, paragraph: Paragraph) -> list[str]:
+        """What the outline may call it."""
+        first = paragraph.lines[0]
+        stands_out = first.main.bold or first.main.italic or first.size > _LARGER_RATIO * self._body
+        # A running header repeats the title, and so may a line of code or a note.
+        plausible = stands_out or not (paragraph.code or first.edge or first.size < _SMALLER_RATIO * self._body)
+        is_no_header = first.edge is None or first.bold or first.size > _LARGER_THAN_A_HEADER * self._body
+        # A reference manual sets a name, which is all that its outline gives, beside a title.
+        name = [first.parts[0].text] if stands_out and first.parts else []
+        return [" ".join([line.text for line in paragraph.lines]), *name] if plausible and is_no_header else []
 
     def _note_label(self, line: Piece) -> tuple[str, int] | None:
         """The label that a footnote opens with, and where its text starts."""

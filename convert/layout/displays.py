@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ...contract.page.blocks import Block, Box, Run
 from ..page.geometry import union
-from ..page.page_text import BuiltFormula
+from ..page.page_text import BuiltFormula, Span
 from ..page.pieces import Piece
 from .compose import placement
 from .formulas.latex import as_text
@@ -72,27 +72,34 @@ def _words(line: Piece) -> str:
 def _is_set_off(column: list[Piece], at: int, *, after_display: bool) -> bool:
     line = column[at]
     formulas = [span.formula for span in line.spans if span.formula]
-    if not formulas or line.edge == "side" or not all(each.latex for each in formulas):
+    if line.edge == "side" or not _may_be_displayed(formulas, after_display=after_display):
         return False
-    signs, words = sum(len(each.printed) for each in formulas), re.findall(r"[^\W\d]+", _words(line))
-    if signs < _LEAST_SIGNS and not (after_display or any(each.stacked or each.relations for each in formulas)):
-        return False
-    others = [each for each in column if len(_words(each).split()) > _MOST_WORDS / 2 and each is not line]
-    left = min((each.x0 for each in others), default=None)
-    set_in = left is not None and line.x0 - left > _INDENT_EMS * line.size
-    if words:
-        few = len(words) <= _MOST_WORDS and len("".join(words)) < _WORDS_SHARE * len(line.text)
-        named = formulas[0].latex.startswith("=")
-        opens = line.spans[0].formula or named or (set_in and (words[0].islower() or _NUMBER_BEFORE.match(line.text)))
-        return (
-            few
-            and bool(opens)
-            and (set_in or (left is None and bool(formulas[0].relations)))
-            and _is_apart(column, at, after_display)
-        )
+    set_in = _is_set_in(line, column)
+    if words := re.findall(r"[^\W\d]+", _words(line)):
+        return _is_worded_display(line, words, formulas[0], set_in) and _is_apart(column, at, after_display)
     if re.match(r"[•◦▪–-]|\w{1,2}[.)] ", line.spans[0].text) and not line.spans[0].formula:
         return False
-    return after_display or _is_apart(column, at, after_display) if set_in or left is None else _is_spaced(column, at)
+    return after_display or _is_apart(column, at, after_display) if set_in or set_in is None else _is_spaced(column, at)
+
+
+def _may_be_displayed(formulas: list[BuiltFormula], *, after_display: bool) -> bool:
+    if not formulas or not all(each.latex for each in formulas):
+        return False
+    long = sum(len(each.printed) for each in formulas) >= _LEAST_SIGNS
+    return long or after_display or any(each.stacked or each.relations for each in formulas)
+
+
+def _is_set_in(line: Piece, column: list[Piece]) -> bool | None:
+    """None if the column has no prose to tell by."""
+    lefts = [each.x0 for each in column if len(_words(each).split()) > _MOST_WORDS / 2 and each is not line]
+    return line.x0 - min(lefts) > _INDENT_EMS * line.size if lefts else None
+
+
+def _is_worded_display(line: Piece, words: list[str], first: BuiltFormula, set_in: bool | None) -> bool:
+    few = len(words) <= _MOST_WORDS and len("".join(words)) < _WORDS_SHARE * len(line.text)
+    named = first.latex.startswith("=")
+    opens = line.spans[0].formula or named or (set_in and (words[0].islower() or _NUMBER_BEFORE.match(line.text)))
+    return bool(few and opens and (first.relations if set_in is None else set_in))
 
 
 def _is_apart(column: list[Piece], at: int, after_display: bool) -> bool:
@@ -112,16 +119,15 @@ def _is_spaced(column: list[Piece], at: int) -> bool:
 
 def _row(line: Piece) -> _DisplayLine | None:
     spans, number = line.spans, ""
+    if any(map(_is_loose_script, spans)):
+        return None
     groups = [(is_formula, list(own)) for is_formula, own in groupby(spans, key=lambda span: bool(span.formula))]
     latex, relations, right = "", list[tuple[float, int]](), None
     for place, (is_formula, own) in enumerate(groups):
         if not is_formula:
-            if any(span.raised or span.lowered for span in own):
-                return None
             text = "".join([span.text for span in own])
-            pattern = _NUMBER_AFTER if place == len(groups) - 1 else _NUMBER_BEFORE if place == 0 else None
-            if pattern and not number and (match := pattern.search(text)):
-                number, text = match[1], pattern.sub("", text)
+            if not number:
+                number, text = _number_in(text, first=place == 0, last=place == len(groups) - 1)
             latex += _between(text, right)
             right = own[-1].box[2] if text.strip() else right
             continue
@@ -131,6 +137,17 @@ def _row(line: Piece) -> _DisplayLine | None:
             relations += [(formula.box[0] + offset, len(latex) + index) for offset, index in formula.relations]
             latex, right = latex + formula.latex, formula.box[2]
     return _DisplayLine(line, latex.rstrip(), relations, _extent(line), number)
+
+
+def _is_loose_script(span: Span) -> bool:
+    return not span.formula and (span.raised or span.lowered)
+
+
+def _number_in(text: str, *, first: bool, last: bool) -> tuple[str, str]:
+    """The equation's number, if the text opens or ends its line with one, and the text without it."""
+    pattern = _NUMBER_AFTER if last else _NUMBER_BEFORE
+    match = pattern.search(text) if first or last else None
+    return (match[1], pattern.sub("", text)) if match else ("", text)
 
 
 def _between(text: str, right: float | None) -> str:

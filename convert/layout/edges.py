@@ -1,6 +1,9 @@
 """Marks the lines that stand apart at a page's edges. Rendering decides which of them are running headers."""
 
+from itertools import chain, pairwise
+
 from ...text.markers import is_value
+from ..page.geometry import Interval
 from ..page.page_text import PageText
 from ..page.pieces import Piece, baselines
 from .line_numbers import line_numbers
@@ -27,30 +30,28 @@ def mark_edges(pieces: list[Piece], page_text: PageText) -> None:
     for piece in pieces:
         if not piece.line.upright and _is_in_side_margin(piece, ordered, page_text):
             piece.edge = "side"
-    top = _apart([(min(p.y0 for p in row), max(p.y1 for p in row), row) for row in rows[:_NEAREST_ROWS]], page_text)
-    flipped = [
-        (page_text.height - max(p.y1 for p in row), page_text.height - min(p.y0 for p in row), row)
-        for row in rows[::-1][:_NEAREST_ROWS]
-    ]
-    bottom = _apart(flipped, page_text)
-    if not bottom and len(rows) > 1 and len(rows[-1]) == 1 and rows[-1][0].text.isdecimal():
-        # A page number may follow the text closely, or stand high on paper larger than the page was set for.
-        last, before = rows[-1][0], rows[-2]
-        centred = abs(last.centre - page_text.width / 2) < _OFF_CENTRE_SHARE * page_text.width
-        if (
-            centred
-            and last.y0 > max(page_text.height / 2, before[0].y1)
-            and sum(is_value(p.text) for p in before) < _TABLE_ROW_VALUES
-        ):
-            bottom = [last]
-    for piece in bottom:
+    top, bottom = _apart(rows, page_text, from_top=True), _apart(rows[::-1], page_text, from_top=False)
+    for piece in bottom or _close_page_number(rows, page_text):
         piece.edge = "bottom"
-    head = next(
-        (row for index, row in enumerate(rows[:_MAX_LINES]) if _heads_columns(row, rows[index + 1 : _NEAREST_ROWS])), []
-    )
-    for piece in top:
-        if not head or piece.y1 < min(cell.y1 for cell in head):
-            piece.edge = "top"
+    for piece in _above_any_head(top, rows):
+        piece.edge = "top"
+
+
+def _close_page_number(rows: list[list[Piece]], page_text: PageText) -> list[Piece]:
+    """A page number may follow the text closely, or stand high on paper larger than the page was set for."""
+    if len(rows) < 2 or len(rows[-1]) != 1 or not rows[-1][0].text.isdecimal():
+        return []
+    last, before = rows[-1][0], rows[-2]
+    centred = abs(last.centre - page_text.width / 2) < _OFF_CENTRE_SHARE * page_text.width
+    low = last.y0 > max(page_text.height / 2, before[0].y1)
+    return [last] if centred and low and sum(is_value(p.text) for p in before) < _TABLE_ROW_VALUES else []
+
+
+def _above_any_head(pieces: list[Piece], rows: list[list[Piece]]) -> list[Piece]:
+    for index, row in enumerate(rows[:_MAX_LINES]):
+        if _heads_columns(row, rows[index + 1 : _NEAREST_ROWS]):
+            return [piece for piece in pieces if piece.y1 < min(cell.y1 for cell in row)]
+    return pieces
 
 
 _MAX_HEAD_GAP_EMS, _ALIGNED_POINTS = 3, 2
@@ -88,18 +89,25 @@ _RIM_SHARE = 0.045
 """A row this near the edge was stamped on the finished page, whose own header or footer may follow."""
 
 
-def _apart(rows: list[tuple[float, float, list[Piece]]], page_text: PageText) -> list[Piece]:
+def _apart(rows: list[list[Piece]], page_text: PageText, *, from_top: bool) -> list[Piece]:
     """The rows, counted from the edge, up to the last clear gap within the zone."""
-    count, has_own = 0, False
-    for index, (_, far, row) in enumerate(rows[:_MAX_LINES]):
-        if (
-            far > _ZONE_SHARE * page_text.height
-            or len(row) > _MAX_ROW_PIECES
-            or (index and far > _FURTHER_ROW_ZONE_SHARE * page_text.height and (has_own or (count and len(row) > 1)))
-        ):
+    count, has_own, height = 0, False, page_text.height
+    depths = [*(_depths(row, height, from_top=from_top) for row in rows[:_NEAREST_ROWS]), (height, height)]
+    for index, (row, ((_, far), (following, _))) in enumerate(zip(rows[:_MAX_LINES], pairwise(depths), strict=False)):
+        too_far = index and far > _FURTHER_ROW_ZONE_SHARE * height and (has_own or (count and len(row) > 1))
+        if far > _ZONE_SHARE * height or len(row) > _MAX_ROW_PIECES or too_far:
             break
-        following = rows[index + 1][0] if index + 1 < len(rows) else page_text.height
-        numbered = index == 0 and len(row) > 1 and (row[0].text.isdecimal() or row[-1].text.isdecimal())
-        if following - far > (_MIN_NUMBERED_GAP_EMS if numbered else _MIN_GAP_EMS) * min(piece.size for piece in row):
-            count, has_own = index + 1, far > _RIM_SHARE * page_text.height
-    return [piece for _, _, row in rows[:count] for piece in row]
+        if following - far > _clear_gap(row, outermost=not index):
+            count, has_own = index + 1, far > _RIM_SHARE * height
+    return [*chain(*rows[:count])]
+
+
+def _depths(row: list[Piece], height: float, *, from_top: bool) -> Interval:
+    """How far from the edge the row starts and ends."""
+    top, bottom = min(piece.y0 for piece in row), max(piece.y1 for piece in row)
+    return (top, bottom) if from_top else (height - bottom, height - top)
+
+
+def _clear_gap(row: list[Piece], *, outermost: bool) -> float:
+    numbered = outermost and len(row) > 1 and (row[0].text.isdecimal() or row[-1].text.isdecimal())
+    return (_MIN_NUMBERED_GAP_EMS if numbered else _MIN_GAP_EMS) * min(piece.size for piece in row)

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from ...contract.page.blocks import Block, Box, FigureFrame
-from ...text.wording import FIGURE_CAPTION
-from ..page.geometry import area, holds_centre, rounded, union
+from ..page.geometry import area, holds_centre, is_in_any, rounded, union
 from ..page.page_text import PageText
-from .figure_text import drawing_above, is_prose, sentences_of
+from .figure_text import captions_of, drawing_above, is_prose, prose_boxes, sentences_of
 
 _LEAST_POINTS, _CAPTION_REACH_EMS, _MOST_FIGURES = 36, 4, 40
 _LABEL_CHARACTERS, _AXIS_REACH_EMS = 30, 1.8
@@ -16,23 +15,27 @@ _MARGIN_SHARE, _BACKGROUND_SHARE = 0.13, 0.4
 def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[FigureFrame, ...]:
     """A picture with no caption is no figure if it is a logo or a background, or holds the page's own paragraphs."""
     placed = [(block, block.box) for block in blocks if block.box]
-    captions = [(block, box) for block, box in placed if block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
-    shapes = [*text.figures, *text.art]
+    captions, shapes = captions_of(blocks), [*text.figures, *text.art]
     if not (shapes or captions):
         return ()
-    body = [box for block, box in placed if is_prose(block) and not block.in_figure] + [box for _, box in captions]
+    body = prose_boxes(block for block in blocks if not block.in_figure) + [box for _, box in captions]
     figures: list[FigureFrame] = []
     for block, caption in captions[:_MOST_FIGURES]:
-        reach = _CAPTION_REACH_EMS * max(block.size, 1)
         above = drawing_above(caption, body, [*text.rules, *shapes], sentences_of(blocks))
-        beside = [box for box in shapes if _is_large(box) and _is_near(box, caption, reach)]
-        under = [box for box in beside if box[1] > caption[1]]
-        own = [above] if above and _is_large(above) else [box for box in beside if box not in under] or under
-        if own and not any(holds_centre(each.box, union(own)) for each in figures):
+        own = (
+            [above] if above and _is_large(above) else _beside(caption, shapes, _CAPTION_REACH_EMS * max(block.size, 1))
+        )
+        if own and not is_in_any(union(own), (each.box for each in figures)):
             frame = _with_labels(_with_axes(union(own), caption, placed), placed)
             figures.append(FigureFrame(box=frame, caption=caption))
     figures += _without_captions(shapes, figures, placed, text)
     return tuple(figures[:_MOST_FIGURES])
+
+
+def _beside(caption: Box, shapes: list[Box], reach: float) -> list[Box]:
+    """The large shapes near it. Those beneath count only if there are no others."""
+    near = [box for box in shapes if _is_large(box) and _is_near(box, caption, reach)]
+    return [box for box in near if box[1] <= caption[1]] or near
 
 
 def _without_captions(

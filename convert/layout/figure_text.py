@@ -1,10 +1,10 @@
 """Which blocks are the labels inside a picture or a drawing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...contract.page.blocks import Block, Box
 from ...text.wording import FIGURE_CAPTION
-from ..page.geometry import area, holds_centre, merged, union
+from ..page.geometry import Interval, area, holds_centre, merged, overlaps_across, union
 from ..page.page_text import PageText
 
 _MAX_FIGURE_PAGE_SHARE = 0.4
@@ -21,23 +21,31 @@ def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Bloc
     """The blocks, with those marked that stand in a figure."""
     most = _MAX_FIGURE_PAGE_SHARE * page_text.width * page_text.height
     figures = [box for box in page_text.figures if area(box) < most]
-    captions = [block.box for block in blocks if block.box and block.runs and FIGURE_CAPTION.match(block.runs[0].text)]
+    captions = [box for _, box in captions_of(blocks)]
     if not (figures or captions):
         return tuple(blocks)
-    prose = [block.box for block in blocks if block.box and is_prose(block)]
+    prose = prose_boxes(blocks)
     # A shape with a paragraph on it is a panel, and may have a heading of its own.
     figures = [figure for figure in figures if not any(holds_centre(figure, box) for box in prose)]
-    drawings = (
-        drawing_above(box, [*prose, *captions], [*page_text.rules, *page_text.figures], sentences_of(blocks))
-        for box in captions[:_MAX_CAPTIONS]
-    )
-    captioned = [*filter(None, drawings)]
+    texts, shapes = [*prose, *captions], [*page_text.rules, *page_text.figures]
+    captioned = [
+        *filter(None, (drawing_above(a, texts, shapes, sentences_of(blocks)) for a in captions[:_MAX_CAPTIONS]))
+    ]
 
-    def is_label(block: Block) -> bool:
-        frames = captioned + figures if block.size <= _MAX_LABEL_POINTS else captioned
-        return any(_is_within(block, frame) for frame in frames)
+    return tuple(block.but(in_figure=True) if _is_label(block, captioned, figures) else block for block in blocks)
 
-    return tuple(block.but(in_figure=True) if is_label(block) else block for block in blocks)
+
+def _is_label(block: Block, captioned: list[Box], figures: list[Box]) -> bool:
+    frames = captioned + figures if block.size <= _MAX_LABEL_POINTS else captioned
+    return any(_is_within(block, frame) for frame in frames)
+
+
+def captions_of(blocks: Sequence[Block]) -> list[tuple[Block, Box]]:
+    return [(each, each.box) for each in blocks if each.box and each.runs and FIGURE_CAPTION.match(each.runs[0].text)]
+
+
+def prose_boxes(blocks: Iterable[Block]) -> list[Box]:
+    return [block.box for block in blocks if block.box and is_prose(block)]
 
 
 def is_prose(block: Block) -> bool:
@@ -47,20 +55,25 @@ def is_prose(block: Block) -> bool:
 def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box], sentences: Sequence[Box]) -> Box | None:
     """The extent of what is drawn between a caption and the text above it, up to any wide gap or sentence."""
     left, top, right, _ = caption
-    above = max((box for box in text if box[3] <= top and box[0] < right and left < box[2]), key=_bottom, default=None)
+    above = max((box for box in text if box[3] <= top and overlaps_across(box, caption)), key=_bottom, default=None)
     if above:
         left, right = min(left, above[0]), max(right, above[2])
     ceiling = above[3] if above else 0
     between = [box for box in shapes if ceiling <= box[1] and box[3] <= top and box[0] < right and left < box[2]]
-    bands = merged((box[1], box[3]) for box in between if box[1] < box[3] - 1)
-    if not bands:
+    if not (band := _last_band(between, sentences)):
+        return None
+    return (*union(box for box in between if band[0] - 1 <= box[1] <= band[1] + 1)[:3], top)
+
+
+def _last_band(shapes: list[Box], sentences: Sequence[Box]) -> Interval | None:
+    if not (bands := merged((box[1], box[3]) for box in shapes if box[1] < box[3] - 1)):
         return None
     start, end = bands.pop()
     while bands and start - bands[-1][1] < _PANEL_GAP_POINTS:
         if any(bands[-1][1] < (box[1] + box[3]) / 2 < start for box in sentences):
             break
         start = bands.pop()[0]
-    return (*union(box for box in between if start - 1 <= box[1] <= end + 1)[:3], top)
+    return start, end
 
 
 def sentences_of(blocks: Sequence[Block]) -> list[Box]:

@@ -55,22 +55,25 @@ def _column_by_column(lines: list[Piece], gutters: set[int]) -> list[Piece]:
     edge = _GUTTER_STEP_POINTS * min(gutters) - _GUTTER_SLACK_POINTS
     largest = _TITLE_SIZE_RATIO * median(line.size for line in lines)
     top = min((line.y0 for line in lines if line.x0 >= edge and line.size < largest and not line.edge), default=0)
-    for line in (*lines, None):
+    for line in lines:
         # A title set to the right stands above both columns.
-        if line and line.x0 >= edge and line.y1 > top - line.size / 2:
+        if line.x0 >= edge and line.y1 > top - line.size / 2:
             waiting.append(line)
             continue
-        if line is None or line.x1 > edge + _ACROSS_GUTTER_POINTS:
-            waiting.sort(
-                key=lambda piece: sum(
-                    step - 1 not in gutters for step in gutters if _GUTTER_STEP_POINTS * step <= piece.x0
-                )
-            )
-            order = result[-1].order if result else 0
-            result += [replace(piece, order=order) for piece in waiting]
+        if line.x1 > edge + _ACROSS_GUTTER_POINTS:
+            result += _after(result, waiting, gutters)
             waiting = []
-        result += [line] if line else []
-    return result
+        result.append(line)
+    return result + _after(result, waiting, gutters)
+
+
+def _after(placed: list[Piece], waiting: list[Piece], gutters: set[int]) -> list[Piece]:
+    """The waiting lines, column by column, at the last placed line's place in the source's order."""
+    starts = [_GUTTER_STEP_POINTS * step for step in gutters if step - 1 not in gutters]
+    order = placed[-1].order if placed else 0
+    return [
+        replace(each, order=order) for each in sorted(waiting, key=lambda piece: sum(x <= piece.x0 for x in starts))
+    ]
 
 
 _MIN_SIZE_RATIO, _MAX_SIZE_RATIO = 0.55, 1.8

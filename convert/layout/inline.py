@@ -17,30 +17,39 @@ _OPEN_ADDRESS = re.compile(r"(?:https?:|www\.)\S*[-/_=?&#:]$|https?://(?:\S*www|
 _MAX_ADDRESS_CHARACTERS = 300
 
 _RunStyle = tuple[bool, bool, bool, bool, str | None, bool, bool, BuiltFormula | None]
+_Styled = list[tuple[_RunStyle, str]]
 _PLAIN: _RunStyle = (False, False, False, False, None, False, False, None)
 
 
 def runs_of(lines: Sequence[Sequence[Span]], *, breaks: bool = False) -> tuple[Run, ...]:
     """The lines' text as styled runs. With `breaks` each line stays a line; otherwise they flow together."""
-    styled: list[tuple[_RunStyle, str]] = []
+    styled: _Styled = []
     for spans in lines:
         line = [
             ((s.bold, s.italic, s.mono, s.raised, s.link, s.struck, s.lowered, s.formula), s.text)
             for s in spans
             if s.text
         ]
-        if styled and line and not breaks and (whole := _over_line_end(styled[-1][0][7], line[0][0][7])):
-            styled[-1] = ((*styled[-1][0][:7], whole), whole.printed)
-            styled += [(style, _tidy(text)) for style, text in line[1:]]
-            continue
         if styled and line:
-            style, text = styled[-1]
-            tail = text if len(text) > 2 or len(styled) == 1 else styled[-2][1] + text
-            cut, glue = (0, "\n") if breaks else _joint(tail, line[0][1], literal=style[2] or bool(style[4]))
-            styled[-1] = (style, text[: len(text) - cut])
-            styled.append((style if style == line[0][0] or cut else _PLAIN, glue))
-        for style, text in line:
-            styled.append((style, _tidy(text)))
+            line = _join(styled, line, breaks=breaks)
+        styled += [(style, _tidy(text)) for style, text in line]
+    return _runs(styled)
+
+
+def _join(styled: _Styled, line: _Styled, *, breaks: bool) -> _Styled:
+    """Ends `styled` so that the line can follow. Gives the line without the rest of a formula that it took."""
+    style, text = styled[-1]
+    if not breaks and (whole := _over_line_end(style[7], line[0][0][7])):
+        styled[-1] = ((*style[:7], whole), whole.printed)
+        return line[1:]
+    tail = text if len(text) > 2 or len(styled) == 1 else styled[-2][1] + text
+    cut, glue = (0, "\n") if breaks else _joint(tail, line[0][1], literal=style[2] or bool(style[4]))
+    styled[-1] = (style, text[: len(text) - cut])
+    styled.append((style if style == line[0][0] or cut else _PLAIN, glue))
+    return line
+
+
+def _runs(styled: _Styled) -> tuple[Run, ...]:
     runs = []
     for style, same in groupby(_bridged(styled), key=lambda each: each[0]):
         bold, italic, code, raised, link, struck, lowered, formula = style
@@ -76,20 +85,23 @@ def _joint(before: str, after: str, *, literal: bool) -> tuple[int, str]:
     """How many characters come off the end of a line, and what joins it to the next."""
     if not before:
         return 0, " "
-    if (
-        ("http" in before or "www." in before)
-        and _OPEN_ADDRESS.search(before[-_MAX_ADDRESS_CHARACTERS:])
-        and not after[0].isupper()
-    ):
+    if _is_open_address(before) and not after[0].isupper():
         return 0, ""
     if before[-1] in _HYPHENS and before[-2:-1].isalnum() and after[0].isalnum():
-        in_word = before[-2].isalpha() and after[0].isalpha()
-        if not in_word and _CONJUNCTION.match(after):
-            return 0, " "
-        return (1, LINE_END_HYPHEN) if in_word and not cuts_address(before, after) else (0, "")
+        return _joint_at_hyphen(before, after)
     if (before[-1] in "—–/" and before[-2:-1].strip()) or (literal and before[-1] == "_"):
         return 0, ""
     return 0, space_between(before, after)
+
+
+def _is_open_address(text: str) -> bool:
+    return ("http" in text or "www." in text) and _OPEN_ADDRESS.search(text[-_MAX_ADDRESS_CHARACTERS:]) is not None
+
+
+def _joint_at_hyphen(before: str, after: str) -> tuple[int, str]:
+    if before[-2].isalpha() and after[0].isalpha():
+        return (0, "") if cuts_address(before, after) else (1, LINE_END_HYPHEN)
+    return 0, " " if _CONJUNCTION.match(after) else ""
 
 
 def _bridged(styled: list[tuple[_RunStyle, str]]) -> list[tuple[_RunStyle, str]]:

@@ -58,19 +58,17 @@ def _sections(bands: list[list[Area[T]]], *, backwards: bool) -> list[list[Area[
 
 def _share_columns(upper: list[Area[T]], lower: list[Area[T]], *, backwards: bool) -> bool:
     taken: list[Interval] = merged(((unit.box[0], unit.box[2]) for unit in upper + lower), -_OVERLAP_POINTS)
-    for _, edge in taken[:-1]:
-        late_above = [unit for unit in upper if (unit.box[0] >= edge - _OVERLAP_POINTS) != backwards]
-        early_below = [unit for unit in lower if (unit.box[0] >= edge - _OVERLAP_POINTS) == backwards]
-        if late_above and early_below:
-            if min(unit.order for unit in early_below) <= max(unit.order for unit in late_above):
-                return True
-            # Against the source's order, only prose in both columns, above and below, is reason enough.
-            sides = [
-                {unit.box[0] >= edge - _OVERLAP_POINTS for unit in part if unit.is_prose} for part in (upper, lower)
-            ]
-            if all(len(side) == 2 for side in sides) and _gap(upper, lower) < _MAX_PROSE_GAP_POINTS:
-                return True
-    return False
+    return any(_share_gutter(upper, lower, edge - _OVERLAP_POINTS, backwards=backwards) for _, edge in taken[:-1])
+
+
+def _share_gutter(upper: list[Area[T]], lower: list[Area[T]], x: float, *, backwards: bool) -> bool:
+    late_above = [unit.order for unit in upper if (unit.box[0] >= x) != backwards]
+    early_below = [unit.order for unit in lower if (unit.box[0] >= x) == backwards]
+    if not (late_above and early_below):
+        return False
+    # Against the source's order, only prose in both columns, above and below, is reason enough.
+    prose = (len({unit.box[0] >= x for unit in part if unit.is_prose}) == 2 for part in (upper, lower))
+    return min(early_below) <= max(late_above) or (all(prose) and _gap(upper, lower) < _MAX_PROSE_GAP_POINTS)
 
 
 def _gap(upper: list[Area[T]], lower: list[Area[T]]) -> float:

@@ -62,11 +62,20 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         code = _is_code(line)
         operator = (line.spans[0].mono and line.text[0] in "*-") or line.spans[0].formula
         result.append(Paragraph([line], code, None if code or operator else MARKER.match(line.text)))
+    _unmark_notes(result)
+    _mark_full(result, column, backwards=backwards)
+    return result
+
+
+def _unmark_notes(result: list[Paragraph]) -> None:
     signs = Counter(paragraph.marker[0][0] for paragraph in result if paragraph.marker)
     for paragraph in result:
         # A single line that opens with such a sign is a note, and the sign is its label, not a bullet.
         if paragraph.marker and paragraph.marker[0][0] in "*–" and signs[paragraph.marker[0][0]] == 1:
             paragraph.marker = None
+
+
+def _mark_full(result: list[Paragraph], column: list[Piece], *, backwards: bool) -> None:
     end = 0
     for paragraph in result:
         end += len(paragraph.lines)
@@ -74,7 +83,6 @@ def paragraphs(column: list[Piece], pitch: float) -> list[Paragraph]:
         if len(column) > 1 and (end == len(column) or (last.text[-1] != "." and _is_long(last))):
             room = _room(last, column[max(end - _LAST_LINES, 0) : end], backwards=backwards)
             paragraph.full = room < _FULL_LINE_ROOM_EMS * last.size and end > 1
-    return result
 
 
 class _Seam(NamedTuple):
@@ -188,7 +196,7 @@ _CONTENTS_END_CHARACTERS, _INDEX_END_CHARACTERS = 60, 9
 
 
 def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bool:
-    last, is_first = paragraph.lines[-1], len(paragraph.lines) == 1
+    last = paragraph.lines[-1]
     if last.line.heading != line.line.heading:
         return False
     if seam.step < _STACKED_STEP_EMS:
@@ -197,40 +205,58 @@ def _goes_on(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float) -> bo
     if not _is_spaced_alike(paragraph, line, seam, pitch):
         return False
     if _is_code(line):
-        hangs = abs(seam.indent) < _CODE_INDENT_EMS or (is_first and (seam.indent < 0 or paragraph.marker is not None))
-        return seam.unfinished and not seam.short and hangs
+        return _is_wrapped_code(paragraph, seam)
     if _starts_item(line, paragraph, after_break=seam.short or not seam.unfinished):
         return False
+    if (told := _goes_on_by_text(last, line, seam)) is not None:
+        return told
+    return not _changes_style(paragraph, line, seam) and _goes_on_by_shape(paragraph, line, seam)
+
+
+def _is_wrapped_code(paragraph: Paragraph, seam: _Seam) -> bool:
+    is_first = len(paragraph.lines) == 1
+    hangs = abs(seam.indent) < _CODE_INDENT_EMS or (is_first and (seam.indent < 0 or paragraph.marker is not None))
+    return seam.unfinished and not seam.short and hangs
+
+
+def _goes_on_by_text(last: Piece, line: Piece, seam: _Seam) -> bool | None:
+    """What a broken word, or a line of contents or of an index, says. None if there is no such sign."""
     if last.text[-1] in "-\u00ad" and line.text[0].islower():
         return True
     if last.text[-1] in _PAGE_DIGITS and _CONTENTS_LINE.search(last.text[-_CONTENTS_END_CHARACTERS:]):
         return False
     if all(_INDEX_LINE.search(each.text[-_INDEX_END_CHARACTERS:]) for each in (last, line)):
         return seam.indent > _SLIGHT_INDENT_EMS or line.text[0].isdecimal()
+    return None
+
+
+def _changes_style(paragraph: Paragraph, line: Piece, seam: _Seam) -> bool:
+    last = paragraph.lines[-1]
     if _is_tabbed(line) and (_is_tabbed(last) or seam.indent < -_INDENT_EMS):
-        return False
-    if last.bold != line.bold and (
-        seam.short or (last.bold and is_first and not seam.runs_on and seam.room > _SPARE_ROOM_EMS)
-    ):
-        return False
+        return True
+    heads = len(paragraph.lines) == 1 and not seam.runs_on and seam.room > _SPARE_ROOM_EMS
+    return last.bold != line.bold and (seam.short or (last.bold and heads))
+
+
+def _goes_on_by_shape(paragraph: Paragraph, line: Piece, seam: _Seam) -> bool:
+    last = paragraph.lines[-1]
     if abs(last.centre - line.centre) < _OFF_CENTRE_EMS * line.size and abs(seam.indent) > _SLIGHT_INDENT_EMS:
         return seam.unfinished and (seam.runs_on or last.bold or not seam.short or last.width > line.width)
     if seam.short:
         # Text that wraps around a figure is narrower than its column.
         wraps = _is_long(last) and abs(last.x1 - line.x1) < _WRAP_RAGGED_EMS * line.size
-        return (
-            seam.runs_on
-            and abs(seam.indent) < _WRAP_INDENT_EMS
-            and (wraps or seam.room * line.size < _WRAP_ROOM_SHARE * last.width)
-        )
-    if seam.indent > _INDENT_EMS:
-        return seam.runs_on or (
-            is_first and (seam.unfinished or paragraph.marker is not None or seam.room < _SPARE_ROOM_EMS)
-        )
-    if seam.indent < -_INDENT_EMS:
-        item_ended = paragraph.marker is not None and not seam.unfinished and seam.room > _SPARE_ROOM_EMS
-        return (is_first and not item_ended) or (seam.runs_on and not line.spans[0].mono)
-    return True
+        nearly_full = seam.room * line.size < _WRAP_ROOM_SHARE * last.width
+        return seam.runs_on and abs(seam.indent) < _WRAP_INDENT_EMS and (wraps or nearly_full)
+    return abs(seam.indent) <= _INDENT_EMS or _may_shift(paragraph, line, seam)
+
+
+def _may_shift(paragraph: Paragraph, line: Piece, seam: _Seam) -> bool:
+    """Whether the line goes on though it is set in or out."""
+    is_first, is_item = len(paragraph.lines) == 1, paragraph.marker is not None
+    if seam.indent > 0:
+        return seam.runs_on or (is_first and (seam.unfinished or is_item or seam.room < _SPARE_ROOM_EMS))
+    item_ended = is_item and not seam.unfinished and seam.room > _SPARE_ROOM_EMS
+    return (is_first and not item_ended) or (seam.runs_on and not line.spans[0].mono)
 
 
 _MIN_RUN_ON_RATIO, _MAX_RUN_ON_RATIO = 0.75, 1.33
@@ -248,23 +274,26 @@ def _is_spaced_alike(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: floa
     runs_on = mid_sentence and seam.runs_on and not last.bold
     if not _same_size(last, line) and not (runs_on and _MIN_RUN_ON_RATIO < last.size / line.size < _MAX_RUN_ON_RATIO):
         return False
-    usual = max(pitch, _USUAL_PITCH_EMS)
-    if len(paragraph.lines) > 1:
-        usual = max((last.y1 - paragraph.lines[-2].y1) / last.size, _MIN_PITCH_EMS)
-    elif mid_sentence and seam.step < _MAX_PITCH_EMS and abs(seam.step - seam.next_step) < _SAME_STEP_EMS:
-        usual = seam.step if last.bold == line.bold else usual
-    apart = (
-        seam.step > usual + _EDGE_SLACK_EMS
-        or abs(seam.indent) > _EDGE_INDENT_EMS
-        or line.text.isdecimal()
-        or last.text.isupper()
-    )
-    if last.edge != line.edge and apart:
+    usual = _usual_step(paragraph, line, seam, pitch, mid_sentence=mid_sentence)
+    if last.edge != line.edge and _is_edge_apart(last, line, seam, usual):
         return False
     if mid_sentence and UNSPACED_SCRIPT.match(line.text) and last.bold == line.bold:
         return seam.step <= usual + _FURIGANA_STEP_EMS
     slack = _RUN_ON_STEP_SLACK_EMS if seam.runs_on else _STEP_SLACK_EMS if line.main.font else _OCR_STEP_SLACK_EMS
     return seam.step <= usual + slack
+
+
+def _usual_step(paragraph: Paragraph, line: Piece, seam: _Seam, pitch: float, *, mid_sentence: bool) -> float:
+    last = paragraph.lines[-1]
+    if len(paragraph.lines) > 1:
+        return max((last.y1 - paragraph.lines[-2].y1) / last.size, _MIN_PITCH_EMS)
+    steady = seam.step < _MAX_PITCH_EMS and abs(seam.step - seam.next_step) < _SAME_STEP_EMS
+    return seam.step if mid_sentence and steady and last.bold == line.bold else max(pitch, _USUAL_PITCH_EMS)
+
+
+def _is_edge_apart(last: Piece, line: Piece, seam: _Seam, usual: float) -> bool:
+    set_off = seam.step > usual + _EDGE_SLACK_EMS or abs(seam.indent) > _EDGE_INDENT_EMS
+    return set_off or line.text.isdecimal() or last.text.isupper()
 
 
 _ITEM_INDENT_EMS = 0.8

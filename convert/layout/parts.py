@@ -1,7 +1,7 @@
 """A region cut into the parts that a gutter or a frame shows to be apart, in reading order."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
 from statistics import median
 
 from ...contract.page.blocks import Block
@@ -21,58 +21,81 @@ def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool, stacks: 
     """
     own = set(phrases)
     inner = {each: pairs for each in page.channels if (pairs := [a for a, b in each.pairs if a in own and b in own])}
-    columns = [
-        (min(a.y0 for a in lefts), max(a.y1 for a in lefts)) for each, lefts in inner.items() if not each.is_gutter
-    ]
+    columns = [_height_of(lefts) for each, lefts in inner.items() if not each.is_gutter]
+    if parts := _at_a_gutter(phrases, inner, columns, stacks=stacks):
+        return [each for part in parts for each in parts_of(part, page, across=across, stacks=stacks)]
+    return _cut_across(phrases, page, columns) if across else [[*phrases]]
 
-    def is_clear(y: float) -> bool:
-        return sum(top < y < bottom for top, bottom in columns) < 2
 
+def _height_of(phrases: Sequence[Piece]) -> Interval:
+    return min(each.y0 for each in phrases), max(each.y1 for each in phrases)
+
+
+def _crossed(columns: list[Interval], y: float) -> int:
+    return sum(top < y < bottom for top, bottom in columns)
+
+
+def _at_a_gutter(
+    phrases: Sequence[Piece], inner: dict[Channel, list[Piece]], columns: list[Interval], *, stacks: bool
+) -> list[list[Piece]]:
     # The tops of stacks are one line only by chance.
-    gutters = (
-        each for each in inner if each.is_gutter or (each.parts == "stacks" and (stacks or len(inner[each]) == 1))
-    )
-    tallest = sorted(gutters, key=lambda each: -len(inner[each]))
-    for parts in (_around(each, phrases) for each in tallest):
-        above, left, right, beneath = parts
-        edges = [max(each.y1 for each in above)] if above else []
-        edges += [min(each.y0 for each in beneath)] if beneath else []
-        if left and right and all(map(is_clear, edges)):
-            return [each for part in parts if part for each in parts_of(part, page, across=across, stacks=stacks)]
+    gutters = (a for a in inner if a.is_gutter or (a.parts == "stacks" and (stacks or len(inner[a]) == 1)))
+    for gutter in sorted(gutters, key=lambda each: -len(inner[each])):
+        above, left, right, beneath = parts = _around(gutter, phrases)
+        edges = [_height_of(part)[side] for part, side in ((above, 1), (beneath, 0)) if part]
+        if left and right and all(_crossed(columns, y) < 2 for y in edges):
+            return [*filter(None, parts)]
+    return []
+
+
+def _cut_across(phrases: Sequence[Piece], page: Geometry, columns: list[Interval]) -> list[list[Piece]]:
     size, bands = median(each.size for each in phrases), merged((each.y0, each.y1) for each in phrases)
-    for gap, y in sorted(((below[0] - above[1], below[0]) for above, below in pairwise(bands)), reverse=True):
-        if across and gap > _BAND_EMS * size and not any(top < y - gap / 2 < bottom for top, bottom in columns):
-            halves = [[each for each in phrases if (each.y0 >= y) == lower] for lower in (False, True)]
-            return [part for half in halves for part in parts_of(half, page, across=True)]
+    gaps = ((below[0] - above[1], below[0]) for above, below in pairwise(bands))
+    if (y := _widest_clear(gaps, columns, size)) is not None:
+        halves = ([each for each in phrases if (each.y0 >= y) == lower] for lower in (False, True))
+        return [part for half in halves for part in parts_of(half, page, across=True)]
     first, *rest = baselines(phrases)
-    if across and rest and len(first) == 1 and first[0].size > _HEADING_RATIO * size:
-        return [first, *parts_of([each for line in rest for each in line], page, across=True)]
+    if rest and len(first) == 1 and first[0].size > _HEADING_RATIO * size:
+        return [first, *parts_of([*chain(*rest)], page, across=True)]
     return [[*phrases]]
+
+
+def _widest_clear(gaps: Iterable[tuple[float, float]], columns: list[Interval], size: float) -> float | None:
+    clear = (
+        y for gap, y in sorted(gaps, reverse=True) if gap > _BAND_EMS * size and not _crossed(columns, y - gap / 2)
+    )
+    return next(clear, None)
 
 
 def _around(gutter: Channel, phrases: Sequence[Piece]) -> list[list[Piece]]:
     """What is above it, on its left, on its right and beneath it. It reaches as far as nothing crosses it."""
     crossing = [each.middle for each in phrases if each.x0 < gutter.x < each.x1]
     y = gutter.pairs[0][0].middle
-    top, bottom = (
-        max((each for each in crossing if each < y), default=-1e9),
-        min((each for each in crossing if each > y), default=1e9),
-    )
+    top = max((each for each in crossing if each < y), default=-1e9)
+    bottom = min((each for each in crossing if each > y), default=1e9)
     parts: list[list[Piece]] = [[], [], [], []]
     for phrase in phrases:
         parts[0 if phrase.y0 <= top else 3 if phrase.y1 >= bottom else 1 + (phrase.centre > gutter.x)].append(phrase)
-    if parts[1] and parts[2]:
-        start, size = min(each.y0 for each in parts[1]), median(each.size for each in parts[2])
-        titles = [each for each in parts[2] if each.y1 < start and each.size > _TITLE_RATIO * size]
-        parts[0], parts[2] = parts[0] + titles, [each for each in parts[2] if each not in titles]
-    # A heading over the text beneath may be too short to cross the gutter.
-    if parts[1] and parts[2] and parts[3]:
-        last, floor = max(parts[1], key=lambda each: each.y1), min(each.y0 for each in parts[3])
-        above = max((each.y1 for each in (*parts[1], *parts[2]) if each is not last), default=0)
-        if last.y0 - above > floor - last.y1 and (last.bold or last.size > parts[3][0].size):
-            parts[1].remove(last)
-            parts[3].insert(0, last)
+    _lift_titles(*parts[:3])
+    _lower_heading(*parts[1:])
     return parts
+
+
+def _lift_titles(above: list[Piece], left: list[Piece], right: list[Piece]) -> None:
+    if left and right:
+        start, size = min(each.y0 for each in left), median(each.size for each in right)
+        above += (titles := [each for each in right if each.y1 < start and each.size > _TITLE_RATIO * size])
+        right[:] = [each for each in right if each not in titles]
+
+
+def _lower_heading(left: list[Piece], right: list[Piece], beneath: list[Piece]) -> None:
+    """A heading over the text beneath may be too short to cross the gutter."""
+    if left and right and beneath:
+        last, floor = max(left, key=lambda each: each.y1), min(each.y0 for each in beneath)
+        above = max((each.y1 for each in (*left, *right) if each is not last), default=0)
+        if last.y0 - above > floor - last.y1 and (last.bold or last.size > beneath[0].size):
+            left.remove(last)
+            beneath.insert(0, last)
 
 
 def by_gutters(

@@ -45,13 +45,7 @@ class _Spaced:
 
 
 def preserved(phrases: Sequence[Piece], near: Neighbours, question: Question) -> Block:
-    parts: dict[int, list[Piece]] = defaultdict(list)
-    for part in at_tab_stops(phrases):
-        parts[part.order].append(part)
-    rows = [
-        _words_joined([part for each in row for part in parts[each.order] if each.x0 <= part.centre <= each.x1], near)
-        for row in _rows(phrases, near)
-    ]
+    rows = _rows_at_tab_stops(phrases, near)
     backwards = is_right_to_left("".join([each.text for each in phrases]))
     lines = [_spaced(row, backwards=backwards) for row in rows]
     texts = [text for line in lines for text in line]
@@ -72,6 +66,16 @@ def preserved(phrases: Sequence[Piece], near: Neighbours, question: Question) ->
         lines=len(rows),
         unproved=question,
     )
+
+
+def _rows_at_tab_stops(phrases: Sequence[Piece], near: Neighbours) -> list[list[Piece]]:
+    parts: dict[int, list[Piece]] = defaultdict(list)
+    for part in at_tab_stops(phrases):
+        parts[part.order].append(part)
+    return [
+        _words_joined([part for each in row for part in parts[each.order] if each.x0 <= part.centre <= each.x1], near)
+        for row in _rows(phrases, near)
+    ]
 
 
 def unplaceable(phrases: Sequence[Piece], near: Neighbours) -> list[Box]:

@@ -27,15 +27,21 @@ def block_by_block(rows: _Rows, rules: list[Box], *, backwards: bool) -> list[Pi
     for beside in _neighbours(rows, rules) if len(pieces) <= _MAX_PIECES else ():
         split = [(right, left) for left, right in beside] if backwards else beside
         for part in [split] if _is_reversed_prose(split, places) else _passages(split, rules):
-            first, second = (sorted(side, key=places.__getitem__) for side in _sides(part))
-            if not (first and second) or places[first[-1]] < places[second[0]]:
-                continue
-            if _is_reversed_prose(part, places) or _are_blocks(part, rules):
-                start, in_turn = min(places[first[0]], places[second[0]]), first + second
-                places |= {piece: start + index / len(in_turn) for index, piece in enumerate(in_turn)}
-                moved = True
+            moved |= _put_in_turn(part, places, rules)
     pieces.sort(key=places.__getitem__)
     return [replace(piece, order=int(places[piece])) for piece in pieces] if moved else pieces
+
+
+def _put_in_turn(part: _Split, places: dict[Piece, float], rules: list[Box]) -> bool:
+    """Changes `places` so that one side follows the other, if they are blocks and do not yet. Says whether it did."""
+    first, second = (sorted(side, key=places.__getitem__) for side in _sides(part))
+    if not (first and second) or places[first[-1]] < places[second[0]]:
+        return False
+    if not (_is_reversed_prose(part, places) or _are_blocks(part, rules)):
+        return False
+    start, in_turn = min(places[first[0]], places[second[0]]), first + second
+    places |= {piece: start + index / len(in_turn) for index, piece in enumerate(in_turn)}
+    return True
 
 
 _MIN_LABELS, _MAX_ADDRESS_CHARACTERS, _MAX_ADDRESS_LINES = 2, 45, 8
@@ -47,14 +53,19 @@ def addresses_beside_fields(pieces: list[Piece]) -> set[Piece]:
     short = (piece.text for piece in pieces if len(piece.text) < _MAX_ADDRESS_CHARACTERS and " " in piece.text)
     if len(pieces) > _MAX_PIECES or not any(_DIGIT.search(text) and _POSTAL.match(text) for text in short):
         return set()
-    found: set[Piece] = set()
-    for split in _neighbours(baselines(piece for piece in pieces if piece.line.upright), []):
-        for passage in _passages(split, []):
-            left, right = ([row[side] for row in passage if row[side]] for side in (0, 1))
-            for address, fields in ((left, right), (right, left)):
-                if _are_fields(fields) and len(address) <= _MAX_ADDRESS_LINES and _is_address(address):
-                    found.update(row[0] for row in address)
-    return found
+    splits = _neighbours(baselines(piece for piece in pieces if piece.line.upright), [])
+    return {line for split in splits for passage in _passages(split, []) for line in _address_in(passage)}
+
+
+def _address_in(passage: _Split) -> Iterator[Piece]:
+    left, right = _rows_by_side(passage)
+    for address, fields in ((left, right), (right, left)):
+        if _are_fields(fields) and len(address) <= _MAX_ADDRESS_LINES and _is_address(address):
+            yield from (row[0] for row in address)
+
+
+def _rows_by_side(split: _Split) -> tuple[_Rows, _Rows]:
+    return [left for left, _ in split if left], [right for _, right in split if right]
 
 
 def _are_fields(rows: _Rows) -> bool:
@@ -197,19 +208,31 @@ def _are_blocks(split: _Split, rules: list[Box]) -> bool:
     first, second = _sides(split)
     if len(split) > _MAX_BLOCK_LINES or any(piece.mono for piece in first):
         return False
-    level = [(one, other) for one, other in split if one and other]
-    texts = [(" ".join([p.text for p in one]), " ".join([p.text for p in other])) for one, other in level]
-    tied = sum(is_value(other) or is_value(one) or bool(LONE_MARKER.fullmatch(one)) for one, other in texts)
-    if 2 * tied > len(texts) or any(one[-1] in ":：" and not _LABEL.match(other) for one, other in texts):
+    level = [pair for pair in split if all(pair)]
+    texts = [(_text(one), _text(other)) for one, other in level]
+    if _are_tied(texts):
         return False
     if any(_is_signed(one + other, rules) for one, other in level) or any(a[-1] == b[-1] == ":" for a, b in texts):
         return True
-    if any(has_leader(piece.text) for piece in first + second):
-        return False
+    return not any(has_leader(piece.text) for piece in first + second) and _one_is_a_block(split, texts)
+
+
+def _text(row: list[Piece]) -> str:
+    return " ".join([piece.text for piece in row])
+
+
+def _are_tied(texts: list[tuple[str, str]]) -> bool:
+    tied = sum(is_value(other) or is_value(one) or bool(LONE_MARKER.fullmatch(one)) for one, other in texts)
+    return 2 * tied > len(texts) or any(one[-1] in ":：" and not _LABEL.match(other) for one, other in texts)
+
+
+def _one_is_a_block(split: _Split, texts: list[tuple[str, str]]) -> bool:
+    """Whether a side is a list of labelled values, or an address."""
     if len(texts) > 2 and all(_LABEL.match(other) and " " in one for one, other in texts[1:]):
         return True
-    in_pairs = all(len(one) == _MAX_ROW_PIECES or _LABEL.match(one[0].text) for one, _ in split if one)
-    return _is_address([one for one, _ in split if one]) or (in_pairs and _is_address([o for _, o in split if o]))
+    left, right = _rows_by_side(split)
+    in_pairs = all(len(row) == _MAX_ROW_PIECES or _LABEL.match(row[0].text) for row in left)
+    return _is_address(left) or (in_pairs and _is_address(right))
 
 
 def _is_address(rows: _Rows) -> bool:

@@ -16,12 +16,17 @@ def threaded(blocks: Sequence[Block], phrases: Sequence[Sequence[Piece]]) -> lis
         if before is None or before >= at - 1 or not _runs_on(phrases[before][-1], own[0]):
             continue
         if blocks[at].kind == "paragraph" and blocks[before].kind in ("paragraph", "list_item"):
-            run = [at]
-            while run[-1] + 1 < len(blocks) and (after := phrases[run[-1] + 1]) and ends.get(after[0].order) == run[-1]:
-                run.append(run[-1] + 1)
+            run = _run_from(at, phrases, ends)
             order = [each for each in order if each not in run]
             order[order.index(before) + 1 : order.index(before) + 1] = run
     return order
+
+
+def _run_from(at: int, phrases: Sequence[Sequence[Piece]], ends: dict[int, int]) -> range:
+    end = at + 1
+    while end < len(phrases) and phrases[end] and ends.get(phrases[end][0].order) == end - 1:
+        end += 1
+    return range(at, end)
 
 
 def _runs_on(last: Piece, first: Piece) -> bool:

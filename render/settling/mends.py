@@ -100,13 +100,17 @@ def _with(block: Block, place: tuple[int, int], text: _MendedText) -> Block:
         return block.but(cells=tuple(cell for cell in cells if cell.text or (cell.row, cell.column) != place))
     said = text.copies(each for field in block.fields for each in (field.label, field.value))
     fields = [field.but(label=next(said), value=next(said)) for field in block.fields]
-    phrases = zip(block.phrases, text.copies(each.text for each in block.phrases), strict=True)
     return block.but(
         runs=text.runs(block.runs),
         lead=len(text.cut(0, block.lead)),
         fields=tuple(field for field in fields if field.value),
-        phrases=tuple(old if new == old.text else old.but(text=new, runs=()) for old, new in phrases if new),
+        phrases=_phrases(block.phrases, text),
     )
+
+
+def _phrases(phrases: Sequence[Cell], text: _MendedText) -> tuple[Cell, ...]:
+    pairs = zip(phrases, text.copies(each.text for each in phrases), strict=True)
+    return tuple(old if new == old.text else old.but(text=new, runs=()) for old, new in pairs if new)
 
 
 def _cell(cell: Cell, text: _MendedText) -> Cell:
@@ -121,16 +125,17 @@ def _with_words(record: PageRecord, slots: dict[Slot, _MendedText], added: list[
         mend = next((each for each in slots[span.slot].spans if _overlap(each, span)), None)
         if mend:
             text = slots[span.slot].cut(span.start, span.end).replace(LINE_END_HYPHEN, "-")
-            covered = (words[other] for other, own in spans.items() if _overlap(own, mend))
-            level = (each for each in covered if abs(each.y0 - words[at].y0) < each.height / 2)
-            last = max(level, key=lambda each: each.x1, default=words[at])
-            new[at], of_layer = (
-                words[at]._replace(text=text, x1=last.x1, y1=last.y1),
-                of_layer or at >= len(record.words),
-            )
+            last = _last_on_its_line(words[at], [words[other] for other, own in spans.items() if _overlap(own, mend)])
+            new[at] = words[at]._replace(text=text, x1=last.x1, y1=last.y1)
+            of_layer |= at >= len(record.words)
     # Once a word of the file's own layer is known to be wrong, ours stand for all of that layer.
     own = [word for at, word in new.items() if word.text and (of_layer or at < len(record.words))]
     return record.but(words=(*own, *added), layer_words=(), replaces_layer=record.replaces_layer or of_layer)
+
+
+def _last_on_its_line(word: PlacedWord, others: list[PlacedWord]) -> PlacedWord:
+    level = (each for each in others if abs(each.y0 - word.y0) < each.height / 2)
+    return max(level, key=lambda each: each.x1, default=word)
 
 
 def _overlap(one: TextSpan, other: TextSpan) -> bool:

@@ -12,9 +12,7 @@ def with_figures(blocks: list[Block], figures: Sequence[FigureFrame], *, first: 
     """Only `blocks[first:last]` may change. Those around them go on from the page before, or on the next."""
     inner = blocks[first:last]
     for figure in figures:
-        labels = [block for block in inner if _is_label(block, figure)]
-        if not figure.caption and len(labels) < _LEAST_LABELS and all(each.kind != "figure" for each in labels):
-            labels = []
+        labels = _labels_of(figure, inner)
         at = next((at for at, block in enumerate(inner) if labels and block is labels[0]), None)
         taken = set(map(id, labels))
         inner = [block for block in inner if id(block) not in taken]
@@ -25,6 +23,12 @@ def with_figures(blocks: list[Block], figures: Sequence[FigureFrame], *, first: 
         own = _figure(figure, labels, "" if caption is None else inner[caption].text)
         inner.insert(_after_what_is_above(inner, figure.box) if at is None else at, own)
     return [*blocks[:first], *inner, *blocks[last:]]
+
+
+def _labels_of(figure: FigureFrame, blocks: list[Block]) -> list[Block]:
+    labels = [block for block in blocks if _is_label(block, figure)]
+    enough = figure.caption or len(labels) >= _LEAST_LABELS or any(each.kind == "figure" for each in labels)
+    return labels if enough else []
 
 
 def _is_label(block: Block, figure: FigureFrame) -> bool:

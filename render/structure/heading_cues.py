@@ -28,37 +28,54 @@ def is_in_capitals(block: Block) -> bool:
 def opens_section(blocks: Sequence[Block], index: int, body_size: float) -> bool:
     """Whether a short line in no larger type is a heading: it stands apart above prose, and two things mark it."""
     block, text = blocks[index], blocks[index].text
-    if len(text) > _MAX_CHARACTERS or block.lines > _MAX_LINES or text[-1] == ":" or not block.box:
-        return False
-    if _is_label(block):
+    before = blocks[index - 1] if index else None
+    if not _is_short_line_apart(before, block, body_size):
         return False
     capitals, number = is_in_capitals(block), SECTION_NUMBER.match(text)
     title = text[number.end() :] if number else text
     if block.size < (_MIN_CAPITALS_RATIO if capitals else _MIN_SIZE_RATIO) * body_size or title[:1].islower():
         return False
-    before = blocks[index - 1] if index else None
-    if (
-        before
-        and before.box
-        and block.box[1] - before.box[1] >= 0
-        and _gap(before, block) < _MIN_SPACE_ABOVE_EMS * body_size
-    ):
-        return False
-    lettered = [run for run in block.runs if any(map(str.isalpha, run.text))]
-    styled = capitals or _share(lettered, "italic") > _STYLED_SHARE or _share(lettered, "bold") > _STYLED_SHARE
+    styled = capitals or _is_styled(block)
     if _SECTION_NAME.fullmatch(title.rstrip(".")) and (styled or number):
         return any(len(each.text) > _PROSE_CHARACTERS for each in blocks[index + 1 : index + 4])
     prose = _prose_below(blocks, index, body_size)
-    if not (prose and prose.box) or (text[-1] == "." and not (number and styled)):
-        return False
     if number:
-        is_item = before is not None and before.kind == "list_item" and len(before.text) < _PROSE_CHARACTERS
-        plain = bool(_SUBSECTION_NUMBER.match(text)) and len(title.split()) <= _MAX_PLAIN_WORDS and not block.full
-        return (styled and not (is_item and not capitals and not is_in_capitals(before or block))) or plain
+        return _is_numbered_heading(before, block, prose, title, styled=styled)
+    return capitals and _is_capital_heading(before, block, prose, body_size)
+
+
+def _is_short_line_apart(before: Block | None, block: Block, body_size: float) -> bool:
+    text = block.text
+    if len(text) > _MAX_CHARACTERS or block.lines > _MAX_LINES or text[-1] == ":" or not block.box or _is_label(block):
+        return False
+    is_under = before and before.box and block.box[1] >= before.box[1]
+    return not (before and is_under and _gap(before, block) < _MIN_SPACE_ABOVE_EMS * body_size)
+
+
+def _is_styled(block: Block) -> bool:
+    lettered = [run for run in block.runs if any(map(str.isalpha, run.text))]
+    return _share(lettered, "italic") > _STYLED_SHARE or _share(lettered, "bold") > _STYLED_SHARE
+
+
+def _is_numbered_heading(before: Block | None, block: Block, prose: Block | None, title: str, *, styled: bool) -> bool:
+    if not (prose and prose.box) or (block.text[-1] == "." and not styled):
+        return False
+    in_list = before and _is_plain_item(before) and not is_in_capitals(block)
+    plain = bool(_SUBSECTION_NUMBER.match(block.text)) and len(title.split()) <= _MAX_PLAIN_WORDS and not block.full
+    return (styled and not in_list) or plain
+
+
+def _is_plain_item(block: Block) -> bool:
+    return block.kind == "list_item" and len(block.text) < _PROSE_CHARACTERS and not is_in_capitals(block)
+
+
+def _is_capital_heading(before: Block | None, block: Block, prose: Block | None, body_size: float) -> bool:
+    if not (prose and prose.box and block.box) or (text := block.text)[-1] == ".":
+        return False
     off_centre = abs(block.box[0] + block.box[2] - prose.box[0] - prose.box[2]) / 2
     centred = off_centre < _OFF_CENTRE_EMS * body_size < block.box[0] - prose.box[0]
     worded = not any(map(str.isdigit, text)) and "=" not in text and not (before and _is_label(before))
-    return capitals and worded and (centred or (block.lines == 1 and block.size >= _MIN_SIZE_RATIO * body_size))
+    return worded and (centred or (block.lines == 1 and block.size >= _MIN_SIZE_RATIO * body_size))
 
 
 def leads_its_text(blocks: Sequence[Block], index: int) -> bool:
@@ -124,33 +141,30 @@ _WORD = re.compile(r"[^\W\d_]{3}")
 
 def run_in(block: Block) -> tuple[Block, Block] | None:
     """A paragraph's opening heading and its text: bold words that an em of space or a subsection's number marks."""
-    if (
-        block.kind != "paragraph"
-        or block.in_figure
-        or len(block.runs) < 2
-        or not (block.runs[0].bold or block.runs[1].bold)
-    ):
+    if block.kind != "paragraph" or block.in_figure or not (end := _end_of_marked_opening(block)):
         return None
-    start = 0 if block.runs[0].bold else 1
-    end = next((index for index in range(start, len(block.runs)) if not block.runs[index].bold), len(block.runs))
-    title = "".join([run.text for run in block.runs[:end]]).strip()
-    numbered = (
-        _SUBSECTION_NUMBER.fullmatch(block.runs[0].text.strip() + " ") if start else _SUBSECTION_NUMBER.match(title)
-    )
-    if not ((block.lead and not start) or (numbered and title.endswith("."))) or _NOT_RUN_IN.match(title):
-        return None
-    text = block.but(runs=block.runs[end:], lead=0)
+    title, text = _title_in(block.runs[:end]), block.but(runs=block.runs[end:], lead=0)
     opening = text.text.lstrip()
-    if (
-        len(title) > _MAX_CHARACTERS
-        or len(opening) < _MIN_RUN_IN_TEXT_CHARACTERS
-        or title[0].islower()
-        or opening[0].islower()
-    ):
+    if len(title) > _MAX_CHARACTERS or title[0].islower() or _NOT_RUN_IN.match(title) or not _WORD.search(title):
         return None
-    if not (opening[0].isalnum() and _WORD.search(title) and (block.lines > 1 or opening.endswith("."))):
+    is_sentence = len(opening) >= _MIN_RUN_IN_TEXT_CHARACTERS and opening[0].isalnum() and not opening[0].islower()
+    goes_on = is_sentence and (block.lines > 1 or opening.endswith("."))
+    return (block.but(runs=block.runs[:end], lines=1), text) if goes_on else None
+
+
+def _title_in(runs: Sequence[Run]) -> str:
+    return "".join([run.text for run in runs]).strip()
+
+
+def _end_of_marked_opening(block: Block) -> int | None:
+    runs = block.runs
+    if len(runs) < 2 or not (runs[0].bold or runs[1].bold):
         return None
-    return block.but(runs=block.runs[:end], lines=1), text
+    start = 0 if runs[0].bold else 1
+    end = next((index for index in range(start, len(runs)) if not runs[index].bold), len(runs))
+    title = _title_in(runs[:end])
+    numbered = _SUBSECTION_NUMBER.fullmatch(runs[0].text.strip() + " ") if start else _SUBSECTION_NUMBER.match(title)
+    return end if (block.lead and not start) or (numbered and title.endswith(".")) else None
 
 
 _AFFILIATION = re.compile(r"universit|institut|department|dept\.|laborator|college|school of|\w@\w", re.I)
@@ -171,16 +185,12 @@ def bylines(blocks: Sequence[Block]) -> set[int]:
     smaller = [index for index in sized if index > title and front[index].size < front[title].size]
     if abstract is not None:
         return set(smaller)
-    return {
-        index
-        for index in smaller[:2]
-        if len(front[index].text) < _MAX_CHARACTERS
-        and _NAMES.fullmatch(front[index].text)
-        and any(
-            _AFFILIATION.search(each.text) and each.lines <= 3 and not each.text.endswith(".")
-            for each in front[index + 1 : index + 2]
-        )
-    }
+    return {index for index in smaller[:2] if _are_authors(front[index], front[index + 1 : index + 2])}
+
+
+def _are_authors(block: Block, following: Sequence[Block]) -> bool:
+    places = (_AFFILIATION.search(each.text) and each.lines <= 3 and not each.text.endswith(".") for each in following)
+    return len(block.text) < _MAX_CHARACTERS and bool(_NAMES.fullmatch(block.text)) and any(places)
 
 
 _SLIDE_RATIOS, _MAX_SLIDE_CHARACTERS, _SLIDE_TITLE_SHARE, _SLIDE_TITLE_RATIO = (1.25, 1.85), 1000, 0.25, 1.05

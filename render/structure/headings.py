@@ -47,12 +47,16 @@ class Headings:
         for index, block in enumerate(record.blocks):
             if block.box and block.kind not in ("table", "code", "layout") and not block.in_figure:
                 self._sizes[bool(block.font)][block.size] += sum([len(run.text) for run in block.runs])
-                if block.kind == "heading" and block.level and block.font:
-                    self._declared[_style(block)][block.level] += 1
-                elif block.font and block.lines <= _MAX_LINES and index not in bylines:
-                    style = _style(block)
-                    if self._styles[style] < 2 and _could_head(block):
-                        self._styles[style] += 1
+                if block.font:
+                    self._learn_style(block, is_byline=index in bylines)
+
+    def _learn_style(self, block: Block, *, is_byline: bool) -> None:
+        if block.kind == "heading" and block.level:
+            self._declared[_style(block)][block.level] += 1
+        elif block.lines <= _MAX_LINES and not is_byline:
+            style = _style(block)
+            if self._styles[style] < 2 and _could_head(block):
+                self._styles[style] += 1
 
     def body_size(self, record: PageRecord) -> float:
         """The size of the body text: the document's, unless this page has a good deal of text in a larger one."""
@@ -91,25 +95,11 @@ class Headings:
         for index, block in enumerate(blocks):
             if not levels[index] and block.font and block.lines <= _SHORT_BLOCK_LINES:
                 levels[index] = self._modest_level(blocks, index, body_size)
-        for index, block in enumerate(blocks[:-1]):
-            if cues.is_among_contents(blocks, index) and block.kind != "heading":
-                levels[index] = None
-            elif cues.names_a_chapter(block) and not levels[index]:
-                levels[index] = levels[index + 1]
-        for index in cues.bylines(blocks) if record.number == self._first_page else ():
-            if blocks[index].kind != "heading" and not cues.SECTION_NUMBER.match(blocks[index].text):
-                levels[index] = None
+        _heed_neighbours(levels, blocks, is_first_page=record.number == self._first_page)
         title = cues.slide_title(blocks, record.height) if is_slide else None
         if title is not None and not levels[title] and _could_head(blocks[title], sentence=True):
             levels[title] = self._levels.get(_style(blocks[title]), min(self._deepest_large + 1, 2))
-        keys = [(level, block.size, block.kind) for level, block in zip(levels, blocks, strict=True)]
-        start = 0
-        for (level, _, kind), same in groupby(keys):
-            count = len(list(same))
-            # Headings have text between them. Many alike in a row are an address, a slide's points or contents.
-            if level and kind != "heading" and count > _MAX_HEADINGS_IN_A_ROW:
-                levels[start : start + count] = [None] * count
-            start += count
+        _drop_long_runs(levels, blocks)
         return levels
 
     def _modest_level(self, blocks: Sequence[Block], index: int, body_size: float) -> int | None:
@@ -126,36 +116,22 @@ class Headings:
             return min(max(block.level or 1, 1), MAX_LEVEL)
         if not block.box or _is_body_type(block, body_size) or not _could_head(block):
             return None
-        text = block.text
         if not block.font:
-            if block.size >= _OCR_LARGER_RATIO * body_size and not text[0].islower():
-                return 1 if block.size >= _OCR_TITLE_RATIO * body_size else 2
-            return 3 if _is_in_capitals(block, text) or _is_short_title(block, text, body_size) else None
-        style = _style(block)
-        if style[1]:
-            modest = (
-                (len(text) <= _MAX_BOLD_CHARACTERS or bool(_NUMBERED.match(text)))
-                and block.lines <= _SHORT_BLOCK_LINES
-                and text[-1] not in ".:"
-                and not text[0].islower()
-            )
-            stands_out = block.size >= _LARGER_RATIO * body_size or (
-                modest and block.size >= _BODY_SIZE_RATIO * body_size
-            )
-        else:
-            # Size alone must say more where the file declares its headings, or where the body is fine print.
-            least = (
-                _MUCH_LARGER_RATIO
-                if (self._declared and style not in self._declared) or body_size < _FINE_PRINT_POINTS
-                else _LARGER_RATIO
-            )
-            numbered = _NUMBERED.match(text) and block.lines == 1 and all(run.italic for run in block.runs)
-            stands_out = block.size >= least * body_size or bool(
-                numbered and block.size >= _BODY_SIZE_RATIO * body_size
-            )
-        if not stands_out:
+            return _scanned_level(block, body_size)
+        text, style = block.text, _style(block)
+        if block.size < self._least_ratio(block, style, body_size) * body_size:
             return None
         return min(max(self._levels.get(style, 0), _depth(text)) or MAX_LEVEL, MAX_LEVEL)
+
+    def _least_ratio(self, block: Block, style: _Style, body_size: float) -> float:
+        """How large the block's type must be, against the body's, to stand out."""
+        if style[1]:
+            return _BODY_SIZE_RATIO if _is_modest(block) else _LARGER_RATIO
+        if block.lines == 1 and _NUMBERED.match(block.text) and all(run.italic for run in block.runs):
+            return _BODY_SIZE_RATIO
+        # Size alone must say more where the file declares its headings, or where the body is fine print.
+        undeclared = self._declared and style not in self._declared
+        return _MUCH_LARGER_RATIO if undeclared or body_size < _FINE_PRINT_POINTS else _LARGER_RATIO
 
     @cached_property
     def _deepest(self) -> int:
@@ -195,6 +171,42 @@ class Headings:
         return levels
 
 
+def _scanned_level(block: Block, body_size: float) -> int | None:
+    text = block.text
+    if block.size >= _OCR_LARGER_RATIO * body_size and not text[0].islower():
+        return 1 if block.size >= _OCR_TITLE_RATIO * body_size else 2
+    return 3 if _is_in_capitals(block, text) or _is_short_title(block, text, body_size) else None
+
+
+def _is_modest(block: Block) -> bool:
+    text = block.text
+    short = (len(text) <= _MAX_BOLD_CHARACTERS or bool(_NUMBERED.match(text))) and block.lines <= _SHORT_BLOCK_LINES
+    return short and text[-1] not in ".:" and not text[0].islower()
+
+
+def _heed_neighbours(levels: list[int | None], blocks: Sequence[Block], *, is_first_page: bool) -> None:
+    """Lines of contents and bylines lose their level, and a chapter's number takes that of its title."""
+    for index, block in enumerate(blocks[:-1]):
+        if cues.is_among_contents(blocks, index) and block.kind != "heading":
+            levels[index] = None
+        elif cues.names_a_chapter(block) and not levels[index]:
+            levels[index] = levels[index + 1]
+    for index in cues.bylines(blocks) if is_first_page else ():
+        if blocks[index].kind != "heading" and not cues.SECTION_NUMBER.match(blocks[index].text):
+            levels[index] = None
+
+
+def _drop_long_runs(levels: list[int | None], blocks: Sequence[Block]) -> None:
+    keys = [(level, block.size, block.kind) for level, block in zip(levels, blocks, strict=True)]
+    start = 0
+    for (level, _, kind), same in groupby(keys):
+        count = len(list(same))
+        # Headings have text between them. Many alike in a row are an address, a slide's points or contents.
+        if level and kind != "heading" and count > _MAX_HEADINGS_IN_A_ROW:
+            levels[start : start + count] = [None] * count
+        start += count
+
+
 def _depth(text: str) -> int:
     """How many parts a number such as "2.1" before the text has, or 0."""
     number = _NUMBERED.match(text)
@@ -205,16 +217,16 @@ _MAX_SYMBOL_CHARACTERS = 2
 
 
 def _style(block: Block) -> _Style:
-    size = round(block.size * 2) / 2
-    if not any(run.bold for run in block.runs):
-        return size, False
-    lettered = [run for run in block.runs if not run.raised and any(map(str.isalnum, run.text))]
+    return round(block.size * 2) / 2, any(run.bold for run in block.runs) and _is_bold(block.runs)
+
+
+def _is_bold(runs: Sequence[Run]) -> bool:
+    lettered = [run for run in runs if not run.raised and any(map(str.isalnum, run.text))]
     # A symbol within a bold heading often has no bold face.
-    light = [run for run in lettered if not (run.bold or run.code)]
+    if not (light := [run for run in lettered if not (run.bold or run.code)]):
+        return any(run.bold for run in lettered)
     within = all(len(run.text.strip()) <= _MAX_SYMBOL_CHARACTERS for run in light) and len(light) * 2 <= len(lettered)
-    return size, any(run.bold for run in lettered) and (
-        not light or (within and lettered[0].bold and lettered[-1].bold)
-    )
+    return within and lettered[0].bold and lettered[-1].bold
 
 
 def _is_body_type(block: Block, body_size: float) -> bool:

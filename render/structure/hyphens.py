@@ -60,12 +60,8 @@ class Spelling:
         joined, hyphened = self._words[low + high], self._compounds[low, high]
         if joined or hyphened:
             return hyphened > joined
-        if not left or not right or (right[0].isupper() and not (left + right).isupper()):
-            return True
-        if high in _ENDINGS:
-            return False
-        if (left.isupper() and len(left) > 1 and right.islower()) or len(left) == 1 or low in _ALWAYS_HYPHENED:
-            return True
+        if (told := _keeps_by_its_look(left, right)) is not None:
+            return told
         if in_compound:
             # Typesetters break a compound at its own hyphens where they can.
             return low in self._words and (high in self._words or len(high) > _SYLLABLE_LETTERS)
@@ -87,3 +83,11 @@ class Spelling:
             return before + left + ("-" if keeps else "")
 
         return (_BREAK.sub(mended, text) if found else text).replace(LINE_END_HYPHEN, "")
+
+
+def _keeps_by_its_look(left: str, right: str) -> bool | None:
+    if not left or not right or (right[0].isupper() and not (left + right).isupper()):
+        return True
+    if right.lower() in _ENDINGS:
+        return False
+    return True if len(left) == 1 or (left.isupper() and right.islower()) or left.lower() in _ALWAYS_HYPHENED else None

@@ -16,34 +16,40 @@ _END_RUNS, _SENTENCE_END_CHARACTERS, _CONNECTIVE_CHARACTERS = 3, 6, 8
 
 
 def runs_on(before: Block, after: Block) -> bool:
-    flows = before.kind in ("paragraph", "list_item") and after.kind in ("paragraph", "list_item") and not after.marker
-    if not (flows and before.box and after.box and before.runs and after.runs):
-        return False
-    if abs(before.size - after.size) > (_SIZE_SLACK_SHARE if before.font else _OCR_SIZE_SLACK_SHARE) * before.size:
+    if not _are_alike(before, after):
         return False
     end = "".join([run.text for run in before.runs[-_END_RUNS:] if not run.raised]).rstrip()
     start = after.runs[0]
-    if (
-        not end
-        or not start.text
-        or _SENTENCE_END.search(end[-_SENTENCE_END_CHARACTERS:])
-        or start.bold != before.runs[-1].bold
-    ):
-        return False
-    if end.isupper() and " " in end and before.lines == 1:
+    if not end or not start.text or _SENTENCE_END.search(end[-_SENTENCE_END_CHARACTERS:]) or _is_title(before, end):
         return False
     if start.text[0].islower() and not start.code:
         return before.full or end[-1] in "-," or len(end) > _LONG_LINE_CHARACTERS or before.lines > 1
-    ends_open = before.full or _CONNECTIVE.search(end[-_CONNECTIVE_CHARACTERS:]) is not None
-    return (
-        ends_open
-        and before.lines > 1
-        and not (before.edge and after.edge)
-        and not any("\n" in run.text for run in (before.runs[-1], start))
-        and not (after.indented or after.lead or _is_caption(after))
-        and len(after.text) > _MIN_CONTINUATION_CHARACTERS
-        and not start.code
-    )
+    return _ends_open(before, end) and _may_go_on(before, after)
+
+
+def _are_alike(before: Block, after: Block) -> bool:
+    """Whether both are flowing text on a page, in one size and weight where they meet."""
+    flows = before.kind in ("paragraph", "list_item") and after.kind in ("paragraph", "list_item") and not after.marker
+    if not (flows and before.box and after.box and before.runs and after.runs):
+        return False
+    slack = _SIZE_SLACK_SHARE if before.font else _OCR_SIZE_SLACK_SHARE
+    return abs(before.size - after.size) <= slack * before.size and after.runs[0].bold == before.runs[-1].bold
+
+
+def _is_title(block: Block, end: str) -> bool:
+    return end.isupper() and " " in end and block.lines == 1
+
+
+def _ends_open(block: Block, end: str) -> bool:
+    return block.lines > 1 and (block.full or _CONNECTIVE.search(end[-_CONNECTIVE_CHARACTERS:]) is not None)
+
+
+def _may_go_on(before: Block, after: Block) -> bool:
+    """Whether a block that does not start in lower case shows no sign of a fresh start."""
+    start = after.runs[0]
+    if (before.edge and after.edge) or "\n" in before.runs[-1].text + start.text or start.code:
+        return False
+    return not (after.indented or after.lead or _is_caption(after)) and len(after.text) > _MIN_CONTINUATION_CHARACTERS
 
 
 _BROKEN_WORD_CHARACTERS = 41
@@ -107,13 +113,17 @@ def _bridges(before: Block, between: Sequence[Block], after: Block) -> bool:
     if (between and _is_caption(before)) or not all(_is_aside(block, after.size) for block in between):
         return False
     others = [block for block in between if not _is_note(block, after.size)]
-    # Where sizes are guesses, nothing tells where a caption ends and the text goes on.
-    if not after.font and any(map(_is_caption, between)):
-        return False
-    # A table without a caption is where its author put it, and may be part of the sentence.
-    if any(block.kind in ("table", "layout") for block in others) and not any(map(_is_caption, between)):
+    if _hides_the_seam(between, others, after):
         return False
     return not others or before.full or (after.text[0].islower() and before.lines > 1)
+
+
+def _hides_the_seam(between: Sequence[Block], others: Sequence[Block], after: Block) -> bool:
+    if any(map(_is_caption, between)):
+        # Where sizes are guesses, nothing tells where a caption ends and the text goes on.
+        return not after.font
+    # A table without a caption is where its author put it, and may be part of the sentence.
+    return any(block.kind in ("table", "layout") for block in others)
 
 
 def _cut_at(blocks: Sequence[Block], after: Block, leading: Sequence[Block] = ()) -> int | None:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...contract.page.blocks import Block
 from ...contract.page.records import PageRecord
@@ -87,50 +87,68 @@ class Margins:
         blocks = [(block, text_of(block)) for block in record.blocks if is_candidate(block)]
         for key in {key for block, text in blocks for key in _keys(block, text, page)}:
             self._seen[key].append(page)
+        texts = [text for _, text in blocks]
+        self._learn_numbers(blocks, page)
+        self._learn_values(texts, page)
+        self._learn_start_and_end(record, texts)
+        self._learn_echoes(record, texts)
+
+    def _learn_numbers(self, blocks: list[tuple[Block, str]], page: int) -> None:
         self._offsets.update({number - page for _, text in blocks for number, _ in numbers(text)})
-        for _, text in blocks:
-            field = FIELD.fullmatch(margin_text.counted_from(text, page))
-            if field and not any(numbers(text)) and len(self._values[field[1]]) < 2:
-                self._values[field[1]].add(field[2])
-        if _is_letter(record) or any(m[1] == "1" for _, text in blocks for m in NAMES_PAGE.finditer(text)):
-            self._fresh_starts.add(page)
-        if (last := next((block for block in reversed(record.blocks) if not block.edge), None)) and asks(last):
-            self._open_ended.add(page)
-        before = self._openings
-        self._openings = [block.text[:MAX_CHARACTERS].casefold() for block in record.blocks if not block.edge]
         for block, text in blocks:
-            title = margin_text.words_of(next((rest for _, rest in numbers(text)), text))
-            first_word = title.partition(" ")[0]
-            likely = [opening for opening in before + self._openings if first_word and first_word in opening]
-            if any(margin_text.words_of(opening).startswith(title) for opening in likely):
-                self._echoes.add((page, text))
             for number, rest in numbers(text):
                 opens = not (rest and text.startswith(rest)) and not any(precedes(b, block) for b, _ in blocks)
                 if opens or NAMES_PAGE.search(text):
                     self._unlabelled.add(number - page)
 
+    def _learn_values(self, texts: list[str], page: int) -> None:
+        for text in texts:
+            field = FIELD.fullmatch(margin_text.counted_from(text, page))
+            if field and not any(numbers(text)) and len(self._values[field[1]]) < 2:
+                self._values[field[1]].add(field[2])
+
+    def _learn_start_and_end(self, record: PageRecord, texts: list[str]) -> None:
+        if _is_letter(record) or any(match[1] == "1" for text in texts for match in NAMES_PAGE.finditer(text)):
+            self._fresh_starts.add(record.number)
+        if (last := next((block for block in reversed(record.blocks) if not block.edge), None)) and asks(last):
+            self._open_ended.add(record.number)
+
+    def _learn_echoes(self, record: PageRecord, texts: list[str]) -> None:
+        before = self._openings
+        self._openings = [block.text[:MAX_CHARACTERS].casefold() for block in record.blocks if not block.edge]
+        for text in texts:
+            title = margin_text.words_of(next((rest for _, rest in numbers(text)), text))
+            first_word = title.partition(" ")[0]
+            likely = [opening for opening in before + self._openings if first_word and first_word in opening]
+            if any(margin_text.words_of(opening).startswith(title) for opening in likely):
+                self._echoes.add((record.number, text))
+
     def of(self, record: PageRecord, body_size: float) -> set[int]:
         """The indexes of the record's blocks that are headers, footers or other margin text."""
         declared = {index for index, block in enumerate(record.blocks) if block.kind == "margin"}
         lines = {i: line_of(block, record, body_size) for i, block in enumerate(record.blocks) if is_candidate(block)}
+        suspects = self._suspects(lines)
+        found = suspects - self._cleared(suspects, lines, record)
+        # In a short document, a page that holds nothing else has these lines for its content.
+        return declared | found if len(found) < len(record.blocks) or self._pages >= _SEVERAL_PAGES else declared
+
+    def _suspects(self, lines: dict[int, EdgeLine]) -> set[int]:
         found: set[int] = set()
         for index, line in lines.items():
             beside = {i: other for i, other in lines.items() if i != index and is_beside(other.block, line.block)}
             row = list(beside.values())
             if not heads_table(line, row) and self._is_margin(line, row):
                 found |= {index, *(i for i, other in beside.items() if self._goes_along(other, line))}
-        body = [block for index, block in enumerate(record.blocks) if index not in found]
-        values = [line.block for i, line in lines.items() if i not in found and has_digits(line)]
-        found = {
-            index
-            for index in found
-            if PAGE_NUMBER.fullmatch(lines[index].text)
-            or not (
-                is_hemmed_in(lines[index], body) or labels(lines[index], values) or self._is_informative(lines[index])
-            )
+        return found
+
+    def _cleared(self, suspects: set[int], lines: dict[int, EdgeLine], record: PageRecord) -> set[int]:
+        """The suspects that belong to the body after all."""
+        body = [block for index, block in enumerate(record.blocks) if index not in suspects]
+        values = [line.block for i, line in lines.items() if i not in suspects and has_digits(line)]
+        worded = ((index, lines[index]) for index in suspects if not PAGE_NUMBER.fullmatch(lines[index].text))
+        return {
+            i for i, line in worded if is_hemmed_in(line, body) or labels(line, values) or self._is_informative(line)
         }
-        # In a short document, a page that holds nothing else has these lines for its content.
-        return declared | found if len(found) < len(record.blocks) or self._pages >= _SEVERAL_PAGES else declared
 
     def _is_margin(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
         block, text, repeats = line.block, line.text, len(self._pages_with(line))
@@ -138,30 +156,46 @@ class Margins:
         if block.edge == "side":
             return counts_lines(line.block) or often or bool(IMPRINT.search(text))
         if line.size > _MAX_SIZE_RATIO or block.kind == "footnote" or CONTENT.match(text):
-            if block.edge == "bottom" and text.isdecimal() and not beside:
-                return self._keeps_step(int(text), line.page)
-            # Two slides may share a title. On two upright pages, a modest one is a running header.
-            modest = line.size < _MAX_HEADER_SIZE_RATIO and line.record.width < line.record.height
-            fewest = 2 if modest and block.edge == "top" and not CONTENT.match(text) else _SEVERAL_PAGES
-            nearly_always = repeats >= max(fewest, _NEARLY_EVERY_PAGE_SHARE * self._pages)
-            return outer and nearly_always and not any(map(str.isdigit, text))
+            return self._is_margin_despite_its_look(line, beside, repeats)
         if PAGE_NUMBER.fullmatch(text):
             return self._is_page_number(line, beside)
         if often:
             return outer or repeats >= _SEVERAL_PAGES or self._pages <= _SEVERAL_PAGES
-        if block.kind != "paragraph" or block.lines > MAX_TITLE_LINES:
-            return False
-        in_step = [rest for number, rest in numbers(text) if self._keeps_step(number, line.page)]
-        if block.lines == 1 and any(self._is_running_title(line, rest) for rest in in_step):
+        return (
+            block.kind == "paragraph" and block.lines <= MAX_TITLE_LINES and self._is_rare_margin(line, beside, repeats)
+        )
+
+    def _is_margin_despite_its_look(self, line: EdgeLine, beside: list[EdgeLine], repeats: int) -> bool:
+        block, text, outer = line.block, line.text, line.reach < _OUTER_ZONE_SHARE
+        if block.edge == "bottom" and text.isdecimal() and not beside:
+            return self._keeps_step(int(text), line.page)
+        # Two slides may share a title. On two upright pages, a modest one is a running header.
+        modest = line.size < _MAX_HEADER_SIZE_RATIO and line.record.width < line.record.height
+        fewest = 2 if modest and block.edge == "top" and not CONTENT.match(text) else _SEVERAL_PAGES
+        nearly_always = repeats >= max(fewest, _NEARLY_EVERY_PAGE_SHARE * self._pages)
+        return outer and nearly_always and not any(map(str.isdigit, text))
+
+    def _is_rare_margin(self, line: EdgeLine, beside: list[EdgeLine], repeats: int) -> bool:
+        """Whether a line that seldom repeats is a running title or an imprint."""
+        block, text, outer = line.block, line.text, line.reach < _OUTER_ZONE_SHARE
+        if block.lines == 1 and any(self._is_running_title(line, rest) for rest in self._beside_page_number(line)):
             return block.edge == "top" or (outer and not text.endswith("."))
-        titled = self._titles.get(title_of(text), line.page) < line.page and not margin_text.has_figures(text)
-        if block.edge == "top" and (outer or not block.font) and titled:
+        if self._repeats_a_heading(line):
             return block.lines == 1 and not block.runs[0].bold
         if is_scanned_book_title(line):
             # OCR often misses a book's page number, or reads it into the title.
             numbered = any(numbers(text)) or any(other.text.isdecimal() for other in beside)
             return repeats >= 2 or (self._pages < _SEVERAL_PAGES and numbered)
         return self._is_imprint(line)
+
+    def _beside_page_number(self, line: EdgeLine) -> Iterator[str]:
+        """The rest of the line, for each of its numbers that keeps step with the pages."""
+        return (rest for number, rest in numbers(line.text) if self._keeps_step(number, line.page))
+
+    def _repeats_a_heading(self, line: EdgeLine) -> bool:
+        at_top = line.block.edge == "top" and (line.reach < _OUTER_ZONE_SHARE or not line.block.font)
+        titled = at_top and self._titles.get(title_of(line.text), line.page) < line.page
+        return titled and not margin_text.has_figures(line.text)
 
     def _is_page_number(self, line: EdgeLine, beside: list[EdgeLine]) -> bool:
         text, outer = line.text, line.reach < _OUTER_ZONE_SHARE
@@ -210,7 +244,7 @@ class Margins:
         pages = self._pages_with(line)
         if len(pages) < 2 or counts_lines(line.block) or (IMPRINT.search(line.text) and not MONEY.search(line.text)):
             return False
-        title = next((rest for number, rest in numbers(line.text) if self._keeps_step(number, line.page)), line.text)
+        title = next(self._beside_page_number(line), line.text)
         if self._is_in_body(line, title):
             return False
         field = FIELD.fullmatch(line.text)
@@ -218,6 +252,9 @@ class Margins:
             return True
         if line.page in self._fresh_starts and len(self._fresh_starts) > 1:
             return True
+        return self._tells_news(line, title, pages)
+
+    def _tells_news(self, line: EdgeLine, title: str, pages: Sequence[int]) -> bool:
         place, particular = bisect_left(pages, line.page), bool(PARTICULARS.search(title))
         throughout = self._pages > _SHORT_DOCUMENT_PAGES and len(pages) >= _OFTEN_PAGE_SHARE * self._pages
         if not place:

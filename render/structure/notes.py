@@ -54,7 +54,7 @@ def beside_their_marks(blocks: list[Block], body_size: float) -> list[Block]:
     for index, block in enumerate(blocks):
         place = index
         if block.size >= _SMALLER_RATIO * body_size or block.kind not in ("footnote", "paragraph"):
-            marks += [run.text.strip() for run in block.runs if run.raised]
+            marks += _marks_in(block)
             if marks and _is_pause(block, blocks[index + 1 : index + 2]):
                 pauses, marks = dict.fromkeys(marks, index) | pauses, []
         elif block.kind == "footnote":
@@ -63,6 +63,10 @@ def beside_their_marks(blocks: list[Block], body_size: float) -> list[Block]:
             place = places[-1]
         places.append(place)
     return [blocks[index] for index in sorted(range(len(blocks)), key=places.__getitem__)]
+
+
+def _marks_in(block: Block) -> list[str]:
+    return [run.text.strip() for run in block.runs if run.raised]
 
 
 def _goes_on(note: Block, block: Block) -> bool:

@@ -74,12 +74,7 @@ class OpenTable:
         if not (cells and self._columns):
             return Offset()
         left, right = min(box_of(cell)[0] for cell in cells), max(box_of(cell)[2] for cell in cells)
-        extents = [column.extent for column in self._columns.values()]
-        starts, ends = [start for start, _ in extents[:2]], [end for _, end in extents[-3:]]
-        scales = [(start, (end - start) / (right - left)) for start in starts for end in ends]
-        ways = [(start, scale + step) for start, own in scales for scale in (1, own) for step in _SCALE_STEPS]
-        offsets = [Offset(start - left * scale, scale) for start, scale in ways if abs(scale - 1) < _MAX_SCALE_SHARE]
-        near = [each for each in offsets if abs(each.shift) < _MAX_SHIFT_POINTS]
+        near = _offsets(left, right, [column.extent for column in self._columns.values()])
         return max([Offset(), *near], key=lambda offset: sum(self._closeness(*offset.ends(cell)) for cell in cells))
 
     def _closeness(self, left: float, right: float) -> float:
@@ -153,3 +148,11 @@ class OpenTable:
         if alone or abs(left - extents[min(overlaps)][0]) < _ALIGNED_POINTS:
             return min(overlaps)
         return max(overlaps, key=overlaps.__getitem__)
+
+
+def _offsets(left: float, right: float, extents: list[tuple[float, float]]) -> list[Offset]:
+    """The likely ways to lay rows that reach from `left` to `right` over the columns."""
+    scales = [(start, (end - start) / (right - left)) for start, _ in extents[:2] for _, end in extents[-3:]]
+    ways = [(start, scale + step) for start, own in scales for scale in (1, own) for step in _SCALE_STEPS]
+    offsets = [Offset(start - left * scale, scale) for start, scale in ways if abs(scale - 1) < _MAX_SCALE_SHARE]
+    return [each for each in offsets if abs(each.shift) < _MAX_SHIFT_POINTS]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 from ...contract.page.blocks import Block
 from ...contract.page.findings import PRESERVED, PRESERVED_NOTE, Finding
@@ -148,14 +149,8 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
             parts += parts_of(block.text)
             continue
         place: dict[str, object] = {"kind": block.kind, "boxes": boxes_of(block, record.to_shown), "range": block.range}
-        if draft.overleaf and block is draft.overleaf[0]:
-            part = writer.rest_of_table(*draft.overleaf, adjoins=draft.adjoins)
-            place |= {"continues": draft.adjoins, "head_rows": draft.overleaf[1].head_rows}
-        elif index == 0 and draft.glue is not None:
-            part = writer.continuation(block, draft.glue)
-            place["continues"] = True
-        else:
-            part = writer.part(block)
+        part, joint = _written(draft, block, writer, is_first=index == 0)
+        place |= joint
         if block.cells:
             place |= {"cells": plain_cells(block.cells), "more_rows": block.more_rows}
             place["cell_boxes"] = cell_boxes(block, record.to_shown)
@@ -164,14 +159,35 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
         elif block.kind == "figure":
             place |= {"figure": next(names), "caption": escape.clean(block.caption) or None, "picture": block.picture}
             wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]
-        if fields := () if place.get("continues") and not block.cells else fields_of(block):
-            place["fields"] = tuple(each.but(box=shown_box(each.box, record.to_shown)) for each in fields)
-            place["kind"] = "field" if is_all_fields(block, fields) else block.kind
+        place |= {} if place.get("continues") and not block.cells else _fields(block, record)
         parts += [part.but(**place)] if part else []
+    status = _status(record, parts)
+    return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)
+
+
+def _written(
+    draft: _PageDraft, block: Block, writer: Writer, *, is_first: bool
+) -> tuple[Part | None, dict[str, object]]:
+    """The block's part, and what that says of going on from the page before."""
+    if draft.overleaf and block is draft.overleaf[0]:
+        part = writer.rest_of_table(*draft.overleaf, adjoins=draft.adjoins)
+        return part, {"continues": draft.adjoins, "head_rows": draft.overleaf[1].head_rows}
+    if is_first and draft.glue is not None:
+        return writer.continuation(block, draft.glue), {"continues": True}
+    return writer.part(block), {}
+
+
+def _fields(block: Block, record: PageRecord) -> dict[str, object]:
+    if not (fields := fields_of(block)):
+        return {}
+    shown = tuple(each.but(box=shown_box(each.box, record.to_shown)) for each in fields)
+    return {"fields": shown, "kind": "field" if is_all_fields(block, fields) else block.kind}
+
+
+def _status(record: PageRecord, parts: list[Part]) -> dict[str, Any]:
     status = {name: getattr(record, name) for name in (*PageStatus.model_fields, "findings", "sheet", "replaces_layer")}
     # What was read in an office file's picture has no place.
     regions = dict.fromkeys(next(iter(each.boxes), None) for each in parts if each.unproved)
     if kept := [Finding(kind=PRESERVED, reason=PRESERVED_NOTE, region=region) for region in regions]:
         status |= {"notes": (*record.notes, PRESERVED_NOTE), "findings": (*record.findings, *kept)}
-    status |= {"words": pack_words(shown_words(record.words, record.to_shown)), "turn": turn_of(record)}
-    return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)
+    return status | {"words": pack_words(shown_words(record.words, record.to_shown)), "turn": turn_of(record)}

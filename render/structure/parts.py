@@ -66,10 +66,8 @@ class Writer:
 
     def _markdown(self, block: Block) -> str:
         match block.kind:
-            case "table" if block.more_rows:
-                return tables.long_table(block.cells, block.more_rows, self._notes)
             case "table":
-                return tables.table(block.cells, self._notes) if block.cells else ""
+                return self._table(block)
             case "code":
                 return _fenced("".join([run.text for run in block.runs]))
             case "layout":
@@ -83,14 +81,22 @@ class Writer:
             case "quote":
                 text = self._lines(block.runs, opening := "> " * (1 + (block.level or 0)))
                 return text and opening + text
-            case "footnote" if block.marker in self._unwritten:
-                self._unwritten.remove(block.marker)
-                return f"[^{self._notes[block.marker]}]: {self._lines(block.runs, '    ')}"
-            case "footnote" if block.marker:
-                label = escape.inline(" ".join(escape.clean(block.marker).split()))
-                return f"<sup>{label}</sup> {self._lines(block.runs, '')}"
+            case "footnote":
+                return self._footnote(block)
             case _:
                 return self._lines(block.runs, "")
+
+    def _table(self, block: Block) -> str:
+        if block.more_rows:
+            return tables.long_table(block.cells, block.more_rows, self._notes)
+        return tables.table(block.cells, self._notes) if block.cells else ""
+
+    def _footnote(self, block: Block) -> str:
+        if block.marker in self._unwritten:
+            self._unwritten.remove(block.marker)
+            return f"[^{self._notes[block.marker]}]: {self._lines(block.runs, '    ')}"
+        label = f"<sup>{escape.inline(' '.join(escape.clean(block.marker).split()))}</sup> " if block.marker else ""
+        return label + self._lines(block.runs, "")
 
     def _lines(self, runs: Sequence[Run], indent: str) -> str:
         text = spans.markdown(runs, self._notes)

@@ -1,7 +1,7 @@
 """Tables that run over a page break: the rows overleaf take the columns and the head of the page before."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...contract.page.blocks import Block, Box, Cell, Run
@@ -54,6 +54,11 @@ class _Overleaf:
     """Of the repeated head, which is dropped."""
     shift: Offset = field(default_factory=Offset)
 
+    def add(self, rows: list[CellRow], loose: list[bool], taken: Iterable[int]) -> None:
+        self.rows += rows
+        self.loose += loose
+        self.taken.update(taken)
+
 
 def run_on(
     table: OpenTable, blocks: Sequence[Block], *, reach: float, parted: bool, scanned: bool
@@ -71,22 +76,25 @@ def run_on(
             break
         found = _overleaf(table, bands[start:], blocks, scanned=scanned)
         if found.rows:
-            if apart and found.head_rows and any(blocks[index].cells for index in found.taken):
-                break  # It stands well by itself.
-            if apart and not (found.head_rows or table.is_filled_by(found.rows, found.shift)):
-                break
-            first = min(found.taken)
-            before = [block for index, block in enumerate(blocks) if index in passed or index < first]
-            after = [
-                b
-                for index, b in enumerate(blocks)
-                if index > first and index not in found.taken and index not in passed
-            ]
-            return [*before, _under_head(table, unwrapped(found.rows, found.loose)), *found.left, *after], len(before)
+            return None if apart and not _goes_on_apart(table, found, blocks) else _joined(table, found, blocks, passed)
         passed += band
         if len(passed) > _MOST_BLOCKS_BETWEEN or not all(_is_short(blocks[index]) for index in band):
             break
     return None
+
+
+def _goes_on_apart(table: OpenTable, found: _Overleaf, blocks: Sequence[Block]) -> bool:
+    """Whether the rows go on with the table though other text parts them. A table with a head stands well by itself."""
+    if found.head_rows:
+        return not any(blocks[index].cells for index in found.taken)
+    return table.is_filled_by(found.rows, found.shift)
+
+
+def _joined(table: OpenTable, found: _Overleaf, blocks: Sequence[Block], passed: list[int]) -> tuple[list[Block], int]:
+    first, gone = min(found.taken), found.taken.union(passed)
+    before = [block for index, block in enumerate(blocks) if index in passed or index < first]
+    after = [block for index, block in enumerate(blocks) if index > first and index not in gone]
+    return [*before, _under_head(table, unwrapped(found.rows, found.loose)), *found.left, *after], len(before)
 
 
 def _bands(blocks: Sequence[Block]) -> list[list[int]]:
@@ -105,54 +113,68 @@ def _bands(blocks: Sequence[Block]) -> list[list[int]]:
 
 def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block], *, scanned: bool) -> _Overleaf:
     """The rows of as many bands as keep to the table's columns."""
-    found, head = _Overleaf(), rows_of(table.head)
+    found, waiting = _Overleaf(), _Overleaf()
+    for band, rows, cells, gap in _rows_by_band(bands, blocks):
+        rows = rows if found.rows else _past_the_head(table, rows, found, scanned=scanned, expected=not waiting.rows)
+        rows, placed = _placed(table, rows, cells, found, scanned=scanned)
+        if placed is None:
+            break
+        waiting.add(placed, [not cells] * len(placed), band)
+        # A heading or a sentence under the table keeps to a column too. It is a row only if rows follow it.
+        if any(len(row) > 1 for row in placed) or (found.rows and gap < WRAP_GAP_LINES / 2):
+            found.add(waiting.rows, waiting.loose, waiting.taken)
+            waiting = _Overleaf()
+        if len(placed) < len(rows):
+            found.left = _as_blocks(rows[len(placed) :], blocks[band[0]])
+            break
+    return found
+
+
+def _rows_by_band(
+    bands: list[list[int]], blocks: Sequence[Block]
+) -> Iterator[tuple[list[int], list[CellRow], Sequence[Cell], float]]:
+    """Each band with its rows, its cells if it is a table, and the gap above it, until one has no rows or is far off."""
     last: CellRow = []
-    waiting = _Overleaf()
     for band in bands:
         members = [blocks[index] for index in band]
         cells = members[0].cells if len(members) == 1 else ()
         if not (cells or all(block.phrases for block in members)):
-            break
+            return
         rows = rows_of(cells) if cells else lines_of([phrase for block in members for phrase in block.phrases])
         gap, last = gap_between(last, rows[0]) if last else 0.0, rows[-1]
         if gap > _MAX_ROW_GAP_LINES:
+            return
+        yield band, rows, cells, gap
+
+
+def _past_the_head(
+    table: OpenTable, rows: list[CellRow], found: _Overleaf, *, scanned: bool, expected: bool
+) -> list[CellRow]:
+    """The rows without those that repeat the head, if that is still `expected`. Notes in `found` how they lie."""
+    if scanned and not found.head_rows:
+        found.shift = table.offset_of(rows)
+    for heading in rows_of(table.head)[found.head_rows :] if expected else ():
+        if not rows or words_of(rows[0]) != words_of(heading):
             break
-        if scanned and not (found.rows or found.head_rows):
-            found.shift = table.offset_of(rows)
-        while (
-            rows
-            and not (found.rows or waiting.rows)
-            and found.head_rows < len(head)
-            and words_of(rows[0]) == words_of(head[found.head_rows])
-        ):
-            # Facing pages have different margins.
-            if not scanned:
-                found.shift = Offset(box_of(head[found.head_rows][0])[0] - box_of(rows[0][0])[0])
-            rows, found.head_rows = rows[1:], found.head_rows + 1
-        under_head = bool(found.head_rows) and not found.rows
-        keeps_grid = under_head and bool(cells) and max(cell.column + cell.columns for cell in cells) == table.width
+        # Facing pages have different margins.
+        if not scanned:
+            found.shift = Offset(box_of(heading[0])[0] - box_of(rows[0][0])[0])
+        rows, found.head_rows = rows[1:], found.head_rows + 1
+    return rows
+
+
+def _placed(
+    table: OpenTable, rows: list[CellRow], cells: Sequence[Cell], found: _Overleaf, *, scanned: bool
+) -> tuple[list[CellRow], list[CellRow] | None]:
+    """The rows as the table can hold them, and the first of them in its columns. None for those if they do not fit."""
+    under_head = bool(found.head_rows) and not found.rows
+    if under_head and cells and max(cell.column + cell.columns for cell in cells) == table.width:
         # A pipe table, once begun, has no way to span.
-        rows = rows if keeps_grid and table.html else unspanned(rows)
-        placed = rows if keeps_grid else _fitting(table, rows, found.shift, sure=under_head)
-        if not (scanned or keeps_grid or all(table.proves(row, found.shift) for row in placed)):
-            break
-        if len(placed) < len(rows) and not (cells and placed):
-            break
-        waiting.rows += placed
-        waiting.loose += [not cells] * len(placed)
-        waiting.taken.update(band)
-        # A heading or a sentence under the table keeps to a column too. It is a row only if rows follow it.
-        if any(len(row) > 1 for row in placed) or (found.rows and gap < WRAP_GAP_LINES / 2):
-            found.rows, found.loose, found.taken = (
-                found.rows + waiting.rows,
-                found.loose + waiting.loose,
-                found.taken | waiting.taken,
-            )
-            waiting = _Overleaf()
-        if len(placed) < len(rows):
-            found.left = _as_blocks(rows[len(placed) :], members[0])
-            break
-    return found
+        rows = rows if table.html else unspanned(rows)
+        return rows, rows
+    placed = _fitting(table, rows := unspanned(rows), found.shift, sure=under_head)
+    proved = scanned or all(table.proves(row, found.shift) for row in placed)
+    return rows, placed if proved and (len(placed) >= len(rows) or (cells and placed)) else None
 
 
 def _fitting(table: OpenTable, rows: list[CellRow], shift: Offset, *, sure: bool) -> list[CellRow]:

@@ -43,15 +43,20 @@ def parts_of(markdown: str) -> Iterator[Part]:
     for index, (at, line) in enumerate(starts):
         following, end = starts[index + 1] if index + 1 < len(starts) else (len(tokens), len(lines))
         own, source = tokens[at:following], "\n".join(lines[line if index else 0 : end]).lstrip("\n").rstrip()
-        kind = _KINDS.get(own[0].type.removesuffix("_open"), "paragraph") if own else "paragraph"
-        part = Part(markdown=source, kind=kind, glue="\n" if index and lines[line - 1].strip() else "\n\n")
-        if kind == "heading":
-            part = part.but(heading=_plain(own[1]), level=int(own[0].tag[1]))
-        elif kind == "table":
-            part = part.but(cells=tuple(_cells(own)))
-        elif source.startswith("<table") and source.endswith("</table>") and (cells := _TableCells(source).cells):
-            part = part.but(kind="table", cells=tuple(cells))
-        yield from [part] if source else []
+        if source:
+            yield _part(own, source, "\n" if index and lines[line - 1].strip() else "\n\n")
+
+
+def _part(tokens: Sequence["Token"], source: str, glue: str) -> Part:
+    kind = _KINDS.get(tokens[0].type.removesuffix("_open"), "paragraph") if tokens else "paragraph"
+    part = Part(markdown=source, kind=kind, glue=glue)
+    if kind == "heading":
+        return part.but(heading=_plain(tokens[1]), level=int(tokens[0].tag[1]))
+    if kind == "table":
+        return part.but(cells=tuple(_cells(tokens)))
+    if source.startswith("<table") and source.endswith("</table>") and (cells := _TableCells(source).cells):
+        return part.but(kind="table", cells=tuple(cells))
+    return part
 
 
 class _TableCells(HTMLParser):

@@ -1,7 +1,7 @@
 """What a horizontal bar or brace holds together: fractions, roots, and lines over or under something."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from math import inf
 
 from ....contract.page.blocks import Box
@@ -113,30 +113,35 @@ def _root(bar: Box, nodes: list[Node]) -> _Built:
     def is_under(node: Node) -> bool:
         return bar[0] < node.centre < bar[2] and bar[1] < node.middle < sign.bottom + _HOOK_EMS * sign.size
 
-    def is_index(node: Node) -> bool:
-        raised = sign.top - sign.size / 2 < node.middle < sign.middle + _SLACK_EMS * sign.size
-        return node.size < SMALLER * sign.size and raised and node.x1 < sign.x1 and node.role is not Role.BUILT
-
-    start, end = at, at + 1
-    while end < len(nodes) and is_under(nodes[end]):
-        end += 1
-    while start and is_under(nodes[start - 1]):
-        start -= 1
+    start = at - len([*takewhile(is_under, reversed(nodes[:at]))])
+    end = at + 1 + len([*takewhile(is_under, nodes[at + 1 :])])
     if not (body := [node for node in nodes[start:end] if node is not sign]):
         return None
-    index: list[Node] = []
-    while start and is_index(node := nodes[start - 1]):
-        if not (
-            abs(node.x1 - index[0].x0) < _SLACK_EMS * node.size if index else node.x1 > sign.x0 + _SLACK_EMS * sign.size
-        ):
-            break
-        index, start = [node, *index], start - 1
-    while not index and end < len(nodes) and is_index(nodes[end]) and nodes[end].x1 > sign.x0:
+    index = _index_before(sign, nodes[:start])
+    start -= len(index)
+    if not index and end < len(nodes) and _is_index(nodes[end], sign) and nodes[end].x1 > sign.x0:
         index, end = [nodes[end]], end + 1
     held, degree = inner(body), f"[{inner(index, tight=True).latex}]" if index else ""
     root = around(held, [sign, *index], latex=rf"\sqrt{degree}{{{held.latex}}}", stacked=True)
     root.x1 = max(root.x1, bar[2])
     return root, range(start, end)
+
+
+def _is_index(node: Node, sign: Node) -> bool:
+    raised = sign.top - sign.size / 2 < node.middle < sign.middle + _SLACK_EMS * sign.size
+    return node.size < SMALLER * sign.size and raised and node.x1 < sign.x1 and node.role is not Role.BUILT
+
+
+def _index_before(sign: Node, nodes: list[Node]) -> list[Node]:
+    index: list[Node] = []
+    for node in reversed(nodes):
+        touches = (
+            abs(node.x1 - index[0].x0) < _SLACK_EMS * node.size if index else node.x1 > sign.x0 + _SLACK_EMS * sign.size
+        )
+        if not (touches and _is_index(node, sign)):
+            break
+        index.insert(0, node)
+    return index
 
 
 def _lined(bar: Box, nodes: list[Node]) -> _Built:

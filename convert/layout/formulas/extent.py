@@ -64,10 +64,8 @@ def is_formula(nodes: Sequence[Node], *, typeset: bool) -> bool:
 
     A number with its sign, its power of ten or its unit is no formula, and neither is a sign between words.
     """
-    variable, signs = (
-        max(node.variable for node in nodes),
-        any(node.in_math_font and node.sign not in _BULLETS for node in nodes),
-    )
+    variable = max(node.variable for node in nodes)
+    signs = any(node.in_math_font and node.sign not in _BULLETS for node in nodes)
     if variable is Variable.YES:
         return True
     if _PLAIN_FRACTION.fullmatch(latex := row_of(nodes, tight=True)):
@@ -76,16 +74,24 @@ def is_formula(nodes: Sequence[Node], *, typeset: bool) -> bool:
         return True
     if any(node.stacked or node.role is Role.LARGE for node in nodes) and len(nodes) + nodes[0].stacked > 1:
         return bool(variable) or signs or typeset
+    return (_is_expression if variable else _is_equation)(nodes, signs=signs, typeset=typeset)
+
+
+def _is_expression(nodes: Sequence[Node], *, signs: bool, typeset: bool) -> bool:
+    """Whether letters that may be variables are used as such."""
+    operated = any(node.role in (Role.RELATION, Role.BINARY) for node in nodes[1:-1])
+    if not typeset:
+        return signs and operated
+    applied = (
+        a.role in (Role.LETTER, Role.FUNCTION) and b.role in (Role.OPEN, Role.LETTER) for a, b in pairwise(nodes)
+    )
+    return signs or operated or any(node.scripted for node in nodes) or any(applied)
+
+
+def _is_equation(nodes: Sequence[Node], *, signs: bool, typeset: bool) -> bool:
     related = any(node.role is Role.RELATION for node in nodes[1:-1])
-    scripted = any(node.scripted for node in nodes)
-    if variable:
-        applied = any(
-            a.role in (Role.LETTER, Role.FUNCTION) and b.role in (Role.OPEN, Role.LETTER) for a, b in pairwise(nodes)
-        )
-        operated = related or any(node.role is Role.BINARY for node in nodes[1:-1])
-        return (signs and (typeset or operated)) or (typeset and (operated or scripted or applied))
     operators = sum(node.role in (*OPERATORS, Role.FUNCTION) for node in nodes)
-    return typeset and related and (operators > 1 or (signs and scripted))
+    return typeset and related and (operators > 1 or (signs and any(node.scripted for node in nodes)))
 
 
 def _is_prose(node: Node) -> bool:
@@ -123,16 +129,21 @@ def _bracketed(row: NodeRow, touch: float) -> set[int]:
             opened.append(end)
         elif node.role is Role.CLOSE and opened:
             start = opened.pop()
-            before, held = row[start - 1] if start else None, row[start : end + 1]
-            applied = before and (
-                (before.variable and gap(before, held[0]) < touch) or before.role in (*OPERATORS, Role.LARGE)
-            )
-            wordy = any(each.role is Role.TEXT or (_is_prose(each) and not _is_symbolic(each)) for each in held)
-            wordy = wordy or any(_is_prose(a) and not a.variable and b.sign == "." for a, b in pairwise(held))
-            close = all(gap(a, b) < _WIDEST_IN_BRACKETS_EMS for a, b in pairwise(held))
-            if close and (not wordy or applied or (held[0].sign == "{" and held[1].variable)):
+            if _is_own_bracket(row[start - 1] if start else None, row[start : end + 1], touch):
                 inside.update(range(start + 1, end + 1))
     return inside
+
+
+def _is_own_bracket(before: Node | None, held: Sequence[Node], touch: float) -> bool:
+    if not all(gap(a, b) < _WIDEST_IN_BRACKETS_EMS for a, b in pairwise(held)):
+        return False
+    applied = before and ((before.variable and gap(before, held[0]) < touch) or before.role in (*OPERATORS, Role.LARGE))
+    return bool(not _is_wordy(held) or applied or (held[0].sign == "{" and held[1].variable))
+
+
+def _is_wordy(nodes: Sequence[Node]) -> bool:
+    words = any(each.role is Role.TEXT or (_is_prose(each) and not _is_symbolic(each)) for each in nodes)
+    return words or any(_is_prose(a) and not a.variable and b.sign == "." for a, b in pairwise(nodes))
 
 
 def _is_symbolic(word: Node) -> bool:
@@ -150,52 +161,71 @@ def _is_bound(row: NodeRow, at: int, touch: float) -> bool:
     if apart > _WIDEST_EMS:
         quad = before.sign == "," and _QUAD_EMS[0] < apart < _QUAD_EMS[1]
         return quad and _is_listed(row, at - 1) and not _is_prose(node)
-    if any(
-        _is_prose(word) and not _is_symbolic(word) and other.stacked for word, other in ((before, node), (node, before))
-    ):
-        return False
-    if after and _is_prose(before) and node.sign == "." and _is_prose(after):
+    if _breaks_into_prose(before, node, after):
         return False
     if apart < touch:
-        ends_word = after is None or (gap(node, after) > touch and after.role is Role.WORD)
-        is_suffix = node.sign in _SUFFIXES and bool(before.variable)
-        return not (_is_prose(node) and ends_word and (is_suffix or before.sign in ("…", "⋯")))
+        return not _is_ending(before, node, after, touch)
     if node.role is Role.WORD:
-        called = after is not None and after.role is Role.OPEN and gap(node, after) < touch / 2
-        wanted = before.role in (*OPERATORS, Role.LARGE) or (before.role is Role.FUNCTION and len(node.sign) <= 2)
-        named = called or _is_symbolic(node) or node.style == "mathit"
-        named = named or (node.sign not in _SMALL_WORDS and at > 1 and bool(row[at - 2].variable))
-        listed = before.sign == "," and bool(node.variable or node.scripted)
-        return (wanted and named) or (apart < _THICK_EMS and listed)
+        return _takes_word(row, at, after, touch)
     if before.role is Role.WORD:
-        touched = at > 1 and gap(row[at - 2], before) < touch and row[at - 2].role is not Role.WORD
-        return node.role in OPERATORS and (_is_symbolic(before) or touched or before.style == "mathit")
+        return node.role in OPERATORS and _is_named_operand(row, at - 1, touch)
+    return _is_bound_by_sign(row, at, after, apart)
+
+
+def _breaks_into_prose(before: Node, node: Node, after: Node | None) -> bool:
+    """A plain word stands beside a stack, or a full stop between two words."""
+    sides = (before, node), (node, before)
+    if any(_is_prose(word) and not _is_symbolic(word) and other.stacked for word, other in sides):
+        return True
+    return after is not None and _is_prose(before) and node.sign == "." and _is_prose(after)
+
+
+def _is_ending(before: Node, node: Node, after: Node | None, touch: float) -> bool:
+    """Whether the node is prose that touches a formula, as in "n-th"."""
+    ends_word = after is None or (gap(node, after) > touch and after.role is Role.WORD)
+    is_suffix = node.sign in _SUFFIXES and bool(before.variable)
+    return _is_prose(node) and ends_word and (is_suffix or before.sign in ("…", "⋯"))
+
+
+def _takes_word(row: NodeRow, at: int, after: Node | None, touch: float) -> bool:
+    before, node, apart = row[at - 1], row[at], gap(row[at - 1], row[at])
+    wanted = before.role in (*OPERATORS, Role.LARGE) or (before.role is Role.FUNCTION and len(node.sign) <= 2)
+    listed = before.sign == "," and bool(node.variable or node.scripted)
+    return (wanted and _is_a_name(row, at, after, touch)) or (apart < _THICK_EMS and listed)
+
+
+def _is_a_name(row: NodeRow, at: int, after: Node | None, touch: float) -> bool:
+    node = row[at]
+    called = after is not None and after.role is Role.OPEN and gap(node, after) < touch / 2
+    follows_variable = node.sign not in _SMALL_WORDS and at > 1 and bool(row[at - 2].variable)
+    return called or _is_symbolic(node) or node.style == "mathit" or follows_variable
+
+
+def _is_named_operand(row: NodeRow, at: int, touch: float) -> bool:
+    word = row[at]
+    touched = at > 0 and gap(row[at - 1], word) < touch and row[at - 1].role is not Role.WORD
+    return _is_symbolic(word) or touched or word.style == "mathit"
+
+
+def _is_bound_by_sign(row: NodeRow, at: int, after: Node | None, apart: float) -> bool:
+    before, node = row[at - 1], row[at]
     if before.role in OPERATORS or node.role in OPERATORS:
         return before.sign not in (".", ";")
     if before.sign in ("…", "⋯", ":") and (node.role in (Role.PUNCTUATION, Role.CLOSE) or node.variable):
         return before.sign != ":" or bool(row[at - 2].variable)
     if before.role is Role.PUNCTUATION:
         return before.sign != "." and ((apart < _THICK_EMS and _is_listed(row, at - 1)) or node.sign in ("…", "⋯"))
-    if node.role is Role.OPEN and after and after.sign == "mod":
-        return True
-    if before.role in (Role.FUNCTION, Role.LARGE):
-        return node.role is not Role.NUMBER or apart < _THICK_EMS
-    if node.role in (Role.FUNCTION, Role.LARGE):
-        return before.role is not Role.NUMBER or apart < _THICK_EMS
-    operands = (
-        bool(before.variable or before.stacked or before.in_math_font),
-        bool(node.variable or node.stacked or node.in_math_font),
-    )
-    return all(operands) or (
-        apart < _THICK_EMS
-        and any(operands)
-        and (
-            before.role is Role.CLOSE
-            or node.role is Role.CLOSE
-            or node.role is Role.PUNCTUATION
-            or before.role is Role.OPEN
-        )
-    )
+    is_modulus = node.role is Role.OPEN and after is not None and after.sign == "mod"
+    return is_modulus or _are_one_term(before, node, close=apart < _THICK_EMS)
+
+
+def _are_one_term(before: Node, node: Node, *, close: bool) -> bool:
+    for applied, other in ((before, node), (node, before)):
+        if applied.role in (Role.FUNCTION, Role.LARGE):
+            return other.role is not Role.NUMBER or close
+    operands = [each.variable or each.stacked or each.in_math_font for each in (before, node)]
+    enclosed = before.role in (Role.OPEN, Role.CLOSE) or node.role in (Role.CLOSE, Role.PUNCTUATION)
+    return all(operands) or (close and any(operands) and enclosed)
 
 
 def _is_listed(row: NodeRow, comma: int) -> bool:

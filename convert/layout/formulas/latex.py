@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from ....contract.page.findings import UNREADABLE
 from .node import Node, gap
@@ -45,24 +46,29 @@ def pieces_of(row: Sequence[Node], *, tight: bool = False) -> Iterator[tuple[Nod
     """Each node's LaTeX, with the space that goes before it. Words that stand apart are text."""
     start, before, written = 0, None, ""
     while start < len(row):
-        node, end = row[start], start + 1
-        while _is_word(node) and end < len(row) and _is_word(row[end]) and gap(row[end - 1], row[end]) < _QUAD_EMS:
-            end += 1
+        node, end = row[start], _end_of_words(row, start)
         last, after = row[end - 1], row[end] if end < len(row) else None
         lead, trail = _is_spaced(before, node), _is_spaced(last, after)
         space = _space(before, node, row[start - 2] if start > 1 else None, tight=tight) if before else ""
         if _is_word(node) and (end - start > 1 or (len(node.sign) > 1 and (lead or trail))):
-            words = "".join(
-                " " * _is_spaced(a, b) + b.sign for a, b in zip(row[start:], row[start + 1 : end], strict=False)
-            )
+            words = "".join(" " * _is_spaced(a, b) + b.sign for a, b in pairwise(row[start:end]))
             own = as_text(" " * lead + node.sign + words + " " * trail, node.style)
             space = "" if space == r"\," else space
         else:
             own = "-" if tight and node.sign == "-" else latex_of(node)
-        if not space and own[:1].isalnum() and _ENDS_IN_COMMAND.search(written[-_LONGEST_COMMAND:]):
-            space = " "
-        yield node, space + own
+        yield node, (space or " " * _would_run_into(written, own)) + own
         start, before, written = end, last, own
+
+
+def _end_of_words(row: Sequence[Node], start: int) -> int:
+    end = start + 1
+    while _is_word(row[start]) and end < len(row) and _is_word(row[end]) and gap(row[end - 1], row[end]) < _QUAD_EMS:
+        end += 1
+    return end
+
+
+def _would_run_into(written: str, following: str) -> bool:
+    return following[:1].isalnum() and _ENDS_IN_COMMAND.search(written[-_LONGEST_COMMAND:]) is not None
 
 
 def row_of(row: Sequence[Node], *, tight: bool = False) -> str:
@@ -88,11 +94,15 @@ def _space(before: Node, node: Node, earlier: Node | None, *, tight: bool) -> st
         return r"\,"
     if tight or (node.role in (Role.CLOSE, Role.PUNCTUATION) and apart < _SPACE_EMS):
         return ""
+    return " " if _takes_a_space(before, node, earlier, apart) else ""
+
+
+def _takes_a_space(before: Node, node: Node, earlier: Node | None, apart: float) -> bool:
     if before.role is Role.BINARY:
-        return "" if earlier is None or earlier.role in (*OPERATORS, Role.OPEN, Role.PUNCTUATION) else " "
+        return earlier is not None and earlier.role not in (*OPERATORS, Role.OPEN, Role.PUNCTUATION)
     if node.role in OPERATORS:
-        return "" if before.role is Role.OPEN or (before.sign == ":" and apart < _THIN_EMS) else " "
-    return " " if before.role in (Role.RELATION, Role.LARGE) or apart > _THIN_EMS else ""
+        return before.role is not Role.OPEN and not (before.sign == ":" and apart < _THIN_EMS)
+    return before.role in (Role.RELATION, Role.LARGE) or apart > _THIN_EMS
 
 
 _TOKEN = re.compile(r"\\text\{\[unreadable\]\}|\\(?:begin|end)\{\w+\}|\\left\.|\\right\.|\\[A-Za-z]+\*?|\\.|[^\s{}^_&]")

@@ -137,18 +137,22 @@ def _end_of_scripts(base: Node, nodes: Sequence[Node], start: int, size: float, 
     top, bottom = min(base.top, base.axis - size / 2), max(base.bottom, base.axis + size / 4)
     while end < len(nodes):
         node = nodes[end]
-        small = node.size < SMALLER * size or ((alike or node.stacked) and node.size < size / SMALLER)
-        off = abs(node.axis - base.axis) > _OFF_AXIS_EMS * size or (node.size < SMALLER * largest and not node.stacked)
         reach = (_IN_SCRIPT_GAP_EMS if end > start else _SCRIPT_GAP_EMS) * size
         # An index that is set off to the right may be painted before the one that touches the base.
         left = min(each.x0 for each in nodes[end : end + _MOST_PRESCRIPTS] if each.x0 > base.x0 or each is node)
         beside = left - right < reach and base.centre - _OFF_AXIS_EMS * size < node.x0 < right + size
         near = node.bottom > top - size / 2 and node.top < bottom + size / 2
-        if not (small and off and beside and near):
+        if not (beside and near and _is_set_as_script(node, base, size, largest, alike=alike)):
             break
         right, end, largest = max(right, node.x1, node.ink[1]), end + 1, max(largest, node.size)
         top, bottom = min(top, node.top), max(bottom, node.bottom)
     return end
+
+
+def _is_set_as_script(node: Node, base: Node, size: float, largest: float, *, alike: bool) -> bool:
+    small = node.size < SMALLER * size or ((alike or node.stacked) and node.size < size / SMALLER)
+    off = abs(node.axis - base.axis) > _OFF_AXIS_EMS * size or (node.size < SMALLER * largest and not node.stacked)
+    return small and off
 
 
 def _with_scripts(base: Node, scripts: Sequence[Node]) -> Node:
@@ -165,20 +169,20 @@ def _with_scripts(base: Node, scripts: Sequence[Node]) -> Node:
 def _scripted(base: Node, below: NodeRow, above: NodeRow, **changes: object) -> Node:
     lower, upper = (inner(side, tight=True) if side else None for side in (below, above))
     latex = f"{{{base.latex}}}" if base.role is Role.LARGE and base.scripted else latex_of(base)
-    primes = all(node.sign == "′" and not node.latex for node in above)
-    scripts = (
-        f"_{{{lower.latex}}}" if lower else "",
-        "" if not upper else "'" * len(above) if primes else f"^{{{upper.latex}}}",
-    )
+    scripts = f"_{{{lower.latex}}}" if lower else "", _superscript(above, upper) if upper else ""
     if lower and upper and base.role is Role.LETTER and max(lower.x0, upper.x0) > _staggered_from(base, lower, upper):
         latex += "{}".join(scripts if lower.x0 < upper.x0 else scripts[::-1])
     else:
         latex += "".join(scripts)
-    node = around(base, [part for part in (lower, upper) if part], latex=latex, **changes)
+    node = around(base, [*filter(None, (lower, upper))], latex=latex, **changes)
     if base.role is Role.WORD and len(base.sign) > _SYMBOL_LETTERS and not lower:
         # A word's footnote mark makes no formula of it.
         node.variable, node.in_math_font = base.variable, False
     return node
+
+
+def _superscript(above: NodeRow, whole: Node) -> str:
+    return "'" * len(above) if all(node.sign == "′" and not node.latex for node in above) else f"^{{{whole.latex}}}"
 
 
 def _staggered_from(base: Node, lower: Node, upper: Node) -> float:
@@ -259,13 +263,17 @@ def _with_fences(nodes: Sequence[Node]) -> list[Node]:
         elif node.role is not Role.CLOSE:
             opened.append(len(result) - 1)
     for start in reversed(opened):
-        brace, end = result[start], start + 1
-        right = brace.x1
-        while brace.sign == "{" and end < len(result) and _is_case(result[end], result[end - 1], brace, right):
-            right, end = max(right, result[end].x1), end + 1
-        if end - start > 2 and len(_from_the_top(rows_of(result[start + 1 : end]))) > 1:
-            result[start:end] = [_fenced(brace, result[start + 1 : end], None)]
+        _fence_cases(result, start)
     return result
+
+
+def _fence_cases(nodes: list[Node], start: int) -> None:
+    """Makes one node of a brace that nothing closes and the cases after it."""
+    brace, end, right = nodes[start], start + 1, nodes[start].x1
+    while brace.sign == "{" and end < len(nodes) and _is_case(nodes[end], nodes[end - 1], brace, right):
+        right, end = max(right, nodes[end].x1), end + 1
+    if end - start > 2 and len(_from_the_top(rows_of(nodes[start + 1 : end]))) > 1:
+        nodes[start:end] = [_fenced(brace, nodes[start + 1 : end], None)]
 
 
 def _closes(left: Node, right: Node) -> bool:
@@ -295,22 +303,26 @@ _BINOMIAL_PITCH_EMS, _CELL_GAP_EMS, _OPERANDS_GAP_EMS = 1.3, 0.45, 0.24
 def _fenced(left: Node, nodes: Sequence[Node], right: Node | None) -> Node:
     rows = _from_the_top(rows_of(nodes))
     atoms = [node for row in rows for node in row]
-    size, fences = max(node.size for node in atoms), left.sign + (right.sign if right else "")
+    size = max(node.size for node in atoms)
+    latex = _fenced_latex(left, rows, right, size)
+    whole = around(left, [*atoms, right or left], sign="", role=Role.BUILT, latex=latex, size=size, axis=left.middle)
+    whole.stacked |= len(rows) > 1
+    whole.sound &= _are_sound(rows) and all(left.top < node.bottom and node.top < left.bottom for node in atoms)
+    return whole
+
+
+def _fenced_latex(left: Node, rows: list[NodeRow], right: Node | None, size: float) -> str:
+    fences, closing = (left.sign + right.sign, latex_of(right)) if right else (left.sign, ".")
     cells = _cells(rows, size) if len(rows) > 1 else [[row_of(rows[0])]]
     body = r" \\ ".join(" & ".join(row).rstrip(" &") for row in cells)
     pitch = (rows[-1][0].axis - rows[0][0].axis) / size
     is_pair = fences == "()" and len(rows) == 2 and len(cells[0]) == 1
     if is_pair and (pitch > _BINOMIAL_PITCH_EMS or size < SMALLER * left.size):
-        latex = rf"\binom{{{cells[0][0]}}}{{{cells[1][0]}}}"
-    elif len(rows) > 1 and (name := MATRICES.get(fences)):
-        latex = rf"\begin{{{name}}} {body} \end{{{name}}}"
-    else:
-        body = rf"\begin{{matrix}} {body} \end{{matrix}}" if len(rows) > 1 else body
-        latex = rf"\left{latex_of(left)} {body} \right{latex_of(right) if right else '.'}"
-    whole = around(left, [*atoms, right or left], sign="", role=Role.BUILT, latex=latex, size=size, axis=left.middle)
-    whole.stacked |= len(rows) > 1
-    whole.sound &= _are_sound(rows) and all(left.top < node.bottom and node.top < left.bottom for node in atoms)
-    return whole
+        return rf"\binom{{{cells[0][0]}}}{{{cells[1][0]}}}"
+    if len(rows) > 1 and (name := MATRICES.get(fences)):
+        return rf"\begin{{{name}}} {body} \end{{{name}}}"
+    body = rf"\begin{{matrix}} {body} \end{{matrix}}" if len(rows) > 1 else body
+    return rf"\left{latex_of(left)} {body} \right{closing}"
 
 
 def _cells(rows: list[NodeRow], size: float) -> list[list[str]]:

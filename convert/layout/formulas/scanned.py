@@ -32,25 +32,34 @@ def without_formulas(lines: list[Line], unread: Sequence[Box]) -> tuple[list[Lin
     if len(prose) < _PROSE_LINES or len(lines) + len(unread) > _MOST_LINES or _is_greek(prose):
         return lines, []
     size = median(line.spans[0].size for line in prose)
-    apart = [box for box in unread if not any(_touch(box, line.box, 0, 0) for line in prose)]
-    numbers = [line.box for line in lines if _NUMBER.fullmatch(line.text)]
-    bare = [line for line in lines if line.upright and not line.overlay and _is_bare(line, numbers)]
-    displays = [(box, own) for box, own in _clusters(bare, apart, size) if _is_display(box, own, prose, numbers, size)]
-    marked = {id(line): line for line in lines}
-    for box, own in displays:
-        for line in own[1:]:
-            del marked[id(line)]
-        model = own[0] if own else prose[0]
-        middle = (box[1] + box[3]) / 2
-        words = [Word(UNREAD_FORMULA, (box[0], middle - size / 2, box[2], middle + size / 2))]
-        words += [word for line in own for word in line.words[-1:] if _NUMBER.fullmatch(word.text)]
-        marked[id(own[0]) if own else -len(marked) - 1] = _with_words(model, words, size)
+    displays = _displays(lines, prose, unread, size)
+    marked = _with_marks(lines, displays, prose[0], size)
     boxes, result = [box for box, _ in displays], []
-    for line in marked.values():
+    for line in marked:
         words, own = _in_line(line.words, among_formulas=bool(displays))
         result.append(_with_words(line, words, line.spans[0].size) if own else line)
         boxes += own
     return _in_place(result, len(lines) - sum(len(own[1:]) for _, own in displays)), boxes
+
+
+def _displays(lines: list[Line], prose: list[Line], unread: Sequence[Box], size: float) -> list[tuple[Box, list[Line]]]:
+    apart = [box for box in unread if not any(_touch(box, line.box, 0, 0) for line in prose)]
+    numbers = [line.box for line in lines if _NUMBER.fullmatch(line.text)]
+    bare = [line for line in lines if line.upright and not line.overlay and _is_bare(line, numbers)]
+    return [(box, own) for box, own in _clusters(bare, apart, size) if _is_display(box, own, prose, numbers, size)]
+
+
+def _with_marks(lines: list[Line], displays: list[tuple[Box, list[Line]]], model: Line, size: float) -> list[Line]:
+    """A display's mark takes the place of its first line. One that has no line comes last, set like `model`."""
+    marked = {id(line): line for line in lines}
+    for box, own in displays:
+        for line in own[1:]:
+            del marked[id(line)]
+        middle = (box[1] + box[3]) / 2
+        words = [Word(UNREAD_FORMULA, (box[0], middle - size / 2, box[2], middle + size / 2))]
+        words += [word for line in own for word in line.words[-1:] if _NUMBER.fullmatch(word.text)]
+        marked[id(own[0]) if own else -len(marked) - 1] = _with_words(own[0] if own else model, words, size)
+    return [*marked.values()]
 
 
 def _in_place(lines: list[Line], first_new: int) -> list[Line]:
@@ -110,13 +119,17 @@ def _is_display(box: Box, own: list[Line], prose: list[Line], numbers: list[Box]
     if any(_touch(box, line.box, 0, -size / 2) for line in prose):
         return False
     text, right = " ".join([line.text for line in own]).replace(UNREADABLE, "?"), max(each[2] for each in column)
-    numbered = any(
-        box[1] < (each[1] + each[3]) / 2 < box[3] and box[2] < each[0] and abs(each[2] - right) < size
-        for each in numbers
-    )
-    if numbered:
+    if any(_is_its_number(each, box, right, size) for each in numbers):
         return not re.fullmatch(r"[\d\s.,()$€£%-]+", text)
-    hard = box[3] - box[1] > _STACKED_EMS * size or "?" in text or _SIGN.search(text)
+    return _is_hard_equation(text, stacked=box[3] - box[1] > _STACKED_EMS * size)
+
+
+def _is_its_number(number: Box, box: Box, right: float, size: float) -> bool:
+    return box[1] < (number[1] + number[3]) / 2 < box[3] and box[2] < number[0] and abs(number[2] - right) < size
+
+
+def _is_hard_equation(text: str, *, stacked: bool) -> bool:
+    hard = stacked or "?" in text or _SIGN.search(text)
     return bool(hard and _RELATION.search(text) and _VARIABLE.search(text) and not _STATEMENT.fullmatch(text))
 
 

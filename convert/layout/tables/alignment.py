@@ -20,12 +20,8 @@ _SEVERAL_CELLS = re.compile(r" (?: [-$(]?\d|  |[-$(]?[\d.,]+[%)]? +[-$(]?[\d.,]+
 
 def aligned(unclaimed: UnclaimedText) -> Iterator[Lines]:
     """Runs of lines that each have several phrases, with the lone ones that stand among them."""
-    free = [piece for piece in unclaimed.rest() if piece.line.upright]
-    rows = baselines(free)
-    if not _has_rows(rows):
-        return
-    loose = [kept for row in rows if (kept := [piece for piece in row if piece not in unclaimed.prose])]
-    if not _has_rows(loose):
+    rows = baselines(piece for piece in unclaimed.rest() if piece.line.upright)
+    if not (_has_rows(rows) and _has_rows(loose := _without_prose(rows, unclaimed))):
         return
     run: Lines = []
     lines = phrase_lines(
@@ -37,6 +33,10 @@ def aligned(unclaimed: UnclaimedText) -> Iterator[Lines]:
             run = []
         run.append(line)
     yield _without_lone_ends(run)
+
+
+def _without_prose(rows: Lines, unclaimed: UnclaimedText) -> Lines:
+    return [kept for row in rows if (kept := [piece for piece in row if piece not in unclaimed.prose])]
 
 
 def _has_rows(rows: Lines) -> bool:
@@ -73,36 +73,43 @@ def _is_in_reach(lines: Lines, index: int) -> bool:
 
 def _goes_on(run: Lines, line: list[Piece], unclaimed: UnclaimedText) -> bool:
     last = run[-1]
-    size = min(last[0].size, line[0].size)
     if CAPTION.match(line[0].text) or CAPTION.match(last[0].text):
         return False
     recent = [each for each in run[-_MAX_LONE_LINES - 1 :] if len(each) > 1]
     if not recent:
         return len(line) > 1 or len(run) < _MAX_LONE_LINES
-    left, right = min(each[0].x0 for each in recent), max(each[-1].x1 for each in recent)
-    passed = unclaimed.pieces_in((left, last[0].y1, right, line[0].y0))
-    if any(piece in unclaimed.prose or not unclaimed.words(piece) for piece in passed):
+    if _passes_text(recent, last[0].y1, line[0].y0, unclaimed):
         return False
     if is_typed_rule(line):
         return True
     fullest = max(recent, key=len)
-    # A head that starts over, after figures and a gap, starts another table.
-    if (
-        len(run) > _MAX_HEAD_LINES
-        and line[0].y0 - last[0].y1 > size
-        and len(last) > 1
-        and line[-1].x0 > fullest[1].x0 - size
-    ):
-        was, now = (sum(is_value(phrase.text) for phrase in each[1:]) for each in (last, line))
-        if was > 1 and not now and (len(line) > 1 or any(map(is_typed_rule, run))):
-            return False
-    if len(line) == 1:
-        if line[0].bold and line[0].size > _TITLE_SIZE_RATIO * max(phrase.size for phrase in fullest):
-            return False
-        text = LEADER.sub("", line[0].text)
-        return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > _PROSE_LINE_CHARACTERS)
-    taken = merged((phrase.x0, phrase.x1) for phrase in (*fullest, *line))
-    return len(taken) > 1
+    return not _starts_over(run, line, fullest) and _fits(line, fullest)
+
+
+def _passes_text(rows: Lines, top: float, bottom: float, unclaimed: UnclaimedText) -> bool:
+    """Whether prose, or another table's text, stands under the rows between these heights."""
+    left, right = min(row[0].x0 for row in rows), max(row[-1].x1 for row in rows)
+    passed = unclaimed.pieces_in((left, top, right, bottom))
+    return any(piece in unclaimed.prose or not unclaimed.words(piece) for piece in passed)
+
+
+def _starts_over(run: Lines, line: list[Piece], fullest: list[Piece]) -> bool:
+    """A head that starts over, after figures and a gap, starts another table."""
+    last, size = run[-1], min(run[-1][0].size, line[0].size)
+    apart = len(run) > _MAX_HEAD_LINES and line[0].y0 - last[0].y1 > size
+    if not (apart and len(last) > 1 and line[-1].x0 > fullest[1].x0 - size):
+        return False
+    was, now = (sum(is_value(phrase.text) for phrase in each[1:]) for each in (last, line))
+    return was > 1 and not now and (len(line) > 1 or any(map(is_typed_rule, run)))
+
+
+def _fits(line: list[Piece], fullest: list[Piece]) -> bool:
+    if len(line) > 1:
+        return len(merged((phrase.x0, phrase.x1) for phrase in (*fullest, *line))) > 1
+    if line[0].bold and line[0].size > _TITLE_SIZE_RATIO * max(phrase.size for phrase in fullest):
+        return False
+    text = LEADER.sub("", line[0].text)
+    return not (line[0].x0 < fullest[0].x1 and line[0].x1 > fullest[1].x1 and len(text) > _PROSE_LINE_CHARACTERS)
 
 
 _MIN_ROWS, _CLOSE_GAP_EMS, _STUB_SLACK_EMS = 3, 0.9, 2

@@ -144,39 +144,51 @@ def _white_gutters(lines: list[list[Piece]], head: set[Piece], *, strict: bool) 
     # Headings with subscripts fall into more phrases than they have columns, so they go after the fullest row.
     fullest = max((len(line) for line in lines if head.isdisjoint(line)), default=0)
     for number in sorted(range(len(lines)), key=lambda number: (-min(len(lines[number]), fullest), -number)):
-        for phrase in lines[number]:
-            first = bisect_right(columns, phrase.x0, key=lambda column: column.x1)
-            end = bisect_left(columns, phrase.x1, key=lambda column: column.x0)
-            if end <= first:
-                columns.insert(first, _Column(phrase.x0, phrase.x1, {number}, is_value(phrase.text)))
-            elif end - first > 1:
-                # A note across the table says nothing about its columns.
-                is_note = not first and end > 2 and len(lines[number]) == 1 and number > 0
-                spanning += [] if is_note else [phrase]
-            else:
-                column = columns[first]
-                column.lines.add(number)
-                column.figures = column.figures and is_value(phrase.text)
-                if len(lines[number]) > 1 or _stays_near(phrase, columns, first):
-                    column.x0, column.x1 = min(column.x0, phrase.x0), max(column.x1, phrase.x1)
-            if phrase in head and end - first <= 1:
-                columns[first].heading = phrase
+        spanning += _add_line(columns, lines[number], number, head)
         if len(columns) > 2 * MAX_COLUMNS:
             return []
-    columns = _under_their_headings(columns)
-    kept: list[_Column] = []
-    for index, column in enumerate(columns):
-        beside = len(kept) == 1 and all(_is_between_rows(lines, number) for number in kept[0].lines)
-        if kept and not beside and not _distinct(kept[-1], column, spanning, len(lines), strict=strict):
-            following = columns[index + 1] if index + 1 < len(columns) else None
-            nearer_next = following and following.x0 - column.x1 < column.x0 - kept[-1].x1
-            if following and nearer_next and not column.lines & following.lines and kept[-1].lines & following.lines:
-                following.take(column)
-            else:
-                kept[-1].take(column)
-        else:
-            kept.append(column)
+    kept = _merged(_under_their_headings(columns), lines, spanning, strict=strict)
     return [Gutter(left.x1, right.x0) for left, right in pairwise(kept)]
+
+
+def _add_line(columns: list[_Column], line: list[Piece], number: int, head: set[Piece]) -> list[Piece]:
+    """Starts or widens a column with each phrase. Gives those that span several."""
+    spanning: list[Piece] = []
+    for phrase in line:
+        first = bisect_right(columns, phrase.x0, key=lambda column: column.x1)
+        end = bisect_left(columns, phrase.x1, key=lambda column: column.x0)
+        if end - first > 1:
+            # A note across the table says nothing about its columns.
+            is_note = not first and end > 2 and len(line) == 1 and number > 0
+            spanning += [] if is_note else [phrase]
+            continue
+        if end <= first:
+            columns.insert(first, _Column(phrase.x0, phrase.x1, {number}, is_value(phrase.text)))
+        else:
+            column = columns[first]
+            column.lines.add(number)
+            column.figures = column.figures and is_value(phrase.text)
+            if len(line) > 1 or _stays_near(phrase, columns, first):
+                column.x0, column.x1 = min(column.x0, phrase.x0), max(column.x1, phrase.x1)
+        if phrase in head:
+            columns[first].heading = phrase
+    return spanning
+
+
+def _merged(columns: list[_Column], lines: list[list[Piece]], spanning: list[Piece], *, strict: bool) -> list[_Column]:
+    """The columns, with each that is not distinct from the one before made part of a neighbour."""
+    kept = columns[:1]
+    for column, following in zip(columns[1:], [*columns[2:], None], strict=False):
+        beside = len(kept) == 1 and all(_is_between_rows(lines, number) for number in kept[0].lines)
+        if beside or _distinct(kept[-1], column, spanning, len(lines), strict=strict):
+            kept.append(column)
+            continue
+        nearer_next = following and following.x0 - column.x1 < column.x0 - kept[-1].x1
+        if following and nearer_next and not column.lines & following.lines and kept[-1].lines & following.lines:
+            following.take(column)
+        else:
+            kept[-1].take(column)
+    return kept
 
 
 _HALF_LINE_EMS = 0.9
@@ -224,18 +236,28 @@ _EMPTY_RULED_HEADING_GAP_EMS = 2.5
 def _distinct(left: _Column, right: _Column, spanning: list[Piece], lines: int, *, strict: bool) -> bool:
     together = len(left.lines & right.lines)
     crossing = sum(phrase.x0 < left.x1 and phrase.x1 > right.x0 for phrase in spanning)
-    first, second = left.heading, right.heading
-    ems = _EMPTY_RULED_HEADING_GAP_EMS if strict and min(len(left.lines), len(right.lines)) == 1 else _HEADING_GAP_EMS
-    if first and second and first.gap_to(second) > ems * first.size and not (strict and crossing):
+    if _headings_are_apart(left, right, strict=strict) and not (strict and crossing):
         return True
     if strict:
         return together >= max(2, _MIN_SHARED_LINE_SHARE * lines) and together > crossing
-    if not together and first and second and not crossing:
+    if not together:
+        return not crossing and _are_distinct_unshared(left, right)
+    return together >= crossing or together >= max(_MIN_SHARED_LINES, crossing / 2)
+
+
+def _headings_are_apart(left: _Column, right: _Column, *, strict: bool) -> bool:
+    first, second = left.heading, right.heading
+    ems = _EMPTY_RULED_HEADING_GAP_EMS if strict and min(len(left.lines), len(right.lines)) == 1 else _HEADING_GAP_EMS
+    return bool(first and second and first.gap_to(second) > ems * first.size)
+
+
+def _are_distinct_unshared(left: _Column, right: _Column) -> bool:
+    if left.heading and right.heading:
         # A heading of one line stands half a line below one of two.
         return True
-    if not together:
-        # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
-        filled = (left.figures and right.figures) or min(len(left.lines), len(right.lines)) > _SPARSE_COLUMN_LINES
-        gap = _MIN_FIGURES_GAP_POINTS if left.figures and right.figures else _MIN_UNSHARED_GAP_POINTS
-        return filled and not crossing and right.x0 - left.x1 > gap
-    return together >= crossing or together >= max(_MIN_SHARED_LINES, crossing / 2)
+    # No row fills both debit and credit, and a single entry in the wrong one changes its sign.
+    if left.figures and right.figures:
+        return right.x0 - left.x1 > _MIN_FIGURES_GAP_POINTS
+    return (
+        min(len(left.lines), len(right.lines)) > _SPARSE_COLUMN_LINES and right.x0 - left.x1 > _MIN_UNSHARED_GAP_POINTS
+    )

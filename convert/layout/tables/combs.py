@@ -24,13 +24,7 @@ def without_combs(pieces: list[Piece], ruling: Ruling) -> tuple[list[Piece], Rul
     short = (piece for piece in pieces if max(map(len, piece.text.split())) <= _MOST_READ_AS_ONE)
     spelt = sorted(short, key=lambda piece: piece.middle) if combs else []
     for comb in combs:
-        top, bottom = comb[1].start, comb[1].end
-        low, high = (bisect_right(spelt, y, key=lambda piece: piece.middle) for y in (2 * top - bottom, bottom))
-        inside = [
-            piece
-            for piece in spelt[low:high]
-            if piece.y1 > top and comb[0].at < piece.x0 + 1 and piece.x1 - 1 < comb[-1].at and piece not in words
-        ]
+        inside = [piece for piece in _pieces_in(comb, spelt) if piece not in words]
         if len(baselines(inside)) == 1 and (word := _word(inside, comb)):
             words |= dict.fromkeys(inside) | {inside[0]: word}
             teeth.update(comb[1:-1])
@@ -38,6 +32,12 @@ def without_combs(pieces: list[Piece], ruling: Ruling) -> tuple[list[Piece], Rul
         return pieces, ruling
     kept = [word for piece in pieces if (word := words.get(piece, piece))]
     return kept, Ruling(ruling.across, [post for post in ruling.down if post not in teeth])
+
+
+def _pieces_in(comb: list[Rule], by_height: list[Piece]) -> list[Piece]:
+    top, bottom = comb[1].start, comb[1].end
+    low, high = (bisect_right(by_height, y, key=lambda piece: piece.middle) for y in (2 * top - bottom, bottom))
+    return [a for a in by_height[low:high] if a.y1 > top and comb[0].at < a.x0 + 1 and a.x1 - 1 < comb[-1].at]
 
 
 def _combs(ruling: Ruling) -> Iterator[list[Rule]]:

@@ -22,3 +22,7 @@ class Entry:
 
 
 Row = list[Entry]
+
+
+def phrases_in(entries: list[Entry]) -> list[Piece]:
+    return [phrase for entry in entries for phrase in entry.phrases]

@@ -45,21 +45,21 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
     open_frames = [table for table, gridded in frames if not gridded]
     for table in open_frames:
         unclaimed.release(table.words)
-    overruled = False
-    finders: tuple[tuple[Sign, Iterator[Lines]], ...] = ("head", headed(unclaimed)), ("labels", labelled(unclaimed))
-    for sign, candidates in finders:
-        for lines in candidates:
-            if table := _claimed(lines, unclaimed, sign):
-                met = [frame for frame in open_frames if not table.words.isdisjoint(frame.words)]
-                tables.append(table)
-                open_frames = [frame for frame in open_frames if frame not in met]
-                overruled = overruled or bool(met)
-    for table in open_frames:
+    stronger = _all_claimed(headed(unclaimed), unclaimed, "head")
+    stronger += _all_claimed(labelled(unclaimed), unclaimed, "labels")
+    standing = [frame for frame in open_frames if all(table.words.isdisjoint(frame.words) for table in stronger)]
+    for table in standing:
         unclaimed.claim(table.words)
-    tables += open_frames + ([table for table, _ in _in_frames(unclaimed)] if overruled else [])
-    runs = (without_small_print(lines, unclaimed.ruling) for lines in aligned(unclaimed) if lines)
-    tables += [table for lines in runs if (table := _claimed(lines, unclaimed, "alignment"))]
-    return tables + [t for lines in labelled_at_the_side(unclaimed) if (t := _claimed(lines, unclaimed, "labels"))]
+    tables += stronger + standing
+    tables += [table for table, _ in _in_frames(unclaimed)] if len(standing) < len(open_frames) else []
+    runs = (without_small_print(lines, unclaimed.ruling) for lines in filter(None, aligned(unclaimed)))
+    tables += _all_claimed(runs, unclaimed, "alignment")
+    return tables + _all_claimed(labelled_at_the_side(unclaimed), unclaimed, "labels")
+
+
+def _all_claimed(candidates: Iterator[Lines], unclaimed: UnclaimedText, sign: Sign) -> list[Table]:
+    """Each table is claimed before the next candidate is looked for."""
+    return [table for lines in candidates if (table := _claimed(lines, unclaimed, sign))]
 
 
 def _mended(tables: list[Table], unclaimed: UnclaimedText) -> list[Table]:

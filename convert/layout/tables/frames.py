@@ -39,13 +39,7 @@ def _frames(unclaimed: UnclaimedText) -> Iterator[tuple[Box, bool]]:
             continue
         parts = [figure] if figure.divided else [RuledShape((x0, y, x1, y), False, []) for y in _levels(figure)]
         for part in parts:
-            slack = max(_SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE * (x1 - x0))
-            same = (
-                s
-                for s in stacks[:-_RECENT_STACKS:-1]
-                if abs(s[-1].box[0] - x0) < slack and abs(s[-1].box[2] - x1) < slack
-            )
-            stack = next(same, None)
+            stack = _stack_as_wide(stacks, x0, x1)
             if stack and _holds_rows(unclaimed, stack[-1], part):
                 stack.append(part)
             else:
@@ -54,6 +48,11 @@ def _frames(unclaimed: UnclaimedText) -> Iterator[tuple[Box, bool]]:
     yield from sorted(
         (f for f in frames if f[0][3] - f[0][1] > _MIN_HEIGHT_POINTS), key=lambda f: (not f[1], f[0][2] - f[0][0])
     )
+
+
+def _stack_as_wide(stacks: list[list[RuledShape]], x0: float, x1: float) -> list[RuledShape] | None:
+    slack, recent = max(_SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE * (x1 - x0)), stacks[:-_RECENT_STACKS:-1]
+    return next((s for s in recent if abs(s[-1].box[0] - x0) < slack and abs(s[-1].box[2] - x1) < slack), None)
 
 
 _FULL_RULE_SHARE = 0.9
@@ -81,54 +80,57 @@ def _is_whole(shape: RuledShape, unclaimed: UnclaimedText) -> bool:
 
 def _holds_rows(unclaimed: UnclaimedText, upper: RuledShape, lower: RuledShape) -> bool:
     box = (upper.box[0], upper.box[3], upper.box[2], lower.box[1])
-    x0, y0, x1, y1 = box
+    divided, closed = upper.divided and lower.divided, upper.closed and lower.closed
     pieces = unclaimed.pieces_in(box)
     alike = 2 * len(upper.walls & lower.walls) > len(upper.walls | lower.walls)
     whole = not alike and (_is_whole(upper, unclaimed) or _is_whole(lower, unclaimed))
     if not pieces:
-        grids = whole or (upper.divided and lower.divided)
-        return -_OVERLAP_POINTS < y1 - y0 < (_EMPTY_GRID_GAP_POINTS if grids else _EMPTY_GAP_POINTS)
-    slack = _OVERHANG_EMS * pieces[0].size
-    passed = between(unclaimed.ruling.across, y0 + _OVERLAP_POINTS, y1 - _OVERLAP_POINTS)
-    if sum(rule.covers((x0 + x1) / 2) and rule.end - rule.start > x1 - x0 + slack for rule in passed) > 1:
-        # The rows are those of a wider table.
-        return False
-    is_row_high = y1 - y0 < _MAX_RULE_GAP_EMS * pieces[0].size
-    if whole or any(
-        (is_caption(p.text) if is_row_high else CAPTION.match(p.text))
-        or p.x0 < x0 - _OVERHANG_EMS * p.size
-        or p.x1 > x1 + _OVERHANG_EMS * p.size
-        for p in pieces
-    ):
-        return False
+        return -_OVERLAP_POINTS < box[3] - box[1] < (_EMPTY_GRID_GAP_POINTS if whole or divided else _EMPTY_GAP_POINTS)
     # What the pieces alone can rule out is ruled out before they are cut into words.
-    size = pieces[0].size
-    gaps = [lower - upper for upper, lower in pairwise([y0, *(piece.middle for piece in pieces), y1])]
-    if (
-        max(gaps[0], gaps[-1]) > _MAX_RULE_GAP_EMS * size
-        or max(gaps) > _MAX_ROW_GAP_EMS * size
-        or all(piece.mono for piece in pieces)
-    ):
-        return False
-    first = [piece for piece in pieces if piece.x0 < x0 + _STUB_SHARE * (x1 - x0)]
-    if 2 * sum(piece in unclaimed.prose for piece in first) > len(first):
+    if whole or _overruns(box, pieces, unclaimed) or not _may_be_rows(box, pieces, unclaimed):
         return False
     lines = unclaimed.lines_in(box)
-    if not lines or (len(lines) > 2 and 2 * sum(_is_justified(line, x1 - x0) for line in lines) > len(lines)):
+    return not _is_text(lines, box[2] - box[0], divided=divided, closed=closed) and _are_rows(lines, box, divided)
+
+
+def _overruns(box: Box, pieces: list[Piece], unclaimed: UnclaimedText) -> bool:
+    """Whether the text overhangs the box, or its rows are those of a wider table."""
+    x0, y0, x1, y1 = box
+    slack = _OVERHANG_EMS * pieces[0].size
+    passed = between(unclaimed.ruling.across, y0 + _OVERLAP_POINTS, y1 - _OVERLAP_POINTS)
+    wider = sum(rule.covers((x0 + x1) / 2) and rule.end - rule.start > x1 - x0 + slack for rule in passed)
+    return wider > 1 or any(p.x0 < x0 - _OVERHANG_EMS * p.size or p.x1 > x1 + _OVERHANG_EMS * p.size for p in pieces)
+
+
+def _may_be_rows(box: Box, pieces: list[Piece], unclaimed: UnclaimedText) -> bool:
+    (x0, y0, x1, y1), size = box, pieces[0].size
+    captions = is_caption if y1 - y0 < _MAX_RULE_GAP_EMS * size else CAPTION.match
+    if any(captions(piece.text) for piece in pieces) or all(piece.mono for piece in pieces):
         return False
-    if upper.divided and lower.divided and len(lines) > 1 and 2 * sum(len(line) == 1 for line in lines) >= len(lines):
+    gaps = [lower - upper for upper, lower in pairwise([y0, *(piece.middle for piece in pieces), y1])]
+    if max(gaps[0], gaps[-1]) > _MAX_RULE_GAP_EMS * size or max(gaps) > _MAX_ROW_GAP_EMS * size:
         return False
-    if upper.closed and lower.closed and len(lines) > 1 and _holds_heading(lines):
-        return False
+    prose = [piece in unclaimed.prose for piece in pieces if piece.x0 < x0 + _STUB_SHARE * (x1 - x0)]
+    return 2 * sum(prose) <= len(prose)
+
+
+def _is_text(lines: Lines, width: float, *, divided: bool, closed: bool) -> bool:
+    """Whether the lines are prose, or what stands between two tables that are both `divided` or `closed`."""
+    if len(lines) < 2:
+        return not lines
+    justified = len(lines) > 2 and 2 * sum(_is_justified(line, width) for line in lines) > len(lines)
+    lone = divided and 2 * sum(len(line) == 1 for line in lines) >= len(lines)
+    return justified or lone or (closed and _holds_heading(lines))
+
+
+def _are_rows(lines: Lines, box: Box, divided: bool) -> bool:
+    x0, y0, x1, y1 = box
     wide = sum(line[0].width > _WIDE_PHRASE_SHARE * (x1 - x0) for line in lines)
-    several = sum(len(line) > 1 or line[0].x0 > x0 + _STUB_SHARE * (x1 - x0) for line in lines)
-    if len(lines) == 1 and (len(lines[0]) == 1 or (upper.divided and lower.divided)):
+    if len(lines) == 1 and (len(lines[0]) == 1 or divided):
         return not wide and y1 - y0 < _MAX_TITLE_BAND_EMS * lines[0][0].size
-    return (
-        wide <= _MAX_WIDE_LINE_SHARE * len(lines)
-        and several >= _MIN_ROW_SHARE * len(lines)
-        and (any(len(line) > 1 for line in lines) or len(merged((line[0].x0, line[0].x1) for line in lines)) > 1)
-    )
+    several = sum(len(line) > 1 or line[0].x0 > x0 + _STUB_SHARE * (x1 - x0) for line in lines)
+    in_columns = max(map(len, lines)) > 1 or len(merged((line[0].x0, line[0].x1) for line in lines)) > 1
+    return wide <= _MAX_WIDE_LINE_SHARE * len(lines) and several >= _MIN_ROW_SHARE * len(lines) and in_columns
 
 
 _HEADING_SIZE_RATIO = 1.1
@@ -185,62 +187,86 @@ def _share_height(one: Piece, other: Piece) -> bool:
 
 def _grown(lines: Lines, box: Box, unclaimed: UnclaimedText, *, gridded: bool) -> Lines:
     """The lines, with any head above the frame's first rule and any rows below its last."""
-    x0, y0, x1, y1 = box
-    size = lines[0][0].size
-    fullest = max(map(len, lines))
-    stub_end = max(line[0].x1 for line in lines if len(line) == fullest)
+    frame = _Frame(lines, box, unclaimed, gridded)
+    return [*frame.head_above(), *lines, *frame.rows_below()]
 
-    def is_inside(line: list[Piece]) -> bool:
-        running = line[0].edge and len(line) < fullest - 1
-        return line[0].x0 > x0 - size and line[-1].x1 < x1 + size and not running and not CAPTION.match(line[0].text)
 
-    def is_row(line: list[Piece]) -> bool:
-        return len(line) >= max(2, fullest / 2) and all(
-            phrase.width < _MAX_CELL_WIDTH_SHARE * (x1 - x0) for phrase in line
-        )
+class _Frame:
+    """Judges the lines around a frame by those in it."""
 
-    # Over a head that has a heading for the first column too, only headings over several others can stand.
-    head = sorted(headings_of(lines), key=lambda phrase: phrase.x0) if gridded else []
-    head = head if head and head[0].x1 < lines[0][0].x0 else lines[0]
-    has_head = is_head(head) and 2 * len(head) > fullest and head[0].x0 < min(line[0].x1 for line in lines)
-    above: Lines = []
-    sure = 0
-    near = unclaimed.lines_in((x0, y0 - _HEAD_REACH_EMS * size, x1, y0 - _CLEARANCE_POINTS))
-    for line in reversed(near):
-        # Beside a heading of two lines, those of one often stand half a line lower.
-        level = [phrase for other in near if _share_height(other[0], line[0]) for phrase in other]
-        in_row, heads = is_row(level), is_head(sorted(level, key=lambda phrase: phrase.x0))
-        floor = above[-1][0].y0 if above else y0
-        gap, under_head = floor - line[0].y1, bool(above) and sure == len(above) and is_head(above[-1])
+    def __init__(self, lines: Lines, box: Box, unclaimed: UnclaimedText, gridded: bool) -> None:
+        self.lines, self.unclaimed, self.gridded = lines, unclaimed, gridded
+        self.x0, self.y0, self.x1, self.y1 = box
+        self.size, self.fullest = lines[0][0].size, max(map(len, lines))
+        self.stub_end = max(line[0].x1 for line in lines if len(line) == self.fullest)
+        head = sorted(headings_of(lines), key=lambda phrase: phrase.x0) if gridded else []
+        self.head = head = head if head and head[0].x1 < lines[0][0].x0 else lines[0]
+        self.has_head = is_head(head) and 2 * len(head) > self.fullest and all(head[0].x0 < a[0].x1 for a in lines)
+
+    def rows_below(self) -> Iterator[list[Piece]]:
+        y, reach = self.y1, _FOOT_REACH_EMS * self.size
+        while below := self.unclaimed.lines_in((self.x0, y + _CLEARANCE_POINTS, self.x1, y + reach)):
+            line = below[0]
+            if not (self._is_inside(line) and self._is_row(line) and all(is_value(p.text) for p in line[1:])):
+                return
+            yield line
+            y = max(phrase.middle for phrase in line) + _BELOW_MIDDLE_EMS * self.size
+
+    def head_above(self) -> Lines:
+        above: Lines = []
+        sure, top = 0, self.y0 - _HEAD_REACH_EMS * self.size
+        near = self.unclaimed.lines_in((self.x0, top, self.x1, self.y0 - _CLEARANCE_POINTS))
+        for line in reversed(near):
+            # Beside a heading of two lines, those of one often stand half a line lower.
+            level = [phrase for other in near if _share_height(other[0], line[0]) for phrase in other]
+            in_row, floor = self._is_row(level), above[-1][0].y0 if above else self.y0
+            gap = floor - line[0].y1
+            if not (self._is_near(level, above, gap) and self._may_head(line, gap, in_row=in_row)):
+                break
+            wrapped = self._is_wrapped(line, above[-1:] if sure == len(above) else [], gap)
+            above.append(line)
+            if in_row or wrapped or self._is_underscored(line[0], floor):
+                sure = len(above)
+        return above[:sure][::-1]
+
+    def _is_inside(self, line: list[Piece]) -> bool:
+        running = line[0].edge and len(line) < self.fullest - 1
+        within = line[0].x0 > self.x0 - self.size and line[-1].x1 < self.x1 + self.size
+        return within and not running and not CAPTION.match(line[0].text)
+
+    def _is_row(self, line: list[Piece]) -> bool:
+        widest = _MAX_CELL_WIDTH_SHARE * (self.x1 - self.x0)
+        return len(line) >= max(2, self.fullest / 2) and all(phrase.width < widest for phrase in line)
+
+    def _is_near(self, level: list[Piece], above: Lines, gap: float) -> bool:
+        if gap <= _MAX_HEAD_GAP_EMS * self.size:
+            return True
         # Where rows are set wide apart, so is the head.
-        row_gap = max((b[0].y0 - a[0].y1 for a, b in pairwise([*reversed(above), *lines[:2]])), default=0)
-        padded = not has_head and not any(map(is_head, above)) and heads and gap < _ROW_GAP_RATIO * row_gap
-        is_tier = is_head(line) and gap < _HEAD_TIER_GAP_EMS * size and line[0].bold >= head[0].bold
-        if (
-            (gap > _MAX_HEAD_GAP_EMS * size and not padded)
-            or not is_inside(line)
-            or not (in_row or line[0].x0 > stub_end)
-            or (has_head and line[0].x0 < head[0].x1 and not (is_tier and (not gridded or 2 * len(line) > fullest)))
-        ):
-            break
+        row_gap = max((b[0].y0 - a[0].y1 for a, b in pairwise([*reversed(above), *self.lines[:2]])), default=0)
+        headless = not self.has_head and not any(map(is_head, above))
+        return headless and is_head(sorted(level, key=lambda phrase: phrase.x0)) and gap < _ROW_GAP_RATIO * row_gap
+
+    def _may_head(self, line: list[Piece], gap: float, *, in_row: bool) -> bool:
+        if not (self._is_inside(line) and (in_row or line[0].x0 > self.stub_end)) or self._is_other_text(line):
+            return False
+        if not self.has_head or line[0].x0 >= self.head[0].x1:
+            return True
+        # Over a head that has a heading for the first column too, only headings over several others can stand.
+        is_tier = is_head(line) and gap < _HEAD_TIER_GAP_EMS * self.size and line[0].bold >= self.head[0].bold
+        return is_tier and (not self.gridded or 2 * len(line) > self.fullest)
+
+    def _is_other_text(self, line: list[Piece]) -> bool:
         labels = line[0].bold > line[-1].bold or any(":" in phrase.text for phrase in line)
-        if gridded and labels and is_head(lines[0]):
-            break
-        if any(is_value(phrase.text) for phrase in (line if gridded else line[:1])) and _starts_further_left(
-            line, x0, unclaimed
-        ):
-            break
-        below_it = above[-1] if under_head else lines[0]
-        wrapped = (has_head or under_head) and gap < _WRAP_GAP_EMS * size and line[0].bold == below_it[0].bold
-        above.append(line)
-        rules = between(unclaimed.ruling.across, line[0].middle, floor)
-        if in_row or wrapped or any(x0 + size < rule.start <= line[0].x0 and line[0].x1 <= rule.end for rule in rules):
-            sure = len(above)
-    grown = [*reversed(above[:sure]), *lines]
-    while below := unclaimed.lines_in((x0, y1 + _CLEARANCE_POINTS, x1, y1 + _FOOT_REACH_EMS * size)):
-        line = below[0]
-        if not (is_inside(line) and is_row(line) and all(is_value(phrase.text) for phrase in line[1:])):
-            break
-        grown.append(line)
-        y1 = max(phrase.middle for phrase in line) + _BELOW_MIDDLE_EMS * size
-    return grown
+        if self.gridded and labels and is_head(self.lines[0]):
+            return True
+        figures = any(is_value(phrase.text) for phrase in (line if self.gridded else line[:1]))
+        return figures and _starts_further_left(line, self.x0, self.unclaimed)
+
+    def _is_wrapped(self, line: list[Piece], sure_below: Lines, gap: float) -> bool:
+        under_head = any(map(is_head, sure_below))
+        below = sure_below[0] if under_head else self.lines[0]
+        return (self.has_head or under_head) and gap < _WRAP_GAP_EMS * self.size and line[0].bold == below[0].bold
+
+    def _is_underscored(self, phrase: Piece, floor: float) -> bool:
+        rules = between(self.unclaimed.ruling.across, phrase.middle, floor)
+        return any(self.x0 + self.size < rule.start <= phrase.x0 and phrase.x1 <= rule.end for rule in rules)

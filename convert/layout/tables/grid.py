@@ -2,16 +2,17 @@
 
 from bisect import bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 
-from ....contract.page.blocks import Cell
+from ....contract.page.blocks import Cell, Run
 from ....text.markers import has_leader
 from ...page.geometry import rounded, union
 from ...page.glyph_order import is_right_to_left
 from ...page.pieces import Piece, baselines, joined
 from ..inline import runs_of
 from .columns import MAX_COLUMNS, Columns
-from .entries import Entry, Row
+from .entries import Entry, Row, phrases_in
 from .head import head_cells, head_length
 from .headings import cut_at_rivers
 from .rows import rows_of
@@ -62,21 +63,25 @@ def entries_by_line(lines: list[list[Piece]]) -> list[Entry]:
 
 def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
     tops, lefts = sorted({entry.top for entry in entries}), sorted({entry.left for entry in entries})
-    backwards = is_right_to_left("".join([phrase.text for entry in entries for phrase in entry.phrases]))
+    backwards = is_right_to_left("".join([phrase.text for phrase in phrases_in(entries)]))
     cells = []
     for entry in entries:
-        lines = [entry.phrases] if len(entry.phrases) == 1 else baselines(entry.phrases)
-        runs = runs_of([joined(line).spans for line in lines])
-        text = "".join([run.printed or run.text for run in runs])
-        if any(has_leader(phrase.text) for phrase in entry.phrases):
-            text, runs = text.strip(" …"), ()
+        text, styled = _text_of(entry.phrases)
         row, column = bisect_right(tops, entry.top) - 1, bisect_right(lefts, entry.left) - 1
         rows, width = bisect_right(tops, entry.bottom) - row, bisect_right(lefts, entry.right) - column
-        styled = runs if any(run.changes_meaning for run in runs) else ()
         column = len(lefts) - column - width if backwards else column
         box = rounded(union([phrase.box for phrase in entry.phrases]))
         cells.append(Cell(text=text, row=row, column=column, rows=rows, columns=width, runs=styled, box=box))
     return tuple(sorted(cells, key=lambda cell: (cell.row, cell.column)))
+
+
+def _text_of(phrases: list[Piece]) -> tuple[str, tuple[Run, ...]]:
+    """A cell's text, and its runs if their styles change what it means."""
+    runs = runs_of([joined(line).spans for line in ([phrases] if len(phrases) == 1 else baselines(phrases))])
+    text = "".join([run.printed or run.text for run in runs])
+    if any(has_leader(phrase.text) for phrase in phrases):
+        return text.strip(" …"), ()
+    return text, runs if any(run.changes_meaning for run in runs) else ()
 
 
 def _without_underlines(rules: list[Rule], lines: list[list[Piece]]) -> list[Rule]:
@@ -111,14 +116,9 @@ def _placed(line: list[Piece], columns: Columns) -> Row:
 def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: bool) -> None:
     """Widens the line's entries over neighbouring columns wherever the rule between them breaks off."""
     for index, entry in enumerate(line):
-        phrase = entry.phrases[0]
         low = line[index - 1].right + 1 if index else 0
         high = line[index + 1].left - 1 if index + 1 < len(line) else len(columns) - 1
-        left, right = entry.left, entry.right
-        while left > 0 and not columns.gutters[left - 1].passes(phrase):
-            left -= 1
-        while right < len(columns) - 1 and not columns.gutters[right].passes(phrase):
-            right += 1
+        left, right = _between_rules(entry, columns)
         crossed = columns.gutters[left:right]
         if not crossed or left < low or right > high:
             continue
@@ -126,13 +126,20 @@ def _widen_to_rules(line: Row, columns: Columns, lines: list[Row], *, in_head: b
             spans = in_head or (not entry.is_value and all(_mostly_ruled(gutter.posts, lines) for gutter in crossed))
         else:
             start, end = columns.extent(left, right)
-            spans = (
-                in_head
-                and left > 0
-                and abs((start + end) / 2 - entry.phrases[0].centre) < _OFF_CENTRE_SHARE * (end - start)
-            )
+            off_centre = abs((start + end) / 2 - entry.phrases[0].centre)
+            spans = in_head and left > 0 and off_centre < _OFF_CENTRE_SHARE * (end - start)
         if spans:
             entry.left, entry.right = left, right
+
+
+def _between_rules(entry: Entry, columns: Columns) -> tuple[int, int]:
+    phrase = entry.phrases[0]
+    left, right = entry.left, entry.right
+    while left > 0 and not columns.gutters[left - 1].passes(phrase):
+        left -= 1
+    while right < len(columns) - 1 and not columns.gutters[right].passes(phrase):
+        right += 1
+    return left, right
 
 
 def _widen_title(line: Row, columns: Columns) -> None:
@@ -179,33 +186,49 @@ def _body(lines: list[Row], ruling: Ruling, columns: Columns, *, first_row: int)
 
 def _span_rows(entries: list[Entry], bands: list[tuple[int, int]], borders: list[list[Rule]], columns: Columns) -> None:
     """Extends entries over several rows where the rule between the rows breaks off and they hold one text."""
-    by_place: dict[tuple[int, int], list[Entry]] = defaultdict(list)
-    for entry in entries:
-        by_place[entry.left, entry.top].append(entry)
-    heights = {entry.top: entry.phrases[0].middle for entry in entries}
-    figured = {round(entry.phrases[0].middle) for entry in entries if entry.left and entry.is_value}
+    places = _Places(entries)
     for column in range(len(columns)):
-        centre = columns.centre(column)
-        beside = columns.gutters[max(column - 1, 0) : column + 1]
-        closed = [any(rule.covers(centre) for rule in border) for border in borders]
-        walled = any(gutter.posts for gutter in beside)
-        start = 0
-        for index, (_, last) in enumerate(bands):
-            if index < len(borders) and not closed[index]:
-                continue
-            first, count, start = bands[start][0], index + 1 - start, index + 1
-            inside = [entry for row in range(first, last + 1) for entry in by_place.get((column, row), ())]
-            alone = len(inside) == 1 or (walled and _are_one_text(inside))
-            ruled = (walled or sum(closed) > 1) and 1 < count == last + 1 - first
-            # Labels for several rows stand to the left of those for one.
-            few = 2 * len(inside) <= last + 1 - first and not (
-                column and len(inside) > 1 and all((0, row) in by_place for row in range(first, last + 1))
-            )
-            # Half way down two rows, a label is level with the figures of neither.
-            few = few and not (last == first + 1 and any(round(e.phrases[0].middle) in figured for e in inside))
-            if inside and alone and (ruled or (few and _is_centred(inside, heights[first], heights[last]))):
+        walled = any(gutter.posts for gutter in columns.gutters[max(column - 1, 0) : column + 1])
+        for rows, ruled in _between_borders(bands, borders, columns.centre(column), walled=walled):
+            inside = places.entries_in(column, rows)
+            alone = len(inside) == 1 or (inside and walled and _are_one_text(inside))
+            if alone and (ruled or places.is_label_of(inside, column, rows)):
                 for entry in inside:
-                    entry.top, entry.bottom = first, last
+                    entry.top, entry.bottom = rows[0], rows[-1]
+
+
+def _between_borders(
+    bands: list[tuple[int, int]], borders: list[list[Rule]], x: float, *, walled: bool
+) -> Iterator[tuple[range, bool]]:
+    """The rows between each two rules that cross `x`, and whether the rules that break off show them to be one cell."""
+    closed = [any(rule.covers(x) for rule in border) for border in borders]
+    start = 0
+    for index, (_, last) in enumerate(bands):
+        if index >= len(borders) or closed[index]:
+            first, count, start = bands[start][0], index + 1 - start, index + 1
+            yield range(first, last + 1), (walled or sum(closed) > 1) and 1 < count == last + 1 - first
+
+
+class _Places:
+    """Where the entries stood before any was extended."""
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._by_place: dict[tuple[int, int], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            self._by_place[entry.left, entry.top].append(entry)
+        self._heights = {entry.top: entry.phrases[0].middle for entry in entries}
+        self._figured = {round(entry.phrases[0].middle) for entry in entries if entry.left and entry.is_value}
+
+    def entries_in(self, column: int, rows: range) -> list[Entry]:
+        return [entry for row in rows for entry in self._by_place.get((column, row), ())]
+
+    def is_label_of(self, inside: list[Entry], column: int, rows: range) -> bool:
+        # Labels for several rows stand to the left of those for one.
+        if 2 * len(inside) > len(rows) or (column and len(inside) > 1 and all((0, a) in self._by_place for a in rows)):
+            return False
+        # Half way down two rows, a label is level with the figures of neither.
+        level = len(rows) == 2 and any(round(entry.phrases[0].middle) in self._figured for entry in inside)
+        return not level and _is_centred(inside, self._heights[rows[0]], self._heights[rows[-1]])
 
 
 def _is_centred(entries: list[Entry], top: float, bottom: float) -> bool:

@@ -1,6 +1,7 @@
 """A table's head, where headings wrap freely and stand over several columns."""
 
 import re
+from itertools import chain
 
 from .columns import Columns
 from .entries import Entry, Row
@@ -16,24 +17,32 @@ _UNDERSCORE_REACH_EMS, _MAX_WIDENING_COLUMNS = 2.6, 20
 
 def head_length(lines: list[Row], ruling: Ruling, columns: Columns) -> int:
     """How many lines stand above the first rule across the whole table, or else above the first row of figures."""
-    left, right = columns.centre(0), columns.centre(len(columns) - 1)
     data = _first_data(lines, len(columns))
-    for index in range(1, min(len(lines), _MAX_LINES + 1)):
-        above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
-        if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
-            if len(columns) == 2 and not lines[0][-1].phrases[0].bold and are_pairs(lines[:index], columns):
-                return 0
-            # A line of figures above the rule is a line of headings, unless each column has its heading already.
-            named = {entry.left for line in lines[:data] for entry in line if entry.left == entry.right}
-            is_whole = len(named) == len(columns) and all(e.left == e.right for line in lines[:data] for e in line)
-            if data is None or index <= data + (not is_whole):
-                return index
-            break
+    if index := _first_rule_across(lines, ruling, columns):
+        if len(columns) == 2 and not lines[0][-1].phrases[0].bold and are_pairs(lines[:index], columns):
+            return 0
+        # A line of figures above the rule is a line of headings, unless each column has its heading already.
+        if data is None or index <= data + (not _names_each_column(lines[:data], len(columns))):
+            return index
     if data is None or data > _MAX_LINES:
         return 0
     while data and len(lines[data - 1]) == 1 and lines[data - 1][0].left == 0:
         data -= 1
     return data
+
+
+def _first_rule_across(lines: list[Row], ruling: Ruling, columns: Columns) -> int | None:
+    left, right = columns.centre(0), columns.centre(len(columns) - 1)
+    for index in range(1, min(len(lines), _MAX_LINES + 1)):
+        above, below = (lines[i][0].phrases[0].middle for i in (index - 1, index))
+        if any(rule.start <= left and rule.end >= right for rule in between(ruling.across, above, below)):
+            return index
+    return None
+
+
+def _names_each_column(lines: list[Row], columns: int) -> bool:
+    entries = [*chain(*lines)]
+    return all(entry.left == entry.right for entry in entries) and len({entry.left for entry in entries}) == columns
 
 
 def _first_data(lines: list[Row], columns: int) -> int | None:
@@ -43,22 +52,30 @@ def _first_data(lines: list[Row], columns: int) -> int | None:
     for index, line in enumerate(lines):
         if _is_data(line) or (index and _is_like_the_next(lines, index, amounts)):
             return index
-        has_words = not line[0].is_value and line[0].left == line[0].right
-        is_entry = has_words and line[0].left and any(entry.is_value and entry.left in amounts for entry in line)
-        if is_entry and all(len(above) == 1 and above[0].left == line[0].left for above in lines[:index]):
+        if _is_first_entry(lines, index, amounts):
             return 0
-        if amounts and headed >= set(range(1, columns)):
-            first = line[0].phrases[0]
-            over = [entry for entry in line if entry.left in amounts]
-            figures = any(entry.is_value and not _YEAR.fullmatch(entry.phrases[0].text) for entry in over)
-            restyled = first.bold != lines[index - 1][0].phrases[0].bold
-            runs_on = first.text[0].islower() or first.text[0] == "("
-            if (figures and line[0].left < min(amounts)) or not (
-                over or runs_on or (len(line) == 1 and not restyled and not _is_nearer_next(lines, index))
-            ):
-                return index
+        if amounts and headed >= set(range(1, columns)) and _leaves_the_head(lines, index, amounts):
+            return index
         headed |= {entry.left for entry in line if entry.left == entry.right}
     return None
+
+
+def _is_first_entry(lines: list[Row], index: int, amounts: set[int]) -> bool:
+    """Whether it has words and an amount, and the lines above only start those words. The table has no head then."""
+    first = lines[index][0]
+    has_words = not first.is_value and 0 < first.left == first.right
+    is_entry = has_words and any(entry.is_value and entry.left in amounts for entry in lines[index])
+    return is_entry and all(len(above) == 1 and above[0].left == first.left for above in lines[:index])
+
+
+def _leaves_the_head(lines: list[Row], index: int, amounts: set[int]) -> bool:
+    line, first = lines[index], lines[index][0].phrases[0]
+    if over := [entry for entry in line if entry.left in amounts]:
+        figures = any(entry.is_value and not _YEAR.fullmatch(entry.phrases[0].text) for entry in over)
+        return figures and line[0].left < min(amounts)
+    restyled = first.bold != lines[index - 1][0].phrases[0].bold
+    runs_on = first.text[0].islower() or first.text[0] == "("
+    return not runs_on and (len(line) != 1 or restyled or _is_nearer_next(lines, index))
 
 
 def _is_like_the_next(lines: list[Row], index: int, amounts: set[int]) -> bool:
@@ -140,28 +157,36 @@ def _is_one_heading(above: Entry, entry: Entry, line: Row, ruling: Ruling, *, la
 def _widen(entry: Entry, line: Row, ruling: Ruling, columns: Columns, floor: float) -> None:
     """Widens a heading to the columns that the rule under it spans, or else to those over which it is centred."""
     phrase = entry.phrases[0]
-    low = max((other.right + 1 for other in line if other.right < entry.left), default=min(1, entry.left))
-    high = min((other.left - 1 for other in line if other.left > entry.right), default=len(columns) - 1)
-    while low < entry.left and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[low : entry.left]):
-        low += 1
-    while high > entry.right and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[entry.right : high]):
-        high -= 1
+    low, high = _room(entry, line, columns)
     if rule := _underscore(entry, line, ruling, min(floor, phrase.middle + _UNDERSCORE_REACH_EMS * phrase.size)):
         spanned = [column for column in range(low, high + 1) if rule.covers(columns.centre(column))]
         if spanned and not rule.covers(columns.centre(0)):
             entry.left, entry.right = min(entry.left, spanned[0]), max(entry.right, spanned[-1])
             return
     if entry.left < entry.right:
-        reach = range(min(entry.left - low, high - entry.right, _MAX_WIDENING_COLUMNS) + 2)
-        ranges = [(entry.left - a, entry.right + b) for a in reach for b in (a - 1, a, a + 1) if b >= 0]
-        centred = [
-            (left, right)
-            for left, right in ranges
-            if low <= left and right <= high and abs(sum(columns.extent(left, right)) / 2 - phrase.centre) < phrase.size
-        ]
-        # A neighbour on the line has as good a claim to the columns between them.
-        rivals = [other.phrases[0].centre for other in line if other is not entry and other.left > 0]
-        for left, right in centred:
+        _widen_to_centre(entry, line, columns, low, high)
+
+
+def _room(entry: Entry, line: Row, columns: Columns) -> tuple[int, int]:
+    """The first and last columns that neither another heading nor a rule keeps it from."""
+    phrase = entry.phrases[0]
+    low = max((other.right + 1 for other in line if other.right < entry.left), default=min(1, entry.left))
+    high = min((other.left - 1 for other in line if other.left > entry.right), default=len(columns) - 1)
+    while low < entry.left and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[low : entry.left]):
+        low += 1
+    while high > entry.right and any(gutter.ruled_at(phrase.middle) for gutter in columns.gutters[entry.right : high]):
+        high -= 1
+    return low, high
+
+
+def _widen_to_centre(entry: Entry, line: Row, columns: Columns, low: int, high: int) -> None:
+    phrase = entry.phrases[0]
+    reach = range(min(entry.left - low, high - entry.right, _MAX_WIDENING_COLUMNS) + 2)
+    ranges = [(entry.left - a, entry.right + b) for a in reach for b in range(max(a - 1, 0), a + 2)]
+    # A neighbour on the line has as good a claim to the columns between them.
+    rivals = [other.phrases[0].centre for other in line if other is not entry and other.left > 0]
+    for left, right in ranges:
+        if low <= left and right <= high and abs(sum(columns.extent(left, right)) / 2 - phrase.centre) < phrase.size:
             ends = columns.centre(left), columns.centre(right)
             if all(abs(end - phrase.centre) <= abs(end - rival) for end in ends for rival in rivals):
                 entry.left, entry.right = min(entry.left, left), max(entry.right, right)

@@ -2,7 +2,7 @@
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 from math import inf
 
@@ -35,29 +35,39 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
 def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed: UnclaimedText) -> Lines:
     """The table whose head is on the first of the rows, if there is one. `above` gives the rows over it, upwards."""
     line = next(unclaimed.lines_of([next(rows)]), [])
-    if not is_head(line) or (line[0].text[0].isdecimal() and not line[0].bold):
-        return []
-    marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
-    # OCR gives no weights, and takes the edges of a chart for rules.
-    marked = marked and bool(line[0].main.font)
-    if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
+    if not is_head(line) or (marked := _is_marked(line, unclaimed)) is None:
         return []
     near = list(islice(rows, _SECOND_PAIR_LINES))
     following = list(unclaimed.lines_of(near))
     if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
         return []
     upper, lower = _upper_head(line, unclaimed.lines_of(above), following), _lower_head(line, following)
-    marked = marked or bool(lower and line[0].main.font and _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS))
-    head = list(line)
-    for phrase in chain(*lower, *upper):
-        if not any(map(phrase.overlaps, head)):
-            insort(head, phrase, key=lambda heading: heading.x0)
-    foot = (lower[-1] if lower else line)[0].y1
+    if lower and line[0].main.font:
+        marked = marked or _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS)
+    head, foot = _headings(line, chain(*lower, *upper)), [line, *lower][-1][0].y1
     below = (row for row in chain(near, rows) if not lower or row[0].middle > foot)
     padded = not lower and bool(following) and ((marked and not upper) or is_padding([line, *following], 1))
     lines = unclaimed.lines_of(_within_reach(below, head, unclaimed), head)
     body = _body(head, foot, lines, marked=marked, padded=padded)
     return [*upper, line, *lower, *body] if body else []
+
+
+def _is_marked(line: list[Piece], unclaimed: UnclaimedText) -> bool | None:
+    """Whether bold type or a rule marks the head. None for one that is no head without such a mark."""
+    if line[0].text[0].isdecimal() and not line[0].bold:
+        return None
+    marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
+    # OCR gives no weights, and takes the edges of a chart for rules.
+    marked = marked and bool(line[0].main.font)
+    return None if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)) else marked
+
+
+def _headings(line: list[Piece], others: Iterable[Piece]) -> list[Piece]:
+    head = list(line)
+    for phrase in others:
+        if not any(map(phrase.overlaps, head)):
+            insort(head, phrase, key=lambda heading: heading.x0)
+    return head
 
 
 def _may_be_head(row: list[Piece]) -> bool:
@@ -121,56 +131,93 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     A head that is `marked`, by bold type or a rule, needs only one row. If it is `padded`, the first row may stand
     far below it, and that gap sets the reach for the others.
     """
-    body: Lines = []
-    figures, words = Counter[int](), Counter[int]()
-    size = head[0].size
-    sure = rows = notes = 0
-    widest_gap = 0.0
+    body = _Body(head, marked)
     for line in lines:
-        gap = line[0].y0 - (body[-1][0].y1 if body else foot)
-        reach = max(
-            _USUAL_GAP_EMS * size, min(_MAX_GAP_EMS * size, _GAP_RATIO * widest_gap), _SAME_GAP_RATIO * widest_gap
-        )
-        reach = MAX_PADDED_GAP_EMS * size if padded and not body else min(reach, MAX_PADDED_GAP_EMS * size)
-        if gap > reach or len(body) - sure > MAX_UNSURE_LINES or is_caption(line[0].text):
+        gap = line[0].y0 - (body.lines[-1][0].y1 if body.lines else foot)
+        if (
+            gap > body.reach(padded=padded)
+            or len(body.lines) - body.sure > MAX_UNSURE_LINES
+            or is_caption(line[0].text)
+        ):
             break
         if is_typed_rule(line):
-            marked = marked or not body
-            body.append(line)
+            body.marked |= not body.lines
+            body.lines.append(line)
             continue
-        places = [heading_of(phrase, head) for phrase in line]
-        values = [place for place, phrase in zip(places, line, strict=True) if _is_figure(phrase)]
-        texts = [place for place, phrase in zip(places, line, strict=True) if not _opens_with_figure(phrase)]
-        # A unit whose figure is left out stands alone in the column of figures with their units.
-        with_units = {place for place, p in zip(places, line, strict=True) if _is_figure(p) and p.text[-1].isalpha()}
-        amounts = [p for p in values if p and (figures[p] >= words[p] or (figures[p] and p in with_units))]
+        placed = [(heading_of(phrase, head), phrase) for phrase in line]
+        amounts = body.amounts_in(placed)
         if len(set(amounts)) < len(amounts):
             return []
-        if amounts:
-            sure, rows, notes = len(body) + 1, rows + 1, 0
+        if not amounts and body.ends_before(line, placed):
+            break
+        body.add(line, placed, gap, is_row=bool(amounts))
+    return body.finished() if body.is_enough() else []
+
+
+_Placed = list[tuple[int | None, Piece]]
+"""A line's phrases, each with the heading that it stands under."""
+
+
+class _Body:
+    """The lines under a head so far, and how many figures and words stand under each heading."""
+
+    def __init__(self, head: list[Piece], marked: bool) -> None:
+        self.head, self.marked, self.lines = head, marked, list[list[Piece]]()
+        self.figures, self.words = Counter[int](), Counter[int]()
+        self.sure = self.rows = self.notes = 0
+        self.widest_gap = 0.0
+
+    def reach(self, *, padded: bool) -> float:
+        size, widest = self.head[0].size, self.widest_gap
+        reach = max(_USUAL_GAP_EMS * size, min(_MAX_GAP_EMS * size, _GAP_RATIO * widest), _SAME_GAP_RATIO * widest)
+        return MAX_PADDED_GAP_EMS * size if padded and not self.lines else min(reach, MAX_PADDED_GAP_EMS * size)
+
+    def amounts_in(self, placed: _Placed) -> list[int]:
+        values = [(place, phrase) for place, phrase in placed if place and _is_figure(phrase)]
+        # A unit whose figure is left out stands alone in the column of figures with their units.
+        with_units = {place for place, phrase in values if phrase.text[-1].isalpha()}
+        return [p for p, _ in values if self.figures[p] >= self.words[p] or (self.figures[p] and p in with_units)]
+
+    def ends_before(self, line: list[Piece], placed: _Placed) -> bool:
+        """Whether a line without amounts is stray text, a new head, one note too many or a title."""
+        texts = (place for place, phrase in placed if place and not _opens_with_figure(phrase))
+        strays = len(line) > 1 and any(self.figures[place] > self.words[place] for place in texts)
+        notes = self.notes + any(place is None for place, _ in placed)
+        is_title = line[0].size > _TITLE_SIZE_RATIO * self.head[0].size
+        return strays or self._starts_anew(line) or notes > _MAX_NOTE_LINES or is_title
+
+    def _starts_anew(self, line: list[Piece]) -> bool:
+        alike = self.marked and not self.lines and len(line) >= len(self.head) and line[0].bold == self.head[0].bold
+        after_values = bool(self.lines) and line[0].bold > self.lines[-1][0].bold
+        return (alike or (not self.rows and (len(line) > len(self.head) or after_values))) and is_head(line)
+
+    def add(self, line: list[Piece], placed: _Placed, gap: float, *, is_row: bool) -> None:
+        self.lines.append(line)
+        self.widest_gap = max(self.widest_gap, gap)
+        under = [(place, phrase) for place, phrase in placed if place is not None]
+        self.figures.update(place for place, phrase in under if _is_figure(phrase))
+        if len(line) > 2 or not is_row:
+            self.words.update(place for place, phrase in under if not _opens_with_figure(phrase))
+        if is_row:
+            self.sure, self.rows, self.notes = len(self.lines), self.rows + 1, 0
         else:
-            notes += None in places
-            strays = len(line) > 1 and any(place and figures[place] > words[place] for place in texts)
-            anew = len(line) >= len(head) and not body and is_head(line) and line[0].bold == head[0].bold and marked
-            after_values = bool(body) and line[0].bold > body[-1][0].bold
-            anew = anew or (not rows and (len(line) > len(head) or after_values) and is_head(line))
-            if strays or anew or notes > _MAX_NOTE_LINES or line[0].size > _TITLE_SIZE_RATIO * size:
-                break
-        figures.update(place for place in values if place is not None)
-        if len(line) > 2 or not rows or not amounts:
-            words.update(place for place in texts if place is not None)
-        widest_gap = max(widest_gap, gap)
-        body.append(line)
-    count = sum(n for place, n in figures.items() if place and n > 2 * words[place])
-    flush = len(head) > _MIN_HEADINGS and all(any(is_flush(h, p) for h in head) for line in body[:sure] for p in line)
-    plain = 2 if flush else _MIN_PLAIN_ROWS
-    if not rows or count < (plain if not marked else 1 if len(head) > _MIN_HEADINGS else 2):
-        return []
-    if not marked and (len(head) < _MIN_HEADINGS or (rows < _MIN_PLAIN_ROWS and len(head) == _MIN_HEADINGS)):
-        return []
-    while sure < len(body) and finishes(body[sure], body[max(sure - 2, 0) : sure], head):
-        sure += 1
-    return body[:sure]
+            self.notes += len(under) < len(placed)
+
+    def is_enough(self) -> bool:
+        count = sum(n for place, n in self.figures.items() if place and n > 2 * self.words[place])
+        wide = len(self.head) > _MIN_HEADINGS
+        if self.marked:
+            return self.rows > 0 and count >= (1 if wide else 2)
+        if len(self.head) < _MIN_HEADINGS or self.rows < (1 if wide else _MIN_PLAIN_ROWS):
+            return False
+        flush = wide and all(any(is_flush(h, p) for h in self.head) for p in chain(*self.lines[: self.sure]))
+        return count >= (2 if flush else _MIN_PLAIN_ROWS)
+
+    def finished(self) -> Lines:
+        lines, sure = self.lines, self.sure
+        while sure < len(lines) and finishes(lines[sure], lines[max(sure - 2, 0) : sure], self.head):
+            sure += 1
+        return lines[:sure]
 
 
 _MAX_UNIT_CHARACTERS, _WIDE_SPACE_EMS = 6, 0.4
@@ -231,12 +278,16 @@ def _upper_head(head: list[Piece], lines: Iterator[list[Piece]], below: Lines) -
     upper: Lines = [head]
     for line in islice(lines, _MAX_UPPER_LINES):
         first = line[0]
-        title = first.x0 < head[0].x1 and (len(line) == 1 or heading_of(first, head) is None)
         near = upper[0][0].y0 - first.y1 <= _HEAD_GAP_EMS * first.size
         is_tier = 1 < len(line) < len(head) and bool(below) and first.x0 > below[0][0].x1 and _are_headings(line)
-        if title or first.bold != head[0].bold or not (near or (is_tier and is_padding([line, *upper, *below], 1))):
-            break
-        if any(":" in phrase.text for phrase in line) or (first.x0 < head[0].x1 and not _are_headings(line)):
+        if not _may_stand_over(line, head) or not (near or (is_tier and is_padding([line, *upper, *below], 1))):
             break
         upper.insert(0, line)
     return upper[:-1]
+
+
+def _may_stand_over(line: list[Piece], head: list[Piece]) -> bool:
+    first = line[0]
+    if first.bold != head[0].bold or any(":" in phrase.text for phrase in line):
+        return False
+    return first.x0 >= head[0].x1 or (len(line) > 1 and heading_of(first, head) is not None and _are_headings(line))

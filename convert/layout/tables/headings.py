@@ -25,12 +25,21 @@ def cut_at_rivers(lines: list[list[Piece]]) -> list[list[Piece]]:
     head = headings_of(lines)
     pairs = [pair for each in head for pair in pairwise(each.parts)] if len(head) > 1 else []
     pairs += _signs_under_headings(lines, head)
-    words = [word for line in lines if len(line) > 1 for p in line for word in p.parts or (p,)] if pairs else []
-    for before, after in (pair for pair in pairs if pair[0].text not in "☐☑☒"):
+    words = _words_in_rows(lines) if pairs else []
+    for before, after in pairs:
         at = (before.x1 + after.x0) / 2
-        if not any(word.x0 < at < word.x1 for word in words) and _are_two_headings(before, after, words):
-            lines = [[half for p in line for half in _halves(p, at)] if len(line) > 1 else line for line in lines]
+        clear = before.text not in "☐☑☒" and not any(word.x0 < at < word.x1 for word in words)
+        if clear and _are_two_headings(before, after, words):
+            lines = [_cut_at(line, at) for line in lines]
     return lines
+
+
+def _words_in_rows(lines: list[list[Piece]]) -> list[Piece]:
+    return [word for line in lines if len(line) > 1 for phrase in line for word in phrase.parts or (phrase,)]
+
+
+def _cut_at(line: list[Piece], x: float) -> list[Piece]:
+    return [half for phrase in line for half in _halves(phrase, x)] if len(line) > 1 else line
 
 
 def _signs_under_headings(lines: list[list[Piece]], head: list[Piece]) -> list[tuple[Piece, Piece]]:
@@ -44,17 +53,19 @@ _WIDE_SPACE_EMS, _WIDE_SPACE_CHARACTERS, _SAME_WIDTH_POINTS, _FLUSH_POINTS = 0.4
 
 def _are_two_headings(before: Piece, after: Piece, words: list[Piece]) -> bool:
     """Whether more than a space parts the words, or figures end flush with one and words start with the other."""
-    left, right = ([w for w in words if w.overlaps(side) and w.middle > side.y1] for side in (before, after))
+    left, right = _words_under(before, words), _words_under(after, words)
     one, other = (word.width / len(word.text) for word in (before, after))
     space = _WIDE_SPACE_CHARACTERS * one if abs(one - other) < _SAME_WIDTH_POINTS else _WIDE_SPACE_EMS * after.size
+    starts = [word for word in right if abs(word.x0 - after.x0) < _FLUSH_POINTS]
     if before.gap_to(after) > space:
-        return bool(right) and (bool(left) or any(abs(word.x0 - after.x0) < _FLUSH_POINTS for word in right))
-    return (
-        after.text[0].isupper()
-        and any(abs(word.x1 - before.x1) < _FLUSH_POINTS and not word.text.isalpha() for word in left)
-        and sum(abs(word.x0 - after.x0) < _FLUSH_POINTS and not is_value(word.text) for word in right)
-        >= (1 if len(left) == len(right) == 1 else 2)
-    )
+        return bool(right and (left or starts))
+    figures_end = any(abs(word.x1 - before.x1) < _FLUSH_POINTS and not word.text.isalpha() for word in left)
+    words_start = sum(not is_value(word.text) for word in starts) >= (1 if len(left) == len(right) == 1 else 2)
+    return after.text[0].isupper() and figures_end and words_start
+
+
+def _words_under(heading: Piece, words: list[Piece]) -> list[Piece]:
+    return [word for word in words if word.overlaps(heading) and word.middle > heading.y1]
 
 
 def _halves(phrase: Piece, at: float) -> list[Piece]:

@@ -68,12 +68,15 @@ def _may_open(row: list[Piece], following: list[Piece]) -> bool:
 def _is_pair(label: Piece, value: Piece) -> bool:
     if len(label.text) > _MAX_LABEL_CHARACTERS or len(value.text) > _MAX_VALUE_CHARACTERS or value.text[-1] == ":":
         return False
-    if not label.text[0].isalpha() or label.text[0].islower() or is_value(label.text) or has_leader(value.text):
-        return False
-    if LONE_MARKER.fullmatch(label.text) or CAPTION.match(label.text) or (value.mono and not label.mono):
+    if not _may_be_label(label.text) or has_leader(value.text) or (value.mono and not label.mono):
         return False
     smaller = label.size < _SMALL_LABEL_RATIO * value.size and bool(label.main.font)
     return label.text[-1] == ":" or (label.bold and not value.bold) or smaller
+
+
+def _may_be_label(text: str) -> bool:
+    capital = text[0].isalpha() and not text[0].islower()
+    return capital and not (is_value(text) or LONE_MARKER.fullmatch(text) or CAPTION.match(text))
 
 
 def is_flush(upper: Piece, lower: Piece) -> bool:

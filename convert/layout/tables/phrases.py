@@ -126,12 +126,8 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
     gap = word.x0 - before.x1
     if gap < -size or not (before.line.upright and word.line.upright):
         return True
-    if alone and first and before.main.bold and _SECTION.fullmatch(before.text) and word.text[0].isalpha():
-        return gap > _AFFIX_GAP_EMS * size
-    if alone and _PREFIX.fullmatch(before.text) and word.text != before.text:
-        return gap > (_CURRENCY_GAP_EMS if before.text in "$€£" else _MARKER_GAP_EMS) * size
-    if alone and first and LONE_MARKER.fullmatch(before.text) and not is_value(word.text):
-        return gap > _MARKER_GAP_EMS * size
+    if alone and (ems := _gap_after_marker(before, word, first)):
+        return gap > ems * size
     if word.text == ".":
         return gap > _MARKER_GAP_EMS * size
     if LEADER.search(before.text[-_LEADER_END_CHARACTERS:]) and not word.text.startswith("."):
@@ -140,7 +136,20 @@ def _apart(before: Piece, word: Piece, alone: bool, first: bool) -> bool:
         return gap > _AFFIX_GAP_EMS * size
     if gap > (_MONO_CELL_GAP_EMS if word.main.mono and before.main.mono else _CELL_GAP_EMS) * size:
         return True
-    if before.line is word.line and _is_typed_space(before, gap):
+    return alone and _are_two_figures(before, word, gap, size)
+
+
+def _gap_after_marker(before: Piece, word: Piece, first: bool) -> float | None:
+    """The ems that may follow a section's number, a bullet or a currency's sign within its phrase."""
+    if first and before.main.bold and _SECTION.fullmatch(before.text) and word.text[0].isalpha():
+        return _AFFIX_GAP_EMS
+    if _PREFIX.fullmatch(before.text) and word.text != before.text:
+        return _CURRENCY_GAP_EMS if before.text in "$€£" else _MARKER_GAP_EMS
+    return _MARKER_GAP_EMS if first and LONE_MARKER.fullmatch(before.text) and not is_value(word.text) else None
+
+
+def _are_two_figures(before: Piece, word: Piece, gap: float, size: float) -> bool:
+    if gap <= _FIGURE_GAP_EMS * size or (before.line is word.line and _is_typed_space(before, gap)):
         return False
-    figures = alone and _FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(word.text)
-    return bool(figures) and gap > _FIGURE_GAP_EMS * size and not _THOUSANDS.fullmatch(f"{before.text} {word.text}")
+    figures = _FIGURE.fullmatch(before.text) and _FIGURE.fullmatch(word.text)
+    return bool(figures) and not _THOUSANDS.fullmatch(f"{before.text} {word.text}")

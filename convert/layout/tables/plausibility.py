@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ....text.markers import LEADER, LONE_MARKER
 from ...page.pieces import Piece
-from .entries import Entry
+from .entries import Entry, phrases_in
 
 _MATH_FONT = re.compile(r"cmmi|cmsy|cmex|msbm|math|mtmi|mtsy", re.I)
 _LONE_MATH_SIGNS = frozenset("[](){}√∑∫\ufffd")
@@ -28,65 +29,100 @@ Sign = Literal["given", "labels", "grid", "head", "rules", "alignment"]
 """What suggests that there is a table, from the strongest to the weakest."""
 
 
+class _Features(NamedTuple):
+    rows: int
+    columns: int
+    full_rows: int
+    full_columns: int
+    """Those with several entries."""
+    filled: float
+    occupied: float
+    """The shares of the places that the entries cover, and that they start in."""
+    figures: float
+    """The share of the entries past the first column that are figures."""
+
+
 def is_table(entries: list[Entry], sign: Sign) -> bool:
     """Whether the entries are a table. The weaker the sign, the more its text must look like one."""
     if sign in ("given", "labels"):
         return True
-    per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
-    full_rows = sum(count > 1 for count in per_row.values())
-    columns = sum(count > 1 for count in per_column.values())
-    if full_rows < 2 or columns < 2:
-        return False
-    area = sum(1 if e.is_value else (e.right - e.left + 1) * (e.bottom - e.top + 1) for e in entries)
-    places = len(per_row) * len(per_column)
-    filled, occupied = area / places, len(entries) / places
-    data = [entry for entry in entries if entry.left]
-    # Tick boxes stand beside their labels in any form.
-    figures = sum(entry.is_value and entry.phrases[0].text not in "☐☑☒" for entry in data) / len(data)
-    # A form's boxes line up with nothing, so most of its text spans the columns that they make.
-    spanning = sum(entry.right > entry.left for entry in entries)
-    is_form = len(per_column) > _FORM_COLUMNS and spanning > _FORM_SPANNING_SHARE * len(entries)
-    if (is_form and figures < _MANY_FIGURES_SHARE) or _is_chart(entries, occupied):
-        return False
-    if len(per_column) == 2 and len(per_row) <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
+    if not (seen := _features(entries)) or _is_form(entries, seen) or _is_chart(entries, seen.occupied):
         return False
     if sign == "grid":
-        sparse = len(entries) < _SCATTERED_FILLED_SHARE * len(per_row) * len(per_column)
-        scattered = sparse or full_rows < _SCATTERED_FULL_ROW_SHARE * len(per_row)
-        return filled > _MIN_GRID_FILLED_SHARE and not (scattered and figures > _MOSTLY_FIGURES_SHARE)
-    phrases = [phrase for entry in entries for phrase in entry.phrases]
-    formulas = sum(any(span.formula or _MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
-    is_maths = formulas > _MAX_FORMULA_SHARE * len(phrases) and figures < _MANY_FIGURES_SHARE
+        return _fills_grid(entries, seen)
+    phrases = phrases_in(entries)
     if sign == "head":
-        return not (is_maths or _is_contents(entries, len(per_column)) or _is_loose_prose(entries))
-    if (
-        filled < _MIN_FILLED_SHARE
-        or full_rows < _MIN_FULL_ROW_SHARE * len(per_row)
-        or _is_contents(entries, len(per_column))
-    ):
+        return not (_is_maths(phrases, seen) or _is_contents(entries, seen.columns) or _is_loose_prose(entries))
+    if _is_sparse(seen) or _is_contents(entries, seen.columns) or _is_prose(entries, seen):
         return False
+    return _is_ruled_table(phrases, seen) if sign == "rules" else _is_aligned_table(entries, phrases, seen)
+
+
+def _features(entries: list[Entry]) -> _Features | None:
+    per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
+    full_rows, full_columns = (sum(count > 1 for count in each.values()) for each in (per_row, per_column))
+    if full_rows < 2 or full_columns < 2:
+        return None
+    area = sum(1 if e.is_value else (e.right - e.left + 1) * (e.bottom - e.top + 1) for e in entries)
+    # Tick boxes stand beside their labels in any form.
+    figures = [entry.is_value and entry.phrases[0].text not in "☐☑☒" for entry in entries if entry.left]
+    rows, columns = len(per_row), len(per_column)
+    filled, occupied = area / (rows * columns), len(entries) / (rows * columns)
+    return _Features(rows, columns, full_rows, full_columns, filled, occupied, sum(figures) / len(figures))
+
+
+def _is_form(entries: list[Entry], seen: _Features) -> bool:
+    """A form's boxes line up with nothing, so most of its text spans the columns that they make."""
+    if seen.columns == 2:
+        return seen.rows <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries)
+    spanning = sum(entry.right > entry.left for entry in entries) > _FORM_SPANNING_SHARE * len(entries)
+    return seen.columns > _FORM_COLUMNS and spanning and seen.figures < _MANY_FIGURES_SHARE
+
+
+def _fills_grid(entries: list[Entry], seen: _Features) -> bool:
+    sparse = len(entries) < _SCATTERED_FILLED_SHARE * seen.rows * seen.columns
+    scattered = sparse or seen.full_rows < _SCATTERED_FULL_ROW_SHARE * seen.rows
+    return seen.filled > _MIN_GRID_FILLED_SHARE and not (scattered and seen.figures > _MOSTLY_FIGURES_SHARE)
+
+
+def _is_maths(phrases: list[Piece], seen: _Features) -> bool:
+    formulas = (any(span.formula or _MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
+    return seen.figures < _MANY_FIGURES_SHARE and sum(formulas) > _MAX_FORMULA_SHARE * len(phrases)
+
+
+def _is_prose(entries: list[Entry], seen: _Features) -> bool:
     sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > _SENTENCE_CHARACTERS for e in entries)
-    if figures < _NUMERIC_SHARE and sentences > _MAX_SENTENCE_SHARE * len(per_row):
+    if seen.figures < _NUMERIC_SHARE and sentences > _MAX_SENTENCE_SHARE * seen.rows:
+        return True
+    boxed = len({entry.top for entry in entries if entry.left and entry.phrases[0].text in "☐☑☒"}) == seen.rows
+    return seen.figures < _FEW_FIGURES_SHARE and not boxed and _is_loose_prose(entries)
+
+
+def _is_sparse(seen: _Features) -> bool:
+    return seen.filled < _MIN_FILLED_SHARE or seen.full_rows < _MIN_FULL_ROW_SHARE * seen.rows
+
+
+def _is_ruled_table(phrases: list[Piece], seen: _Features) -> bool:
+    enough = seen.full_rows >= _MIN_FULL_ROWS or seen.filled > _MIN_TWO_ROW_FILLED_SHARE
+    return enough and sum(phrase.mono for phrase in phrases) < _MAX_RULED_MONO_SHARE * len(phrases)
+
+
+def _is_aligned_table(entries: list[Entry], phrases: list[Piece], seen: _Features) -> bool:
+    if seen.full_rows < _MIN_FULL_ROWS or _is_maths(phrases, seen) or _is_listing(phrases, seen):
         return False
-    boxed = len({entry.top for entry in data if entry.phrases[0].text in "☐☑☒"}) == len(per_row)
-    if figures < _FEW_FIGURES_SHARE and not boxed and _is_loose_prose(entries):
-        return False
-    mono = sum(phrase.mono for phrase in phrases)
-    if sign == "rules":
-        enough = full_rows >= _MIN_FULL_ROWS or filled > _MIN_TWO_ROW_FILLED_SHARE
-        return mono < _MAX_RULED_MONO_SHARE * len(phrases) and enough
-    mono_share = _MAX_WORDY_MONO_SHARE if figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
+    if seen.full_columns == 2:
+        markers = all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in entries if entry.left)
+        return seen.figures >= _MOSTLY_FIGURES_SHARE and not markers
+    return seen.figures >= _SOME_FIGURES_SHARE or seen.filled >= _MIN_WORDY_FILLED_SHARE
+
+
+def _is_listing(phrases: list[Piece], seen: _Features) -> bool:
+    """Whether they are code, or lists of equations or of points."""
+    mono_share = _MAX_WORDY_MONO_SHARE if seen.figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
     equations = sum("=" in phrase.text or phrase.text in _LONE_MATH_SIGNS for phrase in phrases)
-    is_maths = is_maths or (equations > _MAX_FORMULA_SHARE * len(phrases) and figures < _FEW_FIGURES_SHARE)
     bullets = sum(_BULLET.match(phrase.text) is not None for phrase in phrases)
-    if bullets > _MAX_BULLET_SHARE * len(phrases) and figures < _FEW_FIGURES_SHARE:
-        return False
-    if is_maths or full_rows < _MIN_FULL_ROWS or mono > len(phrases) * mono_share:
-        return False
-    if columns == 2:
-        markers = all(LONE_MARKER.fullmatch(entry.phrases[0].text) for entry in data)
-        return figures >= _MOSTLY_FIGURES_SHARE and not markers
-    return figures >= _SOME_FIGURES_SHARE or filled >= _MIN_WORDY_FILLED_SHARE
+    listed = equations > _MAX_FORMULA_SHARE * len(phrases) or bullets > _MAX_BULLET_SHARE * len(phrases)
+    return (listed and seen.figures < _FEW_FIGURES_SHARE) or sum(p.mono for p in phrases) > len(phrases) * mono_share
 
 
 _PARAGRAPH_CHARACTERS = 100
@@ -149,17 +185,18 @@ _MAX_CONTENTS_COLUMNS, _MAX_LEADERLESS_COLUMNS = 4, 3
 
 
 def _is_contents(entries: list[Entry], columns: int) -> bool:
-    last = max(entry.left for entry in entries)
+    last = max(map(attrgetter("left"), entries))
     pages = [entry.phrases[0].text for entry in entries if entry.left == last]
-    numbers = [int(text) for text in pages if text.isdecimal() and len(text) < _PAGE_NUMBER_DIGITS]
     leaders = sum(LEADER.search(entry.phrases[-1].text) is not None for entry in entries)
-    rising = sum(a <= b for a, b in pairwise(numbers)) >= _MIN_RISING_SHARE * (len(numbers) - 1)
-    numbered = 2 * sum(bool(_SECTION_NUMBER.match(e.phrases[0].text)) for e in entries if not e.left) > len(pages)
     if leaders and columns > 2 and sum(entry.is_value for entry in entries) < _MAX_VALUE_SHARE * len(entries):
         return leaders > _MIN_LEADER_SHARE * len(pages)
-    return (
-        columns <= _MAX_CONTENTS_COLUMNS
-        and len(numbers) >= _MIN_PAGE_NUMBER_SHARE * len(pages)
-        and rising
-        and (leaders > 0 or (numbered and columns <= _MAX_LEADERLESS_COLUMNS))
-    )
+    if columns > _MAX_CONTENTS_COLUMNS or not _are_page_numbers(pages):
+        return False
+    numbered = 2 * sum(bool(_SECTION_NUMBER.match(e.phrases[0].text)) for e in entries if not e.left) > len(pages)
+    return leaders > 0 or (numbered and columns <= _MAX_LEADERLESS_COLUMNS)
+
+
+def _are_page_numbers(pages: list[str]) -> bool:
+    numbers = [int(text) for text in pages if text.isdecimal() and len(text) < _PAGE_NUMBER_DIGITS]
+    rising = sum(a <= b for a, b in pairwise(numbers)) >= _MIN_RISING_SHARE * (len(numbers) - 1)
+    return rising and len(numbers) >= _MIN_PAGE_NUMBER_SHARE * len(pages)

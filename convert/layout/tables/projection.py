@@ -45,14 +45,18 @@ def projected(text: PageText) -> tuple[Block, ...] | None:
     head = _head(lines[:depth], columns, near)
     entries = [*head, *_body(lines[depth:], columns, near, max((each.row + each.rows for each in head), default=0))]
     cells = sorted(map(_cell, entries), key=lambda cell: (cell.row, cell.column))
-    places = [(c.row + down, c.column + on) for c in cells for down in range(c.rows) for on in range(c.columns)]
-    # Words alone that leave places empty may only stand side by side.
     ruled = near.floors(lines[0][0].y0, lines[-1][0].y1, columns[0][1], columns[-1][0])
-    figured = sum(is_figure(each.text) for each in phrases) >= _FIGURE_SHARE * len(phrases)
-    least = (_LEAST_FILLED_SHARE if ruled or figured else _FULL_SHARE) * (cells[-1].row + 1) * len(columns)
-    if not cells[-1].row or len(set(places)) < max(len(places), least):
+    if not _is_filled(cells, len(columns), phrases, ruled=bool(ruled)):
         return None
     return (Block(kind="table", cells=tuple(cells), box=union(each.box for each in phrases)),)
+
+
+def _is_filled(cells: list[Cell], columns: int, phrases: Sequence[Piece], *, ruled: bool) -> bool:
+    places = [(c.row + down, c.column + on) for c in cells for down in range(c.rows) for on in range(c.columns)]
+    # Words alone that leave places empty may only stand side by side.
+    figured = sum(is_figure(each.text) for each in phrases) >= _FIGURE_SHARE * len(phrases)
+    least = (_LEAST_FILLED_SHARE if ruled or figured else _FULL_SHARE) * (cells[-1].row + 1) * columns
+    return cells[-1].row > 0 and len(set(places)) >= max(len(places), least)
 
 
 def _runs_across(phrases: Sequence[Piece]) -> bool:
@@ -95,14 +99,19 @@ def _head_depth(lines: Sequence[list[Piece]], near: Neighbours) -> int:
     figured = (at for at, line in enumerate(lines) if any(is_figure(each.text) for each in line[len(line) > 1 :]))
     first = next(figured, _MOST_HEAD_LINES + 1)
     if first <= _MOST_HEAD_LINES and not any(near.passage(each).flows for line in lines[1:first] for each in line[1:]):
-        plain = (at for at in range(1, first) if not any(each.bold or each.text[0] == "(" for each in lines[at]))
-        first = next((at for at in plain if lines[at - 1][0].bold), first)
-        left = min(line[0].x0 for line in lines)
-        return next((at for at in range(first, 0, -1) if lines[at - 1][-1].x0 > left + 4 * lines[at - 1][-1].size), 0)
+        return _depth_above(lines, first)
     depth = 1
     while depth < len(lines) and all(near.passage(each).lines[0] is not each for each in lines[depth]):
         depth += 1
     return depth
+
+
+def _depth_above(lines: Sequence[list[Piece]], first: int) -> int:
+    """The head's depth, where `first` is the first line with figures."""
+    plain = (at for at in range(1, first) if not any(each.bold or each.text[0] == "(" for each in lines[at]))
+    first = next((at for at in plain if lines[at - 1][0].bold), first)
+    left = min(line[0].x0 for line in lines)
+    return next((at for at in range(first, 0, -1) if lines[at - 1][-1].x0 > left + 4 * lines[at - 1][-1].size), 0)
 
 
 def _with_empty_ones(columns: list[Interval], heads: Sequence[Piece]) -> list[Interval]:
@@ -160,24 +169,22 @@ def _head(lines: Sequence[list[Piece]], columns: Sequence[Interval], near: Neigh
     entries: list[_Stack] = []
     for line in lines:
         for piece in line:
-            span = (
-                _span(piece, columns)
-                if line is lines[-1] or piece.x0 <= columns[0][1]
-                else _group_span(piece, columns, near)
-            )
-            above = [each for each in entries if each.span[0] <= span[1] and span[0] <= each.span[1]]
+            is_own = line is lines[-1] or piece.x0 <= columns[0][1]
+            span = _span(piece, columns) if is_own else _group_span(piece, columns, near)
+            above = _sharing(span, entries)
             if above and above[-1].span == span:
                 _add(above[-1], piece)
             else:
                 entries.append(_Stack(span, [[piece]], max((each.row + 1 for each in above), default=0)))
     depth = max((each.row + 1 for each in entries), default=0)
     for entry in entries:
-        if not any(
-            other.row > entry.row and other.span[0] <= entry.span[1] and entry.span[0] <= other.span[1]
-            for other in entries
-        ):
+        if all(other.row <= entry.row for other in _sharing(entry.span, entries)):
             entry.rows = depth - entry.row
     return entries
+
+
+def _sharing(span: tuple[int, int], entries: list[_Stack]) -> list[_Stack]:
+    return [each for each in entries if each.span[0] <= span[1] and span[0] <= each.span[1]]
 
 
 def _add(entry: _Stack, piece: Piece) -> None:
@@ -190,23 +197,15 @@ def _add(entry: _Stack, piece: Piece) -> None:
 def _body(lines: Sequence[list[Piece]], columns: Sequence[Interval], near: Neighbours, row: int) -> Iterator[_Stack]:
     """A line is a row of its own unless a wrapped text runs through it, or rules part all the rows."""
     open_row: dict[int, _Stack] = {}
-    floors = near.floors(lines[0][0].middle, lines[-1][0].middle, columns[0][1], columns[-1][0])
-    full = sum(2 * len(line) > len(columns) and near.passage(line[0]).lines[0] is line[0] for line in lines)
-    ruled, above = len({round(y / 4) for y in floors}) >= max(2, 0.8 * (full - 1)), None
+    ruled, above = _is_ruled_throughout(lines, columns, near), None
     for line in lines:
         spans = [_span(piece, columns) for piece in line]
         second_value = any(
             first in open_row and is_value(piece.text) and near.passage(piece).lines[0] is piece
             for piece, (first, _) in zip(line, spans, strict=True)
         )
-        reach = max(
-            (
-                near.passage(piece).lines[-1].y1 - piece.size / 4
-                for each in open_row.values()
-                for piece in each.lines[-1]
-            ),
-            default=0,
-        )
+        ends = (near.passage(a).lines[-1].y1 - a.size / 4 for each in open_row.values() for a in each.lines[-1])
+        reach = max(ends, default=0)
         parted = above is not None and bool(near.floors(above.middle, line[0].middle, line[0].x0 + 1, line[0].x0 + 2))
         above = line[0]
         if open_row and (second_value or (parted if ruled else reach < line[0].y0 + line[0].size / 4)):
@@ -218,6 +217,12 @@ def _body(lines: Sequence[list[Piece]], columns: Sequence[Interval], near: Neigh
             else:
                 open_row[span[0]] = _Stack(span, [[piece]], row)
     yield from open_row.values()
+
+
+def _is_ruled_throughout(lines: Sequence[list[Piece]], columns: Sequence[Interval], near: Neighbours) -> bool:
+    floors = near.floors(lines[0][0].middle, lines[-1][0].middle, columns[0][1], columns[-1][0])
+    full = sum(2 * len(line) > len(columns) and near.passage(line[0]).lines[0] is line[0] for line in lines)
+    return len({round(y / 4) for y in floors}) >= max(2, 0.8 * (full - 1))
 
 
 def _cell(entry: _Stack) -> Cell:

@@ -1,6 +1,7 @@
 """Entries of several lines: which lines without figures belong to the figures above or below them."""
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median
 
@@ -36,36 +37,44 @@ def joins(lines: list[Row], amounts: set[int]) -> list[bool | None]:
     spacing is even, the columns do: a line that leaves the first column empty goes with the nearest that fills it.
     """
     anchors = [index for index, line in enumerate(lines) if any(entry.left in amounts for entry in line)]
-    verdicts: list[bool | None] = [None] * (len(lines) - 1)
     if not anchors:
-        return verdicts
+        return [None] * (len(lines) - 1)
     steps = [lower[0].phrases[0].middle - upper[0].phrases[0].middle for upper, lower in pairwise(lines)]
     size = lines[anchors[0]][0].phrases[0].size
     breaks = [max(steps[upper:lower]) for upper, lower in pairwise(anchors)]
     tight = min(_TIGHT_SHARE * median(breaks), _MAX_LEADING_EMS * size) if breaks else 0
-    spaced = any(_STAGGER_EMS * size < step < tight for step in steps)
-    hanging = _figures_come_last(lines, anchors)
-    for upper, lower in pairwise([-1, *anchors, len(lines)]):
-        gaps = range(max(upper, 0), min(lower, len(steps)))
-        if lower - upper < 2:
-            continue
-        inner = upper >= 0 and lower < len(lines)
-        if spaced:
-            if inner and max(steps[upper:lower]) < tight:
-                continue
-            for gap in gaps:
-                if steps[gap] < tight and not _is_title(lines[gap], lines[gap + 1], gap in anchors):
-                    verdicts[gap] = True
-                elif steps[gap] >= tight:
-                    verdicts[gap] = False
+    if any(_STAGGER_EMS * size < step < tight for step in steps):
+        told = dict(_by_spacing(lines, anchors, steps, tight))
+    else:
+        told = dict(_by_columns(lines, anchors, steps, _MAX_LEADING_EMS * size))
+    return [*map(told.get, range(len(steps)))]
+
+
+def _between_anchors(anchors: list[int], lines: int) -> Iterator[tuple[int, int, range]]:
+    """Each two anchors that have lines between them, and the gaps there. The table's ends count as anchors."""
+    for upper, lower in pairwise([-1, *anchors, lines]):
+        if lower - upper > 1:
+            yield upper, lower, range(max(upper, 0), min(lower, lines - 1))
+
+
+def _by_spacing(lines: list[Row], anchors: list[int], steps: list[float], tight: float) -> Iterator[tuple[int, bool]]:
+    for upper, lower, gaps in _between_anchors(anchors, len(lines)):
+        if upper >= 0 and lower < len(lines) and max(steps[upper:lower]) < tight:
             continue
         for gap in gaps:
-            line = lines[gap + 1]
+            if steps[gap] >= tight or not _is_title(lines[gap], lines[gap + 1], gap in anchors):
+                yield gap, steps[gap] < tight
+
+
+def _by_columns(lines: list[Row], anchors: list[int], steps: list[float], leading: float) -> Iterator[tuple[int, bool]]:
+    hanging = _figures_come_last(lines, anchors)
+    for upper, lower, gaps in _between_anchors(anchors, len(lines)):
+        for gap in gaps:
+            within = hanging or (upper >= 0 and gap + 1 < lower)
             if hanging and gap == upper:
-                verdicts[gap] = False
-            elif (hanging or (upper >= 0 and gap + 1 < lower)) and _is_under(lines[gap], line):
-                verdicts[gap] = steps[gap] < _MAX_LEADING_EMS * size or None
-    return verdicts
+                yield gap, False
+            elif within and steps[gap] < leading and _is_under(lines[gap], lines[gap + 1]):
+                yield gap, True
 
 
 def _figures_come_last(lines: list[Row], anchors: list[int]) -> bool:

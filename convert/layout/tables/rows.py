@@ -1,7 +1,7 @@
 """Which lines of print make up each row of a table's body."""
 
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ....text.markers import LONE_MARKER, MARKER, is_value
 from ....text.wording import CONNECTIVES
@@ -17,10 +17,8 @@ _MIN_RULED_BANDS, _MIN_ONE_ROW_BAND_SHARE, _MAX_WRAPPED_ROWS = 3, 1 / 3, 3
 
 def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
     """Each band's lines, joined into rows. A band is what lies between two rules."""
-    widths = [0.0] * len(columns)
-    for entry in (entry for band in bands for line in band for entry in line if entry.left == entry.right):
-        widths[entry.left] = max(widths[entry.left], entry.phrases[0].width)
-    amounts = amount_columns([line for band in bands for line in band])
+    lines = [*chain(*bands)]
+    widths, amounts = _widths(lines, len(columns)), amount_columns(lines)
     split = [_split(band, widths, amounts) for band in bands]
     whole = sum(len(rows) == 1 for rows in split)
     result = []
@@ -31,8 +29,16 @@ def rows_of(bands: list[list[Row]], columns: Columns) -> list[list[Row]]:
         )
         several = _stacks_figures(rows) or (_is_plain_list(rows) and not ruled) or are_pairs(rows, columns)
         unruled = len(bands) == 1 and not _is_one_entry(band)
-        result.append(rows if several or unruled else [[entry for line in band for entry in line]])
+        result.append(rows if several or unruled else [[*chain(*band)]])
     return result
+
+
+def _widths(lines: list[Row], columns: int) -> list[float]:
+    widths = [0.0] * columns
+    for entry in chain(*lines):
+        if entry.left == entry.right:
+            widths[entry.left] = max(widths[entry.left], entry.phrases[0].width)
+    return widths
 
 
 def _is_one_entry(lines: list[Row]) -> bool:
@@ -47,10 +53,14 @@ def _stacks_figures(rows: list[Row]) -> bool:
     labelled = [row for row in rows if len({entry.left for entry in row}) > 1]
     figures = [{entry.left for entry in row if entry.is_value and entry.left} for row in labelled]
     stacked = sum(bool(upper & lower) for upper, lower in pairwise(figures))
-    bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
-    bracketed = bracketed and not rows[1][0].phrases[0].text[0].isupper()
     around_head = len(figures) > 2 and not stacked and bool(figures[0] & figures[-1]) and not figures[1]
-    return around_head or (stacked > 0 and 2 * stacked >= len(labelled) - 1 and not bracketed)
+    return around_head or (stacked > 0 and 2 * stacked >= len(labelled) - 1 and not _is_bracketed_pair(rows))
+
+
+def _is_bracketed_pair(rows: list[Row]) -> bool:
+    """Whether the second of two rows only gives, in brackets, more about the figures of the first."""
+    bracketed = len(rows) == 2 and all(entry.phrases[0].text[0] in "([" for entry in rows[1] if entry.is_value)
+    return bracketed and not rows[1][0].phrases[0].text[0].isupper()
 
 
 def are_pairs(rows: list[Row], columns: Columns) -> bool:
@@ -62,8 +72,11 @@ def are_pairs(rows: list[Row], columns: Columns) -> bool:
     filled = [{entry.left for entry in row} for row in rows[titled:]]
     alike = len(filled) > 2 or filled[0] == filled[-1]
     room = columns.gutters[0].right - labels[0].x0 - labels[0].size
-    wraps = any(_is_full(above, below, room) and above.text[-1] != ":" for above, below in pairwise(labels[titled:]))
-    return alike and all(len(each) > 1 for each in filled) and not wraps
+    return alike and min(map(len, filled)) > 1 and not _any_wraps(labels[titled:], room)
+
+
+def _any_wraps(labels: list[Piece], room: float) -> bool:
+    return any(_is_full(above, below, room) and above.text[-1] != ":" for above, below in pairwise(labels))
 
 
 def _is_plain_list(rows: list[Row]) -> bool:
@@ -101,32 +114,36 @@ def _continues(row: dict[int, Piece], line: Row, pitch: float, tightest: float, 
         return False
     if pitch < _SAME_ROW_PITCH_EMS * size:
         return True
-    if pitch > max(_WRAP_PITCH_RATIO * tightest, _WRAP_PITCH_EMS * size) or pitch > _MAX_WRAP_PITCH_EMS * size:
+    if pitch > min(max(_WRAP_PITCH_RATIO * tightest, _WRAP_PITCH_EMS * size), _MAX_WRAP_PITCH_EMS * size):
         return False
     if not under:
         return line[0].left > 0 and max(row) < line[0].left and pitch < _STAGGERED_PITCH_EMS * size
-    stub = line[0].left == 0
-    if stub and 0 in row:
-        above, below = row[0], line[0].phrases[0]
-        if (
-            above.bold != below.bold
-            or above.text.endswith(":")
-            or is_value(below.text)
-            or below.x0 < above.x0 - _OUTDENT_EMS * size
-        ):
-            return False
-        runs_on = _runs_on(above, below)
-        hangs = _is_full(above, below, widths[0]) and below.x0 > above.x0 + _HANGING_EMS * size
-        if len(row) == 1 or len(line) == 1:
-            return runs_on or (hangs and len(row) > 1)
-        return len(under) == len(line) and all(
-            _runs_on(above, below) and (above.text[0].isupper() or _is_full(above, below, widths[column]))
-            for above, below, column in under
-        )
-    if stub:
+    if line[0].left == 0:
+        return 0 in row and _continues_from_stub(row, line, under, widths)
+    return _continues_cells(line, under, widths)
+
+
+_Under = list[tuple[Piece, Piece, int]]
+"""Each phrase of a row that has one beneath it, that one, and their column."""
+
+
+def _continues_from_stub(row: dict[int, Piece], line: Row, under: _Under, widths: list[float]) -> bool:
+    above, below = row[0], line[0].phrases[0]
+    outdented = below.x0 < above.x0 - _OUTDENT_EMS * below.size
+    if above.bold != below.bold or above.text.endswith(":") or is_value(below.text) or outdented:
         return False
+    if min(len(row), len(line)) == 1:
+        hangs = _is_full(above, below, widths[0]) and below.x0 > above.x0 + _HANGING_EMS * below.size
+        return _runs_on(above, below) or (hangs and len(row) > 1)
+    return len(under) == len(line) and all(
+        _runs_on(above, below) and (above.text[0].isupper() or _is_full(above, below, widths[column]))
+        for above, below, column in under
+    )
+
+
+def _continues_cells(line: Row, under: _Under, widths: list[float]) -> bool:
     bulleted = any(LONE_MARKER.match(below.text) for _, below, _ in under)
-    wraps = [_runs_on(above, below) or _is_full(above, below, widths[column]) for above, below, column in under]
+    wraps = (_runs_on(above, below) or _is_full(above, below, widths[column]) for above, below, column in under)
     return len(under) == len(line) and (bulleted or all(wraps)) and not all(entry.is_value for entry in line)
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import inf
 
 from ....contract.page.blocks import Box, Cell
 from ....text.markers import is_value
@@ -15,20 +16,28 @@ _ALIGNED_EMS, _MAX_GAP_EMS, _WRAP_GAP_EMS, _TITLE_RATIO = 0.35, 1.9, 0.6, 1.15
 
 def whole_area(box: Box, cells: Sequence[Cell], rows: Lines) -> Box:
     """The table's box, grown over the figures beside it and the rows that keep to its columns above and below."""
-    columns: dict[int, list[Box]] = defaultdict(list)
-    for cell in cells:
-        columns[cell.column] += [cell.box] if cell.box and cell.columns == 1 else []
+    columns = _boxes_by_column(cells)
     own = [row for row in rows if box[1] < row[0].middle < box[3]]
     beside = _figures_beside(box, own)
     if len(columns) < _MIN_COLUMNS or not own:
         return union([box, *beside])
     above = [row for row in reversed(rows) if row[0].middle <= box[1]]
     below = [row for row in rows if row[0].middle >= box[3]]
-    headless = any(is_value(piece.text) for piece in own[0][1:])
-    extents = [boxes for boxes in columns.values() if boxes]
+    extents = [*filter(None, columns)]
     taken = _going_on(own[-1], below, extents, with_head=False)
-    taken += _going_on(own[0], above, extents, with_head=True) if headless else []
+    taken += _going_on(own[0], above, extents, with_head=True) if _has_figures(own[0]) else []
     return union([box, *beside, *(piece.box for row in taken for piece in row)])
+
+
+def _boxes_by_column(cells: Sequence[Cell]) -> list[list[Box]]:
+    columns: dict[int, list[Box]] = defaultdict(list)
+    for cell in cells:
+        columns[cell.column] += [cell.box] if cell.box and cell.columns == 1 else []
+    return [*columns.values()]
+
+
+def _has_figures(row: list[Piece]) -> bool:
+    return any(is_value(piece.text) for piece in row[1:])
 
 
 def _figures_beside(box: Box, rows: Lines) -> list[Box]:
@@ -43,20 +52,34 @@ def _going_on(last: list[Piece], rows: Lines, columns: list[list[Box]], *, with_
     taken: Lines = []
     sure = 0
     for row in rows:
-        size = last[0].size
-        gap = max(row[0].y0 - last[0].y1, last[0].y0 - row[0].y1) / size
-        if gap > _MAX_GAP_EMS or row[0].size > _TITLE_RATIO * size:
+        if (gap := _gap_ems(last, row)) > _MAX_GAP_EMS:
             break
-        figures = any(is_value(piece.text) for piece in row[1:])
+        figures = _has_figures(row)
         if not figures and len(row) >= _MIN_COLUMNS:
             return [*taken, row] if with_head and 2 * len(row) > len(columns) else taken[:sure]
-        if not all(any(_is_aligned(piece, cell) for column in columns for cell in column) for piece in row):
+        if not _keeps_to(row, columns):
             break
         taken.append(last := row)
-        finishes = sure == len(taken) - 1 and gap < _WRAP_GAP_EMS and not row[0].bold and not with_head
-        if (figures and len(row) >= max(_MIN_COLUMNS, len(columns) / 2)) or (finishes and (sure or figures)):
+        finishes = sure == len(taken) - 1 and not with_head and _is_wrapped(row, gap)
+        fills = len(row) >= max(_MIN_COLUMNS, len(columns) / 2)
+        if (figures and fills) or (finishes and (sure or figures)):
             sure = len(taken)
     return taken[:sure]
+
+
+def _gap_ems(last: list[Piece], row: list[Piece]) -> float:
+    """A title is out of any reach."""
+    size = last[0].size
+    gap = max(row[0].y0 - last[0].y1, last[0].y0 - row[0].y1) / size
+    return inf if row[0].size > _TITLE_RATIO * size else gap
+
+
+def _is_wrapped(row: list[Piece], gap_ems: float) -> bool:
+    return gap_ems < _WRAP_GAP_EMS and not row[0].bold
+
+
+def _keeps_to(row: list[Piece], columns: list[list[Box]]) -> bool:
+    return all(any(_is_aligned(piece, cell) for column in columns for cell in column) for piece in row)
 
 
 def _is_aligned(piece: Piece, cell: Box) -> bool:
