@@ -145,7 +145,7 @@ def run_in(block: Block) -> tuple[Block, Block] | None:
         return None
     title, text = _title_in(block.runs[:end]), block.but(runs=block.runs[end:], lead=0)
     opening = text.text.lstrip()
-    if len(title) > _MAX_CHARACTERS or title[0].islower() or _NOT_RUN_IN.match(title) or not _WORD.search(title):
+    if len(title) > _MAX_CHARACTERS or not _WORD.search(title) or title[0].islower() or _NOT_RUN_IN.match(title):
         return None
     is_sentence = len(opening) >= _MIN_RUN_IN_TEXT_CHARACTERS and opening[0].isalnum() and not opening[0].islower()
     goes_on = is_sentence and (block.lines > 1 or opening.endswith("."))
