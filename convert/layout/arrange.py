@@ -60,8 +60,8 @@ def _body_and_tables(page: list[Piece], page_text: PageText, aside: list[Piece])
 
 
 def _asides(pieces: list[Piece]) -> list[Block]:
-    pieces.sort(key=lambda piece: piece.line.upright)
-    groups = groupby(pieces, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
+    turned_first = sorted(pieces, key=lambda piece: piece.line.upright)
+    groups = groupby(turned_first, key=lambda piece: (piece.edge, piece.line.upright or piece.line.group))
     return [_paragraph(list(group)) for _, group in groups]
 
 

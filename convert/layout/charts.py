@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 from ...contract.page.blocks import Block, Box, FigureFrame, Run
@@ -54,7 +53,7 @@ def _charts_in(
 
 def without_charts(text: PageText, charts: Sequence[Chart]) -> PageText:
     taken, boxes = {at for each in charts for at in each.lines}, [each.block.box for each in charts if each.block.box]
-    rules = [rule for rule in text.rules if not any(holds_centre(box, rule) for box in boxes)]
+    rules = [rule for rule in text.rules if not is_in_any(rule, boxes)]
     return replace(text, lines=[line for at, line in enumerate(text.lines) if at not in taken], rules=rules)
 
 
@@ -125,7 +124,7 @@ def _read(pieces: list[Piece], scales: Sequence[Scale]) -> Iterator[Block]:
     words = [each for each in labels if not is_figure(each.text)]
     for names in (wrapped(words), [*map(single, words)]) if values else ():
         if categories := categories_in(names, values):
-            named = [*chain.from_iterable((name, *own) for name, own in categories)]
+            named = [label for name, own in categories for label in (name, *own)]
             others = [each for each in (*names, *values, *map(single, ticks.intersection(pieces))) if each not in named]
             others.sort(key=lambda each: (each.lines[0] in ticks, each.lines[0].order, each.box[0]))
             place = placement(pieces)

@@ -1,6 +1,6 @@
 """Marks the lines that stand apart at a page's edges. Rendering decides which of them are running headers."""
 
-from itertools import chain, pairwise
+from itertools import chain
 
 from ...text.markers import is_value
 from ..page.geometry import Interval
@@ -93,7 +93,8 @@ def _apart(rows: list[list[Piece]], page_text: PageText, *, from_top: bool) -> l
     """The rows, counted from the edge, up to the last clear gap within the zone."""
     count, has_own, height = 0, False, page_text.height
     depths = [*(_depths(row, height, from_top=from_top) for row in rows[:_NEAREST_ROWS]), (height, height)]
-    for index, (row, ((_, far), (following, _))) in enumerate(zip(rows[:_MAX_LINES], pairwise(depths), strict=False)):
+    for index, row in enumerate(rows[:_MAX_LINES]):
+        far, following = depths[index][1], depths[index + 1][0]
         too_far = index and far > _FURTHER_ROW_ZONE_SHARE * height and (has_own or (count and len(row) > 1))
         if far > _ZONE_SHARE * height or len(row) > _MAX_ROW_PIECES or too_far:
             break

@@ -22,9 +22,8 @@ def figures_of(blocks: Sequence[Block], text: PageText) -> tuple[FigureFrame, ..
     figures: list[FigureFrame] = []
     for block, caption in captions[:_MOST_FIGURES]:
         above = drawing_above(caption, body, [*text.rules, *shapes], sentences_of(blocks))
-        own = (
-            [above] if above and _is_large(above) else _beside(caption, shapes, _CAPTION_REACH_EMS * max(block.size, 1))
-        )
+        reach = _CAPTION_REACH_EMS * max(block.size, 1)
+        own = [above] if above and _is_large(above) else _beside(caption, shapes, reach)
         if own and not is_in_any(union(own), (each.box for each in figures)):
             frame = _with_labels(_with_axes(union(own), caption, placed), placed)
             figures.append(FigureFrame(box=frame, caption=caption))

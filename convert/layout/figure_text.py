@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ...contract.page.blocks import Block, Box
 from ...text.wording import FIGURE_CAPTION
-from ..page.geometry import Interval, area, holds_centre, merged, overlaps_across, union
+from ..page.geometry import Interval, area, holds_centre, merged, union
 from ..page.page_text import PageText
 
 _MAX_FIGURE_PAGE_SHARE = 0.4
@@ -28,10 +28,8 @@ def with_figure_text(blocks: Sequence[Block], page_text: PageText) -> tuple[Bloc
     # A shape with a paragraph on it is a panel, and may have a heading of its own.
     figures = [figure for figure in figures if not any(holds_centre(figure, box) for box in prose)]
     texts, shapes = [*prose, *captions], [*page_text.rules, *page_text.figures]
-    captioned = [
-        *filter(None, (drawing_above(a, texts, shapes, sentences_of(blocks)) for a in captions[:_MAX_CAPTIONS]))
-    ]
-
+    drawings = (drawing_above(box, texts, shapes, sentences_of(blocks)) for box in captions[:_MAX_CAPTIONS])
+    captioned = [*filter(None, drawings)]
     return tuple(block.but(in_figure=True) if _is_label(block, captioned, figures) else block for block in blocks)
 
 
@@ -55,7 +53,7 @@ def is_prose(block: Block) -> bool:
 def drawing_above(caption: Box, text: list[Box], shapes: Sequence[Box], sentences: Sequence[Box]) -> Box | None:
     """The extent of what is drawn between a caption and the text above it, up to any wide gap or sentence."""
     left, top, right, _ = caption
-    above = max((box for box in text if box[3] <= top and overlaps_across(box, caption)), key=_bottom, default=None)
+    above = max((box for box in text if box[3] <= top and box[0] < right and left < box[2]), key=_bottom, default=None)
     if above:
         left, right = min(left, above[0]), max(right, above[2])
     ceiling = above[3] if above else 0

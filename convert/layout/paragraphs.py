@@ -231,6 +231,7 @@ def _goes_on_by_text(last: Piece, line: Piece, seam: _Seam) -> bool | None:
 
 
 def _changes_style(paragraph: Paragraph, line: Piece, seam: _Seam) -> bool:
+    """Whether tab stops or a change of weight set the line apart."""
     last = paragraph.lines[-1]
     if _is_tabbed(line) and (_is_tabbed(last) or seam.indent < -_INDENT_EMS):
         return True

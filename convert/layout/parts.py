@@ -1,6 +1,6 @@
 """A region cut into the parts that a gutter or a frame shows to be apart, in reading order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, pairwise
 from statistics import median
 
@@ -42,7 +42,8 @@ def _at_a_gutter(
     gutters = (a for a in inner if a.is_gutter or (a.parts == "stacks" and (stacks or len(inner[a]) == 1)))
     for gutter in sorted(gutters, key=lambda each: -len(inner[each])):
         above, left, right, beneath = parts = _around(gutter, phrases)
-        edges = [_height_of(part)[side] for part, side in ((above, 1), (beneath, 0)) if part]
+        edges = [max(each.y1 for each in above)] if above else []
+        edges += [min(each.y0 for each in beneath)] if beneath else []
         if left and right and all(_crossed(columns, y) < 2 for y in edges):
             return [*filter(None, parts)]
     return []
@@ -50,21 +51,14 @@ def _at_a_gutter(
 
 def _cut_across(phrases: Sequence[Piece], page: Geometry, columns: list[Interval]) -> list[list[Piece]]:
     size, bands = median(each.size for each in phrases), merged((each.y0, each.y1) for each in phrases)
-    gaps = ((below[0] - above[1], below[0]) for above, below in pairwise(bands))
-    if (y := _widest_clear(gaps, columns, size)) is not None:
-        halves = ([each for each in phrases if (each.y0 >= y) == lower] for lower in (False, True))
-        return [part for half in halves for part in parts_of(half, page, across=True)]
+    for gap, y in sorted(((below[0] - above[1], below[0]) for above, below in pairwise(bands)), reverse=True):
+        if gap > _BAND_EMS * size and not _crossed(columns, y - gap / 2):
+            halves = [[each for each in phrases if (each.y0 >= y) == lower] for lower in (False, True)]
+            return [part for half in halves for part in parts_of(half, page, across=True)]
     first, *rest = baselines(phrases)
     if rest and len(first) == 1 and first[0].size > _HEADING_RATIO * size:
         return [first, *parts_of([*chain(*rest)], page, across=True)]
     return [[*phrases]]
-
-
-def _widest_clear(gaps: Iterable[tuple[float, float]], columns: list[Interval], size: float) -> float | None:
-    clear = (
-        y for gap, y in sorted(gaps, reverse=True) if gap > _BAND_EMS * size and not _crossed(columns, y - gap / 2)
-    )
-    return next(clear, None)
 
 
 def _around(gutter: Channel, phrases: Sequence[Piece]) -> list[list[Piece]]:

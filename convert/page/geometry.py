@@ -30,11 +30,6 @@ def is_in_any(box: Box, frames: Iterable[Box]) -> bool:
     return any(holds_centre(frame, box) for frame in frames)
 
 
-def overlaps_across(one: Box, other: Box) -> bool:
-    """Whether their horizontal extents overlap, at whatever height."""
-    return one[0] < other[2] and other[0] < one[2]
-
-
 def is_flush(one: Box, other: Box, slack: float) -> bool:
     """Whether they share their left edge, their right edge or their centre."""
     left, right = one[0] - other[0], one[2] - other[2]

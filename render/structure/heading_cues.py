@@ -79,7 +79,7 @@ def _is_capital_heading(before: Block | None, block: Block, prose: Block | None,
 
 
 def leads_its_text(blocks: Sequence[Block], index: int) -> bool:
-    """Whether a short bold line stands apart over a list or prose that is no larger, as in a sidebar or with a colon."""
+    """Whether a short bold line stands apart over a list or prose no larger, as in a sidebar or with a colon."""
     block, below = blocks[index], blocks[index + 1 : index + 2]
     if not below or len(block.text.split()) > _MAX_PLAIN_WORDS or not block.text[0].isupper():
         return False

@@ -86,6 +86,7 @@ class Spelling:
 
 
 def _keeps_by_its_look(left: str, right: str) -> bool | None:
+    """None if only the document's own words can tell."""
     if not left or not right or (right[0].isupper() and not (left + right).isupper()):
         return True
     if right.lower() in _ENDINGS:

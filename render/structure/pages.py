@@ -159,7 +159,8 @@ def _page(draft: _PageDraft, writer: Writer) -> Page:
         elif block.kind == "figure":
             place |= {"figure": next(names), "caption": escape.clean(block.caption) or None, "picture": block.picture}
             wordless += [] if part else [(len(parts), Part(markdown="").but(**place))]
-        place |= {} if place.get("continues") and not block.cells else _fields(block, record)
+        if block.cells or not place.get("continues"):
+            place |= _fields(block, record)
         parts += [part.but(**place)] if part else []
     status = _status(record, parts)
     return Page(**status, parts=tuple(parts), wordless=tuple(wordless), margins=draft.margins, headers=draft.headers)

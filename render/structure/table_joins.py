@@ -133,7 +133,7 @@ def _overleaf(table: OpenTable, bands: list[list[int]], blocks: Sequence[Block],
 def _rows_by_band(
     bands: list[list[int]], blocks: Sequence[Block]
 ) -> Iterator[tuple[list[int], list[CellRow], Sequence[Cell], float]]:
-    """Each band with its rows, its cells if it is a table, and the gap above it, until one has no rows or is far off."""
+    """Each band with its rows, its cells if it is a table, and the gap above, until one has no rows or is far off."""
     last: CellRow = []
     for band in bands:
         members = [blocks[index] for index in band]
@@ -166,7 +166,7 @@ def _past_the_head(
 def _placed(
     table: OpenTable, rows: list[CellRow], cells: Sequence[Cell], found: _Overleaf, *, scanned: bool
 ) -> tuple[list[CellRow], list[CellRow] | None]:
-    """The rows as the table can hold them, and the first of them in its columns. None for those if they do not fit."""
+    """The rows as the table can hold them, and as many as fit put in its columns: None if the band is not its own."""
     under_head = bool(found.head_rows) and not found.rows
     if under_head and cells and max(cell.column + cell.columns for cell in cells) == table.width:
         # A pipe table, once begun, has no way to span.

@@ -74,7 +74,9 @@ def is_formula(nodes: Sequence[Node], *, typeset: bool) -> bool:
         return True
     if any(node.stacked or node.role is Role.LARGE for node in nodes) and len(nodes) + nodes[0].stacked > 1:
         return bool(variable) or signs or typeset
-    return (_is_expression if variable else _is_equation)(nodes, signs=signs, typeset=typeset)
+    if variable:
+        return _is_expression(nodes, signs=signs, typeset=typeset)
+    return _is_equation(nodes, signs=signs, typeset=typeset)
 
 
 def _is_expression(nodes: Sequence[Node], *, signs: bool, typeset: bool) -> bool:

@@ -115,7 +115,7 @@ def _may_be_rows(box: Box, pieces: list[Piece], unclaimed: UnclaimedText) -> boo
 
 
 def _is_text(lines: Lines, width: float, *, divided: bool, closed: bool) -> bool:
-    """Whether the lines are prose, or what stands between two tables that are both `divided` or `closed`."""
+    """Whether the lines are none, prose, or what stands between two tables that are both `divided` or `closed`."""
     if len(lines) < 2:
         return not lines
     justified = len(lines) > 2 and 2 * sum(_is_justified(line, width) for line in lines) > len(lines)
@@ -200,7 +200,8 @@ class _Frame:
         self.size, self.fullest = lines[0][0].size, max(map(len, lines))
         self.stub_end = max(line[0].x1 for line in lines if len(line) == self.fullest)
         head = sorted(headings_of(lines), key=lambda phrase: phrase.x0) if gridded else []
-        self.head = head = head if head and head[0].x1 < lines[0][0].x0 else lines[0]
+        head = head if head and head[0].x1 < lines[0][0].x0 else lines[0]
+        self.head = head
         self.has_head = is_head(head) and 2 * len(head) > self.fullest and all(head[0].x0 < a[0].x1 for a in lines)
 
     def rows_below(self) -> Iterator[list[Piece]]:

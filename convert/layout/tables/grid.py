@@ -233,7 +233,7 @@ class _Places:
 
 def _is_centred(entries: list[Entry], top: float, bottom: float) -> bool:
     """Whether the entries are a label that stands half way between the middles of two rows, as one for them all."""
-    phrases = [phrase for entry in entries for phrase in entry.phrases]
+    phrases = phrases_in(entries)
     _, y0, _, y1 = union(phrase.box for phrase in phrases)
     size = phrases[0].size
     off = abs((y0 + y1) / 2 - (top + bottom) / 2)

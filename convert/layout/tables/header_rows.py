@@ -35,7 +35,10 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
 def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed: UnclaimedText) -> Lines:
     """The table whose head is on the first of the rows, if there is one. `above` gives the rows over it, upwards."""
     line = next(unclaimed.lines_of([next(rows)]), [])
-    if not is_head(line) or (marked := _is_marked(line, unclaimed)) is None:
+    if not is_head(line) or (line[0].text[0].isdecimal() and not line[0].bold):
+        return []
+    marked = _is_marked(line, unclaimed)
+    if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
         return []
     near = list(islice(rows, _SECOND_PAIR_LINES))
     following = list(unclaimed.lines_of(near))
@@ -44,7 +47,7 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     upper, lower = _upper_head(line, unclaimed.lines_of(above), following), _lower_head(line, following)
     if lower and line[0].main.font:
         marked = marked or _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS)
-    head, foot = _headings(line, chain(*lower, *upper)), [line, *lower][-1][0].y1
+    head, foot = _headings(line, chain(*lower, *upper)), (lower[-1] if lower else line)[0].y1
     below = (row for row in chain(near, rows) if not lower or row[0].middle > foot)
     padded = not lower and bool(following) and ((marked and not upper) or is_padding([line, *following], 1))
     lines = unclaimed.lines_of(_within_reach(below, head, unclaimed), head)
@@ -52,14 +55,10 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     return [*upper, line, *lower, *body] if body else []
 
 
-def _is_marked(line: list[Piece], unclaimed: UnclaimedText) -> bool | None:
-    """Whether bold type or a rule marks the head. None for one that is no head without such a mark."""
-    if line[0].text[0].isdecimal() and not line[0].bold:
-        return None
+def _is_marked(line: list[Piece], unclaimed: UnclaimedText) -> bool:
     marked = all(phrase.bold for phrase in line) or _is_underlined(line, unclaimed, _UNDERLINE_REACH_EMS)
     # OCR gives no weights, and takes the edges of a chart for rules.
-    marked = marked and bool(line[0].main.font)
-    return None if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)) else marked
+    return marked and bool(line[0].main.font)
 
 
 def _headings(line: list[Piece], others: Iterable[Piece]) -> list[Piece]:

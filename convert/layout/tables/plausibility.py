@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from itertools import pairwise
-from operator import attrgetter
 from statistics import median
 from typing import Literal, NamedTuple
 
@@ -33,11 +32,12 @@ class _Features(NamedTuple):
     rows: int
     columns: int
     full_rows: int
+    """The rows with several entries."""
     full_columns: int
-    """Those with several entries."""
     filled: float
+    """The share of the places that the entries cover."""
     occupied: float
-    """The shares of the places that the entries cover, and that they start in."""
+    """The share of the places that an entry starts in."""
     figures: float
     """The share of the entries past the first column that are figures."""
 
@@ -47,6 +47,8 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
     if sign in ("given", "labels"):
         return True
     if not (seen := _features(entries)) or _is_form(entries, seen) or _is_chart(entries, seen.occupied):
+        return False
+    if seen.columns == 2 and seen.rows <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries):
         return False
     if sign == "grid":
         return _fills_grid(entries, seen)
@@ -73,8 +75,6 @@ def _features(entries: list[Entry]) -> _Features | None:
 
 def _is_form(entries: list[Entry], seen: _Features) -> bool:
     """A form's boxes line up with nothing, so most of its text spans the columns that they make."""
-    if seen.columns == 2:
-        return seen.rows <= _MAX_TEXT_BOX_ROWS and _are_text_boxes(entries)
     spanning = sum(entry.right > entry.left for entry in entries) > _FORM_SPANNING_SHARE * len(entries)
     return seen.columns > _FORM_COLUMNS and spanning and seen.figures < _MANY_FIGURES_SHARE
 
@@ -185,7 +185,7 @@ _MAX_CONTENTS_COLUMNS, _MAX_LEADERLESS_COLUMNS = 4, 3
 
 
 def _is_contents(entries: list[Entry], columns: int) -> bool:
-    last = max(map(attrgetter("left"), entries))
+    last = max(entry.left for entry in entries)
     pages = [entry.phrases[0].text for entry in entries if entry.left == last]
     leaders = sum(LEADER.search(entry.phrases[-1].text) is not None for entry in entries)
     if leaders and columns > 2 and sum(entry.is_value for entry in entries) < _MAX_VALUE_SHARE * len(entries):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import inf
 
 from ....contract.page.blocks import Box, Cell
 from ....text.markers import is_value
@@ -52,7 +51,9 @@ def _going_on(last: list[Piece], rows: Lines, columns: list[list[Box]], *, with_
     taken: Lines = []
     sure = 0
     for row in rows:
-        if (gap := _gap_ems(last, row)) > _MAX_GAP_EMS:
+        size = last[0].size
+        gap = max(row[0].y0 - last[0].y1, last[0].y0 - row[0].y1) / size
+        if gap > _MAX_GAP_EMS or row[0].size > _TITLE_RATIO * size:
             break
         figures = _has_figures(row)
         if not figures and len(row) >= _MIN_COLUMNS:
@@ -60,22 +61,11 @@ def _going_on(last: list[Piece], rows: Lines, columns: list[list[Box]], *, with_
         if not _keeps_to(row, columns):
             break
         taken.append(last := row)
-        finishes = sure == len(taken) - 1 and not with_head and _is_wrapped(row, gap)
+        finishes = sure == len(taken) - 1 and gap < _WRAP_GAP_EMS and not row[0].bold and not with_head
         fills = len(row) >= max(_MIN_COLUMNS, len(columns) / 2)
         if (figures and fills) or (finishes and (sure or figures)):
             sure = len(taken)
     return taken[:sure]
-
-
-def _gap_ems(last: list[Piece], row: list[Piece]) -> float:
-    """A title is out of any reach."""
-    size = last[0].size
-    gap = max(row[0].y0 - last[0].y1, last[0].y0 - row[0].y1) / size
-    return inf if row[0].size > _TITLE_RATIO * size else gap
-
-
-def _is_wrapped(row: list[Piece], gap_ems: float) -> bool:
-    return gap_ems < _WRAP_GAP_EMS and not row[0].bold
 
 
 def _keeps_to(row: list[Piece], columns: list[list[Box]]) -> bool:
