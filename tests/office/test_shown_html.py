@@ -101,3 +101,43 @@ def test_a_headed_column_of_currencies_stays(files):
 def test_only_styles_that_a_browser_obeys_hide_text(files, head, element):
     words = "The ferry leaves at noon on every day of the week"
     assert markdown(files, f"<html><head>{head}</head><body>{element}{words}</body>", ".html") == [words]
+
+
+@pytest.mark.parametrize(
+    ("selector", "shown"),
+    [
+        ("p:first-child", "bcde"),
+        ("div > :last-child", "abcd"),
+        ("p:nth-child(2n+1)", "bcd"),
+        ("div :nth-last-child(-n + 2)", "abc"),
+        ("p:nth-of-type(3)", "abce"),
+        ("h6:only-of-type", "abde"),
+        ("p:only-child", "abcde"),
+        ("h6 + p", "abce"),
+        ("h6 ~ p", "abc"),
+        ("p:not(:first-child)", "ac"),
+        (":is(#x, .y, h6):first-child", "abcde"),
+        (":where(#x, .y)", "ace"),
+        ("[title^='old, ']", "abcd"),
+        ("p:first-child:hover", "abcde"),
+        ("p:not(:focus)", "abcde"),
+        ("p:first-child:unheard-of", "abcde"),
+        ("p:not(.y)", "abcde"),
+    ],
+)
+def test_any_selector_of_the_page_at_rest_hides(files, selector, shown):
+    body = "<div><p>a<p id=x>b</p><!-- --><h6>c</h6><p class=y>d<p title='old, cut'>e</div>"
+    lines = markdown(files, f"<style>{selector}{{display:none}}</style>{body}", ".html")
+    assert "".join(line[-1] for line in lines) == shown
+
+
+def test_a_rule_by_place_takes_its_rank_in_the_cascade(files):
+    sheet = "p:first-child{display:none}#on{display:block}p{display:block}"
+    page = f"<style>{sheet}</style><div><p id=on>a</div><div><p>b<p>c</div>"
+    assert markdown(files, page, ".html") == ["a", "c"]
+
+
+def test_rows_are_counted_in_the_body_that_a_browser_adds(files):
+    rows = "".join(f"<tr><td>{name}<td>1" for name in "abc")
+    page = f"<style>tbody>tr:nth-child(2){{display:none}}</style><table><caption>Dues</caption>{rows}</table>"
+    assert tables(files.record(page, ".html")) == [[["a", "1"], ["c", "1"]]]

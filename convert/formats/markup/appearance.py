@@ -101,14 +101,17 @@ class Appearances:
         )
         self._remembered = lru_cache(_REMEMBERED_APPEARANCES)(self._with_generated)
 
-    def of(self, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool) -> Appearance:
+    def of(
+        self, number: int, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool
+    ) -> Appearance:
+        """`number` counts the elements before it."""
         pairs = tuple(pair for pair in attributes.items() if pair[0] in self._read) if attributes else ()
-        return self._remembered(tag, pairs, parent, inline)
+        return self._remembered(tag, pairs, self._sheet.picked.get(number, ()), parent, inline)
 
     def _with_generated(
-        self, tag: str, pairs: tuple[tuple[str, str], ...], parent: Appearance, inline: bool
+        self, tag: str, pairs: tuple[tuple[str, str], ...], picked: tuple[str, ...], parent: Appearance, inline: bool
     ) -> Appearance:
-        node = self._sheet.node(tag, attributes := dict(pairs), parent.node)
+        node = self._sheet.node(tag, attributes := dict(pairs), picked, parent.node)
         seen = self._resolve(tag, attributes, node, parent, inline)
         seen.before, seen.after = (self._sheet.generated(node, side) for side in ("before", "after"))
         says = any(css.says_something(each.get("content", "")) for each in (seen.before, seen.after))

@@ -1,6 +1,7 @@
 """As much of CSS as changes what a page says, as a desktop browser would apply it.
 
-It knows `style` attributes, and the rules in the file that select by tag, class, id, attribute and ancestry.
+It knows `style` attributes and the rules in the file. Those that select by tag, class, id, attribute and ancestry are
+matched as the page is parsed. For the others, it is parsed once before.
 """
 
 import re
@@ -11,6 +12,8 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from .selection import Selector
+
 Declarations = Mapping[str, str]
 
 _SCREEN_PIXELS = 1280
@@ -20,6 +23,8 @@ _PROPERTY = re.compile(
     r"|font-family|list-style(-type)?|content|counter-(reset|increment|set)"
 )
 _COLOURS = ("font-size", "color", "background", "background-color", "background-image", "text-shadow", "box-shadow")
+_HIDING = frozenset(["display", "visibility", "text-decoration", *_COLOURS])
+"""The properties that are worth that first parse."""
 _SYNONYMS = {"text-decoration-line": "text-decoration", "font": "font-size", "list-style": "list-style-type"}
 _SYNONYMS |= dict.fromkeys(("-webkit-text-stroke", "-webkit-text-stroke-width"), "text-shadow")
 _SHEET = re.compile(
@@ -39,6 +44,9 @@ _SAYS = re.compile(r"""(?:var|attr|counters?)\(|["'](?:\\[0-9a-fA-F]+ ?|[^"'\w+â
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _BY_ATTRIBUTE = re.compile(r"""\[\s*([\w|:\U000f003a-]+)\s*(?:~?=\s*["']?([\w-]+)["']?\s*)?\]""")
 _DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;])+""")
+_SELECTOR = re.compile(r"(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\]|[^,])++")
+_UNLESS_MARKED = re.compile(r":not\(\s*[.\[]")
+"""As in `.answer:not(.open)`, where a script sets the class."""
 _MAX_SHEETS = 256
 _MEDIA = re.compile(r"""\bmedia\s*=\s*["']?([^"']*)""", re.IGNORECASE)
 _RESTYLED = re.compile(r"<script\b[^<>]*\bsrc\b", re.IGNORECASE)
@@ -104,6 +112,9 @@ class StyleSheet:
         self.attributes: set[str] = set()
         """Those by which any rule selects."""
         self._generated: defaultdict[tuple[str, str], list[_CssRule]] = defaultdict(list)
+        self._selector = Selector(page, _UNESCAPED)
+        self.picked: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
+        """By an element's number, a key for each rule that was found to select it before the page is read."""
         self.knows_colours = not _RESTYLED.search(page)
         """No rule that it lacks or cannot apply may colour or size the text."""
         self._linked, self._links, self.lacks_a_sheet = linked, set[str](), False
@@ -133,8 +144,8 @@ class StyleSheet:
             yield from self._at_link(link, min(applies, _applies(media.strip() or "all")))
         yield text, applies
 
-    def node(self, tag: str, attributes: Mapping[str, str], parent: CssNode | None) -> CssNode:
-        keys = ["*", tag, *(f".{name}" for name in attributes.get("class", "").split())]
+    def node(self, tag: str, attributes: Mapping[str, str], picked: tuple[str, ...], parent: CssNode | None) -> CssNode:
+        keys = ["*", tag, *picked, *(f".{name}" for name in attributes.get("class", "").split())]
         keys += [f"#{attributes['id']}"] if "id" in attributes else ()
         for name in self.attributes.intersection(attributes):
             keys += (_as_class(name, word).translate(_UNESCAPED) for word in ("", *attributes[name].split()))
@@ -178,7 +189,7 @@ class StyleSheet:
         self.attributes.update(
             name.translate(_UNESCAPED).replace("|", ":") for name, _ in _BY_ATTRIBUTE.findall(selector)
         )
-        selector = _BY_ATTRIBUTE.sub(lambda each: _as_class(each[1], each[2] or ""), selector)
+        written, selector = selector, _BY_ATTRIBUTE.sub(lambda each: _as_class(each[1], each[2] or ""), selector)
         side = _GENERATED.search(selector)
         if side or not selector or "::" in selector:
             self.knows_colours &= not any("background" in name for name in declarations)
@@ -191,8 +202,7 @@ class StyleSheet:
         rules = self._rules[_rarest(own)]
         if rule and rule.steps and len(rules) < _MAX_RULES_PER_KEY:
             rules.append(rule)
-        else:
-            rule = None
+        elif not (rule := self._add_picked(written, declarations, order) if sure else None):
             if sure and "counter-increment" in declarations:
                 self._add_generated(selector, "", declarations, order)
             self.knows_colours &= not any(name.lstrip("!") in _COLOURS for name in declarations)
@@ -201,6 +211,20 @@ class StyleSheet:
             for key in [key for key in own if key[0] in "#."] or (own if rule is None else ()):
                 if len(self._showing[key]) < _MAX_RULES_PER_KEY:
                     self._showing[key].append(rule)
+
+    def _add_picked(self, selector: str, declarations: Declarations, order: int) -> _CssRule | None:
+        hides = not _HIDING.isdisjoint(name.lstrip("!") for name in declarations)
+        if not hides or _WHEN_USED.search(selector) or not (found := self._selector.select(selector)):
+            return None
+        key = f"{order} {selector}"
+        ids, classes, tags = found.specificity
+        rule = _CssRule((ids, classes, ids + classes + tags, order), ((frozenset([key]), False),), declarations)
+        self._rules[key].append(rule)
+        if _UNLESS_MARKED.search(selector):
+            self._showing[key].append(None)
+        for number in found.numbers:
+            self.picked[number] += (key,) * (len(self.picked[number]) < _MAX_RULES_PER_KEY)
+        return rule
 
 
 def _cascaded(rules: list[_CssRule], inline: str) -> Declarations:
@@ -277,7 +301,7 @@ def _rules(sheet: str, applies: _Applies) -> list[tuple[list[str], list[str], _A
         if nested:
             rules.append((["*"], bodies, min(applies, _Applies.MAYBE)))
         elif not grouping:
-            rules.append((_ESCAPE.sub(_as_letter, head).split(","), bodies, applies))
+            rules.append((_SELECTOR.findall(_ESCAPE.sub(_as_letter, head)), bodies, applies))
     return rules
 
 

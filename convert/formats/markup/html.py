@@ -4,6 +4,7 @@ import re
 from base64 import b64decode
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import count
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -115,13 +116,15 @@ class _Events:
         self._formula: Formula | None = None
         self._characters = self._hidden_characters = 0
         self._active = False
+        self._numbers = count()
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if len(self._places) > limits.MAX_HTML_DEPTH:
             raise stops.too_large(f"nests its elements deeper than the limit of {limits.MAX_HTML_DEPTH:,}")
-        place = self._places[-1]
+        place, number = self._places[-1], next(self._numbers)
         if self._formula is None and place.shown and place.option is None:
-            place = place._replace(seen=self._appearances.of(tag, attributes, place.seen, inline=tag not in _BLOCKS))
+            seen = self._appearances.of(number, tag, attributes, place.seen, inline=tag not in _BLOCKS)
+            place = place._replace(seen=seen)
             if place.seen.folded:
                 self.content.seen[Noted.FOLDED] += 1
             self._part(tag, place)
