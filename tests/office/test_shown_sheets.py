@@ -3,7 +3,7 @@
 import openpyxl
 import pytest
 import xlwt
-from office_files import edited, saved, tables
+from office_files import compound, edited, saved, tables
 from open_files import cell, package, sheet
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
@@ -120,3 +120,36 @@ def test_a_drawing_that_is_listed_but_never_used_is_not_missed(files):
     listed = relationship("drawing", "xl/drawings/drawing1.xml")
     data = edited(saved(priced(Font())), {"xl/worksheets/_rels/sheet1.xml.rels": listed})
     assert files.record(data).state == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("fill", "code", "expected"),
+    [
+        ("", "0", ["Dues"]),
+        ("pattern: pattern solid, fore_colour white", "0", ["Dues"]),
+        ("pattern: pattern solid, fore_colour dark_blue", "0", ["Dues", "Code", "7"]),
+        ("", "[Blue]0;[Blue]@", ["Dues", "Code", "7"]),
+    ],
+)
+def test_white_on_white_is_hidden_in_an_old_workbook_too(files, fill, code, expected):
+    book, white = xlwt.Workbook(), xlwt.easyxf(f"font: colour white; {fill}", code)
+    (own := book.add_sheet("Dues")).write(0, 0, "Dues")
+    own.write(1, 0, "Code", white)
+    own.write(2, 0, 7, white)
+    record = files.record(saved(book))
+    assert " ".join(block.text for block in record.blocks).split() == expected
+    assert bool(record.notes) == (len(expected) == 1)
+
+
+def test_a_black_part_of_a_white_cell_shows_in_an_old_workbook(files):
+    book = xlwt.Workbook()
+    book.add_sheet("Dues").write_rich_text(0, 0, ["12", (" 9", xlwt.Font())], xlwt.easyxf("font: colour white"))
+    assert markdown(files, saved(book)) == ["9"]
+
+
+def test_white_text_stays_in_an_old_workbook_whose_rules_may_colour_it(files):
+    book = xlwt.Workbook()
+    book.add_sheet("Dues").write(0, 0, "Late", xlwt.easyxf("font: colour white"))
+    records, end = book.get_biff_data(), b"\x0a\0\0\0"
+    ruled = records.removesuffix(end) + b"\xb0\x01\x0e\0" + bytes(14) + end
+    assert markdown(files, compound({"Workbook": ruled})) == ["Late"]

@@ -3,7 +3,7 @@
 import io
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import cached_property, partial
@@ -12,7 +12,7 @@ from struct import unpack_from
 
 import xlrd
 from xlrd.biffh import XLRDError, unpack_unicode
-from xlrd.formatting import Font
+from xlrd.formatting import XF, Font
 from xlrd.sheet import Sheet
 
 from ....contract.page.records import Unit
@@ -31,6 +31,8 @@ STREAMS = ("Workbook", "Book")
 _EXCEL_97 = 0x0600
 _WORKSHEET = 0
 _NOTE_OBJECT = 0x19
+_NO_FILL, _SOLID_FILL = 0, 1
+_WHITE = (255, 255, 255)
 _PICTURE_PROPERTY = re.compile(rb"\x04\x41(..)\0\0", re.DOTALL)
 _PICTURE_ENTRY = re.compile(rb"\x07\xf0.{22}[\0\xff]\0.{6}\0\0", re.DOTALL)
 
@@ -45,13 +47,18 @@ class _SheetRecordType(IntEnum):
     SHEET = 0x0085
     FILTERED = 0x009B
     NUMBERS = 0x00BD
+    BACKDROP = 0x00E9
     DRAWING_GROUP = 0x00EB
     DRAWING = 0x00EC
     SHARED_STRINGS = 0x00FC
+    CONDITIONAL_FORMAT = 0x01B0
     TEXT_OBJECT = 0x01B6
     LABEL = 0x0204
     FORMULA_TEXT = 0x0207
     START = 0x0809
+    TABLE = 0x0872
+    LATER_TABLE = 0x0878
+    LATER_CONDITIONAL_FORMAT = 0x0879
     CHART_TEXT = 0x100D
 
 
@@ -59,6 +66,10 @@ _WITH_VALUES = frozenset(
     _SheetRecordType[name] for name in ("NUMBERS", "SHARED_STRINGS", "TEXT_OBJECT", "LABEL", "FORMULA_TEXT")
 )
 """The records with text or numbers that are long enough to hold a zeroed sector and keep their heads."""
+_MAY_COLOUR = frozenset(
+    _SheetRecordType[name]
+    for name in ("BACKDROP", "CONDITIONAL_FORMAT", "LATER_CONDITIONAL_FORMAT", "TABLE", "LATER_TABLE")
+)
 _ZEROED_VALUES = bytes(192)
 """Longer than a few empty strings, and no longer than the larger part of a sector that two records share."""
 
@@ -134,7 +145,10 @@ class LegacyWorkbook:
         with _xlrd_errors():
             sheet = self._book.sheet_by_index(index)
             self._book.unload_sheet(index)
-            grid = _grid_of(self._book, sheet)
+            unseen = _white_on_white(self._book)
+            if unseen and any(kind in _MAY_COLOUR for kind, _ in self._records(offset)):
+                unseen.clear()
+            grid = _grid_of(self._book, sheet, unseen)
             hidden = [row for row, own in sheet.rowinfo_map.items() if own.hidden]
             content.seen[Noted.FOLDED] += len(hidden)
             if hidden and any(kind == _SheetRecordType.FILTERED for kind, _ in self._records(offset)):
@@ -207,7 +221,27 @@ class EarlyWorkbook:
         return named(content, sheet.name, alone=self.total == 1, hidden=False)
 
 
-def _grid_of(book: xlrd.Book, sheet: Sheet) -> Grid:
+def _white_on_white(book: xlrd.Book) -> set[int]:
+    """The numbers of such styles."""
+    white = {index for index, colour in book.colour_map.items() if colour == _WHITE}
+    fonts = {index for index, font in enumerate(book.font_list) if font.colour_index in white}
+    coloured = {each.format_key for each in book.format_list if number_formats.COLOUR.search(each.format_str or "")}
+
+    def is_unfilled(style: XF) -> bool:
+        fill = style.background
+        return bool(fill) and (
+            fill.fill_pattern == _NO_FILL or (fill.fill_pattern == _SOLID_FILL and fill.pattern_colour_index in white)
+        )
+
+    return {
+        index
+        for index, style in enumerate(book.xf_list)
+        if style.font_index in fonts and style.format_key not in coloured and is_unfilled(style)
+    }
+
+
+def _grid_of(book: xlrd.Book, sheet: Sheet, unseen: Container[int] = ()) -> Grid:
+    """`unseen` are the styles whose text does not show."""
     grid, numbers, indents = Grid(), {}, {}
     looks: dict[tuple[int, int], Look] = {}
     in_symbols: dict[tuple[int, int], str] = {}
@@ -216,11 +250,12 @@ def _grid_of(book: xlrd.Book, sheet: Sheet) -> Grid:
         for column, (kind, value) in enumerate(zip(sheet.row_types(row), sheet.row_values(row), strict=True)):
             if kind in (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK):
                 continue
-            style = book.xf_list[sheet.cell_xf_index(row, column)]
+            style = book.xf_list[number := sheet.cell_xf_index(row, column)]
             font = fonts.get(style.font_index)
-            look = Look.STRUCK if font and font.struck_out else Look.PLAIN
+            hidden = Look.HIDDEN if number in unseen else Look.PLAIN
+            look = hidden | _look(font) & Look.STRUCK if font else hidden
             if changes := sheet.rich_text_runlist_map.get((row, column)):
-                grid.put(row, column, _in_fonts(str(value), [(0, style.font_index), *changes], fonts))
+                grid.put(row, column, _in_fonts(str(value), [(0, style.font_index), *changes], fonts, hidden))
                 continue
             if font and symbols.table_of(font.name):
                 in_symbols[row, column] = font.name
@@ -249,11 +284,20 @@ def _look(font: Font) -> Look:
     return shift | Look.STRUCK if font.struck_out else shift
 
 
-def _in_fonts(text: str, changes: list[tuple[int, int]], fonts: dict[int, Font]) -> str:
-    """`changes` are the offsets at which the font changes, each with the number of the new one."""
+def _in_fonts(text: str, changes: list[tuple[int, int]], fonts: dict[int, Font], hidden: Look) -> str:
+    """`changes` are the offsets at which the font changes, each with the number of the new one.
+
+    The first is the cell's own font, and `hidden` goes for all that has its colour.
+    """
+    first = fonts.get(changes[0][1])
+
+    def marked(own: str, font: Font) -> str:
+        is_alike = first and font.colour_index == first.colour_index
+        return marks.marked(symbols.spelled(own, font.name), _look(font) | hidden if is_alike else _look(font))
+
     starts = sorted(changes, key=lambda each: each[0])
     pieces = ((text[start:end], fonts.get(font)) for (start, font), (end, _) in pairwise([*starts, (None, 0)]))
-    return "".join(marks.marked(symbols.spelled(own, font.name), _look(font)) if font else own for own, font in pieces)
+    return "".join(marked(own, font) if font else own for own, font in pieces)
 
 
 def _object_text(length: int, pieces: list[bytes]) -> str:
