@@ -2,7 +2,7 @@ from struct import pack
 
 import pytest
 from legacy_files import atom, doc, ppt, rtf, shape
-from office_files import SECTOR, texts
+from office_files import SECTOR, scan, texts
 
 DELETED, RAISED = b"\x00\x08\x01", b"\x48\x2a\x01"
 
@@ -63,3 +63,8 @@ def test_rtf_words_that_the_parser_passes_over_make_it_doubtful(files):
 def test_rtf_that_is_cut_or_zeroed_is_malformed(files):
     assert files.stop(rtf(rb"Body\par more")[:-3]).reason == "malformed"
     assert files.stop(rtf(b"Body" + bytes(512) + b"more")).reason == "malformed"
+
+
+def test_a_picture_in_an_rtf_header_is_read(files):
+    picture = rb"{\pict\pngblip " + scan("Harbour office of the north").hex().encode() + b"}"
+    assert texts(files.record(rtf(rb"{\header " + picture + b"}Body"))) == ["Harbour office of the north", "Body"]

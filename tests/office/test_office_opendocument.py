@@ -59,3 +59,12 @@ def test_an_encrypted_file_stops_without_offering_a_password(files):
     manifest = {"META-INF/manifest.xml": "<manifest><file-entry><encryption-data/></file-entry></manifest>"}
     stop = files.stop(package("text", "", **manifest))
     assert (stop.reason, "--ask-password" in stop.message) == ("encrypted", False)
+
+
+def test_a_picture_in_a_header_is_read(files):
+    frame = '<text:p><draw:frame><draw:image href="top.png"/></draw:frame></text:p>'
+    master = f'<style:master-page style:name="Standard"><style:header>{frame}</style:header></style:master-page>'
+    styles = f"<office:master-styles {NAMESPACES}>{master}</office:master-styles>"
+    parts = {"styles.xml": f"<styles>{styles}</styles>", "top.png": scan("Harbour office of the north")}
+    record = files.record(package("text", "<text:p>Body</text:p>", **parts))
+    assert texts(record) == ["Harbour office of the north", "Body"]

@@ -234,3 +234,14 @@ def test_a_header_and_footer_of_the_first_page_alone_are_content(files, shown):
     assert texts(files.record(saved(document))) == (
         ["Letterhead", "Body", "Bank details"] if shown else ["Running", "Body"]
     )
+
+
+@pytest.mark.parametrize("shown", [True, False])
+def test_the_pictures_of_headers_and_footers_are_read_if_a_page_shows_them(files, shown):
+    document = docx.Document()
+    document.add_paragraph("Body")
+    section = document.sections[0]
+    section.different_first_page_header_footer = shown
+    for edge, words in ((section.header, "Harbour office of the north"), (section.first_page_footer, "Pay by Monday")):
+        edge.paragraphs[0].add_run().add_picture(io.BytesIO(scan(words)))
+    assert texts(files.record(saved(document))) == ["Harbour office of the north", "Body", *["Pay by Monday"] * shown]

@@ -91,6 +91,7 @@ def read(data: bytes) -> Content:
     comments: list[Block] = []
     once = _TITLE_PAGE.search(data) is not None
     unmet = {b"headerf", b"footerf"} if once else {b"header", b"footer", b"headerr", b"footerr"}
+    in_use = {b"header", b"footer", b"headerr", b"footerr", *unmet}
     for name, group in dict.fromkeys(apart):
         source = (fonts or rb"{\rtf1") + b"{" + group + b"\\par}}"
         Builder(inner := Content()).add(parse(rtf_marks.marked(source), "rtf"))
@@ -98,7 +99,8 @@ def read(data: bytes) -> Content:
         if name == b"annotation":
             comments += comment(marks.of_runs(block.runs) or block.text for block in blocks)
         else:
-            edges.append(PageEdge(blocks, name.startswith(b"header"), name in unmet, once))
+            pictures = [item for item in inner.items if not isinstance(item, Block) and name in in_use]
+            edges.append(PageEdge(blocks, name.startswith(b"header"), name in unmet, once, pictures))
             unmet.discard(name)
     add_page_edges(content, edges)
     content.items += comments

@@ -179,7 +179,7 @@ def styles_of(*roots: Element) -> OpenStyles:
     return styles
 
 
-def _page_edges(sheet: Element, root: Element) -> list[PageEdge]:
+def _page_edges(package: Package, sheet: Element, root: Element) -> list[PageEdge]:
     """The headers and footers of a text's master pages."""
     pages = {attribute(page, "name"): page for page in sheet.iter("{*}master-page")}
     opening = attribute(next(root.iterfind("{*}body/{*}text/*[@" + _TEXT + "style-name]"), None), "style-name")
@@ -187,13 +187,19 @@ def _page_edges(sheet: Element, root: Element) -> list[PageEdge]:
         attribute(style, "master-page-name") for style in root.iter("{*}style") if attribute(style, "name") == opening
     )
     first = next(filter(None, asked), "") or next(iter(pages), "")
+    in_use = {first, *(attribute(style, "master-page-name") for style in root.iter("{*}style"))}
+    in_use |= {attribute(page, "next-style-name") for name, page in pages.items() if name in in_use}
     edges: list[PageEdge] = []
     for name, page in pages.items():
         parts = {local(part): part for part in page if attribute(part, "display") != "false"}
         for kind, part in parts.items():
             shown = kind.endswith("-first") or (kind in ("header", "footer") and f"{kind}-first" not in parts)
             once = kind.endswith("-first") or attribute(page, "next-style-name", name) != name
-            edges.append(PageEdge(paragraphs(passages(part)), kind.startswith("header"), shown and name == first, once))
+            frames = part.iter(_DRAW + "frame") if name in in_use else ()
+            items = (item for frame in frames for item in framed(package, frame, Content()) or ())
+            pictures = [item for item in items if isinstance(item, EmbeddedPicture)]
+            top = kind.startswith("header")
+            edges.append(PageEdge(paragraphs(passages(part)), top, shown and name == first, once, pictures))
     return edges
 
 
@@ -247,7 +253,7 @@ class Text:
             own.on_white = styles.on_white
             for masters in sheet.iterfind("{*}master-styles"):
                 own.spell_out(masters, {})
-            add_page_edges(content, _page_edges(sheet, root))
+            add_page_edges(content, _page_edges(self._package, sheet, root))
         content.items += comments
         return content
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ....contract.page.blocks import Block, Run
-from .content import Content
+from .content import Content, EmbeddedPicture
 from .runs import cell_runs, cell_text
 
 _LONGEST_LETTER_CHARACTERS = 6000
@@ -28,6 +28,8 @@ class PageEdge(NamedTuple):
     """The first page shows it."""
     once: bool = False
     """No other page does."""
+    pictures: Sequence[EmbeddedPicture] = ()
+    """A picture may be the whole letterhead, so each is read, and given once."""
 
 
 def add_page_edges(content: Content, edges: Sequence[PageEdge]) -> None:
@@ -36,7 +38,7 @@ def add_page_edges(content: Content, edges: Sequence[PageEdge]) -> None:
     above: dict[str, Block] = {}
     below: dict[str, Block] = {}
     margins: dict[str, Block] = {}
-    for blocks, top, first_page, once in edges:
+    for blocks, top, first_page, once, _ in edges:
         kept = first_page and (
             once or length <= _LONGEST_LETTER_CHARACTERS or any(_PARTICULARS.search(each.text) for each in blocks)
         )
@@ -45,4 +47,5 @@ def add_page_edges(content: Content, edges: Sequence[PageEdge]) -> None:
                 (above if top else below)[block.text] = block
             else:
                 margins[block.text] = Block(kind="margin", runs=cell_runs([block]) or (Run(text=cell_text([block])),))
-    content.items[:] = [*above.values(), *content.items, *below.values(), *margins.values()]
+    head, foot = ([each for edge in edges if edge.top is top for each in edge.pictures] for top in (True, False))
+    content.items[:] = [*head, *above.values(), *content.items, *below.values(), *foot, *margins.values()]

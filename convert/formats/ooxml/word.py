@@ -15,7 +15,7 @@ from ..legacy import rtf
 from ..mail import message, parsing
 from ..markup import decoding, html
 from ..office import cost, stops
-from ..office.content import PART_LOST, Content, Item, Noted, paragraphs
+from ..office.content import PART_LOST, Content, EmbeddedPicture, Item, Noted, paragraphs
 from ..office.letterhead import PageEdge, add_page_edges
 from ..office.package import Element, Package, attribute, local
 from ..office.runs import as_footnote, tidy
@@ -69,14 +69,14 @@ class WordDocument:
         content.items += stories[main].read(body)
         content.items += (item for name in notes for item in _notes(notes[name], stories[name], shared))
         shown: list[PageEdge] = []
-        unsaved = content.seen[Noted.FIELD]
+        unsaved, in_use = content.seen[Noted.FIELD], self._edges_in_use(body)
         for name, root in edges.items():
             for art in root.iter("{*}textpath"):
                 art.attrib.clear()
             items = stories[name].read(root)
             blocks = [_as_text(item) for item in items if isinstance(item, Block)]
-            content.seen[Noted.PICTURE] += len(items) - len(blocks)
-            shown.append(PageEdge(blocks, name in headers, name in first_page, first_page.get(name, False)))
+            pictures = [item for item in items if isinstance(item, EmbeddedPicture) and name in in_use]
+            shown.append(PageEdge(blocks, name in headers, name in first_page, first_page.get(name, False), pictures))
         # A header's field, such as the date, is of the day on which it is printed.
         content.seen[Noted.FIELD] = unsaved
         add_page_edges(content, shown)
@@ -85,6 +85,18 @@ class WordDocument:
         content.items += graphics.comments(package, main, content, shared.commented)
         content.add_margins(watermarks)
         return content
+
+    def _edges_in_use(self, body: Element) -> set[str]:
+        """Word keeps the headers and footers of first and even pages when they are switched off."""
+        settings = self._related(Content(), "settings").values()
+        used = {
+            "first": any(map(is_on, body.iter("{*}titlePg"))),
+            "even": any(is_on(root.find("{*}evenAndOddHeaders")) for root in settings),
+        }
+        references = body.iter("{*}headerReference", "{*}footerReference")
+        return {
+            self._package.target(self._main, each) for each in references if used.get(attribute(each, "type"), True)
+        }
 
     def _related(self, content: Content, *kinds: str) -> dict[str, Element]:
         """The parts of these kinds that can be read."""
