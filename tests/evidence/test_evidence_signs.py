@@ -375,3 +375,21 @@ def test_a_value_beside_a_cell_of_two_rows_stays_in_its_own_row(tmp_path):
         ("-5", 1, 1),
         ("14", 1, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("inks", "frame", "expected"),
+    [
+        ([0], 0, "☒ Ferries Barges"),
+        ([0, 0], 0, "☒ Ferries ☒ Barges"),
+        ([0, 0], None, "Ferries Barges"),
+        ([0, (0, 0, 0.3)], 0, "Ferries Barges"),
+        ([(1, 0, 0)], 0, "Ferries Barges"),
+    ],
+    ids=["one answer", "all answered", "bullets", "keys", "a coloured key"],
+)
+def test_an_inked_box_is_ticked_though_no_box_is_empty(tmp_path, inks, frame, expected):
+    page = write(new_page(), ["Ferries", "Barges"])
+    for y, ink in zip((41, 59), inks, strict=False):
+        square(page, 15, y, fill=ink, color=frame)
+    assert text_of(read(tmp_path, page)) == expected

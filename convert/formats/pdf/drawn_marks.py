@@ -24,8 +24,9 @@ _LABEL_GAP_EMS, _LEVEL_EMS, _HEAD_REACH_EMS = 2.5, 0.6, 1
 _PLACED_SHARE = 0.7
 """Of the marks of one kind and size, this share must have a label. A chart's markers have one only by chance."""
 _SAME_SIDE_POINTS = 1.5
+_MAX_INK_LIGHTNESS = 0.35
 _LIKE_KEYS = (Mark.FILLED_BOX, Mark.SLASHED_BOX, Mark.MARKED_BOX)
-"""These are tick boxes only where there is an empty one of their size."""
+"""These are tick boxes where there is an empty one of their size. Elsewhere they may be keys or bullets."""
 _WRITTEN_IN = frozenset("xX×✓✔✕✖✗✘√•●■")
 _CHARACTERS = {
     **{Mark.TICK: "✓", Mark.CROSS: "✗", Mark.EMPTY_BOX: "☐", Mark.RING: "☐", Mark.TICKED_BOX: "☒"},
@@ -93,6 +94,7 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
     drawn = np.array([turn(path["rect"]) for path in paths])
     placed = [each for each in seen if _has_label(each, boxes) and not _is_walled(each, drawn)]
     keys = {each.box for each in seen if each.mark in _LIKE_KEYS and _is_key(each, paths, turn)}
+    answers = set() if keys else _inked_in(placed, paths, turn)
     meant = []
     for each in placed:
         kin, fellows = (
@@ -106,11 +108,21 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
             # Rings alone are bullets, or a question that nobody answered.
             wanted = each.mark is Mark.RING and Mark.DOTTED_RING in fellows
         elif each.mark in _LIKE_KEYS:
-            wanted = Mark.EMPTY_BOX in fellows and (is_form or each.box not in keys)
+            wanted = (is_form or each.box not in keys) if Mark.EMPTY_BOX in fellows else each.box in answers
         else:
             wanted = each.mark is not Mark.EMPTY_BOX or is_form or _nearest(each, seen).box not in keys
         meant += [each] * wanted
     return meant
+
+
+def _inked_in(marks: list[_DrawnMark], paths: list[Vector], turn: Turn) -> set[Box]:
+    """The filled boxes, if each has a frame and all have one dark ink. A bullet has no frame, and keys differ."""
+    filled = {each.box for each in marks if each.mark is Mark.FILLED_BOX}
+    small = [path for path in paths if max(sides_of(path["rect"])) <= MAX_SIDE_POINTS] if filled else []
+    own = [[path for path in small if holds_centre(box, turn(path["rect"]))] for box in filled]
+    inks = {tuple(path["fill"]) for each in own for path in each if path.get("fill") and min(path["fill"]) < 1}
+    framed = all(any("s" in path["type"] for path in each) for each in own)
+    return filled if framed and len(inks) == 1 and max(*inks) < _MAX_INK_LIGHTNESS else set()
 
 
 def _is_walled(mark: _DrawnMark, paths: NDArray[np.float64]) -> bool:
