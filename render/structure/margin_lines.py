@@ -14,6 +14,7 @@ _SMALLEST_BODY_POINTS = 9.0
 _SHORT_BLOCK_LINES = 3
 _MAX_HEAD_GAP_EMS, _OVERLAP_POINTS = 3, 2
 _TOUCH_POINTS = 1
+_APART_EMS = 1.25
 MAX_TITLE_LINES = 2
 
 
@@ -67,6 +68,13 @@ def answers(line: EdgeLine, asked_overleaf: bool) -> bool:
     is_bare = last.lines == 1 and bool(BARE_LABEL.fullmatch(last.text)) and not IMPRINT.search(last.text)
     is_flush = min(abs(box[0] - left), abs(box[2] - right)) < _OVERLAP_POINTS
     return asks(last) or (is_close and is_bare and is_flush)
+
+
+def stands_apart(line: EdgeLine) -> bool:
+    """Whether more than a paragraph's gap parts it from the page's text."""
+    _, top, _, bottom = line.block.box or (0, 0, 0, 0)
+    boxes = (block.box for block in line.record.blocks if block.box and not block.edge)
+    return all(max(box[1] - bottom, top - box[3]) > _APART_EMS * line.block.size for box in boxes)
 
 
 def counts_lines(block: Block) -> bool:

@@ -24,6 +24,7 @@ from .margin_lines import (
     labels,
     line_of,
     precedes,
+    stands_apart,
     text_of,
 )
 from .margin_text import (
@@ -217,7 +218,15 @@ class Margins:
             return True
         if not values:
             return not text.isupper() or (outer and len(text) > 1)
-        return margin_text.could_be_page(text) and (outer or not text.isdecimal() or self._pages < _SEVERAL_PAGES)
+        return margin_text.could_be_page(text) and (not text.isdecimal() or self._is_lone_page_number(line))
+
+    def _is_lone_page_number(self, line: EdgeLine) -> bool:
+        """For a bare number that no other page confirms. A page that was cut from a book has none to ask."""
+        outer = line.reach < _OUTER_ZONE_SHARE
+        if int(line.text) == line.page:
+            return outer or self._pages < _SEVERAL_PAGES
+        may_be_misread = not line.block.font and max(self._offsets.values(), default=0) >= _SEVERAL_PAGES
+        return outer and stands_apart(line) and (self._pages == 1 or may_be_misread)
 
     def _goes_along(self, line: EdgeLine, leaving: EdgeLine) -> bool:
         """Whether the line leaves the body together with `leaving`, a margin line of the same row."""

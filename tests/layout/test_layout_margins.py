@@ -205,3 +205,17 @@ def test_page_numbers_leave_though_each_page_ends_in_a_colon():
         pdf.text(300, 760, str(number))
         pdf.new_page()
     assert "48" not in pdf.markdown()
+
+
+@pytest.mark.parametrize(
+    ("count", "x", "y"), [(1, 300, 450), (1, 72, 700), (1, 72, 100), (1, 480, 690), (2, 300, 760), (5, 72, 50)]
+)
+def test_a_lone_number_stays_unless_it_stands_where_a_single_page_has_its_own(count, x, y):
+    first, *_ = document(count, lambda pdf, number: number == 1 and pdf.text(x, y, "45"))
+    assert ("45" in first.markdown, first.margins) == (True, ())
+
+
+def test_a_number_that_closely_follows_the_text_into_the_foot_stays():
+    pdf = Pdf()
+    pdf.text(72, pdf.paragraph(72, 710), "45")
+    assert pdf.markdown().endswith("45")
