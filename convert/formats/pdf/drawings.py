@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import pymupdf
 
@@ -19,14 +19,28 @@ _RECENT_FILLS = 40
 """How many earlier fills are searched for one that hides a new one. A cell is shaded just before its lines."""
 _MIN_DOT_POINTS, _MAX_DOT_POINTS, _TOUCH_POINTS = 2, 7, 0.3
 _STRAIGHT_POINTS, _SLACK_POINTS = 0.7, 1
+_MAX_SLOPE, _MAX_WAVER_POINTS = 0.35, 2.5
 
 
-def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
-    """Straight strokes, thin rectangles, and the visible edges of shaded ones."""
+class Stroke(NamedTuple):
+    """A line that runs across the page, from its left end to its right."""
+
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+    def y_at(self, x: float) -> float:
+        return self.y0 + (self.y1 - self.y0) * (x - self.x0) / (self.x1 - self.x0)
+
+
+def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> tuple[list[Box], list[Stroke]]:
+    """Straight strokes, thin rectangles, and the visible edges of shaded ones. Then the strokes that are not level."""
     strokes = [vector for vector in vectors if vector["stroked"] and vector["alpha"]]
     # The text page pads a stroke's box for its mitres, so a thick box may be a frame or only a line.
     exact = all(vector["isrect"] and _thickness(vector["bbox"]) <= MAX_RULE_THICKNESS for vector in strokes)
-    found = [turn(box) for box in ([vector["bbox"] for vector in strokes] if exact else _straight_strokes(page))]
+    boxes, slanted = ([vector["bbox"] for vector in strokes], []) if exact else _drawn_strokes(page, turn)
+    found = [turn(box) for box in boxes]
     fills: dict[int, list[Box]] = defaultdict(list)
     for vector in vectors:
         if vector["alpha"] and not vector["stroked"] and (vector["isrect"] or _is_mitred(vector["bbox"])):
@@ -40,7 +54,7 @@ def rules(page: pymupdf.Page, vectors: list[Vector], turn: Turn) -> list[Box]:
     for same in fills.values():
         found += [(start, y, end, y) for y, (start, end) in _outline(same)]
         found += [(x, start, x, end) for x, (start, end) in _outline([(b[1], b[0], b[3], b[2]) for b in same])]
-    return found
+    return found, slanted
 
 
 def dots(vectors: list[Vector], turn: Turn) -> list[Box]:
@@ -62,10 +76,26 @@ def _is_mitred(box: Box) -> bool:
     return _thickness(box) <= _MITRED_POINTS[0] and max(box[2] - box[0], box[3] - box[1]) >= _MITRED_POINTS[1]
 
 
-def _straight_strokes(page: pymupdf.Page) -> list[Box]:
+def _slanted(path: Vector, turn: Turn) -> Iterator[Stroke]:
+    """The path as one stroke, if it is nearly level and nearly straight, as one drawn by hand is."""
+    left, top, right, bottom = turn(path["rect"])
+    kinds = {item[0] for item in path["items"]}
+    is_rule = kinds == {"l"} and bottom - top < _STRAIGHT_POINTS
+    if kinds and kinds <= {"l", "c"} and not is_rule and bottom - top <= _MAX_SLOPE * (right - left):
+        points = [turn((*point, *point))[:2] for item in path["items"] for point in item[1:]]
+        start, end = sorted((points[0], points[-1]))
+        stroke = Stroke(*start, *end)
+        spans = stroke.x1 - stroke.x0 > max(right - left - _MAX_WAVER_POINTS, 0)
+        if spans and all(abs(y - stroke.y_at(x)) < _MAX_WAVER_POINTS for x, y in points):
+            yield stroke
+
+
+def _drawn_strokes(page: pymupdf.Page, turn: Turn) -> tuple[list[Box], list[Stroke]]:
     found: list[Box] = []
+    slanted: list[Stroke] = []
 
     def keep(path: dict[str, Any]) -> None:
+        slanted.extend(_slanted(path, turn) if path["type"] == "s" else ())
         for kind, *shape in path["items"] if "s" in path["type"] else ():
             if kind == "c":
                 continue
@@ -77,7 +107,7 @@ def _straight_strokes(page: pymupdf.Page) -> list[Box]:
                 found.extend([(x0, y0, x1, y0), (x0, y1, x1, y1), (x0, y0, x0, y1), (x1, y0, x1, y1)])
 
     page.get_cdrawings(callback=keep)
-    return found
+    return found, slanted
 
 
 def _hides(outer: Box, inner: Box) -> bool:

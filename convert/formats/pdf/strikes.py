@@ -2,12 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pymupdf
+from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from ...page.geometry import holds_centre
-from ...page.page_text import Line
-from ...page.tokens import sliced, tokens
+from ...ocr import preprocess
+from ...page.geometry import Turn, holds_centre
+from ...page.page_text import Line, Span
+from ...page.tokens import Token, sliced, tokens
 from .annotations import ByHeight
+from .drawings import Stroke
+from .insertions import height_of
+from .raster import Raster, largest_zoom
 
 _LEAST_POINTS = 2.0
 _MOST_STRIKES = 5_000
@@ -16,16 +26,25 @@ _THROUGH = (0.35, 0.68)
 """Of a line's height, from its top."""
 _FULL_SIZE_SHARE = 0.9
 _CHARACTER_SLACK_EMS = 0.2
+_ON_LETTERS = (0.1, 0.8)
+"""Where a slanted stroke may be at the middle of its first and its last word."""
+_SAME_END_POINTS, _GRID_RULES = 2, 2
+_LOOK_PIXELS = 24
+"""For a line's height."""
+_INK_LEVELS, _INKED_SHARE = 80, 0.75
+
+
+class _Crossing(NamedTuple):
+    line: Line
+    words: list[Token]
 
 
 def add_strikes(lines: list[Line], rules: list[Box], characters: Callable[[], Sequence[Box]]) -> None:
     """A StrikeOut annotation draws such a rule too. `characters` gives the boxes of all but spaces, and is slow."""
-    across = [rule for rule in rules if rule[2] - rule[0] > max(_LEAST_POINTS, rule[3] - rule[1])][:_MOST_STRIKES]
-    if not across:
+    if not (across := _level(rules)):
         return
     index = ByHeight(lines)
-    for x0, y0, x1, y1 in across:
-        y = (y0 + y1) / 2
+    for x0, y, x1, _ in across:
         for line in index.level_with((x0, y - _REACH_POINTS, x1, y + _REACH_POINTS)):
             left, top, right, bottom = line.box
             height = bottom - top
@@ -34,6 +53,72 @@ def add_strikes(lines: list[Line], rules: list[Box], characters: Callable[[], Se
                 size = max(span.size for span in line.spans)
                 if found := _characters(line, x0, x1, size, characters) or _words(line, x0, x1, size):
                     _strike(line, *found, size)
+
+
+def add_loose_strikes(
+    page: pymupdf.Page, lines: list[Line], rules: list[Box], slanted: list[Stroke], turn: Turn
+) -> None:
+    """Strokes that are slanted, or run on past their words. So do lines behind a label, so their pixels are asked."""
+    if not (strokes := [*_level(rules), *slanted[:_MOST_STRIKES]]):
+        return
+    index = ByHeight(lines)
+    crossed = {stroke: _crossings(stroke, index) for stroke in strokes}
+    idle = np.array([(stroke.x0, stroke.x1) for stroke in crossed if not crossed[stroke]]).reshape(-1, 2)
+    bare = cache(lambda: Raster(page, [(0, 0, page.rect.width, page.rect.height)]))
+    to_shown = Turn((page.rotation - turn.degrees) % 360, *turn.size)
+    for stroke, crossings in crossed.items():
+        fresh = [each for each in crossings if not any(span.struck for span in _spans_of(each))]
+        if fresh and not _is_of_a_grid(stroke, crossings, idle):
+            for line, words in (each for each in fresh if _shows(stroke, each, bare(), to_shown)):
+                _strike(line, words[0].start, words[-1].end, max(span.size for span in line.spans))
+
+
+def _level(rules: list[Box]) -> list[Stroke]:
+    across = [rule for rule in rules if rule[2] - rule[0] > max(_LEAST_POINTS, rule[3] - rule[1])][:_MOST_STRIKES]
+    return [Stroke(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2) for x0, y0, x1, y1 in across]
+
+
+def _crossings(stroke: Stroke, index: ByHeight) -> list[_Crossing]:
+    top, bottom = sorted((stroke.y0, stroke.y1))
+    found = []
+    for line in index.level_with((0, top - _REACH_POINTS, 0, bottom + _REACH_POINTS)):
+        left, right = max(stroke.x0, line.box[0]), min(stroke.x1, line.box[2])
+        if right - left > _LEAST_POINTS and _is_within(_THROUGH, stroke.y_at((left + right) / 2), line):
+            middles = ((token, (token.x0 + token.x1) / 2) for token in tokens(line))
+            words = [
+                each for each, x in middles if left <= x <= right and _is_within(_ON_LETTERS, stroke.y_at(x), line)
+            ]
+            found += [_Crossing(line, words)] if words else []
+    return found
+
+
+def _is_within(shares: tuple[float, float], y: float, line: Line) -> bool:
+    return shares[0] * height_of(line) < y - line.box[1] < shares[1] * height_of(line)
+
+
+def _spans_of(crossing: _Crossing) -> list[Span]:
+    return sliced(crossing.line.spans, crossing.words[0].start, crossing.words[-1].end)
+
+
+def _is_of_a_grid(stroke: Stroke, crossings: list[_Crossing], idle: NDArray[np.float64]) -> bool:
+    """Whether `idle` rules, which cross nothing, have its ends. A table's struck row has them too, but is named."""
+    alike = (np.abs(idle - (stroke.x0, stroke.x1)).max(axis=1) < _SAME_END_POINTS).sum()
+    is_row = len(crossings) > 1 and any(each.isalpha() for line, _ in crossings for each in line.text)
+    return alike >= _GRID_RULES and not is_row
+
+
+def _shows(stroke: Stroke, crossing: _Crossing, bare: Raster, to_shown: Turn) -> bool:
+    """Whether, without the text, a strong line runs through the words, with one ground above and below it."""
+    line, words = crossing
+    box = (max(words[0].x0, stroke.x0), line.box[1], min(words[-1].x1, stroke.x1), line.box[3])
+    zoom = min(_LOOK_PIXELS / height_of(line), largest_zoom(box))
+    grey = preprocess.turned(bare.draw(to_shown(box), zoom), -to_shown.degrees % 360).astype(int)
+    ink = np.abs(grey - np.median(grey)) >= _INK_LEVELS
+    reach = len(grey) // 5
+    middles = (stroke.y_at(x) - box[1] for x in np.linspace(box[0], box[2], grey.shape[1]).tolist())
+    off = np.abs(np.arange(len(grey))[:, None] - np.fromiter(middles, float) * zoom)
+    through = (ink & (off <= reach)).any(axis=0) & ~(ink & (off > reach) & (off <= reach + 1)).any(axis=0)
+    return bool(through.mean() >= _INKED_SHARE)
 
 
 def _words(line: Line, x0: float, x1: float, size: float) -> tuple[int, int] | None:

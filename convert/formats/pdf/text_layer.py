@@ -22,7 +22,7 @@ from .drawn_marks import with_drawn_marks
 from .font_styles import style_of
 from .formulas import PageFormulas
 from .ruby import with_ruby
-from .strikes import add_strikes
+from .strikes import add_loose_strikes, add_strikes
 from .tex_drawing import with_underscores
 from .vertical_text import with_columns
 
@@ -60,7 +60,7 @@ def read_text_layer(
     unturned = Turn(rotation, shown.width, shown.height).size
     turn = Turn(_upright_turn(found, rotation), *unturned)
     vectors = [block for block in blocks if block["type"] == _VECTOR]
-    rules = drawings.rules(page, vectors, turn)
+    rules, slanted = drawings.rules(page, vectors, turn)
     rules = formulas.without_bars(rules) if formulas else rules
     uneven = bool(bars_among(rules)) and any(map(_is_uneven, (line for _, line in found)))
     lines = _lines(body or textpage, found, turn, sound_heights, rules, by_glyph=uneven)
@@ -77,6 +77,7 @@ def read_text_layer(
     lines, rules = with_drawn_marks(page, lines, rules, vectors, turn, overlaid=bool(overlays))
     characters = cache(lambda: _characters(body or textpage, turn))
     add_strikes(lines, rules, characters)
+    add_loose_strikes(page, lines, rules, slanted, turn)
     lines = with_ruby(lines, characters)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
