@@ -43,9 +43,11 @@ class EmbeddedOcrReader(Reader):
         if not (isinstance(page, PdfPage) and earlier and isinstance(earlier.evidence, OcrEvidence)):
             return None
         ours = earlier.evidence.recognition
-        if not (embedded := page.layer.embedded) or not earlier.doubts(UNREAD_WRITING):
+        if not earlier.doubts(UNREAD_WRITING) or not (embedded := page.embedded_as_shown):
             return None
-        plausible, read = _is_plausible(embedded, ours.attempt), ours.attempt.read if ours.attempt else 0
+        # A layer's words stand only roughly in their places, so just which of them a box covers is not sure.
+        whole = embedded == page.layer.embedded
+        plausible, read = whole and _is_plausible(embedded, ours.attempt), ours.attempt.read if ours.attempt else 0
         if not plausible and read > 2 * ours.unread and 2 * read > _letters_in(embedded):
             return None
         shown = earlier.text if earlier.text and not earlier.text.scanned else page.layer.shown

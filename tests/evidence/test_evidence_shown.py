@@ -1,10 +1,26 @@
 """What a viewer shows is what is written: hidden text, overlays, repeated strikes, subscripts and fractions."""
 
+import re
+
 import pymupdf
 import pytest
-from evidence_pages import PROSE, new_page, outlined, paste, photograph, read, says, scan, text_of, write
+from evidence_pages import (
+    OTHER,
+    PROSE,
+    half_legible,
+    new_page,
+    outlined,
+    paste,
+    photograph,
+    read,
+    says,
+    scan,
+    text_of,
+    write,
+)
 from PIL import Image
 
+from unabridged.client.searchable_copy import overlay_of
 from unabridged.contract.page.records import PageState
 from unabridged.render.structure.pages import render_pages
 
@@ -72,6 +88,8 @@ HIDDEN = {
     "transparent": lambda page: secret(page, fill_opacity=0),
     "of half a point": lambda page: secret(page, size=0.5),
     "of one point": lambda page: secret(page, size=1),
+    "of a little over one point": lambda page: secret(page, size=1.2),
+    "of nearly two points": lambda page: secret(page, size=1.8),
     "clipped": lambda page: clipped(page, "0 0 20 20 re", lambda: secret(page)),
     "clipped by a shape": lambda page: clipped(page, "0 20 m 300 20 l 300 90 l h", lambda: secret(page)),
     "in a layer that is off": lambda page: secret(page, oc=page.parent.add_ocg("Notes", on=False)),
@@ -305,3 +323,86 @@ def test_invisible_text_over_the_same_words_is_not_hidden(tmp_path, drawn):
     record = read(tmp_path, write(drawn(), PROSE, render_mode=3), keep_hidden=True)
     assert says(record, PROSE)
     assert not notes(record)
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_illegible_type_stays_as_the_label_of_a_shrunken_drawing(tmp_path, rotation):
+    page = write(new_page(), PROSE)
+    page.draw_rect((28, 157, 52, 162), width=0.1)
+    secret(page, size=1.5)
+    page.set_rotation(rotation)
+    assert text_of(read(tmp_path, page)) == f"{BODY} {SECRET}"
+
+
+def test_a_shrunken_poster_keeps_the_text_under_its_title(tmp_path):
+    page = write(write(new_page(), ["Harbour"], top=30), PROSE, size=1.5)
+    assert text_of(read(tmp_path, page)) == f"Harbour {BODY}"
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+@pytest.mark.parametrize(
+    ("before", "after", "rise", "bow"), [(0, 40, 0, 0), (20, 200, 0, 0), (0, 0, 3, 0), (4, 25, -5, 0), (0, 0, 1, 2)]
+)
+def test_a_stroke_strikes_though_it_runs_on_or_slants_or_bends(tmp_path, before, after, rise, bow, rotation):
+    page = write(new_page(), PROSE)
+    put(page, 30, 160, "The fee is")
+    left, right = 110 - before, put(page, 110, 160, "500 pounds") + after
+    page.draw_curve((left, 156.5 + rise / 2), ((left + right) / 2, 156.5 - bow), (right, 156.5 - rise / 2))
+    page.set_rotation(rotation)
+    assert "~~500 pounds~~" in (text := markdown(read(tmp_path, page)))
+    assert text.count("~~") == 2
+
+
+def ruled(page, *heights, **how):
+    for y in heights:
+        page.draw_line((20, y), (400, y), **how)
+
+
+NO_STRIKES = {
+    "a long underline": lambda page: ruled(page, 161.5),
+    "a slanted underline": lambda page: page.draw_line((26, 163), (170, 160.5)),
+    "a rule that the label's ground covers": lambda page: (ruled(page, 156.5), fill(page, WHITE)),
+    "a pale rule": lambda page: ruled(page, 156.5, color=(0.85, 0.85, 0.85)),
+    "a chart's grid": lambda page: ruled(page, 136.5, 156.5, 176.5),
+    "the edge of a shade": lambda page: fill(page, (0.5, 0.5, 0.5), (20, 156.5, 400, 200)),
+    "a steep line": lambda page: page.draw_line((40, 186), (120, 126)),
+}
+
+
+@pytest.mark.parametrize("way", NO_STRIKES)
+def test_other_lines_strike_nothing(tmp_path, way):
+    page = write(new_page(), PROSE)
+    NO_STRIKES[way](page)
+    secret(page)
+    assert SECRET in (text := markdown(read(tmp_path, page)))
+    assert "~~" not in text
+
+
+def test_a_stroke_across_a_ruled_table_strikes_its_row(tmp_path):
+    ledger(page := new_page())
+    ruled(page, *range(36, 160, 20), 87)
+    text = markdown(read(tmp_path, page))
+    assert re.findall("~~(.+?)~~", text) == list(ROWS[2])
+
+
+@pytest.mark.parametrize("way", ["drawn", "in the picture", "white"])
+def test_words_that_are_covered_on_a_scan_do_not_come_back_from_its_layer(tmp_path, way):
+    picture, (box,) = half_legible(), write(new_page(), PROSE).search_for("harbour pilot")
+    if way == "in the picture":
+        picture.paste(0, [round(side * 200 / 72) for side in box])
+    page = write(paste(new_page(), picture), [*PROSE, *OTHER], render_mode=3)
+    if way != "in the picture":
+        fill(page, WHITE if way == "white" else BLACK, box)
+    page.add_underline_annot(box).set_info(content="Who?")
+    record = read(tmp_path, page)
+    assert "boarded the ferry" in text_of(record)
+    assert not re.search("harbour|pilot", f"{record!r} {overlay_of(*render_pages(lambda: [record]))}")
+
+
+@pytest.mark.parametrize(("ground", "shows"), [(3, False), (70, True)])
+def test_black_text_on_a_dark_part_of_the_background_is_hidden_if_it_cannot_be_seen(tmp_path, ground, shows):
+    picture = Image.new("L", (420, 220), 255)
+    picture.paste(ground, (0, 130, 420, 220))
+    secret(page := write(paste(new_page(), picture), PROSE))
+    record = read(tmp_path, page)
+    assert (text_of(record), len(notes(record))) == ((f"{BODY} {SECRET}", 0) if shows else (BODY, 1))

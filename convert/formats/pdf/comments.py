@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import pymupdf
 from pymupdf import mupdf
@@ -25,12 +25,12 @@ _ON_WORDS = (
 _LINE_END, _TAG = re.compile(r"</p>|<br\b[^<>]*>"), re.compile(r"<[^<>]*>")
 
 
-def comments_of(page: pymupdf.Page, text: PageText, embedded: Sequence[Line]) -> list[Block]:
-    """From the top of the page, each with its replies after it. `embedded` holds the words of a scan."""
+def comments_of(page: pymupdf.Page, text: PageText, embedded: Callable[[], Sequence[Line]]) -> list[Block]:
+    """From the top of the page, each with its replies after it. `embedded` gives the words of a scan."""
     written = [(each, said) for each in annotations_of(page) if (said := _said(mupdf.pdf_annot_obj(each)))]
     if not written:
         return []
-    index = ByHeight([*text.lines, *embedded])
+    index = ByHeight([*text.lines, *embedded()])
     upright = Turn(text.turn, *Turn(text.turn, text.width, text.height).size)
     places: dict[int, tuple[float, float]] = {}
     found: list[tuple[tuple[float, float], Block]] = []

@@ -18,6 +18,7 @@ from ..picture.frames import too_many_pixels
 from . import attachments, damage
 from .annotations import annotations_of, undrawn_appearances
 from .comments import comments_of
+from .covered_words import uncovered
 from .figure_areas import DRAWING_ZOOM, find_figures, zoom_for
 from .glyph_check import GlyphExaminer, GlyphSuspicion
 from .hidden_text import blocks_of, findings_of, take_embedded, worth_telling
@@ -98,6 +99,12 @@ class PdfPage(PaintedPage):
         embedded = take_embedded(text, paint, glyphs.inkless, self.figures)
         return TextLayer(text, embedded, overlooked, glyphs, worth_telling(unseen, text))
 
+    @cached_property
+    def embedded_as_shown(self) -> list[Line]:
+        """What may be quoted of an earlier OCR's layer. It costs a drawing of the page."""
+        layer = self.layer
+        return uncovered(self.page, layer.shown, layer.embedded) if layer.embedded else []
+
     def hidden_blocks(self) -> tuple[Block, ...]:
         return blocks_of(self.layer.hidden)
 
@@ -105,7 +112,7 @@ class PdfPage(PaintedPage):
         """Its comments, and the list of a portfolio's files: that one's own page is only a cover."""
         pdf = self.page.parent
         members = attachments.of_document(pdf) if self.number == 1 and pdf and attachments.is_portfolio(pdf) else []
-        comments = comments_of(self.page, self.layer.shown, self.layer.embedded)
+        comments = comments_of(self.page, self.layer.shown, lambda: self.embedded_as_shown)
         return (*comments, *(listing.with_introduction(members) if members else ()))
 
     def findings(self) -> Iterator[Finding]:

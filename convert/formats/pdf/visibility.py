@@ -17,10 +17,11 @@ from .repaint import Canvas, Glyphs, Mask
 _ALIKE_COLOUR_SHARE = 0.06
 """Text whose colour is this near to that behind it is looked at."""
 _BACKGROUND_PAGE_SHARE = 0.5
-"""A larger picture is the page's background, and dark text on it is taken to show."""
+"""A larger picture is the page's background, and dark text on it is looked at only where a thumbnail is as dark."""
 _SCAN_GLYPHS = 400
 """More invisible glyphs than this on the pictures of a page that paints fewer are an OCR layer, without a look."""
 _ZOOM, _MOST_PIXELS = 2.0, 4_000_000
+_THUMBNAIL_PIXELS = 100
 _VISIBLE_LEVELS, _INK_LEVEL, _WRITING_LEVELS = 8, 160, 24
 """Of 255: the least change that the eye sees, the lightest pixel of a glyph, and the least contrast of writing."""
 _SHOWN_INK_SHARE, _SHOWN_CLIPPED_INK_SHARE = 0.4, 0.75
@@ -30,6 +31,8 @@ _CORE_WIDTH_SHARE, _HALF_HEIGHT_EMS = 0.8, 0.45
 _HIDDEN_RUN_SHARE = 0.9
 _TINY_POINTS = 1.1
 """Programs hide their own markers in type of one point or less, which shows as a speck or a hairline."""
+_ILLEGIBLE_POINTS, _ORDINARY_POINTS, _LABEL_REACH_POINTS = 2, 6, 12
+"""Nobody reads type under the first size on a page that is mostly over the second, unless it labels a drawing."""
 _MOST_FILLS = 5_000
 """Of a map's or a chart's many shapes, only this many of the largest are held against the text."""
 
@@ -46,6 +49,7 @@ def find_unseen(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) 
     off_page = ~inside(paint.centres, paint.box)
     clipped = _clipped(paint) | off_page
     covered, doubtful, on_picture = _painted_over(paint)
+    doubtful |= _like_the_background(page, paint, on_picture & ~(doubtful | covered | clipped))
     unseen = off_page.copy()
     if paint.hidden.any():
         unseen |= _over_nothing(page, paint, figures, paint.hidden & ~off_page)
@@ -54,7 +58,7 @@ def find_unseen(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) 
         if candidates.any() and len(glyphs := np.flatnonzero(candidates & ~(paint.hidden | off_page | paint.blank))):
             least = np.where(clipped[glyphs], _SHOWN_CLIPPED_INK_SHARE, _SHOWN_INK_SHARE)
             unseen[glyphs] = _change_nothing(page, paint, glyphs, least)
-    tiny = _too_small(paint, figures)
+    tiny = _too_small(page, paint, figures)
     if not (unseen.any() or tiny.any()):
         return Unseen(unseen, clipped)
     # Letters that fade into a picture here and there still make a word.
@@ -70,25 +74,38 @@ def _share_of_run(paint: PaintLog, chosen: Mask) -> NDArray[np.float64]:
     return (np.bincount(paint.run, chosen & inked) / np.maximum(np.bincount(paint.run, inked), 1))[paint.run]
 
 
-def _too_small(paint: PaintLog, figures: Sequence[Figure]) -> Mask:
+def _too_small(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) -> Mask:
     """A shrunken drawing is there to be enlarged, so its labels show, and so does a page that has no larger type."""
     sizes = np.hypot(*paint.axes[:, 1].T)
-    if sizes.min() >= _TINY_POINTS:
+    if sizes.min() >= _ILLEGIBLE_POINTS:
         return np.zeros(len(paint.run), bool)
     inked = ~paint.blank & ~paint.hidden
     # A Type 3 font's size is in units of its own, and only its glyphs' outlines tell how large they are.
     heights = np.ones(len(paint.faces))
-    small = inked & (sizes < _TINY_POINTS)[paint.run]
+    small = inked & (sizes < _ILLEGIBLE_POINTS)[paint.run]
     for face, glyph in set(zip(paint.face[small].tolist(), paint.glyph[small].tolist(), strict=True)):
         if mupdf.ll_fz_font_t3_procs((font := paint.faces[face].font).m_internal):
             outline = mupdf.fz_bound_glyph(font, glyph, mupdf.FzMatrix())
             heights[face] = max(heights[face], outline.y1 - outline.y0)
-    tiny = inked & (sizes[paint.run] * heights[paint.face] < _TINY_POINTS)
+    points = sizes[paint.run] * heights[paint.face]
+    tiny, illegible = inked & (points < _TINY_POINTS), inked & (points < _ILLEGIBLE_POINTS)
+    if (illegible & ~tiny).any() and np.median(points[inked]) >= _ORDINARY_POINTS:
+        tiny |= illegible & (_share_of_run(paint, _near_shapes(page, paint)) == 0)
     if not (inked & ~tiny).any():
         return np.zeros_like(tiny)
     for figure in figures:
         tiny[paint.within(figure.box)] &= area(figure.box) >= _BACKGROUND_PAGE_SHARE * area(paint.box)
     return tiny
+
+
+def _near_shapes(page: pymupdf.Page, paint: PaintLog) -> Mask:
+    near, reach = np.zeros(len(paint.run), bool), _LABEL_REACH_POINTS
+    shapes = {box for kind, box in page.get_bboxlog() if not kind.endswith("text")}
+    for box in sorted(shapes, key=area, reverse=True)[:_MOST_FILLS]:
+        if area(box) < _BACKGROUND_PAGE_SHARE * area(paint.box):
+            left, top, right, bottom = pymupdf.Rect(box) * page.rotation_matrix
+            near[paint.within((left - reach, top - reach, right + reach, bottom + reach))] = True
+    return near
 
 
 def _clipped(paint: PaintLog) -> Mask:
@@ -121,6 +138,17 @@ def _painted_over(paint: PaintLog) -> tuple[Mask, Mask, Mask]:
             same = alphas[runs] * np.abs(colours[runs] - fill.colour).max(axis=1) < _ALIKE_COLOUR_SHARE
             alike[later] = same if fill.solid else same | alike[later]
     return covered, under | alike, on_picture
+
+
+def _like_the_background(page: pymupdf.Page, paint: PaintLog, chosen: Mask) -> Mask:
+    alike = np.zeros_like(chosen)
+    if chosen.any() and paint.pictures and len(glyphs := np.flatnonzero(chosen & ~paint.hidden & ~paint.blank)):
+        zoom = _THUMBNAIL_PIXELS / max(paint.box)
+        thumbnail = Canvas(page, paint, [0, 0, _THUMBNAIL_PIXELS + 1, _THUMBNAIL_PIXELS + 1], zoom).without(~alike)
+        x, y = (paint.centres[glyphs] * zoom).astype(np.intp).T
+        colours = np.array([run.colour for run in paint.glyph_runs])[paint.run[glyphs]]
+        alike[glyphs] = np.abs(thumbnail[y, x] / 255 - colours).max(axis=1) < _ALIKE_COLOUR_SHARE
+    return alike
 
 
 def _over_nothing(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure], invisible: Mask) -> Mask:
