@@ -28,6 +28,7 @@ LIBRARIES = (
         "rapidfuzz",
         "w3lib",
         "xlrd",
+        "cssselect",
     ),
 )
 EXTRAS = ("libpff-python",)

@@ -406,3 +406,9 @@ def test_black_text_on_a_dark_part_of_the_background_is_hidden_if_it_cannot_be_s
     secret(page := write(paste(new_page(), picture), PROSE))
     record = read(tmp_path, page)
     assert (text_of(record), len(notes(record))) == ((f"{BODY} {SECRET}", 0) if shows else (BODY, 1))
+
+
+def test_a_layer_that_stands_half_a_line_off_its_words_keeps_them(tmp_path):
+    page = write(paste(new_page(), scan(PROSE[:1])), PROSE[:1], top=55, render_mode=3)
+    page.add_underline_annot(page.search_for("harbour pilot")[0]).set_info(content="Who?")
+    assert 'on "harbour pilot": Who?' in text_of(read(tmp_path, page))

@@ -10,7 +10,7 @@ from ....contract.page.blocks import Block
 from ...interfaces import Enclosure
 from ..office import marks, objects, stops
 from ..office.anydoc_blocks import Builder, parse
-from ..office.content import Content, Noted, comment, paragraphs, text_of
+from ..office.content import Content, Noted, comment, paragraphs, pictures_among, text_of
 from ..office.letterhead import PageEdge, add_page_edges
 from ..ooxml.word_fields import CHOICE, Fields
 from . import rtf_marks
@@ -99,7 +99,7 @@ def read(data: bytes) -> Content:
         if name == b"annotation":
             comments += comment(marks.of_runs(block.runs) or block.text for block in blocks)
         else:
-            pictures = [item for item in inner.items if not isinstance(item, Block) and name in in_use]
+            pictures = pictures_among(inner.items) * (name in in_use)
             edges.append(PageEdge(blocks, name.startswith(b"header"), name in unmet, once, pictures))
             unmet.discard(name)
     add_page_edges(content, edges)

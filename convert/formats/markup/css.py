@@ -202,7 +202,7 @@ class StyleSheet:
         rules = self._rules[_rarest(own)]
         if rule and rule.steps and len(rules) < _MAX_RULES_PER_KEY:
             rules.append(rule)
-        elif not (rule := self._add_picked(written, declarations, order) if sure else None):
+        elif not (rule := self._add_picked(written, declarations, order, sure=sure)):
             if sure and "counter-increment" in declarations:
                 self._add_generated(selector, "", declarations, order)
             self.knows_colours &= not any(name.lstrip("!") in _COLOURS for name in declarations)
@@ -212,8 +212,8 @@ class StyleSheet:
                 if len(self._showing[key]) < _MAX_RULES_PER_KEY:
                     self._showing[key].append(rule)
 
-    def _add_picked(self, selector: str, declarations: Declarations, order: int) -> _CssRule | None:
-        hides = not _HIDING.isdisjoint(name.lstrip("!") for name in declarations)
+    def _add_picked(self, selector: str, declarations: Declarations, order: int, *, sure: bool) -> _CssRule | None:
+        hides = sure and not _HIDING.isdisjoint(name.lstrip("!") for name in declarations)
         if not hides or _WHEN_USED.search(selector) or not (found := self._selector.select(selector)):
             return None
         key = f"{order} {selector}"

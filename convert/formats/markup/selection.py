@@ -34,14 +34,14 @@ class _NotUnderstood(Exception):
 
 
 @dataclass(eq=False, slots=True)
-class _Element:
+class _PlacedTag:
     number: int
     """Its place among the parser's events. An element that only a browser would add has -1."""
     tag: str
     attributes: Mapping[str, str]
-    parent: "_Element | None" = None
-    previous: "_Element | None" = None
-    last_child: "_Element | None" = None
+    parent: "_PlacedTag | None" = None
+    previous: "_PlacedTag | None" = None
+    last_child: "_PlacedTag | None" = None
     place: int = 1
     place_of_type: int = 1
     children: Counter[str] = field(default_factory=Counter)
@@ -54,11 +54,11 @@ class _Element:
         return (self.parent.children[self.tag] if of_type else self.parent.last_child.place) + 1 - place
 
 
-class _Tree:
+class _TagTree:
     def __init__(self) -> None:
-        self.elements: list[_Element] = []
-        self.by_key: defaultdict[str, set[_Element]] = defaultdict(set)
-        self._open: list[_Element] = []
+        self.elements: list[_PlacedTag] = []
+        self.by_key: defaultdict[str, set[_PlacedTag]] = defaultdict(set)
+        self._open: list[_PlacedTag] = []
         self._started = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -67,11 +67,11 @@ class _Tree:
         parent = self._open[-1] if self._open else None
         if tag == "tr" and parent and parent.tag == "table":
             last = parent.last_child
-            parent = last if last and last.number < 0 else self._add(_Element(-1, "tbody", {}, parent))
-        self._open.append(self._add(_Element(self._started, tag, attributes, parent)))
+            parent = last if last and last.number < 0 else self._add(_PlacedTag(-1, "tbody", {}, parent))
+        self._open.append(self._add(_PlacedTag(self._started, tag, attributes, parent)))
         self._started += 1
 
-    def _add(self, element: _Element) -> _Element:
+    def _add(self, element: _PlacedTag) -> _PlacedTag:
         if parent := element.parent:
             parent.children[element.tag] += 1
             element.previous, parent.last_child = parent.last_child, element
@@ -92,7 +92,7 @@ class _Tree:
             self.by_key.clear()
 
 
-class Selection(NamedTuple):
+class Selected(NamedTuple):
     numbers: list[int]
     specificity: tuple[int, int, int]
 
@@ -103,22 +103,22 @@ class Selector:
         self._page, self._unescaped, self._steps = page, unescaped, 0
 
     @cached_property
-    def _tree(self) -> _Tree:
-        reader = etree.HTMLParser(target=(tree := _Tree()), encoding="utf-8", huge_tree=True)  # pyright: ignore
+    def _tree(self) -> _TagTree:
+        reader = etree.HTMLParser(target=(tree := _TagTree()), encoding="utf-8", huge_tree=True)  # pyright: ignore
         etree.fromstring(self._page.encode(), reader)
         return tree
 
-    def select(self, selector: str) -> Selection | None:
+    def select(self, selector: str) -> Selected | None:
         """None if it is not understood."""
         try:
             (parsed,) = cssselect.parse(selector)
             if parsed.pseudo_element or not self._tree.by_key:
                 return None
-            return Selection([each.number for each in self._matching(parsed.parsed_tree)], parsed.specificity())
+            return Selected([each.number for each in self._matching(parsed.parsed_tree)], parsed.specificity())
         except (cssselect.SelectorError, _NotUnderstood, ValueError, RecursionError):
             return None
 
-    def _matching(self, part: Any) -> set[_Element]:
+    def _matching(self, part: Any) -> set[_PlacedTag]:
         if isinstance(part, parser.Element):
             return self._with_key((part.element or "*").lower())
         found = self._matching(part.selector)
@@ -131,7 +131,7 @@ class Selector:
             case parser.Negation():
                 return found - self._matching(part.subselector)
             case parser.Matching() | parser.SpecificityAdjustment():
-                return found & set[_Element]().union(*map(self._matching, part.selector_list))
+                return found & set[_PlacedTag]().union(*map(self._matching, part.selector_list))
             case parser.CombinedSelector():
                 return self._combined(found, part.combinator, self._matching(part.subselector))
         return set(filter(self._attribute_test(part) if isinstance(part, parser.Attrib) else _place_test(part), found))
@@ -141,10 +141,10 @@ class Selector:
         if self._steps > _MOST_STEPS:
             raise _NotUnderstood
 
-    def _with_key(self, key: str) -> set[_Element]:
+    def _with_key(self, key: str) -> set[_PlacedTag]:
         return self._tree.by_key.get(key.translate(self._unescaped), set())
 
-    def _combined(self, earlier: set[_Element], combinator: str, later: set[_Element]) -> set[_Element]:
+    def _combined(self, earlier: set[_PlacedTag], combinator: str, later: set[_PlacedTag]) -> set[_PlacedTag]:
         before = operator.attrgetter("parent" if combinator in " >" else "previous")
         if combinator in " ~" and earlier and later:
             self._spend(len(self._tree.elements))
@@ -154,7 +154,7 @@ class Selector:
                     earlier.add(each)
         return {each for each in later if before(each) in earlier}
 
-    def _attribute_test(self, part: parser.Attrib) -> Callable[[_Element], bool]:
+    def _attribute_test(self, part: parser.Attrib) -> Callable[[_PlacedTag], bool]:
         if part.namespace or part.operator not in _VALUE_TESTS:
             raise _NotUnderstood
         name, test = part.attrib.lower().translate(self._unescaped), _VALUE_TESTS[part.operator]
@@ -163,7 +163,7 @@ class Selector:
         return lambda each: name in each.attributes and test(cased(each.attributes[name]), cased(wanted))
 
 
-def _place_test(part: Any) -> Callable[[_Element], bool]:
+def _place_test(part: Any) -> Callable[[_PlacedTag], bool]:
     name = getattr(part, "ident", None) or getattr(part, "name", "")
     if name == "root":
         return lambda each: each.parent is None
@@ -172,7 +172,7 @@ def _place_test(part: Any) -> Callable[[_Element], bool]:
     step, first = parser.parse_series(part.arguments) if isinstance(part, parser.Function) else (0, 1)
     ends = (False, True) if name.startswith("only") else ("last" in name,)
 
-    def is_at(element: _Element) -> bool:
+    def is_at(element: _PlacedTag) -> bool:
         offsets = (element.position(of_type=name.endswith("type"), from_end=end) - first for end in ends)
         return all(offset % step == 0 and offset * step >= 0 if step else offset == 0 for offset in offsets)
 

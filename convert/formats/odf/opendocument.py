@@ -23,6 +23,7 @@ from ..office.content import (
     comment,
     descriptions,
     paragraphs,
+    pictures_among,
 )
 from ..office.grid import Grid
 from ..office.letterhead import PageEdge, add_page_edges
@@ -179,6 +180,16 @@ def styles_of(*roots: Element) -> OpenStyles:
     return styles
 
 
+def _masters_in_use(first: str, pages: dict[str, Element], root: Element) -> set[str]:
+    named = {first, *(attribute(style, "master-page-name") for style in root.iter("{*}style"))}
+    return named | {attribute(page, "next-style-name") for name, page in pages.items() if name in named}
+
+
+def _pictures_in(package: Package, part: Element) -> list[EmbeddedPicture]:
+    frames = part.iter(_DRAW + "frame")
+    return pictures_among(item for frame in frames for item in framed(package, frame, Content()) or ())
+
+
 def _page_edges(package: Package, sheet: Element, root: Element) -> list[PageEdge]:
     """The headers and footers of a text's master pages."""
     pages = {attribute(page, "name"): page for page in sheet.iter("{*}master-page")}
@@ -187,18 +198,14 @@ def _page_edges(package: Package, sheet: Element, root: Element) -> list[PageEdg
         attribute(style, "master-page-name") for style in root.iter("{*}style") if attribute(style, "name") == opening
     )
     first = next(filter(None, asked), "") or next(iter(pages), "")
-    in_use = {first, *(attribute(style, "master-page-name") for style in root.iter("{*}style"))}
-    in_use |= {attribute(page, "next-style-name") for name, page in pages.items() if name in in_use}
+    in_use = _masters_in_use(first, pages, root)
     edges: list[PageEdge] = []
     for name, page in pages.items():
         parts = {local(part): part for part in page if attribute(part, "display") != "false"}
         for kind, part in parts.items():
             shown = kind.endswith("-first") or (kind in ("header", "footer") and f"{kind}-first" not in parts)
             once = kind.endswith("-first") or attribute(page, "next-style-name", name) != name
-            frames = part.iter(_DRAW + "frame") if name in in_use else ()
-            items = (item for frame in frames for item in framed(package, frame, Content()) or ())
-            pictures = [item for item in items if isinstance(item, EmbeddedPicture)]
-            top = kind.startswith("header")
+            top, pictures = kind.startswith("header"), _pictures_in(package, part) * (name in in_use)
             edges.append(PageEdge(paragraphs(passages(part)), top, shown and name == first, once, pictures))
     return edges
 

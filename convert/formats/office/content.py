@@ -159,6 +159,10 @@ def comment(texts: Iterable[str], about: str | None = None, on: str = "") -> lis
     return [plain("quote", f"{opening}: {text}")] if text else []
 
 
+def pictures_among(items: Iterable[Item]) -> list[EmbeddedPicture]:
+    return [item for item in items if isinstance(item, EmbeddedPicture)]
+
+
 def text_of(items: Iterable[Item]) -> str:
     return "\n".join(item.text for item in items if isinstance(item, Block) and item.kind != "margin")
 

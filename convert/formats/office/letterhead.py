@@ -32,6 +32,10 @@ class PageEdge(NamedTuple):
     """A picture may be the whole letterhead, so each is read, and given once."""
 
 
+def _pictures(edges: Sequence[PageEdge], *, top: bool) -> list[EmbeddedPicture]:
+    return [picture for edge in edges if edge.top is top for picture in edge.pictures]
+
+
 def add_page_edges(content: Content, edges: Sequence[PageEdge]) -> None:
     """Put the first page's letterhead before the text and its footer after it. All others become margins."""
     length = sum(len(item.text) for item in content.items if isinstance(item, Block)) if edges else 0
@@ -47,5 +51,5 @@ def add_page_edges(content: Content, edges: Sequence[PageEdge]) -> None:
                 (above if top else below)[block.text] = block
             else:
                 margins[block.text] = Block(kind="margin", runs=cell_runs([block]) or (Run(text=cell_text([block])),))
-    head, foot = ([each for edge in edges if edge.top is top for each in edge.pictures] for top in (True, False))
+    head, foot = _pictures(edges, top=True), _pictures(edges, top=False)
     content.items[:] = [*head, *above.values(), *content.items, *below.values(), *foot, *margins.values()]

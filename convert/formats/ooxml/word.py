@@ -15,7 +15,7 @@ from ..legacy import rtf
 from ..mail import message, parsing
 from ..markup import decoding, html
 from ..office import cost, stops
-from ..office.content import PART_LOST, Content, EmbeddedPicture, Item, Noted, paragraphs
+from ..office.content import PART_LOST, Content, Item, Noted, paragraphs, pictures_among
 from ..office.letterhead import PageEdge, add_page_edges
 from ..office.package import Element, Package, attribute, local
 from ..office.runs import as_footnote, tidy
@@ -75,7 +75,7 @@ class WordDocument:
                 art.attrib.clear()
             items = stories[name].read(root)
             blocks = [_as_text(item) for item in items if isinstance(item, Block)]
-            pictures = [item for item in items if isinstance(item, EmbeddedPicture) and name in in_use]
+            pictures = pictures_among(items) * (name in in_use)
             shown.append(PageEdge(blocks, name in headers, name in first_page, first_page.get(name, False), pictures))
         # A header's field, such as the date, is of the day on which it is printed.
         content.seen[Noted.FIELD] = unsaved

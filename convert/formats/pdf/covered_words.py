@@ -1,20 +1,24 @@
 """The words of a scan's own text layer that the page no longer shows, since they were blacked or whited out later."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pymupdf
 
+from ....contract.page.blocks import Box
 from ....contract.page.findings import REDACTED
+from ...ocr import preprocess
 from ...page.page_text import Line, PageText, Word
 from ...page.pixels import Pixels
-from ...page.tokens import Token, sliced, tokens
+from ...page.tokens import tokens
 from .raster import Raster, largest_zoom
 
 _ZOOM = 2
-_CORE = (0.35, 0.7)
-"""Of a line's height, from its top: where all small letters have ink."""
+_CORE, _BODY = (0.4, 0.7), (0.15, 0.85)
+"""Of a word's height: what a bar must blacken, and what must be bare before a misplaced word counts as gone."""
+_PIECE_HEIGHTS = 0.5
 _BLACK_LEVEL = 80
 _WRITING_LEVELS = 16
 """Of 255: the least contrast of faint writing."""
@@ -25,35 +29,41 @@ def uncovered(page: pymupdf.Page, text: PageText, lines: list[Line]) -> list[Lin
     box = (0, 0, page.rect.width, page.rect.height)
     grey = Raster(page).draw(box, zoom := min(_ZOOM, largest_zoom(box)))
 
-    def pieces(line: Line, token: Token) -> list[Pixels]:
-        """Each an em or two wide, since a box may cover only a part of a word."""
-        height = max(line.box[3] - line.box[1], 1)
-        top, bottom = (line.box[1] + share * height for share in _CORE)
-        edges = np.linspace(token.x0, token.x1, 1 + max(int((token.x1 - token.x0) / height), 1)).tolist()
-        regions = np.array([text.region_of([(left, top, right, bottom)]) for left, right in pairwise(edges)])
-        parts = (grey[y0 : y1 + 1, x0:x1] for x0, y0, x1, y1 in np.rint(regions * zoom).clip(0).astype(int).tolist())
-        return [part for part in parts if part.size]
+    def pixels(region: Box) -> Pixels:
+        left, top, right, bottom = (max(round(side * zoom), 0) for side in text.region_of([region]))
+        return preprocess.turned(grey[top:bottom, left:right], text.turn)
 
-    seen = (_rewritten(line, {each: _shown(each.text, pieces(line, each)) for each in tokens(line)}) for line in lines)
+    seen = (_rewritten(line, [Word(_shown(word, pixels), word.box) for word in _words_of(line)]) for line in lines)
     return [line for line in seen if line.text.strip()]
 
 
-def _shown(word: str, pieces: list[Pixels]) -> str:
-    if not any(map(str.isalnum, word)):
-        return word
-    if any(piece.max() < _BLACK_LEVEL for piece in pieces):
+def _shown(word: Word, pixels: Callable[[Box], Pixels]) -> str:
+    letters = sum(map(str.isalnum, word.text))
+    if letters and any(piece.max() < _BLACK_LEVEL for piece in _pieces(word.box, _CORE, pixels)):
         return REDACTED
-    blank = sum(bool(np.ptp(piece) < _WRITING_LEVELS) for piece in pieces)
-    return "" if blank and 2 * blank >= len(pieces) else word
+    # A rule that runs through a piece is no writing.
+    blank = [bool(np.ptp(piece, axis=1).max() < _WRITING_LEVELS) for piece in _pieces(word.box, _BODY, pixels)]
+    return "" if letters > 1 and 2 * sum(blank) > len(blank) else word.text
 
 
-def _rewritten(line: Line, words: dict[Token, str]) -> Line:
-    if all(token.text == word for token, word in words.items()):
+def _pieces(box: Box, shares: tuple[float, float], pixels: Callable[[Box], Pixels]) -> list[Pixels]:
+    """Each about a letter wide, since a box may cover only a part of a word."""
+    left, top, right, bottom = box
+    height = max(bottom - top, 1)
+    edges = np.linspace(left, right, 1 + max(round((right - left) / (_PIECE_HEIGHTS * height)), 0)).tolist()
+    parts = (pixels((x0, top + shares[0] * height, x1, top + shares[1] * height)) for x0, x1 in pairwise(edges))
+    return [part for part in parts if part.size]
+
+
+def _words_of(line: Line) -> Sequence[Word]:
+    if [word.text for word in line.words] == line.text.split():
+        return line.words
+    return [Word(token.text, (token.x0, line.box[1], token.x1, line.box[3])) for token in tokens(line)]
+
+
+def _rewritten(line: Line, words: list[Word]) -> Line:
+    if [word.text for word in words] == line.text.split():
         return line
-    _, top, _, bottom = line.box
-    kept = {token: Word(word, (token.x0, top, token.x1, bottom)) for token, word in words.items() if word}
-    spans = [
-        replace(sliced(line.spans, token.start, token.end)[0], text=" " * bool(at) + word.text, box=word.box)
-        for at, (token, word) in enumerate(kept.items())
-    ]
-    return replace(line, spans=spans, words=[*kept.values()])
+    kept = [word for word in words if word.text]
+    spans = [replace(line.spans[0], text=" " * bool(at) + word.text, box=word.box) for at, word in enumerate(kept)]
+    return replace(line, spans=spans, words=kept)

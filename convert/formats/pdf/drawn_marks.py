@@ -94,7 +94,7 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
     drawn = np.array([turn(path["rect"]) for path in paths])
     placed = [each for each in seen if _has_label(each, boxes) and not _is_walled(each, drawn)]
     keys = {each.box for each in seen if each.mark in _LIKE_KEYS and _is_key(each, paths, turn)}
-    answers = set() if keys else _inked_in(placed, paths, turn)
+    answers = _inked_in(placed, keys, paths, turn)
     meant = []
     for each in placed:
         kin, fellows = (
@@ -115,14 +115,19 @@ def _meant(seen: list[_DrawnMark], lines: list[Line], paths: list[Vector], turn:
     return meant
 
 
-def _inked_in(marks: list[_DrawnMark], paths: list[Vector], turn: Turn) -> set[Box]:
+def _inked_in(marks: list[_DrawnMark], keys: set[Box], paths: list[Vector], turn: Turn) -> set[Box]:
     """The filled boxes, if each has a frame and all have one dark ink. A bullet has no frame, and keys differ."""
-    filled = {each.box for each in marks if each.mark is Mark.FILLED_BOX}
-    small = [path for path in paths if max(sides_of(path["rect"])) <= MAX_SIDE_POINTS] if filled else []
-    own = [[path for path in small if holds_centre(box, turn(path["rect"]))] for box in filled]
-    inks = {tuple(path["fill"]) for each in own for path in each if path.get("fill") and min(path["fill"]) < 1}
-    framed = all(any("s" in path["type"] for path in each) for each in own)
-    return filled if framed and len(inks) == 1 and max(*inks) < _MAX_INK_LIGHTNESS else set()
+    filled = {each.box for each in marks if each.mark is Mark.FILLED_BOX and not keys}
+    inks = {_ink_in_frame(box, paths, turn) for box in filled}
+    return filled if len(inks) == 1 and max(inks.pop()) < _MAX_INK_LIGHTNESS else set()
+
+
+def _ink_in_frame(box: Box, paths: list[Vector], turn: Turn) -> tuple[float, ...]:
+    """White where there is no frame."""
+    small = (path for path in paths if max(sides_of(path["rect"])) <= MAX_SIDE_POINTS)
+    own = [path for path in small if holds_centre(box, turn(path["rect"]))]
+    fills = [tuple(path["fill"]) for path in own if path.get("fill")]
+    return fills[-1] if fills and any("s" in path["type"] for path in own) else (1,)
 
 
 def _is_walled(mark: _DrawnMark, paths: NDArray[np.float64]) -> bool:

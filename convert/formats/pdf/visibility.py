@@ -81,14 +81,14 @@ def _too_small(page: pymupdf.Page, paint: PaintLog, figures: Sequence[Figure]) -
         return np.zeros(len(paint.run), bool)
     inked = ~paint.blank & ~paint.hidden
     # A Type 3 font's size is in units of its own, and only its glyphs' outlines tell how large they are.
-    heights = np.ones(len(paint.faces))
+    heights, type_3 = np.ones(len(paint.faces)), np.zeros(len(paint.faces), bool)
     small = inked & (sizes < _ILLEGIBLE_POINTS)[paint.run]
     for face, glyph in set(zip(paint.face[small].tolist(), paint.glyph[small].tolist(), strict=True)):
         if mupdf.ll_fz_font_t3_procs((font := paint.faces[face].font).m_internal):
             outline = mupdf.fz_bound_glyph(font, glyph, mupdf.FzMatrix())
-            heights[face] = max(heights[face], outline.y1 - outline.y0)
+            heights[face], type_3[face] = max(heights[face], outline.y1 - outline.y0), True
     points = sizes[paint.run] * heights[paint.face]
-    tiny, illegible = inked & (points < _TINY_POINTS), inked & (points < _ILLEGIBLE_POINTS)
+    tiny, illegible = inked & (points < _TINY_POINTS), small & ~type_3[paint.face]
     if (illegible & ~tiny).any() and np.median(points[inked]) >= _ORDINARY_POINTS:
         tiny |= illegible & (_share_of_run(paint, _near_shapes(page, paint)) == 0)
     if not (inked & ~tiny).any():
