@@ -222,6 +222,12 @@ async def sync_all(
     return synced
 
 
+def sync_differences(expected: Synced, found: Synced, state: dict[str, bytes]) -> dict[str, str]:
+    pairs = {name: (expected.files.get(name), found.files.get(name)) for name in expected.files | found.files}
+    pairs["receipts"] = len(state), len(found.receipts)
+    return {name: f"{b!r:.300} in place of {a!r:.300}" for name, (a, b) in pairs.items() if a != b}
+
+
 async def took_one_claim(client: Client, result: Result) -> bool:
     return len((await (await client.job(result.receipt.ids.job or "")).explain()).tasks) == 1
 
@@ -252,10 +258,8 @@ async def main(count: int, faults: int, syncs: int, seed: int) -> int:
         (a.receipt.verdict, a.partial_markdown) == (b.receipt.verdict, b.partial_markdown)
         for a, b in zip(expected, found, strict=True)
     )
-    identical_syncs = sum(
-        a.files == b.files and len(b.receipts) == len(state)
-        for a, b, state in zip(expected_syncs, found_syncs, states, strict=True)
-    )
+    differences = [sync_differences(*each) for each in zip(expected_syncs, found_syncs, states, strict=True)]
+    identical_syncs = differences.count({})
     report = {
         "documents": count,
         "short_jobs": short_jobs,
@@ -267,6 +271,7 @@ async def main(count: int, faults: int, syncs: int, seed: int) -> int:
         "syncs": syncs,
         "syncs_run_again": sum(each.tries - 1 for each in found_syncs),
         "identical_syncs": identical_syncs,
+        "sync_differences": {turn: each for turn, each in enumerate(differences) if each},
         "cache_entries": len(cached),
         "cache_is_exactly_the_complete_results": cached == wanted and sound,
         "seconds": round(seconds),

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..telemetry import prometheus
 
-Objection = Callable[[], Coroutine[Any, Any, str | None]]
+ProbeCheck = Callable[[], Coroutine[Any, Any, str | None]]
 """Gives the code of what is wrong, or None."""
 
 _ANSWER_SECONDS = 8.0
@@ -21,7 +21,7 @@ _STOP_CHECK_SECONDS = 0.2
 
 
 @contextmanager
-def answering(listener: socket.socket, why_not_ready: Objection) -> Generator[None]:
+def answering(listener: socket.socket, why_not_ready: ProbeCheck) -> Generator[None]:
     with _Server(listener, why_not_ready) as server:
         threading.Thread(target=server.serve_forever, args=(_STOP_CHECK_SECONDS,), daemon=True).start()
         try:
@@ -33,11 +33,11 @@ def answering(listener: socket.socket, why_not_ready: Objection) -> Generator[No
 class _Server(ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self, listener: socket.socket, why_not_ready: Objection) -> None:
+    def __init__(self, listener: socket.socket, why_not_ready: ProbeCheck) -> None:
         super().__init__(listener.getsockname(), _Handler, bind_and_activate=False)
         self.socket.close()
         self.socket, self._loop = listener, asyncio.get_running_loop()
-        self.probes: dict[str, Objection] = {"/healthz": lambda: asyncio.sleep(0), "/readyz": why_not_ready}
+        self.probes: dict[str, ProbeCheck] = {"/healthz": lambda: asyncio.sleep(0), "/readyz": why_not_ready}
 
     def objection(self, path: str) -> str | None:
         asked = asyncio.run_coroutine_threadsafe(self.probes[path](), self._loop)

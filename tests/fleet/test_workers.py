@@ -120,7 +120,7 @@ async def test_a_job_is_legible_in_temporal(server, bare_rig):
     )
     assert await described.memo_value("verdict") == "complete_declared_quality"
     labels = [task.label for task in (await (await bare_rig.client.job(job)).explain()).tasks]
-    assert labels == ["inspect", "pages 1-2 by text", "page 3 by ocr", "assemble"]
+    assert labels == ["inspect and convert, if short", "pages 1-2 by text", "page 3 by ocr", "assemble"]
     for query, expected in {
         "UnabridgedVerdict = 'complete_declared_quality' AND UnabridgedClass = 'mixed'": job,
         "UnabridgedTimeoutSource = 'queue'": starved,
