@@ -5,10 +5,12 @@ import atexit
 import contextlib
 import gc
 import json
+import logging
 import os
 import sqlite3
 import sys
 import time
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
 
 from filelock import Timeout
@@ -25,10 +27,10 @@ from ...contract.job.batch import BatchStart
 from ...contract.receipt.batch import BatchReceipt
 from ...store.location import open_blobs
 from ...store.tenant import Store
-from ...telemetry.logs import log_to_stderr
+from ...telemetry.logs import event, log_to_stderr, place_of
 from ...worker.failures import DATA_CONVERTER
 from ..client import Client
-from ..connection import UNREACHABLE, configured, dial
+from ..connection import UNREACHABLE, Connection, configured, dial
 from ..continuation import Resume, Silence
 from ..journal import Journal
 from ..options import read_options
@@ -101,16 +103,9 @@ class _Feeder:
     async def _serve(self, client: Client) -> BatchReceipt:
         with contextlib.closing(Journal(self._order.home)) as journal:
             feeding = Feeding(self._order, client, self._ledger, self.sync, journal)
-            eager = await client.connection.dial_now()
-            worker = Worker(
-                Temporal(**{**eager.config(), "data_converter": DATA_CONVERTER}),
-                identity="unabridged-feeder",
-                task_queue=names.feeder_queue(self._order.batch),
-                activities=[feeding.feed, feeding.collect, feeding.look_again],
-                max_heartbeat_throttle_interval=timedelta(seconds=2),
-            )
+            activities = feeding.feed, feeding.collect, feeding.look_again
             # The worker is left to end with the process, since its own shutdown waits for a server that may be gone.
-            self._tasks.append(asyncio.create_task(worker.run()))
+            self._tasks.append(asyncio.create_task(work_for(self._order.batch, client.connection, activities)))
             return await self._watch(client, feeding)
 
     async def _watch(self, client: Client, feeding: Feeding) -> BatchReceipt:
@@ -141,7 +136,8 @@ class _Feeder:
 
     def _save_manifest(self) -> bool:
         start, manifest = time.monotonic(), self.sync.manifest
-        saved = manifest.save(self._ledger.lines())
+        # Whoever waited for the batch may be reading the folder by now, and must meet no draft.
+        saved = manifest.holds(self._ledger.lines()) or manifest.save(self._ledger.lines())
         self._ledger.note_manifest(self.sync.destination.place.state(FILE_NAME))
         self._manifest_due = start + (time.monotonic() - start) / _MANIFEST_TIME_SHARE
         return saved
@@ -158,6 +154,23 @@ class _Feeder:
             self._ledger.forget_list()
             self._order.home.drop_spools(self._order.sources)
         return receipt
+
+
+async def work_for(batch: str, connection: Connection, activities: Sequence[Callable[..., object]]) -> None:
+    """A running worker rides out a restart of the server by itself. One that is just starting does not."""
+    while True:
+        try:
+            eager = await connection.dial_now()
+            return await Worker(
+                Temporal(**{**eager.config(), "data_converter": DATA_CONVERTER}),
+                identity="unabridged-feeder",
+                task_queue=names.feeder_queue(batch),
+                activities=activities,
+                max_heartbeat_throttle_interval=timedelta(seconds=2),
+            ).run()
+        except UNREACHABLE as error:
+            event("worker.did_not_start", logging.WARNING, error=place_of(error))
+            await asyncio.sleep(_LOOK_SECONDS)
 
 
 async def _conversion(order: SyncOrder) -> int:

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Literal
 
 from ...contract.model import Frozen, Open
@@ -118,6 +119,14 @@ class Manifest:
             self._place.put(FILE_NAME, seals.sealed(line + "\n" for line in lines), draft_of(FILE_NAME))
             self._saved = self._place.state(FILE_NAME)
         return True
+
+    def holds(self, lines: Iterable[str]) -> bool:
+        """Whether it is still the file that was last saved here, with just these lines."""
+        with self._turn:
+            if self._saved is None or self._place.state(FILE_NAME) != self._saved:
+                return False
+            wanted = filter(None, seals.sealed(line + "\n" for line in lines))
+            return all(ours == theirs for ours, theirs in zip_longest(wanted, self._lines()))
 
     def amend(self, written: Sequence[Written], origin: str | None = None) -> None:
         """Bring the rows of these up to date, and add none. With `origin`, they have come from that file anew."""

@@ -6,12 +6,14 @@ import uuid
 import pytest
 from service_rig import error_of, served
 from support import documents
-from support.rig import HISTORY_EVENTS
+from support.rig import HISTORY_EVENTS, Server
 from support.waiting import eventually
-from temporalio import workflow
+from temporalio import activity, workflow
 from temporalio.worker import Replayer, UnsandboxedWorkflowRunner, Worker
 
 from unabridged import JobNotFound, Receipt, Start, run_document
+from unabridged.client.batch.feeder import work_for
+from unabridged.contract import names
 from unabridged.worker.failures import DATA_CONVERTER
 from unabridged.workflows.batch import BatchWorkflow
 from unabridged.workflows.document import DocumentWorkflow
@@ -139,3 +141,19 @@ async def test_the_service_takes_a_batch_and_lists_its_documents_and_no_path(rig
         local = (await http.post("/v1/batches", json={"urls": [str(rig.folder / "in")], "wait": 60})).json()
         assert (local["total"], local["verdicts"]) == (1, {"failed": 1})
         assert error_of(await http.post("/v1/batches/batch-0/cancel")) == (404, "job_not_found")
+
+
+async def test_a_feeder_that_starts_while_temporal_is_away_works_once_it_is_back(tmp_path, caplog):
+    @activity.defn
+    async def feed():
+        pass
+
+    async with Server.running(tmp_path) as server:
+        rig = await server.rig(tmp_path)
+        server.kill()
+        working = asyncio.create_task(work_for("batch", rig.client.connection, [feed]))
+        await eventually(lambda: "worker.did_not_start" in caplog.text)
+        await server.start()
+        await eventually(lambda: rig.pollers(names.feeder_queue("batch")))
+        working.cancel()
+        await asyncio.wait([working])

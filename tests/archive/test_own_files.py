@@ -9,6 +9,7 @@ from support.containers import zip_of
 
 from unabridged.client.outputs.destination import Destination
 from unabridged.client.outputs.folder_place import FolderPlace
+from unabridged.client.outputs.manifest import FILE_NAME, Manifest, ManifestRow
 from unabridged.client.outputs.plan import plan
 from unabridged.render.output.formats import Form
 
@@ -178,3 +179,13 @@ def test_what_is_done_to_a_file_follows_from_whose_it_is(claimed, found, wanted,
     )
 
     assert [step for step in ("write", "remove", "kept", "withheld") if getattr(chosen, step)] == done.split()
+
+
+def test_a_manifest_is_written_again_only_for_other_rows_or_after_anothers_write(tmp_path):
+    manifest, (a, b, c) = Manifest(FolderPlace(str(tmp_path))), (ManifestRow(path=name).line for name in "abc")
+    assert not manifest.holds([])
+    manifest.save([a, b])
+
+    assert [manifest.holds(lines) for lines in ([a, b], [a], [a, c], [a, b, c])] == [True, False, False, False]
+    (tmp_path / FILE_NAME).unlink()
+    assert not manifest.holds([a, b])
