@@ -12,13 +12,18 @@ patiently() {
     "$@"
 }
 
+# Some of Temporal's commands pass over the variable, and take the namespace `default`.
+in_namespace() {
+    temporal "$@" --namespace "$TEMPORAL_NAMESPACE"
+}
+
 make_namespace() {
-    temporal operator namespace describe || temporal operator namespace create --retention 72h
+    in_namespace operator namespace describe || in_namespace operator namespace create --retention 72h
 }
 
 patiently make_namespace
 for name in UnabridgedVerdict UnabridgedClass UnabridgedTimeoutSource; do
-    patiently temporal operator search-attribute create --type Keyword --name "$name"
-    patiently temporal workflow count --query "$name = ''"
+    patiently in_namespace operator search-attribute create --type Keyword --name "$name"
+    patiently in_namespace workflow count --query "$name = ''"
 done
 echo "The namespace $TEMPORAL_NAMESPACE is ready."

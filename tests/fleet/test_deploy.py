@@ -18,6 +18,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from support import documents
 from support.commands import COMMAND
 from support.waiting import PATIENCE, eventually
+from temporalio.client import Client as Temporal
 
 from unabridged.client.cli.arguments import parser
 from unabridged.contract import names
@@ -61,12 +62,20 @@ def test_compose_and_kubernetes_run_the_same_command_and_probe_the_port_that_it_
     assert [str(parsed.port) in json.dumps(job) for job in scraped if job["job_name"].endswith(role)] == [True]
 
 
-def test_the_server_gets_the_local_stacks_settings_and_the_namespace_our_search_attributes():
+def test_the_server_gets_the_local_stacks_settings():
     settings = {name: values[0]["value"] for name, values in loaded("compose/dynamic-config.yaml").items()}
 
     assert settings["matching.enableFairness"]
     assert settings.items() <= loaded("../temporal-dev.yaml")["dynamic_config"].items()
-    assert tuple(re.findall(r"Unabridged\w+", (DEPLOY / "namespace.sh").read_text())) == names.SEARCH_ATTRIBUTES
+
+
+async def test_the_script_makes_the_namespace_with_our_search_attributes_and_may_run_again(server):
+    environment = os.environ | {"TEMPORAL_ADDRESS": server.address, "TEMPORAL_NAMESPACE": "deployed"}
+    for _ in range(2):
+        await asyncio.to_thread(subprocess.run, [DEPLOY / "namespace.sh"], env=environment, timeout=60, check=True)
+
+    temporal = await Temporal.connect(server.address, namespace="deployed")
+    assert (await temporal.count_workflows(" AND ".join(f"{name} = ''" for name in names.SEARCH_ATTRIBUTES))).count == 0
 
 
 @contextlib.asynccontextmanager
