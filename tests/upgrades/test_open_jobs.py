@@ -99,7 +99,7 @@ async def test_an_old_worker_drains_in_mid_job_and_ends_by_itself_while_new_jobs
         old.send_signal(signal.SIGUSR1)
         await eventually(lambda: "worker.draining" in (bare_rig.folder / "worker.log").read_text())
         jobs.append(await bare_rig.client.submit(during.data))
-        async with bare_rig.worker(engine="Upgraded", lease_floor_seconds=600) as new:
+        async with bare_rig.worker(engine="Upgraded", batch_pages=1, lease_floor_seconds=600) as new:
             jobs.append(await bare_rig.client.submit(after.data))
             await asyncio.gather(during.reached(2), after.reached(2))
             # Longer than a drain with nothing to wait for takes.
