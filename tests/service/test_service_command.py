@@ -26,7 +26,8 @@ async def test_two_processes_answer_for_each_others_jobs_and_log_no_secret(rig, 
             http.headers["Authorization"] = f"Bearer {KEY}"
         job = (await first.scrape(url, timeout=2000)).json()["details"]["jobId"]
         first.process.kill()
-        assert (await second.get(f"/v1/jobs/{job}?token=SECRET")).json()["verdict"] is None
+        assert error_of(await second.get(f"/v1/jobs/{job}?token=SECRET")) == (400, "bad_request")
+        assert (await second.get(f"/v1/jobs/{job}")).json()["verdict"] is None
         document.open_gate()
         data = (await second.scrape(url)).json()["data"]
 
