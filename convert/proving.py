@@ -9,16 +9,19 @@ from ..contract.page.findings import Finding
 from .layout.charts import charts_of, with_charts, without_charts
 from .layout.fields import with_fields
 from .layout.figure_frames import figures_of, labelled
-from .layout.learned.opinion import FoundTable, Opinion
-from .layout.learned.trust import VIEWS_EMS, are_apart, open_to_question, overrules, bands_around, is_settled, is_worth_proving, may_be_a_table, sides
+from .layout.learned.opinion import Opinion
+from .layout.learned.trust import TRUST, are_apart, bands_around, is_worth_proving, may_be_a_table, sides
 from .layout.parts import by_gutters, parts_of
 from .layout.preserved import preserved, unplaceable
+from .layout.tables.entries import FoundTable
+from .layout.tables.lattice import lattices
 from .layout.threads import threaded
 from .page.channels import Geometry
 from .page.geometry import merged
 from .page.page_text import PageText
 from .page.phrases import Walls, phrases_of
 from .page.pieces import Piece, baselines
+from .proof.appeals import open_to_question, overrules
 from .proof.order import out_of_order
 from .proof.proposal import Proposal
 from .proof.regions import Unproved, unproved
@@ -46,15 +49,10 @@ def proved(
             charts = []
         else:
             page = _Proving(rest, labelled(others, figures))
-    import os
-    if os.environ.get("MF") and model:
-        page.ask_by_parts(proposers[0])
-        page.consult(model, proposers[:1])
-        page.ask_all(proposers)
-    else:
-        page.ask_all(proposers)
-        if model:
-            page.consult(model, proposers)
+    page.ask_the_ruling(proposers[0])
+    page.ask_all(proposers)
+    if model:
+        page.consult(model, proposers)
     doubts = page.preserve()
     page.put_in_order()
     return with_charts(page.blocks(), charts), doubts
@@ -75,6 +73,13 @@ class _Proving:
         self.ask_by_parts(proposers[0])
         for proposer in proposers[1:]:
             self.ask(proposer)
+
+    def ask_the_ruling(self, proposer: Proposer) -> None:
+        """Where rules close every cell in, they may say more than the words' places do."""
+        for table in lattices(self.phrases, self._text.rules) if self._regions else ():
+            met = {self._proposal.owner.get(each) for each in table.phrases}
+            if any(met & region.blocks for region in self._regions):
+                self._try(table, proposer)
 
     def ask_by_parts(self, proposer: Proposer) -> None:
         """A part may be plain by itself. Whatever of it is not makes a smaller region."""
@@ -104,7 +109,7 @@ class _Proving:
     def consult(self, model: Model, proposers: Sequence[Proposer]) -> None:
         """A region may have missed a table's heads, or hold several tables, so the model sees more than the region."""
         seen: set[tuple[Piece, ...]] = set()
-        for ems in VIEWS_EMS:
+        for ems in TRUST.views_ems:
             boxes = [each.box for each in self._regions if may_be_a_table(each.phrases)]
             boxes += [*open_to_question(self._proposal)] if not seen else []
             for band in (each for each in bands_around(boxes, self.phrases, ems) if each not in seen):
@@ -134,7 +139,7 @@ class _Proving:
         new = [block for side in (*laid[:2], [table.block], *laid[2:]) for block in side or ()]
         first = min(met, key=lambda at: (bool(old.blocks[at].edge), at))
         blocks = [b for at, block in enumerate(old.blocks) for b in (new if at == first else [block] * (at not in met))]
-        settled = self._settled + [table.block] * is_settled(table)
+        settled = self._settled + [table.block] * TRUST.to_settle.allow(table)
         proposal = Proposal(blocks, self.phrases, self._near, settled)
         regions, at = unproved(proposal), blocks.index(table.block)
         if proposal.is_exact([at]) and not any(at in region.blocks for region in regions):

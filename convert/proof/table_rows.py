@@ -31,6 +31,25 @@ def cuts_prose(table: PlacedTable) -> Iterator[PlacedCell]:
                 yield own
 
 
+def parts_a_cell(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A text is wrapped from one row into the next, and one of the two has nothing else."""
+    for own in (each for each in table.cells if each.cell.column and each.cell.row >= table.body_from):
+        after = table.near.wraps_to(own.lines[-1][-1])
+        other = table.cell_of.get(after, own) if after else own
+        if other.cell.row > own.cell.row and min(len(table.rows[each.cell.row]) for each in (own, other)) == 1:
+            yield own
+
+
+def spans_its_labels(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A cell over several rows holds several texts, each on the very line of another row's value."""
+    near = table.near
+    for own in (each for each in table.cells if each.cell.rows > 1 and each.cell.row >= table.body_from):
+        ends = (line[-1] for line in own.lines if not near.wraps_to(line[-1]))
+        level = (b for a in ends if (b := near.right.get(a)) and abs(b.y1 - a.y1) < Reach.exactly_level * a.size)
+        if len({table.cell_of.get(each, own) for each in level if is_value(each.text)} - {own}) > 1:
+            yield own
+
+
 def joins_rows(table: PlacedTable) -> Iterator[PlacedCell]:
     """A rule runs through a cell, or the lines of one row are each a label with its value."""
     near = table.near

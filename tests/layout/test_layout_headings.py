@@ -123,3 +123,30 @@ def test_a_heading_does_not_run_on_into_a_name_in_lower_case(size, font):
     pdf.paragraph(72, y + 40)
 
     assert headings(pdf)[0] == heading
+
+
+def test_a_bold_line_with_a_colon_heads_the_list_beneath_it():
+    pdf = Pdf()
+    y = pdf.paragraph(72, 200) + 10
+    pdf.text(72, y, "What to bring:", 10, "hebo")
+    pdf.lines(72, y + 16, ["1. The ledger of the week", "2. The second book", "3. A lamp"])
+    assert headings(pdf) == ["What to bring:"]
+
+
+def test_a_chapters_number_is_a_heading_with_its_title():
+    pdf = Pdf()
+    pdf.text(72, 180, "Chapter 4", 10)
+    pdf.text(72, 220, "Harbour dues", 20, "hebo")
+    pdf.paragraph(72, 260)
+    assert " ".join(headings(pdf)) == "Chapter 4 Harbour dues"
+
+
+def test_a_parts_title_among_the_contents_is_no_heading():
+    pdf, y = Pdf(), 200
+    for title, page in [("The outer light", 3), ("The ledger", 9), ("Part two", 0), ("Tides", 21), ("Dues", 34)]:
+        pdf.text(72, y, title, *((10, "helv") if page else (14, "hebo")))
+        pdf.text(480, y, str(page or ""))
+        y += 28
+    pdf.paragraph(72, y + 60)
+    assert "Part two" in pdf.markdown()
+    assert headings(pdf) == []

@@ -141,9 +141,9 @@ class Writer:
             lambda: f"{self.word()}_{self.word()}",
             lambda: "".join(self.pick("-", "-", day) for day in "MTWTFSS"),
             lambda: "".join(self.pick("-", "-", "1") for _ in range(size)),
-            lambda: (
-                f"{self.name(2)} {self.pick('', '@ ', '- ', '#')}{self.digits(self.count(1, 3))}{self.pick(*'ap ')}".strip()
-            ),
+            lambda: "{} {}{}{}".format(
+                self.name(2), self.pick("", "@ ", "- ", "#"), self.digits(self.count(1, 3)), self.pick(*"ap ")
+            ).strip(),
         )
 
     def choices(self) -> Maker:

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from .clusters import Cluster, clusters_of, shares
 from .features import Numbers
 
-Mask = NDArray[np.bool_]
-
 _LEAST_CHANCE = 0.02
 
 
 class Axis:
-    def __init__(self, chances: Numbers, spanning: Mask, places: Numbers, telling: Mask) -> None:
+    def __init__(
+        self, chances: Numbers, spanning: NDArray[np.bool_], places: Numbers, telling: NDArray[np.bool_]
+    ) -> None:
         """The `telling` cells that span nothing set the lines, in the order of their places."""
         self._chances, spanning = chances, spanning | _bridges(chances)
         plain = np.flatnonzero(~spanning & telling)
@@ -30,7 +30,9 @@ class Axis:
             self.ranges[at] = (own[0], own[-1]) if len(own) and spanning[at] else belongs.argmax()
         for number, line in enumerate(self.lines):
             self.ranges[line] = number
-        self.sharing: Mask = (self.ranges[:, :1] <= self.ranges[:, 1]) & (self.ranges[:, 0] <= self.ranges[:, 1:])
+        self.sharing: NDArray[np.bool_] = (self.ranges[:, :1] <= self.ranges[:, 1]) & (
+            self.ranges[:, 0] <= self.ranges[:, 1:]
+        )
 
     def claims(self, chances: Numbers, cells: Sequence[Cluster]) -> Numbers:
         """For each snippet, how strongly each line's other cells claim it. `chances` are the snippets'."""
@@ -40,7 +42,7 @@ class Axis:
         claims = (chances @ in_cells.T * others) @ members / np.maximum(counts, 1)
         return np.where(counts > 0, claims, 1 - claims.max(1, keepdims=True))
 
-    def doubt(self, asked: Mask, across: "Axis") -> float:
+    def doubt(self, asked: NDArray[np.bool_], across: "Axis") -> float:
         """How far the cell that fits worst is believed to be apart from its own line, or in another that has room."""
         asked = asked & ~np.eye(len(asked), dtype=bool)
         own = self.sharing & asked
@@ -68,7 +70,7 @@ def in_order(claims: Numbers, joined: Numbers) -> list[int]:
     return columns[::-1]
 
 
-def _bridges(chances: Numbers) -> Mask:
+def _bridges(chances: Numbers) -> NDArray[np.bool_]:
     """The cells that share a line with many others that share none among themselves."""
     shared = (chances > 0.5).astype(np.float32)
     return (shared @ (1 - shared) * shared).sum(1) > shared.sum(1) ** 2 / 4

@@ -76,7 +76,7 @@ def features_of(snippets: Sequence[Snippet], rules: Sequence[Box]) -> Inputs:
     line = np.empty_like(y)
     line[by_height] = np.cumsum(np.diff(y[by_height], prepend=y.min()) > 0.4)
     flush = [(np.abs(edge[:, None] - edge) < _FLUSH_EMS) & ~level for edge in (x0, x1, (start + end) / 2)]
-    lines = _Lines(line.astype(int), flush[0] | flush[1])
+    lines = _Kinship(line.astype(int), flush[0] | flush[1])
     texts = [each.text for each in snippets]
     text, shape = (np.array([zlib.crc32(form(each).encode()) % 9973 for each in texts]) for form in (str, _shape))
     repeated = (text[:, None] == text) & flush[0]
@@ -131,7 +131,7 @@ def features_of(snippets: Sequence[Snippet], rules: Sequence[Box]) -> Inputs:
     )
 
 
-class _Lines:
+class _Kinship:
     """What a line's neighbours and its kin show tells a gap between two columns from a space."""
 
     def __init__(self, line: NDArray[np.int_], flush: NDArray[np.bool_]) -> None:

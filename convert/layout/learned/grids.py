@@ -28,13 +28,13 @@ class ReadGrid:
 
 
 def grid_of(snippets: list[Snippet], beliefs: Beliefs) -> ReadGrid:
-    grid = _Grid(snippets, beliefs, clusters_of(beliefs.same_cell))
-    grid = _Grid(snippets, beliefs, *_without_overhangs(grid.better_cells(), snippets))
+    grid = _Arrangement(snippets, beliefs, clusters_of(beliefs.same_cell))
+    grid = _Arrangement(snippets, beliefs, *_without_overhangs(grid.better_cells(), snippets))
     entries = grid.entries()
     return ReadGrid(entries, 1 if _collide(entries) else grid.doubt())
 
 
-class _Grid:
+class _Arrangement:
     """Cells, in the rows and columns that suit them best. Each of the `remarks` gets a row to itself."""
 
     def __init__(
@@ -56,12 +56,14 @@ class _Grid:
         """Once the rows and columns are known, each snippet is asked again which are its own."""
         beliefs, cells = self._beliefs, defaultdict[tuple[int, ...], Cluster](list)
         rows = self._rows.claims(beliefs.same_row, self.cells).argmax(1)
-        spanning = [max(beliefs.spans_columns[cell].mean(), beliefs.spans_rows[cell].mean() * ~head) > 0.5 for cell, head in zip(self.cells, self._in_head)]
-        whole = self._alone | np.array(spanning)
-        columns = self._columns_of([at for cell, kept in zip(self.cells, whole, strict=True) if not kept for at in cell])
+        wide = np.array([beliefs.spans_columns[cell].mean() > 0.5 for cell in self.cells])
+        tall = np.array([beliefs.spans_rows[cell].mean() > 0.5 for cell in self.cells])
+        whole = self._alone | wide | (tall & ~self._in_head)
+        columns = self._columns_of([at for number in np.flatnonzero(~whole) for at in self.cells[number]])
         for number, cell in enumerate(self.cells):
             for at in cell:
-                cells[(number,) if whole[number] else (-1 if self._in_head[number] else rows[at], columns[at])].append(at)
+                row = -1 if self._in_head[number] else rows[at]
+                cells[(number,) if whole[number] else (row, columns[at])].append(at)
         return [*cells.values()]
 
     def _columns_of(self, chosen: Cluster) -> dict[int, int]:

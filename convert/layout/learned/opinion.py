@@ -1,7 +1,7 @@
 """What the model makes of some phrases: the tables among them, and which neighbours are no part of one thing."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 from ....contract.page.blocks import Block, Box
@@ -9,7 +9,7 @@ from ...page.geometry import union
 from ...page.glyph_order import is_right_to_left
 from ...page.phrases import Walls
 from ...page.pieces import Piece
-from ..tables.entries import Entry
+from ..tables.entries import Entry, FoundTable
 from ..tables.grid import cells_of
 from .features import features_of
 from .grids import ReadGrid, grid_of
@@ -19,16 +19,6 @@ from .snippets import Snippet, snippets_of
 
 MOST_SNIPPETS = 800
 """Time and memory grow with the square of their number."""
-
-
-@dataclass(frozen=True, slots=True)
-class FoundTable:
-    block: Block
-    phrases: frozenset[Piece]
-    doubt: float
-    """The model's strongest belief in another reading of its rows and columns, or that it is no table."""
-    doubt_of_extent: float
-    """Its strongest belief that the table has more than these phrases, or fewer."""
 
 
 class Opinion:

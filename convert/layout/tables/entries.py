@@ -1,7 +1,8 @@
-"""Text on its way to being a cell."""
+"""Text on its way to being a cell, and a table on its way to the proof."""
 
 from dataclasses import dataclass
 
+from ....contract.page.blocks import Block
 from ....text.markers import is_value
 from ...page.pieces import Piece
 
@@ -26,3 +27,13 @@ Row = list[Entry]
 
 def phrases_in(entries: list[Entry]) -> list[Piece]:
     return [phrase for entry in entries for phrase in entry.phrases]
+
+
+@dataclass(frozen=True, slots=True)
+class FoundTable:
+    block: Block
+    phrases: frozenset[Piece]
+    doubt: float = 0
+    """Its finder's strongest belief in another reading of its rows and columns, or that it is no table."""
+    doubt_of_extent: float = 0
+    """Its finder's strongest belief that the table has more than these phrases, or fewer."""
