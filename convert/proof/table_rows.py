@@ -41,12 +41,12 @@ def parts_a_cell(table: PlacedTable) -> Iterator[PlacedCell]:
 
 
 def spans_its_labels(table: PlacedTable) -> Iterator[PlacedCell]:
-    """A cell over several rows holds several texts, each on the very line of another row's value."""
+    """A cell over several rows holds several texts, each on the line of another row's value."""
     near = table.near
     for own in (each for each in table.cells if each.cell.rows > 1 and each.cell.row >= table.body_from):
         ends = (line[-1] for line in own.lines if not near.wraps_to(line[-1]))
-        level = (b for a in ends if (b := near.right.get(a)) and abs(b.y1 - a.y1) < Reach.exactly_level * a.size)
-        if len({table.cell_of.get(each, own) for each in level if is_value(each.text)} - {own}) > 1:
+        beside = (each for line in ends if (each := near.right.get(line)) and is_value(each.text))
+        if len({table.cell_of.get(each, own) for each in beside} - {own}) > 1:
             yield own
 
 

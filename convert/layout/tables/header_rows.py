@@ -153,7 +153,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
     return body.finished() if body.is_enough() else []
 
 
-_Placed = list[tuple[int | None, Piece]]
+_UnderHeads = list[tuple[int | None, Piece]]
 """A line's phrases, each with the heading that it stands under."""
 
 
@@ -171,13 +171,13 @@ class _Body:
         reach = max(_USUAL_GAP_EMS * size, min(_MAX_GAP_EMS * size, _GAP_RATIO * widest), _SAME_GAP_RATIO * widest)
         return MAX_PADDED_GAP_EMS * size if padded and not self.lines else min(reach, MAX_PADDED_GAP_EMS * size)
 
-    def amounts_in(self, placed: _Placed) -> list[int]:
+    def amounts_in(self, placed: _UnderHeads) -> list[int]:
         values = [(place, phrase) for place, phrase in placed if place and _is_figure(phrase)]
         # A unit whose figure is left out stands alone in the column of figures with their units.
         with_units = {place for place, phrase in values if phrase.text[-1].isalpha()}
         return [p for p, _ in values if self.figures[p] >= self.words[p] or (self.figures[p] and p in with_units)]
 
-    def ends_before(self, line: list[Piece], placed: _Placed) -> bool:
+    def ends_before(self, line: list[Piece], placed: _UnderHeads) -> bool:
         """Whether a line without amounts is stray text, a new head, one note too many or a title."""
         texts = (place for place, phrase in placed if place and not _opens_with_figure(phrase))
         strays = len(line) > 1 and any(self.figures[place] > self.words[place] for place in texts)
@@ -190,7 +190,7 @@ class _Body:
         after_values = bool(self.lines) and line[0].bold > self.lines[-1][0].bold
         return (alike or (not self.rows and (len(line) > len(self.head) or after_values))) and is_head(line)
 
-    def add(self, line: list[Piece], placed: _Placed, gap: float, *, is_row: bool) -> None:
+    def add(self, line: list[Piece], placed: _UnderHeads, gap: float, *, is_row: bool) -> None:
         self.lines.append(line)
         self.widest_gap = max(self.widest_gap, gap)
         under = [(place, phrase) for place, phrase in placed if place is not None]

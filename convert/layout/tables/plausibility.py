@@ -28,7 +28,7 @@ Sign = Literal["given", "labels", "grid", "head", "rules", "alignment"]
 """What suggests that there is a table, from the strongest to the weakest."""
 
 
-class _Features(NamedTuple):
+class _GridTraits(NamedTuple):
     rows: int
     columns: int
     full_rows: int
@@ -60,7 +60,7 @@ def is_table(entries: list[Entry], sign: Sign) -> bool:
     return _is_ruled_table(phrases, seen) if sign == "rules" else _is_aligned_table(entries, phrases, seen)
 
 
-def _features(entries: list[Entry]) -> _Features | None:
+def _features(entries: list[Entry]) -> _GridTraits | None:
     per_row, per_column = Counter(entry.top for entry in entries), Counter(entry.left for entry in entries)
     full_rows, full_columns = (sum(count > 1 for count in each.values()) for each in (per_row, per_column))
     if full_rows < 2 or full_columns < 2:
@@ -70,27 +70,27 @@ def _features(entries: list[Entry]) -> _Features | None:
     figures = [entry.is_value and entry.phrases[0].text not in "☐☑☒" for entry in entries if entry.left]
     rows, columns = len(per_row), len(per_column)
     filled, occupied = area / (rows * columns), len(entries) / (rows * columns)
-    return _Features(rows, columns, full_rows, full_columns, filled, occupied, sum(figures) / len(figures))
+    return _GridTraits(rows, columns, full_rows, full_columns, filled, occupied, sum(figures) / len(figures))
 
 
-def _is_form(entries: list[Entry], seen: _Features) -> bool:
+def _is_form(entries: list[Entry], seen: _GridTraits) -> bool:
     """A form's boxes line up with nothing, so most of its text spans the columns that they make."""
     spanning = sum(entry.right > entry.left for entry in entries) > _FORM_SPANNING_SHARE * len(entries)
     return seen.columns > _FORM_COLUMNS and spanning and seen.figures < _MANY_FIGURES_SHARE
 
 
-def _fills_grid(entries: list[Entry], seen: _Features) -> bool:
+def _fills_grid(entries: list[Entry], seen: _GridTraits) -> bool:
     sparse = len(entries) < _SCATTERED_FILLED_SHARE * seen.rows * seen.columns
     scattered = sparse or seen.full_rows < _SCATTERED_FULL_ROW_SHARE * seen.rows
     return seen.filled > _MIN_GRID_FILLED_SHARE and not (scattered and seen.figures > _MOSTLY_FIGURES_SHARE)
 
 
-def _is_maths(phrases: list[Piece], seen: _Features) -> bool:
+def _is_maths(phrases: list[Piece], seen: _GridTraits) -> bool:
     formulas = (any(span.formula or _MATH_FONT.search(span.font) for span in phrase.spans) for phrase in phrases)
     return seen.figures < _MANY_FIGURES_SHARE and sum(formulas) > _MAX_FORMULA_SHARE * len(phrases)
 
 
-def _is_prose(entries: list[Entry], seen: _Features) -> bool:
+def _is_prose(entries: list[Entry], seen: _GridTraits) -> bool:
     sentences = sum(not e.left and e.right > 0 and len(e.phrases[0].text) > _SENTENCE_CHARACTERS for e in entries)
     if seen.figures < _NUMERIC_SHARE and sentences > _MAX_SENTENCE_SHARE * seen.rows:
         return True
@@ -98,16 +98,16 @@ def _is_prose(entries: list[Entry], seen: _Features) -> bool:
     return seen.figures < _FEW_FIGURES_SHARE and not boxed and _is_loose_prose(entries)
 
 
-def _is_sparse(seen: _Features) -> bool:
+def _is_sparse(seen: _GridTraits) -> bool:
     return seen.filled < _MIN_FILLED_SHARE or seen.full_rows < _MIN_FULL_ROW_SHARE * seen.rows
 
 
-def _is_ruled_table(phrases: list[Piece], seen: _Features) -> bool:
+def _is_ruled_table(phrases: list[Piece], seen: _GridTraits) -> bool:
     enough = seen.full_rows >= _MIN_FULL_ROWS or seen.filled > _MIN_TWO_ROW_FILLED_SHARE
     return enough and sum(phrase.mono for phrase in phrases) < _MAX_RULED_MONO_SHARE * len(phrases)
 
 
-def _is_aligned_table(entries: list[Entry], phrases: list[Piece], seen: _Features) -> bool:
+def _is_aligned_table(entries: list[Entry], phrases: list[Piece], seen: _GridTraits) -> bool:
     if seen.full_rows < _MIN_FULL_ROWS or _is_maths(phrases, seen) or _is_listing(phrases, seen):
         return False
     if seen.full_columns == 2:
@@ -116,7 +116,7 @@ def _is_aligned_table(entries: list[Entry], phrases: list[Piece], seen: _Feature
     return seen.figures >= _SOME_FIGURES_SHARE or seen.filled >= _MIN_WORDY_FILLED_SHARE
 
 
-def _is_listing(phrases: list[Piece], seen: _Features) -> bool:
+def _is_listing(phrases: list[Piece], seen: _GridTraits) -> bool:
     """Whether they are code, or lists of equations or of points."""
     mono_share = _MAX_WORDY_MONO_SHARE if seen.figures < _NUMERIC_SHARE else _MAX_NUMERIC_MONO_SHARE
     equations = sum("=" in phrase.text or phrase.text in _LONE_MATH_SIGNS for phrase in phrases)
