@@ -141,3 +141,10 @@ def test_rows_are_counted_in_the_body_that_a_browser_adds(files):
     rows = "".join(f"<tr><td>{name}<td>1" for name in "abc")
     page = f"<style>tbody>tr:nth-child(2){{display:none}}</style><table><caption>Dues</caption>{rows}</table>"
     assert tables(files.record(page, ".html")) == [[["a", "1"], ["c", "1"]]]
+
+
+@pytest.mark.parametrize("ground", ["col:first-child", "tbody"])
+def test_white_text_that_is_chosen_by_its_place_stays_on_a_ground_of_its_table(files, ground):
+    sheet = ground + "{background:navy}td:first-child{color:#fff}"
+    page = f"<style>{sheet}</style><table><col><tr><td>a<td>1<tr><td>b<td>2"
+    assert tables(files.record(page, ".html")) == [[["a", "1"], ["b", "2"]]]

@@ -23,8 +23,8 @@ _PROPERTY = re.compile(
     r"|font-family|list-style(-type)?|content|counter-(reset|increment|set)"
 )
 _COLOURS = ("font-size", "color", "background", "background-color", "background-image", "text-shadow", "box-shadow")
-_HIDING = frozenset(["display", "visibility", "text-decoration", *_COLOURS])
-"""The properties that are worth that first parse."""
+_HIDING = frozenset(["display", "visibility", "text-decoration"])
+"""The properties that are worth that first parse. A colour is not, since a column or an implied body may be behind."""
 _SYNONYMS = {"text-decoration-line": "text-decoration", "font": "font-size", "list-style": "list-style-type"}
 _SYNONYMS |= dict.fromkeys(("-webkit-text-stroke", "-webkit-text-stroke-width"), "text-shadow")
 _SHEET = re.compile(
@@ -202,8 +202,9 @@ class StyleSheet:
         rules = self._rules[_rarest(own)]
         if rule and rule.steps and len(rules) < _MAX_RULES_PER_KEY:
             rules.append(rule)
-        elif not (rule := self._add_picked(written, declarations, order, sure=sure)):
-            if sure and "counter-increment" in declarations:
+        else:
+            rule = self._add_picked(written, declarations, order, sure=sure)
+            if sure and not rule and "counter-increment" in declarations:
                 self._add_generated(selector, "", declarations, order)
             self.knows_colours &= not any(name.lstrip("!") in _COLOURS for name in declarations)
         shown = {name.lstrip("!"): value for name, value in declarations.items()}
