@@ -148,3 +148,9 @@ def test_white_text_that_is_chosen_by_its_place_stays_on_a_ground_of_its_table(f
     sheet = ground + "{background:navy}td:first-child{color:#fff}"
     page = f"<style>{sheet}</style><table><col><tr><td>a<td>1<tr><td>b<td>2"
     assert tables(files.record(page, ".html")) == [[["a", "1"], ["b", "2"]]]
+
+
+@pytest.mark.parametrize("showing", ["div:has(> p)", "div:not(.a, .b)"])
+def test_text_stays_that_a_rule_which_is_not_understood_may_show(files, showing):
+    page = f"<style>div:first-child{{display:none}}{showing}{{display:block}}</style><div><p>a</div><p>b"
+    assert markdown(files, page, ".html") == ["a", "b"]

@@ -44,7 +44,8 @@ _SAYS = re.compile(r"""(?:var|attr|counters?)\(|["'](?:\\[0-9a-fA-F]+ ?|[^"'\w+â
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')"""
 _BY_ATTRIBUTE = re.compile(r"""\[\s*([\w|:\U000f003a-]+)\s*(?:~?=\s*["']?([\w-]+)["']?\s*)?\]""")
 _DECLARATION = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;])+""")
-_SELECTOR = re.compile(r"(?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\]|[^,])++")
+_ENCLOSED = re.compile(r"\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\]")
+_SELECTOR = re.compile(f"(?:{_ENCLOSED.pattern}|[^,])++")
 _UNLESS_MARKED = re.compile(r":not\(\s*[.\[]")
 """As in `.answer:not(.open)`, where a script sets the class."""
 _MAX_SHEETS = 256
@@ -198,7 +199,7 @@ class StyleSheet:
             return
         parts = selector.replace(">", " > ").split()
         rule = _rule(parts, declarations, order) if sure else None
-        own = _keys(re.split(r"[:\[]", re.split("[+~]", parts[-1])[-1])[0])
+        own = _keys(re.split(r"[\s>+~]", _ENCLOSED.sub("", selector))[-1].partition(":")[0])
         rules = self._rules[_rarest(own)]
         if rule and rule.steps and len(rules) < _MAX_RULES_PER_KEY:
             rules.append(rule)
