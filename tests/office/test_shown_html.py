@@ -154,3 +154,16 @@ def test_white_text_that_is_chosen_by_its_place_stays_on_a_ground_of_its_table(f
 def test_text_stays_that_a_rule_which_is_not_understood_may_show(files, showing):
     page = f"<style>div:first-child{{display:none}}{showing}{{display:block}}</style><div><p>a</div><p>b"
     assert markdown(files, page, ".html") == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<header>a</header><p>Shown",
+        "<div><wbr><wbr><p>Shown</div>",
+        "<table><tr><td>a</tr><form><tr><td>Shown</tr></form></table>",
+    ],
+)
+def test_an_element_that_only_our_parser_puts_first_stays(files, body):
+    page = f"<style>p:first-child,tr:first-child{{display:none}}</style>{body}<h6>End</h6>"
+    assert "Shown" in "".join(markdown(files, page, ".html"))

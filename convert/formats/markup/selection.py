@@ -18,6 +18,15 @@ from ....contract import limits
 
 _MOST_STEPS = 20_000_000
 """A step is one test of one element."""
+_VOID = ("embed", "source", "track", "wbr")
+"""libxml2 puts what follows one of these inside it."""
+_INERT = ("script", "style", "template")
+_CHILDREN = {
+    "head": ("base", "link", "meta", "noscript", "title", *_INERT),
+    "table": ("caption", "col", "colgroup", "tbody", "tfoot", "thead", "tr", *_INERT),
+    "tr": ("td", "th", *_INERT),
+} | dict.fromkeys(("tbody", "tfoot", "thead"), ("tr", *_INERT))
+"""A browser moves any other child elsewhere, and libxml2 does not."""
 _VALUE_TESTS: dict[str, Callable[[str, str], bool]] = {
     "exists": lambda own, wanted: True,
     "=": operator.eq,
@@ -60,11 +69,15 @@ class _TagTree:
         self.by_key: defaultdict[str, set[_PlacedTag]] = defaultdict(set)
         self._open: list[_PlacedTag] = []
         self._started = 0
+        self._misplaced = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         if self._started > limits.MAX_UNIT_PIECES:
             return
         parent = self._open[-1] if self._open else None
+        if parent and parent.tag in _VOID:
+            parent = parent.parent
+        self._misplaced |= parent is not None and tag not in _CHILDREN.get(parent.tag, (tag,))
         if tag == "tr" and parent and parent.tag == "table":
             last = parent.last_child
             parent = last if last and last.number < 0 else self._add(_PlacedTag(-1, "tbody", {}, parent))
@@ -87,8 +100,8 @@ class _TagTree:
         del self._open[-1:]
 
     def close(self) -> None:
-        if self._started > limits.MAX_UNIT_PIECES:
-            # The last of its elements are not known.
+        if self._misplaced or self._started > limits.MAX_UNIT_PIECES:
+            # The places of its elements are not known.
             self.by_key.clear()
 
 
