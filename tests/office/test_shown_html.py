@@ -167,3 +167,8 @@ def test_text_stays_that_a_rule_which_is_not_understood_may_show(files, showing)
 def test_an_element_that_only_our_parser_puts_first_stays(files, body):
     page = f"<style>p:first-child,tr:first-child{{display:none}}</style>{body}<h6>End</h6>"
     assert "Shown" in "".join(markdown(files, page, ".html"))
+
+
+@pytest.mark.parametrize("empty", ["<embed src=tune.mid hidden>", "<wbr style=display:none>"])
+def test_a_hidden_element_that_can_hold_nothing_hides_nothing(files, empty):
+    assert markdown(files, f"<body><p>a</p>{empty}<p>b</body>", ".html") == ["a", "b"]

@@ -9,6 +9,7 @@ from ....text import symbols
 from ..office import marks
 from ..office.marks import Look
 from . import css
+from .selection import VOID_TAGS
 
 _TAG_LOOKS = {**dict.fromkeys(("s", "strike", "del"), Look.STRUCK), "sup": Look.RAISED, "sub": Look.LOWERED}
 _TELLING = frozenset(["hidden", "color", "text", "bgcolor", "background", "face", "display", "visibility"])
@@ -105,6 +106,8 @@ class Appearances:
         self, number: int, tag: str, attributes: Mapping[str, str], parent: Appearance, *, inline: bool
     ) -> Appearance:
         """`number` counts the elements before it."""
+        if tag in VOID_TAGS and parent.node:
+            return parent.passed_to(parent.node, recoloured=False, inline=True, sure=True)
         pairs = tuple(pair for pair in attributes.items() if pair[0] in self._read) if attributes else ()
         return self._remembered(tag, pairs, self._sheet.picked.get(number, ()), parent, inline)
 

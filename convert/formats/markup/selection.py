@@ -18,7 +18,7 @@ from ....contract import limits
 
 _MOST_STEPS = 20_000_000
 """A step is one test of one element."""
-_VOID = ("embed", "source", "track", "wbr")
+VOID_TAGS = ("embed", "source", "track", "wbr")
 """libxml2 puts what follows one of these inside it."""
 _INERT = ("script", "style", "template")
 _CHILDREN = {
@@ -75,7 +75,7 @@ class _TagTree:
         if self._started > limits.MAX_UNIT_PIECES:
             return
         parent = self._open[-1] if self._open else None
-        if parent and parent.tag in _VOID:
+        if parent and parent.tag in VOID_TAGS:
             parent = parent.parent
         self._misplaced |= parent is not None and tag not in _CHILDREN.get(parent.tag, (tag,))
         if tag == "tr" and parent and parent.tag == "table":
