@@ -18,7 +18,8 @@ class Shelf:
 
         A file outside gets the same answer whether or not it exists.
         """
-        asked = self.folders[0] / path
+        # Followed on the disk, `/etc/x/../../` and the way back in would tell whether x exists.
+        asked = Path(os.path.normpath(self.folders[0] / path))
         for start in (asked, *asked.parents):
             if (real := self._real(start)) and (real.is_file() or (start == asked and real.is_dir())):
                 return real, "/".join(asked.relative_to(start).parts)

@@ -11,6 +11,7 @@ from unabridged import Page, Receipt, Verdict
 from unabridged.client.integrations import answers
 from unabridged.client.integrations.passage_index import PassageIndex
 from unabridged.client.integrations.passages import TextPassage, passages, stretch
+from unabridged.client.integrations.shelf import Shelf
 from unabridged.contract.page.result import Part
 
 TEXTS = [
@@ -115,3 +116,11 @@ def test_an_outline_has_the_levels_that_fit_and_says_how_to_get_the_rest():
     assert "# Part 9 (page 9)" in top and "Topic" not in top and "450 headings below level 1" in top
     assert "## Topic 3.7 (page 3)" in answers.outline(pages[2:3], receipt, None, 0)
     assert (deep + rest).count("## Topic") == 450
+
+
+def test_a_path_that_leaves_the_folder_and_returns_tells_nothing_of_what_is_outside(tmp_path):
+    for name in ("allowed", "private"):
+        (tmp_path / name).mkdir()
+    (file := tmp_path / "allowed/a.txt").touch()
+    found = {Shelf([file.parent]).find(f"../{name}/../allowed/a.txt") for name in ("private", "absent")}
+    assert found == {(file, "")}
