@@ -16,7 +16,7 @@ from ..batch.ledger import is_fed
 from ..batch.listing import is_folder, items_of
 from ..batch.order import SyncOrder
 from ..batch.resting import QUIET_SECONDS, RestingFiles
-from ..intake.intake import is_url
+from ..intake.intake import is_url, label_of
 from ..options import read_options
 from ..outputs.manifest import NOT_OURS
 from . import archive
@@ -30,7 +30,7 @@ _RETRY_SECONDS = 60.0
 
 def check(arguments: Namespace) -> None:
     if others := [source for source in arguments.sources if is_url(source) or not is_folder(source)]:
-        raise UsageError(f"--watch is for folders on this machine, and {others[0].partition('?')[0]} is none")
+        raise UsageError(f"--watch is for folders on this machine, and {label_of(others[0])} is none")
     if arguments.wait is not None or arguments.refresh or arguments.json:
         raise UsageError("--watch has no end, so it takes none of --wait, --refresh and --json")
 

@@ -45,6 +45,11 @@ def test_a_watch_that_cannot_work_is_wrong_usage(words):
         check(parser().parse_args(["extract", "--watch", "-o", "out", *words.split()]))
 
 
+def test_a_refused_url_is_named_without_its_credentials():
+    with pytest.raises(UsageError, match=r" https://example\.org/a is none"):
+        check(parser().parse_args(["extract", "--watch", "-o", "out", "https://ann:secret@example.org/a?key=1"]))
+
+
 @pytest.mark.skipif(not psutil.LINUX, reason="only Linux shows that a file is open for writing")
 async def test_a_watch_follows_its_folder_and_waits_for_a_file_that_is_being_written(local, rig):
     def texts():
