@@ -165,7 +165,9 @@ def _is_ours(name: str, record_of: Callable[[str], OutputRecord]) -> bool:
     if (found := stem_and_ending(name)) is None:
         return False
     record, ending = record_of(found[0]), found[1]
-    if record.receipt and (ending == RECEIPT or (record.receipt.files is None and record.receipt.output)):
+    # A release whose receipts name no files wrote no PDF.
+    unnamed = record.receipt and record.receipt.files is None and record.receipt.output and ".pdf" not in ending
+    if unnamed or (record.receipt and ending == RECEIPT):
         return True
     return any(ending in (each, each.partition("/")[0]) for each in record.claims)
 

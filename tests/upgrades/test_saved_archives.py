@@ -12,6 +12,7 @@ from support import documents, web
 from support.archive import Archive, holding
 
 from unabridged import Client, changes
+from unabridged.client.batch.listing import items_of
 from unabridged.client.intake.unlocking import unlock
 from unabridged.client.review.desk import Desk
 from unabridged.contract import names
@@ -132,3 +133,10 @@ async def test_the_releases_pending_webhook_is_still_sent(bare_rig):
             )
 
     assert (ended, json.loads(site.posted[0][2])["data"]["job"], record.exists()) == ("delivered", job, False)
+
+
+def test_a_users_searchable_pdf_beside_a_releases_outputs_is_a_source(tmp_path):
+    shutil.copy(SAVED / "synced/illustrated.pdf.receipt.json", tmp_path)
+    for ending in ("", ".md", ".searchable.pdf"):
+        (tmp_path / f"illustrated.pdf{ending}").touch()
+    assert [item.name for item in items_of([str(tmp_path)])] == ["illustrated.pdf", "illustrated.pdf.searchable.pdf"]
