@@ -15,6 +15,8 @@ from .searching import Omission, SearchOutcome
 MOST_CHARACTERS = 40_000
 
 _MOST_LISTED_CHARACTERS = 6000
+_MOST_FOUND_CHARACTERS = 3900
+"""A first search often misses, and two together should stay within 8,000."""
 _MOST_NAMED = 3
 _LONG_PAGE_CHARACTERS = 5000
 """On a shorter one, a heading is found without an offset."""
@@ -98,7 +100,7 @@ def ranked(outcome: SearchOutcome, start: int) -> str:
     if incomplete := [each.name for each in outcome.documents.values() if not each.receipt.complete]:
         lines.insert(0, f"{notices.PREFIX}INCOMPLETE TEXT was searched, in {_some(incomplete)}. A receipt says why.")
     hits = [_hit(*outcome.documents[number], *passage) for number, passage in outcome.hits]
-    count = max(1, sum(size <= _MOST_LISTED_CHARACTERS for size in accumulate(map(len, hits))))
+    count = max(1, sum(size <= _MOST_FOUND_CHARACTERS for size in accumulate(map(len, hits))))
     lines += hits[:count] or [f"Nothing was found in {len(outcome.documents)} document(s)."]
     if outcome.has_more or hits[count:]:
         lines.append(f"{notices.PREFIX}For lesser matches, add start={start + count}.")

@@ -11,6 +11,7 @@ from unabridged import Page, Receipt, Verdict
 from unabridged.client.integrations import answers
 from unabridged.client.integrations.passage_index import PassageIndex
 from unabridged.client.integrations.passages import TextPassage, passages, stretch
+from unabridged.client.integrations.searching import Searched, SearchOutcome
 from unabridged.contract.page.result import Part
 
 TEXTS = [
@@ -115,3 +116,11 @@ def test_an_outline_has_the_levels_that_fit_and_says_how_to_get_the_rest():
     assert "# Part 9 (page 9)" in top and "Topic" not in top and "450 headings below level 1" in top
     assert "## Topic 3.7 (page 3)" in answers.outline(pages[2:3], receipt, None, 0)
     assert (deep + rest).count("## Topic") == 450
+
+
+def test_two_searches_stay_within_8000_characters_and_say_where_the_rest_starts():
+    document = Searched("manual.pdf", Receipt(verdict=Verdict.COMPLETE_DECLARED_QUALITY))
+    hits = [(0, TextPassage(page, 0, "Port > Tides", "tide " * 180)) for page in range(1, 6)]
+    answer = answers.ranked(SearchOutcome({0: document}, hits=hits), 0)
+
+    assert (2 * len(answer) <= 8000, answer.count("<!--"), answer.endswith("add start=4.")) == (True, 4, True)
