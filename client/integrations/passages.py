@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...contract.page.result import Page, Part
-from ...render.output.splitting import Cutter
+from ...render.output.splitting import Cutter, is_framed
 
 PASSAGE_CHARACTERS = 900
 
@@ -34,7 +34,8 @@ def stretch(page: Page, offset: int, room: int) -> tuple[str, int | None]:
     for start, part in placed(page):
         if start + len(part.markdown) <= offset:
             continue
-        cutter, before = Cutter(part.markdown, max(0, offset - start)), text and text + part.glue
+        cutter = Cutter(part.markdown, _row_start(part.markdown, max(0, offset - start), room))
+        before = text and text + part.glue
 
         def fits(piece: str, left: int = room - len(before)) -> bool:
             return len(piece) <= left
@@ -48,6 +49,15 @@ def stretch(page: Page, offset: int, room: int) -> tuple[str, int | None]:
             if not cutter.done:
                 return text, start + cutter.position
     return text, None
+
+
+def _row_start(block: str, offset: int, room: int) -> int:
+    """Half a row would stand under the wrong column names. One too long for the room goes on where it was cut."""
+    if not (offset and is_framed(block)):
+        return offset
+    cutter = Cutter(block, start := block.rfind("\n", 0, offset) + 1)
+    fits = cutter.take(lambda piece: len(piece) <= room) and cutter.position > offset
+    return start if fits and 0 < len(cutter.head) <= start else offset
 
 
 def short(heading: str) -> str:

@@ -96,6 +96,18 @@ def test_a_page_read_in_stretches_loses_nothing_and_repeats_only_a_head(room, he
     assert len(head) > room or all(f"| name | {head} |" in text for text in texts if "| w" in text)
 
 
+def test_an_offset_inside_a_row_gives_that_row_whole_unless_it_cannot_fit():
+    head, long = "| ship | state |\n|---|---|\n", " ".join(f"w{number}" for number in range(99))
+    page = page_of(table := f"{head}| Heron | Paid |\n| Petrel | Open |\n| Gannet | {long} |")
+    text, offset = stretch(page, table.index("| Open"), 100)
+    assert text == f"{head}| Petrel | Open |"
+
+    while offset is not None and len(text) < 9999:
+        more, offset = stretch(page, offset, 100)
+        text += f" {more}"
+    assert re.findall(r"w\d+", text) == long.split()
+
+
 def test_a_passage_has_its_headings_its_tables_column_names_and_an_offset_that_leads_to_it():
     head = '<table>\n<tr><th colspan="2">Fees</th></tr>\n<tr><td>Vessel</td><td>Sum</td></tr>\n'
     rows = "".join(f"<tr><td>ship{number}</td><td>{number}.50</td></tr>\n" for number in range(99))
