@@ -113,6 +113,10 @@ def mend_a_scanned_table(rig, clerk):
 
 
 def settle_whole_pages(clerk):
+    at_once = """const shown = () => document.getElementById("loading").checkVisibility(), before = shown();
+        step(() => open(0));
+        return [before, shown()]"""
+    assert clerk.browser.execute_script(at_once) == [False, True]
     clerk.go_to("<i>a.pdf, page 1")
     assert "onerror=document.title=1" in clerk.text("#reading")
     assert (clerk.browser.title, clerk.browser.find_elements(By.TAG_NAME, "img")) == ("Review doubtful pages", [])

@@ -134,10 +134,15 @@ async function open(next, choose = () => view.items.findIndex(view.settled ? (it
   showEditor(null);
   showHeader();
   if (!pages[place]) return;
-  view = await ask(`pages/${place}?drawn=true`).catch((error) => {
+  $("loading").hidden = false;
+  try {
+    view = await ask(`pages/${place}?drawn=true`);
+  } catch (error) {
     $("end").hidden = false;
     throw error;
-  });
+  } finally {
+    $("loading").hidden = true;
+  }
   showPage();
   select(choose());
   if (sessionStorage.getItem(draftKey("page")) !== null) await edit();
