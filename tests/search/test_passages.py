@@ -11,6 +11,7 @@ from unabridged import Page, Receipt, Verdict
 from unabridged.client.integrations import answers
 from unabridged.client.integrations.passage_index import PassageIndex
 from unabridged.client.integrations.passages import TextPassage, passages, stretch
+from unabridged.client.integrations.searching import Searched, SearchOutcome
 from unabridged.client.integrations.shelf import Shelf
 from unabridged.contract.page.result import Part
 
@@ -96,6 +97,18 @@ def test_a_page_read_in_stretches_loses_nothing_and_repeats_only_a_head(room, he
     assert len(head) > room or all(f"| name | {head} |" in text for text in texts if "| w" in text)
 
 
+def test_an_offset_inside_a_row_gives_that_row_whole_unless_it_cannot_fit():
+    head, long = "| ship | state |\n|---|---|\n", " ".join(f"w{number}" for number in range(99))
+    page = page_of(table := f"{head}| Heron | Paid |\n| Petrel | Open |\n| Gannet | {long} |")
+    text, offset = stretch(page, table.index("| Open"), 100)
+    assert text == f"{head}| Petrel | Open |"
+
+    while offset is not None and len(text) < 9999:
+        more, offset = stretch(page, offset, 100)
+        text += f" {more}"
+    assert re.findall(r"w\d+", text) == long.split()
+
+
 def test_a_passage_has_its_headings_its_tables_column_names_and_an_offset_that_leads_to_it():
     head = '<table>\n<tr><th colspan="2">Fees</th></tr>\n<tr><td>Vessel</td><td>Sum</td></tr>\n'
     rows = "".join(f"<tr><td>ship{number}</td><td>{number}.50</td></tr>\n" for number in range(99))
@@ -124,3 +137,11 @@ def test_a_path_that_leaves_the_folder_and_returns_tells_nothing_of_what_is_outs
     (file := tmp_path / "allowed/a.txt").touch()
     found = {Shelf([file.parent]).find(f"../{name}/../allowed/a.txt") for name in ("private", "absent")}
     assert found == {(file, "")}
+
+
+def test_two_searches_stay_within_8000_characters_and_say_where_the_rest_starts():
+    document = Searched("manual.pdf", Receipt(verdict=Verdict.COMPLETE_DECLARED_QUALITY))
+    hits = [(0, TextPassage(page, 0, "Port > Tides", "tide " * 180)) for page in range(1, 6)]
+    answer = answers.ranked(SearchOutcome({0: document}, hits=hits), 0)
+
+    assert (2 * len(answer) <= 8000, answer.count("<!--"), answer.endswith("add start=4.")) == (True, 4, True)
