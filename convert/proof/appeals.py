@@ -1,12 +1,14 @@
 """The proof finds no fault in a table that was cut short, or missed. Where the model is asked all the same."""
 
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
-from ...contract.page.blocks import Box
+from ...contract.page.blocks import Block, Box
 from ...text.markers import is_value
 from ..layout.learned.trust import TRUST, may_be_a_table
 from ..layout.tables.entries import FoundTable
-from .proposal import Proposal
+from ..page.geometry import holds_centre
+from .proposal import Proposal, solid
 
 _RULE_WITHIN_EMS = 1.2
 _FEWEST_LOOSE_VALUES = 3
@@ -33,10 +35,14 @@ def _open_tables(proposal: Proposal) -> Iterator[Box]:
 
 
 def overrules(table: FoundTable, proposal: Proposal, met: Collection[int]) -> bool:
-    """A sure table may be made of proved text, or take in whole tables and more. It cuts no proved table anew."""
-    tabled = {each for at in met if proposal.blocks[at].cells for each in proposal.phrases[at]}
-    import os
+    """A sure table may take the place of proved blocks, and part their cells, but it joins no two of one row."""
+    return TRUST.to_overrule.allow(table) and not any(_joins_cells(table.block, proposal.blocks[at]) for at in met)
 
-    return TRUST.to_overrule.allow(table) and (
-        not tabled or (len(met) > 1 and tabled <= table.phrases) or "RC" in os.environ
-    )
+
+def _joins_cells(new: Block, old: Block) -> bool:
+    """A sign by itself does not count."""
+    rows = [(cell.row, cell.box) for cell in old.cells if cell.box and solid(cell.text)]
+    pairs = [(left, right) for (row, left), (other, right) in pairwise(rows) if row == other]
+    same = {cell.box for cell in old.cells}
+    boxes = (cell.box for cell in new.cells if cell.box and cell.box not in same)
+    return any(holds_centre(box, left) and holds_centre(box, right) for box in boxes for left, right in pairs)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ...text.markers import is_value
+from ...text.markers import is_bullet, is_value
 from ..page.neighbours import Reach, words_in
 from ..page.pieces import Piece
 from .grid import Limits, PlacedCell, PlacedTable
@@ -29,6 +29,15 @@ def cuts_prose(table: PlacedTable) -> Iterator[PlacedCell]:
             cuts += words_in(last.text) >= Reach.line_words and last.x1 + Limits.word * last.size > after.x1
             if cuts > 1 or (own.cell.column and after not in table.cell_of):
                 yield own
+
+
+def cuts_a_list(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A cell's list goes on beneath the table."""
+    for own in table.cells:
+        item = next((line[0] for line in reversed(own.lines) if is_bullet(line[0].text.split()[0])), None)
+        after = item and table.near.next(own.lines[-1][0], 1)
+        if item and after and after not in table.cell_of and after.text.split()[0] == item.text.split()[0]:
+            yield own
 
 
 def parts_a_cell(table: PlacedTable) -> Iterator[PlacedCell]:

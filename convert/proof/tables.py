@@ -14,6 +14,7 @@ OBJECTIONS: tuple[tuple[_Test, Question], ...] = (
     (table_columns.has_no_columns, "table"),
     (table_columns.spans_a_gutter, "table"),
     (table_rows.cuts_prose, "table"),
+    (table_rows.cuts_a_list, "table"),
     (table_rows.parts_a_cell, "table"),
     (table_cells.holds_a_gap, "table"),
     (table_rows.joins_rows, "table"),

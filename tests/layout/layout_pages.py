@@ -61,13 +61,13 @@ class Pdf:
     def reopened(self):
         return pymupdf.open(stream=self.document.tobytes())
 
-    def pages(self):
+    def pages(self, *, fast=False):
         document = self.reopened()
         records = []
         for page in document:
             page_text, _ = read_as_shown(page, PaintLog(page), ())
             outline = [(level, title) for level, title, number in document.get_toc() if number == page.number + 1]
-            records.append(record_of(page_text, page.number + 1, outline))
+            records.append(record_of(page_text, page.number + 1, outline, fast=fast))
         return list(render_pages(lambda: records))
 
     def markdown(self):
@@ -79,16 +79,16 @@ class Pdf:
         return [rows_of(block) for block in (laid_out(text) if proof else arrange(text)) if block.kind == "table"]
 
 
-def laid_out(text, first=None):
-    """As the default profile does it. `first` takes the place of what the rules propose for the whole page."""
+def laid_out(text, first=None, *, fast=False):
+    """As the default profile does it, or `fast`. `first` takes the place of what the rules propose for the whole page."""
     proposers = [partial(each().arrange, None) for each in (RuleLayout, TabStopLayout, ProjectionLayout)]
     blocks = proposers[0](text) if first is None else first
-    return blocks if text.scanned else proved(text, blocks, proposers, ModelLayout().opinion)[0]
+    return blocks if text.scanned else proved(text, blocks, proposers, None if fast else ModelLayout().opinion)[0]
 
 
-def record_of(page_text, number=1, outline=()):
+def record_of(page_text, number=1, outline=(), *, fast=False):
     page_text.outline = outline
-    blocks = with_phrases(laid_out(page_text), page_text)
+    blocks = with_phrases(laid_out(page_text, fast=fast), page_text)
     return PageRecord(
         number=number, state=PageState.ACCEPTED, width=page_text.width, height=page_text.height, blocks=blocks
     )

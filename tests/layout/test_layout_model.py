@@ -98,6 +98,21 @@ def test_no_belief_passes_a_figure_under_the_wrong_head(monkeypatch):
     assert [block.kind for block in laid_out(order(), changed(monkeypatch, mistaken))] == ["layout"]
 
 
+def test_a_sure_table_mends_a_proved_one_and_a_doubted_table_does_not(monkeypatch):
+    text, rules = dues(), partial(RuleLayout().arrange, None)
+    text.rules = []
+    before, table, after = rules(text)
+    shifted = [cell.but(column=cell.column + (cell.column > 0)) for cell in table.cells]
+    proposal = [before, table.but(cells=tuple(shifted)), after]
+
+    def rows(model):
+        return rows_of(proved(text, proposal, [rules], model)[0][1])
+
+    assert rows(None)[0] == ["Harbour", "", "Ships", "Tonnage", "Dues"]
+    assert rows(ModelLayout().opinion) == DUES
+    assert rows(changed(monkeypatch, partial(replace, doubt=0.4))) == rows(None)
+
+
 def test_it_passes_over_more_text_than_it_can_afford(monkeypatch):
     monkeypatch.setattr(opinion, "MOST_SNIPPETS", 10)
     assert [block.kind for block in laid_out(order(), ModelLayout().opinion)] == ["layout"]

@@ -12,8 +12,10 @@ from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.page.channels import Geometry
 from unabridged.convert.page.geometry import union
 from unabridged.convert.page.phrases import Walls, phrases_of
+from unabridged.convert.proof.grid import PlacedTable
 from unabridged.convert.proof.proposal import Proposal
 from unabridged.convert.proof.regions import unproved
+from unabridged.convert.proof.table_rows import cuts_a_list
 from unabridged.convert.proving import proved
 from unabridged.render.output.blocks import with_blocks
 from unabridged.render.output.splitting import Cutter
@@ -157,7 +159,7 @@ def form():
 
 
 def test_a_form_keeps_its_positions_with_a_note_and_the_prose_around_it_stays_prose():
-    (page,) = form().pages()
+    (page,) = form().pages(fast=True)
     before, kept, after = page.parts
     lines = kept.markdown.splitlines()
     (note,) = page.findings
@@ -166,6 +168,11 @@ def test_a_form_keeps_its_positions_with_a_note_and_the_prose_around_it_stays_pr
     for heads, values, pairs in ((1, 2, [("Given name", "Ann"), ("Born", "3 May")]), (3, 4, [("Code", "SB1")])):
         assert all(abs(lines[heads].index(head) - lines[values].index(value)) <= 2 for head, value in pairs)
     assert (page.state, note.kind, note.weight, note.region) == ("accepted", "preserved", "note", kept.boxes[0])
+
+
+def test_the_model_takes_from_a_form_only_the_rows_that_share_their_columns():
+    assert form().tables() == [[["Surname", "Given name", "Born"], ["Reed", "Ann", "3 May 1980"]]]
+    assert [part.markdown[:9] for part in form().pages()[0].parts].count("```layout") == 1
 
 
 def test_columns_of_spaces_that_no_line_needs_are_squeezed_out():
@@ -296,3 +303,16 @@ def test_a_preserved_block_is_cut_between_its_lines_and_repeats_its_heads(size):
     assert [line for piece in pieces for line in piece[2:-1] if line] == [
         line for line in page.markdown.splitlines()[2:-1] if line
     ]
+
+
+@pytest.mark.parametrize(("beneath", "cut"), [("· Tar", ["· Rope"]), ("Tar is sold at the quay.", [])])
+def test_a_table_may_not_end_within_a_cells_list(beneath, cut):
+    rows = [["Store", "Stock"], ["North", "None"], ["South", "· Rope"], ["", beneath]]
+    phrases = phrases_of(ledger(rows, height=14), Walls([]))
+    boxes = {each.text: each.box for each in phrases}
+    places = [(row, column, text) for row, own in enumerate(rows[:3]) for column, text in enumerate(own)]
+    cells = tuple(Cell(text=text, row=row, column=column, box=boxes[text]) for row, column, text in places)
+    table = Block(kind="table", cells=cells, box=union(cell.box for cell in cells))
+    proposal = Proposal([table], phrases, Geometry(phrases, [], Walls([])))
+
+    assert [each.cell.text for each in cuts_a_list(PlacedTable(proposal, 0))] == cut

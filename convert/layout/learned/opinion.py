@@ -9,7 +9,7 @@ from ...page.geometry import union
 from ...page.glyph_order import is_right_to_left
 from ...page.phrases import Walls
 from ...page.pieces import Piece
-from ..tables.entries import Entry, FoundTable
+from ..tables.entries import Entry, FoundTable, phrases_in
 from ..tables.grid import cells_of
 from .features import features_of
 from .grids import ReadGrid, grid_of
@@ -19,6 +19,7 @@ from .snippets import Snippet, snippets_of
 
 MOST_SNIPPETS = 800
 """Time and memory grow with the square of their number."""
+_WORDS_OF_A_NOTE = 6
 
 
 class Opinion:
@@ -39,9 +40,10 @@ class Opinion:
         for outer, *inner in groups.nests():
             parts = [outer, *groups.kinds(inner)]
             grids = [grid_of([snippets[at] for at in part], beliefs.among(part)) for part in parts]
-            own = frozenset(snippets[at].phrase for part in parts for at in part)
-            cells = cells_of([*_in_steps(grids)] if inner else grids[0].entries)
-            block = Block(kind="table", cells=cells, box=union(each.box for each in own))
+            entries = _without_notes([*_in_steps(grids)] if inner else grids[0].entries)
+            foot = max(each.y1 for each in phrases_in(entries))
+            own = frozenset(snippets[at].phrase for part in parts for at in part if snippets[at].phrase.middle <= foot)
+            block = Block(kind="table", cells=cells_of(entries), box=union(each.box for each in own))
             yield FoundTable(block, own, max(grid.doubt for grid in grids), groups.doubt_of_extent([outer, *inner]))
 
 
@@ -50,6 +52,15 @@ def opinion_of(phrases: Sequence[Piece], rules: Sequence[Box]) -> Opinion | None
     if not 1 < len(snippets) <= MOST_SNIPPETS or is_right_to_left("".join([each.text for each in phrases])):
         return None
     return Opinion(snippets, beliefs_of(features_of(snippets, rules)))
+
+
+def _without_notes(entries: list[Entry]) -> list[Entry]:
+    """A sentence that has the last row to itself is a note, or the prose that follows."""
+    last = max(each.bottom for each in entries)
+    (first, *others), rest = ([each for each in entries if (each.bottom == last) is wanted] for wanted in (True, False))
+    words = sum(len(each.text.split()) for each in first.phrases)
+    is_note = rest and not others and not first.left and words >= _WORDS_OF_A_NOTE
+    return _without_notes(rest) if is_note else entries
 
 
 def _in_steps(grids: Sequence[ReadGrid]) -> Iterator[Entry]:
