@@ -80,7 +80,7 @@ class Pdf:
 
 
 def laid_out(text, first=None, *, fast=False):
-    """As the default profile does it, or `fast`. `first` takes the place of what the rules propose for the whole page."""
+    """As the default profile does it. `first` takes the place of what the rules propose for the whole page."""
     proposers = [partial(each().arrange, None) for each in (RuleLayout, TabStopLayout, ProjectionLayout)]
     blocks = proposers[0](text) if first is None else first
     return blocks if text.scanned else proved(text, blocks, proposers, None if fast else ModelLayout().opinion)[0]
