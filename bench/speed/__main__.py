@@ -66,9 +66,8 @@ class Bench:
             self._compare(book.name, pages_in(book), every)
 
     def folder(self) -> None:
-        source = self._inputs.one_page_files
-        every = _digital(source)
-        self._compare("one-page files", pages_in(source), {name: every[name] for name in ("unabridged", "pymupdf4llm")})
+        source = (self._arguments.folder or self._inputs.one_page_files).resolve()
+        self._compare("one-page files", pages_in(source), _digital(source))
 
     def growth(self) -> None:
         sizes = (2_000, 20_000)
@@ -121,6 +120,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="the folder of documents that docs/speed.md lists")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--rounds", type=int, choices=range(1, 100), default=3, metavar="N")
+    parser.add_argument("--folder", type=Path, help="digital PDFs for `folder` (default: pages of the manuals)")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="where to draw speed against table quality")
     arguments = parser.parse_args()
     if not (arguments.corpus / R_REFERENCE).is_file():
