@@ -143,8 +143,13 @@ def _with_gutters(channel: Channel, apart: Callable[[Piece, Piece], bool]) -> It
     if channel.is_gutter or end - start == len(pairs):
         yield channel
         return
-    for own, parts in ((pairs[:start], "gutter"), (pairs[start:end], channel.parts), (pairs[end:], "gutter")):
-        if own:
+    stretches: list[tuple[slice, Parting]] = [
+        (slice(start), "gutter"),
+        (slice(start, end), channel.parts),
+        (slice(end, None), "gutter"),
+    ]
+    for stretch, parts in stretches:
+        if own := pairs[stretch]:
             yield Channel(channel.x, own[0][0].y0, own[-1][0].y1, own, parts)
 
 

@@ -118,6 +118,7 @@ def read_across(monkeypatch):
     for layout in (TabStopLayout, ProjectionLayout):
         monkeypatch.setattr(layout, "arrange", lambda *_: None)
     monkeypatch.setattr(RuleLayout, "arrange", lambda self, page, text: tuple(map(paragraph, row_by_row(text))))
+    monkeypatch.setattr("unabridged.convert.proving.lattices", lambda *_: ())
 
 
 def statement(rotation=0):
