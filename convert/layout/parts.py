@@ -7,6 +7,7 @@ from statistics import median
 from ...contract.page.blocks import Block
 from ..page.channels import Channel, Geometry
 from ..page.geometry import Interval, merged
+from ..page.gutters import Evidence
 from ..page.pieces import Piece, baselines
 
 _BAND_EMS = 1.5
@@ -17,14 +18,24 @@ _HEADING_RATIO = 1.1
 def parts_of(phrases: Sequence[Piece], page: Geometry, *, across: bool, stacks: bool = False) -> list[list[Piece]]:
     """Cut at the tallest gutter, and if asked also `across` at white space, or between `stacks` of any height.
 
-    No cut goes through a table's columns.
+    No cut goes through a table's columns, or down through its ruled rows.
     """
     own = set(phrases)
     inner = {each: pairs for each in page.channels if (pairs := [a for a, b in each.pairs if a in own and b in own])}
     columns = [_height_of(lefts) for each, lefts in inner.items() if not each.is_gutter]
-    if parts := _at_a_gutter(phrases, inner, columns, stacks=stacks):
+    apart = {each: lefts for each, lefts in inner.items() if each.parts in ("gutter", "stacks")}
+    unruled = {each: lefts for each, lefts in apart.items() if not _is_ruled_across(lefts, page)}
+    if parts := _at_a_gutter(phrases, unruled, columns, stacks=stacks):
         return [each for part in parts for each in parts_of(part, page, across=across, stacks=stacks)]
     return _cut_across(phrases, page, columns) if across else [[*phrases]]
+
+
+def _is_ruled_across(lefts: Sequence[Piece], page: Geometry) -> bool:
+    """Then a channel's two sides are parts of the same rows, however their lines are set."""
+    size, (top, bottom) = lefts[0].size, _height_of(lefts)
+    reach, start = Evidence.longest_blank * size, max(each.x1 for each in lefts) - size
+    floors = page.floors(top - reach, bottom + reach, start, min(page.right[each].x0 for each in lefts) + size)
+    return len({round(y / size) for y in floors}) >= Evidence.rows
 
 
 def _height_of(phrases: Sequence[Piece]) -> Interval:

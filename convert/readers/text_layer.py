@@ -68,6 +68,7 @@ def layer_candidate(page: PdfPage) -> Candidate:
     for figure in page.figures:
         # What looks like a logo may be a patch over the text.
         is_wanted = figure in chosen or any(holds_centre(figure.box, box) for box in unseen)
+        is_wanted = is_wanted or figure_areas.holds_a_passage(page.page, figure, page.box)
         weight = Weight.MATERIAL if is_wanted else Weight.NOTE
         findings.append(Finding(kind=FIGURE, reason=UNREAD_PICTURE, weight=weight, region=figure.box))
     return Candidate("text", replace(text, lines=with_placeholders(text.lines)), findings=tuple(findings))

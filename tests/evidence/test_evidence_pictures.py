@@ -97,6 +97,21 @@ def test_a_logo_gives_a_note_and_no_words(tmp_path):
     assert [(each.kind, each.region) for each in record.findings] == [("figure", pytest.approx(place, abs=0.1))]
 
 
+def test_small_print_that_is_pictured_in_the_margin_is_read(tmp_path):
+    terms = [
+        "We warrant that the cargo was weighed at the north quay,",
+        "in the presence of the master and of the harbour clerk,",
+        "and that the figures above were copied from the ledger",
+        "on the same day, before the evening tide had turned.",
+    ]
+    pictured = new_page(width=180, height=40)
+    pictured.insert_text((4, 9), terms, fontsize=6.5)
+    page = paste(
+        write(new_page(width=612, height=792), [*PROSE, *OTHER]), picture_of(pictured, 400), (200, 720, 380, 760)
+    )
+    assert terms[2] in text_of(read(tmp_path, page))
+
+
 def test_a_flyer_gives_its_words_and_none_from_its_photograph(tmp_path):
     lines = ["Harbour fair on Saturday", "Tickets at the gate from nine"]
     flyer = paste(write(new_page(), lines, size=16, top=30), photograph(), (30, 80, 390, 210))

@@ -378,6 +378,17 @@ def test_other_lines_strike_nothing(tmp_path, way):
     assert "~~" not in text
 
 
+@pytest.mark.parametrize(("covered", "given"), [(True, "built 2021"), (False, "built ~~2021~~")])
+def test_a_forms_line_strikes_no_value_whose_patch_covers_it(tmp_path, covered, given):
+    page = write(new_page(), PROSE)
+    x = put(page, 30, 160, "Year built ")
+    page.draw_line((x, 156.5), (x + 26, 156.5), color=(0.8, 0.8, 0.8), width=0.5)
+    if covered:
+        fill(page, WHITE, (x - 1, 148, x + 30, 164))
+    put(page, x, 160, "2021")
+    assert given in markdown(read(tmp_path, page))
+
+
 def test_a_stroke_across_a_ruled_table_strikes_its_row(tmp_path):
     ledger(page := new_page())
     ruled(page, *range(36, 160, 20), 87)

@@ -9,6 +9,7 @@ from layout_pages import PROSE, Pdf, laid_out, record_of, rows_of, wrapped
 
 from unabridged.contract.page.blocks import Block, Cell, Run
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
+from unabridged.convert.layout.parts import parts_of
 from unabridged.convert.page.channels import Geometry
 from unabridged.convert.page.geometry import union
 from unabridged.convert.page.phrases import Walls, phrases_of
@@ -316,3 +317,20 @@ def test_a_table_may_not_end_within_a_cells_list(beneath, cut):
     proposal = Proposal([table], phrases, Geometry(phrases, [], Walls([])))
 
     assert [each.cell.text for each in cuts_a_list(PlacedTable(proposal, 0))] == cut
+
+
+@pytest.mark.parametrize(("ruled", "parts"), [((), 2), ((90, 150, 210), 1)])
+def test_a_region_is_not_cut_at_a_gutter_that_its_rows_rules_cross(ruled, parts):
+    pdf = Pdf()
+    for y in (104, 164):
+        pdf.paragraph(60, y, width=230, size=8)
+        pdf.paragraph(310, y + 2, width=230, size=8)
+    for y in ruled:
+        pdf.rule(56, y, 544, y)
+    text = text_of(pdf)
+    phrases = phrases_of(text, walls := Walls(text.rules))
+    near = Geometry(phrases, text.rules, walls)
+    for channel in near.channels:
+        channel.parts = "gutter"
+
+    assert len(parts_of(phrases, near, across=False)) == parts

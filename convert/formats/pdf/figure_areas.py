@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import pymupdf
 
 from ....contract.page.blocks import Box
 from ...ocr import preprocess
@@ -21,6 +22,8 @@ _MIN_FIGURE_POINTS = (4, 12)
 _MARGIN_SHARE = 0.13
 _LOGO_SHARE = 0.06
 """A picture in a margin is a logo if it covers less of the page than this."""
+_PASSAGE_POINTS = (100, 10)
+"""The least width and height of a few lines of small print."""
 _FEW_CHARACTERS = 200
 _PAD_POINTS = 3
 _FEWEST_OUTLINES = 3
@@ -85,6 +88,15 @@ def in_margin(box: Box, width: float, height: float) -> bool:
 
 def _is_logo(figure: Figure, page: Box) -> bool:
     return figure.pictured and area(figure.box) < _LOGO_SHARE * area(page) and in_margin(figure.box, page[2], page[3])
+
+
+def holds_a_passage(page: pymupdf.Page, figure: Figure, box: Box) -> bool:
+    """Small print is pasted into a page's margin as a picture too, just where a logo would stand."""
+    left, top, right, bottom = figure.box
+    if right - left < _PASSAGE_POINTS[0] or bottom - top < _PASSAGE_POINTS[1]:
+        return False
+    writing = writing_of(Raster(page, [box]), figure, box)
+    return writing is not None and writing.is_prose
 
 
 def writing_of(raster: Raster, figure: Figure, page: Box) -> Writing | None:

@@ -31,7 +31,7 @@ _ON_LETTERS = (0.1, 0.8)
 _SAME_END_POINTS, _GRID_RULES = 2, 2
 _LOOK_PIXELS = 24
 """For a line's height."""
-_INK_LEVELS, _INKED_SHARE = 80, 0.75
+_INK_LEVELS, _FAINTEST_LEVELS, _INKED_SHARE = 80, 16, 0.75
 
 
 class _Crossing(NamedTuple):
@@ -39,7 +39,22 @@ class _Crossing(NamedTuple):
     words: list[Token]
 
 
-def add_strikes(lines: list[Line], rules: list[Box], characters: Callable[[], Sequence[Box]]) -> None:
+class BarePage:
+    """The page's pixels without its text, drawn only when a stroke is in question."""
+
+    def __init__(self, page: pymupdf.Page, turn: Turn) -> None:
+        self._raster = cache(lambda: Raster(page, [(0, 0, page.rect.width, page.rect.height)]))
+        self._to_shown = Turn((page.rotation - turn.degrees) % 360, *turn.size)
+
+    def contrast(self, box: Box) -> tuple[NDArray[np.float64], float]:
+        """How far each pixel of a stretch of a line is from its ground, and the pixels in a point."""
+        zoom = min(_LOOK_PIXELS / (box[3] - box[1]), largest_zoom(box))
+        drawn = self._raster().draw(self._to_shown(box), zoom)
+        grey = preprocess.turned(drawn, -self._to_shown.degrees % 360).astype(int)
+        return np.abs(grey - np.median(grey)), zoom
+
+
+def add_strikes(bare: BarePage, lines: list[Line], rules: list[Box], characters: Callable[[], Sequence[Box]]) -> None:
     """A StrikeOut annotation draws such a rule too. `characters` gives the boxes of all but spaces, and is slow."""
     if not (across := _level(rules)):
         return
@@ -51,25 +66,29 @@ def add_strikes(lines: list[Line], rules: list[Box], characters: Callable[[], Se
             through = _THROUGH[0] * height < y - top < _THROUGH[1] * height
             if through and left - height < x0 < right and left < x1 < right + height:
                 size = max(span.size for span in line.spans)
-                if found := _characters(line, x0, x1, size, characters) or _words(line, x0, x1, size):
+                found = _characters(line, x0, x1, size, characters) or _words(line, x0, x1, size)
+                if found and _is_uncovered((max(x0, left), top, min(x1, right), bottom), bare):
                     _strike(line, *found, size)
 
 
-def add_loose_strikes(
-    page: pymupdf.Page, lines: list[Line], rules: list[Box], slanted: list[Stroke], turn: Turn
-) -> None:
+def _is_uncovered(stretch: Box, bare: BarePage) -> bool:
+    """A filled-in value is often set on a white patch, over the form's own line."""
+    contrast, _ = bare.contrast(stretch)
+    middle = contrast[len(contrast) // 4 : len(contrast) * 3 // 4 + 1]
+    return bool((middle >= _FAINTEST_LEVELS).any(axis=0).mean() >= _INKED_SHARE)
+
+
+def add_loose_strikes(bare: BarePage, lines: list[Line], rules: list[Box], slanted: list[Stroke]) -> None:
     """Strokes that are slanted, or run on past their words. So do lines behind a label, so their pixels are asked."""
     if not (strokes := [*_level(rules), *slanted[:_MOST_STRIKES]]):
         return
     index = ByHeight(lines)
     crossed = {stroke: _crossings(stroke, index) for stroke in strokes}
     idle = np.array([(stroke.x0, stroke.x1) for stroke in crossed if not crossed[stroke]]).reshape(-1, 2)
-    bare = cache(lambda: Raster(page, [(0, 0, page.rect.width, page.rect.height)]))
-    to_shown = Turn((page.rotation - turn.degrees) % 360, *turn.size)
     for stroke, crossings in crossed.items():
         fresh = [each for each in crossings if not any(span.struck for span in _spans_of(each))]
         if fresh and not _is_of_a_grid(stroke, crossings, idle):
-            for line, words in (each for each in fresh if _shows(stroke, each, bare(), to_shown)):
+            for line, words in (each for each in fresh if _shows(stroke, each, bare)):
                 _strike(line, words[0].start, words[-1].end, max(span.size for span in line.spans))
 
 
@@ -107,16 +126,15 @@ def _is_of_a_grid(stroke: Stroke, crossings: list[_Crossing], idle: NDArray[np.f
     return alike >= _GRID_RULES and not is_row
 
 
-def _shows(stroke: Stroke, crossing: _Crossing, bare: Raster, to_shown: Turn) -> bool:
+def _shows(stroke: Stroke, crossing: _Crossing, bare: BarePage) -> bool:
     """Whether, without the text, a strong line runs through the words, with one ground above and below it."""
     line, words = crossing
     box = (max(words[0].x0, stroke.x0), line.box[1], min(words[-1].x1, stroke.x1), line.box[3])
-    zoom = min(_LOOK_PIXELS / height_of(line), largest_zoom(box))
-    grey = preprocess.turned(bare.draw(to_shown(box), zoom), -to_shown.degrees % 360).astype(int)
-    ink = np.abs(grey - np.median(grey)) >= _INK_LEVELS
-    reach = len(grey) // 5
-    middles = (stroke.y_at(x) - box[1] for x in np.linspace(box[0], box[2], grey.shape[1]).tolist())
-    off = np.abs(np.arange(len(grey))[:, None] - np.fromiter(middles, float) * zoom)
+    contrast, zoom = bare.contrast(box)
+    ink = contrast >= _INK_LEVELS
+    reach = len(ink) // 5
+    middles = (stroke.y_at(x) - box[1] for x in np.linspace(box[0], box[2], ink.shape[1]).tolist())
+    off = np.abs(np.arange(len(ink))[:, None] - np.fromiter(middles, float) * zoom)
     through = (ink & (off <= reach)).any(axis=0) & ~(ink & (off > reach) & (off <= reach + 1)).any(axis=0)
     return bool(through.mean() >= _INKED_SHARE)
 

@@ -22,7 +22,7 @@ from .drawn_marks import with_drawn_marks
 from .font_styles import style_of
 from .formulas import PageFormulas
 from .ruby import with_ruby
-from .strikes import add_loose_strikes, add_strikes
+from .strikes import BarePage, add_loose_strikes, add_strikes
 from .tex_drawing import with_underscores
 from .vertical_text import with_columns
 
@@ -76,8 +76,8 @@ def read_text_layer(
     rules = with_underscores(lines, rules)
     lines, rules = with_drawn_marks(page, lines, rules, vectors, turn, overlaid=bool(overlays))
     characters = cache(lambda: _characters(body or textpage, turn))
-    add_strikes(lines, rules, characters)
-    add_loose_strikes(page, lines, rules, slanted, turn)
+    add_strikes(bare := BarePage(page, turn), lines, rules, characters)
+    add_loose_strikes(bare, lines, rules, slanted)
     lines = with_ruby(lines, characters)
     text = PageText(*turn.size, lines, rules, turn=from_shown.degrees)
     if overlays:
