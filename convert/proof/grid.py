@@ -21,6 +21,7 @@ class Limits:
     rows_of_a_gap = 3
     """A narrower gap parts columns if it runs down so many rows."""
     overlap = 0.3
+    sign_to_its_number = 0.5
     word = 4.0
     """A line that ends no further short than this may have been broken for want of room."""
     closer = 0.15

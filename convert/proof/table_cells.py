@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ...text.markers import LONE_MARKER, has_leader, is_bullet, is_value
 from ..page.phrases import NARROW_GAP_EMS, close_columns
@@ -12,6 +12,7 @@ from .grid import Limits, PlacedCell, PlacedTable
 
 _SIGN = re.compile(r"[^\w\s]{1,3}|[A-Z]{1,3}\$?|\(?[a-z\d]\)")
 """A currency, a unit's sign or a note's mark, which is often set well apart from its number."""
+_MINUS = frozenset("-−–")
 _RECENT_ROWS = 16
 _STOP_POINTS = 0.3
 
@@ -28,6 +29,15 @@ def cuts_a_phrase(table: PlacedTable) -> Iterator[PlacedCell]:
         in_a_group = one.cell.row < table.body_from - (not spans)
         if (in_a_group or not at_a_stop) and not (is_value(left.text) and is_value(right.text)):
             yield one
+
+
+def parts_a_sign(table: PlacedTable) -> Iterator[PlacedCell]:
+    """A minus stands close before a number, and is not in its cell. A dash for no value stands further off."""
+    cut = ((left, one, right) for (one, left), (_, right) in table.cuts)
+    for left, own, right in chain(cut, (each[:3] for each in table.level_cells())):
+        close = left.gap_to(right) < Limits.sign_to_its_number * left.size
+        if left.text in _MINUS and close and is_value(right.text) and not table.near.is_walled_off(left, right, 1):
+            yield own
 
 
 def holds_a_gap(table: PlacedTable) -> Iterator[PlacedCell]:

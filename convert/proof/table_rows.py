@@ -41,11 +41,12 @@ def cuts_a_list(table: PlacedTable) -> Iterator[PlacedCell]:
 
 
 def parts_a_cell(table: PlacedTable) -> Iterator[PlacedCell]:
-    """A text is wrapped from one row into the next, and one of the two has nothing else."""
+    """A text is wrapped within its columns from one row into the next, and one of the two rows has nothing else."""
     for own in (each for each in table.cells if each.cell.column and each.cell.row >= table.body_from):
         after = table.near.wraps_to(own.lines[-1][-1])
         other = table.cell_of.get(after, own) if after else own
-        if other.cell.row > own.cell.row and min(len(table.rows[each.cell.row]) for each in (own, other)) == 1:
+        alone = min(len(table.rows[each.cell.row]) for each in (own, other)) == 1
+        if alone and other.cell.row > own.cell.row and other.columns == own.columns:
             yield own
 
 

@@ -11,6 +11,7 @@ _Test = Callable[[PlacedTable], Iterator[PlacedCell]]
 OBJECTIONS: tuple[tuple[_Test, Question], ...] = (
     (table_rows.parts_a_row, "neighbours"),
     (table_cells.cuts_a_phrase, "neighbours"),
+    (table_cells.parts_a_sign, "neighbours"),
     (table_columns.has_no_columns, "table"),
     (table_columns.spans_a_gutter, "table"),
     (table_rows.cuts_prose, "table"),

@@ -59,3 +59,10 @@ def test_a_table_that_cuts_a_wrapped_text_into_rows_gives_way_to_the_ruling():
     cut = Block(kind="table", cells=tuple(sorted(cells, key=lambda cell: (cell.row, cell.column))), box=right.box)
     (table,) = laid_out(text, [cut])
     assert rows_of(table) == [[cell.replace("\n", " ") for cell in row] for row in rows]
+
+
+def test_a_note_that_runs_over_several_columns_is_not_the_start_of_the_cell_beneath():
+    pdf, note = Pdf(), "Note: land it at the north quay before noon on a working day"
+    rows = [["Order", "Article", "State", "Cost"], ["K-7", "", "Shipped"], ["", note], ["", "Gate hinge", "", "11.40"]]
+    pdf.table([60, 140, 260, 440, 520], 100, [*rows, ["", "Latch set", "", "18.40"]], height=12, across=(0, 1, 5))
+    assert "Gate hinge" in [cell for row in pdf.tables()[0] for cell in row]

@@ -12,10 +12,11 @@ from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.parts import parts_of
 from unabridged.convert.page.channels import Geometry
 from unabridged.convert.page.geometry import union
-from unabridged.convert.page.phrases import Walls, phrases_of
+from unabridged.convert.page.phrases import Walls, cut, phrases_of
 from unabridged.convert.proof.grid import PlacedTable
 from unabridged.convert.proof.proposal import Proposal
 from unabridged.convert.proof.regions import unproved
+from unabridged.convert.proof.table_cells import parts_a_sign
 from unabridged.convert.proof.table_rows import cuts_a_list
 from unabridged.convert.proving import proved
 from unabridged.render.output.blocks import with_blocks
@@ -306,8 +307,8 @@ def test_a_preserved_block_is_cut_between_its_lines_and_repeats_its_heads(size):
     ]
 
 
-@pytest.mark.parametrize(("beneath", "cut"), [("· Tar", ["· Rope"]), ("Tar is sold at the quay.", [])])
-def test_a_table_may_not_end_within_a_cells_list(beneath, cut):
+@pytest.mark.parametrize(("beneath", "objected"), [("· Tar", ["· Rope"]), ("Tar is sold at the quay.", [])])
+def test_a_table_may_not_end_within_a_cells_list(beneath, objected):
     rows = [["Store", "Stock"], ["North", "None"], ["South", "· Rope"], ["", beneath]]
     phrases = phrases_of(ledger(rows, height=14), Walls([]))
     boxes = {each.text: each.box for each in phrases}
@@ -316,7 +317,7 @@ def test_a_table_may_not_end_within_a_cells_list(beneath, cut):
     table = Block(kind="table", cells=cells, box=union(cell.box for cell in cells))
     proposal = Proposal([table], phrases, Geometry(phrases, [], Walls([])))
 
-    assert [each.cell.text for each in cuts_a_list(PlacedTable(proposal, 0))] == cut
+    assert [each.cell.text for each in cuts_a_list(PlacedTable(proposal, 0))] == objected
 
 
 @pytest.mark.parametrize(("ruled", "parts"), [((), 2), ((90, 150, 210), 1)])
@@ -334,3 +335,17 @@ def test_a_region_is_not_cut_at_a_gutter_that_its_rows_rules_cross(ruled, parts)
         channel.parts = "gutter"
 
     assert len(parts_of(phrases, near, across=False)) == parts
+
+
+@pytest.mark.parametrize(("x", "parted"), [(229, True), (290, False)])
+def test_a_minus_may_not_be_a_cell_beside_its_number(x, parted):
+    pdf = Pdf()
+    pdf.table(XS, 100, [["Probe", "Potential"], ["North", "-"]])
+    pdf.text(x, 130, "0.93", 9)
+    phrases = phrases_of(text_of(pdf), Walls([]))
+    words = {word.text: word.box for each in phrases for word in cut(each, lambda *_: True)}
+    places = [("Probe", 0, 0), ("Potential", 0, 1), ("North", 1, 0), ("-", 1, 1), ("0.93", 1, 2)]
+    cells = tuple(Cell(text=text, row=row, column=column, box=words[text]) for text, row, column in places)
+    table = Block(kind="table", cells=cells, box=union(words.values()))
+
+    assert any(parts_a_sign(PlacedTable(Proposal([table], phrases, Geometry(phrases, [], Walls([]))), 0))) == parted
