@@ -11,7 +11,7 @@ from ....text.markers import is_value
 from ...page.geometry import union
 from ...page.phrases import part_of
 from ...page.pieces import Piece
-from ..tables.entries import Entry
+from ..tables.entries import Entry, share_a_place
 from .axes import Axis, in_order
 from .clusters import Cluster, clusters_of, shares
 from .network import Beliefs
@@ -143,11 +143,10 @@ def _loosest(cells: Sequence[Cluster], beliefs: Beliefs) -> float:
 
 def _collide(entries: Sequence[Entry]) -> bool:
     """Two cells take one place in the grid, or one stands within another's bounds on the page."""
-    places = [(y, x) for e in entries for y in range(e.top, e.bottom + 1) for x in range(e.left, e.right + 1)]
     boxes = np.array([union(each.box for each in entry.phrases) for entry in entries])
     centres = (boxes[:, None, :2] + boxes[:, None, 2:]) / 2
     within = ((boxes[:, :2] < centres) & (centres < boxes[:, 2:])).all(2) & ~np.eye(len(boxes), dtype=bool)
-    return len(set(places)) < len(places) or bool(within.any())
+    return share_a_place(entries) or bool(within.any())
 
 
 def _pieces(snippets: Sequence[Snippet]) -> Iterator[Piece]:

@@ -57,7 +57,8 @@ def opinion_of(phrases: Sequence[Piece], rules: Sequence[Box]) -> Opinion | None
 def _without_notes(entries: list[Entry]) -> list[Entry]:
     """A sentence that has the last row to itself is a note, or the prose that follows."""
     last = max(each.bottom for each in entries)
-    (first, *others), rest = ([each for each in entries if (each.bottom == last) is wanted] for wanted in (True, False))
+    first, *others = (each for each in entries if each.bottom == last)
+    rest = [each for each in entries if each.bottom < last]
     words = sum(len(each.text.split()) for each in first.phrases)
     is_note = rest and not others and not first.left and words >= _WORDS_OF_A_NOTE
     return _without_notes(rest) if is_note else entries

@@ -1,5 +1,6 @@
 """Text on its way to being a cell, and a table on its way to the proof."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ....contract.page.blocks import Block
@@ -23,6 +24,11 @@ class Entry:
 
 
 Row = list[Entry]
+
+
+def share_a_place(entries: Sequence[Entry]) -> bool:
+    places = [(y, x) for e in entries for y in range(e.top, e.bottom + 1) for x in range(e.left, e.right + 1)]
+    return len(set(places)) < len(places)
 
 
 def phrases_in(entries: list[Entry]) -> list[Piece]:

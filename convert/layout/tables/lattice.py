@@ -3,13 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import product
 
 from ....contract.page.blocks import Block, Box
 from ....text.markers import is_value
 from ...page.geometry import holds_centre, merged, union
 from ...page.pieces import Piece, baselines
-from .entries import Entry, FoundTable
+from .entries import Entry, FoundTable, share_a_place
 from .grid import cells_of
 from .ruling import Rule, RuledShape, Ruling
 
@@ -58,9 +57,8 @@ class _Strips:
 
 def _is_a_table(entries: Sequence[Entry]) -> bool:
     """Its cells are rectangles in several rows and columns, and none hides a list of values or a row of them."""
-    places = [at for e in entries for at in product(range(e.top, e.bottom + 1), range(e.left, e.right + 1))]
     several = len({each.top for each in entries}) > 1 and len({each.left for each in entries}) > 1
-    return several and len(set(places)) == len(places) and all(map(_is_one_thing, entries))
+    return several and not share_a_place(entries) and all(map(_is_one_thing, entries))
 
 
 def _is_one_thing(entry: Entry) -> bool:
