@@ -15,7 +15,7 @@ from ..formats.pdf.raster import Raster, largest_zoom
 from ..formats.picture.writing import A_PASSAGE, A_SENTENCE, Writing
 from ..interfaces import Candidate, Context, SourcePage
 from ..ocr.placement import placing, to_page_text
-from ..ocr.proposal import FIGURE, MARKED, UNREAD_PICTURE, OcrEvidence, TesseractReader, findings_of
+from ..ocr.proposal import FIGURE, MARKED, UNREAD_PICTURE, UNREAD_WRITING, OcrEvidence, TesseractReader, findings_of
 from ..ocr.recognise import Recognition, recognise
 from ..page.geometry import Turn, area, holds_centre, rounded, union
 from ..page.page_text import Line, PageText, Span, Word
@@ -23,6 +23,7 @@ from ..page.pixels import Pixels
 from .layer_numbers import disputed_numbers
 from .picture_labels import labels_of, unread_words
 
+_MINIATURE = "a picture has writing that is too small for anyone to read"
 _OUTLINED_TITLE_POINTS = 80
 _TALLER = 1.3
 _SAME_WORDS_PERCENT, _SAME_LENGTH_SHARE = 70, 0.7
@@ -84,6 +85,8 @@ def _with_labels(
             layer = layer.plus([Finding(kind=FIGURE, reason=UNREAD_PICTURE, region=figure.box)] * figure.pictured)
             continue
         may_be_a_scan = fills_page and writing.characters >= min(sum(len(each.text) for each in lines) / 2, A_PASSAGE)
+        if not may_be_a_scan and (legible := figure_areas.legible_part(writing, figure)) is not writing:
+            layer, writing = layer.plus([Finding(kind=UNREAD_WRITING, reason=_MINIATURE, region=figure.box)]), legible
         frame = figure_areas.frame_of([figure], page.box)
         labels = None if may_be_a_scan else labels_of(writing, frame, page.box[2:], context.reading, text.turn)
         if labels is None:

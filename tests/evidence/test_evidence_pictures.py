@@ -22,6 +22,7 @@ from evidence_pages import (
     text_of,
     write,
 )
+from PIL import Image
 
 from unabridged.contract.page.records import PageState
 from unabridged.convert.formats.picture.panels import without_panels
@@ -154,3 +155,30 @@ def test_letters_traced_from_a_scan_are_read_and_not_taken_at_their_word(tmp_pat
             pdf.xref_set_key(xref, key, "/*Times-Roman-3719-Identity-H")
     record = read(tmp_path, page)
     assert record.route == "ocr" and "(5$)" not in text_of(record)
+
+
+def thumbnail(dpi, points):
+    """A page of 11-point prose under a large title, pictured at `dpi` and pasted so many points wide."""
+    page = write(new_page(height=420), [*PROSE] * 4, top=110, size=11)
+    page.insert_text((40, 70), "Harbour Ledger", fontsize=44)
+    picture = picture_of(page).resize((round(420 * dpi / 72),) * 2, Image.Resampling.LANCZOS)
+    return beside_text(picture, (20, 140, 20 + points, 140 + points))
+
+
+def is_a_miniature(record):
+    return any("too small for anyone" in each.reason for each in record.findings)
+
+
+def test_a_thumbnail_that_nobody_can_read_is_noted_and_adds_no_nonsense(tmp_path):
+    record = read(tmp_path, thumbnail(dpi=30, points=70))
+    assert is_a_miniature(record) and record.state == PageState.ACCEPTED
+    assert {word for block in of_the_picture(record) for word in block.text.split()} <= {"Harbour", "Ledger"}
+
+
+def test_a_thumbnail_that_can_be_enlarged_is_read(tmp_path):
+    record = read(tmp_path, thumbnail(dpi=150, points=70))
+    assert not is_a_miniature(record) and PROSE[1] in text_of(record)
+
+
+def test_a_coarse_picture_of_ordinary_type_is_no_miniature(tmp_path):
+    assert not is_a_miniature(read(tmp_path, thumbnail(dpi=30, points=250)))

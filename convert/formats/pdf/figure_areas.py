@@ -11,7 +11,7 @@ from ....contract.page.blocks import Box
 from ...ocr import preprocess
 from ...page.geometry import area, union
 from ..picture.panels import without_panels
-from ..picture.writing import Writing, writing_in
+from ..picture.writing import A_PASSAGE, Writing, writing_in
 from .paint_log import PaintLog
 from .raster import Raster, largest_zoom
 
@@ -30,6 +30,9 @@ _FEWEST_OUTLINES = 3
 _MOST_FIGURES = 40
 _GLANCE_PIXELS = 2_500_000
 _MIN_PICTURE_PIXELS, _MINOR_AREA_SHARE = 16, 0.1
+_LEGIBLE_ROW_POINTS = 3
+_LEGIBLE_ROW_PIXELS = 6
+"""A row of letters under both heights can be read neither on the page nor by enlarging its picture."""
 STAMP_CHARACTERS = 400
 """A picture that fills a page with no more text than this is a scan, and is judged as one."""
 SCAN_SHARE = 0.6
@@ -101,6 +104,14 @@ def holds_a_passage(page: pymupdf.Page, figure: Figure, box: Box) -> bool:
 
 def writing_of(raster: Raster, figure: Figure, page: Box) -> Writing | None:
     return writing_in(raster.draw(frame_of([figure], page), zoom_to_look(figure)))
+
+
+def legible_part(writing: Writing, figure: Figure) -> Writing:
+    """Of a miniature, such as the thumbnail of a page, the rows that are large enough to read. Else all of it."""
+    least = zoom_to_look(figure) * min(_LEGIBLE_ROW_POINTS, _LEGIBLE_ROW_PIXELS / figure.zoom)
+    large = [row for row in writing.rows if row.height >= least]
+    small = writing.characters - sum(row.characters for row in large)
+    return writing.only(large) if small >= max(A_PASSAGE, writing.characters / 2) else writing
 
 
 def zoom_to_look(figure: Figure) -> float:

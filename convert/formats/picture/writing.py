@@ -1,7 +1,7 @@
 """How much of a picture is writing, from its ink and before any OCR."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -35,6 +35,11 @@ class LetterRow:
     box: Box
     characters: float
 
+    @property
+    def height(self) -> float:
+        """Across its line, whichever way that runs."""
+        return min(self.box[2] - self.box[0], self.box[3] - self.box[1])
+
 
 @dataclass(frozen=True)
 class Writing:
@@ -65,6 +70,14 @@ class Writing:
     def is_text(self) -> bool:
         """It is a sheet of paper, or mostly prose, or too much for a logo with little else in the picture."""
         return self.askew or self.is_prose or (self.characters >= A_SENTENCE and self.stands_alone)
+
+    def only(self, rows: Sequence[LetterRow]) -> "Writing":
+        """With nothing in its view but these of its rows."""
+        view = np.full_like(self.view, WHITE)
+        for row in rows:
+            left, top, right, bottom = np.add(row.box, np.array((-1, -1, 1, 1)) * row.height / 2).clip(0).astype(int)
+            view[top:bottom, left:right] = self.view[top:bottom, left:right]
+        return replace(self, view=view, rows=rows, askew=False)
 
     def is_explained_by(self, lines: Sequence[Box]) -> bool:
         """Whether these lines take most of the room that the picture's marks do. Rules and shading take none."""
