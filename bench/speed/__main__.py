@@ -13,6 +13,7 @@ from statistics import median
 import plot
 import runs
 from inputs import BOOKS, DEBIAN_REFERENCE, POLICY, R_INTRO, R_REFERENCE, TABLES, Inputs, pages_in
+from interfaces import INTERFACES, seconds_through
 from meter import Cost, medians
 from peers import CORES
 from table_score import mean_f1
@@ -23,7 +24,7 @@ from unabridged.worker import programs
 Run = Callable[[Path], Cost]
 """It writes its Markdown into the folder that it is given."""
 
-_LATENCY_FILES = 21
+_LATENCY_FILES = 11
 _HEAD = """
 | work | converter | wall s | CPU s | peak MB | pages a second | our speed over theirs |
 |---|---|---|---|---|---|---|"""
@@ -81,9 +82,14 @@ class Bench:
 
     def latency(self) -> None:
         pages = sorted(self._inputs.one_page_files.iterdir())[100:][:_LATENCY_FILES]
-        rounds = [runs.latencies(pages) for _ in range(self._arguments.rounds)]
-        print("\n| what | ms |\n|---|---|")
-        print(*(f"| {what} | {1000 * median(each[what] for each in rounds):,.0f} |" for what in rounds[0]), sep="\n")
+        turns = range(self._arguments.rounds)
+        print(f"\nA first result from a stopped stack: {median(runs.first_result(pages[0]) for _ in turns):.1f} s\n")
+        for at, (name, interface) in enumerate(INTERFACES.items()):
+            rounds = [seconds_through(interface, pages, self._corpus / R_INTRO) for _ in turns]
+            if not at:
+                print("| ms through |", " | ".join(rounds[0]), "|\n|---|" + "---|" * len(rounds[0]))
+            cells = (f"{1000 * median(each[what] for each in rounds):,.0f}" for what in rounds[0])
+            print(f"| {name} |", " | ".join(cells), "|")
 
     def _compare(self, work: str, pages: int, every: dict[str, Run]) -> dict[str, Cost]:
         """The first of them is the one that the peers are set against."""

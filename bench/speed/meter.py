@@ -1,6 +1,7 @@
 """Wall time, CPU and peak memory of a command, and of the processes that work for it."""
 
 import contextlib
+import math
 import os
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ from statistics import median
 import psutil
 
 _SAMPLE_SECONDS = 0.25
+_IDLE_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,13 @@ def measure(
         err.seek(0)
         done = subprocess.CompletedProcess(command, code, out.read(), err.read())
     return Cost(wall, cpu, *map(max, zip(*peaks, strict=True))), done
+
+
+def wait_until_idle(stack: psutil.Process) -> None:
+    before = -math.inf
+    while (now := _cpu([stack])) - before > _IDLE_SHARE * _SAMPLE_SECONDS:
+        before = now
+        time.sleep(_SAMPLE_SECONDS)
 
 
 def _family(roots: Sequence[psutil.Process]) -> Iterator[psutil.Process]:
