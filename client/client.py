@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -22,7 +21,7 @@ from ..contract.receipt.incomplete import IncompleteResult
 from ..contract.receipt.receipt import NewerProfile, Receipt
 from ..contract.receipt.stop import Stop, Stopped, storage_stop
 from ..contract.request import identity
-from ..contract.request.request import DEFAULT_TENANT, TENANT_PATTERN, Request
+from ..contract.request.request import Request
 from ..render.output.formats import Form
 from ..store.blobs import is_full
 from ..store.location import open_blobs
@@ -35,7 +34,7 @@ from .forms import SyncOptions, read_form
 from .intake.addresses import rule_for_others
 from .intake.intake import Intake, SourceLike, label_of
 from .job import Job, OnProgress, warn_of_outage
-from .options import Asked, BudgetOptions, Options, password_or_default, read_budgets, read_options
+from .options import Asked, BudgetOptions, Options, password_or_default, read_budgets, read_options, tenant_name
 from .result import Result
 from .tracing import traced
 
@@ -47,13 +46,6 @@ if TYPE_CHECKING:
 _SUBMIT_TIMEOUT = timedelta(seconds=30)
 _CONNECT_SECONDS = 5.0
 _ESTIMATE_SECONDS = 600.0
-
-
-def tenant_name(given: str | None = None) -> str:
-    tenant = given or os.environ.get("UNABRIDGED_TENANT") or DEFAULT_TENANT
-    if not re.fullmatch(TENANT_PATTERN, tenant):
-        raise StackError("A tenant's name is up to 48 lower-case letters, digits, - and _.")
-    return tenant
 
 
 class Client:

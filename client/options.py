@@ -9,11 +9,12 @@ from typing import Any, TypedDict, TypeVar
 
 from pydantic import ValidationError
 
+from ..contract.errors import StackError
 from ..contract.model import Frozen
 from ..contract.page.ranges import LAST_NUMBER, PageSet
 from ..contract.request.budgets import Budgets, IfBusy
 from ..contract.request.profile import Profile, ProfileName
-from ..contract.request.request import Caller, Request, Source
+from ..contract.request.request import DEFAULT_TENANT, TENANT_PATTERN, Caller, Request, Source
 
 _Model = TypeVar("_Model", bound=Frozen)
 
@@ -88,6 +89,13 @@ def read_options(options: Options) -> Asked:
         password=password_or_default(options.get("password")),
         headers=_headers(options.get("headers") or {}),
     )
+
+
+def tenant_name(given: str | None = None) -> str:
+    tenant = given or os.environ.get("UNABRIDGED_TENANT") or DEFAULT_TENANT
+    if not re.fullmatch(TENANT_PATTERN, tenant):
+        raise StackError("A tenant's name is up to 48 lower-case letters, digits, - and _.")
+    return tenant
 
 
 def password_or_default(given: str | None) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -51,6 +51,10 @@ def named_item(source: str) -> SourceItem:
         raise UsageError("that URL is not valid") from None
     name = PurePosixPath(unquote(url.path).replace("\0", "")).name.lstrip(".")[-_LONGEST_URL_NAME:]
     return SourceItem(source, name or "document", f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}")
+
+
+def absolute(sources: Iterable[str]) -> list[str]:
+    return [*dict.fromkeys(each if is_url(each) else os.path.abspath(each) for each in sources)]  # noqa: PTH100 - keeps links
 
 
 def is_folder(source: str) -> bool:

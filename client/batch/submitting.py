@@ -23,7 +23,7 @@ from ..tracing import submitted
 from .batch import Batch, start_batch
 from .launch import launch
 from .ledger import Ledger
-from .listing import is_folder, items_of
+from .listing import absolute, is_folder, items_of
 from .order import Leave, SyncOrder
 from .submitter import Submitter
 
@@ -97,7 +97,3 @@ async def submit_fed(
     with contextlib.closing(Ledger(order.folder)) as ledger:
         await launch(order, ledger)
     return Batch(client, order.batch)
-
-
-def absolute(sources: Iterable[str]) -> list[str]:
-    return [*dict.fromkeys(each if is_url(each) else os.path.abspath(each) for each in sources)]  # noqa: PTH100 - keeps links

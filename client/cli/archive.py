@@ -1,4 +1,4 @@
-"""Many documents in one command. A feeder does the work, and the command only follows it."""
+"""Many documents in one command. A feeder does the work, and the command only follows it, without Temporal's SDK."""
 
 import asyncio
 import contextlib
@@ -16,11 +16,9 @@ from ...render.output.formats import Form
 from ...worker.local.home import Home
 from ..batch.launch import follow, launch
 from ..batch.ledger import Ledger
-from ..batch.listing import is_folder, named_item
+from ..batch.listing import absolute, is_folder, named_item
 from ..batch.order import Leave, SyncOrder
-from ..batch.submitting import absolute
-from ..client import Client, tenant_name
-from ..options import Options, read_options
+from ..options import Options, read_options, tenant_name
 from ..outputs.folder_place import write_atomically
 from ..outputs.manifest import FILE_NAME, NOT_OURS
 from ..outputs.naming import stem_of
@@ -67,6 +65,8 @@ async def sync(order: SyncOrder, arguments: Namespace, deadline: Deadline, webho
                 say(f"Attached to {order.batch}, which is running.")
             ledger.unreported.touch()
             if webhook:
+                from ..client import Client
+
                 await (await (await Client.connect()).batch(order.batch)).notify(webhook)
             receipt = await _follow(order, ledger, deadline, open_place(order.output) if arguments.json else None)
         except asyncio.CancelledError:

@@ -17,7 +17,8 @@ from ...store.pruning import HoldingKind, to_remove
 from ...store.quarantine import quarantine as withdraw
 from ...store.tenant import Store
 from ...worker.local.home import Home
-from ..client import Client, tenant_name
+from ..client import Client
+from ..options import tenant_name
 from .flags import digest_named
 from .summary import count
 from .terminal import emit_json, show

@@ -7,16 +7,16 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...contract.receipt.receipt import Receipt
 from ...contract.receipt.verdict import ExitCode
 from ...render.output.formats import Form
 from ...store.tenant import Store
 from ...worker.local.home import Home
-from ..batch.submitting import absolute
+from ..batch.listing import absolute
 from ..continuation import Resume
 from ..intake.intake import label_of
-from ..job import Job, OnProgress
 from ..members import one_after_another
 from ..outputs.destination import Destination, Written, shows_its_members
 from ..outputs.folder_place import FolderPlace
@@ -27,6 +27,9 @@ from ..result import Result
 from . import summary
 from .progress import Bar
 from .terminal import emit, emit_receipt, say
+
+if TYPE_CHECKING:
+    from ..job import Job, OnProgress
 
 
 class Deadline:
@@ -44,13 +47,13 @@ class Deadline:
         outage = Resume().outage_seconds
         return Resume(attempts=0, outage_seconds=outage if self.left is None else min(outage, self.left))
 
-    async def result_of(self, job: Job, on_progress: OnProgress) -> Result:
+    async def result_of(self, job: "Job", on_progress: "OnProgress") -> Result:
         result = await job.result(caller_budget=self.left, resume=Resume(attempts=0), on_progress=on_progress)
         result.receipt = result.receipt.but(budgets=result.receipt.budgets.but(caller_seconds=self._seconds))
         return result
 
 
-async def wait_for(job: Job, name: str, deadline: Deadline) -> Result:
+async def wait_for(job: "Job", name: str, deadline: Deadline) -> Result:
     try:
         with Bar(name) as bar:
             return await deadline.result_of(job, bar.show_pages)

@@ -19,8 +19,8 @@ from ...worker.local.config import StackConfig
 from ...worker.local.database import fault_of
 from ...worker.local.home import Home
 from ...worker.settings import WorkerSettings
-from ..client import tenant_name
 from ..connection import Connection, configured, dial
+from ..options import tenant_name
 from ..probe import NO_WORKER, a_worker_answers
 from .terminal import emit_json, show
 

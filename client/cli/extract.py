@@ -3,18 +3,22 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...contract.errors import UsageError
 from ...contract.receipt.verdict import ExitCode
 from ..batch.listing import is_folder, named_item
-from ..client import Client
 from ..intake.intake import SourceLike, is_url
 from ..journal import JournalEntry, open_journal
 from ..outputs.opening import open_place
 from . import archive, summary, watching
 from .deliver import Deadline, deliver, wait_for
 from .flags import form_of, options_of, webhook_of
+from .loading import for_good
 from .terminal import emit_receipt, show
+
+if TYPE_CHECKING:
+    from ..client import Client
 
 
 async def extract(arguments: Namespace) -> ExitCode:
@@ -30,7 +34,7 @@ async def extract(arguments: Namespace) -> ExitCode:
     source, name, label = _one(arguments.sources[0])
     if place := open_place(output) if output else None:
         place.check()
-    client = await Client.connect(lazy=True)
+    client = await _connect(lazy=True)
     job = await client.submit(source, resume=deadline.policy, **options)
     if job.id:
         with open_journal() as journal:
@@ -41,6 +45,14 @@ async def extract(arguments: Namespace) -> ExitCode:
         await job.notify(webhook)
     result = await wait_for(job, name, deadline)
     return deliver(result, [name], place, client.store, form, arguments, label)
+
+
+async def _connect(*, lazy: bool) -> "Client":
+    """Temporal's SDK is half of a command's start, and a folder's command leaves it to the feeder."""
+    with for_good():
+        from ..client import Client
+
+    return await Client.connect(lazy=lazy)
 
 
 def _is_a_sync(arguments: Namespace) -> bool:
@@ -60,7 +72,7 @@ def _is_a_sync(arguments: Namespace) -> bool:
 
 async def estimate(arguments: Namespace) -> ExitCode:
     (source, name, _), options = _one(arguments.source), options_of(arguments)
-    receipt = await (await Client.connect()).estimate(source, **options)
+    receipt = await (await _connect(lazy=False)).estimate(source, **options)
     if arguments.json:
         emit_receipt(receipt)
     else:

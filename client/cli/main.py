@@ -1,35 +1,23 @@
 """The entry point: parse, load only the command that was asked for, and turn errors into exit codes."""
 
 import asyncio
-import gc
 import logging
 import os
 import pkgutil
 import sys
-from collections.abc import Generator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 from .arguments import parser
+from .loading import for_good
 
 _USAGE = 2
 _INTERRUPTED = 130
 
 
-@contextmanager
-def _for_good() -> Generator[None]:
-    """Modules are never garbage. Looking for some among them, as they load and at exit, is a fifth of a command."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     # Imported after parsing, so that --help and a mistyped flag answer at once.
-    with _for_good():
+    with for_good():
         from ...contract.errors import UnabridgedError, UsageError
         from .terminal import OutageNotices, say
 

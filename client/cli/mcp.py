@@ -8,8 +8,8 @@ from ...contract.receipt.verdict import ExitCode
 from ...store.location import open_blobs
 from ...store.tenant import Store
 from ...worker.local.home import Home
-from ..client import tenant_name
 from ..integrations.mcp_server import server
+from ..options import tenant_name
 
 
 async def serve(arguments: Namespace) -> ExitCode:

@@ -1,25 +1,44 @@
 """The progress bar. Off a terminal there is none, and a batch's count goes out in a line now and then."""
 
 import time
-from typing import Self
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
-from rich.table import Column
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
 
 from ...contract.receipt.batch import BatchReceipt
 from ...contract.receipt.receipt import Receipt
 from .summary import duration
 from .terminal import printable, say
 
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
 _LOGGED_SECONDS = 10
 _STAGES = {"lookup": "starting", "inspect": "inspecting", "admit": "starting", "assemble": "assembling"}
 
 
 class Bar:
+    """It appears with the first news, so that a short job does not pay for loading it."""
+
     def __init__(self, name: str) -> None:
+        self._name, self._shown = name, ExitStack()
+        self._told: str | None = None
+        self._said = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._shown.close()
+
+    @cached_property
+    def _progress(self) -> "Progress":
+        from rich.console import Console
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+        from rich.table import Column
+
         console = Console(stderr=True)
-        self._progress = Progress(
+        progress = Progress(
             SpinnerColumn(),
             TextColumn("{task.description}", markup=False, table_column=Column(no_wrap=True, max_width=36)),
             BarColumn(bar_width=24),
@@ -31,17 +50,12 @@ class Bar:
             disable=not console.is_terminal,
             speed_estimate_period=120,
         )
-        self._task = self._progress.add_task(printable(name), total=None, note="")
-        self._told: str | None = None
-        self._said = time.monotonic()
+        progress.add_task(printable(self._name), total=None, note="")
+        return progress if progress.disable else self._shown.enter_context(progress)
 
-    def __enter__(self) -> Self:
-        self._progress.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if not self._progress.disable:
-            self._progress.stop()
+    @property
+    def _task(self) -> "TaskID":
+        return self._progress.task_ids[0]
 
     def show_pages(self, receipt: Receipt) -> None:
         self.warn(receipt)

@@ -270,3 +270,11 @@ def test_help_and_status_import_no_converter(shell):
         imported = {line.rpartition("|")[2].strip() for line in ran.err.splitlines()}
         assert (ran.code, "unabridged.client.cli.arguments" in imported) == (0, True)
         assert imported.isdisjoint({"unabridged.convert", "pymupdf", "pypdfium2", "pytesseract", "cv2", "numpy", "PIL"})
+
+
+def test_the_command_loads_temporals_sdk_and_the_progress_bar_only_when_it_needs_them():
+    program = "import sys, unabridged.client.cli.extract; print({'temporalio', 'rich'} & sys.modules.keys())"
+
+    assert (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "set()\n"
+    )
