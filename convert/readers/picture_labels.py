@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -40,6 +41,9 @@ _SIGN = re.compile(rf"[-.,%/()<>+{CURRENCY_SIGNS}]")
 _AMOUNT = re.compile(rf"[{CURRENCY_SIGNS}] ?\d|\d[.,]\d\d")
 _LOGO_CHARACTERS = 12
 _LOGO_SQUARE_POINTS = 30_000
+
+_remembered: WeakKeyDictionary[Writing, dict[tuple[int, Reading], list[SeenLine]]] = WeakKeyDictionary()
+"""The confirmed lines of a picture that comes again, as a logo does on every slide."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +86,9 @@ def labels_of(
         )
 
     is_emblem = is_logo and not writing.stands_alone and writing.characters < _LOGO_CHARACTERS
-    lines = [] if is_emblem else _confirmed(writing, turn, reading)
+    if (turn, reading) not in (known := _remembered.setdefault(writing, {})) and not is_emblem:
+        known[turn, reading] = _confirmed(writing, turn, reading)
+    lines = [] if is_emblem else known[turn, reading]
     sure = [to_picture(word.box) for line in lines for word in line.words if word.text != UNREADABLE]
     read = sum(len(word.text) for line in lines for word in line.words if word.text != UNREADABLE)
     missed = [row for row in writing.rows if not any(_overlap(row.box, box) for box in sure)]

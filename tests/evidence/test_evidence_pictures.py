@@ -26,6 +26,7 @@ from PIL import Image
 
 from unabridged.contract.page.records import PageState
 from unabridged.convert.formats.picture.panels import without_panels
+from unabridged.convert.ocr import tesseract
 
 PLACE = (0, 140, 420, 360)
 FARE = "The fare for the season came to {} in all."
@@ -182,3 +183,11 @@ def test_a_thumbnail_that_can_be_enlarged_is_read(tmp_path):
 
 def test_a_coarse_picture_of_ordinary_type_is_no_miniature(tmp_path):
     assert not is_a_miniature(read(tmp_path, thumbnail(dpi=30, points=250)))
+
+
+def test_a_picture_that_comes_again_is_read_once_and_placed_anew(tmp_path, monkeypatch):
+    chart = bar_chart()
+    (first,) = of_the_picture(read(tmp_path, beside_text(chart)))
+    monkeypatch.delattr(tesseract, "hocr")
+    (again,) = of_the_picture(read(tmp_path, beside_text(chart, (0, 164, 420, 384))))
+    assert again.text == first.text and again.box[1] == pytest.approx(first.box[1] + 24, abs=0.5)

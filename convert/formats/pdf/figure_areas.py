@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -29,6 +30,8 @@ _PAD_POINTS = 3
 _FEWEST_OUTLINES = 3
 _MOST_FIGURES = 40
 _GLANCE_PIXELS = 2_500_000
+_REMEMBERED_PICTURES = 6
+_REMEMBERED_PIXELS = 3_000_000
 _MIN_PICTURE_PIXELS, _MINOR_AREA_SHARE = 16, 0.1
 _LEGIBLE_ROW_POINTS = 3
 _LEGIBLE_ROW_PIXELS = 6
@@ -103,7 +106,14 @@ def holds_a_passage(page: pymupdf.Page, figure: Figure, box: Box) -> bool:
 
 
 def writing_of(raster: Raster, figure: Figure, page: Box) -> Writing | None:
-    return writing_in(raster.draw(frame_of([figure], page), zoom_to_look(figure)))
+    grey = raster.draw(frame_of([figure], page), zoom_to_look(figure))
+    return _remembered_writing(grey.tobytes(), grey.shape) if grey.size <= _REMEMBERED_PIXELS else writing_in(grey)
+
+
+@lru_cache(maxsize=_REMEMBERED_PICTURES)
+def _remembered_writing(pixels: bytes, shape: tuple[int, ...]) -> Writing | None:
+    """A logo comes on every page, and the survey has looked at a short file's pictures just before they are read."""
+    return writing_in(np.frombuffer(pixels, np.uint8).reshape(shape))
 
 
 def legible_part(writing: Writing, figure: Figure) -> Writing:

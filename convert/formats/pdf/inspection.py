@@ -1,5 +1,7 @@
 """The class of each page, and the work that reading will be, at a small part of that work."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from statistics import fmean
 
 import pymupdf
@@ -18,6 +20,9 @@ from .opening import entry
 from .page import PaintedPage
 from .raster import Raster
 
+_Painter = Callable[[int], PaintedPage]
+"""Gives a page by its number."""
+
 _SAMPLES = {PageClass.DIGITAL: 12, PageClass.MIXED: cost.SAMPLES, PageClass.SCANNED: cost.SAMPLES}
 _MOST_RESOURCES = 50
 _DEEPEST_FORM = 3
@@ -30,21 +35,23 @@ _NEW_FONT, _NEW_GLYPH = 0.0015, 2.2e-4
 
 
 def survey(pdf: pymupdf.Document, pages: PageSet, reading: Reading) -> Survey:
+    painted = lru_cache(maxsize=1)(lambda number: PaintedPage(pdf[number - 1]))
     members: dict[PageClass, list[int]] = {}
     for number in pages:
-        members.setdefault(PageClass.SCANNED if reading.name == "ocr" else _class_of(pdf, number), []).append(number)
+        page_class = PageClass.SCANNED if reading.name == "ocr" else _class_of(pdf, number, painted)
+        members.setdefault(page_class, []).append(number)
     classes = {page_class: PageSet.of(numbers) for page_class, numbers in members.items()}
-    return Survey(classes=classes, work={name: _work(pdf, found, name, reading) for name, found in classes.items()})
+    return Survey(classes=classes, work={name: _work(painted, found, name, reading) for name, found in classes.items()})
 
 
-def _class_of(pdf: pymupdf.Document, number: int) -> PageClass:
+def _class_of(pdf: pymupdf.Document, number: int, painted: _Painter) -> PageClass:
     try:
         with damage.parsing():
             found = mupdf.pdf_lookup_page_obj(mupdf.pdf_specifics(pdf.this), number - 1)
             resources = mupdf.pdf_dict_gets_inheritable(found, "Resources")
             if entry(resources, "Font").pdf_dict_len() and not _lists_pictures(resources):
                 return PageClass.DIGITAL
-            page = PaintedPage(pdf[number - 1])
+            page = painted(number)
     except damage.Unparsable:
         return PageClass.DIGITAL
     shown = int((~page.paint.hidden & ~page.paint.traced).sum())
@@ -65,13 +72,13 @@ def _lists_pictures(resources: mupdf.PdfObj, depth: int = 0) -> bool:
     )
 
 
-def _work(pdf: pymupdf.Document, pages: PageSet, page_class: PageClass, reading: Reading) -> float:
+def _work(painted: _Painter, pages: PageSet, page_class: PageClass, reading: Reading) -> float:
     seconds: list[float] = []
     glyphs: dict[str, set[int]] = {}
     for number in cost.sample_of(pages, _SAMPLES[page_class]):
         try:
             with damage.parsing():
-                page = PaintedPage(pdf[number - 1])
+                page = painted(number)
                 seconds.append(_seconds(page, page_class, reading))
         except damage.Unparsable:
             seconds.append(_PAGE)

@@ -17,8 +17,7 @@ class Raster:
     """Draws parts of a page, less the text in the boxes `without`. What lies under it, such as a scan, still shows."""
 
     def __init__(self, page: pymupdf.Page, without: Sequence[Box] = ()) -> None:
-        # MuPDF would draw from a picture that it decoded earlier at another size, and the pixels would differ.
-        pymupdf.TOOLS.store_shrink(100)
+        forget_pictures(page)
         self._drawing = mupdf.fz_new_display_list_from_page(page.this)
         self._without = mupdf.vector_fz_rect([mupdf.ll_fz_make_rect(*box) for box in without])
 
@@ -33,6 +32,14 @@ class Raster:
         mupdf.fz_run_display_list(self._drawing, device, mupdf.FzMatrix(), mupdf.FzRect(*box), mupdf.FzCookie())
         mupdf.fz_close_device(device)
         return np.array(pixmap.fz_pixmap_samples_memoryview(), np.uint8).reshape(pixmap.h(), pixmap.w())
+
+
+def forget_pictures(page: pymupdf.Page) -> None:
+    """MuPDF would draw from a picture that it decoded earlier at another size, and the pixels would differ.
+
+    Only what it holds of this file goes. Its links between colour spaces are slow to make, and depend on no file.
+    """
+    mupdf.pdf_empty_store(mupdf.pdf_page_from_fz_page(page.this).doc())
 
 
 def largest_zoom(box: Box) -> float:

@@ -16,6 +16,7 @@ from pymupdf import mupdf
 from .colours import BLACK, Colour, Colours
 from .paint_log import PaintLog
 from .paint_recorder import glyphs_in
+from .raster import forget_pictures
 
 Glyphs = NDArray[np.intp]
 """Places in a paint log's arrays."""
@@ -96,8 +97,7 @@ class Canvas:
     def without(self, dropped: Mask) -> NDArray[np.uint8]:
         """All that the page shows but these glyphs, in colour."""
         if self._paint.pictures:
-            # MuPDF would draw from a picture that it decoded earlier at another size, and the pixels would differ.
-            pymupdf.TOOLS.store_shrink(100)
+            forget_pictures(self._page)
         drawing = mupdf.FzDisplayList(mupdf.FzRect(*self._paint.box))
         recorder = mupdf.fz_new_list_device(drawing)
         sieve = _Sieve(self._paint, dropped, recorder)

@@ -41,7 +41,7 @@ class LetterRow:
         return min(self.box[2] - self.box[0], self.box[3] - self.box[1])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Writing:
     """The rows of letters in a picture. Boxes and `letter`, a letter's height, are in the pixels of `grey`."""
 
