@@ -37,6 +37,8 @@ class Lease:
     def __init__(self, pool: Pool, task: Task) -> None:
         self._pool, self._task = pool, task
         self._child: Child | None = None
+        self._last_child: Child | None = None
+        """It has the document open, so a short job's next step goes to it."""
         self._start = 0.0
         self._cut_short: Ending | None = None
         self._memory = 0
@@ -90,11 +92,11 @@ class Lease:
 
     async def run(self, order: Order, on_message: Callable[[Message, bytes], None], *, fresh: bool = False) -> None:
         """The lease starts here, when a warm child has the order."""
-        async with self._pool.child(fresh=fresh) as child:
+        async with self._pool.child(fresh=fresh, preferred=self._last_child) as child:
             if self._cut_short:
                 self.note(ending=self._cut_short)
                 return
-            self._child, self._start = child, time.monotonic()
+            self._child, self._last_child, self._start = child, child, time.monotonic()
             timer = asyncio.get_running_loop().call_later(
                 (order.assemble or self._task).lease_seconds, self.cut_short, Ending.LEASE
             )

@@ -55,12 +55,12 @@ class Pool(CustomSlotSupplier):
         return self._inventory or Inventory()
 
     @asynccontextmanager
-    async def child(self, *, fresh: bool = False) -> AsyncGenerator[Child]:
+    async def child(self, *, fresh: bool = False, preferred: Child | None = None) -> AsyncGenerator[Child]:
         while not (free := [child for child in self._idle() if not (fresh and child.used)]):
             if (idle := self._idle()) and len(self._alive()) == self.size:
                 idle[0].kill()
             await self._change()
-        child = max(free, key=lambda child: child.used)
+        child = max(free, key=lambda child: (child is preferred, child.used))
         self._busy.add(child)
         try:
             yield child
