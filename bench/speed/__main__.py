@@ -1,6 +1,7 @@
 """Time unabridged and its peers on the same documents, turn about, and print the medians as Markdown."""
 
 import argparse
+import compileall
 import itertools
 import os
 import sys
@@ -20,6 +21,7 @@ from table_score import mean_f1
 
 from unabridged.contract.models import FOLDER_VARIABLE
 from unabridged.worker import programs
+from unabridged.worker.local.home import PACKAGE
 
 Run = Callable[[Path], Cost]
 """It writes its Markdown into the folder that it is given."""
@@ -135,6 +137,9 @@ def main() -> None:
         if name != FOLDER_VARIABLE:
             del os.environ[name]
     os.environ.update(PATH=programs.search_path(), TEMPORAL_CONFIG_FILE=os.devnull)
+    # As an installation does. Where Python may write no bytecode, every start would compile the package anew.
+    for module in PACKAGE.glob("*/__init__.py"):
+        compileall.compile_dir(module.parent, quiet=2)
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments, Path(scratch))
