@@ -30,6 +30,7 @@ class Conversions:
         """Each file's state, and the id that the job for all of it had or would have had then."""
         self._jobs: dict[tuple[object, ...], Job] = {}
         """Incomplete text is not cached, and must not be converted again for each part."""
+        self._latest: Result | None = None
 
     def is_hashed(self, file: Path) -> bool:
         return file in self._wholes and self._wholes[file][0] == state_of(file.stat())
@@ -57,6 +58,7 @@ class Conversions:
             pages = None
         job, key = await self._job(file, pages)
         result = await job.result(caller_budget=wait, resume=Resume(attempts=0), on_progress=on_progress)
+        result = self._parsed_once(result)
         found = await asyncio.to_thread(_member, result, member) if member and result.pages else result
         ended = result.receipt.continuation.state != "processing_continues"
         if ended and (not found.pages or found.receipt.pages.missing):
@@ -65,6 +67,13 @@ class Conversions:
             self._langs.pop(file, None)
             self._wholes.pop(file, None)
         return found
+
+    def _parsed_once(self, result: Result) -> Result:
+        """An agent asks for part after part of one document, and the latest result has its pages parsed."""
+        if self._latest and _is_same(self._latest.receipt, result.receipt):
+            return self._latest
+        self._latest = result
+        return result
 
     async def _job(self, file: Path, pages: PageSet | None) -> tuple[Job, tuple[object, ...]]:
         self._client = self._client or await Client.connect()
@@ -76,6 +85,11 @@ class Conversions:
         if pages is None:
             self._wholes[file] = state, job.id
         return job, key
+
+
+def _is_same(one: Receipt, other: Receipt) -> bool:
+    """A result that has been pruned or quarantined since is no longer finished."""
+    return one.ids == other.ids and one.continuation.state == other.continuation.state == "finished"
 
 
 def _member(container: Result, path: str) -> Result:

@@ -81,6 +81,16 @@ async def test_a_search_of_everything_has_what_is_converted_and_nothing_changed_
     assert holding("bbbbbbb", rig.store, rig.folder / "home") == []
 
 
+async def test_a_text_that_has_left_the_store_is_not_given_from_memory(rig, shelf):
+    (shelf / "a.txt").write_text("The walrus is asleep.")
+    digest = (await rig.client.extract(shelf / "a.txt")).receipt.ids.result
+    async with agent(rig, shelf) as call:
+        assert "asleep" in await call("extract", path="a.txt")
+        assert "asleep" in await call("read_pages", path="a.txt")
+        rig.store.results.erase(digest)
+        assert "pruned or quarantined" in await call("read_pages", path="a.txt")
+
+
 async def test_progress_only_rises(rig, shelf, monkeypatch):
     (shelf / "a.pdf").write_bytes(documents.pdf(2))
     real, heard = Job.result, []
