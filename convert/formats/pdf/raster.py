@@ -1,6 +1,7 @@
 """A page, or a part of it, as grey pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pymupdf
@@ -17,8 +18,8 @@ class Raster:
     """Draws parts of a page, less the text in the boxes `without`. What lies under it, such as a scan, still shows."""
 
     def __init__(self, page: pymupdf.Page, without: Sequence[Box] = ()) -> None:
-        forget_pictures(page)
-        self._drawing = mupdf.fz_new_display_list_from_page(page.this)
+        with own_pictures(page):
+            self._drawing = mupdf.fz_new_display_list_from_page(page.this)
         self._without = mupdf.vector_fz_rect([mupdf.ll_fz_make_rect(*box) for box in without])
 
     def draw(self, box: Box, zoom: float) -> Pixels:
@@ -34,12 +35,17 @@ class Raster:
         return np.array(pixmap.fz_pixmap_samples_memoryview(), np.uint8).reshape(pixmap.h(), pixmap.w())
 
 
-def forget_pictures(page: pymupdf.Page) -> None:
-    """MuPDF would draw from a picture that it decoded earlier at another size, and the pixels would differ.
+@contextmanager
+def own_pictures(page: pymupdf.Page) -> Generator[None]:
+    """A drawing that is recorded within shares no picture, and its decoded pixels are freed with it.
 
-    Only what it holds of this file goes. Its links between colour spaces are slow to make, and depend on no file.
+    MuPDF would draw from a picture that it decoded earlier at another size, and the pixels would differ. Only what it
+    holds of this file goes, since its links between colour spaces are slow to make.
     """
-    mupdf.pdf_empty_store(mupdf.pdf_page_from_fz_page(page.this).doc())
+    pdf = mupdf.pdf_page_from_fz_page(page.this).doc()
+    mupdf.pdf_empty_store(pdf)
+    yield
+    mupdf.pdf_empty_store(pdf)
 
 
 def largest_zoom(box: Box) -> float:

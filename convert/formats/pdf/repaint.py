@@ -4,7 +4,7 @@
 # The bindings name their parameters arg_0, arg_2 and so on, and pass them by position.
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from pymupdf import mupdf
 from .colours import BLACK, Colour, Colours
 from .paint_log import PaintLog
 from .paint_recorder import glyphs_in
-from .raster import forget_pictures
+from .raster import own_pictures
 
 Glyphs = NDArray[np.intp]
 """Places in a paint log's arrays."""
@@ -96,12 +96,11 @@ class Canvas:
 
     def without(self, dropped: Mask) -> NDArray[np.uint8]:
         """All that the page shows but these glyphs, in colour."""
-        if self._paint.pictures:
-            forget_pictures(self._page)
         drawing = mupdf.FzDisplayList(mupdf.FzRect(*self._paint.box))
         recorder = mupdf.fz_new_list_device(drawing)
         sieve = _Sieve(self._paint, dropped, recorder)
-        mupdf.fz_run_page(self._page.this, sieve, mupdf.FzMatrix(), mupdf.FzCookie())
+        with own_pictures(self._page) if self._paint.pictures else nullcontext():
+            mupdf.fz_run_page(self._page.this, sieve, mupdf.FzMatrix(), mupdf.FzCookie())
         mupdf.fz_close_device(sieve)
         mupdf.fz_close_device(recorder)
         area = mupdf.FzRect(*(side / self._zoom for side in self._pixels))
