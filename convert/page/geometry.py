@@ -26,6 +26,16 @@ def holds_centre(outer: Box, inner: Box) -> bool:
     return outer[0] <= (inner[0] + inner[2]) / 2 <= outer[2] and outer[1] <= (inner[1] + inner[3]) / 2 <= outer[3]
 
 
+def meet(one: Box, other: Box, slack: float = 0.0) -> bool:
+    """Whether they overlap by more than `slack`."""
+    return (
+        one[0] + slack < other[2]
+        and other[0] + slack < one[2]
+        and one[1] + slack < other[3]
+        and other[1] + slack < one[3]
+    )
+
+
 def is_in_any(box: Box, frames: Iterable[Box]) -> bool:
     return any(holds_centre(frame, box) for frame in frames)
 

@@ -393,3 +393,36 @@ def test_an_inked_box_is_ticked_though_no_box_is_empty(tmp_path, inks, frame, ex
     for y, ink in zip((41, 59), inks, strict=False):
         square(page, 15, y, fill=ink, color=frame)
     assert text_of(read(tmp_path, page)) == expected
+
+
+def ruled_form(pitch=12):
+    """Its tick boxes are cut off from the boxes of their labels by one long rule."""
+    page = new_page()
+    for row, label in enumerate(["Owner", "Tenant", "Lodger"]):
+        page.insert_text((46, 50 + pitch * row), label, fontsize=8)
+    for row in range(4):
+        page.draw_line((30, 41 + pitch * row), (42 if row % 3 else 200, 41 + pitch * row), width=0.5)
+    for x in (30, 42, 200):
+        page.draw_line((x, 10), (x, 120), width=0.5)
+    return page
+
+
+RULED_ANSWERS = {
+    "crossed": lambda page: cross(page, 32, 55, 8),
+    "ticked": lambda page: tick(page, 32.5, 55.5, 7),
+    "typed into": lambda page: page.insert_text((33, 62), "X", fontsize=9),
+}
+
+
+@pytest.mark.parametrize("kind", RULED_ANSWERS)
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_tick_box_may_be_a_part_of_the_ruling(tmp_path, kind, rotation):
+    RULED_ANSWERS[kind](page := ruled_form())
+    page.set_rotation(rotation)
+    assert " ".join(text_of(read(tmp_path, page)).split()) == "☐ Owner ☒ Tenant ☐ Lodger"
+
+
+def test_the_empty_cells_of_a_narrow_column_are_no_tick_boxes(tmp_path):
+    page = ruled_form()
+    page.insert_text((34, 50), "7", fontsize=8)
+    assert " ".join(text_of(read(tmp_path, page)).split()) == "7 Owner Tenant Lodger"

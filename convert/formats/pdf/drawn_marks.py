@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,13 +10,15 @@ import pymupdf
 from numpy.typing import NDArray
 
 from ....contract.page.blocks import Box
-from ...page.geometry import Turn, holds_centre
-from ...page.mark_shapes import UNREAD_BOX, Mark
+from ...ocr import preprocess
+from ...page.geometry import Turn, holds_centre, is_in_any
+from ...page.mark_shapes import UNREAD_BOX, Mark, mark_in
 from ...page.page_text import Line
 from .drawings import Vector
 from .insertions import Insertion, height_of, inserted, tokens_within
 from .path_clusters import MAX_SIDE_POINTS, MIN_SIDE_POINTS, bounds_of, mark_of, may_hold_marks, path_clusters, sides_of
 from .raster import Raster
+from .ruled_boxes import WRITTEN_IN, ruled_boxes
 
 _MIN_BOX_POINTS, _MIN_BOX_EMS, _MAX_MARK_EMS = 5.5, 0.6, 2.6
 """A smaller square or ring is a bullet."""
@@ -27,7 +30,7 @@ _SAME_SIDE_POINTS = 1.5
 _MAX_INK_LIGHTNESS = 0.35
 _LIKE_KEYS = (Mark.FILLED_BOX, Mark.SLASHED_BOX, Mark.MARKED_BOX)
 """These are tick boxes where there is an empty one of their size. Elsewhere they may be keys or bullets."""
-_WRITTEN_IN = frozenset("xX×✓✔✕✖✗✘√•●■")
+_RULED_ZOOM, _RULED_INSET_POINTS, _BLANK_GREYS = 4, 1.6, 40
 _CHARACTERS = {
     **{Mark.TICK: "✓", Mark.CROSS: "✗", Mark.EMPTY_BOX: "☐", Mark.RING: "☐", Mark.TICKED_BOX: "☒"},
     **{Mark.CROSSED_BOX: "☒", Mark.FILLED_BOX: "☒", Mark.DOTTED_RING: "☒", Mark.DISC: "☒"},
@@ -54,22 +57,52 @@ def with_drawn_marks(
 
     On a page that is `overlaid` by a watermark or a stamp, a mark in which nothing is typed is seen without any text.
     """
-    marks = _find(page, lines, vectors, turn, overlaid)
+    upright = sorted((line for line in lines if line.upright), key=lambda line: line.middle)
+    back = Turn((page.rotation - turn.degrees) % 360, *turn.size)
+    marks = _find(page, upright, turn, back, overlaid) if upright and may_hold_marks(vectors) else []
+    boxed = [each.box for each in marks if each.mark not in (Mark.TICK, Mark.CROSS)]
+    if len(boxes := [box for box in ruled_boxes(rules, upright) if not any(holds_centre(box, e) for e in boxed)]) > 1:
+        ruled = _of_a_form([*_read_ruled(page, boxes, upright, back)])
+        marks = [*(each for each in marks if not is_in_any(each.box, (own.box for own in ruled))), *ruled]
     return inserted(lines, rules, [Insertion(_CHARACTERS[each.mark], each.box, each.row) for each in marks])
 
 
-def _find(page: pymupdf.Page, lines: list[Line], vectors: list[Vector], turn: Turn, overlaid: bool) -> list[_DrawnMark]:
+def _read_ruled(page: pymupdf.Page, boxes: list[Box], lines: list[Line], back: Turn) -> Iterator[_DrawnMark]:
+    """Each is looked at without the page's text, and within its sides."""
+    raster, middles = Raster(page, [(0, 0, page.rect.width, page.rect.height)]), [line.middle for line in lines]
+    for box in boxes:
+        row, inset = _row_of(box, lines, middles), np.array([1, 1, -1, -1]) * _RULED_INSET_POINTS
+        grey = preprocess.turned(raster.draw(back(tuple((box + inset).tolist())), _RULED_ZOOM), -back.degrees % 360)
+        if _typed_in(tuple((box + inset / 2).tolist()), row):
+            yield _DrawnMark(box, Mark.CROSSED_BOX, row)
+        elif np.ptp(grey) > _BLANK_GREYS:
+            ticked = mark_in(grey, int(grey.max())) in (Mark.TICK, Mark.CROSS)
+            yield _DrawnMark(box, Mark.CROSSED_BOX if ticked else Mark.MARKED_BOX, row)
+        else:
+            yield _DrawnMark(
+                box, Mark.EMPTY_BOX if grey.min() > preprocess.WHITE - _BLANK_GREYS else Mark.FILLED_BOX, row
+            )
+
+
+def _of_a_form(seen: list[_DrawnMark]) -> list[_DrawnMark]:
+    """Those of a size at which several are plainly empty or ticked. A legend's keys are shaded; an icon is alone."""
+    kept = []
+    for each in seen:
+        kin = [other.mark for other in seen if abs(other.side - each.side) < _SAME_SIDE_POINTS]
+        plain = kin.count(Mark.EMPTY_BOX) + kin.count(Mark.CROSSED_BOX)
+        kept += [each] * (plain > 1 and plain >= _PLACED_SHARE * len(kin))
+    return kept
+
+
+def _find(page: pymupdf.Page, upright: list[Line], turn: Turn, back: Turn, overlaid: bool) -> list[_DrawnMark]:
     """The marks that stand beside a label, or in a row and under a head."""
-    if not lines or not may_hold_marks(vectors):
-        return []
     paths = [path for path in page.get_cdrawings() or () if path.get("items")]
-    upright = sorted((line for line in lines if line.upright), key=lambda line: line.middle)
     middles = [line.middle for line in upright]
     clusters = path_clusters(paths, turn)
     rows = [_row_of(cluster.box, upright, middles) for cluster in clusters]
     if not any(rows):
         return []
-    raster, back = Raster(page), Turn((page.rotation - turn.degrees) % 360, *turn.size)
+    raster = Raster(page)
     bare = Raster(page, [(0, 0, page.rect.width, page.rect.height)]) if overlaid else raster
     marks = (
         (mark_of(cluster, raster if _typed_in(cluster.box, row) else bare, back), row)
@@ -151,7 +184,7 @@ def _has_label(mark: _DrawnMark, lines: NDArray[np.float64]) -> bool:
         return False
     if mark.mark not in (Mark.TICK, Mark.CROSS) and mark.side < max(_MIN_BOX_POINTS, _MIN_BOX_EMS * size):
         return False
-    if not _WRITTEN_IN.issuperset(_typed_in(mark.box, mark.row)):
+    if not WRITTEN_IN.issuperset(_typed_in(mark.box, mark.row)):
         return False
     if any(max(line.box[0] - right, left - line.box[2]) < _LABEL_GAP_EMS * size for line in words):
         return True
