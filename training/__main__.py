@@ -22,7 +22,7 @@ _ROUNDS_BETWEEN_SAVES = 200
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("folder", type=Path, help="PDFs with a text layer, none of which you score on")
-    parser.add_argument("--pages", type=int, default=48_000, help="how many to learn from (default: %(default)s)")
+    parser.add_argument("--pages", type=int, default=80_000, help="how many to learn from (default: %(default)s)")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's own weights")
     arguments = parser.parse_args()

@@ -18,8 +18,8 @@ PAGES_IN_A_ROUND = 64
 _REAL_SHARE = 0.06
 _PAIRS_IN_A_BATCH = 50_000
 _MOST_SNIPPETS_AT_FIRST = 170
-_MOST_SNIPPETS = 420
-_FIRST_SHARE = 0.75
+_MOST_SNIPPETS = 460
+_FIRST_SHARE = 0.7
 _ROUNDS_BEFORE_A_REPEAT = 40
 
 _Round = TypeVar("_Round")
@@ -49,14 +49,14 @@ class Rounds:
     def _example(self, rng: Random, most: int) -> Example | None:
         """About one page in 40,000 has prints that run into each other, and must not end an hour's work."""
         try:
-            return example_of(self._page(rng), rng, most)
+            return example_of(self._page(rng, most), rng, most)
         except (LookupError, ValueError) as error:
             logging.warning("passed over a page: %r", error)
             return None
 
-    def _page(self, rng: Random) -> Drawing:
+    def _page(self, rng: Random, most: int) -> Drawing:
         if not self._real or rng.random() > _REAL_SHARE:
-            return excerpt(rng)
+            return excerpt(rng, most)
         real, kept = rng.choice(self._real), rng.choice(["all", "level", "level", "none"])
         level = [rule for rule in real.rules if rule[2] - rule[0] > rule[3] - rule[1]]
         return replace(real, rules={"all": real.rules, "level": level, "none": []}[kept])

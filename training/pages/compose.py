@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from itertools import accumulate
 from random import Random
 
-from . import panels, prose, tables
+from . import forms, panels, prose, tables
 from .drawing import Drawing
 from .writer import Writer
 
@@ -17,17 +17,30 @@ _REPORT: _Mix = {
     **{prose.formula: 0.4, prose.code: 0.3},
 }
 _BUSINESS: _Mix = {
-    **{tables.table: 8, tables.records: 5, tables.twin_tables: 0.3, panels.fields: 4, panels.address: 2},
-    **{panels.form: 1.5, panels.totals: 1.5, panels.questions: 0.5, prose.heading: 2, prose.paragraphs: 1.5},
+    **{tables.table: 8, tables.records: 4, tables.twin_tables: 0.3, panels.fields: 5, panels.address: 3},
+    **{panels.form: 1, panels.totals: 1.5, panels.questions: 0.5, prose.heading: 2, prose.paragraphs: 1.5},
+    **{forms.boxes: 2.5, forms.questionnaire: 1.2, forms.framed_records: 0.5},
 }
+_PROSE: _Mix = {prose.paragraphs: 6, prose.heading: 2, prose.items: 3}
+_LETTERHEAD: _Mix = {panels.fields: 4, panels.address: 3, prose.heading: 1, forms.boxes: 1, panels.totals: 0.5}
 _LEAST_WIDTHS = {tables.table: 17, tables.records: 42, tables.twin_tables: 42, prose.contents: 18, panels.chart: 15}
+_LEAST_WIDTHS |= {forms.boxes: 20, forms.questionnaire: 24, forms.framed_records: 45}
 
 
-def excerpt(rng: Random) -> Drawing:
-    """A few parts, as in the band of a page that the model is shown. Whole pages cost far more to learn from."""
+def excerpt(rng: Random, most: int) -> Drawing:
+    """A stretch of about `most` snippets at most, with some of what stands in a page's margins."""
     w = Writer(rng)
-    width, mix = w.spread(36, 90), w.pick(_REPORT, _BUSINESS)
-    return _stack(w, width, w.spread(12, 70), mix, w.pick(0, 0, 0.6))
+    width, mix = w.spread(36, 100), w.pick(_REPORT, _BUSINESS)
+    drawing, body = Drawing(), _stack(w, width, w.spread(12, 0.42 * most), mix, w.pick(0, 0.3, 0.7))
+    if w.chance(0.25):
+        drawing.put(panels.running_line(w, width), 0, 0)
+    drawing.put(body, 0, drawing.height + w.spread(1, 6))
+    if w.chance(0.08):
+        side = w.pick(prose.names, prose.heading)(w, 9)
+        drawing.put(side, w.pick(-side.width - w.spread(2, 8), drawing.width + 2), w.rng.random() * body.height / 2)
+    if w.chance(0.25):
+        drawing.put(panels.running_line(w, width), 0, drawing.height + w.spread(1, 30))
+    return drawing
 
 
 def _stack(w: Writer, width: float, prints: float, mix: _Mix, splits: float = 0) -> Drawing:
@@ -42,7 +55,8 @@ def _stack(w: Writer, width: float, prints: float, mix: _Mix, splits: float = 0)
         if part.prints and (boxed or w.chance(0.06)):
             part.frame(-0.5, -0.5, max(width, part.width) + 0.3, part.height + 0.5)
         x = max(width - part.width, 0) * w.pick(0, 0, 0, 0.5)
-        drawing.put(part, x, drawing.height + (0.5 if boxed else space * w.spread(0.6, 1.8)) * bool(drawing.prints))
+        gap = 0.5 if boxed else w.spread(3, 15) if w.chance(0.08) else space * w.spread(0.6, 1.8)
+        drawing.put(part, x, drawing.height + gap * bool(drawing.prints))
     return drawing
 
 
@@ -53,10 +67,11 @@ def _fitted(w: Writer, part: _Part, width: float) -> Drawing:
 
 
 def _columns(w: Writer, width: float, prints: float, mix: _Mix) -> Drawing:
-    count, gutter = w.count(2, max(2, min(4, int(width / 18)))), w.spread(1, 4)
+    count, gutter = w.count(2, max(2, min(4, int(width / 18)))), w.spread(0.8, 6)
     shares = w.pick([1.0] * count, [w.spread(1, 2.2) for _ in range(count)])
     widths = [(width + gutter) * share / sum(shares) for share in shares]
     drawing, ruled = Drawing(), w.chance(0.1)
+    mix = w.pick(mix, mix, _PROSE if mix is _REPORT else _LETTERHEAD)
     for x, own in zip(accumulate([0, *widths]), widths, strict=False):
         start = max(x, drawing.width + 0.8 * gutter) if x else 0
         column = _stack(w, max(own - gutter, 9), prints / count, mix)

@@ -131,6 +131,12 @@ class Drawing:
         ]
         self.rules += [(x0 + x, y0 + y, x1 + x, y1 + y) for x0, y0, x1, y1 in other.rules]
 
+    def again(self) -> "Drawing":
+        """The same, but another thing."""
+        groups = {each.slot.group: replace(each.slot.group) for each in self.prints}
+        prints = [each._replace(slot=each.slot._replace(group=groups[each.slot.group])) for each in self.prints]
+        return replace(self, prints=prints)
+
     def cut_at(self, foot: float) -> "Drawing":
         rules = [(x0, y0, x1, min(y1, foot + 1.2)) for x0, y0, x1, y1 in self.rules if y0 < foot + 1.2]
         return replace(self, prints=[each for each in self.prints if each.top < foot], rules=rules)

@@ -12,37 +12,40 @@ def address(w: Writer, width: float) -> Drawing:
     if w.chance(0.5):
         label = w.name(2) + w.pick(":", "")
         drawing.write(label, align * width, 0, w.type._replace(bold=w.chance(0.6)), slot, align)
-        y = w.spread(1.2, 2.2)
-    drawing.flow("\n".join(w.address()), (w.pick(0, 0, 0, 2), y, width, 0), type_, slot, w.pitch, align)
+        y = w.spread(1.2, 2.8)
+    drawing.flow("\n".join(w.address()), (w.pick(0, 0, 0, 2, 6), y, max(width, 16), 0), type_, slot, w.pitch, align)
     return drawing
 
 
 def fields(w: Writer, width: float) -> Drawing:
     """Stacks of labels, each with its value on its right."""
-    drawing, stacks, rows = Drawing(), w.count(1, max(1, min(4, int(width / 17)))), w.count(1, 12)
+    drawing, stacks, rows = Drawing(), w.count(1, max(1, min(4, int(width / 17)))), w.count(1, 14)
     colon, align, ruling = w.pick(":", ":", "", ""), w.pick(0, 0, 0, 1), w.pick("", "", "", "boxes", "lines", "rows")
     label_type, value_type = (w.type._replace(bold=bold) for bold in w.pick((True, False), (False, True), (False,) * 2))
+    label_type, drop = label_type._replace(size=w.pick(1, 1, 0.85)), w.pick(0, 0, w.rng.uniform(-0.15, 0.45))
     pitch, room = w.pick(w.pitch, w.spread(1.2, 2.2)) + 0.2 * bool(ruling), width / stacks
-    tabbed, filled, wraps = w.chance(0.8) or ruling == "boxes", w.pick(1, 1, 0.7), w.chance(0.3) and stacks == 1
+    tabbed, filled, wraps = w.chance(0.85) or ruling == "boxes", w.pick(1, 1, 0.7, 0.5), w.pick(0, 0, 0.2, 0.6)
     for stack in range(stacks):
         group, x, y = Group(), stack * room, 0.0
-        labels = [
-            label_type.wrapped(w.label(3), room / 2.3)[0] + colon for _ in range(max(1, rows - w.pick(0, 0, 1, 3)))
-        ]
-        tab = min(max(map(label_type.width, labels)) + w.spread(0.4, 5), room * 0.6)
+        count = max(1, rows - w.pick(0, 0, 1, 3))
+        labels = [label_type.wrapped(w.label(3) + colon, room / 2.3)[: 1 + w.chance(wraps)] for _ in range(count)]
+        tab = max(label_type.width(line) for label in labels for line in label)
+        tab = max(min(tab + w.spread(0.4, 2 if align else 9), room * 0.6), tab + 0.3)
         for row, label in enumerate(labels):
-            drawing.write(label, x + align * (tab - 0.5), y, label_type, Slot(group, row), align)
-            start = x + (tab if tabbed or align else label_type.width(label) + 0.4)
-            value = w.pick(w.values()(), w.values()(), w.words(w.count(1, 16 if wraps else 4))) * w.chance(filled)
-            lines = value_type.wrapped(value, x + room - start - 1)[: 4 if wraps else 1]
+            start = x + (tab if tabbed or align else max(map(label_type.width, label)) + 0.4)
+            long = w.pick("\n".join(w.address()), w.words(w.count(3, 20))) if w.chance(wraps) else ""
+            value = (long or w.pick(w.values()(), w.values()(), w.name(4))) * w.chance(filled)
+            lines = value_type.wrapped(value, x + room - start - 1)[: 5 if long else 1]
+            drawing.flow("\n".join(label), (x, y, x + tab - 0.29, 0), label_type, Slot(group, row), 1.15, align)
             for at, line in enumerate(lines):
-                drawing.write(line, start, y + 1.15 * at, value_type, Slot(group, row, 1))
-            top, y = y - (pitch - 1) / 2, y + pitch + 1.15 * max(len(lines) - 1, 0)
+                drawing.write(line, start, y + drop + 1.15 * at, value_type, Slot(group, row, 1))
+            top, y = y - (pitch - 1) / 2, y + pitch + 1.15 * (max(len(lines), len(label)) - 1)
             if ruling == "boxes":
                 drawing.frame(x - 0.3, top, start - 0.2, y - (pitch - 1) / 2)
                 drawing.frame(start - 0.2, top, x + room - 0.3, y - (pitch - 1) / 2)
             elif ruling:
                 drawing.across(y - pitch + 1.05, start if ruling == "lines" else x, x + room - 1)
+            y += pitch * w.chance(0.06)
     return drawing
 
 
@@ -113,6 +116,17 @@ def cards(w: Writer, width: float) -> Drawing:
         for at in range(across * framed):
             drawing.frame(at * room - 0.3, top - 0.5, (at + 1) * room - gap + 0.3, y + 0.3)
         y += w.spread(1.2, 4)
+    return drawing
+
+
+def running_line(w: Writer, width: float) -> Drawing:
+    """A header or a footer, whose parts have nothing to do with each other."""
+    drawing, type_ = Drawing(), w.type._replace(size=w.spread(0.7, 1.2), bold=w.chance(0.2))
+    for align in (each for each in (0, 0.5, 1) if w.chance(0.6)):
+        text = w.pick(w.digits(2), f"Page {w.digits(1)} of {w.digits(2)}", w.name(3), w.dates()())
+        drawing.write(type_.wrapped(text, width / 3.5)[0], align * width, 0, type_, Slot(Group()), align)
+    if w.chance(0.3):
+        drawing.across(w.pick(-0.3, 1.4), 0, width)
     return drawing
 
 

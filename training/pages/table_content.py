@@ -80,24 +80,38 @@ def figures(w: Writer, width: float, rows: int) -> Content:
 def listing(w: Writer, width: float, rows: int) -> Content:
     """Invoices, ledgers and registers."""
     content = Content(mixed_columns(w, width * w.rng.uniform(0.55, 1), wrapping=w.pick(0, 1, 1, 2)))
+    if w.chance(0.15):
+        for column in (each for each in content.columns if not each.is_figures and w.chance(0.6)):
+            column.make = _stacked(column.make, *(w.values() for _ in range(w.count(1, 2))))
+    if w.chance(0.08):
+        at, count_ = w.rng.randint(2, len(content.columns)), w.count(3, 9)
+        content.columns[at:at] = [Column(lambda: w.digits(1), 0.5, filled=w.pick(0, 0.2)) for _ in range(count_)]
     _head(w, content, grouped=w.chance(0.15), periods=False)
-    remarks = w.pick(*[0] * 5, 0.3, 0.9)
+    remarks = w.pick(*[0] * 4, 0.3, 0.9)
     _body(w, content, rows, sections=w.pick(0, 0, 0, 0.2), totals=w.pick(0, 0, 0, 0.2), remarks=remarks)
     return content
+
+
+def _stacked(*makers: Maker) -> Maker:
+    return lambda: "\n".join(filter(None, (make() for make in makers)))
 
 
 def wording(w: Writer, width: float, rows: int) -> Content:
     """Cells of sentences."""
     shares = [w.spread(1, 3) for _ in range(w.count(1, max(1, min(5, int(width / 13)))))]
     first = Column(w.pick(w.label, w.label, w.name, w.codes(), _serial(w)), w.pick(0, 0, 0, 0.5), w.spread(5, 13))
-    room, most = max(width - first.wraps_at - 2 * len(shares), 9) / sum(shares), w.pick(6, 12, 20, 40)
+    first = Column(w.texts(30), 0, width / (len(shares) + 1.5)) if w.chance(0.12) else first
+    room, most = max(width - first.wraps_at - 2 * len(shares), 9) / sum(shares), w.pick(6, 12, 20, 40, 70)
     align, filled = w.pick(0, 0, 0, 0, 0.5), w.pick(1, 1, 0.8)
     texts = [Column(w.texts(most), align, max(room * share, 5), filled) for share in shares]
     if w.chance(0.3):
         texts.insert(w.rng.randint(0, len(texts)), Column(w.values(), w.pick(0, 0.5), 8))
     content = Content([first, *texts] if w.chance(0.9) or len(texts) < 2 else texts)
-    _head(w, content, grouped=w.chance(0.1), periods=False)
-    _body(w, content, 2 + rows // 3, sections=w.pick(0, 0, 0, 0.2), totals=0)
+    if w.chance(0.85):
+        _head(w, content, grouped=w.chance(0.1), periods=False)
+    if w.chance(0.1):
+        content.add("body", [each.make() * (each.wraps_at > 13) for each in content.columns[:-1]] + [w.prose(12)])
+    _body(w, content, w.pick(1, 2, 2, 2) + rows // 3, sections=w.pick(0, 0, 0, 0.2), totals=0)
     return content
 
 
@@ -186,7 +200,7 @@ def _runs(w: Writer, start: int, end: int, size: int) -> list[tuple[int, int]]:
 def _body(w: Writer, content: Content, rows: int, *, sections: float, totals: float, remarks: float = 0) -> None:
     columns, width = content.columns, len(content.columns)
     step, colon, centred = w.pick(0, 0, 0.6, 1, 1.5), w.pick("", "", ":"), w.chance(0.12)
-    blank, noted, indent = w.chance(0.025), w.rng.randrange(min(3, width - 1)), 0.0
+    blank, noted, indent = w.chance(0.04), w.rng.randrange(min(3, width - 1)), 0.0
     for at in range(rows):
         if w.chance(sections * (1 if at else 4)):
             start = w.pick(0, 0, content.stubs) if centred and width > content.stubs + 1 else 0
@@ -196,7 +210,7 @@ def _body(w: Writer, content: Content, rows: int, *, sections: float, totals: fl
         texts[1:] = [""] * (width - 1) if blank else texts[1:]
         content.add("body", texts, indent + step * w.chance(0.1))
         for _ in range(w.pick(1, 1, 1, 2) * w.chance(remarks)):
-            said = w.pick(w.words(w.count(1, 12)), w.values()())
+            said = w.pick(w.words(w.count(1, 12)), w.words(w.count(1, 30)), w.values()())
             content.add_line("remark", f"{w.label(3)}{w.pick(':', '', ' -')} {said}", noted)
         last = at == rows - 1
         if w.chance(0.4 if last else totals * (at > 0)) and any(each.is_figures for each in columns[1:]):
@@ -208,6 +222,7 @@ def _body(w: Writer, content: Content, rows: int, *, sections: float, totals: fl
             content.add("total", sums, w.pick(0, 0, 2 * step))
             indent = w.pick(0, indent)
     _span(w, content)
+    content.rows += ["body"] * w.count(1, 5) * w.chance(0.04)
     if w.chance(0.03):
         content.add_line("remark", w.prose(w.count(3, 14)))
 

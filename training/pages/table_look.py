@@ -43,6 +43,9 @@ class Look:
         self.signs = w.pick(*[""] * 5, "ends", "ends", "all") if not self.walled else w.pick(*[""] * 9, "all")
         self.leaders = w.pick(*[""] * 14, ".", ". ") if not parted else ""
         self.one_line_heads = w.chance(0.25)
+        self.bullet_tab = w.pick(0.7, w.spread(0.7, 2.2))
+        self.bold_leads = w.chance(0.15)
+        """The first of a cell's paragraphs is its title."""
         self.justified = w.chance(0.1)
         self.turned_heads = w.chance(0.025)
 

@@ -32,8 +32,10 @@ class Setting:
         self.insides = [(x + gap / 2, x + gap / 2 + own) for x, gap, own in zip(self.edges, gaps, widths, strict=False)]
         self._insets = [w.pick(0, 0, 0, w.rng.random()) * spare * share / sum(shares) / 2 for share in shares]
         self._drops = [w.pick(*[0] * 12, w.rng.uniform(-0.2, 0.2)) for _ in columns]
-        if w.chance(0.04) and len(columns) > 3:
-            self._drops[w.rng.randrange(2, len(columns))] = w.pick(0.5, 1) * look.pitch
+        if w.chance(0.08) and len(columns) > 3:
+            drop = w.pick(0.5, 1, 1) * look.pitch
+            for _ in range(w.count(1, 3)):
+                self._drops[w.rng.randrange(1, len(columns))] = drop
         self._lines = [self._wrapped(entry) for entry in content.entries]
         self._drifts = self._head_drifts()
         self.heights = self._heights()
@@ -90,6 +92,7 @@ class Setting:
             return [entry.text.replace("\n", " ")]
         if entry.runs_on and self.w.chance(0.3):
             end = max(self.insides[entry.column][1], start + 10)
+        end -= self.look.bullet_tab * entry.text.startswith("• ") * (end - start > 8)
         lines = self._type(entry).wrapped(entry.text, end - start)
         hangs = len(lines) > 1 and not entry.column
         return self._type(entry).wrapped(entry.text, end - start - self.look.hanging) if hangs else lines
@@ -112,7 +115,7 @@ class Setting:
     def tops(self) -> list[float]:
         """Row after row, with the space that heads, sections and totals are given."""
         look, rows, tops, y = self.look, self.content.rows, [], 0.0
-        under_head, every = self.w.pick(0, 0.2, 0.5, 1.1), self.w.pick(*[0] * 15, 3, 5)
+        under_head, every = self.w.pick(0, 0, 0.2, 0.5, 1.1, self.w.spread(1, 3.5)), self.w.pick(*[0] * 15, 3, 5)
         for at, (kind, height) in enumerate(zip(rows, self.heights, strict=True)):
             if at and look.ruling in ("none", "head", "posts"):
                 y += under_head * (at == self._depth) + look.section_space * (
@@ -165,7 +168,12 @@ class Setting:
             fill = end - start if look.justified and not (align or shift) and at < len(lines) - 1 else 0
             if look.leaders and kind in ("body", "total") and not (entry.column or align) and at == len(lines) - 1:
                 line += " " + look.leaders * int((end - start - type_.width(line) - 1) / type_.width(look.leaders))
-            drawing.write(line, x + shift, y + at * look.pitch, type_, slot, align, min(fill, 1.4 * type_.width(line)))
+            if entry.text.startswith("• ") and end - start > 8 and not align:
+                drawing.write("•" * line.startswith("• "), x, y + at * look.pitch, type_, slot)
+                line, shift, fill = line.removeprefix("• "), look.bullet_tab, 0
+            leads = look.bold_leads and entry.text.startswith(f"{line}\n") and not at
+            own_type, fill = type_._replace(bold=type_.bold or leads), min(fill, 1.4 * type_.width(line))
+            drawing.write(line, x + shift, y + at * look.pitch, own_type, slot, align, fill)
         own = drawing.prints[-1]
         if in_head and look.head_marks == "underlines":
             drawing.across(own.top + 0.92 * type_.size, own.start, own.end)

@@ -164,6 +164,10 @@ class Writer:
             lambda: self.prose(self.count(3, most)),
             lambda: "\n".join(self.prose(self.count(3, most)) for _ in range(self.count(1, 2))),
             lambda: "\n".join(f"{bullet} {self.words(self.count(1, most // 2))}" for _ in range(self.count(1, 4))),
+            lambda: "\n".join(
+                f"• {self.words(self.count(3, most // 2 + 2))}" for _ in range(self.count(1, 2 + most // 8))
+            ),
+            lambda: f"{self.name(4)}\n{self.prose(self.count(3, most))}",
             lambda: self.label(5) + f"\n{self.name(2)}{self.pick(':', '')} {value()}" * self.pick(0, 1, 1, 2),
             lambda: "\n".join(self.name(4) for _ in range(self.count(1, 3))),
         )
