@@ -22,7 +22,7 @@ from .page.page_text import PageText
 from .placing import placed, words_of
 from .proof.judge import judge, succeeding
 from .proof.letter_count import LETTERS, fault_in
-from .proving import OVERPRINTED, proved
+from .proving.page import OVERPRINTED, proved
 from .registry import Parts, blaming_plugins
 
 _LAYOUT_ERRORS = (ArithmeticError, LookupError, RecursionError, ValueError)

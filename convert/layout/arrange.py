@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from operator import attrgetter
 
 from ...contract.page.blocks import Block, Box
 from ..page.geometry import union
@@ -18,15 +19,14 @@ from .flow import parted_at_columns, stacks, whole_lines
 from .inline import runs_of
 from .order import Area, in_reading_order
 from .paragraphs import leading, paragraphs
-from .side_by_side import addresses_beside_fields, facing_pages
+from .side_by_side import facing_pages
 from .tables.find import Table, find_tables
+from .typewriting import is_typewritten, untyped
 
-_CODE_SIGNS = re.compile(r"=(?! [-−]?\d)|[<>{}_\\\[\];#|]|\w\(")
 _MISREAD_BULLET = re.compile(r"[¢©®°«](?: (?!Copyright|\d)|$)")
 _STACK_REACH_EMS = 1.3
 _COLUMN_REACH_EMS = 4.0
 _MIN_MISREAD_BULLETS = 3
-_MAX_PROPORTIONAL_CHARACTERS, _MIN_MONO_RATIO, _MAX_CODE_SIGN_SHARE = 300, 9, 0.008
 _SHORT_STACK_LINES, _PROSE_LINE_CHARACTERS = 2, 30
 _Flowing = list[Piece] | Table
 
@@ -39,24 +39,28 @@ def arrange(page_text: PageText, *, outline: Sequence[tuple[int, str]] = ()) -> 
     aside = [piece for piece in pieces if piece.edge == "side"]
     inner = [piece for piece in pieces if piece.edge != "side"]
     pages = [inner] if page_text.is_part else facing_pages(inner, page_text.width, page_text.height)
-    parts = [_body_and_tables(page, page_text, aside) for page in pages]
-    blocks = with_their_numbers(block for part in parts for block in _blocks(*part, page_text.rules, outline))
+    parts = [[_body_and_tables(zone, page_text, aside) for zone in _by_zone(page)] for page in pages]
+    blocks = with_their_numbers(block for part in parts for block in _blocks(part, page_text.rules, outline))
     return (*with_figure_text(blocks, page_text), *_asides(aside), *overlays)
 
 
 def _pieces_and_overlays(page_text: PageText) -> tuple[list[Piece], list[Block]]:
-    pieces = _pieces(_with_bullets(page_text.lines) if page_text.scanned else _untyped(page_text.lines))
+    lines = page_text.lines
+    pieces = _pieces(_with_bullets(lines) if page_text.scanned else untyped(lines) if is_typewritten(lines) else lines)
     overlays = [_paragraph([piece]).but(edge="side") for piece in pieces if piece.line.overlay]
     return [piece for piece in pieces if not piece.line.overlay] if overlays else pieces, overlays
 
 
+def _by_zone(pieces: list[Piece]) -> list[list[Piece]]:
+    zone = attrgetter("line.zone")
+    return [[*own] for _, own in groupby(sorted(pieces, key=zone), zone)]
+
+
 def _body_and_tables(page: list[Piece], page_text: PageText, aside: list[Piece]) -> tuple[list[Piece], list[Table]]:
     """What is turned and in no table is added to `aside`."""
-    addresses = addresses_beside_fields(page)
-    others = [piece for piece in page if piece not in addresses]
-    tables, rest = find_tables(others, page_text.rules, scanned=page_text.scanned)
+    tables, rest = find_tables(page, page_text.rules, scanned=page_text.scanned)
     aside += [piece for piece in rest if not piece.line.upright]
-    return [piece for piece in rest if piece.line.upright] + [piece for piece in page if piece in addresses], tables
+    return [piece for piece in rest if piece.line.upright], tables
 
 
 def _asides(pieces: list[Piece]) -> list[Block]:
@@ -89,17 +93,6 @@ def _with_bullets(lines: list[Line]) -> list[Line]:
     ]
 
 
-def _untyped(lines: list[Line]) -> list[Line]:
-    """The lines, no longer marked as monospaced if the whole page is typewritten, so that it is not taken for code."""
-    other = sum([len(span.text) for line in lines for span in line.spans if not span.mono])
-    if other > _MAX_PROPORTIONAL_CHARACTERS:
-        return lines
-    typed = "".join([span.text for line in lines for span in line.spans if span.mono])
-    if len(typed) < _MIN_MONO_RATIO * other or len(_CODE_SIGNS.findall(typed)) > _MAX_CODE_SIGN_SHARE * len(typed):
-        return lines
-    return [replace(line, spans=[replace(span, mono=False) for span in line.spans]) for line in lines]
-
-
 def _paragraph(lines: list[Piece]) -> Block:
     return Block(kind="paragraph", runs=runs_of([line.spans for line in lines]), **placement(lines))
 
@@ -114,12 +107,15 @@ def _areas(lines: list[Piece], tables: list[Table]) -> list[Area[_Flowing]]:
 
 
 def _blocks(
-    pieces: list[Piece], tables: list[Table], rules: list[Box], outline: Sequence[tuple[int, str]]
+    zones: list[tuple[list[Piece], list[Table]]], rules: list[Box], outline: Sequence[tuple[int, str]]
 ) -> Iterator[Block]:
-    text = "".join([piece.text for piece in pieces])
+    text = "".join([piece.text for pieces, _ in zones for piece in pieces])
     backwards = bool(RIGHT_TO_LEFT.search(text)) and is_right_to_left(text)
-    lines = whole_lines(pieces, rules, backwards=backwards)
-    ordered = [area.content for area in in_reading_order(_areas(lines, tables), backwards=backwards)]
+    lines: list[Piece] = []
+    ordered: list[_Flowing] = []
+    for pieces, tables in zones:
+        lines += (own := whole_lines(pieces, rules, backwards=backwards))
+        ordered += [area.content for area in in_reading_order(_areas(own, tables), backwards=backwards)]
     flow: list[_Flowing] = []
     for is_table, group in groupby(ordered, key=lambda content: isinstance(content, Table)):
         contents = list(group)

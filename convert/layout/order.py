@@ -1,11 +1,11 @@
 """Reading order: the page is cut along its white space, and the source's own order settles what that leaves open."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from ...contract.page.blocks import Box
-from ..page.geometry import Interval, merged
+from ..page.geometry import Interval, merged, union
 
 T = TypeVar("T")
 
@@ -24,15 +24,19 @@ class Area(Generic[T]):
     content: T
 
 
-def in_reading_order(units: Sequence[Area[T]], *, backwards: bool, depth: int = 0) -> list[Area[T]]:
+def in_reading_order(
+    units: Sequence[Area[T]], *, backwards: bool, is_ruled: Callable[[Box], bool] = lambda _: False, depth: int = 0
+) -> list[Area[T]]:
+    """`is_ruled` says whether a rule runs right across a stretch of white space."""
     if len(units) < 2 or depth > _MAX_NESTED_CUTS or len(units) > _MAX_CUT_UNITS:
         return sorted(units, key=lambda unit: unit.order)
-    sections = _sections(_cut(units, 1), backwards=backwards)
+    sections = _sections(_cut(units, 1), is_ruled, backwards=backwards)
     if len(sections) == 1:
         sections = _cut(units, 0)[:: -1 if backwards else 1]
     if len(sections) == 1:
         return sorted(units, key=lambda unit: unit.order)
-    return [unit for part in sections for unit in in_reading_order(part, backwards=backwards, depth=depth + 1)]
+    parts = (in_reading_order(part, backwards=backwards, is_ruled=is_ruled, depth=depth + 1) for part in sections)
+    return [unit for part in parts for unit in part]
 
 
 def _cut(units: Sequence[Area[T]], axis: int) -> list[list[Area[T]]]:
@@ -46,12 +50,15 @@ def _cut(units: Sequence[Area[T]], axis: int) -> list[list[Area[T]]]:
     return parts
 
 
-def _sections(bands: list[list[Area[T]]], *, backwards: bool) -> list[list[Area[T]]]:
+def _sections(bands: list[list[Area[T]]], is_ruled: Callable[[Box], bool], *, backwards: bool) -> list[list[Area[T]]]:
     """The bands, with neighbours joined where the same columns run through both and white space crosses by chance."""
     sections: list[list[Area[T]]] = []
     for band in bands:
         sections.append(band)
         while len(sections) > 1 and _share_columns(sections[-2], sections[-1], backwards=backwards):
+            (left, _, right, top), (start, foot, end, _) = (union(unit.box for unit in part) for part in sections[-2:])
+            if is_ruled((min(left, start), top, max(right, end), foot)):
+                break
             sections[-2:] = [sections[-2] + sections[-1]]
     return sections
 

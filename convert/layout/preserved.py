@@ -16,7 +16,7 @@ from ..page.pieces import Piece, joined
 from .inline import runs_of
 
 _SPACES_APART = 2
-_WORD_GAP_EMS = 0.3
+_WORD_GAP_EMS, _TOUCH_EMS = 0.3, 0.1
 _SLANTED_EMS = 2.5
 _COVERED_SHARE = 0.9
 _ROW_EMS = 0.65
@@ -114,12 +114,13 @@ def _rows(phrases: Sequence[Piece], near: Neighbours) -> list[list[Piece]]:
 
 
 def _words_joined(row: Sequence[Piece], near: Neighbours) -> list[Piece]:
-    """A word may come in pieces, as with a superscript. Two heads that touch stay two."""
+    """A word may come in pieces, as with a superscript. Two heads that touch stay two, as do code and prose."""
     groups: list[list[Piece]] = []
     for piece in sorted(row, key=lambda each: each.x0):
         last = groups[-1][-1] if groups else None
-        close = last and piece.order == last.order + 1 and piece.x0 - last.x1 < _WORD_GAP_EMS * piece.size
-        starts_afresh = last and piece.text[0].isupper() and piece.size == last.size
+        reach = _WORD_GAP_EMS if last and piece.order == last.order + 1 else _TOUCH_EMS
+        close = last and piece.x0 - last.x1 < reach * piece.size and piece.order != last.order
+        starts_afresh = last and (piece.mono != last.mono or (piece.text[0].isupper() and piece.size == last.size))
         if last and close and not starts_afresh and not near.is_walled_off(last, piece, 1):
             groups[-1].append(piece)
         else:

@@ -8,7 +8,7 @@ from statistics import median_low
 
 from ...contract.page.blocks import Box
 from ...text.markers import LONE_MARKER, has_leader, is_value
-from ..page.pieces import Piece, baselines
+from ..page.pieces import Piece
 from .pitch import is_padding
 
 _MIN_CHANNEL_EMS, _MAX_ROW_GAP_EMS, _MAX_SIGNING_GAP_EMS = 1.0, 3.2, 5.0
@@ -42,37 +42,6 @@ def _put_in_turn(part: _Split, places: dict[Piece, float], rules: list[Box]) -> 
     start, in_turn = min(places[first[0]], places[second[0]]), first + second
     places |= {piece: start + index / len(in_turn) for index, piece in enumerate(in_turn)}
     return True
-
-
-_MIN_LABELS, _MAX_ADDRESS_CHARACTERS, _MAX_ADDRESS_LINES = 2, 45, 8
-_DIGIT = re.compile(r"\d")
-
-
-def addresses_beside_fields(pieces: list[Piece]) -> set[Piece]:
-    """The lines of each address that stands beside labelled values. Their rows line up, yet they make no table."""
-    short = (piece.text for piece in pieces if len(piece.text) < _MAX_ADDRESS_CHARACTERS and " " in piece.text)
-    if len(pieces) > _MAX_PIECES or not any(_DIGIT.search(text) and _POSTAL.match(text) for text in short):
-        return set()
-    splits = _neighbours(baselines(piece for piece in pieces if piece.line.upright), [])
-    return {line for split in splits for passage in _passages(split, []) for line in _address_in(passage)}
-
-
-def _address_in(passage: _Split) -> Iterator[Piece]:
-    left, right = _rows_by_side(passage)
-    for address, fields in ((left, right), (right, left)):
-        if _are_fields(fields) and len(address) <= _MAX_ADDRESS_LINES and _is_address(address):
-            yield from (row[0] for row in address)
-
-
-def _rows_by_side(split: _Split) -> tuple[_Rows, _Rows]:
-    return [left for left, _ in split if left], [right for _, right in split if right]
-
-
-def _are_fields(rows: _Rows) -> bool:
-    """Whether the rows are labels with their values. Without colons all must be, so that none is a head."""
-    filled = sum(bool(_LABEL.match(row[0].text)) and row[-1].text[-1] not in ":：" for row in rows)
-    bare = all(len(row) == 2 and not _DIGIT.search(row[0].text) and _DIGIT.search(row[1].text) for row in rows)
-    return len(rows) >= _MIN_LABELS and (bare or filled >= max(_MIN_LABELS, len(rows) - 1))
 
 
 _OFF_CENTRE_SHARE, _PAGE_DIGITS = 0.01, 4
@@ -230,7 +199,7 @@ def _one_is_a_block(split: _Split, texts: list[tuple[str, str]]) -> bool:
     """Whether a side is a list of labelled values, or an address."""
     if len(texts) > 2 and all(_LABEL.match(other) and " " in one for one, other in texts[1:]):
         return True
-    left, right = _rows_by_side(split)
+    left, right = ([row for row in side if row] for side in zip(*split, strict=True))
     in_pairs = all(len(row) == _MAX_ROW_PIECES or _LABEL.match(row[0].text) for row in left)
     return _is_address(left) or (in_pairs and _is_address(right))
 

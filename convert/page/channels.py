@@ -1,11 +1,11 @@
 """The white channels that run down between level phrases, and so which of those phrases are one row."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from ...text.markers import has_leader, is_bullet, is_figure, is_value
+from ...text.markers import is_bullet, is_figure
 from .gutters import Evidence, Parting, parting, start_a_row
 from .neighbours import Neighbours, Pair, Reach
 from .pieces import Piece
@@ -32,6 +32,14 @@ class Channel:
 class Geometry(Neighbours):
     """All that the proof knows of a page. Most pages of prose never need their channels."""
 
+    _is_one_table = False
+
+    def among(self, phrases: Sequence[Piece], *, is_one_table: bool) -> "Geometry":
+        """As if the page had no other phrases. No gutter runs through a table."""
+        other = Geometry(phrases, (), self.walls)
+        other._floors, other._is_one_table = self._floors, is_one_table
+        return other
+
     def are_apart(self, left: Piece, right: Piece) -> bool:
         return (left, right) in self._parted["gutter"] and not _are_figures_in_turn(left, right)
 
@@ -57,21 +65,6 @@ class Geometry(Neighbours):
         if (after := self.right.get(piece)) and self.are_bound(piece, after):
             yield after
 
-    def add_gutters(self, apart: Callable[[Piece, Piece], bool]) -> bool:
-        """Where a channel starts or ends with pairs that are known to be `apart`. Gives whether there were any."""
-
-        def is_apart(left: Piece, right: Piece) -> bool:
-            reach = Evidence.between_texts * left.size
-            ruled = self.floors(left.y0 - reach, left.y1 + reach, left.x1 - 1, right.x0 + 1)
-            return not (ruled or is_value(right.text) or has_leader(left.text)) and apart(left, right)
-
-        found = [each for channel in self.channels for each in _with_gutters(channel, is_apart)]
-        if changed := found != self.channels:
-            self.channels = found
-            vars(self).pop("_parted", None)
-            self._bound.clear()
-        return changed
-
     @cached_property
     def channels(self) -> list[Channel]:
         """The narrowest gaps set them, so that an empty cell cannot make two of them one."""
@@ -87,6 +80,8 @@ class Geometry(Neighbours):
         found = [stretch for channel in found for stretch in self._stretches(channel)]
         for each in found:
             each.parts = parting(each.pairs, each.top, each.bottom, self)
+            if self._is_one_table and each.parts != "ruled columns":
+                each.parts = "columns"
         return found
 
     @cached_property
@@ -133,24 +128,6 @@ class Geometry(Neighbours):
         if is_alone and other[1] in self.right and other[0].bold and not one[0].bold:
             return True  # The heads of a wider table begin.
         return resized or flowing == {0, 2} or self.is_walled_off(*one) != self.is_walled_off(*other)
-
-
-def _with_gutters(channel: Channel, apart: Callable[[Piece, Piece], bool]) -> Iterator[Channel]:
-    pairs = channel.pairs
-    bound = [at for at, pair in enumerate(pairs) if not apart(*pair)]
-    start, end = (bound[0], bound[-1] + 1) if bound else (0, 0)
-    start, end = (start if start > 1 else 0), (end if end < len(pairs) - 1 else len(pairs))
-    if channel.is_gutter or end - start == len(pairs):
-        yield channel
-        return
-    stretches: list[tuple[slice, Parting]] = [
-        (slice(start), "gutter"),
-        (slice(start, end), channel.parts),
-        (slice(end, None), "gutter"),
-    ]
-    for stretch, parts in stretches:
-        if own := pairs[stretch]:
-            yield Channel(channel.x, own[0][0].y0, own[-1][0].y1, own, parts)
 
 
 def _are_figures_in_turn(left: Piece, right: Piece) -> bool:

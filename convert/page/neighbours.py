@@ -126,6 +126,10 @@ class Neighbours:
         """The level rules in that band that reach from `left` to `right`."""
         return [y for y, start, end in self._band(top, bottom) if start <= left and right <= end]
 
+    def floors_under(self, left: float, right: float) -> list[tuple[int, float, float]]:
+        """The height, start and end of each level rule that reaches from `left` to `right`, from the top."""
+        return [rule for rule in self._floors if rule[1] <= left and right <= rule[2]]
+
     def floors_within(self, top: float, bottom: float) -> list[Interval]:
         return [rule[1:] for rule in self._band(top, bottom)]
 

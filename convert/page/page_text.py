@@ -87,6 +87,8 @@ class Line:
     """The heading level that the file's tags give it."""
     overlay: bool = False
     """It is a watermark or a stamp, printed across the page's own text and no part of it."""
+    zone: int = 0
+    """The place in reading order of its part of the page, once the page has been cut into such parts."""
 
     @property
     def text(self) -> str:

@@ -1,12 +1,14 @@
 """A page's lines, cut wherever a wide gap or a rule shows that they may be two things."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 from ...contract.page.blocks import Box
-from .geometry import holds_centre
+from .geometry import Interval, holds_centre, merged
 from .page_text import Line, PageText, Word
 from .pieces import Piece, joined, piece_of
 from .tokens import Token, sliced, tokens
@@ -16,7 +18,9 @@ WIDE_GAP_EMS = 0.8
 NARROW_GAP_EMS = 0.37
 """Wider than a space."""
 _EQUAL_GAP_EMS = 0.1
+_SLACK_POINTS = 3
 _LEAST_AT_A_STOP, _STOP_POINTS = 3, 0.15
+_TOUCH_EMS, _WORD_SPACE_EMS = 0.1, 0.3
 
 
 class Walls:
@@ -24,11 +28,20 @@ class Walls:
 
     def __init__(self, rules: Sequence[Box]) -> None:
         self._walls = sorted(((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if y1 - y0 > x1 - x0)
+        places: dict[int, list[Interval]] = defaultdict(list)
+        for x, top, bottom in self._walls:
+            places[round(x)].append((top, bottom))
+        self._whole = [(x, *stretch) for x, own in places.items() for stretch in merged(own, _SLACK_POINTS)]
         self._places = [wall[0] for wall in self._walls]
 
     def between(self, left: float, right: float, height: float) -> list[float]:
         near = self._walls[bisect_left(self._places, left) : bisect_right(self._places, right)]
         return [x for x, top, bottom in near if top <= height <= bottom]
+
+    def through(self, box: Box) -> list[float]:
+        """Those that run from its top to its foot."""
+        left, top, right, foot = box
+        return [x for x, y0, y1 in self._whole if left <= x <= right and max(y0 - top, foot - y1) < _SLACK_POINTS]
 
 
 def phrases_of(text: PageText, walls: Walls, uncut: Sequence[Box] = ()) -> list[Piece]:
@@ -89,11 +102,16 @@ def at_tab_stops(phrases: Sequence[Piece]) -> list[Piece]:
     def is_stop(places: list[float], x: float) -> bool:
         return bisect_right(places, x + _STOP_POINTS) - bisect_left(places, x - _STOP_POINTS) >= least
 
-    def parted(before: Token, after: Token) -> bool:
+    def parted(part: Piece, before: Token, after: Token) -> bool:
+        is_a_space = not part.mono and _TOUCH_EMS < (after.x0 - before.x1) / part.size < _WORD_SPACE_EMS
+        if is_a_space and before.text[-1].isalpha() and after.text[0].isalpha():
+            return False
         return is_stop(starts, after.x0) or (before.text[-1].isdigit() and is_stop(ends, before.x1))
 
     return [
-        each for part in parts for each in (cut(part, parted) if part.line.upright and " " in part.text else (part,))
+        each
+        for part in parts
+        for each in (cut(part, partial(parted, part)) if part.line.upright and " " in part.text else (part,))
     ]
 
 

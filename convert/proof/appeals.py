@@ -34,6 +34,13 @@ def _open_tables(proposal: Proposal) -> Iterator[Box]:
                 yield block.box
 
 
+def is_ruled(proposal: Proposal, at: int) -> bool:
+    """Two rules or more run across the block."""
+    left, top, right, bottom = proposal.box(at)
+    size = proposal.phrases[at][0].size if proposal.phrases[at] else 0
+    return len(proposal.near.floors(top - size, bottom + size, left + size, right - size)) >= 2
+
+
 def overrules(table: FoundTable, proposal: Proposal, met: Collection[int]) -> bool:
     """A sure table may take the place of proved blocks, and part their cells, but it joins no two of one row."""
     return TRUST.to_overrule.allow(table) and not any(_joins_cells(table.block, proposal.blocks[at]) for at in met)

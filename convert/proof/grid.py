@@ -95,9 +95,10 @@ class PlacedTable:
                 yield phrase, own, after, other
 
     def is_walled_in(self, own: PlacedCell) -> bool:
-        """Rules part all the cells of its row, so what they leave together is one cell."""
+        """Rules part it from the other cells of its row, so what they leave together is one cell."""
         row = self.rows[own.cell.row]
-        return len(row) > 2 and self.is_parted_by_walls(row, own)
+        at = min(max(row.index(own), 1), len(row) - 2)
+        return len(row) > 2 and self.is_parted_by_walls(row[at - 1 : at + 2], own)
 
     def is_parted_by_walls(self, row: Sequence[PlacedCell], at: PlacedCell | None = None) -> bool:
         y, walls = (at or row[0]).phrases[0].middle, self.near.walls

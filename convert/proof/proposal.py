@@ -33,7 +33,7 @@ class Proposal:
     def __init__(
         self, blocks: Sequence[Block], phrases: Sequence[Piece], near: Geometry, settled: Sequence[Block] = ()
     ) -> None:
-        self.blocks, self.near = blocks, near
+        self.blocks, self.all_phrases, self.near = blocks, phrases, near
         self.settled = {at for at, block in enumerate(blocks) if any(block is each for each in settled)}
         """The tables of which their proposer finds no other reading likely."""
         self.owner: dict[Piece, int] = {}
@@ -50,6 +50,10 @@ class Proposal:
             if (owner := over[0] if len(over) == 1 else self._owner_among(over, phrase)) is not None:
                 self.owner[phrase] = owner
                 self.phrases[owner].append(phrase)
+
+    def of(self, blocks: Sequence[Block], settled: Sequence[Block] = ()) -> "Proposal":
+        """Another for the same phrases."""
+        return Proposal(blocks, self.all_phrases, self.near, settled)
 
     def _owner_among(self, over: list[int], phrase: Piece) -> int | None:
         """The smallest that has its words. A superscript or a drop capital may stand just outside its block."""

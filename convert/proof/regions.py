@@ -35,7 +35,10 @@ def unproved(proposal: Proposal) -> list[Unproved]:
     found, blocks = [*failures(proposal)], proposal.blocks
     tied: dict[int, set[int]] = defaultdict(set)
     for upper, lower in dict.fromkeys(ties(proposal)) if found or any(each.cells for each in blocks) else ():
-        if lower in proposal.settled and settled.has_heads(blocks[lower]):
+        is_set_off = (
+            proposal.box(lower)[1] - proposal.box(upper)[3] > proposal.phrases[lower][0].size or not blocks[upper].cells
+        )
+        if lower in proposal.settled and is_set_off and settled.has_heads(blocks[lower]):
             continue
         tied[upper].add(lower)
         tied[lower].add(upper)

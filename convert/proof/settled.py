@@ -15,6 +15,7 @@ from .proposal import Proposal
 
 _ANSWERED = (
     table_rows.is_ambiguous,
+    table_rows.parts_a_ruled_row,
     table_columns.spans_a_gutter,
     table_cells.holds_two_texts,
     table_cells.cuts_a_phrase,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...text.markers import is_caption, is_sign, is_value
 from ..page.geometry import holds_centre, is_flush
 from ..page.gutters import Evidence
-from ..page.neighbours import Reach
+from ..page.neighbours import Reach, words_in
 from ..page.pieces import Piece, baselines
 from .grid import Limits, PlacedCell, PlacedTable
 from .proposal import Proposal
@@ -28,13 +28,23 @@ def _rest_of_a_cell(proposal: Proposal, at: int, table: PlacedTable) -> Iterator
     for own, step in (*((each, -1) for each in rows[0]), *((each, 1) for each in rows[-1])):
         line = own.lines[-1 if step > 0 else 0][0]
         other = near.next(line, step)
-        if other is None or (owner := proposal.owner.get(other, at)) == at or is_caption(other.text):
+        if other is None or (owner := proposal.owner.get(other, at)) == at:
             continue
         upper, lower = (line, other)[::step]
-        alike = abs(other.size - line.size) < line.size / 8 and abs(other.x0 - line.x0) < 1
+        alike = (
+            not is_caption(other.text) and abs(other.size - line.size) < line.size / 8 and abs(other.x0 - line.x0) < 1
+        )
         close = lower.y0 - upper.y1 < line.size / 2 and not near.is_ruled_off(upper, lower)
         in_its_column = other.x0 > table.box[0] + 2 * line.size or near.wraps_to(upper) is lower
-        if alike and close and in_its_column and not (proposal.blocks[owner].edge or proposal.blocks[owner].cells):
+        runs_in = (
+            step < 0
+            and line.text[0].islower()
+            and near.wraps_to(other) is line
+            and words_in(other.text) > Reach.line_words
+        )
+        if runs_in or (
+            alike and close and in_its_column and not (proposal.blocks[owner].edge or proposal.blocks[owner].cells)
+        ):
             yield other
 
 

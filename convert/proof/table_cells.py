@@ -44,6 +44,7 @@ def holds_a_gap(table: PlacedTable) -> Iterator[PlacedCell]:
     """A rule or a wide gap runs through a cell, or a narrow one through cell after cell."""
     narrow: dict[int, list[float]] = defaultdict(list)
     least = max(Limits.rows_of_a_gap, min(len(table.rows), _RECENT_ROWS) / 2)
+    parted_heads = {each.cell.column for each in table.cells if each.cell.row < table.body_from and any(_gaps(each))}
     for own in table.cells:
         for line, before, after in _gaps(own):
             gap = before.gap_to(after) / own.size
@@ -55,7 +56,11 @@ def holds_a_gap(table: PlacedTable) -> Iterator[PlacedCell]:
                 others = (each for each in own.phrases if each not in line)
                 if not any(each.x0 < before.x1 and after.x0 < each.x1 + Limits.word * own.size for each in others):
                     yield own
-            elif gap > Limits.overlap and own.cell.columns == 1 and not table.is_walled_in(own):
+            elif (
+                gap > Limits.overlap
+                and own.cell.columns == 1
+                and (own.cell.column in parted_heads or not table.is_walled_in(own))
+            ):
                 (ends := narrow[own.cell.column]).append(after.x0)
                 yield from [own] * (sum(abs(end - after.x0) < 1 for end in ends[-_RECENT_ROWS:]) >= least)
 

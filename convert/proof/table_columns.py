@@ -76,6 +76,25 @@ def misses_its_column(table: PlacedTable) -> Iterator[PlacedCell]:
             yield own
 
 
+def repeats_a_head(table: PlacedTable) -> Iterator[PlacedCell]:
+    """Two columns have one name, and the group's head that would tell them apart stops just short of one."""
+    heads = [each for each in table.cells if each.cell.row < table.body_from]
+    groups = [
+        each for each in heads if any(o.cell.row > each.cell.row and o.cell.column in each.columns for o in heads)
+    ]
+    lowest = [each for each in heads if each not in groups and each.cell.column]
+    for own in lowest:
+        above = [each for each in groups if own.cell.column in each.columns]
+        twins = [each for each in lowest if each is not own and each.cell.text == own.cell.text]
+        if any(above == [each for each in groups if twin.cell.column in each.columns] for twin in twins):
+            beside = (
+                each
+                for each in groups
+                if each.columns.start - 1 == own.cell.column or each.columns.stop == own.cell.column
+            )
+            yield from [own] * any(each not in above for each in beside)
+
+
 def spans_too_little(table: PlacedTable) -> Iterator[PlacedCell]:
     """The rules on both sides of a head enclose more columns than it is given."""
     walls, (start, _, end, _) = table.near.walls, table.box

@@ -50,6 +50,24 @@ def parts_a_cell(table: PlacedTable) -> Iterator[PlacedCell]:
             yield own
 
 
+def parts_a_ruled_row(table: PlacedTable) -> Iterator[PlacedCell]:
+    """Rules close in each row that has a first cell, and one that has none is in the same boxes as its neighbour."""
+    near, rows = table.near, [*table.rows.values()]
+
+    def is_ruled_off(upper: list[PlacedCell], lower: list[PlacedCell]) -> bool:
+        own = lower[-1]
+        top = min(each.phrases[-1].middle for each in upper)
+        return bool(near.floors(top, own.phrases[0].middle, own.box[0] + 1, own.box[0] + 2))
+
+    open_ = [(a, b) for a, b in pairwise(rows) if a[0].cell.row >= table.body_from and not is_ruled_off(a, b)]
+    if all(a[0].cell.column or b[0].cell.column for a, b in open_) and 3 * len(open_) <= 2 * len(table.body):
+        for pair in open_:
+            fewer, fuller = sorted(pair, key=len)
+            taken = {each.cell.column for each in fuller if not each.is_figure}
+            if table.is_parted_by_walls(fuller) and taken.issuperset(each.cell.column for each in fewer):
+                yield fewer[0]
+
+
 def spans_its_labels(table: PlacedTable) -> Iterator[PlacedCell]:
     """A cell over several rows holds several texts, each on the line of another row's value."""
     near = table.near

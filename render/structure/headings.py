@@ -249,6 +249,7 @@ def _could_head(block: Block, *, sentence: bool = False) -> bool:
         len(text) > _MAX_CHARACTERS
         or letters < max(_MIN_LETTERS, _MIN_LETTER_SHARE * len(text))
         or text[-1] in ",;"
+        or ("\n" in text and (block.fields or (block.lines > _SHORT_BLOCK_LINES and any(map(str.isdigit, text)))))
         or _NOT_A_HEADING.match(text)
     ):
         return False

@@ -14,7 +14,7 @@ from unabridged.convert.ocr import paddle, search, survey
 from unabridged.convert.ocr.attempt import Attempt
 from unabridged.convert.ocr.hocr import join
 from unabridged.convert.ocr.measure import measure
-from unabridged.convert.proving import proved
+from unabridged.convert.proving.page import proved
 
 XS = [60, 220, 300, 380, 460]
 ROWS = [

@@ -14,7 +14,7 @@ from unabridged.convert.layout.arrange import arrange
 from unabridged.convert.layout.layouts import ProjectionLayout, RuleLayout, TabStopLayout
 from unabridged.convert.page.geometry import union
 from unabridged.convert.proof.letter_count import LettersKept
-from unabridged.convert.proving import proved
+from unabridged.convert.proving.page import proved
 from unabridged.render.structure.pages import render_pages
 
 XS = [60, 220, 320, 420]
@@ -118,7 +118,7 @@ def read_across(monkeypatch):
     for layout in (TabStopLayout, ProjectionLayout):
         monkeypatch.setattr(layout, "arrange", lambda *_: None)
     monkeypatch.setattr(RuleLayout, "arrange", lambda self, page, text: tuple(map(paragraph, row_by_row(text))))
-    monkeypatch.setattr("unabridged.convert.proving.lattices", lambda *_: ())
+    monkeypatch.setattr("unabridged.convert.proving.trial.lattices", lambda *_: ())
 
 
 def statement(rotation=0):

@@ -11,7 +11,7 @@ from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.arrange import arrange
 from unabridged.convert.layout.layouts import ModelLayout, ProjectionLayout, RuleLayout, TabStopLayout
 from unabridged.convert.layout.tables.table_continuation import with_phrases
-from unabridged.convert.proving import proved
+from unabridged.convert.proving.page import proved
 from unabridged.render.output.markdown import joined
 from unabridged.render.structure.pages import render_pages
 

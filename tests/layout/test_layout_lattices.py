@@ -2,9 +2,10 @@
 
 from layout_pages import Pdf, laid_out, rows_of
 
-from unabridged.contract.page.blocks import Block
+from unabridged.contract.page.blocks import Block, Cell
 from unabridged.convert.formats.pdf.text_layer import read_text_layer
 from unabridged.convert.layout.tables.lattice import lattices
+from unabridged.convert.page.geometry import union
 from unabridged.convert.page.phrases import Walls, phrases_of
 
 XS = [60, 200, 340, 440]
@@ -66,3 +67,37 @@ def test_a_note_that_runs_over_several_columns_is_not_the_start_of_the_cell_bene
     rows = [["Order", "Article", "State", "Cost"], ["K-7", "", "Shipped"], ["", note], ["", "Gate hinge", "", "11.40"]]
     pdf.table([60, 140, 260, 440, 520], 100, [*rows, ["", "Latch set", "", "18.40"]], height=12, across=(0, 1, 5))
     assert "Gate hinge" in [cell for row in pdf.tables()[0] for cell in row]
+
+
+def proposed(text, rows):
+    """A table with these texts in its cells, each of which is one line of the page."""
+    boxes = {line.text: line.box for line in text.lines}
+    cells = [
+        Cell(text=own, row=row, column=column, box=boxes[own])
+        for row, texts in enumerate(rows)
+        for column, own in enumerate(texts)
+        if own
+    ]
+    return Block(kind="table", cells=tuple(cells), box=union(boxes.values()))
+
+
+def test_the_lines_in_one_ruled_row_are_not_proved_as_two_rows():
+    pdf = Pdf()
+    rows = [["Trip", "Boat", "Quay"], ["41", "Heron\nOf Hull", "North\nSteps"], ["42", "Tern\nOf Wick", "Old\nBasin"]]
+    pdf.table(XS, 100, rows, height=32, across=range(4), down=True)
+    text, _ = closed_in(pdf)
+    cut = [rows[0], ["41", "Heron", "North"], ["", "Of Hull", "Steps"], ["42", "Tern", "Old"], ["", "Of Wick", "Basin"]]
+    (table,) = laid_out(text, [proposed(text, cut)], fast=True)
+    assert rows_of(table) == [[cell.replace("\n", " ") for cell in row] for row in rows]
+
+
+def test_one_cell_may_hold_two_numbers():
+    pdf = Pdf()
+    rows = [
+        ["Harbour", "Master", "Call"],
+        ["Hull", "Reed", "4471\n4472"],
+        ["Wick", "Lund", "310"],
+        ["Oban", "Marr", "88"],
+    ]
+    pdf.table(XS, 100, rows, height=30, across=range(5), down=True)
+    assert rows_of(closed_in(pdf)[1][0])[1] == ["Hull", "Reed", "4471 4472"]

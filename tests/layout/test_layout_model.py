@@ -12,7 +12,7 @@ from unabridged.convert.layout.learned import opinion
 from unabridged.convert.layout.learned.clusters import clusters_of
 from unabridged.convert.page.phrases import Walls, phrases_of
 from unabridged.convert.proof.letter_count import fault_in
-from unabridged.convert.proving import proved
+from unabridged.convert.proving.page import proved
 
 XS = [60, 220, 320, 420, 520]
 DUES = [
@@ -79,7 +79,7 @@ def test_the_tables_inside_records_get_columns_of_their_own():
 
 def changed(monkeypatch, change):
     tables = opinion.Opinion.tables
-    monkeypatch.setattr(opinion.Opinion, "tables", lambda own: map(change, tables(own)))
+    monkeypatch.setattr(opinion.Opinion, "tables", lambda own, **k: map(change, tables(own, **k)))
     return ModelLayout().opinion
 
 

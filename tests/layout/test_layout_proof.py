@@ -18,7 +18,7 @@ from unabridged.convert.proof.proposal import Proposal
 from unabridged.convert.proof.regions import unproved
 from unabridged.convert.proof.table_cells import parts_a_sign
 from unabridged.convert.proof.table_rows import cuts_a_list
-from unabridged.convert.proving import proved
+from unabridged.convert.proving.page import proved
 from unabridged.render.output.blocks import with_blocks
 from unabridged.render.output.splitting import Cutter
 from unabridged.render.structure.pages import render_pages
@@ -172,9 +172,13 @@ def test_a_form_keeps_its_positions_with_a_note_and_the_prose_around_it_stays_pr
     assert (page.state, note.kind, note.weight, note.region) == ("accepted", "preserved", "note", kept.boxes[0])
 
 
-def test_the_model_takes_from_a_form_only_the_rows_that_share_their_columns():
-    assert form().tables() == [[["Surname", "Given name", "Born"], ["Reed", "Ann", "3 May 1980"]]]
-    assert [part.markdown[:9] for part in form().pages()[0].parts].count("```layout") == 1
+def test_the_model_reads_a_form_field_by_field():
+    lines = [line.strip() for line in form().markdown().splitlines() if line]
+    assert lines[1:-1] == [
+        *("Surname", "Reed", "Given name", "Ann", "Born", "3 May 1980"),
+        *("Street and number", "4 Rope Walk, behind the old chandlery", "Town", "Saltby on the Marsh, Kent"),
+        *("Code", "SB1", "Berth: North 12", "Dues: 41.50"),
+    ]
 
 
 def test_columns_of_spaces_that_no_line_needs_are_squeezed_out():
@@ -349,3 +353,14 @@ def test_a_minus_may_not_be_a_cell_beside_its_number(x, parted):
     table = Block(kind="table", cells=cells, box=union(words.values()))
 
     assert any(parts_a_sign(PlacedTable(Proposal([table], phrases, Geometry(phrases, [], Walls([]))), 0))) == parted
+
+
+@pytest.mark.parametrize(("first", "count", "failed"), [(1, 3, []), (2, 1, ["table"])])
+def test_a_groups_head_covers_all_the_columns_that_it_tells_apart(first, count, failed):
+    pdf, xs = Pdf(), [60, 150, 210, 270, 330, 390, 450, 510]
+    body = [[name, *(f"{at + 2}{column}.5" for column in range(6))] for at, name in enumerate(["Hull", "Wick", "Oban"])]
+    pdf.table(xs, 100, [["", "", "In", "", "", "Out", ""], ["Port", *["Low", "Mean", "High"] * 2], *body])
+    text = text_of(pdf)
+    whole = table(lines_of(text), lambda row, line: (row, sum(line.box[0] > x for x in xs[1:])))
+    cells = [c.but(column=c.column - 2 + first, columns=count) if not c.row else c for c in whole.cells]
+    assert questions(text, [whole.but(cells=tuple(cells))]) == failed

@@ -196,7 +196,8 @@ def test_bold_labels_keep_their_values_though_drawn_column_by_column():
     pdf = Pdf()
     for column, x in enumerate((72, 140, 300, 370)):
         pdf.lines(x, 120, [row[column] for row in rows], font="helv" if column % 2 else "hebo", pitch=1.5)
-    assert pdf.tables() == [rows]
+    lines = [" ".join(line.split()) for line in pdf.markdown().splitlines() if line and not line.startswith("```")]
+    assert lines == ["Vessel Tern", "Flag Malta", "Master R. Okoro", "Agent Marr and Sons"]
 
 
 def test_small_labels_keep_the_values_under_them():
@@ -204,7 +205,10 @@ def test_small_labels_keep_the_values_under_them():
     pdf = Pdf()
     for number, row in enumerate(rows):
         put(pdf, [72, 300], 120 + 14 * number, row, size=10 if number % 2 else 7)
-    assert pdf.tables() == [rows]
+    lines = [line.strip() for line in pdf.markdown().splitlines() if line]
+    assert dict(zip(lines[::2], lines[1::2], strict=True)) == dict(
+        zip(rows[0] + rows[2], rows[1] + rows[3], strict=True)
+    )
 
 
 def test_two_titles_side_by_side_over_their_paragraphs_are_no_table():

@@ -23,6 +23,7 @@ class Groups:
         self._nearness = 1 / (3 + ems) ** 2
         """What the model believes of neighbours counts for most."""
         np.fill_diagonal(self._nearness, 1e-9)
+        self.all = sorted(clusters_of(beliefs.same_group, self._nearness), key=len, reverse=True)
 
     def nests(self) -> list[list[Cluster]]:
         """Each table, followed by those that start on a line of their own between its rows."""
@@ -56,7 +57,7 @@ class Groups:
     def _tables(self) -> list[Cluster]:
         """Each takes in the scraps within its bounds, but for rules that are typed."""
         beliefs, tables = self._beliefs, list[Cluster]()
-        for group in sorted(clusters_of(beliefs.same_group, self._nearness), key=len, reverse=True):
+        for group in self.all:
             group = [at for at in group if beliefs.in_table[at] > 0.5 or not is_typed_rule([self._snippets[at].phrase])]
             if len(group) >= _FEWEST_SNIPPETS and len(lines_of(group, self._snippets)) > 1:
                 tables += [group] * bool(beliefs.in_table[group].mean() > 0.5)

@@ -10,6 +10,8 @@ import numpy as np
 from .features import Inputs, Numbers
 
 WEIGHTS = Path(__file__).with_name("weights.onnx")
+_MOST_SNIPPETS_KEPT_FOR = 450
+"""Asking for memory anew takes longer than the network does, so it is kept, but for that of a crowded page."""
 
 
 class Beliefs(NamedTuple):
@@ -30,7 +32,13 @@ class Beliefs(NamedTuple):
 
 
 def beliefs_of(features: Inputs) -> Beliefs:
-    of_one, of_two = _session().run(None, {name: each[None] for name, each in features._asdict().items()})
+    import onnxruntime
+
+    options = onnxruntime.RunOptions()
+    if len(features.own) > _MOST_SNIPPETS_KEPT_FOR:
+        options.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+    inputs = {name: each[None] for name, each in features._asdict().items()}
+    of_one, of_two = _session().run(None, inputs, options)
     return Beliefs(*_chances(of_one[0].T), *_chances(of_two[0]))
 
 
@@ -48,6 +56,5 @@ def _session() -> Any:
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    # With these, it would keep for good the memory that its largest page took.
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(WEIGHTS, options, providers=["CPUExecutionProvider"])

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
+
+import numpy as np
 
 from ....contract.page.blocks import Block, Box
 from ...page.geometry import union
 from ...page.glyph_order import is_right_to_left
+from ...page.neighbours import Pair
 from ...page.phrases import Walls
 from ...page.pieces import Piece
 from ..tables.entries import Entry, FoundTable, phrases_in
@@ -16,6 +20,7 @@ from .grids import ReadGrid, grid_of
 from .groups import Groups
 from .network import Beliefs, beliefs_of
 from .snippets import Snippet, snippets_of
+from .trust import TRUST
 
 MOST_SNIPPETS = 800
 """Time and memory grow with the square of their number."""
@@ -34,17 +39,45 @@ class Opinion:
             return 1
         return float(self._beliefs.same_group[self._last[left], self._first[right]])
 
+    def has_no_cells(self, pairs: Sequence[Pair]) -> bool:
+        """Whether the gaps between all these level phrases are mere spaces."""
+        ends = [(self._last[left], self._first[right]) for left, right in pairs]
+        same, tabled = self._beliefs.same_cell, self._beliefs.in_table
+        return bool(ends) and all(same[end] > TRUST.one_cell and tabled[end[0]] < TRUST.no_table for end in ends)
+
+    def among(self, phrases: Sequence[Piece]) -> "Opinion | None":
+        """What it believes of these alone. None unless it has seen them all."""
+        if len(phrases) < 2 or not all(each in self._first for each in phrases):
+            return None
+        own = sorted(at for each in phrases for at in range(self._first[each], self._last[each] + 1))
+        return Opinion([self._snippets[at] for at in own], self._beliefs.among(own))
+
+    @cached_property
+    def _groups(self) -> Groups:
+        return Groups(self._snippets, self._beliefs)
+
+    def groups(self) -> Iterator[tuple[list[Piece], bool]]:
+        """The phrases of each thing that is read as one, and whether it is a table."""
+        for group in self._groups.all:
+            is_table = len(group) >= TRUST.fewest_snippets and self._beliefs.in_table[group].mean() > 0.5
+            yield [self._snippets[at].phrase for at in group], bool(is_table)
+
+    def as_a_table(self) -> "Opinion":
+        """Given that all of it is in tables. Fields that cannot be proved as text may be so in rows."""
+        return Opinion(self._snippets, self._beliefs._replace(in_table=np.ones_like(self._beliefs.in_table)))
+
     def tables(self) -> Iterator[FoundTable]:
-        snippets, beliefs = self._snippets, self._beliefs
-        groups = Groups(snippets, beliefs)
+        snippets, beliefs, groups = self._snippets, self._beliefs, self._groups
         for outer, *inner in groups.nests():
+            if (extent := groups.doubt_of_extent([outer, *inner])) >= TRUST.to_prove.of_extent:
+                continue
             parts = [outer, *groups.kinds(inner)]
             grids = [grid_of([snippets[at] for at in part], beliefs.among(part)) for part in parts]
             entries = _without_notes([*_in_steps(grids)] if inner else grids[0].entries)
             foot = max(each.y1 for each in phrases_in(entries))
             own = frozenset(snippets[at].phrase for part in parts for at in part if snippets[at].phrase.middle <= foot)
             block = Block(kind="table", cells=cells_of(entries), box=union(each.box for each in own))
-            yield FoundTable(block, own, max(grid.doubt for grid in grids), groups.doubt_of_extent([outer, *inner]))
+            yield FoundTable(block, own, max(grid.doubt for grid in grids), extent)
 
 
 def opinion_of(phrases: Sequence[Piece], rules: Sequence[Box]) -> Opinion | None:

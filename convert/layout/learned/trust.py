@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
+from itertools import pairwise
 from statistics import median
 
 from ....contract.page.blocks import Box
@@ -10,7 +10,6 @@ from ....text.markers import has_leader, is_value
 from ...page.geometry import merged
 from ...page.pieces import Piece, baselines
 from ..tables.entries import FoundTable
-from .opinion import Opinion
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,15 +25,19 @@ class Doubts:
 
 @dataclass(frozen=True, slots=True)
 class Trust:
-    views_ems: tuple[float, ...] = (6.0, inf)
-    """How much it sees above and beneath a region, in turn. Some tables are plainer alone, and some in their page."""
     to_prove: Doubts = Doubts(0.95, 0.8)
     to_settle: Doubts = Doubts(0.5, 0.7)
     """Beneath these, the proof's suspicions of another reading are answered."""
-    to_overrule: Doubts = Doubts(0.3, 0.3)
+    to_overrule: Doubts = Doubts(0.1, 0.3)
     """Beneath these, its table may take the place of blocks that were proved."""
-    most_chance_across_a_gutter: float = 0.05
+    one_cell: float = 0.8
+    no_table: float = 0.3
+    """Above the one chance and beneath the other, a gap within a line is a mere space."""
+    fewest_snippets: int = 4
     fewest_cells: int = 6
+    crowded_snippets: int = 600
+    parting_ems: float = 1.5
+    """The least white space at which a crowded page is cut."""
     most_leaders_to_a_value: float = 0.7
 
 
@@ -48,18 +51,24 @@ def may_be_a_table(phrases: Sequence[Piece]) -> bool:
     return len(baselines(phrases)) > 1 and leaders <= TRUST.most_leaders_to_a_value * values + 1
 
 
-def bands_around(boxes: Sequence[Box], phrases: Sequence[Piece], ems: float) -> list[tuple[Piece, ...]]:
-    reach = ems * median(each.size for each in phrases) if boxes and phrases else 0
-    bands = merged((box[1] - reach, box[3] + reach) for box in boxes)
-    return [tuple(each for each in phrases if top <= each.middle <= bottom) for top, bottom in bands]
+def views_of(phrases: Sequence[Piece], whole: Sequence[Box]) -> list[Sequence[Piece]]:
+    """A crowded page is shown in parts. It is cut at its widest white space that none of the `whole` boxes crosses."""
+    if sum(1 + sum(not word[0].islower() for word in e.text.split()[1:]) for e in phrases) <= TRUST.crowded_snippets:
+        return [phrases]
+    lines = [(each.y0 + each.size / 4, each.y1 - each.size / 4) for each in phrases if each.line.upright]
+    bands = merged([*lines, *((box[1], box[3]) for box in whole)])
+    middles = sorted(each.middle for each in phrases)
+    low, high = middles[len(middles) // 20], middles[-1 - len(middles) // 20]
+    gaps = [(lower[0] - upper[1], lower[0]) for upper, lower in pairwise(bands) if low < lower[0] < high]
+    gap, y = max(gaps, default=(0, 0))
+    if gap < TRUST.parting_ems * median(each.size for each in phrases):
+        return [phrases]
+    halves = [each for each in phrases if each.middle <= y], [each for each in phrases if each.middle > y]
+    return [view for half in halves for view in views_of(half, whole)]
 
 
 def is_worth_proving(table: FoundTable) -> bool:
     return TRUST.to_prove.allow(table) and len(table.block.cells) >= TRUST.fewest_cells
-
-
-def are_apart(opinion: Opinion, left: Piece, right: Piece) -> bool:
-    return opinion.together(left, right) < TRUST.most_chance_across_a_gutter
 
 
 def sides(table: FoundTable, phrases: Sequence[Piece]) -> list[list[Piece]]:

@@ -9,10 +9,8 @@ from ...page.pieces import Piece
 from .alignment import aligned
 from .combs import without_combs
 from .frames import framed
-from .grid import cells_of, entries_by_line, entries_of
+from .grid import cells_of, entries_of
 from .header_rows import headed
-from .labelled import labelled, labelled_at_the_side
-from .partial_rules import without_small_print
 from .phrases import is_typed_rule
 from .plausibility import Sign, is_table
 from .ruling import Rule, Ruling
@@ -46,15 +44,12 @@ def _found(unclaimed: UnclaimedText) -> list[Table]:
     for table in open_frames:
         unclaimed.release(table.words)
     stronger = _all_claimed(headed(unclaimed), unclaimed, "head")
-    stronger += _all_claimed(labelled(unclaimed), unclaimed, "labels")
     standing = [frame for frame in open_frames if all(table.words.isdisjoint(frame.words) for table in stronger)]
     for table in standing:
         unclaimed.claim(table.words)
     tables += stronger + standing
     tables += [table for table, _ in _in_frames(unclaimed)] if len(standing) < len(open_frames) else []
-    runs = (without_small_print(lines, unclaimed.ruling) for lines in filter(None, aligned(unclaimed)))
-    tables += _all_claimed(runs, unclaimed, "alignment")
-    return tables + _all_claimed(labelled_at_the_side(unclaimed), unclaimed, "labels")
+    return tables + _all_claimed(filter(None, aligned(unclaimed)), unclaimed, "alignment")
 
 
 def _all_claimed(candidates: Iterator[Lines], unclaimed: UnclaimedText, sign: Sign) -> list[Table]:
@@ -95,7 +90,7 @@ def _claimed(lines: Lines, unclaimed: UnclaimedText, sign: Sign) -> Table | None
     ruling = unclaimed.ruling.within(box)
     typed = [Rule(phrase.middle, phrase.x0, phrase.x1) for line in lines if is_typed_rule(line) for phrase in line]
     ruling.across = sorted(ruling.across + typed)
-    entries = entries_by_line(rows) if sign == "labels" else entries_of(rows, ruling)
+    entries = entries_of(rows, ruling)
     if not entries or not is_table(entries, sign):
         return None
     unclaimed.claim(words)

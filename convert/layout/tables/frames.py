@@ -11,7 +11,6 @@ from ...page.geometry import merged, union
 from ...page.pieces import Piece
 from .header_rows import is_head
 from .headings import headings_of
-from .partial_rules import cut_at_heads
 from .ruling import RuledShape, between
 from .unclaimed_text import Lines, UnclaimedText
 
@@ -23,8 +22,7 @@ def framed(unclaimed: UnclaimedText) -> Iterator[tuple[Lines, bool]]:
     """Each frame's lines, and whether rules run down between its columns."""
     for box, gridded in _frames(unclaimed):
         if lines := _trimmed(unclaimed.lines_in(box), box):
-            lines = _grown(lines, box, unclaimed, gridded=gridded)
-            yield from ((part, gridded) for part in ([lines] if gridded else cut_at_heads(lines)))
+            yield _grown(lines, box, unclaimed, gridded=gridded), gridded
 
 
 _SAME_WIDTH_POINTS, _SAME_WIDTH_SHARE, _RECENT_STACKS, _MIN_HEIGHT_POINTS = 6, 0.02, 30, 10

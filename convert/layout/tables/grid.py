@@ -52,15 +52,6 @@ def entries_of(lines: list[list[Piece]], ruling: Ruling) -> list[Entry]:
     return _disjoint(head + body)
 
 
-def entries_by_line(lines: list[list[Piece]]) -> list[Entry]:
-    """The entries of lines that are known to be a row each, and to fill their columns from the left."""
-    return [
-        Entry([phrase], column, column, row, row)
-        for row, line in enumerate(lines)
-        for column, phrase in enumerate(line)
-    ]
-
-
 def cells_of(entries: list[Entry]) -> tuple[Cell, ...]:
     tops, lefts = sorted({entry.top for entry in entries}), sorted({entry.left for entry in entries})
     backwards = is_right_to_left("".join([phrase.text for phrase in phrases_in(entries)]))

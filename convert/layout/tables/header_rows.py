@@ -7,16 +7,16 @@ from itertools import chain, islice, pairwise
 from math import inf
 
 from ....text.markers import has_leader, is_caption, is_value, values_in
+from ...page.geometry import is_flush
 from ...page.pieces import Piece
 from ..pitch import MAX_PADDED_GAP_EMS, is_padding
-from .labelled import is_flush, labels_above
 from .phrases import is_typed_rule
 from .ruling import between
 from .unclaimed_text import Lines, UnclaimedText
 
 _MAX_HEADING_CHARACTERS, _MIN_HEADINGS, _MIN_HEADING_GAP_EMS = 32, 3, 2
-_SECOND_PAIR_LINES = 3
-"""A head is only the first line of labels if values, labels and values follow it."""
+_NEAR_LINES = 3
+"""So many under a head may be a part of it."""
 
 
 def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
@@ -24,9 +24,9 @@ def headed(unclaimed: UnclaimedText) -> Iterator[Lines]:
     rows = unclaimed.rows
     done = 0
     for index, row in enumerate(rows):
-        if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + MAX_UNSURE_LINES]):
+        if index < done or not _may_be_head(row) or not _figures_follow(rows[index + 1 : index + _MAX_UNSURE_LINES]):
             continue
-        above = reversed(rows[max(done, index - MAX_UNSURE_LINES) : index])
+        above = reversed(rows[max(done, index - _MAX_UNSURE_LINES) : index])
         if lines := _table(above, (rows[at] for at in range(index, len(rows))), unclaimed):
             yield lines
             done = next((at for at in range(index, len(rows)) if rows[at][0].middle > lines[-1][0].y1), len(rows))
@@ -40,10 +40,8 @@ def _table(above: Iterator[list[Piece]], rows: Iterator[list[Piece]], unclaimed:
     marked = _is_marked(line, unclaimed)
     if line[0].mono and not (marked or _is_underlined(line, unclaimed, _NEAR_RULE_EMS)):
         return []
-    near = list(islice(rows, _SECOND_PAIR_LINES))
+    near = list(islice(rows, _NEAR_LINES))
     following = list(unclaimed.lines_of(near))
-    if len(labels_above([line, *following], 0)) > _SECOND_PAIR_LINES:
-        return []
     upper, lower = _upper_head(line, unclaimed.lines_of(above), following), _lower_head(line, following)
     if lower and line[0].main.font:
         marked = marked or _is_underlined(lower[-1], unclaimed, _UNDERLINE_REACH_EMS)
@@ -119,7 +117,7 @@ def _is_underlined(head: list[Piece], unclaimed: UnclaimedText, reach_ems: float
     return all(any(rule.covers(phrase.centre) for rule in rules) for phrase in head)
 
 
-MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
+_MAX_UNSURE_LINES, _MAX_NOTE_LINES, _TITLE_SIZE_RATIO = 8, 2, 1.2
 _MAX_GAP_EMS, _USUAL_GAP_EMS, _GAP_RATIO, _MIN_PLAIN_ROWS = 3.5, 2, 1.6, 3
 _SAME_GAP_RATIO = 1.1
 
@@ -135,7 +133,7 @@ def _body(head: list[Piece], foot: float, lines: Iterator[list[Piece]], *, marke
         gap = line[0].y0 - (body.lines[-1][0].y1 if body.lines else foot)
         if (
             gap > body.reach(padded=padded)
-            or len(body.lines) - body.sure > MAX_UNSURE_LINES
+            or len(body.lines) - body.sure > _MAX_UNSURE_LINES
             or is_caption(line[0].text)
         ):
             break
@@ -209,12 +207,14 @@ class _Body:
             return self.rows > 0 and count >= (1 if wide else 2)
         if len(self.head) < _MIN_HEADINGS or self.rows < (1 if wide else _MIN_PLAIN_ROWS):
             return False
-        flush = wide and all(any(is_flush(h, p) for h in self.head) for p in chain(*self.lines[: self.sure]))
+        flush = wide and all(
+            any(is_flush(h.box, p.box, h.size / 2) for h in self.head) for p in chain(*self.lines[: self.sure])
+        )
         return count >= (2 if flush else _MIN_PLAIN_ROWS)
 
     def finished(self) -> Lines:
         lines, sure = self.lines, self.sure
-        while sure < len(lines) and finishes(lines[sure], lines[max(sure - 2, 0) : sure], self.head):
+        while sure < len(lines) and _finishes(lines[sure], lines[max(sure - 2, 0) : sure], self.head):
             sure += 1
         return lines[:sure]
 
@@ -246,7 +246,7 @@ def heading_of(phrase: Piece, head: list[Piece]) -> int | None:
 _WRAP_GAP_EMS = 0.65
 
 
-def finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
+def _finishes(line: list[Piece], above: Lines, head: list[Piece]) -> bool:
     """Whether the line is set close under the text of the lines above, in the same columns."""
     close = line[0].y0 - above[-1][0].y1 < _WRAP_GAP_EMS * line[0].size
     texts = [phrase for each in above for phrase in each]

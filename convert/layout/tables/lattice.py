@@ -56,12 +56,13 @@ class _Strips:
 
 
 def _is_a_table(entries: Sequence[Entry]) -> bool:
-    """Its cells are rectangles in several rows and columns, and none hides a list of values or a row of them."""
+    """Its cells are rectangles in several rows and columns, and none hides a list of labels or a row of values."""
     several = len({each.top for each in entries}) > 1 and len({each.left for each in entries}) > 1
-    return several and not share_a_place(entries) and all(map(_is_one_thing, entries))
+    return several and not share_a_place(entries) and not _hides_rows(entries)
 
 
-def _is_one_thing(entry: Entry) -> bool:
-    return sum(is_value(each.text) for each in entry.phrases) < 2 and not any(
-        line[0].text.endswith(":") for line in baselines(entry.phrases)[1:]
-    )
+def _hides_rows(entries: Sequence[Entry]) -> bool:
+    """One cell may hold two telephone numbers. Where its neighbour holds two values as well, they are rows."""
+    lists = [each.top for each in entries if sum(is_value(own.text) for own in each.phrases) > 1]
+    labels = any(line[0].text.endswith(":") for each in entries for line in baselines(each.phrases)[1:])
+    return labels or len(set(lists)) < len(lists) or 4 * len(lists) > len({each.top for each in entries})

@@ -24,7 +24,7 @@ _SENTENCE_CHARACTERS, _MAX_SENTENCE_SHARE, _MAX_FORMULA_SHARE = 35, 0.15, 0.25
 _MAX_RULED_MONO_SHARE, _MAX_WORDY_MONO_SHARE, _MAX_NUMERIC_MONO_SHARE = 0.8, 0.7, 0.5
 
 
-Sign = Literal["given", "labels", "grid", "head", "rules", "alignment"]
+Sign = Literal["given", "grid", "head", "rules", "alignment"]
 """What suggests that there is a table, from the strongest to the weakest."""
 
 
@@ -44,7 +44,7 @@ class _GridTraits(NamedTuple):
 
 def is_table(entries: list[Entry], sign: Sign) -> bool:
     """Whether the entries are a table. The weaker the sign, the more its text must look like one."""
-    if sign in ("given", "labels"):
+    if sign == "given":
         return True
     if not (seen := _features(entries)) or _is_form(entries, seen) or _is_chart(entries, seen.occupied):
         return False
