@@ -426,3 +426,16 @@ def test_the_empty_cells_of_a_narrow_column_are_no_tick_boxes(tmp_path):
     page = ruled_form()
     page.insert_text((34, 50), "7", fontsize=8)
     assert " ".join(text_of(read(tmp_path, page)).split()) == "7 Owner Tenant Lodger"
+
+
+@pytest.mark.parametrize("sign", ["", "x"])
+def test_a_square_column_that_starts_among_a_tables_heads_is_no_stack_of_tick_boxes(tmp_path, sign):
+    page = new_page()
+    for row, cells in enumerate([("Count", "", "Part"), ("4", sign, "Shackle"), ("2", sign, "Cleat")]):
+        for x, cell in zip((22, 64, 75), cells, strict=True):
+            page.insert_text((x, 50 + 12 * row), cell, fontsize=8)
+    for row in range(4):
+        page.draw_line((20, 41 + 12 * row), (200, 41 + 12 * row), width=0.5)
+    for x in (20, 60, 72, 200):
+        page.draw_line((x, 41), (x, 77), width=0.5)
+    assert text_of(read(tmp_path, page)).split() == f"Count Part 4 {sign} Shackle 2 {sign} Cleat".split()

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 from ....contract.page.blocks import Box
 from ...layout.tables.ruling import Rule, Ruling, between
@@ -19,19 +19,50 @@ _LABEL_GAP_EMS, _MOST_EMS = 1.3, 2.6
 def ruled_boxes(rules: list[Box], lines: Sequence[Line]) -> list[Box]:
     """The small squares that have a label on their right. `lines` are upright, and in order from the top.
 
-    Those that stand in a row are a comb or a timetable, and those in a stack that holds words are a narrow column.
+    Those that stand in a row are a comb or a timetable. A stack is a table's narrow column if it holds words, or if it
+    starts in the table's first row.
     """
-    squares = [*_squares(Ruling.of(rules))]
+    ruling = Ruling.of(rules)
+    squares = [*_squares(ruling)]
     middles = [line.middle for line in lines]
-    rows = {box: lines[bisect_left(middles, box[1]) : bisect_right(middles, box[3])] for box in squares}
-    written = [box for box in squares if not WRITTEN_IN.issuperset(_words_in(box, rows[box]))]
-    return [
-        box
-        for box in squares
-        if any(_labels(line, box) for line in rows[box])
-        and not any(max(abs(box[0] - other[2]), abs(box[1] - other[1])) < _SLACK_POINTS for other in squares)
-        and not any(_is_stacked_with(box, other) for other in written)
-    ]
+    corners = {(round(box[0]), round(box[1])) for box in squares}
+    found: list[Box] = []
+    for stack in _stacks(squares):
+        rows = {box: lines[bisect_left(middles, box[1]) : bisect_right(middles, box[3])] for box in stack}
+        alone = (box for box in stack if corners.isdisjoint(_around(box[2], box[1])))
+        labelled = [box for box in alone if any(_labels(line, box) for line in rows[box])]
+        if labelled and all(WRITTEN_IN.issuperset(_words_in(box, rows[box])) for box in stack):
+            found += [] if len(stack) > 1 and _is_in_a_first_row(stack[0], ruling) else labelled
+    return found
+
+
+def _around(x: float, y: float) -> Iterator[tuple[int, int]]:
+    return product(range(round(x) - 1, round(x) + 2), range(round(y) - 1, round(y) + 2))
+
+
+def _stacks(squares: Sequence[Box]) -> list[list[Box]]:
+    stacks: list[list[Box]] = []
+    open_at: dict[tuple[int, int], list[Box]] = {}
+    for box in sorted(squares, key=lambda each: each[1]):
+        stack = next((open_at[key] for key in _around(box[0], box[2]) if key in open_at), None)
+        if not stack or box[1] - stack[-1][1] > _STACK_SIDES * (box[3] - box[1]):
+            stacks.append(stack := [])
+            for key in _around(box[0], box[2]):
+                open_at.pop(key, None)
+            open_at[round(box[0]), round(box[2])] = stack
+        stack.append(box)
+    return stacks
+
+
+def _is_in_a_first_row(box: Box, ruling: Ruling) -> bool:
+    """The rules above and beneath it run on over its label, and no wall comes down to the upper."""
+    left, top, right, foot = box
+    upper, lower = (
+        next((e for e in between(ruling.across, y - 1, y + 1) if e.start < right < e.end - (right - left)), None)
+        for y in (top, foot)
+    )
+    walls = between(ruling.down, upper.start - _SLACK_POINTS, upper.end + _SLACK_POINTS) if upper else ()
+    return bool(upper and lower) and not any(wall.start + _SLACK_POINTS < top < wall.end + 1 for wall in walls)
 
 
 def _squares(ruling: Ruling) -> Iterator[Box]:
@@ -65,8 +96,3 @@ def _labels(line: Line, box: Box) -> bool:
         return False
     beside = tokens_within(line, (right, top, right + _LABEL_GAP_EMS * size + 1, foot))
     return bool(beside) and sum(map(str.isalnum, line.text[beside[0].start :])) > 1
-
-
-def _is_stacked_with(box: Box, other: Box) -> bool:
-    flush = max(abs(box[0] - other[0]), abs(box[2] - other[2])) < _SLACK_POINTS
-    return flush and abs(box[1] - other[1]) < _STACK_SIDES * (box[3] - box[1])
