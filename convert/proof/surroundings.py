@@ -73,6 +73,9 @@ def _above(proposal: Proposal, at: int, table: PlacedTable) -> Iterator[Piece]:
     size, wide = table.cells[0].size, max(each.cell.column for each in table.cells) > 1
     reach = _HEAD_EMS if table.headless and wide else _NEXT_ROW_EMS
     for step, line in enumerate(_lines(proposal, at, table, top - reach * size, top)[::-1]):
+        if wide and not step and _are_titles_abreast(proposal, line, table):
+            yield from line
+            return
         heads = _in_columns(proposal, table, line)
         blocks = [proposal.blocks[proposal.owner[each]] for each in heads]
         if any(is_caption(each.text) or table.near.passage(each).flows for each in line) and len(heads) < 2:
@@ -87,6 +90,13 @@ def _above(proposal: Proposal, at: int, table: PlacedTable) -> Iterator[Piece]:
                 yield head
         if not table.headless:
             return
+
+
+def _are_titles_abreast(proposal: Proposal, line: list[Piece], table: PlacedTable) -> bool:
+    """The one starts where its first column does, and the others where later columns of words do."""
+    starts = [each.box[0] for each in table.cells if not each.is_figure]
+    are_loose = len(line) > 1 and not any(proposal.blocks[proposal.owner[each]].cells for each in line)
+    return are_loose and all(each.bold and any(abs(each.x0 - x) < 1 for x in starts) for each in line)
 
 
 def _beneath(proposal: Proposal, at: int, table: PlacedTable) -> Iterator[Piece]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from ...contract.page.blocks import Block, Box, FigureFrame
 from ...text.markers import is_caption
@@ -17,7 +17,6 @@ from ..layout.zones.order import in_order
 from ..layout.zones.settings import ZONING
 from ..layout.zones.stacks import as_one_block
 from ..layout.zones.zone import Zone
-from ..page.neighbours import Pair
 from ..page.pieces import Piece, baselines
 from ..proof.appeals import is_ruled, open_to_question
 from ..proof.order import out_of_order
@@ -48,7 +47,7 @@ def by_zones(page: Trial, model: Model, figures: Sequence[FigureFrame]) -> list[
         return None
     rank = partial(_rank, first=first)
     zones = sorted(zones_of(first.all_phrases, opinions, first.near, _proved(page)), key=rank)
-    zones = [zone for _, own in groupby(zones, rank) for zone in in_order([*own], first.near, _in_turn(page))]
+    zones = [zone for _, own in groupby(zones, rank) for zone in in_order([*own], first.near)]
     if (parts := _parts(page, zones, figures)) is None:
         return None
     trials = [_trial(page, part) for part in parts]
@@ -70,13 +69,6 @@ def _proved(page: Trial) -> list[Proved]:
         for at, (block, own) in enumerate(zip(first.blocks, first.phrases, strict=True))
         if at not in failed
     ]
-
-
-def _in_turn(page: Trial) -> set[Pair]:
-    """The last phrase of each proved block, with the first of the next."""
-    failed = {each for region in page.regions for each in region.phrases}
-    ends = ((one[-1], other[0]) for one, other in pairwise(page.proposal.phrases) if one and other)
-    return {pair for pair in ends if failed.isdisjoint(pair)}
 
 
 def _rank(zone: Zone, first: Proposal) -> int:

@@ -114,7 +114,7 @@ def test_a_zone_takes_in_what_stands_within_its_bounds():
 
 def in_turn(pdf):
     phrases, near = geometry(pdf)
-    return [zone.phrases[0].text for zone in in_order([Zone([each], each.box) for each in phrases], near, ())]
+    return [zone.phrases[0].text for zone in in_order([Zone([each], each.box) for each in phrases], near)]
 
 
 def test_what_one_box_holds_is_read_together():
@@ -166,3 +166,31 @@ def test_headings_and_the_sentence_before_stay_out_of_a_table():
 
 def test_a_short_listing_is_no_address():
     assert manual_page().markdown().startswith("```\n$ date\nThu 20 May 2021\n$ date -R\n")
+
+
+@pytest.mark.parametrize("font", ["helv", "cour"])
+@pytest.mark.parametrize("gap", [24, 30, 40])
+def test_each_signatory_stays_under_the_words_that_bring_them_in(font, gap):
+    pdf, sides = Pdf(), [["For the Owner,", "Ida Marr", "Director"], ["For the Hirer,", "Ben Okoro", "Partner"]]
+    pdf.lines(
+        60, 100, ["Both sign here, and so accept the terms of the hire,", "of which each keeps a copy."], 11, font
+    )
+    for row, drop in enumerate((0, gap, gap + 14)):
+        for x, side in zip((60, 320), sides, strict=True):
+            pdf.text(x, 160 + drop, side[row], 11, font)
+    in_a_table = pdf.tables() == [[[*row] for row in zip(*sides, strict=True)]]
+    assert in_a_table or flat(pdf).endswith(" ".join(sides[0] + sides[1]))
+
+
+def test_titles_side_by_side_stay_over_their_own_columns():
+    pdf = Pdf()
+    for x, title, heads, rows in (
+        (50, "Fuel", ["Litre", "Drum"], [["Diesel", "1.20", "210"], ["Petrol", "1.60", "290"], ["Oil", "4.10", "700"]]),
+        (320, "Rope", ["Metre", "Coil"], [["Hemp", "2.00", "350"], ["Nylon", "2.40", "410"], ["Wire", "5.00", "900"]]),
+    ):
+        pdf.text(x, 110, title, 13, "hebo")
+        for number, row in enumerate([["", *heads], *rows]):
+            for step, text in zip((0, 140, 190), row, strict=True):
+                pdf.text(x + step, 130 + 16 * number, text, 10)
+    (whole,) = laid_out(read_text_layer(pdf.reopened()[0]))
+    assert whole.text.split()[:2] == ["Fuel", "Rope"]

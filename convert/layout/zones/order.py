@@ -1,11 +1,12 @@
 """The order of a page's zones. What one frame holds is read together, and so is what stands in one stack."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ....contract.page.blocks import Box
 from ...page.geometry import area, holds_centre, meet, union
-from ...page.neighbours import Neighbours, Pair
+from ...page.neighbours import Neighbours
+from ...page.pieces import baselines
 from ..order import Area, in_reading_order
 from .frames import frame_around
 from .settings import ZONING
@@ -17,17 +18,16 @@ _SLACK_POINTS, _SHORT_OF_THE_SIDES_POINTS = 2, 20
 _PROSE_LINES = 3
 
 
-def in_order(zones: Sequence[Zone], near: Neighbours, in_turn: Collection[Pair]) -> list[Zone]:
-    """`in_turn` holds the phrases that the rules read one straight after the other."""
+def in_order(zones: Sequence[Zone], near: Neighbours) -> list[Zone]:
     units = [Area(zone.box, zone.phrases[0].order, _is_prose(zone, near), [zone]) for zone in zones]
     frames = {frame for zone in zones if (frame := frame_around(zone.box, near))}
     for frame in sorted(frames, key=lambda each: (area(each), each)):
         if inside := [each for each in units if holds_centre(frame, each.box)]:
-            framed = _together(_ordered(inside, near, in_turn))
+            framed = _together(_ordered(inside, near))
             # Prose may flow round a frame, and is then read by its own bounds.
             framed = framed if framed.is_prose else replace(framed, box=frame)
             units = [*(each for each in units if not holds_centre(frame, each.box)), framed]
-    return [zone for unit in _ordered(units, near, in_turn) for zone in unit.content]
+    return [zone for unit in _ordered(units, near) for zone in unit.content]
 
 
 def _is_prose(zone: Zone, near: Neighbours) -> bool:
@@ -41,18 +41,18 @@ def _together(units: Sequence[_Unit]) -> _Unit:
     return Area(box, order, any(each.is_prose for each in units), [zone for each in units for zone in each.content])
 
 
-def _ordered(units: Sequence[_Unit], near: Neighbours, in_turn: Collection[Pair]) -> list[_Unit]:
+def _ordered(units: Sequence[_Unit], near: Neighbours) -> list[_Unit]:
     def is_ruled(gap: Box) -> bool:
         left, right = gap[0] + _SHORT_OF_THE_SIDES_POINTS, gap[2] - _SHORT_OF_THE_SIDES_POINTS
         return bool(near.floors(gap[1] - _SLACK_POINTS, gap[3] + _SLACK_POINTS, left, right))
 
-    return in_reading_order(_stacked(units, _links(units, near, in_turn)), backwards=False, is_ruled=is_ruled)
+    return in_reading_order(_stacked(units, near), backwards=False, is_ruled=is_ruled)
 
 
-def _stacked(units: Sequence[_Unit], links: Iterator[_Link]) -> list[_Unit]:
+def _stacked(units: Sequence[_Unit], near: Neighbours) -> list[_Unit]:
     """Titles join their texts first, and then the closest. Nothing else may stand within a stack's bounds."""
     by_first, by_last = ({each.content[end]: each for each in units} for end in (0, -1))
-    for _, upper, lower in sorted(links, key=lambda link: link[0]):
+    for _, upper, lower in sorted(_links(units, near), key=lambda link: link[0]):
         one, other = by_last.get(upper.content[-1]), by_first.get(lower.content[0])
         if one and other and one is not other:
             stack = _together((one, other))
@@ -63,7 +63,7 @@ def _stacked(units: Sequence[_Unit], links: Iterator[_Link]) -> list[_Unit]:
     return [*by_first.values()]
 
 
-def _links(units: Sequence[_Unit], near: Neighbours, in_turn: Collection[Pair]) -> Iterator[_Link]:
+def _links(units: Sequence[_Unit], near: Neighbours) -> Iterator[_Link]:
     """Each with the one close beneath it, after their rank."""
     for upper in units:
         (left, _, right, foot), own = upper.box, upper.content[-1].phrases
@@ -76,11 +76,11 @@ def _links(units: Sequence[_Unit], near: Neighbours, in_turn: Collection[Pair]) 
         first, gap = lower.content[0].phrases[0], lower.box[1] - foot
         is_title = len(upper.content) == 1 and len(own) < _PROSE_LINES and (last.bold or is_label)
         reach = ZONING.under_a_title if is_title else ZONING.under_a_text
-        if (last, first) in in_turn and abs(lower.box[0] - left) < _SLACK_POINTS:
-            reach = ZONING.under_its_turn
+        if len(own) == 1 < len(baselines(lower.content[0].phrases)) and abs(lower.box[0] - left) < _SLACK_POINTS:
+            reach = ZONING.under_a_line
         if gap >= reach * last.size:
             continue
-        is_read_across = first.order != last.order + 1 and _is_in_a_row_of_fields(upper, units)
+        is_read_across = first.order != last.order + 1 and all(_is_in_a_row_of_fields(e, units) for e in (upper, lower))
         if is_title or not (is_read_across or _are_in_two_rows(upper.box, lower.box, last.size, near)):
             yield (not is_title, gap), upper, lower
 

@@ -42,8 +42,8 @@ class Zoning:
     """How far past its label's end an address may start."""
     under_a_text: float = 1.3
     under_a_title: float = 2.5
-    under_its_turn: float = 3
-    """Where the rules read the one straight after the other."""
+    under_a_line: float = 3.5
+    """Lines that start flush with a lone one above them, as names do under "Yours sincerely"."""
     overhang: float = 3
     """A rule that reaches so far past two zones belongs to more than them."""
 

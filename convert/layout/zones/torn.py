@@ -18,8 +18,9 @@ _Lines = Sequence[Sequence[Piece]]
 def torn_tables(zones: Sequence[Zone], near: Neighbours) -> Iterator[Pair]:
     """A phrase of each two that are one."""
     for lower in (each for each in zones if len(each.phrases) > 1):
-        for upper in _next_above(lower, zones):
-            if (upper.is_table or lower.is_table) and _are_one(upper, lower, near):
+        above = _next_above(lower, zones)
+        for upper in above:
+            if _are_its_titles(above, lower) or ((upper.is_table or lower.is_table) and _are_one(upper, lower, near)):
                 yield upper.phrases[0], lower.phrases[0]
 
 
@@ -29,6 +30,15 @@ def _next_above(lower: Zone, zones: Sequence[Zone]) -> list[Zone]:
     above = [each for each in over if top - ZONING.under_its_rows * size < each.box[3] < top + size / 2]
     foot = max((each.box[3] for each in above), default=0)
     return [each for each in above if each.box[3] > foot - size]
+
+
+def _are_its_titles(above: Sequence[Zone], lower: Zone) -> bool:
+    """Level bold titles each belong to the columns beneath them. Read in turn, the last would claim them all."""
+    titles = [each for zone in above for each in zone.phrases]
+    if not lower.is_table or len(titles) < 2 or len(baselines(titles)) > 1:
+        return False
+    is_close = lower.box[1] - titles[0].y1 < ZONING.under_its_heads * lower.phrases[0].size
+    return is_close and all(each.bold and each.size == titles[0].size and _may_head(each, each.size) for each in titles)
 
 
 def _are_one(upper: Zone, lower: Zone, near: Neighbours) -> bool:
