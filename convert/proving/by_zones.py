@@ -28,7 +28,7 @@ _RANKS = {"top": -1, "bottom": 1, "side": 2}
 
 
 @dataclass(slots=True)
-class _Part:
+class _LaidZone:
     """The blocks of one zone, or of several that a paragraph runs through."""
 
     first: int
@@ -77,15 +77,15 @@ def _rank(zone: Zone, first: Proposal) -> int:
     return _RANKS.get(edges.pop() or "", 0) if len(edges) == 1 and not zone.is_table else 0
 
 
-def _parts(page: Trial, zones: Sequence[Zone], figures: Sequence[FigureFrame]) -> list[_Part] | None:
+def _parts(page: Trial, zones: Sequence[Zone], figures: Sequence[FigureFrame]) -> list[_LaidZone] | None:
     """Each table is laid out by itself. The rest is laid out as one page, which knows its usual type and its notes."""
-    parts: list[_Part] = []
+    parts: list[_LaidZone] = []
     rest: dict[Piece, int] = {}
     for at, zone in enumerate(zones):
         if zone.is_table and (blocks := _table_blocks(page, zone)):
-            parts.append(_Part(at, at, [*blocks], zone.phrases, is_table=True))
+            parts.append(_LaidZone(at, at, [*blocks], zone.phrases, is_table=True))
         elif not _rank(zone, page.proposal) and (block := as_one_block(zone.phrases)):
-            parts.append(_Part(at, at, [*labelled([block], figures)], zone.phrases))
+            parts.append(_LaidZone(at, at, [*labelled([block], figures)], zone.phrases))
         else:
             lines = baselines(zone.phrases)
             is_one_column = len(lines) == len(zone.phrases)
@@ -111,26 +111,26 @@ def _table_blocks(page: Trial, zone: Zone) -> Sequence[Block] | None:
     return page.proposers[0](page.only(zone.phrases))
 
 
-def _text_parts(texts: Proposal, zone_of: dict[Piece, int], count: int) -> list[_Part]:
+def _text_parts(texts: Proposal, zone_of: dict[Piece, int], count: int) -> list[_LaidZone]:
     """What is turned or stands in a side margin comes after all `count` zones."""
-    parts: list[_Part] = []
+    parts: list[_LaidZone] = []
     for block, own in zip(texts.blocks, texts.phrases, strict=True):
         is_aside = block.edge == "side" or (own and not own[0].line.upright)
         places = [count] if is_aside else [zone_of[each] for each in own] or [parts[-1].last if parts else 0]
         if not parts or is_aside or not (parts[-1].first <= max(places) and min(places) <= parts[-1].last):
-            parts.append(_Part(min(places), max(places), [], []))
+            parts.append(_LaidZone(min(places), max(places), [], []))
         parts[-1].last = max(parts[-1].last, *places)
         parts[-1].blocks.append(block)
         parts[-1].phrases += own
     return parts
 
 
-def _trial(page: Trial, part: _Part) -> Trial:
+def _trial(page: Trial, part: _LaidZone) -> Trial:
     near = page.proposal.near.among(part.phrases, is_one_table=part.is_table)
     return Trial(page.text, Proposal(part.blocks, part.phrases, near), page.proposers)
 
 
-def _settled(trial: Trial, part: _Part, opinions: Sequence[Opinion], model: Model) -> Trial:
+def _settled(trial: Trial, part: _LaidZone, opinions: Sequence[Opinion], model: Model) -> Trial:
     has_table = any(each.cells for each in part.blocks)
     if part.is_table and (trial.regions or not has_table or any(map(_is_left_over, part.blocks))):
         trial.question_all()

@@ -79,7 +79,7 @@ def test_the_tables_inside_records_get_columns_of_their_own():
 
 def changed(monkeypatch, change):
     tables = opinion.Opinion.tables
-    monkeypatch.setattr(opinion.Opinion, "tables", lambda own, **k: map(change, tables(own, **k)))
+    monkeypatch.setattr(opinion.Opinion, "tables", lambda own: map(change, tables(own)))
     return ModelLayout().opinion
 
 

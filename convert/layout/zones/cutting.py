@@ -33,18 +33,18 @@ class Proved:
 def zones_of(
     phrases: Sequence[Piece], opinions: Sequence[Opinion], near: Geometry, proved: Sequence[Proved]
 ) -> list[Zone]:
-    cutting = _Cutting(phrases, opinions, near, proved)
+    zoner = _Zoner(phrases, opinions, near, proved)
     zones = Zones(phrases)
-    zones.join_each(cutting.links())
+    zones.join_each(zoner.links())
     zones.close()
-    zones.join_each([pair for pair in near.pairs if cutting.is_a_bare_answer(pair, zones)])
+    zones.join_each([pair for pair in near.pairs if zoner.is_a_bare_answer(pair, zones)])
     zones.close()
-    zones.join_each([*torn_tables(cutting.marked(zones), near)])
+    zones.join_each([*torn_tables(zoner.marked(zones), near)])
     zones.close()
-    return [part for zone in cutting.marked(zones) for part in tables_abreast(zone, near)]
+    return [part for zone in zoner.marked(zones) for part in tables_abreast(zone, near)]
 
 
-class _Cutting:
+class _Zoner:
     def __init__(
         self, phrases: Sequence[Piece], opinions: Sequence[Opinion], near: Geometry, proved: Sequence[Proved]
     ) -> None:

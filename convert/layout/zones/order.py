@@ -12,8 +12,8 @@ from .frames import frame_around
 from .settings import ZONING
 from .zone import Zone
 
-_Unit = Area[list[Zone]]
-_Link = tuple[tuple[bool, float], _Unit, _Unit]
+_ZoneRun = Area[list[Zone]]
+_StackLink = tuple[tuple[bool, float], _ZoneRun, _ZoneRun]
 _SLACK_POINTS, _SHORT_OF_THE_SIDES_POINTS = 2, 20
 _PROSE_LINES = 3
 
@@ -36,12 +36,12 @@ def _is_prose(zone: Zone, near: Neighbours) -> bool:
     return is_long and any(each.flows and len(each.lines) >= _PROSE_LINES for each in passages)
 
 
-def _together(units: Sequence[_Unit]) -> _Unit:
+def _together(units: Sequence[_ZoneRun]) -> _ZoneRun:
     box, order = union(each.box for each in units), min(each.order for each in units)
     return Area(box, order, any(each.is_prose for each in units), [zone for each in units for zone in each.content])
 
 
-def _ordered(units: Sequence[_Unit], near: Neighbours) -> list[_Unit]:
+def _ordered(units: Sequence[_ZoneRun], near: Neighbours) -> list[_ZoneRun]:
     def is_ruled(gap: Box) -> bool:
         left, right = gap[0] + _SHORT_OF_THE_SIDES_POINTS, gap[2] - _SHORT_OF_THE_SIDES_POINTS
         return bool(near.floors(gap[1] - _SLACK_POINTS, gap[3] + _SLACK_POINTS, left, right))
@@ -49,7 +49,7 @@ def _ordered(units: Sequence[_Unit], near: Neighbours) -> list[_Unit]:
     return in_reading_order(_stacked(units, near), backwards=False, is_ruled=is_ruled)
 
 
-def _stacked(units: Sequence[_Unit], near: Neighbours) -> list[_Unit]:
+def _stacked(units: Sequence[_ZoneRun], near: Neighbours) -> list[_ZoneRun]:
     """Titles join their texts first, and then the closest. Nothing else may stand within a stack's bounds."""
     by_first, by_last = ({each.content[end]: each for each in units} for end in (0, -1))
     for _, upper, lower in sorted(_links(units, near), key=lambda link: link[0]):
@@ -63,7 +63,7 @@ def _stacked(units: Sequence[_Unit], near: Neighbours) -> list[_Unit]:
     return [*by_first.values()]
 
 
-def _links(units: Sequence[_Unit], near: Neighbours) -> Iterator[_Link]:
+def _links(units: Sequence[_ZoneRun], near: Neighbours) -> Iterator[_StackLink]:
     """Each with the one close beneath it, after their rank."""
     for upper in units:
         (left, _, right, foot), own = upper.box, upper.content[-1].phrases
@@ -85,7 +85,7 @@ def _links(units: Sequence[_Unit], near: Neighbours) -> Iterator[_Link]:
             yield (not is_title, gap), upper, lower
 
 
-def _is_in_a_row_of_fields(unit: _Unit, units: Sequence[_Unit]) -> bool:
+def _is_in_a_row_of_fields(unit: _ZoneRun, units: Sequence[_ZoneRun]) -> bool:
     """A label over its answer, with another that starts and ends level with it."""
     level = (each for each in units if all(abs(each.box[at] - unit.box[at]) < _SLACK_POINTS for at in (1, 3)))
     return [len(zone.phrases) for zone in unit.content] == [2] and any(each is not unit for each in level)

@@ -12,7 +12,7 @@ from .zone import Zone
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _MOST = 0.75
 _LAST_LINES = 4
-_Lines = Sequence[Sequence[Piece]]
+_Baselines = Sequence[Sequence[Piece]]
 
 
 def torn_tables(zones: Sequence[Zone], near: Neighbours) -> Iterator[Pair]:
@@ -60,7 +60,7 @@ def _may_head(phrase: Piece, size: float) -> bool:
     return is_short and ":" not in phrase.text and phrase.size <= ZONING.larger_ratio * size
 
 
-def _has_no_heads(beneath: _Lines, above: _Lines, *, may_head: bool, is_table: bool) -> bool:
+def _has_no_heads(beneath: _Baselines, above: _Baselines, *, may_head: bool, is_table: bool) -> bool:
     """Its first row has figures, and they stand under the upper's heads or cells."""
     first = next((line for line in beneath if len(line) > 1), ())
     figures = [each for each in first[1:] if is_figure(each.text) and not _YEAR.fullmatch(each.text)]
@@ -70,7 +70,7 @@ def _has_no_heads(beneath: _Lines, above: _Lines, *, may_head: bool, is_table: b
     return (may_head and 2 * len(figures) >= len(first)) or (is_table and under >= _MOST * len(figures))
 
 
-def _share_walls(above: _Lines, beneath: _Lines, near: Neighbours) -> bool:
+def _share_walls(above: _Baselines, beneath: _Baselines, near: Neighbours) -> bool:
     """The rules between the cells of the one's last row run on between those of the other's first."""
     upper, lower = (next((line for line in lines if len(line) > 1), None) for lines in (reversed(above), beneath))
     if not (upper and lower):
