@@ -8,7 +8,7 @@ from test_layout_proof import form
 async def test_the_receipt_names_the_page_and_explain_draws_its_regions(rig):
     pdf = form()
     pdf.new_page().paragraph(72, 130)
-    result = await rig.client.extract(pdf.document.tobytes())
+    result = await rig.client.extract(pdf.document.tobytes(), profile="fast")
     (kept,) = [block for block in result.blocks() if block.kind == "layout"]
     ran = await rig.command("explain", result.receipt.ids.job, "--html", "page.html", "--pages", "2")
     html = (rig.folder / "page.html").read_text()
