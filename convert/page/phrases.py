@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 
 from ...contract.page.blocks import Box
@@ -28,15 +28,19 @@ class Walls:
 
     def __init__(self, rules: Sequence[Box]) -> None:
         self._walls = sorted(((x0 + x1) / 2, y0, y1) for x0, y0, x1, y1 in rules if y1 - y0 > x1 - x0)
-        places: dict[int, list[Interval]] = defaultdict(list)
-        for x, top, bottom in self._walls:
-            places[round(x)].append((top, bottom))
-        self._whole = [(x, *stretch) for x, own in places.items() for stretch in merged(own, _SLACK_POINTS)]
         self._places = [wall[0] for wall in self._walls]
 
     def between(self, left: float, right: float, height: float) -> list[float]:
         near = self._walls[bisect_left(self._places, left) : bisect_right(self._places, right)]
         return [x for x, top, bottom in near if top <= height <= bottom]
+
+    @cached_property
+    def _whole(self) -> list[tuple[int, float, float]]:
+        """Those that are drawn in pieces are joined."""
+        places: dict[int, list[Interval]] = defaultdict(list)
+        for x, top, bottom in self._walls:
+            places[round(x)].append((top, bottom))
+        return [(x, *stretch) for x, own in places.items() for stretch in merged(own, _SLACK_POINTS)]
 
     def through(self, box: Box) -> list[float]:
         """Those that run from its top to its foot."""

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ....text.markers import is_value
-from ...page.geometry import merged
+from ...page.geometry import merged, union
 from ...page.neighbours import Neighbours
 from ...page.pieces import Piece, baselines
 from .settings import ZONING
-from .zone import Zone, zone_of
+from .zone import Zone
 
 
 def at_headings(table: list[Piece]) -> list[tuple[list[Piece], bool]]:
@@ -47,7 +47,7 @@ def tables_abreast(zone: Zone, near: Neighbours) -> list[Zone]:
     spans = merged(((start, end) for start, end in rules if start < right and left < end), size)
     parts = [[each for each in zone.phrases if start <= each.centre <= end] for start, end in spans]
     if len(parts) > 1 and sum(map(len, parts)) == len(zone.phrases) and all(map(_is_whole, parts)):
-        return [zone_of(each, is_table=True) for each in parts]
+        return [Zone(own, union(each.box for each in own), is_table=True) for own in parts]
     return [zone]
 
 

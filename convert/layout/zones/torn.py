@@ -19,8 +19,9 @@ def torn_tables(zones: Sequence[Zone], near: Neighbours) -> Iterator[Pair]:
     """A phrase of each two that are one."""
     for lower in (each for each in zones if len(each.phrases) > 1):
         above = _next_above(lower, zones)
+        are_titles = _are_its_titles(above, lower)
         for upper in above:
-            if _are_its_titles(above, lower) or ((upper.is_table or lower.is_table) and _are_one(upper, lower, near)):
+            if are_titles or ((upper.is_table or lower.is_table) and _are_one(upper, lower, near)):
                 yield upper.phrases[0], lower.phrases[0]
 
 

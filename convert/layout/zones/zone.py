@@ -15,10 +15,6 @@ class Zone:
     is_table: bool = False
 
 
-def zone_of(phrases: list[Piece], *, is_table: bool) -> Zone:
-    return Zone(phrases, union(each.box for each in phrases), is_table)
-
-
 class Zones:
     """At first each phrase is one."""
 
